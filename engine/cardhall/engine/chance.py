@@ -1,0 +1,64 @@
+"""Shuffles and rolls, derived from a secret seed. Logs depend on every detail of this file."""
+
+from hashlib import sha256, shake_256
+from typing import Final
+
+SEED_BYTES: Final = 32
+
+
+class Stream:
+    """Unbiased numbers from the bytes of SHAKE-256(key)."""
+
+    def __init__(self, key: bytes, length: int) -> None:
+        self._key = key
+        self._bytes = shake_256(key).digest(length)
+        self._used = 0
+
+    def below(self, bound: int) -> int:
+        """A number from 0 to bound - 1, read from the fewest bytes that can hold it."""
+        span = 256
+        while span < bound:
+            span *= 256
+        while True:
+            number = self._next_byte()
+            reach = 256
+            while reach < span:
+                number = number * 256 + self._next_byte()
+                reach *= 256
+            # Numbers past the last whole multiple of the bound would favour the low ones.
+            if number < span - span % bound:
+                return number % bound
+
+    def _next_byte(self) -> int:
+        if self._used == len(self._bytes):
+            self._bytes = shake_256(self._key).digest(2 * self._used)
+        self._used += 1
+        return self._bytes[self._used - 1]
+
+
+class Chance:
+    """Every use has its own labelled stream, so how the seats play never changes a later deal."""
+
+    def __init__(self, seed: bytes) -> None:
+        if len(seed) != SEED_BYTES:
+            raise ValueError(f"a seed is {SEED_BYTES} bytes, not {len(seed)}")
+        self._seed = seed
+
+    def stream(self, label: str, expected_draws: int = 8) -> Stream:
+        return Stream(self._seed + label.encode(), 2 * expected_draws + 2)
+
+    def shuffled(self, cards: list[int], label: str) -> list[int]:
+        """The cards in Fisher–Yates order, as a new list."""
+        stream = self.stream(label, len(cards))
+        order = cards.copy()
+        for last in range(len(order) - 1, 0, -1):
+            other = stream.below(last + 1)
+            order[last], order[other] = order[other], order[last]
+        return order
+
+    def roll(self, sides: int, label: str) -> int:
+        return self.stream(label).below(sides) + 1
+
+
+def seed_from_text(text: str) -> bytes:
+    return sha256(text.encode("utf-8", "surrogateescape")).digest()

@@ -1,0 +1,25 @@
+"""What the engine refuses. A refusal never changes a state."""
+
+
+class EngineError(ValueError):
+    """Its message says why, in words fit to show a player."""
+
+
+class UnknownGame(EngineError):
+    """There is no such game, or no such version of its rules."""
+
+
+class BadOption(EngineError):
+    """An option, or the number of seats, is unknown or out of range."""
+
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class MalformedMove(EngineError):
+    """It could not be a move in any position of this game."""
+
+
+class IllegalMove(EngineError):
+    """It is a move of this game, but the rules forbid it here."""

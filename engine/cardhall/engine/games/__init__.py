@@ -1,0 +1,1 @@
+"""A folder for each game. Reach them through the registry."""

@@ -1,0 +1,206 @@
+"""The rules of Five Crowns Junior, the treasure-chip game."""
+
+from typing import Final
+
+from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE, SHOWN_BY, Place
+from cardhall.engine.chance import Chance
+from cardhall.engine.events import RoundStarted
+from cardhall.engine.games.five_crowns_junior.cards import (
+    NOTATION,
+    Color,
+    deck_with,
+    largest_group,
+    largest_match,
+    without,
+)
+from cardhall.engine.games.five_crowns_junior.model import (
+    EndReason,
+    Options,
+    Result,
+    RoundScored,
+    Seat,
+    View,
+    WildTurned,
+)
+from cardhall.engine.moves import Move
+from cardhall.engine.shared_piles import SharedPilesState
+from cardhall.engine.state import codes_of, ranks_by
+
+HAND_SIZE: Final = 5
+ROUNDS: Final = 5
+
+DRAW: Final = Move("draw")
+TAKE: Final = Move("take")
+DISCARD: Final = {code: Move("discard", (card,)) for code, card in NOTATION.cards.items()}
+GO_OUT: Final = {code: Move("go_out", (card,)) for code, card in NOTATION.cards.items()}
+
+
+class FiveCrownsJunior(SharedPilesState):
+    def __init__(self, seat_count: int, options: Options, chance: Chance) -> None:
+        super().__init__(NOTATION, seat_count, chance)
+        self.options = options
+        self.wilds: list[int] = []  # One a round. Replaced, never changed, so clones share it.
+        self.score_sheet: tuple[tuple[int, ...], ...] = ()
+        self.treasure_chips = [0] * seat_count
+        self.robby_chips = [0] * seat_count
+        self.shown: list[list[int]] = []
+        self.turns_taken = 0
+        self.reshuffles = 0
+        self.went_out: int | None = None
+
+    @property
+    def dealer(self) -> int:
+        return (self.round - 1) % self.seat_count
+
+    @property
+    def wild(self) -> int:
+        return self.wilds[self.round - 1]
+
+    # Set-up
+
+    def _set_up(self) -> None:
+        self.wilds = self._chance.shuffled([color.value for color in Color], "wilds")
+        self._start_round()
+
+    def _start_round(self) -> None:
+        self.round += 1
+        if self._events is not None:
+            self._events += [RoundStarted(self.round, self.dealer), WildTurned(Color(self.wild))]
+        deck = deck_with(self.options.stars_per_color)
+        self._deal(deck, f"round {self.round} deal", HAND_SIZE, turn_up=True)
+        self.shown = [[] for _ in range(self.seat_count)]
+        self.turns_taken = 0
+        self.reshuffles = 0
+        self.went_out = None
+        self.turn = self._left_of(self.dealer)
+
+    # A turn
+
+    def _list_moves(self) -> list[Move]:
+        hand = self.hands[self.turn]
+        if len(hand) == HAND_SIZE:
+            return [DRAW, TAKE]
+        different = sorted(set(hand))
+        moves = [DISCARD[code] for code in different]
+        if self.went_out is None and len(largest_group(hand, self.wild)) >= HAND_SIZE:
+            for code in different:
+                if len(largest_match(without(code, hand), self.wild)) == HAND_SIZE:
+                    moves.append(GO_OUT[code])
+        return moves
+
+    def _make(self, move: Move) -> None:
+        if move is DRAW:
+            if not self.draw_pile:
+                self.reshuffles += 1
+                self._reshuffle_discards(f"round {self.round} reshuffle {self.reshuffles}")
+            self._take(self.turn, 1, self.draw_pile, DRAW_PILE)
+        elif move is TAKE:
+            self._take(self.turn, 1, self.discard_pile, DISCARD_PILE)
+        else:
+            self._lay(self.turn, codes_of(move), self.discard_pile, DISCARD_PILE)
+            if move.kind == "go_out":
+                self.went_out = self.turn
+            self._end_turn()
+
+    def _end_turn(self) -> None:
+        if self.went_out is not None:
+            self._lay_match(self.turn)
+        self.turns_taken += 1
+        self.turn = self._left_of(self.turn)
+        if self.turn == self.went_out:
+            self._end_round()
+        elif self.went_out is None and self.turns_taken == self.options.max_laps * self.seat_count:
+            for seat in range(self.seat_count):
+                self._lay_match(seat)
+            self._end_round()
+
+    def _lay_match(self, seat: int) -> None:
+        match = largest_match(self.hands[seat], self.wild)
+        self._lay(seat, match, self.shown[seat], SHOWN_BY[seat])
+
+    # Scoring
+
+    def _end_round(self) -> None:
+        sizes = tuple([len(match) for match in self.shown])
+        treasure = tuple([int(size == HAND_SIZE) for size in sizes])
+        robby = tuple([HAND_SIZE - size for size in sizes])
+        for seat in range(self.seat_count):
+            self._lay(seat, self.hands[seat].copy(), self.shown[seat], SHOWN_BY[seat])
+            self.treasure_chips[seat] += treasure[seat]
+            self.robby_chips[seat] += robby[seat]
+        self.score_sheet += (treasure,)
+        if self._events is not None:
+            self._events.append(RoundScored(self.round, self.went_out, sizes, treasure, robby))
+
+        if self.round < ROUNDS:
+            self._start_round()
+            return
+        chips = zip(self.treasure_chips, self.robby_chips, strict=True)
+        self._result = Result(
+            scores=tuple(self.treasure_chips),
+            ranks=ranks_by([(-treasures, robbies) for treasures, robbies in chips]),
+            rounds=self.score_sheet,
+            reason=EndReason.ALL_ROUNDS_PLAYED,
+            robby_chips=tuple(self.robby_chips),
+        )
+
+    # Refusals
+
+    def _why_not(self, move: Move) -> str:
+        hand = self.hands[self.turn]
+        if len(hand) == HAND_SIZE:
+            return "you must draw or take a card first"
+        if move.kind != "go_out":
+            return "you already have six cards; discard one"
+        if self.went_out is not None:
+            return f"seat {self.went_out} has already gone out this round"
+        size = len(largest_match(without(move.cards[0].code, hand), self.wild))
+        found = f"a match of {size}" if size else "no match"
+        return f"the other five cards hold {found}; going out takes a match of {HAND_SIZE}"
+
+    # Views and copies
+
+    def view(self, viewer: int | None) -> View:
+        seats = [
+            Seat(
+                hand_size=len(self.hands[seat]),
+                shown=NOTATION.faces(self.shown[seat]),
+                treasure_chips=self.treasure_chips[seat],
+                robby_chips=self.robby_chips[seat],
+                round_scores=tuple([scores[seat] for scores in self.score_sheet]),
+            )
+            for seat in range(self.seat_count)
+        ]
+        return View(
+            hand=self._hand_seen_by(viewer),
+            seats=tuple(seats),
+            discard_pile=NOTATION.faces(self.discard_pile),
+            draw_pile_size=len(self.draw_pile),
+            round=self.round,
+            dealer=self.dealer,
+            wild=Color(self.wild),
+            past_wilds=tuple([Color(wild) for wild in self.wilds[: self.round - 1]]),
+            turns_taken=self.turns_taken,
+            went_out=self.went_out,
+        )
+
+    def _table(self) -> list[tuple[Place, list[int]]]:
+        return super()._table() + [(SHOWN_BY[seat], cards) for seat, cards in enumerate(self.shown)]
+
+    def _shuffle_unseen(self) -> None:
+        super()._shuffle_unseen()
+        later = self._chance.shuffled(self.wilds[self.round :], "reseed wilds")
+        self.wilds = self.wilds[: self.round] + later
+
+    def clone(self) -> "FiveCrownsJunior":
+        twin = FiveCrownsJunior(self.seat_count, self.options, self._chance)
+        self._copy_piles_to(twin)
+        twin.wilds = self.wilds
+        twin.score_sheet = self.score_sheet
+        twin.treasure_chips = self.treasure_chips.copy()
+        twin.robby_chips = self.robby_chips.copy()
+        twin.shown = [cards.copy() for cards in self.shown]
+        twin.turns_taken = self.turns_taken
+        twin.reshuffles = self.reshuffles
+        twin.went_out = self.went_out
+        return twin

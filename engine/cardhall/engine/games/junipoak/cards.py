@@ -1,0 +1,67 @@
+"""Junipoak's cards and the sums that they make. A number card's code is its value."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from cardhall.engine import cards
+from cardhall.engine.moves import Notation, Takes
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Card(cards.Card):
+    value: int  # 0 on the Shamrock.
+    shamrock: bool
+
+
+SHAMROCK: Final = 11
+HIGHEST: Final = 10
+
+_COPIES: Final = {1: 5, 2: 5, 3: 5, 4: 5, 5: 5, 6: 5, 7: 5, 8: 5, 9: 4, 10: 16}
+_INKS: Final = ("cyan", "yellow", "magenta", "blue", "red")
+
+NUMBER_CARDS: Final = [value for value, copies in _COPIES.items() for _ in range(copies)]
+
+NOTATION: Final = Notation(
+    [
+        *(Card(value, str(value), _INKS[(value - 1) % 5], value, False) for value in _COPIES),
+        Card(SHAMROCK, "S", "green", 0, True),
+    ],
+    {
+        "play": Takes.CARDS,
+        "draw": Takes.NOTHING,
+        "pass": Takes.NOTHING,
+        "call": Takes.NOTHING,
+        "bust": Takes.NOTHING,
+        "start": Takes.NUMBER,
+    },
+)
+
+
+def hand_value(hand: list[int]) -> int:
+    """The face value, with the Shamrock as 10."""
+    return sum([min(code, HIGHEST) for code in hand])
+
+
+def ways_to_make(target: int, hand: list[int]) -> list[list[int]]:
+    """Each multiset of a sorted hand that adds up to the target: fewest cards, then lowest."""
+    ways: list[list[int]] = []
+    _extend([], target, hand, 0, ways)
+    if len(ways) > 1:
+        ways.sort(key=len)
+    return ways
+
+
+def _extend(
+    chosen: list[int], missing: int, hand: list[int], first: int, ways: list[list[int]]
+) -> None:
+    for index in range(first, len(hand)):
+        code = hand[index]
+        if index > first and code == hand[index - 1]:
+            continue
+        if code == SHAMROCK:
+            if missing <= HIGHEST:
+                ways.append([*chosen, code])
+        elif code == missing:
+            ways.append([*chosen, code])
+        elif code < missing:
+            _extend([*chosen, code], missing - code, hand, index + 1, ways)

@@ -1,0 +1,42 @@
+"""The common layout of one face-down draw pile and one face-up discard pile."""
+
+from cardhall.engine.cards import DECK, DISCARD_PILE, DRAW_PILE, Place
+from cardhall.engine.chance import Chance
+from cardhall.engine.moves import Notation
+from cardhall.engine.state import State
+
+
+class SharedPilesState(State):
+    def __init__(self, notation: Notation, seat_count: int, chance: Chance) -> None:
+        super().__init__(notation, seat_count, chance)
+        self.draw_pile: list[int] = []
+        self.discard_pile: list[int] = []
+
+    def _deal(self, deck: list[int], label: str, hand_size: int, turn_up: bool) -> None:
+        cards = self._chance.shuffled(deck, label)
+        self.hands = [[] for _ in range(self.seat_count)]
+        for seat in range(self.seat_count):
+            self._take(seat, hand_size, cards, DECK)
+        self.discard_pile = [cards.pop()] if turn_up else []
+        self._report(DECK, DISCARD_PILE, self.discard_pile)
+        self.draw_pile = cards
+        self._report(DECK, DRAW_PILE, cards)
+
+    def _reshuffle_discards(self, label: str) -> None:
+        """Make a new draw pile of the discards but the top one."""
+        self.draw_pile = self._chance.shuffled(self.discard_pile[:-1], label)
+        self.discard_pile = self.discard_pile[-1:]
+        self._report(DISCARD_PILE, DRAW_PILE, self.draw_pile)
+
+    def _shuffle_unseen(self) -> None:
+        self._report(DRAW_PILE, DECK, self.draw_pile)
+        self.draw_pile = self._chance.shuffled(self.draw_pile, "reseed")
+        self._report(DECK, DRAW_PILE, self.draw_pile)
+
+    def _table(self) -> list[tuple[Place, list[int]]]:
+        return [(DRAW_PILE, self.draw_pile), (DISCARD_PILE, self.discard_pile)]
+
+    def _copy_piles_to(self, twin: "SharedPilesState") -> None:
+        self._copy_basics_to(twin)
+        twin.draw_pile = self.draw_pile.copy()
+        twin.discard_pile = self.discard_pile.copy()

@@ -1,0 +1,201 @@
+"""What every game in progress can do, and the bookkeeping that they share."""
+
+from bisect import insort
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Self
+
+from cardhall.engine.cards import HAND_OF, Card, Pile, Place
+from cardhall.engine.chance import Chance
+from cardhall.engine.errors import IllegalMove
+from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.moves import Move, Notation
+
+
+@dataclass(slots=True)
+class View:
+    """What one viewer knows. Each game adds its table."""
+
+    hand: tuple[Card, ...]
+    hidden: tuple[Pile, ...] = field(default=(), kw_only=True)  # Only open_view() fills it.
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    scores: tuple[int, ...]
+    ranks: tuple[int, ...]
+    rounds: tuple[tuple[int, ...], ...]  # Each round's scores, in a game scored by round.
+    reason: IntEnum
+
+
+def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int, ...]:
+    """Rank 1 for the lowest standing. Tied seats share a rank: 1, 1, 3."""
+    in_order: list[object] = [*sorted(standings)]
+    return tuple([in_order.index(standing) + 1 for standing in standings])
+
+
+class State:
+    """A game in progress, hidden cards and all. Get one from new_game() or Game.start()."""
+
+    def __init__(self, notation: Notation, seat_count: int, chance: Chance) -> None:
+        self.notation = notation
+        self.seat_count = seat_count
+        self.move_number = 0
+        self.round = 0
+        self.turn = 0
+        self.hands: list[list[int]] = []  # Each is kept sorted.
+        self._chance = chance
+        self._result: Result | None = None
+        self._legal: tuple[Move, ...] | None = None
+        self._events: list[Event] | None = None  # None while nobody is listening.
+
+    @property
+    def is_over(self) -> bool:
+        return self._result is not None
+
+    @property
+    def seat_to_act(self) -> int | None:
+        return self.turn if self._result is None else None
+
+    @property
+    def result(self) -> Result:
+        if self._result is None:
+            raise ValueError("the game is not over")
+        return self._result
+
+    def legal_moves(self) -> tuple[Move, ...]:
+        """Each once, in an order fixed by the rules version. Empty only when the game is over."""
+        if self._legal is None:
+            self._legal = tuple(self._list_moves()) if self._result is None else ()
+        return self._legal
+
+    def index_of(self, move: Move | str) -> int:
+        """Where a move stands among the legal ones. Raises IllegalMove, saying why, if nowhere."""
+        if isinstance(move, str):
+            move = self.notation.parse(move)
+        legal = self.legal_moves()
+        # Most moves come straight from the list, and identity is far cheaper than equality.
+        for index in range(len(legal)):
+            if legal[index] is move:
+                return index
+        if move in legal:
+            return legal.index(move)
+        if self._result is not None:
+            raise IllegalMove("the game is over")
+        move = self.notation.move(move.kind, move.cards, move.number)
+        raise IllegalMove(self._why_not_held(move.cards) or self._why_not(move))
+
+    def apply(self, move: Move | str, events: list[Event] | None = None) -> None:
+        """Make a move for the seat to act. What it causes is appended to `events`, if given."""
+        listed = self.legal_moves()[self.index_of(move)]
+        self._events = events
+        self._legal = None
+        self.move_number += 1
+        self._make(listed)
+        self._events = None
+
+    def begin(self, events: list[Event] | None = None) -> None:
+        """Set the game up and deal. Game.start() calls this."""
+        self._events = events
+        self._set_up()
+        self._events = None
+
+    def reseed(self, chance: Chance, events: list[Event] | None = None) -> None:
+        """Shuffle again whatever nobody has seen, and take all later chance from a new source."""
+        self._chance = chance
+        self._events = events
+        self._shuffle_unseen()
+        self._events = None
+
+    def view(self, viewer: int | None) -> View:
+        """What a seat knows, or with None what a spectator does."""
+        raise NotImplementedError
+
+    def open_view(self) -> View:
+        """A spectator's view with every hand and face-down pile turned over."""
+        hidden = tuple([pile for pile in self.piles() if not pile.place.face_up])
+        return replace(self.view(None), hidden=hidden)
+
+    def piles(self) -> list[Pile]:
+        """Where every card really is."""
+        places = [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
+        return [Pile(place, self.notation.faces(codes)) for place, codes in places]
+
+    def clone(self) -> Self:
+        """An independent copy, which has the same cards to come."""
+        raise NotImplementedError
+
+    # What else a game's rules supply.
+
+    def _set_up(self) -> None:
+        raise NotImplementedError
+
+    def _list_moves(self) -> list[Move]:
+        raise NotImplementedError
+
+    def _why_not(self, move: Move) -> str:
+        """Why a move made of the seat's own cards is not legal. It names nothing hidden."""
+        raise NotImplementedError
+
+    def _make(self, move: Move) -> None:
+        raise NotImplementedError
+
+    def _table(self) -> list[tuple[Place, list[int]]]:
+        """Every place but the hands, with its cards."""
+        raise NotImplementedError
+
+    def _shuffle_unseen(self) -> None:
+        raise NotImplementedError
+
+    # What a game's rules can use.
+
+    def _left_of(self, seat: int) -> int:
+        return (seat + 1) % self.seat_count
+
+    def _hand_seen_by(self, viewer: int | None) -> tuple[Card, ...]:
+        if viewer is None:
+            return ()
+        if not 0 <= viewer < self.seat_count:
+            raise ValueError(f"the seats are 0 to {self.seat_count - 1}, not {viewer}")
+        return self.notation.faces(self.hands[viewer])
+
+    def _report(self, source: Place, target: Place, codes: list[int]) -> None:
+        if self._events is not None and codes:
+            self._events.append(CardsMoved(source, target, len(codes), self.notation.faces(codes)))
+
+    def _take(self, seat: int, count: int, pile: list[int], source: Place) -> None:
+        """Move cards from the top of a pile into a hand."""
+        taken = [pile.pop() for _ in range(count)]
+        for code in taken:
+            insort(self.hands[seat], code)
+        self._report(source, HAND_OF[seat], taken)
+
+    def _lay(self, seat: int, codes: list[int], pile: list[int], target: Place) -> None:
+        """Move cards from a hand onto a face-up pile."""
+        for code in codes:
+            self.hands[seat].remove(code)
+        pile.extend(codes)
+        self._report(HAND_OF[seat], target, codes)
+
+    def _copy_basics_to(self, twin: "State") -> None:
+        twin.move_number = self.move_number
+        twin.round = self.round
+        twin.turn = self.turn
+        twin.hands = [hand.copy() for hand in self.hands]
+        twin._result = self._result
+        twin._legal = self._legal
+
+    def _why_not_held(self, cards: tuple[Card, ...]) -> str:
+        hand = self.notation.faces(self.hands[self.turn])
+        for card in cards:
+            held = hand.count(card)
+            if held == 0:
+                return f"your hand has no {card.name}"
+            if held < cards.count(card):
+                return f"the move uses {card.name} {cards.count(card)} times; you hold {held}"
+        return ""
+
+
+def codes_of(move: Move) -> list[int]:
+    return [card.code for card in move.cards]
