@@ -1,5 +1,6 @@
 """The one place that knows which games exist. A game's modules load on first use."""
 
+import copyreg
 from functools import cache
 from importlib import import_module
 from secrets import token_bytes
@@ -59,3 +60,7 @@ def game_module(game: Game, name: str) -> Any:
 def _versions(game_id: str) -> dict[int, Game]:
     package = import_module(f"cardhall.engine.games.{game_id.replace('-', '_')}")
     return {game.rules_version: game for game in package.VERSIONS}
+
+
+# A game is one object a process, which caches rely on, so it is pickled as its id and version.
+copyreg.pickle(Game, lambda game: (get_game, (game.id, game.rules_version)))
