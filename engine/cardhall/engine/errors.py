@@ -16,6 +16,9 @@ class BadOption(EngineError):
         super().__init__(message)
         self.option = option
 
+    def __reduce__(self) -> tuple[type["BadOption"], tuple[str, str]]:
+        return BadOption, (self.option, str(self))
+
 
 class MalformedMove(EngineError):
     """It could not be a move in any position of this game."""

@@ -45,6 +45,7 @@ class State:
         self.round = 0
         self.turn = 0
         self.hands: list[list[int]] = []  # Each is kept sorted.
+        self.score_sheet: tuple[tuple[int, ...], ...] = ()  # A row a round, if rounds are scored.
         self._chance = chance
         self._result: Result | None = None
         self._legal: tuple[Move, ...] | None = None
@@ -183,6 +184,7 @@ class State:
         twin.round = self.round
         twin.turn = self.turn
         twin.hands = [hand.copy() for hand in self.hands]
+        twin.score_sheet = self.score_sheet
         twin._result = self._result
         twin._legal = self._legal
 

@@ -40,7 +40,6 @@ class FiveCrownsJunior(SharedPilesState):
         super().__init__(NOTATION, seat_count, chance)
         self.options = options
         self.wilds: list[int] = []  # One a round. Replaced, never changed, so clones share it.
-        self.score_sheet: tuple[tuple[int, ...], ...] = ()
         self.treasure_chips = [0] * seat_count
         self.robby_chips = [0] * seat_count
         self.shown: list[list[int]] = []
@@ -89,12 +88,12 @@ class FiveCrownsJunior(SharedPilesState):
         return moves
 
     def _make(self, move: Move) -> None:
-        if move is DRAW:
+        if move.kind == "draw":
             if not self.draw_pile:
                 self.reshuffles += 1
                 self._reshuffle_discards(f"round {self.round} reshuffle {self.reshuffles}")
             self._take(self.turn, 1, self.draw_pile, DRAW_PILE)
-        elif move is TAKE:
+        elif move.kind == "take":
             self._take(self.turn, 1, self.discard_pile, DISCARD_PILE)
         else:
             self._lay(self.turn, codes_of(move), self.discard_pile, DISCARD_PILE)
@@ -196,7 +195,6 @@ class FiveCrownsJunior(SharedPilesState):
         twin = FiveCrownsJunior(self.seat_count, self.options, self._chance)
         self._copy_piles_to(twin)
         twin.wilds = self.wilds
-        twin.score_sheet = self.score_sheet
         twin.treasure_chips = self.treasure_chips.copy()
         twin.robby_chips = self.robby_chips.copy()
         twin.shown = [cards.copy() for cards in self.shown]

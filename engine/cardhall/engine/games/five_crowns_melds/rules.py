@@ -39,7 +39,6 @@ class FiveCrownsMelds(SharedPilesState):
     def __init__(self, seat_count: int, options: Options, chance: Chance) -> None:
         super().__init__(NOTATION, seat_count, chance)
         self.options = options
-        self.score_sheet: tuple[tuple[int, ...], ...] = ()
         self.totals = [0] * seat_count
         self.round_points = [0] * seat_count
         self.has_drawn = False
@@ -82,10 +81,10 @@ class FiveCrownsMelds(SharedPilesState):
         return moves
 
     def _make(self, move: Move) -> None:
-        if move is DRAW:
+        if move.kind == "draw":
             self._take(self.turn, 1, self.draw_pile, DRAW_PILE)
             self.has_drawn = True
-        elif move is END_TURN:
+        elif move.kind == "end_turn":
             self._end_turn()
         else:
             self._meld(codes_of(move))
@@ -157,7 +156,6 @@ class FiveCrownsMelds(SharedPilesState):
     def clone(self) -> "FiveCrownsMelds":
         twin = FiveCrownsMelds(self.seat_count, self.options, self._chance)
         self._copy_piles_to(twin)
-        twin.score_sheet = self.score_sheet
         twin.totals = self.totals.copy()
         twin.round_points = self.round_points.copy()
         twin.has_drawn = self.has_drawn

@@ -82,12 +82,12 @@ class JokerPoker(SharedPilesState):
         return self.options.any_suit_runs and self.roll >= Allowed.RED
 
     def _make(self, move: Move) -> None:
-        if move is DRAW:
+        if move.kind == "draw":
             if not self.draw_pile:
                 self.reshuffles += 1
                 self._reshuffle_discards(f"reshuffle {self.reshuffles}")
             self._take(self.turn, 1, self.draw_pile, DRAW_PILE)
-        elif move is not PASS:
+        elif move.kind != "pass":
             self._lay(self.turn, codes_of(move), self.discard_pile, DISCARD_PILE)
 
         if not self.hands[self.turn]:

@@ -50,7 +50,6 @@ class Junipoak(State):
         self.dealer = 0
         self.scorekeeper = 0
         self.totals = [0] * seat_count
-        self.score_sheet: tuple[tuple[int, ...], ...] = ()
         self.own_piles: list[list[int]] = []
         self.shown: list[list[int]] = []
         self._clear_table()
@@ -129,13 +128,13 @@ class Junipoak(State):
         return moves
 
     def _make(self, move: Move) -> None:
-        if move is DRAW:
+        if move.kind == "draw":
             self._draw()
-        elif move is PASS:
+        elif move.kind == "pass":
             self._end_turn()
-        elif move is CALL:
+        elif move.kind == "call":
             self._call()
-        elif move is BUST:
+        elif move.kind == "bust":
             self._bust()
         elif self.dealer_chooses:
             self._open(move.number)
@@ -318,7 +317,6 @@ class Junipoak(State):
         twin.dealer = self.dealer
         twin.scorekeeper = self.scorekeeper
         twin.totals = self.totals.copy()
-        twin.score_sheet = self.score_sheet
         twin.own_piles = [pile.copy() for pile in self.own_piles]
         twin.shown = self.shown
         twin.centre = self.centre.copy()
