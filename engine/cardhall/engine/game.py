@@ -23,7 +23,7 @@ class Game:
     notation: Notation = field(repr=False)
     options_type: type[Options] = field(repr=False)
     state_type: Callable[[int, Any, Chance], State] = field(repr=False)
-    package: str = field(repr=False)  # Where its model, text and greedy modules are.
+    package: str = field(repr=False)  # Where game_module() finds the modules beside its rules.
 
     @property
     def options(self) -> tuple[Option, ...]:

@@ -2,8 +2,13 @@
 
 from cardhall.engine.cards import DECK, DISCARD_PILE, DRAW_PILE, Place
 from cardhall.engine.chance import Chance
+from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.moves import Notation
 from cardhall.engine.state import State
+
+
+def is_reshuffle(event: Event) -> bool:
+    return isinstance(event, CardsMoved) and event.source.face_up and event.target == DRAW_PILE
 
 
 class SharedPilesState(State):
@@ -12,8 +17,8 @@ class SharedPilesState(State):
         self.draw_pile: list[int] = []
         self.discard_pile: list[int] = []
 
-    def _deal(self, deck: list[int], label: str, hand_size: int, turn_up: bool) -> None:
-        cards = self._chance.shuffled(deck, label)
+    def _deal(self, label: str, hand_size: int, turn_up: bool) -> None:
+        cards = self._chance.shuffled(self.deck(), label)
         self.hands = [[] for _ in range(self.seat_count)]
         for seat in range(self.seat_count):
             self._take(seat, hand_size, cards, DECK)

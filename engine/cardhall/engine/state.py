@@ -1,7 +1,7 @@
 """What every game in progress can do, and the bookkeeping that they share."""
 
 from bisect import insort
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Self
@@ -18,6 +18,7 @@ class View:
     """What one viewer knows. Each game adds its table."""
 
     hand: tuple[Card, ...]
+    seats: tuple[object, ...]  # What everybody knows of each seat, in the game's own type.
     hidden: tuple[Pile, ...] = field(default=(), kw_only=True)  # Only open_view() fills it.
 
 
@@ -120,8 +121,19 @@ class State:
 
     def piles(self) -> list[Pile]:
         """Where every card really is."""
-        places = [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
-        return [Pile(place, self.notation.faces(codes)) for place, codes in places]
+        return [Pile(place, self.notation.faces(codes)) for place, codes in self._places()]
+
+    def lay_out(self, cards: Mapping[Place, list[int]]) -> None:
+        """Put these cards, by code, in place of all that are there. Sampling builds states so."""
+        for place, codes in self._places():
+            codes[:] = cards.get(place, [])
+        for hand in self.hands:
+            hand.sort()
+        self._legal = None
+
+    def deck(self) -> list[int]:
+        """The code of every card in the game, in the order that a deal shuffles."""
+        raise NotImplementedError
 
     def clone(self) -> Self:
         """An independent copy, which has the same cards to come."""
@@ -153,6 +165,9 @@ class State:
 
     def _left_of(self, seat: int) -> int:
         return (seat + 1) % self.seat_count
+
+    def _places(self) -> list[tuple[Place, list[int]]]:
+        return [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
 
     def _hand_seen_by(self, viewer: int | None) -> tuple[Card, ...]:
         if viewer is None:

@@ -57,6 +57,9 @@ class FiveCrownsJunior(SharedPilesState):
 
     # Set-up
 
+    def deck(self) -> list[int]:
+        return deck_with(self.options.stars_per_color)
+
     def _set_up(self) -> None:
         self.wilds = self._chance.shuffled([color.value for color in Color], "wilds")
         self._start_round()
@@ -65,8 +68,7 @@ class FiveCrownsJunior(SharedPilesState):
         self.round += 1
         if self._events is not None:
             self._events += [RoundStarted(self.round, self.dealer), WildTurned(Color(self.wild))]
-        deck = deck_with(self.options.stars_per_color)
-        self._deal(deck, f"round {self.round} deal", HAND_SIZE, turn_up=True)
+        self._deal(f"round {self.round} deal", HAND_SIZE, turn_up=True)
         self.shown = [[] for _ in range(self.seat_count)]
         self.turns_taken = 0
         self.reshuffles = 0

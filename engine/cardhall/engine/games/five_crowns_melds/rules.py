@@ -51,6 +51,9 @@ class FiveCrownsMelds(SharedPilesState):
 
     # Set-up
 
+    def deck(self) -> list[int]:
+        return FULL_DECK if self.options.full_deck else SHORT_DECK
+
     def _set_up(self) -> None:
         self._start_round()
 
@@ -58,8 +61,7 @@ class FiveCrownsMelds(SharedPilesState):
         self.round += 1
         if self._events is not None:
             self._events.append(RoundStarted(self.round, self.dealer))
-        deck = FULL_DECK if self.options.full_deck else SHORT_DECK
-        self._deal(deck, f"round {self.round} deal", HAND_SIZE, turn_up=True)
+        self._deal(f"round {self.round} deal", HAND_SIZE, turn_up=True)
         self.round_points = [0] * self.seat_count
         self.idle_turns = 0
         self._give_turn_to(self._left_of(self.dealer))

@@ -46,9 +46,11 @@ class JokerPoker(SharedPilesState):
 
     # Set-up
 
+    def deck(self) -> list[int]:
+        return PACK * ((self.seat_count + SEATS_PER_PACK - 1) // SEATS_PER_PACK)
+
     def _set_up(self) -> None:
-        packs = (self.seat_count + SEATS_PER_PACK - 1) // SEATS_PER_PACK
-        self._deal(PACK * packs, "deal", HAND_SIZE, turn_up=False)
+        self._deal("deal", HAND_SIZE, turn_up=False)
         self._start_round()
 
     # A round

@@ -69,6 +69,9 @@ class Junipoak(State):
 
     # Set-up
 
+    def deck(self) -> list[int]:
+        return [*NUMBER_CARDS, SHAMROCK] if self.options.shamrock else NUMBER_CARDS
+
     def _set_up(self) -> None:
         titles = cut_for_titles(self.seat_count, self._chance, self._events)
         self.dealer = titles.dealer
@@ -80,8 +83,7 @@ class Junipoak(State):
         self._clear_table()
         if self._events is not None:
             self._events.append(RoundStarted(self.round, self.dealer))
-        deck = [*NUMBER_CARDS, SHAMROCK] if self.options.shamrock else NUMBER_CARDS
-        deck = self._chance.shuffled(deck, f"round {self.round} deal")
+        deck = self._chance.shuffled(self.deck(), f"round {self.round} deal")
         self.hands = [[] for _ in range(self.seat_count)]
         self._deal_piles(deck, [len(deck) // self.seat_count] * self.seat_count)
         self.centre = deck  # The card left over, in the variation.
