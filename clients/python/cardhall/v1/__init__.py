@@ -35,6 +35,7 @@ from cardhall.v1.error_pb2 import ERROR_REASON_WATCHER_TOO_SLOW as ERROR_REASON_
 from cardhall.v1.error_pb2 import ERROR_REASON_STORE_UNAVAILABLE as ERROR_REASON_STORE_UNAVAILABLE
 from cardhall.v1.error_pb2 import ERROR_REASON_SHUTTING_DOWN as ERROR_REASON_SHUTTING_DOWN
 from cardhall.v1.error_pb2 import ERROR_REASON_SERVER_FAULT as ERROR_REASON_SERVER_FAULT
+from cardhall.v1.error_pb2 import ERROR_REASON_NOT_ATTACHED as ERROR_REASON_NOT_ATTACHED
 from cardhall.v1.error_pb2 import Error as Error
 from cardhall.v1.event_pb2 import Event as Event
 from cardhall.v1.event_pb2 import SeatJoined as SeatJoined

@@ -82,6 +82,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE. Send the same request again, or resume the watch."""
     ERROR_REASON_SERVER_FAULT: _ErrorReason.ValueType  # 28
     """INTERNAL. A fault in the server, which its log describes."""
+    ERROR_REASON_NOT_ATTACHED: _ErrorReason.ValueType  # 29
+    """FAILED_PRECONDITION. On Play, a move for a seat that is not attached, or no longer."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A failed call carries a google.rpc.ErrorInfo with the domain "cardhall",
@@ -145,6 +147,8 @@ ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 27
 """UNAVAILABLE. Send the same request again, or resume the watch."""
 ERROR_REASON_SERVER_FAULT: ErrorReason.ValueType  # 28
 """INTERNAL. A fault in the server, which its log describes."""
+ERROR_REASON_NOT_ATTACHED: ErrorReason.ValueType  # 29
+"""FAILED_PRECONDITION. On Play, a move for a seat that is not attached, or no longer."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -28,13 +28,15 @@ from cardhall.v1 import match_pb2 as cardhall_dot_v1_dot_match__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdhall/v1/log_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/error.proto\x1a\x15\x63\x61rdhall/v1/log.proto\x1a\x17\x63\x61rdhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"=\n\rGetLogRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1a\n\x12include_player_ids\x18\x02 \x01(\x08\"/\n\x0eGetLogResponse\x12\x1d\n\x03log\x18\x01 \x01(\x0b\x32\x10.cardhall.v1.Log\"o\n\x11\x45xportLogsRequest\x12(\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.MatchFilter\x12\x1a\n\x12include_player_ids\x18\x02 \x01(\x08\x12\x14\n\x0cresume_token\x18\x03 \x01(\t\"I\n\x12\x45xportLogsResponse\x12\x1d\n\x03log\x18\x01 \x01(\x0b\x32\x10.cardhall.v1.Log\x12\x14\n\x0cresume_token\x18\x02 \x01(\t\"!\n\x11ImportLogsRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\"K\n\x12ImportLogsResponse\x12\x1a\n\x12imported_match_ids\x18\x01 \x03(\t\x12\x19\n\x11present_match_ids\x18\x02 \x03(\t\"w\n\x07Vantage\x12\x18\n\x0bmove_number\x18\x01 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x04seat\x18\x02 \x01(\rH\x00\x12\x13\n\tall_cards\x18\x03 \x01(\x08H\x00\x12\x13\n\tspectator\x18\x04 \x01(\x08H\x00\x42\x08\n\x06viewerB\x0e\n\x0c_move_number\"M\n\x12GetPositionRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12%\n\x07vantage\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Vantage\":\n\x13GetPositionResponse\x12#\n\x06update\x18\x01 \x01(\x0b\x32\x13.cardhall.v1.Update\"Y\n\x10ReplayLogRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12%\n\x07vantage\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Vantage\"[\n\x11ReplayLogResponse\x12#\n\x06update\x18\x01 \x01(\x0b\x32\x13.cardhall.v1.Update\x12!\n\x05match\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Match\"\xb9\x02\n\x10\x46orkMatchRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x18\n\x0bmove_number\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06reseed\x18\x04 \x01(\x08\x12%\n\x07seating\x18\x05 \x03(\x0b\x32\x14.cardhall.v1.Seating\x12#\n\x06timing\x18\x06 \x01(\x0b\x32\x13.cardhall.v1.Timing\x12\x0f\n\x07private\x18\x07 \x01(\x08\x12\x39\n\x06labels\x18\x08 \x03(\x0b\x32).cardhall.v1.ForkMatchRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_move_number\"9\n\x11\x46orkMatchResponse\x12$\n\x05match\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.NewMatch\"(\n\x14ListIncidentsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"A\n\x15ListIncidentsResponse\x12(\n\tincidents\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.Incident\"\xfd\x01\n\x08Incident\x12\x11\n\x04seat\x18\x01 \x01(\rH\x01\x88\x01\x01\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x18\n\x0bmove_number\x18\x03 \x01(\rH\x02\x88\x01\x01\x12*\n\x0crefused_move\x18\x04 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x12<\n\rdisconnection\x18\x05 \x01(\x0b\x32#.cardhall.v1.Incident.DisconnectionH\x00\x1a\x0f\n\rDisconnectionB\x06\n\x04kindB\x07\n\x05_seatB\x0e\n\x0c_move_number2\xd1\x04\n\nLogService\x12H\n\x06GetLog\x12\x1a.cardhall.v1.GetLogRequest\x1a\x1b.cardhall.v1.GetLogResponse\"\x03\x90\x02\x01\x30\x01\x12T\n\nExportLogs\x12\x1e.cardhall.v1.ExportLogsRequest\x1a\x1f.cardhall.v1.ExportLogsResponse\"\x03\x90\x02\x01\x30\x01\x12R\n\nImportLogs\x12\x1e.cardhall.v1.ImportLogsRequest\x1a\x1f.cardhall.v1.ImportLogsResponse\"\x03\x90\x02\x02\x12U\n\x0bGetPosition\x12\x1f.cardhall.v1.GetPositionRequest\x1a .cardhall.v1.GetPositionResponse\"\x03\x90\x02\x01\x12O\n\tReplayLog\x12\x1d.cardhall.v1.ReplayLogRequest\x1a\x1e.cardhall.v1.ReplayLogResponse\"\x03\x90\x02\x01\x12J\n\tForkMatch\x12\x1d.cardhall.v1.ForkMatchRequest\x1a\x1e.cardhall.v1.ForkMatchResponse\x12[\n\rListIncidents\x12!.cardhall.v1.ListIncidentsRequest\x1a\".cardhall.v1.ListIncidentsResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdhall/v1/log_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/error.proto\x1a\x15\x63\x61rdhall/v1/log.proto\x1a\x17\x63\x61rdhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"=\n\rGetLogRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x1a\n\x12include_player_ids\x18\x02 \x01(\x08\"/\n\x0eGetLogResponse\x12\x1d\n\x03log\x18\x01 \x01(\x0b\x32\x10.cardhall.v1.Log\"o\n\x11\x45xportLogsRequest\x12(\n\x06\x66ilter\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.MatchFilter\x12\x1a\n\x12include_player_ids\x18\x02 \x01(\x08\x12\x14\n\x0cresume_token\x18\x03 \x01(\t\"I\n\x12\x45xportLogsResponse\x12\x1d\n\x03log\x18\x01 \x01(\x0b\x32\x10.cardhall.v1.Log\x12\x14\n\x0cresume_token\x18\x02 \x01(\t\"!\n\x11ImportLogsRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\"\xd3\x01\n\x12ImportLogsResponse\x12\x1a\n\x12imported_match_ids\x18\x01 \x03(\t\x12\x19\n\x11present_match_ids\x18\x02 \x03(\t\x12N\n\x10invitation_codes\x18\x03 \x03(\x0b\x32\x34.cardhall.v1.ImportLogsResponse.InvitationCodesEntry\x1a\x36\n\x14InvitationCodesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"w\n\x07Vantage\x12\x18\n\x0bmove_number\x18\x01 \x01(\rH\x01\x88\x01\x01\x12\x0e\n\x04seat\x18\x02 \x01(\rH\x00\x12\x13\n\tall_cards\x18\x03 \x01(\x08H\x00\x12\x13\n\tspectator\x18\x04 \x01(\x08H\x00\x42\x08\n\x06viewerB\x0e\n\x0c_move_number\"M\n\x12GetPositionRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12%\n\x07vantage\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Vantage\":\n\x13GetPositionResponse\x12#\n\x06update\x18\x01 \x01(\x0b\x32\x13.cardhall.v1.Update\"Y\n\x10ReplayLogRequest\x12\x0c\n\x04\x66ile\x18\x01 \x01(\x0c\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12%\n\x07vantage\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Vantage\"[\n\x11ReplayLogResponse\x12#\n\x06update\x18\x01 \x01(\x0b\x32\x13.cardhall.v1.Update\x12!\n\x05match\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Match\"\xb9\x02\n\x10\x46orkMatchRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x18\n\x0bmove_number\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x0e\n\x06reseed\x18\x04 \x01(\x08\x12%\n\x07seating\x18\x05 \x03(\x0b\x32\x14.cardhall.v1.Seating\x12#\n\x06timing\x18\x06 \x01(\x0b\x32\x13.cardhall.v1.Timing\x12\x0f\n\x07private\x18\x07 \x01(\x08\x12\x39\n\x06labels\x18\x08 \x03(\x0b\x32).cardhall.v1.ForkMatchRequest.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_move_number\"9\n\x11\x46orkMatchResponse\x12$\n\x05match\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.NewMatch\"(\n\x14ListIncidentsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"A\n\x15ListIncidentsResponse\x12(\n\tincidents\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.Incident\"\xfd\x01\n\x08Incident\x12\x11\n\x04seat\x18\x01 \x01(\rH\x01\x88\x01\x01\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x18\n\x0bmove_number\x18\x03 \x01(\rH\x02\x88\x01\x01\x12*\n\x0crefused_move\x18\x04 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x12<\n\rdisconnection\x18\x05 \x01(\x0b\x32#.cardhall.v1.Incident.DisconnectionH\x00\x1a\x0f\n\rDisconnectionB\x06\n\x04kindB\x07\n\x05_seatB\x0e\n\x0c_move_number2\xd1\x04\n\nLogService\x12H\n\x06GetLog\x12\x1a.cardhall.v1.GetLogRequest\x1a\x1b.cardhall.v1.GetLogResponse\"\x03\x90\x02\x01\x30\x01\x12T\n\nExportLogs\x12\x1e.cardhall.v1.ExportLogsRequest\x1a\x1f.cardhall.v1.ExportLogsResponse\"\x03\x90\x02\x01\x30\x01\x12R\n\nImportLogs\x12\x1e.cardhall.v1.ImportLogsRequest\x1a\x1f.cardhall.v1.ImportLogsResponse\"\x03\x90\x02\x02\x12U\n\x0bGetPosition\x12\x1f.cardhall.v1.GetPositionRequest\x1a .cardhall.v1.GetPositionResponse\"\x03\x90\x02\x01\x12O\n\tReplayLog\x12\x1d.cardhall.v1.ReplayLogRequest\x1a\x1e.cardhall.v1.ReplayLogResponse\"\x03\x90\x02\x01\x12J\n\tForkMatch\x12\x1d.cardhall.v1.ForkMatchRequest\x1a\x1e.cardhall.v1.ForkMatchResponse\x12[\n\rListIncidents\x12!.cardhall.v1.ListIncidentsRequest\x1a\".cardhall.v1.ListIncidentsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardhall.v1.log_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_IMPORTLOGSRESPONSE_INVITATIONCODESENTRY']._loaded_options = None
+  _globals['_IMPORTLOGSRESPONSE_INVITATIONCODESENTRY']._serialized_options = b'8\001'
   _globals['_FORKMATCHREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_FORKMATCHREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_LOGSERVICE'].methods_by_name['GetLog']._loaded_options = None
@@ -59,32 +61,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXPORTLOGSRESPONSE']._serialized_end=450
   _globals['_IMPORTLOGSREQUEST']._serialized_start=452
   _globals['_IMPORTLOGSREQUEST']._serialized_end=485
-  _globals['_IMPORTLOGSRESPONSE']._serialized_start=487
-  _globals['_IMPORTLOGSRESPONSE']._serialized_end=562
-  _globals['_VANTAGE']._serialized_start=564
-  _globals['_VANTAGE']._serialized_end=683
-  _globals['_GETPOSITIONREQUEST']._serialized_start=685
-  _globals['_GETPOSITIONREQUEST']._serialized_end=762
-  _globals['_GETPOSITIONRESPONSE']._serialized_start=764
-  _globals['_GETPOSITIONRESPONSE']._serialized_end=822
-  _globals['_REPLAYLOGREQUEST']._serialized_start=824
-  _globals['_REPLAYLOGREQUEST']._serialized_end=913
-  _globals['_REPLAYLOGRESPONSE']._serialized_start=915
-  _globals['_REPLAYLOGRESPONSE']._serialized_end=1006
-  _globals['_FORKMATCHREQUEST']._serialized_start=1009
-  _globals['_FORKMATCHREQUEST']._serialized_end=1322
-  _globals['_FORKMATCHREQUEST_LABELSENTRY']._serialized_start=1261
-  _globals['_FORKMATCHREQUEST_LABELSENTRY']._serialized_end=1306
-  _globals['_FORKMATCHRESPONSE']._serialized_start=1324
-  _globals['_FORKMATCHRESPONSE']._serialized_end=1381
-  _globals['_LISTINCIDENTSREQUEST']._serialized_start=1383
-  _globals['_LISTINCIDENTSREQUEST']._serialized_end=1423
-  _globals['_LISTINCIDENTSRESPONSE']._serialized_start=1425
-  _globals['_LISTINCIDENTSRESPONSE']._serialized_end=1490
-  _globals['_INCIDENT']._serialized_start=1493
-  _globals['_INCIDENT']._serialized_end=1746
-  _globals['_INCIDENT_DISCONNECTION']._serialized_start=1698
-  _globals['_INCIDENT_DISCONNECTION']._serialized_end=1713
-  _globals['_LOGSERVICE']._serialized_start=1749
-  _globals['_LOGSERVICE']._serialized_end=2342
+  _globals['_IMPORTLOGSRESPONSE']._serialized_start=488
+  _globals['_IMPORTLOGSRESPONSE']._serialized_end=699
+  _globals['_IMPORTLOGSRESPONSE_INVITATIONCODESENTRY']._serialized_start=645
+  _globals['_IMPORTLOGSRESPONSE_INVITATIONCODESENTRY']._serialized_end=699
+  _globals['_VANTAGE']._serialized_start=701
+  _globals['_VANTAGE']._serialized_end=820
+  _globals['_GETPOSITIONREQUEST']._serialized_start=822
+  _globals['_GETPOSITIONREQUEST']._serialized_end=899
+  _globals['_GETPOSITIONRESPONSE']._serialized_start=901
+  _globals['_GETPOSITIONRESPONSE']._serialized_end=959
+  _globals['_REPLAYLOGREQUEST']._serialized_start=961
+  _globals['_REPLAYLOGREQUEST']._serialized_end=1050
+  _globals['_REPLAYLOGRESPONSE']._serialized_start=1052
+  _globals['_REPLAYLOGRESPONSE']._serialized_end=1143
+  _globals['_FORKMATCHREQUEST']._serialized_start=1146
+  _globals['_FORKMATCHREQUEST']._serialized_end=1459
+  _globals['_FORKMATCHREQUEST_LABELSENTRY']._serialized_start=1398
+  _globals['_FORKMATCHREQUEST_LABELSENTRY']._serialized_end=1443
+  _globals['_FORKMATCHRESPONSE']._serialized_start=1461
+  _globals['_FORKMATCHRESPONSE']._serialized_end=1518
+  _globals['_LISTINCIDENTSREQUEST']._serialized_start=1520
+  _globals['_LISTINCIDENTSREQUEST']._serialized_end=1560
+  _globals['_LISTINCIDENTSRESPONSE']._serialized_start=1562
+  _globals['_LISTINCIDENTSRESPONSE']._serialized_end=1627
+  _globals['_INCIDENT']._serialized_start=1630
+  _globals['_INCIDENT']._serialized_end=1883
+  _globals['_INCIDENT_DISCONNECTION']._serialized_start=1835
+  _globals['_INCIDENT_DISCONNECTION']._serialized_end=1850
+  _globals['_LOGSERVICE']._serialized_start=1886
+  _globals['_LOGSERVICE']._serialized_end=2479
 # @@protoc_insertion_point(module_scope)

@@ -155,23 +155,49 @@ class ImportLogsResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class InvitationCodesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     IMPORTED_MATCH_IDS_FIELD_NUMBER: _builtins.int
     PRESENT_MATCH_IDS_FIELD_NUMBER: _builtins.int
+    INVITATION_CODES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def imported_match_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def present_match_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The server already had these very logs."""
 
+    @_builtins.property
+    def invitation_codes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By match id, for the private ones, which a caller with no API key could not otherwise see."""
+
     def __init__(
         self,
         *,
         imported_match_ids: _abc.Iterable[_builtins.str] | None = ...,
         present_match_ids: _abc.Iterable[_builtins.str] | None = ...,
+        invitation_codes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported_match_ids", b"imported_match_ids", "present_match_ids", b"present_match_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported_match_ids", b"imported_match_ids", "invitation_codes", b"invitation_codes", "present_match_ids", b"present_match_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -225,7 +225,8 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReissueSeatToken(self, request, context):
-        """Replaces the token of a seat that the owner filled, and tells every viewer. For the owner.
+        """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
+        match's owner, or the API key that joined. So no owner can take over a stranger's hand.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -71,7 +71,9 @@ class MatchServiceStub:
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]
     """Ends a match with no result. For its owner or an admin."""
     ReissueSeatToken: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReissueSeatTokenRequest, _match_service_pb2.ReissueSeatTokenResponse]
-    """Replaces the token of a seat that the owner filled, and tells every viewer. For the owner."""
+    """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
+    match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+    """
 
 @_typing.type_check_only
 class MatchServiceAsyncStub(MatchServiceStub):
@@ -116,7 +118,9 @@ class MatchServiceAsyncStub(MatchServiceStub):
     AbortMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]  # type: ignore[assignment]
     """Ends a match with no result. For its owner or an admin."""
     ReissueSeatToken: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReissueSeatTokenRequest, _match_service_pb2.ReissueSeatTokenResponse]  # type: ignore[assignment]
-    """Replaces the token of a seat that the owner filled, and tells every viewer. For the owner."""
+    """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
+    match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+    """
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Making, finding, playing and watching matches.
@@ -248,6 +252,8 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ReissueSeatTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ReissueSeatTokenResponse, _abc.Awaitable[_match_service_pb2.ReissueSeatTokenResponse]]:
-        """Replaces the token of a seat that the owner filled, and tells every viewer. For the owner."""
+        """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
+        match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+        """
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,75 @@
+"""From a call's credential to a Caller."""
+
+from dataclasses import dataclass
+
+from cardhall.service.access.keys import KEY_PREFIX, Keyring, Scope
+from cardhall.service.access.tokens import Grant, Role, Tokens
+from cardhall.service.errors import Reason, Refusal
+
+_EVERYDAY = frozenset([Scope.READ, Scope.CREATE])
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    identity: str  # What limits count against: the API key, or else the network address.
+    key_id: str = ""
+    scopes: frozenset[str] = frozenset()
+    grant: Grant | None = None
+    operator: bool = False  # An admin, or anybody at a server that has had no set-up.
+
+    @property
+    def is_admin(self) -> bool:
+        return Scope.ADMIN in self.scopes
+
+    @property
+    def seat(self) -> int | None:
+        return self.grant.seat if self.grant and self.grant.role is Role.SEAT else None
+
+    def holds(self, role: Role) -> bool:
+        return self.grant is not None and self.grant.role is role
+
+
+class Gate:
+    def __init__(self, tokens: Tokens, keyring: Keyring, loopback: bool, open_to_all: bool) -> None:
+        self.tokens = tokens
+        self.keyring = keyring
+        self._loopback = loopback
+        self._open_to_all = open_to_all
+
+    @property
+    def trusts_everybody(self) -> bool:
+        """On loopback, with neither keys nor --open: every caller is taken to run the server."""
+        return self._loopback and not self._open_to_all and not self.keyring.ever_used
+
+    @property
+    def admits_anybody(self) -> bool:
+        return self._open_to_all or self.trusts_everybody
+
+    async def identify(self, authorization: str | None, address: str) -> Caller:
+        # Hashed, since the store keeps it for as long as the caller's matches last.
+        identity = self.tokens.sign("address", address.encode())[:8].hex()
+        if authorization is None:
+            scopes = _EVERYDAY if self.admits_anybody else frozenset()
+            return Caller(identity, scopes=scopes, operator=self.trusts_everybody)
+        scheme, _, credential = authorization.strip().partition(" ")
+        credential = credential.strip()
+        if scheme.lower() != "bearer":
+            raise Refusal(
+                Reason.BAD_CREDENTIALS, 'authorization must be "Bearer" and a token or key'
+            )
+        if not credential.startswith(KEY_PREFIX):
+            return self.bearer_of(credential, identity)
+        key = await self.keyring.find(credential)
+        if key is None:
+            raise revoked_key()
+        admin = Scope.ADMIN in key.scopes
+        return Caller(key.id, key.id, key.scopes | _EVERYDAY if admin else key.scopes, None, admin)
+
+    def bearer_of(self, token: str, identity: str) -> Caller:
+        if (grant := self.tokens.read(token)) is None:
+            raise Refusal(Reason.BAD_CREDENTIALS, "this server did not issue that token or code")
+        return Caller(identity, grant=grant)
+
+
+def revoked_key() -> Refusal:
+    return Refusal(Reason.BAD_CREDENTIALS, "the API key is unknown or has been revoked")

@@ -1,0 +1,71 @@
+"""Who may do what. The table in docs/hosting.md says the same."""
+
+from cardhall.service.access.callers import Caller
+from cardhall.service.access.keys import Scope
+from cardhall.service.access.tokens import Role
+from cardhall.service.errors import Reason, Refusal, unknown_match
+from cardhall.service.match.position import Position
+from cardhall.service.match.record import Record
+
+
+def refused(caller: Caller, needs: str) -> Refusal:
+    if caller.grant is None and not caller.key_id:
+        return Refusal(Reason.NO_CREDENTIALS, f"this call needs {needs}")
+    has = caller.grant.role.value if caller.grant else "API key"
+    return Refusal(Reason.NOT_ALLOWED, f"this call needs {needs}; this {has} is not enough")
+
+
+def check_scope(caller: Caller, scope: Scope) -> None:
+    if scope not in caller.scopes:
+        raise refused(caller, f"an API key with the scope {scope}")
+
+
+def check_operator(caller: Caller) -> None:
+    if not caller.operator:
+        raise refused(caller, f"an API key with the scope {Scope.ADMIN}")
+
+
+def owns(caller: Caller, record: Record) -> bool:
+    """For a caller that has been admitted to the match."""
+    return caller.holds(Role.OWNER) or (bool(caller.key_id) and caller.key_id == record.owner)
+
+
+def took_seat(caller: Caller, record: Record, seat: int) -> bool:
+    """Whether the caller has held the seat's token, so that a new one shows it nothing new."""
+    occupant = record.occupants[seat]
+    if occupant.by_owner:
+        return owns(caller, record)
+    return bool(caller.key_id) and caller.key_id == occupant.key_id
+
+
+def reads_notes(caller: Caller, record: Record) -> bool:
+    """Whether labels, player ids and every seat's incidents are the caller's business."""
+    return caller.operator or owns(caller, record)
+
+
+def admit(caller: Caller, position: Position, record: Record, scope: Scope = Scope.READ) -> None:
+    """Refuse a caller who has no business with a match. `scope` is what a stranger needs."""
+    match_id, private = position.setup.match_id, position.setup.header.private
+    if caller.grant is not None and caller.grant.match_id == match_id:
+        if caller.seat is not None:
+            seat_of(caller, position)
+    elif caller.grant is not None or not (caller.is_admin or owns(caller, record)):
+        if private:
+            raise unknown_match(match_id)
+        if caller.grant is not None:
+            raise Refusal(
+                Reason.NOT_ALLOWED, f"that {caller.grant.role.value} is for another match"
+            )
+        check_scope(caller, scope)
+
+
+def seat_of(caller: Caller, position: Position) -> int:
+    """The seat that the caller's token holds in this position."""
+    grant = caller.grant
+    if grant is None or grant.role is not Role.SEAT:
+        raise refused(caller, "the seat's token")
+    seats = position.seats
+    seat = seats[grant.seat] if grant.seat < len(seats) else None
+    if seat is None or not seat.taken or seat.generation != grant.generation:
+        raise Refusal(Reason.BAD_CREDENTIALS, "that seat token has been replaced or given up")
+    return grant.seat

@@ -1,0 +1,41 @@
+"""Checks on the parts that several requests share."""
+
+from collections.abc import Mapping
+
+from cardhall import v1
+from cardhall.bots import UnknownBot, get_bot
+from cardhall.service.access.callers import Caller
+from cardhall.service.errors import bad_request
+from cardhall.service.limits import Limits
+from cardhall.service.match.record import Occupant
+
+
+def check_text(limits: Limits, field: str, text: str) -> str:
+    if len(text) > limits.name_length:
+        raise limits.exceeded("name_length", f"{field} has {len(text)} characters")
+    return text
+
+
+def check_labels(limits: Limits, labels: Mapping[str, str]) -> dict[str, str]:
+    if len(labels) > limits.labels:
+        raise limits.exceeded("labels", f"there are {len(labels)} labels")
+    return {
+        check_text(limits, "a label's key", key): check_text(limits, "a label's value", value)
+        for key, value in sorted(labels.items())
+    }
+
+
+def check_bot(limits: Limits, name: str) -> str:
+    try:
+        get_bot(check_text(limits, "bot", name))
+    except UnknownBot as error:
+        raise bad_request("bot", f"is wrong: {error}") from None
+    return name
+
+
+def occupant_for(
+    limits: Limits, player: v1.Player | v1.LogNotes.Occupant, caller: Caller, by_owner: bool
+) -> Occupant:
+    name = check_text(limits, "name", player.name)
+    player_id = check_text(limits, "player_id", player.player_id)
+    return Occupant(name, player_id, caller.key_id, by_owner)

@@ -1,0 +1,172 @@
+"""The calls that make a match for its owner: CreateMatch and ForkMatch."""
+
+from collections.abc import Mapping, Sequence
+
+from cardhall import v1
+from cardhall.engine.chance import seed_from_text
+from cardhall.service.access import policy
+from cardhall.service.access.callers import Caller
+from cardhall.service.access.keys import Scope
+from cardhall.service.access.tokens import Grant, Role
+from cardhall.service.api.backend import Backend, Ticket
+from cardhall.service.api.checks import check_bot, check_labels, occupant_for
+from cardhall.service.errors import Reason, Refusal, bad_request
+from cardhall.service.hall.draft import Draft
+from cardhall.service.hall.live import LiveMatch
+from cardhall.service.match import referee
+from cardhall.service.match.journal import encode
+from cardhall.service.match.position import Position
+from cardhall.service.match.record import Occupant, Record
+from cardhall.service.match.setup import new_header, new_secret
+
+
+class Creating:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    async def create_match(
+        self, caller: Caller, request: v1.CreateMatchRequest
+    ) -> v1.CreateMatchResponse:
+        policy.check_scope(caller, Scope.CREATE)
+        backend = self._backend
+
+        async def create(ticket: Ticket) -> None:
+            chosen = request.HasField("seed")
+            header = new_header(
+                request.game_id,
+                request.seat_count
+                if request.HasField("seat_count")
+                else len(request.seating) or None,
+                request.options,
+                request.timing,
+                backend.clock.now(),
+                private=request.private,
+                origin=v1.Origin(chosen_seed=chosen),
+                secret=new_secret(seed_from_text(request.seed) if chosen else None),
+            )
+            draft = self._seated(caller, header, request.seating, request.labels)
+            backend.charge_for_match(caller)
+            ticket.stamp(draft)
+            await backend.hall.create(draft)
+
+        receipt = await backend.once(caller, request.request_id, request, create)
+        return v1.CreateMatchResponse(match=self._new_match(receipt.match_id, request.seating))
+
+    async def fork_match(
+        self, caller: Caller, request: v1.ForkMatchRequest
+    ) -> v1.ForkMatchResponse:
+        backend = self._backend
+        source = await backend.visit(caller, request.match_id)
+        if not backend.gate.admits_anybody or caller.key_id:
+            policy.check_scope(caller, Scope.CREATE)
+        _check_fork(source.position, request)
+        seating = [*request.seating]
+        seating += [v1.Seating()] * (len(source.position.seats) - len(seating))
+        seating = [
+            it if it.WhichOneof("occupant") else v1.Seating(player=v1.Player()) for it in seating
+        ]
+
+        async def fork(ticket: Ticket) -> None:
+            header = _fork_header(source.position.setup.header, request, backend.clock.now())
+            seated = self._seated(caller, header, seating, request.labels)
+            backend.charge_for_match(caller)
+            position, journal = await _copy_play(source, seated, request)
+            draft = Draft(position, seated.record, seated.now)
+            ticket.stamp(draft)
+            await backend.hall.create(draft, journal)
+
+        receipt = await backend.once(caller, request.request_id, request, fork)
+        return v1.ForkMatchResponse(match=self._new_match(receipt.match_id, seating))
+
+    def _seated(
+        self,
+        caller: Caller,
+        header: v1.LogHeader,
+        seating: Sequence[v1.Seating],
+        labels: Mapping[str, str],
+    ) -> Draft:
+        limits = self._backend.limits
+        if len(seating) > header.seat_count:
+            raise bad_request("seating", f"lists {len(seating)} for {header.seat_count} seats")
+        draft = first_draft(header, caller.key_id, caller.identity, check_labels(limits, labels))
+        for seat, plan in enumerate(seating):
+            if plan.HasField("bot"):
+                draft.seat_bot(seat, check_bot(limits, plan.bot))
+            elif plan.HasField("player"):
+                occupant = occupant_for(limits, plan.player, caller, by_owner=True)
+                draft.seat_player(seat, occupant, plan.player.forced_moves)
+        return draft
+
+    def _new_match(self, match_id: str, seating: Sequence[v1.Seating]) -> v1.NewMatch:
+        tokens = self._backend.tokens
+        players = [seat for seat, plan in enumerate(seating) if plan.HasField("player")]
+        return v1.NewMatch(
+            match_id=match_id,
+            seats=[tokens.seat_access(match_id, seat, generation=1) for seat in players],
+            owner_token=tokens.token_for(Grant(Role.OWNER, match_id)),
+            invitation_code=tokens.token_for(Grant(Role.GUEST, match_id)),
+        )
+
+
+def first_draft(header: v1.LogHeader, owner: str, creator: str, labels: Mapping[str, str]) -> Draft:
+    """A new match with every seat open."""
+    opening = Position.opening(header)
+    record = Record((Occupant(),) * header.seat_count, owner, creator, labels)
+    return Draft(opening, record, opening.time)
+
+
+def _check_fork(source: Position, request: v1.ForkMatchRequest) -> None:
+    if not source.is_over:
+        raise Refusal(Reason.MATCH_NOT_OVER, "a match can be forked only once it is over")
+    if source.state is None:
+        raise Refusal(Reason.MATCH_NOT_STARTED, "the match never started, so it has no moves")
+    if not request.HasField("move_number"):
+        raise bad_request("move_number", "is required")
+    last = source.move_number - source.state.is_over
+    if request.move_number > last:
+        message = f"the match can be forked at moves 0 to {last}, not {request.move_number}"
+        raise Refusal(Reason.BEYOND_END, message, move_number=last)
+
+
+def _fork_header(source: v1.LogHeader, request: v1.ForkMatchRequest, now: int) -> v1.LogHeader:
+    fork = v1.Origin.Fork(
+        match_id=source.match_id, move_number=request.move_number, reseeded=request.reseed
+    )
+    return new_header(
+        source.game_id,
+        source.seat_count,
+        source.options,
+        request.timing,
+        now,
+        private=request.private or source.private,
+        origin=v1.Origin(fork=fork, chosen_seed=source.origin.chosen_seed),
+        secret=source.secret,
+        rules_version=source.rules_version,
+    )
+
+
+async def _copy_play(
+    source: LiveMatch, seated: Draft, request: v1.ForkMatchRequest
+) -> tuple[Position, bytes]:
+    """The fork's position once the origin's moves are copied, and its journal up to there."""
+    now, position = seated.now, seated.position
+    journal = bytearray().join(encode([seated.start, *seated.positions]))
+    opening = Position.opening(source.position.setup.header)
+    async for original in source.journal.replay(opening, source.position.number):
+        entry = original.entry
+        if original.move_number > request.move_number:
+            break
+        if original.kind == "start":
+            position = referee.start(position, now)
+        elif original.kind == "move":
+            copied = v1.MoveMade.CAUSE_COPIED
+            position = referee.move(position, now, entry.move.seat, original.move_index, copied)
+        elif original.kind == "reseed":
+            position = referee.reseed(position, now, entry.secret)
+        else:
+            continue
+        journal += encode([position])[0]
+    if request.reseed:
+        position = referee.reseed(position, now, new_secret())
+        journal += encode([position])[0]
+    return position, bytes(journal)

@@ -1,0 +1,113 @@
+"""Moving, watching, and ending a match early."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from functools import partial
+
+from cardhall import v1
+from cardhall.service.access import policy
+from cardhall.service.access.callers import Caller
+from cardhall.service.api.backend import Backend
+from cardhall.service.clock import timestamp
+from cardhall.service.errors import Reason, Refusal
+from cardhall.service.hall import moves
+from cardhall.service.hall.draft import Draft
+from cardhall.service.hall.live import LiveMatch
+from cardhall.service.hall.watch import follow
+from cardhall.service.match import referee
+from cardhall.service.match.position import Position
+
+
+class Playing:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    async def submit_move(
+        self, caller: Caller, request: v1.SubmitMoveRequest
+    ) -> v1.SubmitMoveResponse:
+        return await self.move(caller, await self._backend.visit(caller, request.match_id), request)
+
+    async def watch_match(
+        self, caller: Caller, request: v1.WatchMatchRequest
+    ) -> AsyncGenerator[v1.WatchMatchResponse, None]:
+        match = await self._backend.visit(caller, request.match_id)
+        async with aclosing(self.updates(caller, match, request.options)) as updates:
+            try:
+                async for update in updates:
+                    yield v1.WatchMatchResponse(update=update)
+            except Refusal:
+                raise
+            except BaseException:
+                self.note_disconnection(caller, match)
+                raise
+
+    async def set_forced_moves(
+        self, caller: Caller, request: v1.SetForcedMovesRequest
+    ) -> v1.SetForcedMovesResponse:
+        def change(draft: Draft) -> None:
+            seat = policy.seat_of(caller, draft.position)
+            if draft.position.seats[seat].forced_moves != request.enabled:
+                draft.add(
+                    referee.set_forced_moves(draft.position, draft.now, seat, request.enabled)
+                )
+
+        await (await self._backend.visit(caller, request.match_id)).change(change)
+        return v1.SetForcedMovesResponse()
+
+    async def resign(self, caller: Caller, request: v1.ResignRequest) -> v1.ResignResponse:
+        def resign(draft: Draft) -> None:
+            seat = policy.seat_of(caller, draft.position)
+            if not draft.position.seats[seat].forfeited:
+                reason = v1.SeatForfeited.REASON_RESIGNED
+                draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
+
+        await (await self._backend.visit(caller, request.match_id)).change(resign)
+        return v1.ResignResponse()
+
+    async def abort_match(
+        self, caller: Caller, request: v1.AbortMatchRequest
+    ) -> v1.AbortMatchResponse:
+        match = await self._backend.visit(caller, request.match_id)
+        if not caller.is_admin and not policy.owns(caller, match.record):
+            raise policy.refused(caller, "the match's owner or an admin")
+
+        def abort(draft: Draft) -> None:
+            if draft.position.status != v1.MATCH_STATUS_ABORTED:
+                draft.add(referee.end(draft.position, draft.now, v1.MATCH_STATUS_ABORTED))
+
+        await match.change(abort)
+        return v1.AbortMatchResponse()
+
+    # Shared with the Play stream.
+
+    async def move(
+        self, caller: Caller, match: LiveMatch, request: v1.SubmitMoveRequest
+    ) -> v1.SubmitMoveResponse:
+        seat = policy.seat_of(caller, match.position)
+        try:
+            return await moves.submit(match, request, partial(policy.seat_of, caller))
+        except Refusal as refusal:
+            if refusal.reason is not Reason.STORE_UNAVAILABLE:
+                self._note(match, v1.Incident(seat=seat, refused_move=refusal.to_message()))
+            raise
+
+    def updates(
+        self, caller: Caller, match: LiveMatch, options: v1.WatchOptions
+    ) -> AsyncGenerator[v1.Update, None]:
+        def check_access(position: Position) -> None:
+            if caller.seat is not None:
+                policy.seat_of(caller, position)
+
+        return follow(match, caller.seat, options, self._backend.clock, check_access)
+
+    def note_disconnection(self, caller: Caller, match: LiveMatch) -> None:
+        if caller.seat is not None and match.position.status == v1.MATCH_STATUS_RUNNING:
+            left = v1.Incident.Disconnection()
+            self._note(match, v1.Incident(seat=caller.seat, disconnection=left))
+
+    def _note(self, match: LiveMatch, incident: v1.Incident) -> None:
+        backend = self._backend
+        incident.time.CopyFrom(timestamp(backend.clock.now()))
+        incident.move_number = match.position.move_number
+        keep = backend.limits.incidents_per_seat
+        backend.house.tasks.spawn(backend.store.add_incident(match.id, incident, keep))

@@ -1,0 +1,81 @@
+"""What all of a server's matches share."""
+
+import asyncio
+from time import perf_counter
+
+from cardhall import v1
+from cardhall.service.background import Tasks, Workers
+from cardhall.service.clock import Clock
+from cardhall.service.hall.autoplay import Autoplay
+from cardhall.service.hall.draft import Draft
+from cardhall.service.hall.uptime import Uptime
+from cardhall.service.limits import Limits
+from cardhall.service.logger import Logger
+from cardhall.service.metrics import Metrics
+from cardhall.service.store import Append, Conflict, Store, StoreError
+
+
+class Signal:
+    """Counts changes, and wakes whoever waits for the next."""
+
+    __slots__ = ("_waiters", "version")
+
+    def __init__(self) -> None:
+        self.version = 0
+        self._waiters: list[asyncio.Future[None]] = []
+
+    def fire(self) -> None:
+        self.version += 1
+        for waiter in self._waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+
+    async def passed(self, version: int) -> None:
+        if self.version == version:
+            waiter = asyncio.get_running_loop().create_future()
+            self._waiters.append(waiter)
+            try:
+                await waiter
+            finally:
+                self._waiters.remove(waiter)
+
+
+class House:
+    def __init__(self, store: Store, clock: Clock, limits: Limits, log: Logger) -> None:
+        self.store = store
+        self.clock = clock
+        self.limits = limits
+        self.log = log
+        self.metrics = Metrics()
+        self.tasks = Tasks(log)
+        self.workers = Workers()
+        self.uptime = Uptime(store)
+        self.autoplay = Autoplay(limits, self.uptime)
+        self.lobby_changed = Signal()
+        self.closing = False
+
+    async def commit(self, change: Append, draft: Draft) -> None:
+        """Write a draft's change, and account for it."""
+        began = perf_counter()
+        try:
+            await self.store.append(change)
+        except StoreError as error:
+            if not isinstance(error, Conflict):
+                self.metrics.commit_failures.inc()
+                self.log.error("commit failed", match_id=change.match_id, cause=error.cause)
+            raise
+        self.metrics.commit_seconds.observe(perf_counter() - began)
+        position = draft.position
+        self.metrics.moves.inc(position.move_number - draft.start.move_number)
+        if change.listed is None:
+            return
+        log = self.log.bind(match_id=change.match_id, game=position.setup.game.id)
+        if change.after is None:
+            self.metrics.matches_created.inc()
+            log.info("match created", seats=len(position.seats))
+        if position.is_over:
+            status = v1.MatchStatus.Name(position.status).removeprefix("MATCH_STATUS_").lower()
+            self.metrics.matches_ended.labels(status).inc()
+            log.info("match ended", status=status, moves=position.move_number)
+        if draft.start.state is None:
+            self.lobby_changed.fire()

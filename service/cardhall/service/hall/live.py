@@ -1,0 +1,209 @@
+"""One match in memory, and the path of every change to it: check, apply, commit, then publish."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Final, TypeVar
+
+from cardhall import v1
+from cardhall.bots import thinks
+from cardhall.engine.events import Event, RoundStarted
+from cardhall.service.clock import SECOND, Timer
+from cardhall.service.errors import Refusal, unknown_match
+from cardhall.service.hall.autoplay import think, thinker_of, turn_of
+from cardhall.service.hall.draft import Draft, append_for, listing_of
+from cardhall.service.hall.house import House, Signal
+from cardhall.service.match import referee
+from cardhall.service.match.journal import Journal, encode, replayed
+from cardhall.service.match.position import Position
+from cardhall.service.match.record import Record
+from cardhall.service.store import StoreError
+
+T = TypeVar("T")
+
+# What is due later than this needs no timer, since a sweep of the store will find it in time.
+TIMER_HORIZON: Final = 2 * SECOND
+
+
+class LiveMatch:
+    position: Position  # The latest that is known to be committed.
+    record: Record
+
+    def __init__(self, match_id: str, house: House) -> None:
+        self.id = match_id
+        self.journal = Journal()
+        self.changed = Signal()
+        self.watchers = 0
+        self.stale = True  # The store may know more than memory does.
+        self.deleted = False
+        self.used_at = 0
+        self._house = house
+        self._turnstile = asyncio.Lock()
+        self._due: int | None = None
+        self._timer: Timer | None = None
+        self._thinking = False
+        self._latest: list[Position] = []  # The last commit's, which saves watchers a replay.
+        self._history: list[Event] | None = None  # This round's, if a bot here needs it.
+
+    async def change(self, act: Callable[[Draft], T]) -> T:
+        """Let `act` add to a draft, and commit that. Cancelling the caller does not stop it."""
+        return await self._house.tasks.finish(self._change(act))
+
+    async def _change(self, act: Callable[[Draft], T]) -> T:
+        autoplay = self._house.autoplay
+        async with self._turnstile:
+            await self._catch_up()
+            now = max(self._house.clock.now(), self.position.time)
+            overdue = Draft(self.position, self.record, now)
+            autoplay.advance(overdue)
+            draft = overdue.copy()
+            try:
+                answer = act(draft)
+            except Refusal:
+                await self._commit(overdue)  # The refusal may speak of it, as of a timeout.
+                raise
+            autoplay.advance(draft)
+            await self._commit(draft)
+            return answer
+
+    async def _commit(self, draft: Draft) -> None:
+        position, encoded = draft.position, encode(draft.positions)
+        due = self._house.autoplay.due(position, draft.now)
+        if draft.positions or due != self._due:
+            relist = any(each.kind != "move" or each.changes_seats for each in draft.positions)
+            listed = listing_of(position, draft.record) if relist else None
+            body = b"".join(encoded)
+            change = append_for(position, draft.start.number, body, due, listed, draft.receipt)
+            try:
+                await self._house.commit(change, draft)
+            except StoreError:
+                self.stale = True
+                with suppress(StoreError):
+                    await self._catch_up()  # Watchers must hear of whatever landed.
+                raise
+            self.record, self._due = draft.record, due
+            self._publish(draft.positions, encoded)
+        self._schedule()
+
+    def _publish(self, positions: list[Position], encoded: list[bytes]) -> None:
+        for position, part in zip(positions, encoded, strict=True):
+            self._advance_to(position, part)
+        self._latest = positions if self.watchers else []
+        self.changed.fire()
+
+    def _advance_to(self, position: Position, encoded: bytes) -> None:
+        self.position = position
+        self.journal.add(position, encoded)
+        if position.kind == "start" and any(thinks(it.bot) for it in position.seats if it.bot):
+            self._history = []
+        if self._history is not None:
+            for event in position.events:
+                if isinstance(event, RoundStarted):
+                    self._history.clear()
+                self._history.append(event)
+
+    # Loading
+
+    async def ready(self) -> None:
+        """Load the match, unless memory is known to be right."""
+        if self.stale:
+            await self._house.tasks.finish(self._load())
+
+    async def _load(self) -> None:
+        async with self._turnstile:
+            await self._catch_up()
+            self._schedule()
+
+    async def _catch_up(self) -> None:
+        if not self.stale:
+            return
+        stored = None if self.deleted else await self._house.store.load(self.id)
+        if stored is None:
+            self.deleted = True
+            self.changed.fire()
+            raise unknown_match(self.id)
+        log = v1.Log.FromString(stored.journal)
+        self.record, self._due = stored.record, stored.due
+        if not hasattr(self, "position"):
+            opening = Position.opening(log.header)
+            self._advance_to(opening, *encode([opening]))
+        async for position in replayed(self.position, log.entries[self.position.number :]):
+            self._advance_to(position, *encode([position]))
+        self.stale = False
+        self._latest = []
+        self.changed.fire()
+
+    async def positions_between(self, start: Position, end: Position) -> AsyncIterator[Position]:
+        """Those after `start`, up to `end`."""
+        latest = self._latest
+        if latest and latest[0].number - 1 <= start.number:
+            for position in latest:
+                if start.number < position.number <= end.number:
+                    yield position
+        else:
+            async for position in self.journal.replay(start, end.number):
+                yield position
+
+    # Time
+
+    def wake(self) -> None:
+        """Do whatever is due."""
+        if not self._house.closing:
+            self._house.tasks.spawn(self._change(lambda draft: None))
+
+    def attend(self) -> None:
+        """Make sure that what is due soon will be done. Sweeps call this."""
+        if self.stale:
+            self.wake()
+        elif self._timer is None and not self._turnstile.locked():
+            self._schedule()
+
+    def _schedule(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+        now = self._house.clock.now()
+        if self._due is None or self._due > now + TIMER_HORIZON or self._house.closing:
+            return
+        if self._due > now or not (bot := thinker_of(self.position)):
+            self._timer = self._house.clock.call_at(self._due, self._ring)
+        elif not self._thinking:
+            self._thinking = True
+            self._house.tasks.spawn(self._think(bot, self.position))
+
+    def _ring(self) -> None:
+        self._timer = None
+        self.wake()
+
+    async def _think(self, bot: str, asked: Position) -> None:
+        def move(draft: Draft) -> None:
+            self._thinking = False
+            position, seat = draft.position, draft.position.seat_to_act
+            if seat is not None and position.move_number == asked.move_number:
+                draft.add(referee.move(position, draft.now, seat, index, v1.MoveMade.CAUSE_BOT))
+
+        try:
+            index = await self._house.workers.run(think, bot, turn_of(asked, self._history or ()))
+            await self._change(move)
+        except BaseException:
+            self._thinking = False
+            raise
+
+    # Erasing
+
+    async def rewrite(self, edit: Callable[[Record], Record]) -> None:
+        """Change the record, which unlike the log can be changed after the end."""
+        async with self._turnstile:
+            await self._catch_up()
+            self.stale = True
+            await self._house.store.rewrite(self.id, listing_of(self.position, edit(self.record)))
+            await self._catch_up()
+        self._house.lobby_changed.fire()
+
+    async def delete(self) -> None:
+        async with self._turnstile:
+            self.stale = True
+            await self._house.store.delete(self.id)
+            self.deleted = True
+            self.changed.fire()
+        self._house.lobby_changed.fire()

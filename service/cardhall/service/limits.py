@@ -1,0 +1,60 @@
+"""How much one caller may ask of a server."""
+
+from dataclasses import dataclass, fields
+
+from cardhall.service.clock import SECOND
+from cardhall.service.errors import Reason, Refusal
+
+_MINUTE = 60 * SECOND
+
+
+@dataclass(frozen=True)
+class Limits:
+    """docs/hosting.md explains each."""
+
+    message_bytes: int = 8 * 2**20
+    import_bytes: int = 64 * 2**20
+    name_length: int = 100
+    labels: int = 32
+    live_matches: int = 20_000
+    creations_per_minute: int = 30_000
+    uploads_per_minute: int = 600
+    streams: int = 2_000
+    seats_per_stream: int = 50_000
+    stalled_stream_seconds: int = 30
+    incidents_per_seat: int = 100
+    unstarted_match_seconds: int = 24 * 60 * 60
+    abandoned_match_seconds: int = 7 * 24 * 60 * 60
+    idle_match_seconds: int = 60
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if type(value) is not int or not 1 <= value < 2**31:
+                raise ValueError(f"{field.name} must be from 1 to {2**31 - 1}, not {value!r}")
+
+    def exceeded(self, limit: str, what: str) -> Refusal:
+        most = getattr(self, limit)
+        message = f"{what}; this server's limit {limit} is {most}"
+        return Refusal(Reason.LIMIT_EXCEEDED, message, limit=limit, max=most)
+
+
+class Rate:
+    """A token bucket for each caller, which holds a minute's worth."""
+
+    def __init__(self, limits: Limits, limit: str, what: str) -> None:
+        self._limits, self._limit, self._what = limits, limit, what
+        self._per_minute: int = getattr(limits, limit)
+        # When each bucket will be full again, in units of 1/per_minute of a millisecond.
+        self._full_at: dict[str, int] = {}
+
+    def spend(self, caller: str, now: int) -> None:
+        now *= self._per_minute
+        full_at = max(now, self._full_at.get(caller, now)) + _MINUTE
+        if full_at - now > _MINUTE * self._per_minute:
+            raise self._limits.exceeded(self._limit, f"too many {self._what} for now")
+        self._full_at[caller] = full_at
+
+    def forget_idle(self, now: int) -> None:
+        now *= self._per_minute
+        self._full_at = {caller: full for caller, full in self._full_at.items() if full > now}

@@ -1,0 +1,1 @@
+"""A match as pure functions of its log: no store, no network and no clock of its own."""

@@ -1,0 +1,266 @@
+"""Every way that a match can change: each function checks one entry and gives the next position.
+
+Live play, loading and verifying all go through here, so they cannot disagree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from cardhall import v1
+from cardhall.engine import Event, State
+from cardhall.engine.state import ranks_by
+from cardhall.service.clock import duration, timestamp
+from cardhall.service.errors import Reason, Refusal, bad_request, engine_errors_as_refusals
+from cardhall.service.match.position import Cause, Position, Seat
+from cardhall.service.match.setup import chance_from, commitment_to
+
+
+def join(
+    before: Position, time: int, seat: int | None, bot: str = "", fill_time: int | None = None
+) -> Position:
+    """Without a seat, the lowest open one."""
+    check_not_over(before)
+    if seat is None:
+        if not before.open_seats:
+            raise Refusal(Reason.SEAT_TAKEN, "every seat is taken")
+        seat = before.open_seats[0]
+    chair = seat_of(before, seat)
+    if chair.taken:
+        raise Refusal(Reason.SEAT_TAKEN, f"seat {seat} is taken", seat=seat)
+    joined = v1.SeatJoined(
+        seat=seat, bot=bot, fill_time=timestamp(fill_time) if fill_time else None
+    )
+    generation = chair.generation + 1
+    seats = _with_seat(
+        before, seat, taken=True, bot=bot, generation=generation, fill_time=fill_time
+    )
+    return _after(before, time, v1.LogEntry(join=joined), seats=seats)
+
+
+def leave(before: Position, time: int, seat: int) -> Position:
+    _check_waiting(before, "the match has started; resign instead")
+    _check_player(before, seat)
+    seats = _with_seat(before, seat, taken=False, forced_moves=False, fill_time=None)
+    return _after(before, time, v1.LogEntry(leave=v1.SeatLeft(seat=seat)), seats=seats)
+
+
+def start(before: Position, time: int) -> Position:
+    _check_waiting(before, "the match has already started")
+    if before.open_seats:
+        raise Refusal(Reason.MATCH_NOT_STARTED, f"seat {before.open_seats[0]} is still open")
+    setup = before.setup
+    events: list[Event] = []
+    state = setup.game.start(len(before.seats), setup.options, before.chance, events)
+    entry = v1.LogEntry(start=v1.MatchStarted(commitment=commitment_to(setup.header.secret)))
+    return _after(before, time, entry, events, state=state, turn_start=time)
+
+
+def move(
+    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
+) -> Position:
+    """The choice is a move, or its index among the legal ones."""
+    state = _playing(before)
+    if seat != state.turn:
+        message = f"it is seat {state.turn}'s turn, not seat {seat}'s"
+        raise Refusal(Reason.OUT_OF_TURN, message, seat_to_act=state.turn)
+    _check_cause(before, time, seat, cause)
+    index = index_of(before, choice)
+    chosen = state.legal_moves()[index]
+    events: list[Event] = []
+    after = state.clone()
+    after.apply(chosen, events)
+
+    timing = before.setup.timing
+    seats = before.seats
+    if cause == v1.MoveMade.CAUSE_TIMEOUT:
+        seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
+    elif cause == v1.MoveMade.CAUSE_PLAYER and timing.clocked:
+        overtime = max(0, time - before.turn_start - timing.move_limit)
+        seats = _with_seat(before, seat, bank=seats[seat].bank - overtime)
+    pauses = after.round != state.round and cause != v1.MoveMade.CAUSE_COPIED
+    pause_end = time + timing.round_pause if pauses and timing.round_pause else 0
+    made = v1.MoveMade(
+        seat=seat,
+        move_number=state.move_number,
+        move=before.setup.codec.encode_move(chosen),
+        cause=cause,
+        bank_left=duration(seats[seat].bank) if timing.clocked else None,
+    )
+    return _after(
+        before,
+        time,
+        v1.LogEntry(move=made),
+        events,
+        state=after,
+        seats=seats,
+        turn_start=pause_end or time,
+        pause_end=pause_end,
+        move_index=index,
+    )
+
+
+def forfeit(
+    before: Position, time: int, seat: int, reason: v1.SeatForfeited.Reason.ValueType
+) -> Position:
+    _check_running(before)
+    _check_player(before, seat)
+    check_not_forfeited(before, seat)
+    if reason != v1.SeatForfeited.REASON_RESIGNED and not (
+        reason == v1.SeatForfeited.REASON_TIMEOUTS and out_of_timeouts(before, seat)
+    ):
+        raise bad_request("reason", f"does not apply to seat {seat}")
+    entry = v1.LogEntry(forfeit=v1.SeatForfeited(seat=seat, reason=reason))
+    return _after(before, time, entry, seats=_with_seat(before, seat, forfeited=True))
+
+
+def credit_clock(before: Position, time: int, credit: int) -> Position:
+    _playing(before)
+    if not 0 < credit <= time - before.time:
+        raise bad_request("credit", "must lie within the time since the entry before")
+    entry = v1.LogEntry(clock_credit=v1.ClockCredited(credit=duration(credit)))
+    return _after(before, time, entry, turn_start=before.turn_start + credit)
+
+
+def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
+    state = _playing(before).clone()
+    origin = before.setup.header.origin
+    if not origin.HasField("fork") or state.move_number > origin.fork.move_number:
+        raise bad_request("reseed", "can come only among the moves that a fork copies")
+    chance = chance_from(secret)
+    events: list[Event] = []
+    state.reseed(chance, events)
+    entry = v1.LogEntry(
+        reseed=v1.Reseeded(commitment=commitment_to(secret)),
+        secret=v1.Secret(seed=secret.seed, salt=secret.salt),
+    )
+    return _after(before, time, entry, events, state=state, chance=chance)
+
+
+def reissue_token(before: Position, time: int, seat: int) -> Position:
+    check_not_over(before)
+    _check_player(before, seat)
+    seats = _with_seat(before, seat, generation=before.seats[seat].generation + 1)
+    return _after(before, time, v1.LogEntry(token_reissue=v1.TokenReissued(seat=seat)), seats=seats)
+
+
+def set_forced_moves(before: Position, time: int, seat: int, enabled: bool) -> Position:
+    check_not_over(before)
+    _check_player(before, seat)
+    entry = v1.LogEntry(forced_moves=v1.ForcedMovesSet(seat=seat, enabled=enabled))
+    return _after(before, time, entry, seats=_with_seat(before, seat, forced_moves=enabled))
+
+
+def end(before: Position, time: int, status: v1.MatchStatus.ValueType) -> Position:
+    check_not_over(before)
+    outcome = v1.Outcome(status=status)
+    if before.state is not None and before.state.is_over:
+        result = before.state.result
+        pairs = zip(before.seats, result.ranks, strict=True)
+        outcome = v1.Outcome(
+            status=v1.MATCH_STATUS_FINISHED,
+            result=before.setup.codec.encode_result(result),
+            ranks=ranks_by([(1, 0) if seat.forfeited else (0, rank) for seat, rank in pairs]),
+        )
+    elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
+        raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
+    after = _after(before, time, v1.LogEntry(end=v1.MatchEnded(outcome=outcome)), outcome=outcome)
+    after.entry.end.digest = after.digest.hex()
+    return after
+
+
+def index_of(position: Position, choice: int | v1.GameMove) -> int:
+    """Where a choice stands among the legal moves."""
+    state = _playing(position)
+    if not isinstance(choice, int):
+        with engine_errors_as_refusals():
+            return state.index_of(position.setup.codec.decode_move(choice))
+    last = len(state.legal_moves()) - 1
+    if choice > last:
+        message = f"there is no legal move {choice}; the indexes are 0 to {last}"
+        raise Refusal(Reason.ILLEGAL_MOVE, message)
+    return choice
+
+
+def seat_of(position: Position, seat: int) -> Seat:
+    if not 0 <= seat < len(position.seats):
+        raise bad_request("seat", f"must be from 0 to {len(position.seats) - 1}, not {seat}")
+    return position.seats[seat]
+
+
+def out_of_timeouts(position: Position, seat: int) -> bool:
+    return position.seats[seat].timeouts >= position.setup.timing.max_timeouts
+
+
+def check_not_over(position: Position) -> None:
+    if position.is_over:
+        raise Refusal(Reason.MATCH_OVER, "the match is over")
+
+
+def check_not_forfeited(position: Position, seat: int) -> None:
+    if position.seats[seat].forfeited:
+        raise Refusal(Reason.SEAT_FORFEITED, f"seat {seat} has forfeited; a bot plays it out")
+
+
+def _check_waiting(position: Position, otherwise: str) -> None:
+    check_not_over(position)
+    if position.state is not None:
+        raise Refusal(Reason.MATCH_STARTED, otherwise)
+
+
+def _check_running(position: Position) -> None:
+    check_not_over(position)
+    if position.state is None:
+        raise Refusal(Reason.MATCH_NOT_STARTED, "the match starts when every seat is taken")
+
+
+def _playing(position: Position) -> State:
+    _check_running(position)
+    if position.state is None or position.state.is_over:
+        raise Refusal(Reason.MATCH_OVER, "the game is over")
+    return position.state
+
+
+def _check_player(position: Position, seat: int) -> None:
+    chair = seat_of(position, seat)
+    if not chair.taken or chair.bot:
+        raise bad_request("seat", f"{seat} has no player")
+
+
+def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
+    deadline = before.deadline
+    late = deadline is not None and time >= deadline
+    if before.move_number < before.setup.header.origin.fork.move_number:
+        fits = cause == v1.MoveMade.CAUSE_COPIED
+    elif cause == v1.MoveMade.CAUSE_PLAYER:
+        check_not_forfeited(before, seat)
+        if late:
+            raise Refusal(Reason.TIMED_OUT, f"seat {seat} ran out of time")
+        fits = not before.seats[seat].bot
+    elif cause == v1.MoveMade.CAUSE_TIMEOUT:
+        fits = late
+    else:
+        fits = cause == before.server_move
+    if not fits:
+        raise bad_request("cause", f"does not apply to seat {seat} here")
+
+
+def _with_seat(position: Position, seat: int, **changes: Any) -> tuple[Seat, ...]:
+    seats = position.seats
+    return (*seats[:seat], replace(seats[seat], **changes), *seats[seat + 1 :])
+
+
+def _after(
+    before: Position, time: int, entry: v1.LogEntry, events: Sequence[Event] = (), **changes: Any
+) -> Position:
+    entry.number = before.number + 1
+    entry.time.CopyFrom(timestamp(time))
+    sequence = before.sequence
+    if not entry.HasField("forced_moves"):
+        entry.sequence = sequence + 1
+        sequence += 1 + len(events)
+    digest = sha256(before.digest + entry.SerializeToString(deterministic=True)).digest()
+    return replace(
+        before, entry=entry, events=events, time=time, sequence=sequence, digest=digest, **changes
+    )

@@ -1,0 +1,46 @@
+"""From entries back to positions."""
+
+from cardhall import v1
+from cardhall.service.clock import millis
+from cardhall.service.errors import bad_request
+from cardhall.service.match import referee
+from cardhall.service.match.position import Position
+
+
+def redo(before: Position, entry: v1.LogEntry) -> Position:
+    """Do again what an entry says was done. What came of it is worked out, never read."""
+    time = millis(entry.time)
+    if time < before.time:
+        raise bad_request("time", "is earlier than that of the line before")
+    match entry.WhichOneof("kind"):
+        case "move":
+            return referee.move(before, time, entry.move.seat, entry.move.move, entry.move.cause)
+        case "join":
+            fill_time = millis(entry.join.fill_time) or None
+            return referee.join(before, time, entry.join.seat, entry.join.bot, fill_time)
+        case "leave":
+            return referee.leave(before, time, entry.leave.seat)
+        case "start":
+            return referee.start(before, time)
+        case "forfeit":
+            return referee.forfeit(before, time, entry.forfeit.seat, entry.forfeit.reason)
+        case "clock_credit":
+            return referee.credit_clock(before, time, millis(entry.clock_credit.credit))
+        case "reseed":
+            return referee.reseed(before, time, entry.secret)
+        case "token_reissue":
+            return referee.reissue_token(before, time, entry.token_reissue.seat)
+        case "forced_moves":
+            setting = entry.forced_moves
+            return referee.set_forced_moves(before, time, setting.seat, setting.enabled)
+        case "end":
+            return referee.end(before, time, entry.end.outcome.status)
+    raise bad_request("entry", "does not say what happened")
+
+
+def full_entry(position: Position) -> v1.LogEntry:
+    """The position's entry as it is exported, with its events."""
+    entry = v1.LogEntry()
+    entry.CopyFrom(position.entry)
+    entry.events.extend(map(position.setup.codec.encode_event, position.events))
+    return entry

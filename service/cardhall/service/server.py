@@ -1,0 +1,149 @@
+"""A whole server: its parts put together, started, swept and stopped."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from typing import Final, Self
+
+from cardhall.service.access.callers import Gate
+from cardhall.service.access.keys import Keyring
+from cardhall.service.access.tokens import Tokens
+from cardhall.service.api.backend import Backend
+from cardhall.service.api.routes import Extension, routes
+from cardhall.service.clock import SECOND, Clock, SystemClock, Timer
+from cardhall.service.errors import StartupError
+from cardhall.service.hall.house import House
+from cardhall.service.logger import Logger, make_logger
+from cardhall.service.settings import Settings
+from cardhall.service.store import SqliteStore, Store, StoreError
+from cardhall.service.transports.grpc import GrpcTransport
+from cardhall.service.transports.monitoring import MonitoringPort
+
+_DRAIN_SECONDS: Final = 5
+
+
+class Server:
+    """Runs inside `async with`, which raises StartupError if it cannot start."""
+
+    address: str
+    http_address: str | None = None
+    backend: Backend
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        log: Logger | None = None,
+        clock: Clock | None = None,
+        store: Store | None = None,
+        extensions: Sequence[Callable[[Backend], Extension]] = (),
+    ) -> None:
+        self._settings = settings
+        self._log = log or make_logger()
+        self._clock = clock or SystemClock()
+        self._store = store
+        self._make_extensions = extensions
+        self._next_sweep: Timer | None = None
+        self._closers = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as closers:
+            try:
+                await self._start(closers)
+            except StoreError as error:
+                raise StartupError(
+                    f"cannot use the database {self._settings.db}: {error.cause}"
+                ) from None
+            self._closers = closers.pop_all()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._closers.aclose()
+
+    async def _start(self, closers: AsyncExitStack) -> None:
+        settings = self._settings
+        tls = settings.tls_key_and_chain()
+        settings.check_port(settings.port, "--port")
+        if settings.http_port is not None:
+            settings.check_port(settings.http_port, "--http-port")
+        if "://" in str(settings.db):
+            raise StartupError("cannot use that database: --db takes the path of a SQLite file")
+
+        store = self._store or SqliteStore(settings.db)
+        closers.push_async_callback(store.close)
+        house = House(store, self._clock, settings.limits, self._log)
+        closers.push_async_callback(house.workers.close)
+        closers.push_async_callback(house.tasks.settle)
+        self.backend = Backend(house, await self._gate(store))
+        await house.uptime.start(self._clock.now())
+
+        self._extensions = [make(self.backend) for make in self._make_extensions]
+        self._grpc = GrpcTransport(self.backend, routes(self.backend, self._extensions))
+        try:
+            self.address = settings.address(
+                await self._grpc.start(settings.address(settings.port), tls)
+            )
+        except RuntimeError:
+            raise StartupError(f"cannot listen on {settings.address(settings.port)}") from None
+        closers.push_async_callback(self._drain)
+        if settings.http_port is not None:
+            self._serve_http(settings.http_port, closers)
+        await self._sweep()
+
+    async def _gate(self, store: Store) -> Gate:
+        settings, keyring = self._settings, Keyring(store)
+        await keyring.refresh()
+        loopback = settings.is_loopback()
+        if not (loopback or settings.open_to_all or keyring.any_valid):
+            raise StartupError(
+                f"refusing to serve on {settings.host} with no API key: make one with "
+                "`cardhall keys create NAME`, or pass --open to let anybody in"
+            )
+        return Gate(Tokens(store.signing_key), keyring, loopback, settings.open_to_all)
+
+    def _serve_http(self, port: int, closers: AsyncExitStack) -> None:
+        settings, registry = self._settings, self.backend.house.metrics.registry
+        try:
+            http = MonitoringPort(
+                registry, settings.host, port, settings.tls_cert, settings.tls_key
+            )
+        except OSError as error:
+            raise StartupError(
+                f"cannot listen on {settings.address(port)}: {error.strerror}"
+            ) from None
+        closers.push_async_callback(http.stop)
+        self.http_address = settings.address(http.port)
+
+    async def _sweep(self) -> None:
+        """Everything that is done once a second."""
+        backend, house = self.backend, self.backend.house
+        try:
+            await backend.hall.sweep()
+            with suppress(StoreError):
+                await backend.gate.keyring.refresh()
+            for extension in self._extensions:
+                with suppress(StoreError):
+                    await extension.sweep()
+            backend.streams.sweep(backend.gate.keyring.is_valid)
+            backend.creations.forget_idle(self._clock.now())
+            backend.uploads.forget_idle(self._clock.now())
+            house.metrics.matches_in_memory.set(len(backend.hall))
+            house.metrics.open_streams.set(len(backend.streams))
+            house.metrics.store_healthy.set(house.store.healthy)
+            await self._grpc.report_health(house.store.healthy and not house.closing)
+        finally:
+            if not house.closing:
+                self._next_sweep = self._clock.call_at(
+                    self._clock.now() + SECOND, lambda: house.tasks.spawn(self._sweep())
+                )
+
+    async def _drain(self) -> None:
+        """Let calls under way finish, and end streams so that their clients resume."""
+        house = self.backend.house
+        house.closing = True
+        if self._next_sweep is not None:
+            self._next_sweep.cancel()
+        await self._grpc.report_health(False)
+        with suppress(StoreError):
+            await house.uptime.beat(self._clock.now())
+        self.backend.streams.cut_all()
+        await self._grpc.stop(_DRAIN_SECONDS)

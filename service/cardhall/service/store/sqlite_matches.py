@@ -1,0 +1,149 @@
+"""The SQL that writes and reads one match."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
+from typing import Any, Final
+
+from cardhall import v1
+from cardhall.service.clock import millis
+from cardhall.service.match.record import Occupant, Record
+from cardhall.service.store.interface import Append, Conflict, Listed, Stored, TooManyLive
+
+LISTED: Final = """
+    SELECT summary, record, created, id, move_number, sequence
+    FROM matches LEFT JOIN live USING (match_id)"""
+
+_CHAIN: Final = """
+    WITH RECURSIVE chain (id, previous, body) AS (
+        SELECT id, previous, body FROM entries WHERE id = (
+            SELECT coalesce(live.head, matches.head)
+            FROM matches LEFT JOIN live USING (match_id) WHERE match_id = :match_id)
+        UNION ALL
+        SELECT entries.* FROM entries JOIN chain ON entries.id = chain.previous)"""
+
+
+def append(db: sqlite3.Connection, change: Append) -> None:
+    receipt = change.receipt
+    if receipt and db.execute("SELECT 1 FROM receipts WHERE id = ?", (receipt.id,)).fetchone():
+        raise Conflict("the request id is taken")
+    if change.after is None:
+        _check_new(db, change)
+        _create(db, change)
+    else:
+        _extend(db, change)
+    if receipt:
+        db.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", astuple(receipt))
+
+
+def add_all(db: sqlite3.Connection, matches: Sequence[Append]) -> None:
+    if len({change.match_id for change in matches}) < len(matches):
+        raise Conflict("a match is given twice")
+    for change in matches:
+        _check_new(db, change)
+    for change in matches:
+        _create(db, change)
+
+
+def relist(db: sqlite3.Connection, match_id: str, listed: Listed) -> None:
+    row = db.execute("SELECT id, created FROM matches WHERE match_id = ?", (match_id,)).fetchone()
+    if row is None:
+        return
+    number, created = row
+    record = json.dumps(asdict(listed.record), separators=(",", ":"))
+    db.execute(
+        "UPDATE matches SET status = ?, summary = ?, record = ? WHERE id = ?",
+        (listed.summary.status, listed.summary.SerializeToString(), record, number),
+    )
+    db.execute("DELETE FROM tags WHERE match = ?", (number,))
+    tags = [(tag.value, created, number, tag.giver) for tag in listed.tags]
+    db.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?, ?, ?)", tags)
+
+
+def delete(db: sqlite3.Connection, match_id: str) -> None:
+    named = {"match_id": match_id}
+    db.execute(f"{_CHAIN} DELETE FROM entries WHERE id IN (SELECT id FROM chain)", named)
+    db.execute(
+        "DELETE FROM tags WHERE match = (SELECT id FROM matches WHERE match_id = :match_id)", named
+    )
+    for table in ("live", "receipts", "incidents", "matches"):
+        db.execute(f"DELETE FROM {table} WHERE match_id = :match_id", named)
+
+
+def load(db: sqlite3.Connection, match_id: str) -> Stored | None:
+    row = db.execute(
+        "SELECT record, due FROM matches LEFT JOIN live USING (match_id) WHERE match_id = ?",
+        (match_id,),
+    ).fetchone()
+    if row is None:
+        return None
+    bodies = db.execute(f"{_CHAIN} SELECT body FROM chain ORDER BY id", {"match_id": match_id})
+    return Stored(b"".join(body for (body,) in bodies), _record(row[0]), row[1])
+
+
+def listed_from(row: Sequence[Any]) -> Listed:
+    """From a row of LISTED."""
+    summary, record, created, number, move_number, sequence = row
+    match = v1.Match.FromString(summary)
+    if move_number is not None:
+        match.move_number, match.sequence = move_number, sequence
+    return Listed(match, _record(record), place=(created, number))
+
+
+def _record(text: str) -> Record:
+    parts = json.loads(text)
+    return Record(tuple(Occupant(**each) for each in parts.pop("occupants")), **parts)
+
+
+def _check_new(db: sqlite3.Connection, change: Append) -> None:
+    assert change.listed is not None
+    if db.execute("SELECT 1 FROM matches WHERE match_id = ?", (change.match_id,)).fetchone():
+        raise Conflict("the match exists")
+    if change.most_live is not None:
+        limit = (change.listed.record.creator, change.most_live)
+        if db.execute("SELECT 1 FROM creators WHERE creator = ? AND live >= ?", limit).fetchone():
+            raise TooManyLive
+
+
+def _create(db: sqlite3.Connection, change: Append) -> None:
+    assert change.listed is not None
+    match, record = change.listed.summary, change.listed.record
+    head = db.execute("INSERT INTO entries (body) VALUES (?)", (change.body,)).lastrowid
+    facts = match.game_id, match.status, millis(match.create_time), match.private, record.owner
+    db.execute(
+        "INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '', '')",
+        (change.match_id, *facts, head if change.due is None else None),
+    )
+    relist(db, change.match_id, change.listed)
+    if change.due is not None:
+        db.execute(
+            "INSERT INTO live VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (change.match_id, head, *_progress(change), record.creator),
+        )
+
+
+def _extend(db: sqlite3.Connection, change: Append) -> None:
+    added = db.execute(
+        """INSERT INTO entries (previous, body)
+        SELECT head, ? FROM live WHERE match_id = ? AND entry_count = ?""",
+        (change.body, change.match_id, change.after),
+    )
+    if added.rowcount == 0:
+        raise Conflict("the match has moved on")
+    head = added.lastrowid
+    if change.due is None:
+        db.execute("DELETE FROM live WHERE match_id = ?", (change.match_id,))
+        db.execute("UPDATE matches SET head = ? WHERE match_id = ?", (head, change.match_id))
+    else:
+        db.execute(
+            """UPDATE live SET head = ?, entry_count = ?, move_number = ?, sequence = ?, due = ?
+            WHERE match_id = ?""",
+            (head, *_progress(change), change.match_id),
+        )
+    if change.listed is not None:
+        relist(db, change.match_id, change.listed)
+
+
+def _progress(change: Append) -> tuple[int | None, ...]:
+    return change.entry_count, change.move_number, change.sequence, change.due

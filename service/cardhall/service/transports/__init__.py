@@ -1,0 +1,1 @@
+"""Thin layers that carry calls to the handlers."""
