@@ -1,0 +1,121 @@
+"""From Python arguments to requests."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any, TypeAlias, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from cardhall import v1
+from cardhall.client._errors import CardhallError
+
+# A match id, a token or an invitation code; or what creating or joining returned.
+Target: TypeAlias = str | v1.SeatAccess | v1.NewMatch
+# One of an update's legal moves, its index, or any move.
+Choice: TypeAlias = v1.LegalMove | int | v1.GameMove
+# How many open seats; or for each seat a player, a built-in bot's name, or None to leave it open.
+Seats: TypeAlias = int | Sequence[v1.Player | str | None]
+Options: TypeAlias = v1.GameOptions | Mapping[str, bool | int] | None
+
+Request = TypeVar("Request", bound=Message)
+
+
+def locate(target: Target) -> tuple[str, str | None]:
+    """The match id to send, and the token. A token names its own match."""
+    if isinstance(target, v1.SeatAccess):
+        return target.match_id, target.token
+    if isinstance(target, v1.NewMatch):
+        return target.match_id, target.owner_token
+    is_token = target.startswith(("seat.", "owner.")) or (len(target) == 33 and "-" in target)
+    return ("", target) if is_token else (target, None)
+
+
+def with_request_id(request: Request) -> Request:
+    """The same request, made safe to send twice."""
+    if getattr(request, "request_id", None) != "":
+        return request
+    kind: Any = type(request)
+    copy: Request = kind(request_id=secrets.token_hex(16))
+    copy.MergeFrom(request)
+    return copy
+
+
+def create_match(
+    game_id: str,
+    seats: Seats,
+    options: Options,
+    timing: v1.Timing | None,
+    private: bool,
+    labels: Mapping[str, str] | None,
+    seed: str | None,
+) -> v1.CreateMatchRequest:
+    return v1.CreateMatchRequest(
+        game_id=game_id,
+        seat_count=seats if isinstance(seats, int) else len(seats),
+        seating=[] if isinstance(seats, int) else map(_seating, seats),
+        options=_options(game_id, options),
+        timing=timing,
+        private=private,
+        labels=labels,
+        seed=seed,
+    )
+
+
+def quick_match(
+    game_id: str, seats: int | None, player: v1.Player | None, options: Options, wait: float | None
+) -> v1.QuickMatchRequest:
+    request = v1.QuickMatchRequest(
+        game_id=game_id, seat_count=seats, player=player, options=_options(game_id, options)
+    )
+    if wait is not None:
+        request.wait.FromTimedelta(timedelta(seconds=wait))
+    return request
+
+
+def move(update: v1.Update, choice: Choice) -> v1.SubmitMoveRequest:
+    request = v1.SubmitMoveRequest(match_id=update.match_id, move_number=update.move_number)
+    if isinstance(choice, v1.GameMove):
+        request.move.CopyFrom(choice)
+    elif isinstance(choice, v1.LegalMove):
+        request.index = choice.index
+    elif hasattr(choice, "__index__"):
+        request.index = choice
+    else:
+        raise TypeError(f"a move is a LegalMove, its index or a GameMove, not {choice!r}")
+    return request
+
+
+def watch(match_id: str, after: int | None, each_move: bool) -> v1.WatchMatchRequest:
+    options = v1.WatchOptions(each_move=each_move, from_now=True)
+    if after is not None:
+        options.after_sequence = after
+    return v1.WatchMatchRequest(match_id=match_id, options=options)
+
+
+def _seating(occupant: v1.Player | str | None) -> v1.Seating:
+    return v1.Seating(bot=occupant) if isinstance(occupant, str) else v1.Seating(player=occupant)
+
+
+def _options(game_id: str, options: Options) -> v1.GameOptions | None:
+    if isinstance(options, v1.GameOptions):
+        return options
+    message = v1.GameOptions()
+    own = getattr(message, game_id.replace("-", "_"), None)
+    if not options or not isinstance(own, Message):
+        return None  # The server will name the games that it has.
+    fields = own.DESCRIPTOR.fields_by_name
+    for name, value in options.items():
+        if name not in fields:
+            raise _bad_option(name, f"{game_id} has no option {name!r}; it has {', '.join(fields)}")
+        is_flag = isinstance(getattr(own, name), bool)
+        if isinstance(value, bool) != is_flag or not isinstance(value, int) or abs(value) >= 2**31:
+            kind = "true or false" if is_flag else "a whole number within its range"
+            raise _bad_option(name, f"{name} must be {kind}, not {value!r}")
+        setattr(own, name, value)
+    return message
+
+
+def _bad_option(name: str, message: str) -> CardhallError:
+    return CardhallError(grpc.StatusCode.INVALID_ARGUMENT, "BAD_OPTION", message, {"option": name})

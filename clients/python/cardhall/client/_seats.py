@@ -1,0 +1,103 @@
+"""The client's side of a Play stream, with no I/O: what each seat has seen and still owes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Final, TypeAlias
+
+from cardhall import v1
+from cardhall.client import _requests
+from cardhall.client._errors import from_refusal
+
+# Is given each update in which it must move, with every event since its last one.
+Bot: TypeAlias = Callable[[v1.Update], _requests.Choice]
+Observer: TypeAlias = Callable[[v1.Update], object]
+
+_COMMANDS_IN_A_REQUEST: Final = 1000
+# The match went on without the move, and an update says how.
+_OVERTAKEN: Final = ("STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER", "NOT_ATTACHED")
+
+
+@dataclass(slots=True)
+class _Seat:
+    tag: int
+    access: v1.SeatAccess
+    sequence: int = 0
+    unread: v1.Update = field(default_factory=v1.Update)  # Events and seats the bot has not seen.
+    asked: int = -1  # The latest move number that the bot was given.
+    answer: v1.PlayCommand | None = None  # Kept until a later update, in case it must be resent.
+
+
+class Seats:
+    def __init__(self, seats: Iterable[v1.SeatAccess], on_update: Observer | None) -> None:
+        self.outcomes: dict[str, v1.Outcome] = {}
+        self._on_update = on_update
+        self._playing = {
+            (access.match_id, access.seat): _Seat(tag, access)
+            for tag, access in enumerate(seats, 1)
+        }
+
+    @property
+    def all_over(self) -> bool:
+        return not self._playing
+
+    def opening(self) -> list[v1.PlayCommand]:
+        """What to send on a new stream, to carry on where the last one stopped."""
+        commands = []
+        for seat in self._playing.values():
+            options = v1.WatchOptions(after_sequence=seat.sequence)
+            attach = v1.PlayCommand.Attach(token=seat.access.token, options=options)
+            commands.append(v1.PlayCommand(tag=seat.tag, attach=attach))
+            if seat.answer is not None:
+                commands.append(seat.answer)
+        return commands
+
+    def turns_in(self, response: v1.PlayResponse) -> list[v1.Update]:
+        """The updates that a bot must now answer. Raises a refusal that play cannot go on from."""
+        refusals = [reply.refusal for reply in response.replies if reply.HasField("refusal")]
+        for refusal in refusals:
+            if refusal.reason not in _OVERTAKEN:
+                raise from_refusal(refusal)  # Before any update counts as seen.
+        latest = {}
+        for reply in response.replies:
+            key = reply.update.match_id, reply.update.seat
+            if reply.HasField("update") and key in self._playing:
+                self._see(self._playing[key], reply.update)
+                latest[key] = reply.update
+        turns = []
+        for key, update in latest.items():
+            if update.HasField("outcome"):
+                self.outcomes[update.match_id] = update.outcome
+                del self._playing[key]
+            elif update.legal_moves and update.move_number > self._playing[key].asked:
+                turns.append(self._turn(self._playing[key], update))
+        return turns
+
+    def answer(self, turn: v1.Update, choice: _requests.Choice) -> v1.PlayCommand:
+        seat = self._playing[turn.match_id, turn.seat]
+        move = v1.PlayCommand.Move(seat=turn.seat, request=_requests.move(turn, choice))
+        seat.answer = v1.PlayCommand(tag=seat.tag, move=move)
+        return seat.answer
+
+    def _see(self, seat: _Seat, update: v1.Update) -> None:
+        seat.sequence = update.sequence
+        if update.move_number > seat.asked:
+            seat.answer = None
+        seat.unread.events.extend(update.events)
+        if update.seats:
+            del seat.unread.seats[:]
+            seat.unread.seats.extend(update.seats)
+        if self._on_update is not None:
+            self._on_update(update)
+
+    def _turn(self, seat: _Seat, update: v1.Update) -> v1.Update:
+        turn = v1.Update()
+        turn.CopyFrom(update)
+        del turn.events[:], turn.seats[:]
+        turn.MergeFrom(seat.unread)
+        seat.unread, seat.asked = v1.Update(), update.move_number
+        return turn
+
+
+def in_batches(commands: Sequence[v1.PlayCommand]) -> Iterator[v1.PlayRequest]:
+    for start in range(0, len(commands), _COMMANDS_IN_A_REQUEST):
+        yield v1.PlayRequest(commands=commands[start : start + _COMMANDS_IN_A_REQUEST])
