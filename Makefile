@@ -8,7 +8,7 @@ serve: $(READY) ## Start a server on cardhall.db. Pass flags as ARGS="--port 500
 	@$(BIN)/cardhall serve $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -29,6 +29,8 @@ generate: $(READY) ## Regenerate the code for proto/.
 
 golden: $(READY) ## Write the golden files that are missing. Existing ones never change.
 	$(BIN)/python -m tests.write_golden
+
+-include clients/*/targets.mk
 
 lock: $(BIN)/uv ## Pin the dependencies again. ARGS=--upgrade moves them forward.
 	$(BIN)/uv pip compile --quiet --universal --no-annotate --python-version 3.11 --all-extras --group dev \

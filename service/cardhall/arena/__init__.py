@@ -1,0 +1,1 @@
+"""Tournaments: pairings, statistics and runners."""

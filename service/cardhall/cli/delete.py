@@ -1,0 +1,22 @@
+"""cardhall delete"""
+
+from typing import Annotated
+
+import typer
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._output import note
+
+
+def command(
+    match_ids: Annotated[list[str], typer.Argument(metavar="MATCH_ID...")],
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+) -> None:
+    with _flags.connect(server, key, tls, tls_ca) as client:
+        for match_id in match_ids:
+            client.call(client.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=match_id))
+            note(f"Deleted {match_id}.")

@@ -1,0 +1,40 @@
+"""cardhall erase"""
+
+from typing import Annotated
+
+import typer
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._failures import WrongUse
+from cardhall.cli._output import print_json
+
+_TIMEOUT_SECONDS = 900
+
+
+def command(
+    player_id: Annotated[str | None, typer.Argument(metavar="[PLAYER_ID]")] = None,
+    match_id: Annotated[
+        str | None,
+        typer.Option("--match", metavar="ID", help="With --seat, for a player with no id."),
+    ] = None,
+    seat: Annotated[int | None, typer.Option(min=0, max=99)] = None,
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+    json: _flags.Json = False,
+) -> None:
+    if player_id and match_id is None and seat is None:
+        request = v1.ErasePlayerRequest(player_id=player_id)
+    elif not player_id and match_id and seat is not None:
+        where = v1.ErasePlayerRequest.MatchSeat(match_id=match_id, seat=seat)
+        request = v1.ErasePlayerRequest(match_seat=where)
+    else:
+        raise WrongUse("give a player id, or else both --match and --seat")
+    with _flags.connect(server, key, tls, tls_ca) as client:
+        count = client.call(client.admin.ErasePlayer, request, timeout=_TIMEOUT_SECONDS).match_count
+    if json:
+        print_json({"matches": count})
+    else:
+        print(f"Erased the player from {count} {'match' if count == 1 else 'matches'}.")

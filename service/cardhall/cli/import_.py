@@ -1,0 +1,51 @@
+"""cardhall import"""
+
+import gzip
+from io import BytesIO
+
+import grpc
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._failures import Failure
+from cardhall.cli._log_files import Files, logs_in
+from cardhall.cli._output import print_json
+from cardhall.client import CardhallError
+from cardhall.engine.text import counted
+from cardhall.service.log import log_lines, verify
+
+_TIMEOUT_SECONDS = 900
+
+
+def command(
+    files: Files,
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+    json: _flags.Json = False,
+) -> None:
+    # One call for all the files, so that they are stored together or not at all.
+    packed = BytesIO()
+    with gzip.open(packed, "wt", compresslevel=6) as upload:
+        for path in files:
+            with logs_in(path) as logs:
+                for log in logs:
+                    verify(log)  # The server does too, but could not name the file.
+                    upload.writelines(log_lines(log))
+    request = v1.ImportLogsRequest(file=packed.getvalue())
+    with _flags.connect(server, key, tls, tls_ca) as client:
+        try:
+            answer = client.call(client.logs.ImportLogs, request, timeout=_TIMEOUT_SECONDS)
+        except CardhallError as error:
+            if error.code is grpc.StatusCode.RESOURCE_EXHAUSTED:
+                raise Failure(f"{error}; import fewer matches at a time") from None
+            raise
+    imported, present = list(answer.imported_match_ids), list(answer.present_match_ids)
+    if json:
+        codes = dict(answer.invitation_codes)
+        print_json({"imported": imported, "present": present, "invitation_codes": codes})
+        return
+    print(f"Imported {counted(len(imported), 'log')}; the server already had {len(present)}.")
+    for match_id, code in sorted(answer.invitation_codes.items()):
+        print(f"{match_id} is private. Its invitation code is {code}")

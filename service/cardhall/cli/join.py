@@ -1,0 +1,79 @@
+"""cardhall join"""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._commentary import Commentary, outcome_json
+from cardhall.cli._failures import Failure, WrongUse
+from cardhall.cli._output import note, print_json
+from cardhall.cli._person import Left, Person
+from cardhall.client import Client
+from cardhall.engine import GAME_IDS
+
+Name = Annotated[str, typer.Option(help="Your display name.")]
+ForcedMoves = Annotated[
+    bool, typer.Option("--forced-moves", help="Let the server move when you have no choice.")
+]
+
+
+def command(
+    table: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TABLE",
+            help="A match id, an invitation code, a game for a quick match, or your seat token.",
+        ),
+    ],
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    name: Name = "",
+    forced_moves: ForcedMoves = False,
+    wait: Annotated[
+        float, typer.Option(min=0, max=86400, help="In a quick match, seconds until bots fill it.")
+    ] = 30,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+    json: _flags.Json = False,
+) -> None:
+    player = v1.Player(name=name, forced_moves=forced_moves)
+    with _flags.connect(server, key, tls, tls_ca) as client:
+        if all(each.startswith("seat.") for each in table):
+            seats = [_seat_held_by(client, token) for token in table]
+        elif len(table) > 1:
+            raise WrongUse("join takes one table, or the tokens of several seats at one")
+        elif table[0] in GAME_IDS:
+            seats = [client.quick_match(table[0], player, wait=wait)]
+        else:
+            seats = [client.join_match(table[0], player)]
+        if len({seat.match_id for seat in seats}) > 1:
+            raise WrongUse("those tokens are for different matches")
+        note(f"Match {seats[0].match_id}")
+        try:
+            Person(client, seats, sys.stderr if json else sys.stdout).play()
+        except Left:
+            raise come_back_later(seats, server) from None
+        report(client.get_match(seats[0]), json)
+
+
+def come_back_later(seats: Sequence[v1.SeatAccess], server: str) -> Failure:
+    tokens = " ".join(seat.token for seat in seats)
+    return Failure(f"the match is not over. To return: cardhall join {tokens} --server {server}")
+
+
+def report(match: v1.Match, json: bool) -> None:
+    if json:
+        print_json(outcome_json(match))
+        return
+    commentary = Commentary(match.game_id, match.rules_version, sys.stdout)
+    commentary.style.learn_names(match.seats)
+    print(f"Over after {match.move_number} moves.", "\n".join(commentary.standings(match.outcome)))
+
+
+def _seat_held_by(client: Client, token: str) -> v1.SeatAccess:
+    update = client.call(client.logs.GetPosition, v1.GetPositionRequest(), token).update
+    return v1.SeatAccess(match_id=update.match_id, seat=update.seat, token=token)

@@ -1,0 +1,98 @@
+"""cardhall keys. It works on the database itself, whether or not its server is running."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from cardhall.cli import _flags
+from cardhall.cli._failures import Failure
+from cardhall.cli._output import note, print_json, print_table
+from cardhall.service.access.keys import Scope, make_key
+from cardhall.service.clock import SystemClock, timestamp
+from cardhall.service.store import ApiKey, SqliteStore, Store
+
+T = TypeVar("T")
+
+command = typer.Typer(rich_markup_mode=None)
+
+
+@command.command()
+def create(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What the key is for.")],
+    scope: Annotated[
+        list[Scope] | None, typer.Option(help="Repeat it for several. Without it: read and create.")
+    ] = None,
+    db: _flags.Db = _flags.DEFAULT_DB,
+    json: _flags.Json = False,
+) -> None:
+    """Make a key and print it. It cannot be shown again."""
+    key, secret = make_key(name, scope or [Scope.READ, Scope.CREATE], SystemClock().now())
+    _with_store(db, lambda store: store.save_key(key))
+    if json:
+        print_json(_describe(key) | {"key": secret})
+    else:
+        note(f"Keep this key safe; {db} holds only its hash. Its id is {key.id}.")
+        print(secret)
+
+
+@command.command("list")
+def list_keys(db: _flags.Db = _flags.DEFAULT_DB, json: _flags.Json = False) -> None:
+    """List the keys."""
+    keys = _existing_keys(db)
+    if json:
+        print_json([_describe(key) for key in keys])
+        return
+    rows = (
+        (key.id, key.name, ",".join(sorted(key.scopes)), _day(key.created), _day(key.revoked))
+        for key in keys
+    )
+    print_table(("ID", "NAME", "SCOPES", "CREATED", "REVOKED"), rows)
+
+
+@command.command()
+def revoke(
+    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `cardhall keys list`.")],
+    db: _flags.Db = _flags.DEFAULT_DB,
+) -> None:
+    """Revoke a key. A running server notices within a second."""
+    key = next((key for key in _existing_keys(db) if key.id == key_id), None)
+    if key is None:
+        raise Failure(f"{db} has no key with that id; see `cardhall keys list`")
+    revoked = replace(key, revoked=key.revoked or SystemClock().now())
+    _with_store(db, lambda store: store.save_key(revoked))
+    note(f"Key {key.id} is revoked.")
+
+
+def _existing_keys(db: Path) -> list[ApiKey]:
+    if not db.exists():
+        raise Failure(f"there is no database {db}")
+    return _with_store(db, lambda store: store.keys())
+
+
+def _with_store(db: Path, work: Callable[[Store], Awaitable[T]]) -> T:
+    async def run() -> T:
+        store = SqliteStore(db, serving=False)
+        try:
+            return await work(store)
+        finally:
+            await store.close()
+
+    return asyncio.run(run())
+
+
+def _describe(key: ApiKey) -> dict[str, object]:
+    times = {"created": key.created, "revoked": key.revoked}
+    return {
+        "id": key.id,
+        "name": key.name,
+        "scopes": sorted(key.scopes),
+        **{name: moment and timestamp(moment).ToJsonString() for name, moment in times.items()},
+    }
+
+
+def _day(moment: int | None) -> str:
+    return timestamp(moment).ToJsonString()[:10] if moment else ""

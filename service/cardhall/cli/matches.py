@@ -1,0 +1,56 @@
+"""cardhall matches"""
+
+from datetime import UTC
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._output import as_json, note, print_json, print_table
+from cardhall.service.log.tables import status_name
+
+
+def command(
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    game: _flags.GameFilter = "",
+    status: _flags.Statuses = None,
+    since: _flags.Since = None,
+    until: _flags.Until = None,
+    label: _flags.Labels = None,
+    player: _flags.PlayerId = "",
+    tournament: _flags.Tournament = "",
+    most: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**9, help="How many of the newest; all with --json, or 50."),
+    ] = None,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+    json: _flags.Json = False,
+) -> None:
+    wanted = _flags.match_filter(game, status, since, until, label, player, tournament)
+    with _flags.connect(server, key, tls, tls_ca) as client:
+        found = client.list_matches(wanted)
+        matches = list(islice(found, most or (None if json else 50)))
+        more = next(found, None) is not None
+    if json:
+        print_json([as_json(match) | {"status": status_name(match.status)} for match in matches])
+    elif matches:
+        print_table(("MATCH", "GAME", "STATUS", "MOVES", "CREATED", "SEATS"), map(_row, matches))
+    else:
+        note("No matches.")
+    if more:
+        note("There are older ones; raise --most to see them.")
+
+
+def _row(match: v1.Match) -> tuple[object, ...]:
+    created = match.create_time.ToDatetime(UTC)
+    if 1 < created.year < 9999:  # An imported log can claim a date that has no local time.
+        created = created.astimezone()
+    names = [(seat.name or seat.bot or "player") if seat.taken else "open" for seat in match.seats]
+    if ranks := match.outcome.ranks:
+        names = [f"{name} #{rank}" for name, rank in zip(names, ranks, strict=True)]
+    status, when = status_name(match.status), f"{created:%Y-%m-%d %H:%M}"
+    return match.match_id, match.game_id, status, match.move_number, when, ", ".join(names)

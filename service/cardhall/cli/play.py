@@ -1,0 +1,118 @@
+"""cardhall play"""
+
+import secrets
+import sys
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardhall import v1
+from cardhall.bots import UnknownBot, get_bot
+from cardhall.cli import _flags
+from cardhall.cli._failures import Failure, WrongUse
+from cardhall.cli._output import check_writable, note, writing
+from cardhall.cli._own_server import own_server
+from cardhall.cli._person import Left, Person
+from cardhall.cli._remote_bots import RemoteBots
+from cardhall.cli.join import ForcedMoves, Name, come_back_later, report
+from cardhall.client import Client
+from cardhall.engine import Chance, get_game
+from cardhall.engine.chance import seed_from_text
+from cardhall.service.log import log_lines
+
+
+def command(
+    game_id: _flags.GameId,
+    seats: Annotated[
+        str, typer.Option(metavar="A,B,...", help="For each seat: me, a bot's name, or open.")
+    ] = "me,greedy",
+    server: Annotated[
+        str | None,
+        typer.Option(metavar="ADDR", help="Without it, a server is started for the match."),
+    ] = None,
+    seed: _flags.Seed = None,
+    option: _flags.GameOptions = None,
+    log: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the log here.")] = None,
+    name: Name = "",
+    forced_moves: ForcedMoves = False,
+    label: _flags.Labels = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Only the invited can see it.")
+    ] = False,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+    json: _flags.Json = False,
+) -> None:
+    game = get_game(game_id)
+    options = asdict(game.resolve_options(_flags.option_values(option)))
+    plan = _read_seats(seats, hosted=server is not None)
+    game.check_seats(len(plan))
+    if log is not None:
+        check_writable(log)
+    # With people at the table the server runs the bots, so the match survives this process.
+    people = "me" in plan or "open" in plan
+    me = v1.Player(name=name, forced_moves=forced_moves)
+    occupants = [
+        {"me": me, "open": None}.get(it, it if people else v1.Player(name=it)) for it in plan
+    ]
+
+    with (
+        nullcontext(server) if server else own_server() as address,
+        _flags.connect(address, key, tls, tls_ca) if server else Client(address) as client,
+    ):
+        labels = _flags.pairs("--label", label)
+        match = client.create_match(
+            game.id, occupants, options=options, private=private, labels=labels, seed=seed
+        )
+        note(f"Match {match.match_id}")
+        if "open" in plan:
+            note(f"To take an open seat: cardhall join {match.invitation_code} --server {address}")
+        try:
+            _play(client, match, plan, seed, json)
+        except Left:
+            if server:
+                raise come_back_later(match.seats, server) from None
+            abort = v1.AbortMatchRequest(match_id=match.match_id)
+            client.call(client.matches.AbortMatch, abort, match.owner_token)
+            _save(client, match, log)
+            raise Failure("you left before the end, so the match was aborted") from None
+        _save(client, match, log)
+        report(client.get_match(match), json)
+
+
+def _read_seats(seats: str, hosted: bool) -> list[str]:
+    plan = [word.strip().lower() for word in seats.split(",")]
+    for word in plan:
+        if word == "open" and not hosted:
+            raise WrongUse("an open seat needs --server, so that somebody else can reach it")
+        if word not in ("me", "open"):
+            try:
+                get_bot(word)
+            except UnknownBot as error:
+                raise WrongUse(f"--seats takes me, open or a bot for each seat: {error}") from None
+    return plan
+
+
+def _play(
+    client: Client, match: v1.NewMatch, plan: list[str], seed: str | None, json: bool
+) -> None:
+    if "me" in plan:
+        Person(client, match.seats, sys.stderr if json else sys.stdout).play()
+    elif "open" in plan:
+        for _ in client.watch(match, after=None):
+            pass
+    else:
+        chance = Chance(secrets.token_bytes(32) if seed is None else seed_from_text(seed))
+        client.play_many(
+            RemoteBots(client.get_match(match), dict(enumerate(plan)), chance), match.seats
+        )
+
+
+def _save(client: Client, match: v1.NewMatch, path: Path | None) -> None:
+    if path is not None:
+        with writing(path) as file:
+            file.writelines(log_lines(client.get_log(match)))

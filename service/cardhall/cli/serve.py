@@ -1,0 +1,114 @@
+"""cardhall serve"""
+
+import asyncio
+import shlex
+import shutil
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardhall.cli import _flags
+from cardhall.cli._extensions import EXTENSIONS
+from cardhall.cli._failures import WrongUse
+from cardhall.engine import GAME_IDS
+from cardhall.service import Limits, Server, Settings
+from cardhall.service.logger import Logger, make_logger
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
+
+
+class Level(StrEnum):
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+def command(
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback it needs keys or --open.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 is any.")] = 50051,
+    http_port: Annotated[int, typer.Option(min=0, max=65535, help="For HTTP; 0 is any.")] = 8080,
+    db: Annotated[str, typer.Option(metavar="PATH", help="A SQLite file.")] = str(
+        _flags.DEFAULT_DB
+    ),
+    open_to_all: Annotated[
+        bool, typer.Option("--open", help="Let anybody read and create without a key.")
+    ] = False,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM chain.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its PEM key.")] = None,
+    limit: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Change one of the limits.")
+    ] = None,
+    log_level: Annotated[Level, typer.Option(help="The least that is logged.")] = Level.INFO,
+) -> None:
+    settings = Settings(db, host, port, http_port, open_to_all, tls_cert, tls_key, _limits(limit))
+    # The store's thread needs the interpreter back after each statement, and by default a busy
+    # event loop would keep it waiting 5 ms each time.
+    sys.setswitchinterval(0.0005)
+    run(_serve(settings, make_logger(log_level)))
+
+
+async def _serve(settings: Settings, log: Logger) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels this task instead.
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with Server(settings, log=log, extensions=EXTENSIONS) as server:
+        log.info("listening", grpc=server.address, http=server.http_address, db=str(settings.db))
+        print(_welcome(server, settings), flush=True)
+        await stop.wait()
+        log.info("stopping")
+    log.info("stopped")
+
+
+def _welcome(server: Server, settings: Settings) -> str:
+    scheme, tls = ("https", " --tls") if settings.tls_cert else ("http", "")
+    address = server.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
+    flags = f"--server {address}{tls}" + (
+        "" if server.backend.gate.admits_anybody else " --key KEY"
+    )
+    program = _program()
+    return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {settings.db}.
+Metrics: {scheme}://{server.http_address}/metrics
+
+In another terminal, try:
+  {program} play {GAME_IDS[0]} --seats me,greedy,random {flags}
+  {program} matches {flags}
+  {program} games
+"""
+
+
+def _program() -> str:
+    """How to start this program from here, since a virtual environment may not be active."""
+    path = Path(sys.argv[0])
+    if path.stem != "cardhall" or shutil.which("cardhall") == str(path.absolute()):
+        return "cardhall"
+    with suppress(ValueError):
+        path = path.absolute().relative_to(Path.cwd())
+    return shlex.quote(str(path))
+
+
+def _limits(given: list[str] | None) -> Limits:
+    names = [field.name for field in fields(Limits)]
+    values = {}
+    for name, text in _flags.pairs("--limit", given).items():
+        if name not in names:
+            raise WrongUse(f"there is no limit {name!r}; the limits are {', '.join(names)}")
+        if not (text.isdecimal() and len(text) <= 10):
+            raise WrongUse(f"--limit {name} takes a whole number, not {text!r}")
+        values[name] = int(text)
+    try:
+        return Limits(**values)
+    except ValueError as error:
+        raise WrongUse(str(error)) from None

@@ -1,0 +1,63 @@
+"""cardhall simulate"""
+
+import multiprocessing
+import secrets
+import signal
+import time
+from typing import Annotated
+
+import typer
+
+from cardhall.cli import _flags
+from cardhall.cli._output import print_json
+from cardhall.engine import get_game
+from cardhall.engine.chance import seed_from_text
+from cardhall.engine.simulation import Tally, simulate
+
+
+def command(
+    game_id: _flags.GameId,
+    players: Annotated[int, typer.Option(help="How many seats.")] = 2,
+    games: Annotated[int, typer.Option(min=1, help="How many games.")] = 1000,
+    seed: _flags.Seed = None,
+    option: _flags.GameOptions = None,
+    jobs: Annotated[int, typer.Option(min=1, max=256, help="How many processes.")] = 1,
+    json: _flags.Json = False,
+) -> None:
+    game, options = get_game(game_id), _flags.option_values(option)
+    game.resolve_options(options)
+    game.check_seats(players)
+    root = secrets.token_bytes(32) if seed is None else seed_from_text(seed)
+    shares = [
+        (game_id, players, options, root, range(job, games, jobs))
+        for job in range(min(jobs, games))
+    ]
+
+    began, total = time.perf_counter(), Tally()
+    if jobs == 1:
+        total = _play_share(*shares[0])
+    else:
+        leave_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+        with multiprocessing.get_context("spawn").Pool(len(shares), *leave_ctrl_c) as pool:
+            for tally in pool.starmap(_play_share, shares):
+                total.add(tally)
+    figures = {
+        "games": total.games,
+        "mean_moves": total.moves / games,
+        "mean_rounds": total.rounds / games,
+        "mean_score": total.points / games / players,
+        "moves_per_second": total.moves / (time.perf_counter() - began),
+    }
+    if json:
+        print_json(figures)
+        return
+    print(f"{games:,} random games of {game.title} for {players}")
+    print("A game: {mean_moves:.1f} moves, {mean_rounds:.2f} rounds".format(**figures))
+    print("Mean score: {mean_score:.2f}\nSpeed: {moves_per_second:,.0f} moves/s".format(**figures))
+
+
+def _play_share(
+    game_id: str, players: int, options: dict[str, object], seed: bytes, numbers: range
+) -> Tally:
+    game = get_game(game_id)
+    return simulate(game, players, game.resolve_options(options), seed, numbers)
