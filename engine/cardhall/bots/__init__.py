@@ -2,6 +2,7 @@
 
 from cardhall.bots.names import BOT_NAMES, BOTS, UnknownBot, get_bot, thinks
 from cardhall.bots.policies import greedy, random
+from cardhall.bots.search import Search
 from cardhall.bots.table import play_game
 from cardhall.bots.turn import Bot, Turn
 
@@ -9,6 +10,7 @@ __all__ = [
     "BOTS",
     "BOT_NAMES",
     "Bot",
+    "Search",
     "Turn",
     "UnknownBot",
     "get_bot",

@@ -16,6 +16,10 @@ class Stream:
 
     def below(self, bound: int) -> int:
         """A number from 0 to bound - 1, read from the fewest bytes that can hold it."""
+        while bound <= 256:  # Nearly every bound is, and one byte needs none of the work below.
+            byte = self._next_byte()
+            if byte < 256 - 256 % bound:
+                return byte % bound
         span = 256
         while span < bound:
             span *= 256

@@ -216,3 +216,11 @@ class State:
 
 def codes_of(move: Move) -> list[int]:
     return [card.code for card in move.cards]
+
+
+def codes_kept(move: Move, view: View) -> list[int]:
+    """The viewer's hand without the move's cards."""
+    kept = [card.code for card in view.hand]
+    for card in move.cards:
+        kept.remove(card.code)
+    return kept

@@ -56,10 +56,11 @@ def points_for(codes: list[int]) -> int:
 
 def sets_in(hand: list[int]) -> list[list[int]]:
     """By rank, then by size."""
-    ranks = [rank_of(code) for code in hand]
+    by_rank: dict[int, list[int]] = {}
+    for code in hand:
+        by_rank.setdefault(rank_of(code), []).append(code)
     sets: list[list[int]] = []
-    for rank in sorted({rank for rank in ranks if ranks.count(rank) >= SMALLEST_MELD}):
-        alike = [code for code in hand if rank_of(code) == rank]
+    for alike in [by_rank[rank] for rank in sorted(by_rank) if len(by_rank[rank]) >= SMALLEST_MELD]:
         for size in range(SMALLEST_MELD, len(alike) + 1):
             sets += [list(chosen) for chosen in combinations(alike, size)]
     return sets

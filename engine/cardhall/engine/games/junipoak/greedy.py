@@ -1,14 +1,26 @@
-"""A one-move policy for Junipoak: never miss a call or a bust, and shed the most cards."""
+"""Rules of thumb for Junipoak.
 
-from cardhall.engine.games.junipoak.cards import HIGHEST, SHAMROCK
+The holder usually scores worst, so greedy spares its pile: it plays the fewest cards, keeping a
+varied hand that can make the next target too. It never misses a call or a bust.
+"""
+
+from math import inf
+
+from cardhall.engine.games.junipoak.cards import HIGHEST, ways_to_make
 from cardhall.engine.games.junipoak.model import Options, View
 from cardhall.engine.moves import Move
+from cardhall.engine.state import codes_kept
 
 
 def worth(move: Move, view: View, options: Options) -> float:
     if move.kind in ("call", "bust"):
-        return 100
+        return inf
     if move.kind == "start":
         return move.number == HIGHEST - 1  # A target of 10 suits the commonest card.
-    # The Shamrock costs 10 in a hand, whatever it stood for in the play.
-    return len(move.cards) + any(card.code == SHAMROCK for card in move.cards) / 2
+    kept = codes_kept(move, view)
+    plays_on = bool(ways_to_make(view.count + 2, kept))
+    return len(kept) + plays_on / 2 + len(set(kept)) / 10
+
+
+def standings(view: View) -> list[float]:
+    return [-seat.total for seat in view.seats]
