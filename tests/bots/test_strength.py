@@ -1,0 +1,34 @@
+"""Short versions of benchmarks/bot_strength.py. Only large gaps can show in so few deals."""
+
+import pytest
+
+from benchmarks.bot_strength import Estimate, measure
+
+
+@pytest.mark.parametrize(
+    ("game_id", "deals"),
+    [("junipoak", 60), ("five-crowns-junior", 10), ("five-crowns-melds", 30), ("joker-poker", 300)],
+)
+def test_greedy_beats_random(game_id, deals):
+    assert measure(game_id, 2, "greedy", "random", deals).share.low > 0.5
+
+
+def test_search_beats_greedy_at_sets_and_runs():
+    assert measure("five-crowns-melds", 2, "search:60", "greedy", 12, rounds=1).score_gap.low > 0
+
+
+@pytest.mark.parametrize(
+    ("game_id", "deals", "options"),
+    [("junipoak", 25, {"max_rounds": 1}), ("five-crowns-junior", 3, {}), ("joker-poker", 20, {})],
+)
+def test_search_is_not_clearly_behind_greedy(game_id, deals, options):
+    assert measure(game_id, 2, "search:60", "greedy", deals, **options).share.high >= 0.5
+
+
+def test_duplicate_deals_cancel_all_the_luck_between_equal_bots():
+    assert measure("junipoak", 3, "greedy", "greedy", 4).score_gap == Estimate(0, 0, 0)
+
+
+def test_an_interval_is_students():
+    estimate = Estimate.of([1, 2, 3])  # t = 4.303 with 2 degrees of freedom.
+    assert (estimate.low, estimate.high) == pytest.approx((-0.484, 4.484), abs=0.001)
