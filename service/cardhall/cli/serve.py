@@ -1,6 +1,7 @@
 """cardhall serve"""
 
 import asyncio
+import re
 import shlex
 import shutil
 import signal
@@ -25,6 +26,8 @@ if sys.platform == "win32":
 else:
     from uvloop import run
 
+_HOST = r"([a-z0-9_.-]+|\[[0-9a-f:]+\])"
+
 
 class Level(StrEnum):
     DEBUG = "debug"
@@ -47,12 +50,31 @@ def command(
     ] = False,
     tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM chain.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its PEM key.")] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Let another site's pages call this server."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Answer HTTP on loopback to this Host header too."),
+    ] = None,
     limit: Annotated[
         list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Change one of the limits.")
     ] = None,
     log_level: Annotated[Level, typer.Option(help="The least that is logged.")] = Level.INFO,
 ) -> None:
-    settings = Settings(db, host, port, http_port, open_to_all, tls_cert, tls_key, _limits(limit))
+    settings = Settings(
+        db=db,
+        host=host,
+        port=port,
+        http_port=http_port,
+        open_to_all=open_to_all,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        limits=_limits(limit),
+        allowed_origins=tuple(map(_origin, allow_origin or ())),
+        allowed_hosts=tuple(map(_host_name, allow_host or ())),
+    )
     # The store's thread needs the interpreter back after each statement, and by default a busy
     # event loop would keep it waiting 5 ms each time.
     sys.setswitchinterval(0.0005)
@@ -74,19 +96,25 @@ async def _serve(settings: Settings, log: Logger) -> None:
 
 def _welcome(server: Server, settings: Settings) -> str:
     scheme, tls = ("https", " --tls") if settings.tls_cert else ("http", "")
-    address = server.address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
-    flags = f"--server {address}{tls}" + (
+    site = f"{scheme}://{_reachable(server.http_address or '')}"
+    has_page = (settings.web_folder / "index.html").is_file()
+    page = f"\nPlay in your browser: {site}/\n" if has_page else ""
+    flags = f"--server {_reachable(server.address)}{tls}" + (
         "" if server.backend.gate.admits_anybody else " --key KEY"
     )
     program = _program()
     return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {settings.db}.
-Metrics: {scheme}://{server.http_address}/metrics
-
+Connect and gRPC-Web: {site}   Metrics: {site}/metrics
+{page}
 In another terminal, try:
   {program} play {GAME_IDS[0]} --seats me,greedy,random {flags}
   {program} matches {flags}
   {program} games
 """
+
+
+def _reachable(address: str) -> str:
+    return address.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
 
 
 def _program() -> str:
@@ -97,6 +125,22 @@ def _program() -> str:
     with suppress(ValueError):
         path = path.absolute().relative_to(Path.cwd())
     return shlex.quote(str(path))
+
+
+def _origin(text: str) -> str:
+    """As a browser would write it in its Origin header."""
+    origin = text.lower().removesuffix("/")
+    if not re.fullmatch(rf"\*|[a-z][a-z0-9+.-]*://{_HOST}(:[0-9]+)?", origin):
+        raise WrongUse(
+            f"--allow-origin takes a scheme and a host, like http://localhost:5173, not {text!r}"
+        )
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
+def _host_name(text: str) -> str:
+    if not re.fullmatch(_HOST, text.lower()):
+        raise WrongUse(f"--allow-host takes a name with no scheme or port, not {text!r}")
+    return text.lower()
 
 
 def _limits(given: list[str] | None) -> Limits:

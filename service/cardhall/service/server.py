@@ -1,5 +1,6 @@
 """A whole server: its parts put together, started, swept and stopped."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Final, Self
@@ -16,7 +17,7 @@ from cardhall.service.logger import Logger, make_logger
 from cardhall.service.settings import Settings
 from cardhall.service.store import SqliteStore, Store, StoreError
 from cardhall.service.transports.grpc import GrpcTransport
-from cardhall.service.transports.monitoring import MonitoringPort
+from cardhall.service.transports.http import HttpTransport
 
 _DRAIN_SECONDS: Final = 5
 
@@ -42,6 +43,7 @@ class Server:
         self._clock = clock or SystemClock()
         self._store = store
         self._make_extensions = extensions
+        self._http: HttpTransport | None = None
         self._next_sweep: Timer | None = None
         self._closers = AsyncExitStack()
 
@@ -77,7 +79,8 @@ class Server:
         await house.uptime.start(self._clock.now())
 
         self._extensions = [make(self.backend) for make in self._make_extensions]
-        self._grpc = GrpcTransport(self.backend, routes(self.backend, self._extensions))
+        served = routes(self.backend, self._extensions)
+        self._grpc = GrpcTransport(self.backend, served)
         try:
             self.address = settings.address(
                 await self._grpc.start(settings.address(settings.port), tls)
@@ -86,7 +89,9 @@ class Server:
             raise StartupError(f"cannot listen on {settings.address(settings.port)}") from None
         closers.push_async_callback(self._drain)
         if settings.http_port is not None:
-            self._serve_http(settings.http_port, closers)
+            http = HttpTransport(self.backend, served, settings)
+            self.http_address = settings.address(await http.start(settings.http_port))
+            self._http = http
         await self._sweep()
 
     async def _gate(self, store: Store) -> Gate:
@@ -99,19 +104,6 @@ class Server:
                 "`cardhall keys create NAME`, or pass --open to let anybody in"
             )
         return Gate(Tokens(store.signing_key), keyring, loopback, settings.open_to_all)
-
-    def _serve_http(self, port: int, closers: AsyncExitStack) -> None:
-        settings, registry = self._settings, self.backend.house.metrics.registry
-        try:
-            http = MonitoringPort(
-                registry, settings.host, port, settings.tls_cert, settings.tls_key
-            )
-        except OSError as error:
-            raise StartupError(
-                f"cannot listen on {settings.address(port)}: {error.strerror}"
-            ) from None
-        closers.push_async_callback(http.stop)
-        self.http_address = settings.address(http.port)
 
     async def _sweep(self) -> None:
         """Everything that is done once a second."""
@@ -146,4 +138,6 @@ class Server:
         with suppress(StoreError):
             await house.uptime.beat(self._clock.now())
         self.backend.streams.cut_all()
-        await self._grpc.stop(_DRAIN_SECONDS)
+        await asyncio.gather(
+            *(port.stop(_DRAIN_SECONDS) for port in (self._grpc, self._http) if port is not None)
+        )

@@ -1,8 +1,10 @@
 """How a server is set up, and what can be checked before it starts."""
 
 import errno
+import os
 import socket
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
@@ -10,6 +12,8 @@ from typing import Any
 
 from cardhall.service.errors import StartupError
 from cardhall.service.limits import Limits
+
+_WEB_FOLDER = Path(__file__).with_name("web")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,9 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     limits: Limits = field(default_factory=Limits)
+    allowed_origins: tuple[str, ...] = ()  # Other sites whose pages may call, or "*".
+    allowed_hosts: tuple[str, ...] = ()  # Other names by which a loopback server may be reached.
+    web_folder: Path = _WEB_FOLDER  # Served at /, if it exists.
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
@@ -31,16 +38,24 @@ class Settings:
 
     def check_port(self, port: int, flag: str) -> None:
         """Fail with the system's reason, which gRPC would not give."""
-        family, address = self._resolve(port)[0]
-        with socket.socket(family) as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(address)
-            except OSError as error:
-                why = error.strerror
-                if error.errno == errno.EADDRINUSE:
-                    why = f"the port is in use; stop what holds it, or choose another with {flag}"
-                raise StartupError(f"cannot listen on {self.address(port)}: {why}") from None
+        for listener in self.listen(port, flag):
+            listener.close()
+
+    def listen(self, port: int, flag: str) -> list[socket.socket]:
+        """A socket for each address of the host, all on one port."""
+        (family, address), *others = self._resolve(port)
+        try:
+            listeners = [_listener(family, address)]
+        except OSError as error:
+            why = os.strerror(error.errno or errno.EINVAL)
+            if error.errno == errno.EADDRINUSE:
+                why = f"the port is in use; stop what holds it, or choose another with {flag}"
+            raise StartupError(f"cannot listen on {self.address(port)}: {why}") from None
+        port = listeners[0].getsockname()[1]
+        for family, (host, _, *scope) in others:
+            with suppress(OSError):  # "localhost" may name ::1 on a machine with no IPv6.
+                listeners.append(_listener(family, (host, port, *scope)))
+        return listeners
 
     def tls_key_and_chain(self) -> tuple[bytes, bytes] | None:
         if self.tls_cert is None and self.tls_key is None:
@@ -65,3 +80,8 @@ class Settings:
         except (OSError, UnicodeError):
             raise StartupError(f"cannot listen on {self.host!r}: there is no such host") from None
         return [(family, address) for family, _, _, _, address in found]
+
+
+def _listener(family: socket.AddressFamily, address: tuple[Any, ...]) -> socket.socket:
+    both = address[0] == "::" and socket.has_dualstack_ipv6()
+    return socket.create_server(address, family=family, dualstack_ipv6=both)

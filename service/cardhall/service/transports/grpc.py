@@ -1,20 +1,20 @@
 """Native gRPC, with health checks and reflection."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing
+from functools import partial
 from typing import Any, Final, NoReturn
+from urllib.parse import unquote
 
 import grpc
-from google.protobuf import message_factory
-from google.protobuf.message import DecodeError, Message
-from google.rpc import error_details_pb2, status_pb2
+from google.protobuf.message import Message
+from google.rpc import status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from cardhall.service.access.callers import Caller
 from cardhall.service.api.backend import Backend
-from cardhall.service.api.routes import Route, answering
-from cardhall.service.errors import Refusal, bad_request
+from cardhall.service.api.routes import Route
+from cardhall.service.errors import Refusal
+from cardhall.service.transports.calls import Call, Method, error_info
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -39,7 +39,7 @@ class GrpcTransport:
         services: dict[str, dict[str, grpc.RpcMethodHandler[Any, Any]]] = {}
         for route in routes:
             methods = services.setdefault(route.method.containing_service.full_name, {})
-            methods[route.method.name] = _Method(backend, route).handler()
+            methods[route.method.name] = _Handler(Method(backend, route)).for_grpc()
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(*service) for service in services.items()]
         )
@@ -72,66 +72,41 @@ class GrpcTransport:
         await self._server.stop(grace_seconds)
 
 
-class _Method:
-    def __init__(self, backend: Backend, route: Route) -> None:
-        self._backend = backend
-        self._method = route.method
-        self._handle = route.handler
-        self._request_type = message_factory.GetMessageClass(route.method.input_type)
+class _Handler:
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        many = method.descriptor.client_streaming
+        self._parse = self._parse_lazily if many else method.from_binary
 
-    def handler(self) -> "grpc.RpcMethodHandler[Any, Any]":
+    def for_grpc(self) -> "grpc.RpcMethodHandler[Any, Any]":
         # Requests arrive as bytes, so that one that does not parse is refused like any bad input.
         serialize: Callable[[Message], bytes] = lambda message: message.SerializeToString()  # noqa: E731
-        if self._method.client_streaming:
+        if self._method.descriptor.client_streaming:
             return grpc.stream_stream_rpc_method_handler(self._stream, None, serialize)
-        if self._method.server_streaming:
+        if self._method.descriptor.server_streaming:
             return grpc.unary_stream_rpc_method_handler(self._stream, None, serialize)
         return grpc.unary_unary_rpc_method_handler(self._unary, None, serialize)
 
     async def _unary(self, body: bytes, context: Context) -> Message:
         try:
-            with answering(self._backend, self._method.name) as facts:
-                caller = await self._caller(context)
-                response: Message = await self._handle(caller, self._parse(body, facts))
-                return response
+            return await self._method.answer(self._call(body, context))
         except Refusal as refusal:
             await _abort(context, refusal)
 
     async def _stream(self, body: Any, context: Context) -> None:
-        backend = self._backend
         try:
-            with answering(backend, self._method.name) as facts:
-                caller = await self._caller(context)
-                many = self._method.client_streaming
-                request = self._parse_each(body) if many else self._parse(body, facts)
-                with backend.streams.open(caller) as stream:
-                    async with aclosing(self._handle(caller, request)) as responses:
-                        async for response in responses:
-                            stream.sending_since = backend.clock.now()
-                            if not await _send(context, response):
-                                return
-                            stream.sending_since = None
+            await self._method.stream(self._call(body, context), partial(_send, context))
         except Refusal as refusal:
             await _abort(context, refusal)
 
-    async def _caller(self, context: Context) -> Caller:
+    def _call(self, body: Any, context: Context) -> Call:
         metadata: Any = context.invocation_metadata() or ()
         authorization = next((value for key, value in metadata if key == "authorization"), None)
-        address = context.peer().rpartition(":")[0]
-        return await self._backend.gate.identify(authorization, address)
+        peer = unquote(context.peer().partition(":")[2])  # It comes as "ipv6:%5B::1%5D:40000".
+        return Call(authorization, peer, partial(self._parse, body))
 
-    def _parse(self, body: bytes | None, facts: dict[str, str]) -> Message:
-        try:
-            request = self._request_type.FromString(body or b"")
-        except DecodeError:
-            raise bad_request("request", f"is not a valid {self._request_type.__name__}") from None
-        if match_id := getattr(request, "match_id", ""):
-            facts["match_id"] = match_id[:16]
-        return request
-
-    async def _parse_each(self, bodies: AsyncIterator[bytes]) -> AsyncIterator[Message]:
-        async for body in bodies:
-            yield self._parse(body, {})
+    async def _parse_lazily(self, bodies: AsyncIterator[bytes]) -> AsyncIterator[Message]:
+        return (await self._method.from_binary(body) async for body in bodies)
 
 
 async def _send(context: Context, response: Message) -> bool:
@@ -145,10 +120,6 @@ async def _send(context: Context, response: Message) -> bool:
 
 async def _abort(context: Context, refusal: Refusal) -> NoReturn:
     status = status_pb2.Status(code=refusal.reason.status.value[0], message=refusal.message)
-    status.details.add().Pack(
-        error_details_pb2.ErrorInfo(
-            reason=refusal.reason.name, domain="cardhall", metadata=refusal.parameters
-        )
-    )
+    status.details.add().Pack(error_info(refusal))
     details = (("grpc-status-details-bin", status.SerializeToString()),)
     await context.abort(refusal.reason.status, refusal.message, details)

@@ -1,0 +1,5 @@
+"""The HTTP port: Connect, gRPC-Web, the web page, health and metrics."""
+
+from cardhall.service.transports.http.port import HttpTransport
+
+__all__ = ["HttpTransport"]
