@@ -1,9 +1,10 @@
 from collections import Counter
-from itertools import count
+from itertools import combinations_with_replacement, count, product
 
 import pytest
 
 from cardhall.engine import CardsMoved, Chance, Zone, new_game
+from cardhall.engine.games.junipoak.cards import SHAMROCK, can_make, ways_to_make
 from cardhall.engine.games.junipoak.cut import cut_for_titles
 from cardhall.engine.games.junipoak.model import (
     Called,
@@ -115,6 +116,11 @@ class TestATurn:
     )
     def test_legal_moves(self, target, hand, moves):
         assert listed(position(target, [hand, TENS])) == moves
+
+    def test_the_quick_check_agrees_with_the_list_of_sums(self):
+        for hand in combinations_with_replacement([1, 2, 5, 9, 10], 3):
+            for cards, target in product([[*hand], [*hand, SHAMROCK]], range(1, 42)):
+                assert can_make(target, cards) == bool(ways_to_make(target, cards))
 
     def test_a_drawn_1_does_not_open_the_board_this_turn(self):
         state = position(1, ["2 3 10 10", TENS], ["5 1", TENS])

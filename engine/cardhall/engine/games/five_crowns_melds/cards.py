@@ -49,9 +49,13 @@ NOTATION: Final = Notation(
 FULL_DECK: Final = list(NOTATION.cards)
 SHORT_DECK: Final = [code for code in FULL_DECK if 3 <= rank_of(code) <= 10]
 
+_POINTS: Final = {
+    code: 15 if rank_of(code) == ACE else min(rank_of(code), 10) for code in FULL_DECK
+}
+
 
 def points_for(codes: list[int]) -> int:
-    return sum([15 if rank_of(code) == ACE else min(rank_of(code), 10) for code in codes])
+    return sum([_POINTS[code] for code in codes])
 
 
 def sets_in(hand: list[int]) -> list[list[int]]:

@@ -42,6 +42,16 @@ def hand_value(hand: list[int]) -> int:
     return sum([min(code, HIGHEST) for code in hand])
 
 
+def can_make(target: int, hand: list[int]) -> bool:
+    """Whether ways_to_make() would find any, at a fraction of its cost."""
+    if SHAMROCK in hand:
+        return bool(ways_to_make(target, hand))
+    sums = 1  # Bit n is set if some of the cards add up to n.
+    for code in hand:
+        sums |= sums << code
+    return bool(sums >> target & 1)
+
+
 def ways_to_make(target: int, hand: list[int]) -> list[list[int]]:
     """Each multiset of a sorted hand that adds up to the target: fewest cards, then lowest."""
     ways: list[list[int]] = []
@@ -56,12 +66,13 @@ def _extend(
 ) -> None:
     for index in range(first, len(hand)):
         code = hand[index]
+        if code > missing or code == SHAMROCK:
+            break
         if index > first and code == hand[index - 1]:
             continue
-        if code == SHAMROCK:
-            if missing <= HIGHEST:
-                ways.append([*chosen, code])
-        elif code == missing:
+        if code == missing:
             ways.append([*chosen, code])
-        elif code < missing:
+        else:
             _extend([*chosen, code], missing - code, hand, index + 1, ways)
+    if missing <= HIGHEST and SHAMROCK in hand:
+        ways.append([*chosen, SHAMROCK])
