@@ -1,5 +1,6 @@
-"""Generate the Python code for proto/. With --check, fail if the committed code differs."""
+"""Generate one language's code for proto/. `make generate` runs this for each."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -9,13 +10,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = Path("cardhall/v1")
-TARGET = ROOT / "clients/python" / PACKAGE
+TARGETS = {
+    "python": ROOT / "clients/python" / PACKAGE,
+    "typescript": ROOT / "clients/typescript/src/v1",
+    "go": ROOT / "clients/go/cardhallv1",
+}
+SCRIPTS = Path(sysconfig.get_path("scripts"))
 
-INIT_HEAD = '"""The Cardhall protocol. Generated from proto/: do not edit."""\n\n'
+NOTICE = "The Cardhall protocol. Generated from proto/: do not edit."
 
 
 def protoc(outputs: list[str], protos: list[Path]) -> None:
-    plugins = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    plugins = str(SCRIPTS) + os.pathsep + os.environ["PATH"]
     command = [sys.executable, "-m", "grpc_tools.protoc", "-Iproto", *outputs, *map(str, protos)]
     subprocess.run(command, cwd=ROOT, env={**os.environ, "PATH": plugins}, check=True)
 
@@ -37,10 +43,10 @@ def exports(protos: list[Path]) -> str:
             else:
                 continue
             lines.append(f"from cardhall.v1.{module} import {name} as {name}\n")
-    return INIT_HEAD + "".join(lines)
+    return f'"""{NOTICE}"""\n\n' + "".join(lines)
 
 
-def generate() -> dict[str, str]:
+def python_files() -> dict[str, str]:
     protos = sorted(path.relative_to(ROOT) for path in (ROOT / "proto" / PACKAGE).glob("*.proto"))
     services = [proto for proto in protos if proto.stem.endswith("_service")]
     with tempfile.TemporaryDirectory() as folder:
@@ -50,17 +56,38 @@ def generate() -> dict[str, str]:
     return {**files, "__init__.py": exports(protos), "py.typed": ""}
 
 
+def buf_files(language: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(SCRIPTS / "buf"), "generate", str(ROOT), "--output", folder]
+        subprocess.run(command, cwd=ROOT / "clients" / language, check=True)
+        return {path.name: path.read_text("utf-8") for path in (folder / PACKAGE).iterdir()}
+
+
+def typescript_files() -> dict[str, str]:
+    files = buf_files("typescript")
+    lines = [f'export * from "./{name.removesuffix(".ts")}.js";\n' for name in sorted(files)]
+    return {**files, "index.ts": f"// {NOTICE}\n\n" + "".join(lines)}
+
+
 def main() -> None:
-    wanted = generate()
-    present = {path.name: path.read_text("utf-8") for path in TARGET.iterdir() if path.is_file()}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("language", nargs="?", choices=TARGETS, default="python")
+    parser.add_argument("--check", action="store_true", help="fail if the committed code differs")
+    arguments = parser.parse_args()
+    language, target = arguments.language, TARGETS[arguments.language]
+
+    own_ways = {"python": python_files, "typescript": typescript_files}
+    wanted = own_ways[language]() if language in own_ways else buf_files(language)
+    target.mkdir(exist_ok=True)
+    present = {path.name: path.read_text("utf-8") for path in target.iterdir() if path.is_file()}
     stale = sorted(name for name in wanted | present if wanted.get(name) != present.get(name))
-    if stale and "--check" in sys.argv:
+    if stale and arguments.check:
         sys.exit(f"Generated code is out of date ({', '.join(stale)}). Run: make generate")
     for name in stale:
         if name in wanted:
-            (TARGET / name).write_text(wanted[name], "utf-8")
+            (target / name).write_text(wanted[name], "utf-8")
         else:
-            (TARGET / name).unlink()
+            (target / name).unlink()
 
 
 if __name__ == "__main__":

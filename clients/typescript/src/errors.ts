@@ -1,0 +1,75 @@
+import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
+import { Code, ConnectError } from "@connectrpc/connect";
+import type { ErrorReason } from "./v1/index.js";
+
+/** As in error.proto, such as "ILLEGAL_MOVE". A newer server may give others. */
+export type Reason = Exclude<keyof typeof ErrorReason, "UNSPECIFIED"> | "" | (string & {});
+
+// How Connect itself reports a connection that broke, depending on when it did.
+const BROKEN_CONNECTION = new Set([
+  Code.Aborted,
+  Code.Canceled,
+  Code.DataLoss,
+  Code.DeadlineExceeded,
+  Code.Internal,
+  Code.Unknown,
+]);
+
+/** A failed call. `reason` is stable, and empty if no handler gave an answer. */
+export class CardhallError extends Error {
+  override readonly name = "CardhallError";
+
+  constructor(
+    readonly code: Code,
+    readonly reason: Reason,
+    message: string,
+    readonly parameters: Readonly<Record<string, string>> = {},
+  ) {
+    super(message);
+  }
+
+  get retryable(): boolean {
+    return this.code === Code.Unavailable || (!this.reason && BROKEN_CONNECTION.has(this.code));
+  }
+}
+
+export function asCardhallError(failure: unknown): CardhallError {
+  if (failure instanceof CardhallError) return failure;
+  const { code, rawMessage, details } = ConnectError.from(failure);
+  for (const detail of details) {
+    if ("type" in detail && detail.type === "google.rpc.ErrorInfo") {
+      const { reason, parameters } = readErrorInfo(detail.value);
+      return new CardhallError(code, reason, rawMessage, parameters);
+    }
+  }
+  const cutInMidMessage = rawMessage.includes("incomplete envelope");
+  return new CardhallError(cutInMidMessage ? Code.Unavailable : code, "", rawMessage);
+}
+
+export function endedEarly(): CardhallError {
+  return new CardhallError(Code.Unavailable, "", "the stream ended too soon");
+}
+
+// Reading two fields here spares every page the generated code for all of google.rpc.
+function readErrorInfo(bytes: Uint8Array) {
+  const text = new TextDecoder();
+  const [reasonField, metadataField] = [1, 3];
+  const info = { reason: "", parameters: {} as Record<string, string> };
+  for (const [field, value] of fieldsOf(bytes)) {
+    if (field === reasonField) info.reason = text.decode(value);
+    if (field === metadataField) {
+      const entry = new Map(fieldsOf(value));
+      info.parameters[text.decode(entry.get(1))] = text.decode(entry.get(2));
+    }
+  }
+  return info;
+}
+
+function* fieldsOf(bytes: Uint8Array): Generator<[number, Uint8Array]> {
+  const reader = new BinaryReader(bytes);
+  while (reader.pos < reader.len) {
+    const [field, wireType] = reader.tag();
+    if (wireType === WireType.LengthDelimited) yield [field, reader.bytes()];
+    else reader.skip(wireType, field);
+  }
+}
