@@ -1,0 +1,165 @@
+// Package cardhall is a client for Cardhall card game servers. It retries calls and resumes
+// streams by itself, and never makes a move twice.
+//
+// Wherever a method takes a match, it accepts a match id, a seat token, an owner token or an
+// invitation code. A token names its own match, and is sent as the credential.
+package cardhall
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	pb "cardhall.example/cardhall/cardhallv1"
+)
+
+// DefaultAddress is where `cardhall serve` listens unless it is told otherwise.
+const DefaultAddress = "127.0.0.1:50051"
+
+// Config describes a connection. Its zero value suits a server on this machine.
+type Config struct {
+	Address     string      // The server's gRPC port. Empty means DefaultAddress.
+	APIKey      string      // Sent with every call that has no token.
+	TLS         *tls.Config // Nil means no TLS.
+	Retry       *Retry      // Nil means DefaultRetry().
+	DialOptions []grpc.DialOption
+}
+
+// Client is a connection to one server. Goroutines may share it.
+//
+// Its fields are the generated stubs. Their unary calls are retried and fail with an [*Error],
+// like the methods below. Pass their streams to [Stream], and give them a token with [WithToken].
+type Client struct {
+	Games       pb.GameServiceClient
+	Matches     pb.MatchServiceClient
+	Logs        pb.LogServiceClient
+	Tournaments pb.TournamentServiceClient
+	Admin       pb.AdminServiceClient
+
+	conn     *grpc.ClientConn
+	address  string
+	apiKey   string
+	retry    Retry
+	answered atomic.Bool // Whether the server ever has.
+}
+
+// NewClient makes a client, which connects when it is first used.
+func NewClient(config Config) (*Client, error) {
+	c := &Client{address: config.Address, apiKey: config.APIKey, retry: DefaultRetry()}
+	if c.address == "" {
+		c.address = DefaultAddress
+	}
+	if strings.HasPrefix(c.address, "http://") || strings.HasPrefix(c.address, "https://") {
+		return nil, fmt.Errorf("a gRPC address is like %q, not %q", DefaultAddress, c.address)
+	}
+	if config.Retry != nil {
+		c.retry = *config.Retry
+	}
+	conn, err := grpc.NewClient(c.address, append(c.dialOptions(config.TLS), config.DialOptions...)...)
+	if err != nil {
+		return nil, err
+	}
+	c.conn = conn
+	c.Games = pb.NewGameServiceClient(conn)
+	c.Matches = pb.NewMatchServiceClient(conn)
+	c.Logs = pb.NewLogServiceClient(conn)
+	c.Tournaments = pb.NewTournamentServiceClient(conn)
+	c.Admin = pb.NewAdminServiceClient(conn)
+	return c, nil
+}
+
+// Close ends the connection, and with it every call under way.
+func (c *Client) Close() error {
+	return c.conn.Close()
+}
+
+func (c *Client) dialOptions(tlsConfig *tls.Config) []grpc.DialOption {
+	security := insecure.NewCredentials()
+	if tlsConfig != nil {
+		security = credentials.NewTLS(tlsConfig)
+	}
+	// gRPC would wait up to two minutes between tries to reconnect.
+	reconnect := backoff.DefaultConfig
+	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, time.Second
+	return []grpc.DialOption{
+		grpc.WithTransportCredentials(security),
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 20 * time.Second}),
+		// A stream may rightly be silent for hours, so only pings can show that the server is gone.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
+		grpc.WithChainUnaryInterceptor(c.callWithRetries),
+	}
+}
+
+func (c *Client) callWithRetries(
+	ctx context.Context, method string, request, response any,
+	conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+) error {
+	ctx, err := c.authorized(ctx)
+	if err != nil {
+		return err
+	}
+	request = withRequestID(request.(proto.Message))
+	tries := attempts{client: c}
+	for {
+		try, cancel := c.retry.oneTry(ctx)
+		failure := invoke(try, method, request, response, conn, options...)
+		cancel()
+		if failure == nil {
+			tries.answered()
+			return nil
+		}
+		if err := tries.waitAfter(ctx, failure); err != nil {
+			return err
+		}
+	}
+}
+
+// withRequestID gives the same request, made safe to send twice.
+func withRequestID(request proto.Message) proto.Message {
+	field := request.ProtoReflect().Descriptor().Fields().ByName("request_id")
+	if field == nil || request.ProtoReflect().Has(field) {
+		return request
+	}
+	clone := request.ProtoReflect().New()
+	proto.Merge(clone.Interface(), request)
+	clone.Set(field, protoreflect.ValueOfString(rand.Text()))
+	return clone.Interface()
+}
+
+type tokenKey struct{}
+
+// WithToken makes the calls that use the context send a token in place of the API key.
+func WithToken(ctx context.Context, token string) context.Context {
+	return context.WithValue(ctx, tokenKey{}, token)
+}
+
+func (c *Client) authorized(ctx context.Context) (context.Context, error) {
+	credential, _ := ctx.Value(tokenKey{}).(string)
+	if credential == "" {
+		credential = c.apiKey
+	}
+	credential = strings.TrimSpace(credential)
+	if credential == "" {
+		return ctx, nil
+	}
+	if strings.ContainsFunc(credential, func(char rune) bool { return char < ' ' || char > '~' }) {
+		const message = "that is not a token or an API key: it has characters that none has"
+		return nil, &Error{Code: codes.Unauthenticated, Reason: "BAD_CREDENTIALS", Message: message}
+	}
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+credential), nil
+}
