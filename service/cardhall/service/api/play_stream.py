@@ -102,11 +102,19 @@ class _Session:
 
     async def _obey(self, requests: AsyncIterator[v1.PlayRequest]) -> None:
         async for request in requests:
+            await self._load_together(request)
             for command in request.commands:
                 try:
                     await self._carry_out(command)
                 except Refusal as refusal:
                     await self._refuse(command.tag, refusal)
+
+    async def _load_together(self, request: v1.PlayRequest) -> None:
+        """After a restart, attaching one seat after another would wait for the disk each time."""
+        backend = self._backend
+        tokens = (each.attach.token for each in request.commands if each.HasField("attach"))
+        if match_ids := {grant.match_id for grant in map(backend.tokens.read, tokens) if grant}:
+            await asyncio.gather(*map(backend.hall.find, match_ids), return_exceptions=True)
 
     async def _carry_out(self, command: v1.PlayCommand) -> None:
         match command.WhichOneof("kind"):

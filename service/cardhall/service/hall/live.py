@@ -110,9 +110,11 @@ class LiveMatch:
             await self._house.tasks.finish(self._load())
 
     async def _load(self) -> None:
-        async with self._turnstile:
-            await self._catch_up()
-            self._schedule()
+        try:
+            await self._change(lambda draft: None)  # Such as crediting downtime to its clock.
+        except StoreError:
+            if self.stale:
+                raise
 
     async def _catch_up(self) -> None:
         if not self.stale:

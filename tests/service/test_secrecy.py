@@ -1,0 +1,252 @@
+"""Two worlds differ only in cards that a viewer cannot see. Every byte sent to it must agree."""
+
+import random
+from contextlib import aclosing
+from dataclasses import dataclass
+
+import pytest
+
+from cardhall import v1
+from cardhall.client import CardhallError, Player
+from cardhall.engine import GAME_IDS, CardsMoved, Chance, IllegalMove, Move, Zone, get_game
+from cardhall.engine.moves import Takes
+from cardhall.engine.protobuf import codec_for
+from cardhall.service.api import finding
+from cardhall.service.errors import Refusal
+from cardhall.service.hall import watch
+from cardhall.service.match import position, referee
+from cardhall.service.match.updates import ALL_CARDS
+from tests.support.servers import running_site
+
+SEATS = 3
+OPTIONS = {"junipoak": {"shamrock": True}, "five-crowns-junior": {"max_laps": 6}}
+
+
+class Stacked(Chance):
+    """Chance that remembers what it gave, and can be told what to give."""
+
+    def __init__(self, seed, given=()):
+        super().__init__(seed)
+        self.given = dict(given)
+
+    def shuffled(self, cards, label):
+        return self.given.setdefault(label, super().shuffled(cards, label)).copy()
+
+    def roll(self, sides, label):
+        return self.given.setdefault(label, super().roll(sides, label))
+
+
+def at_a_real_table(event, viewer):
+    """What the viewer's eyes would take in. This is the test's own reading, not the engine's."""
+    if isinstance(event, CardsMoved):
+        source, target = event.source, event.target
+        laid_face_up = target.zone in (Zone.DISCARD_PILE, Zone.SHOWN)
+        picked_up = target.zone is Zone.HAND and source.zone is Zone.DISCARD_PILE
+        own = target.zone is Zone.HAND and target.seat == viewer
+        return source, target, event.cards if laid_face_up or picked_up or own else event.count
+    name = type(event).__name__
+    return event if name in ("CardCut", "WildTurned", "DieRolled") else name
+
+
+@dataclass
+class Worlds:
+    """The same moves under two sources of chance, which look alike to the viewer."""
+
+    game_id: str
+    viewer: int | None
+    length: int
+
+    def __post_init__(self):
+        self.game = get_game(self.game_id)
+        self.options = OPTIONS.get(self.game_id, {})
+        self.rng = random.Random(f"{self.game_id} {self.viewer} {self.length}")
+        self.first = Stacked(self.rng.randbytes(32))
+        self.moves, self.state = [], self._start(self.first, [])
+        # Stop on the viewer's own turn if it has one, and always short of the end.
+        while len(self.moves) < self.length or self.viewer not in (None, self.state.turn):
+            move, after = self.rng.choice(self.state.legal_moves()), self.state.clone()
+            after.apply(move)
+            if after.is_over:
+                break
+            self.moves.append(move)
+            self.state = after
+        self.second = self._disturbed()
+
+    def _start(self, chance, events):
+        return self.game.start(SEATS, self.game.resolve_options(self.options), chance, events)
+
+    def _play(self, chance):
+        events, turns = [], []
+        state = self._start(chance, events)
+        for move in self.moves:
+            state.apply(move, events)
+            turns.append(state.turn)
+        return state, turns, [at_a_real_table(event, self.viewer) for event in events]
+
+    def _disturbed(self):
+        """Swap cards at random, keeping each swap that the viewer could not have noticed."""
+        _, *seen = self._play(self.first)
+        seed, given = self.rng.randbytes(32), self.first.given
+        shuffles = [label for label in given if "cut" not in label and "roll" not in label]
+        for _ in range(400):
+            label = self.rng.choice(shuffles)
+            order = given[label].copy()
+            one, other = self.rng.randrange(len(order)), self.rng.randrange(len(order))
+            order[one], order[other] = order[other], order[one]
+            try:
+                state, *seen_now = self._play(Stacked(seed, {**given, label: order}))
+            except IllegalMove:
+                continue
+            if seen_now == seen:
+                given, self.second_state = {**given, label: order}, state
+        return Stacked(seed, given)
+
+    def probes(self):
+        """Moves that are illegal for the viewer, to draw out every kind of refusal."""
+        notation, rng = self.game.notation, random.Random(0)
+        cards = [*notation.cards.values(), *self.state.view(self.viewer).hand * 5]
+        moves = []
+        for kind, takes in notation.kinds.items():
+            sizes = {Takes.CARD: [1] * 15, Takes.CARDS: [1, 2, 3] * 10}.get(takes, [0])
+            number = int(takes is Takes.NUMBER)
+            moves += [Move(kind, tuple(rng.sample(cards, size)), number) for size in sizes]
+        legal = self.state.legal_moves() if self.viewer == self.state.turn else ()
+        return [move for move in moves if move not in legal]
+
+
+async def everything_sent(worlds, name, folder, monkeypatch):
+    """Each answer and update that the viewer gets in one of the worlds, as bytes."""
+    monkeypatch.setattr(position, "chance_from", lambda secret: getattr(worlds, name))
+    codec, viewer, sent = codec_for(worlds.game), worlds.viewer, []
+    async with running_site(folder / f"{name}.db") as site:
+        client = site.client
+        players = [Player(player_id="own" if seat == viewer else name) for seat in range(SEATS)]
+        match = await client.create_match(worlds.game_id, players, options=worlds.options)
+        token = None if viewer is None else match.seats[viewer].token
+        named = {"match_id": match.match_id}
+
+        async def keep(label, answer):
+            try:
+                answer = (await answer).SerializeToString(deterministic=True)
+            except CardhallError as error:
+                answer = repr((*error.args[:3], sorted(error.parameters.items()))).encode()
+            sent.append((label, answer))
+
+        async def ask(method, request, token=token):
+            await keep(type(request).__name__, client.call(method, request, token))
+
+        live = client.watch(token or match.match_id, after=None)
+        update = await anext(live)
+        for move in worlds.moves:
+            await client.submit(match.seats[update.seat_to_act], update, codec.encode_move(move))
+            update = await anext(live)
+            sent.append(("live update", update.SerializeToString()))
+        for each_move in (False, True):
+            async with aclosing(client.watch(token or match.match_id, each_move=each_move)) as late:
+                async for caught_up in late:
+                    sent.append(("late update", caught_up.SerializeToString()))
+                    if caught_up.sequence == update.sequence:
+                        break
+        stream = client.matches.Play([v1.PlayRequest(commands=[{"attach": {"token": token}}])])
+        await keep("Play", stream.read())
+
+        now = len(worlds.moves)
+        choices = [{"move": codec.encode_move(move)} for move in worlds.probes()] + [{"index": 999}]
+        for choice in choices:
+            await ask(
+                client.matches.SubmitMove, v1.SubmitMoveRequest(move_number=now, **choice, **named)
+            )
+        for number in range(max(0, now - 6), now):
+            for index in range(4):
+                await ask(
+                    client.matches.SubmitMove,
+                    v1.SubmitMoveRequest(move_number=number, index=index, **named),
+                )
+        for vantage in [
+            {},
+            {"move_number": now // 2},
+            {"all_cards": True},
+            *({"seat": n} for n in range(SEATS)),
+        ]:
+            await ask(client.logs.GetPosition, v1.GetPositionRequest(vantage=vantage, **named))
+        await ask(client.matches.GetMatch, v1.GetMatchRequest(**named))
+        await ask(client.matches.ListMatches, v1.ListMatchesRequest(), token=None)
+        await ask(client.logs.ForkMatch, v1.ForkMatchRequest(move_number=0, **named))
+        await keep("GetLog", client.get_log(token or match.match_id))
+        sent += [("export", log.SerializeToString()) async for log in client.export_logs()]
+
+        commitment = (await client.get_match(match)).commitment
+        stream.cancel()
+        await live.aclose()
+    for public in (match.match_id, commitment):
+        sent = [(label, answer.replace(public.encode(), b"")) for label, answer in sent]
+    return sent
+
+
+async def leaks(worlds, folder, monkeypatch):
+    first, second = [
+        await everything_sent(worlds, it, folder, monkeypatch) for it in ("first", "second")
+    ]
+    assert len(first) == len(second)
+    return {label for (label, one), (_, other) in zip(first, second, strict=True) if one != other}
+
+
+@pytest.mark.parametrize(("viewer", "length"), [(0, 0), (1, 12), (2, 75), (None, 20)])
+@pytest.mark.parametrize("game_id", GAME_IDS)
+async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, monkeypatch):
+    worlds = Worlds(game_id, viewer, length)
+    assert worlds.state.hands != worlds.second_state.hands, "the worlds must differ in some hand"
+    assert await leaks(worlds, tmp_path, monkeypatch) == set()
+
+
+def leak_in_events(monkeypatch):
+    honest = watch.events_of
+    monkeypatch.setattr(watch, "events_of", lambda position, viewer: honest(position, ALL_CARDS))
+
+
+def leak_in_legal_moves(monkeypatch):
+    honest = watch.update_for
+
+    def leaky(position, viewer, *rest, **options):
+        update = honest(position, viewer, *rest, **options)
+        update.legal_moves.extend(honest(position, ALL_CARDS, *rest, **options).legal_moves)
+        return update
+
+    monkeypatch.setattr(watch, "update_for", leaky)
+
+
+def leak_in_errors(monkeypatch):
+    honest = referee.index_of
+
+    def leaky(position, choice):
+        try:
+            return honest(position, choice)
+        except Refusal as refusal:
+            raise Refusal(refusal.reason, f"{refusal} in {position.state.hands}") from None
+
+    monkeypatch.setattr(referee, "index_of", leaky)
+
+
+def leak_in_summaries(monkeypatch):
+    honest = finding.summary_of
+
+    def leaky(position):
+        summary = honest(position)
+        summary.digest = str(position.state.piles()[-2])
+        return summary
+
+    monkeypatch.setattr(finding, "summary_of", leaky)
+
+
+@pytest.mark.parametrize(
+    ("plant", "found_in"),
+    [
+        (leak_in_events, "late update"),
+        (leak_in_legal_moves, "live update"),
+        (leak_in_errors, "SubmitMoveRequest"),
+        (leak_in_summaries, "GetMatchRequest"),
+    ],
+)
+async def test_a_planted_leak_is_found(plant, found_in, tmp_path, monkeypatch):
+    plant(monkeypatch)
+    assert found_in in await leaks(Worlds("joker-poker", 1, 12), tmp_path, monkeypatch)

@@ -1,0 +1,267 @@
+"""A deterministic simulation of the match layer under faults, checked against a simple model.
+
+One seed decides everything: the calls, their interleaving, the store's faults and the clock.
+"""
+
+import asyncio
+import io
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+
+from cardhall import v1
+from cardhall.engine import GAME_IDS, get_game, new_game
+from cardhall.engine.protobuf import codec_for
+from cardhall.service import Limits
+from cardhall.service.api.creating import first_draft
+from cardhall.service.errors import Reason, Refusal
+from cardhall.service.hall import moves
+from cardhall.service.hall.hall import Hall
+from cardhall.service.hall.house import House
+from cardhall.service.hall.watch import follow
+from cardhall.service.logger import make_logger
+from cardhall.service.match.record import Occupant
+from cardhall.service.match.setup import id_from, new_header
+from cardhall.service.store import Conflict, Stored, StoreError
+from tests.support.clock import FakeClock
+from tests.support.play import SHORT, timing
+
+
+class UnreliableStore:
+    """As much of a store as the match layer uses, in memory, with seeded delays and faults."""
+
+    healthy = True
+
+    def __init__(self, rng, tally):
+        self.rng, self.tally, self.fault_rate = rng, tally, 0
+        self.matches, self.alive_at, self.outages = {}, None, []
+
+    async def _trouble(self, name):
+        for _ in range(self.rng.randrange(4)):
+            await asyncio.sleep(0)
+        if self.rng.random() < self.fault_rate:
+            self.tally[name] += 1
+            raise StoreError(name)
+
+    async def append(self, change):
+        await self._trouble("failed commits")
+        count, stored = self.matches.get(change.match_id, (None, Stored(b"", None, None)))
+        if count != change.after:
+            raise Conflict("the match has moved on")
+        record = change.listed.record if change.listed else stored.record
+        self.write(change, Stored(stored.journal + change.body, record, change.due))
+        await self._trouble("commits that landed but reported failure")
+
+    def write(self, change, stored):
+        self.matches[change.match_id] = change.entry_count, stored
+
+    async def load(self, match_id):
+        await self._trouble("failed reads")
+        return self.matches[match_id][1]
+
+    async def due(self, by):
+        await self._trouble("failed reads")
+        return [key for key, (_, it) in self.matches.items() if it.due is not None and it.due <= by]
+
+    async def beat(self, now, outage, always):
+        await self._trouble("failed commits")
+        self.alive_at = now
+        self.outages += [outage] if outage else []
+
+    async def uptime(self):
+        return self.alive_at, list(self.outages)
+
+    def entries(self, match_id):
+        return v1.Log.FromString(self.matches[match_id][1].journal).entries
+
+
+@dataclass
+class Table:
+    id: str
+    game: str
+    seed: bytes
+    seen: dict = field(default_factory=lambda: {0: [], 1: [], None: []})
+    asked: list = field(default_factory=list)  # Every update that invited a move, oldest first.
+    sent: set = field(default_factory=set)  # (move number, seat, index), unless surely refused.
+    acknowledged: dict = field(default_factory=dict)  # The same, to the sequence number given.
+
+
+class Simulation:
+    def __init__(self, seed, store_type=UnreliableStore):
+        self.rng, self.tally = random.Random(seed), Counter()
+        self.clock, self.log = FakeClock(), io.StringIO()
+        self.store = store_type(self.rng, self.tally)
+        self.tables, self.calls, self.watchers = [], [], []
+
+    async def run(self, steps=400):
+        await self.start_server()
+        for game in self.rng.sample(GAME_IDS, 3):
+            await self.create(game)
+        self.start_watchers()
+        self.store.fault_rate = 0.08
+        for _ in range(steps):
+            await self.step()
+        # With the faults over and the players gone, the clocks alone must finish every match.
+        self.store.fault_rate = 0
+        for _ in range(60):
+            await self.tick(1)
+            await self.settle()
+        for task in self.calls + self.watchers:
+            assert task.done(), "a call or a watcher hangs"
+            assert task.cancelled() or task.result() is None
+        assert "exception" not in self.log.getvalue(), self.log.getvalue()
+        for table in self.tables:
+            self.check(table)
+        return self.tally
+
+    async def start_server(self):
+        self.house = House(
+            self.store, self.clock, Limits(idle_match_seconds=1), make_logger("error", self.log)
+        )
+        self.hall = Hall(self.house)
+        await self.house.uptime.start(self.clock.now())
+
+    async def create(self, game_id):
+        game, seed = get_game(game_id), self.rng.randbytes(32)
+        options = codec_for(game).encode_options(game.resolve_options(SHORT[game_id]))
+        clocks = timing(move_limit=2, time_bank=1, max_timeouts=4)
+        secret = v1.Secret(seed=seed.hex(), salt=seed.hex())
+        header = new_header(game_id, 3, options, clocks, self.clock.now(), secret=secret)
+        header.match_id = id_from(self.rng.randbytes(10))
+        draft = first_draft(header, "", "", {})
+        for seat in (0, 1):
+            draft.seat_player(seat, Occupant(), forced_moves=self.rng.random() < 0.3)
+        draft.seat_bot(2, "random")
+        await self.hall.create(draft)
+        self.tables.append(Table(header.match_id, game_id, seed))
+
+    def start_watchers(self):
+        self.watchers = [
+            asyncio.create_task(self.watch(table, viewer))
+            for table in self.tables
+            for viewer in table.seen
+        ]
+
+    async def step(self):
+        rng, table = self.rng, self.rng.choice(self.tables)
+        action = rng.choices(["move", "old move", "cancel", "time", "crash"], [60, 10, 10, 15, 1])[
+            0
+        ]
+        if action in ("move", "old move") and table.asked:
+            update = table.asked[-1] if action == "move" else rng.choice(table.asked)
+            for _ in range(rng.choice([1, 1, 2, 3])):  # Duplicates and rivals.
+                seat = update.seat if rng.random() < 0.9 else 1 - update.seat
+                index = rng.randrange(len(update.legal_moves) + (rng.random() < 0.1))
+                self.calls.append(
+                    asyncio.create_task(self.move(table, update.move_number, seat, index))
+                )
+        elif action == "cancel" and self.calls:
+            self.tally["cancelled calls"] += self.calls[-1].cancel()
+        elif action == "time":
+            await self.tick(rng.choice([0.1, 0.5, 1]))
+        elif action == "crash":
+            await self.crash()
+        for _ in range(rng.randrange(8)):
+            await asyncio.sleep(0)
+
+    async def tick(self, seconds):
+        await self.clock.advance(seconds, lambda: asyncio.sleep(0))
+        await self.hall.sweep()
+
+    async def settle(self):
+        for _ in range(20):
+            await self.house.tasks.settle()
+            await asyncio.sleep(0)
+
+    async def crash(self):
+        """Everything in memory is lost, in the middle of whatever it was doing."""
+        self.tally["crashes"] += 1
+        self.house.closing = True
+        while others := asyncio.all_tasks() - {asyncio.current_task()}:
+            for task in sorted(others, key=lambda task: int(task.get_name().split("-")[1])):
+                task.cancel()
+            await asyncio.sleep(0)
+        for task in self.watchers:
+            assert task.cancelled() or task.result() is None
+        self.clock.jump(self.rng.choice([0.2, 30]))
+        rate, self.store.fault_rate = self.store.fault_rate, 0
+        await self.start_server()
+        self.store.fault_rate = rate
+        self.start_watchers()
+
+    async def move(self, table, number, seat, index):
+        key = number, seat, index
+        request = v1.SubmitMoveRequest(move_number=number, index=index)
+        try:
+            answer = await moves.submit(await self.hall.find(table.id), request, lambda _: seat)
+        except Refusal as refusal:
+            self.tally[f"refused as {refusal.reason.name}"] += 1
+            if refusal.reason is Reason.STORE_UNAVAILABLE:
+                table.sent.add(key)
+        except asyncio.CancelledError:
+            table.sent.add(key)
+            raise
+        else:
+            self.tally[
+                "duplicates answered" if key in table.acknowledged else "moves acknowledged"
+            ] += 1
+            table.sent.add(key)
+            assert table.acknowledged.setdefault(key, answer.sequence) == answer.sequence
+            assert answer.sequence in [it.sequence for it in self.store.entries(table.id)], (
+                "acknowledged early"
+            )
+
+    async def watch(self, table, viewer):
+        seen = table.seen[viewer]
+        while True:
+            try:
+                match = await self.hall.find(table.id)
+                break
+            except StoreError:
+                continue
+        options = v1.WatchOptions(after_sequence=len(seen), each_move=viewer is None)
+        async for update in follow(match, viewer, options, self.clock, lambda _: None):
+            seen += update.events
+            committed = sum(entry.HasField("move") for entry in self.store.entries(table.id))
+            assert update.move_number <= committed, "published before it was committed"
+            if update.legal_moves:
+                table.asked.append(update)
+
+    def check(self, table):
+        """The model is the bare engine, fed the moves that the store holds."""
+        model = new_game(table.game, 3, seed=table.seed, **SHORT[table.game])
+        codec, entries, by_players = (
+            codec_for(get_game(table.game)),
+            self.store.entries(table.id),
+            {},
+        )
+        assert [entry.number for entry in entries] == list(range(1, len(entries) + 1))
+        made = [entry for entry in entries if entry.HasField("move")]
+        for entry in made:
+            assert (entry.move.move_number, entry.move.seat) == (
+                model.move_number,
+                model.seat_to_act,
+            )
+            move = codec.decode_move(entry.move.move)
+            if entry.move.cause == v1.MoveMade.CAUSE_PLAYER:
+                by_players[model.move_number, model.seat_to_act, model.index_of(move)] = (
+                    entry.sequence
+                )
+            self.tally["timeouts"] += entry.move.cause == v1.MoveMade.CAUSE_TIMEOUT
+            model.apply(move)
+        assert model.is_over, "a match never finished"
+        assert tuple(entries[-1].end.outcome.result.scores) == model.result.scores
+        assert table.acknowledged.items() <= by_players.items(), "an acknowledged move was lost"
+        assert set(by_players) <= table.sent, "a refused move was made"
+        for seen in table.seen.values():
+            assert [event.sequence for event in seen] == list(range(1, entries[-1].sequence + 1))
+            told = [event.move_made.move for event in seen if event.HasField("move_made")]
+            assert told == [entry.move.move for entry in made], "a watcher saw another history"
+
+
+def simulate(seed, store_type=UnreliableStore):
+    """What happened, counted. A failure names its seed."""
+    try:
+        return asyncio.run(Simulation(seed, store_type).run())
+    except Exception as error:
+        raise AssertionError(f"simulation seed {seed}: {error!r}") from error
