@@ -33,6 +33,8 @@ class SqliteStore:
                 key = db.execute("SELECT value FROM settings WHERE name = 'signing_key'")
                 self.signing_key: bytes = key.fetchall()[0][0]
         except StartupError:
+            if self._lock is not None and self._lock.is_locked:
+                Path(self._lock.lock_file).unlink(missing_ok=True)  # Leave no litter.
             self._unlock()
             raise
         self._db = GroupCommitter(db)

@@ -1,0 +1,69 @@
+"""Files written by each format version must open, whole, for ever."""
+
+import json
+import shutil
+from hashlib import sha256
+
+import pytest
+
+from cardhall import v1
+from cardhall.engine import GAME_IDS
+from cardhall.service.log import log_lines, read_logs, verify
+from tests.support.play import look
+from tests.support.servers import running_site
+from tests.write_golden import DATABASE, EVERY_ENTRY, GOLDEN, golden_log
+
+
+def test_none_is_missing():
+    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, DATABASE]
+    assert [path.name for path in wanted if not path.exists()] == [], "run `make golden`"
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("logs/*.jsonl")), ids=lambda path: path.name)
+def test_a_golden_log_verifies_and_is_written_back_byte_for_byte(path):
+    logs = list(read_logs(path))
+    assert all(verify(log).is_over for log in logs)
+    assert "".join(line for log in logs for line in log_lines(log)) == path.read_text()
+
+
+def test_the_golden_logs_hold_every_kind_of_entry_and_cause():
+    entries = [entry for log in read_logs(EVERY_ENTRY) for entry in log.entries]
+    kinds = v1.LogEntry.DESCRIPTOR.oneofs_by_name["kind"].fields
+    assert {entry.WhichOneof("kind") for entry in entries} == {kind.name for kind in kinds}
+    assert {entry.move.cause for entry in entries} == set(v1.MoveMade.Cause.values())
+
+
+def test_the_commitment_and_digest_are_as_the_docs_define_them():
+    (log,) = read_logs(golden_log("joker-poker"))
+    secret, claimed = log.header.secret, log.entries[-1].end.digest
+    (start,) = [entry.start for entry in log.entries if entry.HasField("start")]
+    assert (
+        start.commitment
+        == sha256(bytes.fromhex(secret.salt) + bytes.fromhex(secret.seed)).hexdigest()
+    )
+    digest = sha256(log.header.SerializeToString()).digest()
+    log.entries[-1].end.ClearField("digest")
+    for entry in log.entries:
+        entry.ClearField("events")
+        digest = sha256(digest + entry.SerializeToString()).digest()
+    assert digest.hex() == claimed
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.db")), ids=lambda path: path.name)
+async def test_a_golden_database_serves_its_logs_and_carries_on_its_match(path, tmp_path):
+    facts = json.loads(path.with_suffix(".json").read_text())
+    async with running_site(shutil.copy(path, tmp_path)) as site:
+        client = site.connect(api_key=facts["key"])
+        logs = client.export_logs(v1.MatchFilter(labels={"k": "v"}, player_id="a"))
+        assert {log.header.match_id: verify(log).digest.hex() async for log in logs} == facts[
+            "digests"
+        ]
+        live = facts["live"]
+        seats = [
+            v1.SeatAccess(match_id=live["match_id"], seat=n, token=it)
+            for n, it in enumerate(live["tokens"])
+        ]
+        update = await look(client, seats[0])
+        assert (update.move_number, [seat.name for seat in update.seats]) == (7, ["A", "B"])
+        await client.play_many(lambda update: 0, seats)
+        assert verify(await client.get_log(seats[0])).status == v1.MATCH_STATUS_FINISHED
