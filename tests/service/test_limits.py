@@ -134,7 +134,7 @@ async def test_a_watcher_that_stops_reading_holds_nothing_up_and_can_resume(site
         assert len(streams) == 1
         await site.advance(2)
         assert len(streams) == 0
-        with refused("UNAVAILABLE", "WATCHER_TOO_SLOW"):  # noqa: PT012
+        with refused("UNAVAILABLE", "WATCHER_TOO_SLOW"):
             async for update in stalled:
                 events += update.events
     async for update in site.client.watch(match.match_id, after=events[-1].sequence):
@@ -177,3 +177,19 @@ async def test_a_short_soak_leaves_nothing_behind(site):
     for _ in range(3):
         last = await objects_after_a_hundred_matches()
     assert last - first < 150, "less than one object for every two matches"
+
+
+async def test_tables_of_bots_do_not_crowd_out_a_player(site):
+    client = site.client
+    person = await new_match(client)
+    endless = {"seats": ["random"] * 2, "options": {"max_laps": 1000}}
+    tables = await asyncio.gather(*(new_match(client, **endless) for _ in range(100)))
+    commits, append = [], site.store.append
+
+    async def counted(change):
+        commits.append(change.match_id)
+        await append(change)
+
+    site.store.append = counted
+    await make_moves(client, person, 1)
+    assert commits.index(person.match_id) < len(tables), "the move waited for every table's turn"

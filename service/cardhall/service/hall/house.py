@@ -1,6 +1,7 @@
 """What all of a server's matches share."""
 
 import asyncio
+import os
 from time import perf_counter
 
 from cardhall import v1
@@ -13,6 +14,8 @@ from cardhall.service.limits import Limits
 from cardhall.service.logger import Logger
 from cardhall.service.metrics import Metrics
 from cardhall.service.store import Append, Conflict, Store, StoreError
+
+_BOT_TABLES_AT_ONCE = 4
 
 
 class Signal:
@@ -52,6 +55,8 @@ class House:
         self.uptime = Uptime(store)
         self.autoplay = Autoplay(limits, self.uptime)
         self.lobby_changed = Signal()
+        self.bot_slots = asyncio.Semaphore(_BOT_TABLES_AT_ONCE)
+        self.thinking_slots = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self.closing = False
 
     async def commit(self, change: Append, draft: Draft) -> None:

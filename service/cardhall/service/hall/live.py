@@ -41,7 +41,7 @@ class LiveMatch:
         self._turnstile = asyncio.Lock()
         self._due: int | None = None
         self._timer: Timer | None = None
-        self._thinking = False
+        self._bot_is_queued = False
         self._latest: list[Position] = []  # The last commit's, which saves watchers a replay.
         self._history: list[Event] | None = None  # This round's, if a bot here needs it.
 
@@ -167,28 +167,36 @@ class LiveMatch:
         now = self._house.clock.now()
         if self._due is None or self._due > now + TIMER_HORIZON or self._house.closing:
             return
-        if self._due > now or not (bot := thinker_of(self.position)):
+        if self._due > now or self.position.server_move is None:
             self._timer = self._house.clock.call_at(self._due, self._ring)
-        elif not self._thinking:
-            self._thinking = True
-            self._house.tasks.spawn(self._think(bot, self.position))
+        elif not self._bot_is_queued:
+            self._bot_is_queued = True
+            self._house.tasks.spawn(self._let_bots_play(self.position))
 
     def _ring(self) -> None:
         self._timer = None
         self.wake()
 
-    async def _think(self, bot: str, asked: Position) -> None:
+    async def _let_bots_play(self, asked: Position) -> None:
+        """Tables of bots queue for a few slots, or thousands of them would crowd out players."""
+        house, thinker, index = self._house, thinker_of(asked), None
+
         def move(draft: Draft) -> None:
-            self._thinking = False
+            self._bot_is_queued = False
             position, seat = draft.position, draft.position.seat_to_act
-            if seat is not None and position.move_number == asked.move_number:
+            if index is not None and seat is not None and position.move_number == asked.move_number:
                 draft.add(referee.move(position, draft.now, seat, index, v1.MoveMade.CAUSE_BOT))
 
         try:
-            index = await self._house.workers.run(think, bot, turn_of(asked, self._history or ()))
-            await self._change(move)
+            async with house.thinking_slots if thinker else house.bot_slots:
+                if house.closing:
+                    return
+                if thinker:
+                    turn = turn_of(asked, self._history or ())
+                    index = await house.workers.run(think, thinker, turn)
+                await self._change(move)
         except BaseException:
-            self._thinking = False
+            self._bot_is_queued = False
             raise
 
     # Erasing
