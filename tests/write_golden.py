@@ -1,4 +1,4 @@
-"""Writes the golden files that are missing. One that exists is a promise, and is never rewritten."""
+"""Writes the golden files that are missing. One that exists is a promise, and never changes."""
 
 import asyncio
 import json

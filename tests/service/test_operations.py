@@ -54,9 +54,7 @@ async def test_every_rpc_of_a_served_service_has_a_handler(site):
             for method in (
                 descriptor_pool.Default().FindServiceByName(f"cardhall.v1.{service}").methods
             ):
-                call = channel.stream_stream(f"/cardhall.v1.{service}/{method.name}")(
-                    iter([b"\xff"])
-                )
+                call = channel.unary_stream(f"/cardhall.v1.{service}/{method.name}")(b"\xff")
                 assert await call.code() is grpc.StatusCode.INVALID_ARGUMENT, method.name
 
 

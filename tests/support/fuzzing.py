@@ -34,6 +34,7 @@ ODD_TEXT = [
 ]
 ODD_NUMBERS = [-1, 17, 100, 255, 10**4, 2**31 - 1, -(2**31), 2**32 - 1, 2**63 - 1, -(2**63)]
 ODD_JSON = [None, True, 1.5, 1e400, "", "x", "\ud800", [], [[]], [None], {}, {"x": 1}, *ODD_NUMBERS]
+USUALLY_SET = ("match_id", "game_id", "move_number", "index", "token", "commands", "file")
 
 
 class RpcFuzzer:
@@ -79,7 +80,7 @@ class RpcFuzzer:
             body = mutated(rng, body)
         path = f"/{method.containing_service.full_name}/{method.name}"
         metadata = [("authorization", f"Bearer {credential}")] if credential else []
-        call = channel.stream_stream(path)(iter([body]), metadata=metadata)
+        call = channel.unary_stream(path)(body, metadata=metadata)
         try:
             async with asyncio.timeout(60):
                 await call.read()
@@ -94,14 +95,7 @@ class RpcFuzzer:
     def message(self, descriptor, depth):
         message = message_factory.GetMessageClass(descriptor)()
         for field in descriptor.fields:
-            usual = field.name in (
-                "match_id",
-                "game_id",
-                "move_number",
-                "token",
-                "commands",
-                "file",
-            )
+            usual = field.name in USUALLY_SET
             if self.rng.random() > (0.9 if usual else 0.35) or depth > 5:
                 continue
             for _ in range(self.rng.randrange(1, 4) if field.is_repeated else 1):

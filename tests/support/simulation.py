@@ -86,6 +86,13 @@ class Table:
     acknowledged: dict = field(default_factory=dict)  # The same, to the sequence number given.
 
 
+def spawn(work):
+    """A run reports its first failure, so asyncio need not print the rest."""
+    task = asyncio.create_task(work)
+    task.add_done_callback(lambda task: task.cancelled() or task.exception())
+    return task
+
+
 class Simulation:
     def __init__(self, seed, store_type=UnreliableStore):
         self.rng, self.tally = random.Random(seed), Counter()
@@ -137,9 +144,7 @@ class Simulation:
 
     def start_watchers(self):
         self.watchers = [
-            asyncio.create_task(self.watch(table, viewer))
-            for table in self.tables
-            for viewer in table.seen
+            spawn(self.watch(table, viewer)) for table in self.tables for viewer in table.seen
         ]
 
     async def step(self):
@@ -152,9 +157,7 @@ class Simulation:
             for _ in range(rng.choice([1, 1, 2, 3])):  # Duplicates and rivals.
                 seat = update.seat if rng.random() < 0.9 else 1 - update.seat
                 index = rng.randrange(len(update.legal_moves) + (rng.random() < 0.1))
-                self.calls.append(
-                    asyncio.create_task(self.move(table, update.move_number, seat, index))
-                )
+                self.calls.append(spawn(self.move(table, update.move_number, seat, index)))
         elif action == "cancel" and self.calls:
             self.tally["cancelled calls"] += self.calls[-1].cancel()
         elif action == "time":
