@@ -1,7 +1,7 @@
 """A match in words and coloured cards, from the messages that any client gets."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import IO, Final
 
 import typer
@@ -33,8 +33,9 @@ class TerminalStyle(Style):
         self._coloured = output.isatty() and not os.environ.get("NO_COLOR")
         self._names: dict[int, str] = {}
 
-    def learn_names(self, seats: Iterable[v1.Seat]) -> None:
-        self._names.update({seat.seat: printable(seat.name or seat.bot) for seat in seats})
+    def learn_names(self, seats: Iterable[v1.Seat], own: Container[int] = ()) -> None:
+        for seat in seats:
+            self._names[seat.seat] = printable(seat.name or seat.bot or "me" * (seat.seat in own))
 
     def card(self, card: Card) -> str:
         if not self._coloured:

@@ -35,7 +35,7 @@ class Person:
         self._say([""])
 
     def _tell(self, update: v1.Update) -> None:
-        self._commentary.style.learn_names(update.seats)
+        self._commentary.style.learn_names(update.seats, own=self._seats)
         self._say(self._commentary.events(update.events))
 
     def _choose(self, update: v1.Update) -> Choice:
