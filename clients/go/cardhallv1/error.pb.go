@@ -85,6 +85,22 @@ const (
 	ErrorReason_ERROR_REASON_SERVER_FAULT ErrorReason = 28
 	// FAILED_PRECONDITION. On Play, a move for a seat that is not attached, or no longer.
 	ErrorReason_ERROR_REASON_NOT_ATTACHED ErrorReason = 29
+	// NOT_FOUND. Also the answer for a private tournament that the caller may not see.
+	ErrorReason_ERROR_REASON_UNKNOWN_TOURNAMENT ErrorReason = 30
+	// FAILED_PRECONDITION.
+	ErrorReason_ERROR_REASON_TOURNAMENT_NOT_STARTED ErrorReason = 31
+	// FAILED_PRECONDITION. Registration is closed.
+	ErrorReason_ERROR_REASON_TOURNAMENT_STARTED ErrorReason = 32
+	// FAILED_PRECONDITION.
+	ErrorReason_ERROR_REASON_TOURNAMENT_NOT_OVER ErrorReason = 33
+	// FAILED_PRECONDITION.
+	ErrorReason_ERROR_REASON_TOURNAMENT_OVER ErrorReason = 34
+	// FAILED_PRECONDITION. There are not enough to fill a table.
+	ErrorReason_ERROR_REASON_TOO_FEW_ENTRANTS ErrorReason = 35
+	// ABORTED. Another stream has entered with this entrant's token. Do not enter again.
+	ErrorReason_ERROR_REASON_ENTRANT_REPLACED ErrorReason = 36
+	// FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end.
+	ErrorReason_ERROR_REASON_MATCH_SEALED ErrorReason = 37
 )
 
 // Enum value maps for ErrorReason.
@@ -120,38 +136,54 @@ var (
 		27: "ERROR_REASON_SHUTTING_DOWN",
 		28: "ERROR_REASON_SERVER_FAULT",
 		29: "ERROR_REASON_NOT_ATTACHED",
+		30: "ERROR_REASON_UNKNOWN_TOURNAMENT",
+		31: "ERROR_REASON_TOURNAMENT_NOT_STARTED",
+		32: "ERROR_REASON_TOURNAMENT_STARTED",
+		33: "ERROR_REASON_TOURNAMENT_NOT_OVER",
+		34: "ERROR_REASON_TOURNAMENT_OVER",
+		35: "ERROR_REASON_TOO_FEW_ENTRANTS",
+		36: "ERROR_REASON_ENTRANT_REPLACED",
+		37: "ERROR_REASON_MATCH_SEALED",
 	}
 	ErrorReason_value = map[string]int32{
-		"ERROR_REASON_UNSPECIFIED":       0,
-		"ERROR_REASON_BAD_REQUEST":       1,
-		"ERROR_REASON_BAD_OPTION":        2,
-		"ERROR_REASON_UNKNOWN_GAME":      3,
-		"ERROR_REASON_UNKNOWN_MATCH":     4,
-		"ERROR_REASON_WRONG_GAME":        5,
-		"ERROR_REASON_MALFORMED_MOVE":    6,
-		"ERROR_REASON_ILLEGAL_MOVE":      7,
-		"ERROR_REASON_OUT_OF_TURN":       8,
-		"ERROR_REASON_STALE_MOVE":        9,
-		"ERROR_REASON_TIMED_OUT":         10,
-		"ERROR_REASON_SEAT_FORFEITED":    11,
-		"ERROR_REASON_MATCH_NOT_STARTED": 12,
-		"ERROR_REASON_MATCH_STARTED":     13,
-		"ERROR_REASON_MATCH_OVER":        14,
-		"ERROR_REASON_MATCH_NOT_OVER":    15,
-		"ERROR_REASON_SEAT_TAKEN":        16,
-		"ERROR_REASON_REQUEST_ID_REUSED": 17,
-		"ERROR_REASON_BEYOND_END":        18,
-		"ERROR_REASON_NO_CREDENTIALS":    19,
-		"ERROR_REASON_BAD_CREDENTIALS":   20,
-		"ERROR_REASON_NOT_ALLOWED":       21,
-		"ERROR_REASON_BAD_LOG":           22,
-		"ERROR_REASON_MATCH_EXISTS":      23,
-		"ERROR_REASON_LIMIT_EXCEEDED":    24,
-		"ERROR_REASON_WATCHER_TOO_SLOW":  25,
-		"ERROR_REASON_STORE_UNAVAILABLE": 26,
-		"ERROR_REASON_SHUTTING_DOWN":     27,
-		"ERROR_REASON_SERVER_FAULT":      28,
-		"ERROR_REASON_NOT_ATTACHED":      29,
+		"ERROR_REASON_UNSPECIFIED":            0,
+		"ERROR_REASON_BAD_REQUEST":            1,
+		"ERROR_REASON_BAD_OPTION":             2,
+		"ERROR_REASON_UNKNOWN_GAME":           3,
+		"ERROR_REASON_UNKNOWN_MATCH":          4,
+		"ERROR_REASON_WRONG_GAME":             5,
+		"ERROR_REASON_MALFORMED_MOVE":         6,
+		"ERROR_REASON_ILLEGAL_MOVE":           7,
+		"ERROR_REASON_OUT_OF_TURN":            8,
+		"ERROR_REASON_STALE_MOVE":             9,
+		"ERROR_REASON_TIMED_OUT":              10,
+		"ERROR_REASON_SEAT_FORFEITED":         11,
+		"ERROR_REASON_MATCH_NOT_STARTED":      12,
+		"ERROR_REASON_MATCH_STARTED":          13,
+		"ERROR_REASON_MATCH_OVER":             14,
+		"ERROR_REASON_MATCH_NOT_OVER":         15,
+		"ERROR_REASON_SEAT_TAKEN":             16,
+		"ERROR_REASON_REQUEST_ID_REUSED":      17,
+		"ERROR_REASON_BEYOND_END":             18,
+		"ERROR_REASON_NO_CREDENTIALS":         19,
+		"ERROR_REASON_BAD_CREDENTIALS":        20,
+		"ERROR_REASON_NOT_ALLOWED":            21,
+		"ERROR_REASON_BAD_LOG":                22,
+		"ERROR_REASON_MATCH_EXISTS":           23,
+		"ERROR_REASON_LIMIT_EXCEEDED":         24,
+		"ERROR_REASON_WATCHER_TOO_SLOW":       25,
+		"ERROR_REASON_STORE_UNAVAILABLE":      26,
+		"ERROR_REASON_SHUTTING_DOWN":          27,
+		"ERROR_REASON_SERVER_FAULT":           28,
+		"ERROR_REASON_NOT_ATTACHED":           29,
+		"ERROR_REASON_UNKNOWN_TOURNAMENT":     30,
+		"ERROR_REASON_TOURNAMENT_NOT_STARTED": 31,
+		"ERROR_REASON_TOURNAMENT_STARTED":     32,
+		"ERROR_REASON_TOURNAMENT_NOT_OVER":    33,
+		"ERROR_REASON_TOURNAMENT_OVER":        34,
+		"ERROR_REASON_TOO_FEW_ENTRANTS":       35,
+		"ERROR_REASON_ENTRANT_REPLACED":       36,
+		"ERROR_REASON_MATCH_SEALED":           37,
 	}
 )
 
@@ -268,7 +300,7 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"parameters\x1a=\n" +
 	"\x0fParametersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xba\a\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xda\t\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18ERROR_REASON_BAD_REQUEST\x10\x01\x12\x1b\n" +
@@ -300,7 +332,15 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"\x1eERROR_REASON_STORE_UNAVAILABLE\x10\x1a\x12\x1e\n" +
 	"\x1aERROR_REASON_SHUTTING_DOWN\x10\x1b\x12\x1d\n" +
 	"\x19ERROR_REASON_SERVER_FAULT\x10\x1c\x12\x1d\n" +
-	"\x19ERROR_REASON_NOT_ATTACHED\x10\x1dB\x90\x01\n" +
+	"\x19ERROR_REASON_NOT_ATTACHED\x10\x1d\x12#\n" +
+	"\x1fERROR_REASON_UNKNOWN_TOURNAMENT\x10\x1e\x12'\n" +
+	"#ERROR_REASON_TOURNAMENT_NOT_STARTED\x10\x1f\x12#\n" +
+	"\x1fERROR_REASON_TOURNAMENT_STARTED\x10 \x12$\n" +
+	" ERROR_REASON_TOURNAMENT_NOT_OVER\x10!\x12 \n" +
+	"\x1cERROR_REASON_TOURNAMENT_OVER\x10\"\x12!\n" +
+	"\x1dERROR_REASON_TOO_FEW_ENTRANTS\x10#\x12!\n" +
+	"\x1dERROR_REASON_ENTRANT_REPLACED\x10$\x12\x1d\n" +
+	"\x19ERROR_REASON_MATCH_SEALED\x10%B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"ErrorProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

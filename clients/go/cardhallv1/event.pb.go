@@ -161,6 +161,11 @@ const (
 	SeatForfeited_REASON_UNSPECIFIED SeatForfeited_Reason = 0
 	SeatForfeited_REASON_RESIGNED    SeatForfeited_Reason = 1
 	SeatForfeited_REASON_TIMEOUTS    SeatForfeited_Reason = 2
+	// The rest happen only in tournaments. This one is too many illegal or malformed moves.
+	SeatForfeited_REASON_ERRORS SeatForfeited_Reason = 3
+	// Its entrant did not show up.
+	SeatForfeited_REASON_ABSENT       SeatForfeited_Reason = 4
+	SeatForfeited_REASON_DISQUALIFIED SeatForfeited_Reason = 5
 )
 
 // Enum value maps for SeatForfeited_Reason.
@@ -169,11 +174,17 @@ var (
 		0: "REASON_UNSPECIFIED",
 		1: "REASON_RESIGNED",
 		2: "REASON_TIMEOUTS",
+		3: "REASON_ERRORS",
+		4: "REASON_ABSENT",
+		5: "REASON_DISQUALIFIED",
 	}
 	SeatForfeited_Reason_value = map[string]int32{
-		"REASON_UNSPECIFIED": 0,
-		"REASON_RESIGNED":    1,
-		"REASON_TIMEOUTS":    2,
+		"REASON_UNSPECIFIED":  0,
+		"REASON_RESIGNED":     1,
+		"REASON_TIMEOUTS":     2,
+		"REASON_ERRORS":       3,
+		"REASON_ABSENT":       4,
+		"REASON_DISQUALIFIED": 5,
 	}
 )
 
@@ -1027,14 +1038,17 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\tCAUSE_BOT\x10\x05\x12\x10\n" +
 	"\fCAUSE_COPIED\x10\x06B\a\n" +
 	"\x05_seatB\x0e\n" +
-	"\f_move_number\"\xb8\x01\n" +
+	"\f_move_number\"\xf8\x01\n" +
 	"\rSeatForfeited\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x129\n" +
-	"\x06reason\x18\x02 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reason\"J\n" +
+	"\x06reason\x18\x02 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reason\"\x89\x01\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREASON_RESIGNED\x10\x01\x12\x13\n" +
-	"\x0fREASON_TIMEOUTS\x10\x02B\a\n" +
+	"\x0fREASON_TIMEOUTS\x10\x02\x12\x11\n" +
+	"\rREASON_ERRORS\x10\x03\x12\x11\n" +
+	"\rREASON_ABSENT\x10\x04\x12\x17\n" +
+	"\x13REASON_DISQUALIFIED\x10\x05B\a\n" +
 	"\x05_seat\"B\n" +
 	"\rClockCredited\x121\n" +
 	"\x06credit\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06credit\"*\n" +

@@ -36,7 +36,8 @@ const (
 type LogServiceClient interface {
 	// Sends the log of a match that is over, in stretches, since one can outgrow a message.
 	GetLog(ctx context.Context, in *GetLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetLogResponse], error)
-	// Sends the log of every match that is over and passes a filter, newest first.
+	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
+	// a tournament's matches while they are sealed.
 	ExportLogs(ctx context.Context, in *ExportLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLogsResponse], error)
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(ctx context.Context, in *ImportLogsRequest, opts ...grpc.CallOption) (*ImportLogsResponse, error)
@@ -155,7 +156,8 @@ func (c *logServiceClient) ListIncidents(ctx context.Context, in *ListIncidentsR
 type LogServiceServer interface {
 	// Sends the log of a match that is over, in stretches, since one can outgrow a message.
 	GetLog(*GetLogRequest, grpc.ServerStreamingServer[GetLogResponse]) error
-	// Sends the log of every match that is over and passes a filter, newest first.
+	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
+	// a tournament's matches while they are sealed.
 	ExportLogs(*ExportLogsRequest, grpc.ServerStreamingServer[ExportLogsResponse]) error
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(context.Context, *ImportLogsRequest) (*ImportLogsResponse, error)

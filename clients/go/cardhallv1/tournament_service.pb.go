@@ -2345,8 +2345,10 @@ type ListTournamentMatchesResponse struct {
 	// On the first page, the latest of them: an entrant's own, or for the owner those of `entrants`
 	// or of everybody.
 	ReportedFaults []*ReportedFault `protobuf:"bytes,3,rep,name=reported_faults,json=reportedFaults,proto3" json:"reported_faults,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The caller's number, when it sent an entrant token.
+	Entrant       *uint32 `protobuf:"varint,4,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListTournamentMatchesResponse) Reset() {
@@ -2398,6 +2400,13 @@ func (x *ListTournamentMatchesResponse) GetReportedFaults() []*ReportedFault {
 		return x.ReportedFaults
 	}
 	return nil
+}
+
+func (x *ListTournamentMatchesResponse) GetEntrant() uint32 {
+	if x != nil && x.Entrant != nil {
+		return *x.Entrant
+	}
+	return 0
 }
 
 // Says that the token's entrant is ready to play. It may enter before the start.
@@ -3308,11 +3317,14 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"faultsOnly\x12\x1b\n" +
 	"\tpage_size\x18\x04 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\"\xc4\x01\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\"\xef\x01\n" +
 	"\x1dListTournamentMatchesResponse\x126\n" +
 	"\amatches\x18\x01 \x03(\v2\x1c.cardhall.v1.TournamentMatchR\amatches\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12C\n" +
-	"\x0freported_faults\x18\x03 \x03(\v2\x1a.cardhall.v1.ReportedFaultR\x0ereportedFaults\"W\n" +
+	"\x0freported_faults\x18\x03 \x03(\v2\x1a.cardhall.v1.ReportedFaultR\x0ereportedFaults\x12\x1d\n" +
+	"\aentrant\x18\x04 \x01(\rH\x00R\aentrant\x88\x01\x01B\n" +
+	"\n" +
+	"\b_entrant\"W\n" +
 	"\x16EnterTournamentRequest\x12\x1a\n" +
 	"\bcapacity\x18\x01 \x01(\rR\bcapacity\x12!\n" +
 	"\fforced_moves\x18\x02 \x01(\bR\vforcedMoves\"\x9b\x02\n" +
@@ -3516,6 +3528,7 @@ func file_cardhall_v1_tournament_service_proto_init() {
 	file_cardhall_v1_tournament_service_proto_msgTypes[11].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[22].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[23].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[34].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[36].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[40].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[41].OneofWrappers = []any{}

@@ -48,6 +48,14 @@ class Reason(Enum):
     SHUTTING_DOWN = auto(), StatusCode.UNAVAILABLE
     SERVER_FAULT = auto(), StatusCode.INTERNAL
     NOT_ATTACHED = auto(), StatusCode.FAILED_PRECONDITION
+    UNKNOWN_TOURNAMENT = auto(), StatusCode.NOT_FOUND
+    TOURNAMENT_NOT_STARTED = auto(), StatusCode.FAILED_PRECONDITION
+    TOURNAMENT_STARTED = auto(), StatusCode.FAILED_PRECONDITION
+    TOURNAMENT_NOT_OVER = auto(), StatusCode.FAILED_PRECONDITION
+    TOURNAMENT_OVER = auto(), StatusCode.FAILED_PRECONDITION
+    TOO_FEW_ENTRANTS = auto(), StatusCode.FAILED_PRECONDITION
+    ENTRANT_REPLACED = auto(), StatusCode.ABORTED
+    MATCH_SEALED = auto(), StatusCode.FAILED_PRECONDITION
 
     def __init__(self, _: object, status: StatusCode) -> None:
         self.status = status

@@ -26,6 +26,10 @@ class Limits:
     unstarted_match_seconds: int = 24 * 60 * 60
     abandoned_match_seconds: int = 7 * 24 * 60 * 60
     idle_match_seconds: int = 60
+    live_tournaments: int = 100
+    tournament_entrants: int = 256
+    tournament_matches: int = 250_000
+    idle_tournament_seconds: int = 30 * 24 * 60 * 60
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -49,11 +53,16 @@ class Rate:
         self._full_at: dict[str, int] = {}
 
     def spend(self, caller: str, now: int) -> None:
-        now *= self._per_minute
-        full_at = max(now, self._full_at.get(caller, now)) + _MINUTE
-        if full_at - now > _MINUTE * self._per_minute:
+        if not self.take(caller, now, 1):
             raise self._limits.exceeded(self._limit, f"too many {self._what} for now")
-        self._full_at[caller] = full_at
+
+    def take(self, caller: str, now: int, wanted: int) -> int:
+        """Spend as many of these as the bucket holds, and say how many that was."""
+        now *= self._per_minute
+        full_at = max(now, self._full_at.get(caller, now))
+        taken = max(0, min(wanted, (now + _MINUTE * self._per_minute - full_at) // _MINUTE))
+        self._full_at[caller] = full_at + taken * _MINUTE
+        return taken
 
     def forget_idle(self, now: int) -> None:
         now *= self._per_minute

@@ -36,6 +36,14 @@ from cardhall.v1.error_pb2 import ERROR_REASON_STORE_UNAVAILABLE as ERROR_REASON
 from cardhall.v1.error_pb2 import ERROR_REASON_SHUTTING_DOWN as ERROR_REASON_SHUTTING_DOWN
 from cardhall.v1.error_pb2 import ERROR_REASON_SERVER_FAULT as ERROR_REASON_SERVER_FAULT
 from cardhall.v1.error_pb2 import ERROR_REASON_NOT_ATTACHED as ERROR_REASON_NOT_ATTACHED
+from cardhall.v1.error_pb2 import ERROR_REASON_UNKNOWN_TOURNAMENT as ERROR_REASON_UNKNOWN_TOURNAMENT
+from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_NOT_STARTED as ERROR_REASON_TOURNAMENT_NOT_STARTED
+from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_STARTED as ERROR_REASON_TOURNAMENT_STARTED
+from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_NOT_OVER as ERROR_REASON_TOURNAMENT_NOT_OVER
+from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_OVER as ERROR_REASON_TOURNAMENT_OVER
+from cardhall.v1.error_pb2 import ERROR_REASON_TOO_FEW_ENTRANTS as ERROR_REASON_TOO_FEW_ENTRANTS
+from cardhall.v1.error_pb2 import ERROR_REASON_ENTRANT_REPLACED as ERROR_REASON_ENTRANT_REPLACED
+from cardhall.v1.error_pb2 import ERROR_REASON_MATCH_SEALED as ERROR_REASON_MATCH_SEALED
 from cardhall.v1.error_pb2 import Error as Error
 from cardhall.v1.event_pb2 import Event as Event
 from cardhall.v1.event_pb2 import SeatJoined as SeatJoined

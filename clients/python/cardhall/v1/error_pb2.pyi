@@ -84,6 +84,22 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """INTERNAL. A fault in the server, which its log describes."""
     ERROR_REASON_NOT_ATTACHED: _ErrorReason.ValueType  # 29
     """FAILED_PRECONDITION. On Play, a move for a seat that is not attached, or no longer."""
+    ERROR_REASON_UNKNOWN_TOURNAMENT: _ErrorReason.ValueType  # 30
+    """NOT_FOUND. Also the answer for a private tournament that the caller may not see."""
+    ERROR_REASON_TOURNAMENT_NOT_STARTED: _ErrorReason.ValueType  # 31
+    """FAILED_PRECONDITION."""
+    ERROR_REASON_TOURNAMENT_STARTED: _ErrorReason.ValueType  # 32
+    """FAILED_PRECONDITION. Registration is closed."""
+    ERROR_REASON_TOURNAMENT_NOT_OVER: _ErrorReason.ValueType  # 33
+    """FAILED_PRECONDITION."""
+    ERROR_REASON_TOURNAMENT_OVER: _ErrorReason.ValueType  # 34
+    """FAILED_PRECONDITION."""
+    ERROR_REASON_TOO_FEW_ENTRANTS: _ErrorReason.ValueType  # 35
+    """FAILED_PRECONDITION. There are not enough to fill a table."""
+    ERROR_REASON_ENTRANT_REPLACED: _ErrorReason.ValueType  # 36
+    """ABORTED. Another stream has entered with this entrant's token. Do not enter again."""
+    ERROR_REASON_MATCH_SEALED: _ErrorReason.ValueType  # 37
+    """FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A failed call carries a google.rpc.ErrorInfo with the domain "cardhall",
@@ -149,6 +165,22 @@ ERROR_REASON_SERVER_FAULT: ErrorReason.ValueType  # 28
 """INTERNAL. A fault in the server, which its log describes."""
 ERROR_REASON_NOT_ATTACHED: ErrorReason.ValueType  # 29
 """FAILED_PRECONDITION. On Play, a move for a seat that is not attached, or no longer."""
+ERROR_REASON_UNKNOWN_TOURNAMENT: ErrorReason.ValueType  # 30
+"""NOT_FOUND. Also the answer for a private tournament that the caller may not see."""
+ERROR_REASON_TOURNAMENT_NOT_STARTED: ErrorReason.ValueType  # 31
+"""FAILED_PRECONDITION."""
+ERROR_REASON_TOURNAMENT_STARTED: ErrorReason.ValueType  # 32
+"""FAILED_PRECONDITION. Registration is closed."""
+ERROR_REASON_TOURNAMENT_NOT_OVER: ErrorReason.ValueType  # 33
+"""FAILED_PRECONDITION."""
+ERROR_REASON_TOURNAMENT_OVER: ErrorReason.ValueType  # 34
+"""FAILED_PRECONDITION."""
+ERROR_REASON_TOO_FEW_ENTRANTS: ErrorReason.ValueType  # 35
+"""FAILED_PRECONDITION. There are not enough to fill a table."""
+ERROR_REASON_ENTRANT_REPLACED: ErrorReason.ValueType  # 36
+"""ABORTED. Another stream has entered with this entrant's token. Do not enter again."""
+ERROR_REASON_MATCH_SEALED: ErrorReason.ValueType  # 37
+"""FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -301,6 +301,11 @@ class SeatForfeited(_message.Message):
         REASON_UNSPECIFIED: SeatForfeited._Reason.ValueType  # 0
         REASON_RESIGNED: SeatForfeited._Reason.ValueType  # 1
         REASON_TIMEOUTS: SeatForfeited._Reason.ValueType  # 2
+        REASON_ERRORS: SeatForfeited._Reason.ValueType  # 3
+        """The rest happen only in tournaments. This one is too many illegal or malformed moves."""
+        REASON_ABSENT: SeatForfeited._Reason.ValueType  # 4
+        """Its entrant did not show up."""
+        REASON_DISQUALIFIED: SeatForfeited._Reason.ValueType  # 5
 
     class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
         """Why."""
@@ -308,6 +313,11 @@ class SeatForfeited(_message.Message):
     REASON_UNSPECIFIED: SeatForfeited.Reason.ValueType  # 0
     REASON_RESIGNED: SeatForfeited.Reason.ValueType  # 1
     REASON_TIMEOUTS: SeatForfeited.Reason.ValueType  # 2
+    REASON_ERRORS: SeatForfeited.Reason.ValueType  # 3
+    """The rest happen only in tournaments. This one is too many illegal or malformed moves."""
+    REASON_ABSENT: SeatForfeited.Reason.ValueType  # 4
+    """Its entrant did not show up."""
+    REASON_DISQUALIFIED: SeatForfeited.Reason.ValueType  # 5
 
     SEAT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int

@@ -84,7 +84,8 @@ class LogServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportLogs(self, request, context):
-        """Sends the log of every match that is over and passes a filter, newest first.
+        """Sends the log of every match that is over and passes a filter, newest first. It leaves out
+        a tournament's matches while they are sealed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

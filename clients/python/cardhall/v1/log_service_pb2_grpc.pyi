@@ -36,7 +36,9 @@ class LogServiceStub:
     GetLog: _grpc.UnaryStreamMultiCallable[_log_service_pb2.GetLogRequest, _log_service_pb2.GetLogResponse]
     """Sends the log of a match that is over, in stretches, since one can outgrow a message."""
     ExportLogs: _grpc.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]
-    """Sends the log of every match that is over and passes a filter, newest first."""
+    """Sends the log of every match that is over and passes a filter, newest first. It leaves out
+    a tournament's matches while they are sealed.
+    """
     ImportLogs: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]
     """Verifies the logs in a file and then stores all of them, or none."""
     GetPosition: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.GetPositionRequest, _log_service_pb2.GetPositionResponse]
@@ -58,7 +60,9 @@ class LogServiceAsyncStub(LogServiceStub):
     GetLog: _aio.UnaryStreamMultiCallable[_log_service_pb2.GetLogRequest, _log_service_pb2.GetLogResponse]  # type: ignore[assignment]
     """Sends the log of a match that is over, in stretches, since one can outgrow a message."""
     ExportLogs: _aio.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]  # type: ignore[assignment]
-    """Sends the log of every match that is over and passes a filter, newest first."""
+    """Sends the log of every match that is over and passes a filter, newest first. It leaves out
+    a tournament's matches while they are sealed.
+    """
     ImportLogs: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]  # type: ignore[assignment]
     """Verifies the logs in a file and then stores all of them, or none."""
     GetPosition: _aio.UnaryUnaryMultiCallable[_log_service_pb2.GetPositionRequest, _log_service_pb2.GetPositionResponse]  # type: ignore[assignment]
@@ -89,7 +93,9 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _log_service_pb2.ExportLogsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_log_service_pb2.ExportLogsResponse], _abc.AsyncIterator[_log_service_pb2.ExportLogsResponse]]:
-        """Sends the log of every match that is over and passes a filter, newest first."""
+        """Sends the log of every match that is over and passes a filter, newest first. It leaves out
+        a tournament's matches while they are sealed.
+        """
 
     @_abc_1.abstractmethod
     def ImportLogs(

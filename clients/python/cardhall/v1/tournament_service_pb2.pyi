@@ -1495,8 +1495,11 @@ class ListTournamentMatchesResponse(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     REPORTED_FAULTS_FIELD_NUMBER: _builtins.int
+    ENTRANT_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Unset on the last page."""
+    entrant: _builtins.int
+    """The caller's number, when it sent an entrant token."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___TournamentMatch]: ...
     @_builtins.property
@@ -1511,12 +1514,15 @@ class ListTournamentMatchesResponse(_message.Message):
         matches: _abc.Iterable[Global___TournamentMatch] | None = ...,
         next_page_token: _builtins.str = ...,
         reported_faults: _abc.Iterable[Global___ReportedFault] | None = ...,
+        entrant: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
+    _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__entrant) -> _WhichOneofReturnType__entrant | None: ...
 
 Global___ListTournamentMatchesResponse: _TypeAlias = ListTournamentMatchesResponse  # noqa: Y015
 

@@ -540,7 +540,8 @@ export const LogService: GenService<{
     output: typeof GetLogResponseSchema;
   },
   /**
-   * Sends the log of every match that is over and passes a filter, newest first.
+   * Sends the log of every match that is over and passes a filter, newest first. It leaves out
+   * a tournament's matches while they are sealed.
    *
    * @generated from rpc cardhall.v1.LogService.ExportLogs
    */

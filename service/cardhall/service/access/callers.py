@@ -28,6 +28,9 @@ class Caller:
     def holds(self, role: Role) -> bool:
         return self.grant is not None and self.grant.role is role
 
+    def organizes(self, tournament_id: str) -> bool:
+        return self.grant == Grant(Role.ORGANIZER, tournament_id=tournament_id)
+
 
 class Gate:
     def __init__(self, tokens: Tokens, keyring: Keyring, loopback: bool, open_to_all: bool) -> None:

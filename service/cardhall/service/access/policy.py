@@ -27,6 +27,8 @@ def check_operator(caller: Caller) -> None:
 
 def owns(caller: Caller, record: Record) -> bool:
     """For a caller that has been admitted to the match."""
+    if caller.organizes(record.tournament_id):
+        return True
     return caller.holds(Role.OWNER) or (bool(caller.key_id) and caller.key_id == record.owner)
 
 
@@ -46,6 +48,8 @@ def reads_notes(caller: Caller, record: Record) -> bool:
 def admit(caller: Caller, position: Position, record: Record, scope: Scope = Scope.READ) -> None:
     """Refuse a caller who has no business with a match. `scope` is what a stranger needs."""
     match_id, private = position.setup.match_id, position.setup.header.private
+    if caller.organizes(record.tournament_id):
+        return
     if caller.grant is not None and caller.grant.match_id == match_id:
         if caller.seat is not None:
             seat_of(caller, position)

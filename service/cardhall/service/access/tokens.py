@@ -1,4 +1,4 @@
-"""Seat tokens, owner tokens and invitation codes. Each is signed, so none has to be stored."""
+"""Tokens and invitation codes. Each is signed, so none has to be stored."""
 
 import hmac
 import re
@@ -10,6 +10,8 @@ from cardhall import v1
 
 _SEAT = re.compile(r"seat\.([a-z2-7]{16})\.([0-9]{1,2})\.([0-9]{1,9})\.[a-z2-7]{32}")
 _OWNER = re.compile(r"owner\.([a-z2-7]{16})\.[a-z2-7]{32}")
+_ENTRANT = re.compile(r"entrant\.([a-z2-7]{16})\.([0-9]{1,9})\.([0-9]{1,9})\.[a-z2-7]{32}")
+_ORGANIZER = re.compile(r"tournament\.([a-z2-7]{16})\.[a-z2-7]{32}")
 _INVITATION = re.compile(r"([a-z2-7]{16})-[a-z2-7]{16}")
 
 
@@ -17,6 +19,8 @@ class Role(Enum):
     SEAT = "seat token"
     OWNER = "owner token"
     GUEST = "invitation code"
+    ENTRANT = "entrant token"
+    ORGANIZER = "tournament token"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +28,10 @@ class Grant:
     """What a token proves."""
 
     role: Role
-    match_id: str
-    seat: int = 0
+    match_id: str = ""
+    seat: int = 0  # Or an entrant's number.
     generation: int = 0
+    tournament_id: str = ""
 
 
 class Tokens:
@@ -45,6 +50,11 @@ class Tokens:
             return self._signed(f"{grant.match_id}-", 10)  # Short enough to paste into a chat.
         if grant.role is Role.OWNER:
             return self._signed(f"owner.{grant.match_id}.", 20)
+        if grant.role is Role.ORGANIZER:
+            return self._signed(f"tournament.{grant.tournament_id}.", 20)
+        if grant.role is Role.ENTRANT:
+            claim = f"entrant.{grant.tournament_id}.{grant.seat}.{grant.generation}."
+            return self._signed(claim, 20)
         return self._signed(f"seat.{grant.match_id}.{grant.seat}.{grant.generation}.", 20)
 
     def read(self, token: str) -> Grant | None:
@@ -53,6 +63,10 @@ class Tokens:
             grant = Grant(Role.SEAT, parts[1], int(parts[2]), int(parts[3]))
         elif parts := _OWNER.fullmatch(token):
             grant = Grant(Role.OWNER, parts[1])
+        elif parts := _ENTRANT.fullmatch(token):
+            grant = Grant(Role.ENTRANT, "", int(parts[2]), int(parts[3]), parts[1])
+        elif parts := _ORGANIZER.fullmatch(token):
+            grant = Grant(Role.ORGANIZER, tournament_id=parts[1])
         elif parts := _INVITATION.fullmatch(token):
             grant = Grant(Role.GUEST, parts[1])
         else:

@@ -15,6 +15,7 @@ from cardhall.service.hall.hall import Hall
 from cardhall.service.hall.house import House
 from cardhall.service.hall.live import LiveMatch
 from cardhall.service.limits import Rate
+from cardhall.service.match.record import Record
 from cardhall.service.store import Receipt
 
 
@@ -47,6 +48,8 @@ class Backend:
         self.streams = Streams(house.limits, house.clock)
         self.creations = Rate(house.limits, "creations_per_minute", "new matches")
         self.uploads = Rate(house.limits, "uploads_per_minute", "uploads")
+        # Whatever runs tournaments sets this. Without it, no duplicate match is ever unsealed.
+        self.seal_keeper: Callable[[str, Record], Awaitable[bool]] | None = None
 
     async def visit(self, caller: Caller, match_id: str, scope: Scope = Scope.READ) -> LiveMatch:
         """A match that the caller has business with. A token's match is the default."""
@@ -59,6 +62,16 @@ class Backend:
         match = await self.hall.find(match_id)
         policy.admit(caller, match.position, match.record, scope)
         return match
+
+    async def is_sealed(self, match_id: str, record: Record) -> bool:
+        """Whether the match's cards are still to be played in another."""
+        keeper = self.seal_keeper
+        return record.duplicate and (keeper is None or await keeper(match_id, record))
+
+    async def check_unsealed(self, match: LiveMatch) -> None:
+        if await self.is_sealed(match.id, match.record):
+            message = "the match is sealed until every match with the same cards has ended"
+            raise Refusal(Reason.MATCH_SEALED, message)
 
     def charge_for_match(self, caller: Caller) -> None:
         self.creations.spend(caller.identity, self.clock.now())
@@ -77,7 +90,8 @@ class Backend:
             return ticket.receipt
         if not 16 <= len(request_id) <= 128:
             raise bad_request("request_id", "must be 16 to 128 unguessable characters")
-        purpose = f"{request.DESCRIPTOR.name} {caller.grant.match_id if caller.grant else ''}"
+        subject = (caller.grant.match_id or caller.grant.tournament_id) if caller.grant else ""
+        purpose = f"{request.DESCRIPTOR.name} {subject}"
         blank = Receipt(
             id=self.tokens.sign(f"request by {caller.key_id}", request_id.encode())[:16],
             fingerprint=self.tokens.sign(purpose, request.SerializeToString(deterministic=True))[

@@ -59,6 +59,7 @@ class Creating:
         source = await backend.visit(caller, request.match_id)
         if not backend.gate.admits_anybody or caller.key_id:
             policy.check_scope(caller, Scope.CREATE)
+        await backend.check_unsealed(source)
         _check_fork(source.position, request)
         seating = [*request.seating]
         seating += [v1.Seating()] * (len(source.position.seats) - len(seating))

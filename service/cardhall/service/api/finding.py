@@ -103,7 +103,8 @@ def present(
 def query_for(
     limits: Limits, caller: Caller, wanted: v1.MatchFilter, page_token: str, limit: int
 ) -> Query:
-    if not caller.key_id:
+    organizes = caller.organizes(wanted.tournament_id)
+    if not (caller.key_id or organizes):
         policy.check_scope(caller, Scope.READ)
     _check_game(wanted.game_id)
     if not set(wanted.statuses) <= set(v1.MatchStatus.values()) - {v1.MATCH_STATUS_UNSPECIFIED}:
@@ -126,7 +127,7 @@ def query_for(
         else None,
         end_time=_moment("end_time", wanted.end_time) if wanted.HasField("end_time") else None,
         tags=tags,
-        everything=caller.is_admin,
+        everything=caller.is_admin or organizes,
         public=Scope.READ in caller.scopes,
         owner=caller.key_id,
     )

@@ -34,6 +34,7 @@ class Logs:
         match = await self._backend.visit(caller, request.match_id)
         if not match.position.is_over:
             raise _not_over("its log, which holds the seed,")
+        await self._backend.check_unsealed(match)
         if request.include_player_ids and not policy.reads_notes(caller, match.record):
             raise policy.refused(caller, "the match's owner or an admin, to include player ids")
         stored = Stored(bytes(match.journal), match.record, None)
@@ -49,6 +50,8 @@ class Logs:
         statuses = [status for status in query.statuses or _OVER if status in _OVER]
         while statuses and (page := await store.find(replace(query, statuses=statuses))):
             for listed in page:
+                if await self._backend.is_sealed(listed.summary.match_id, listed.record):
+                    continue
                 stored = await store.load(listed.summary.match_id)
                 if stored is None:
                     continue  # Deleted since the page was read.
@@ -66,6 +69,8 @@ class Logs:
         viewer = viewer_of(vantage, latest, default=caller.seat)
         if not latest.is_over and viewer not in (None, caller.seat):
             raise _not_over("all cards" if viewer is ALL_CARDS else "another seat's view")
+        if caller.seat is None or viewer not in (None, caller.seat):
+            await self._backend.check_unsealed(match)
         opening = Position.opening(latest.setup.header)
         moment = Moment(opening, vantage.move_number if vantage.HasField("move_number") else None)
         async for position in match.journal.replay(opening, latest.number):
@@ -82,6 +87,7 @@ class Logs:
                 raise policy.refused(caller, "a seat's token, the match's owner or an admin")
             if not match.position.is_over:
                 raise _not_over("its refused moves, which can name cards,")
+            await self._backend.check_unsealed(match)
         incidents = await self._backend.store.incidents(match.id)
         return v1.ListIncidentsResponse(
             incidents=[each for each in incidents if caller.seat in (None, each.seat)]

@@ -1,7 +1,7 @@
 """Moving, watching, and ending a match early."""
 
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable
+from contextlib import aclosing, suppress
 from functools import partial
 
 from cardhall import v1
@@ -31,6 +31,8 @@ class Playing:
         self, caller: Caller, request: v1.WatchMatchRequest
     ) -> AsyncGenerator[v1.WatchMatchResponse, None]:
         match = await self._backend.visit(caller, request.match_id)
+        if caller.seat is None:
+            await self._backend.check_unsealed(match)
         async with aclosing(self.updates(caller, match, request.options)) as updates:
             try:
                 async for update in updates:
@@ -88,7 +90,10 @@ class Playing:
             return await moves.submit(match, request, partial(policy.seat_of, caller))
         except Refusal as refusal:
             if refusal.reason is not Reason.STORE_UNAVAILABLE:
-                self._note(match, v1.Incident(seat=seat, refused_move=refusal.to_message()))
+                incident = v1.Incident(seat=seat, refused_move=refusal.to_message())
+                noted = self._note(match, incident)
+                if match.record.max_errors and is_error(incident):
+                    await self._backend.house.tasks.finish(self._count_error(match, seat, noted))
             raise
 
     def updates(
@@ -105,9 +110,27 @@ class Playing:
             left = v1.Incident.Disconnection()
             self._note(match, v1.Incident(seat=caller.seat, disconnection=left))
 
-    def _note(self, match: LiveMatch, incident: v1.Incident) -> None:
+    async def _count_error(self, match: LiveMatch, seat: int, noted: Awaitable[None]) -> None:
+        def forfeit(draft: Draft) -> None:
+            reason = v1.SeatForfeited.REASON_ERRORS
+            draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
+
+        with suppress(
+            Refusal
+        ):  # The seat must hear why its move was refused, whatever comes of it.
+            await noted
+            incidents = await self._backend.store.incidents(match.id)
+            if sum(it.seat == seat and is_error(it) for it in incidents) >= match.record.max_errors:
+                await match.change(forfeit)
+
+    def _note(self, match: LiveMatch, incident: v1.Incident) -> Awaitable[None]:
         backend = self._backend
         incident.time.CopyFrom(timestamp(backend.clock.now()))
         incident.move_number = match.position.move_number
         keep = backend.limits.incidents_per_seat
-        backend.house.tasks.spawn(backend.store.add_incident(match.id, incident, keep))
+        return backend.house.tasks.spawn(backend.store.add_incident(match.id, incident, keep))
+
+
+def is_error(incident: v1.Incident) -> bool:
+    """Whether the move itself was wrong, and not merely late."""
+    return incident.refused_move.reason in ("ILLEGAL_MOVE", "MALFORMED_MOVE", "WRONG_GAME")

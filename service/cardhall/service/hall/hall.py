@@ -1,5 +1,6 @@
 """Finds, creates and forgets matches."""
 
+from collections.abc import Container
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
@@ -10,7 +11,7 @@ from cardhall.service.hall.house import House
 from cardhall.service.hall.live import TIMER_HORIZON, LiveMatch
 from cardhall.service.match.journal import encode
 from cardhall.service.match.setup import MATCH_ID
-from cardhall.service.store import TooManyLive
+from cardhall.service.store import Append, TooManyLive
 
 _KEEP_ENDED_MATCH = 2 * SECOND  # Long enough for late retries, and for scrubbing through a replay.
 
@@ -35,22 +36,35 @@ class Hall:
 
     async def create(self, draft: Draft, journal: bytes | None = None) -> None:
         """Store a new match. `journal` leads up to the draft's start, if that is no opening."""
-        await self._house.tasks.finish(self._create(draft, journal or encode([draft.start])[0]))
+        await self._house.tasks.finish(self._create(draft, journal))
 
-    async def _create(self, draft: Draft, journal: bytes) -> None:
-        house = self._house
-        house.autoplay.advance(draft)
-        position = draft.position
-        due = house.autoplay.due(position, draft.now)
-        body = journal + b"".join(encode(draft.positions))
-        listed = listing_of(position, draft.record)
-        change = append_for(position, None, body, due, listed, draft.receipt)
+    async def _create(self, draft: Draft, journal: bytes | None) -> None:
+        house, change = self._house, self.first_append(draft, journal)
         try:
             await house.commit(replace(change, most_live=house.limits.live_matches), draft)
         except TooManyLive:
             raise house.limits.exceeded("live_matches", "too many unfinished matches") from None
-        if due is not None and due <= draft.now + TIMER_HORIZON:
-            self._attend(position.setup.match_id)
+        self.attend_if_due(change)
+
+    def first_append(self, draft: Draft, journal: bytes | None = None) -> Append:
+        """What stores a new match, with whatever is due in it already done."""
+        self._house.autoplay.advance(draft)
+        position = draft.position
+        due = self._house.autoplay.due(position, draft.now)
+        body = (journal or encode([draft.start])[0]) + b"".join(encode(draft.positions))
+        listed = listing_of(position, draft.record)
+        return append_for(position, None, body, due, listed, draft.receipt)
+
+    def attend_if_due(self, stored: Append) -> None:
+        if stored.due is not None and stored.due <= self._house.clock.now() + TIMER_HORIZON:
+            self._attend(stored.match_id)
+
+    def forget(self, match_ids: Container[str]) -> None:
+        """These have been deleted from the store."""
+        for match in list(self._matches.values()):
+            if match.id in match_ids:
+                match.stale = match.deleted = True
+                match.changed.fire()
 
     async def delete(self, match_id: str) -> None:
         await self._house.tasks.finish(self._object_for(match_id).delete())

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable, Sequence
 from time import perf_counter
 
 from cardhall import v1
@@ -12,6 +13,7 @@ from cardhall.service.hall.draft import Draft
 from cardhall.service.hall.uptime import Uptime
 from cardhall.service.limits import Limits
 from cardhall.service.logger import Logger
+from cardhall.service.match.record import Record
 from cardhall.service.metrics import Metrics
 from cardhall.service.store import Append, Conflict, Store, StoreError
 
@@ -57,6 +59,7 @@ class House:
         self.lobby_changed = Signal()
         self.bot_slots = asyncio.Semaphore(_BOT_TABLES_AT_ONCE)
         self.thinking_slots = asyncio.Semaphore(2 * (os.cpu_count() or 1))
+        self.on_match_end: list[Callable[[str, Record], None]] = []
         self.closing = False
 
     async def commit(self, change: Append, draft: Draft) -> None:
@@ -82,5 +85,14 @@ class House:
             status = v1.MatchStatus.Name(position.status).removeprefix("MATCH_STATUS_").lower()
             self.metrics.matches_ended.labels(status).inc()
             log.info("match ended", status=status, moves=position.move_number)
+            for listener in self.on_match_end:
+                listener(change.match_id, draft.record)
         if draft.start.state is None:
             self.lobby_changed.fire()
+
+    def count_new(self, matches: Sequence[Append]) -> None:
+        """Account for matches that were written with their tournament, some played to the end."""
+        self.metrics.matches_created.inc(len(matches))
+        self.metrics.moves.inc(sum(match.move_number for match in matches))
+        if finished := sum(match.due is None for match in matches):
+            self.metrics.matches_ended.labels("finished").inc(finished)

@@ -23,6 +23,8 @@ class Record:
     labels: Mapping[str, str] = field(default_factory=dict)
     imported: bool = False
     tournament_id: str = ""
+    duplicate: bool = False  # Other matches of its tournament have the same cards.
+    max_errors: int = 0  # A seat forfeits at this many illegal moves. 0 means never.
 
     @classmethod
     def of_names(cls, notes: v1.LogNotes, seat_count: int) -> "Record":

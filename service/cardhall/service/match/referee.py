@@ -16,6 +16,14 @@ from cardhall.service.errors import Reason, Refusal, bad_request, engine_errors_
 from cardhall.service.match.position import Cause, Position, Seat
 from cardhall.service.match.setup import chance_from, commitment_to
 
+# The forfeits whose cause a log does not hold.
+_TAKEN_ON_TRUST = (
+    v1.SeatForfeited.REASON_RESIGNED,
+    v1.SeatForfeited.REASON_ERRORS,
+    v1.SeatForfeited.REASON_ABSENT,
+    v1.SeatForfeited.REASON_DISQUALIFIED,
+)
+
 
 def join(
     before: Position, time: int, seat: int | None, bot: str = "", fill_time: int | None = None
@@ -107,7 +115,7 @@ def forfeit(
     _check_running(before)
     _check_player(before, seat)
     check_not_forfeited(before, seat)
-    if reason != v1.SeatForfeited.REASON_RESIGNED and not (
+    if reason not in _TAKEN_ON_TRUST and not (
         reason == v1.SeatForfeited.REASON_TIMEOUTS and out_of_timeouts(before, seat)
     ):
         raise bad_request("reason", f"does not apply to seat {seat}")

@@ -15,12 +15,20 @@ from cardhall.service.store.interface import (
     TooManyLive,
 )
 from cardhall.service.store.sqlite import SqliteStore
+from cardhall.service.store.tournaments import (
+    Attendance,
+    NewTournament,
+    TournamentAppend,
+    TournamentStore,
+)
 
 __all__ = [
     "ApiKey",
     "Append",
+    "Attendance",
     "Conflict",
     "Listed",
+    "NewTournament",
     "Outage",
     "Query",
     "Receipt",
@@ -30,4 +38,6 @@ __all__ = [
     "Stored",
     "Tag",
     "TooManyLive",
+    "TournamentAppend",
+    "TournamentStore",
 ]

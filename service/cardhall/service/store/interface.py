@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from cardhall import v1
 from cardhall.service.errors import Reason, Refusal
 from cardhall.service.match.record import Record
+from cardhall.service.store.tournaments import TournamentStore
 
 
 class StoreError(Refusal):
@@ -43,7 +44,7 @@ class Receipt:
 
     id: bytes
     fingerprint: bytes
-    match_id: str = ""
+    match_id: str = ""  # Or a tournament's id.
     seat: int = 0
     generation: int = 0
 
@@ -115,6 +116,9 @@ class Store(Protocol):
     @property
     def healthy(self) -> bool:
         """False from a failure until the next write succeeds."""
+
+    @property
+    def tournaments(self) -> TournamentStore: ...
 
     async def append(self, change: Append) -> None: ...
 

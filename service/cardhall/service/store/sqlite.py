@@ -13,6 +13,7 @@ from cardhall.service.errors import StartupError
 from cardhall.service.store import sqlite_matches, sqlite_schema, sqlite_search
 from cardhall.service.store.group_commit import GroupCommitter
 from cardhall.service.store.interface import ApiKey, Append, Listed, Outage, Query, Receipt, Stored
+from cardhall.service.store.sqlite_tournaments import SqliteTournaments
 
 _OUTAGES_KEPT = 1000
 
@@ -38,6 +39,7 @@ class SqliteStore:
             self._unlock()
             raise
         self._db = GroupCommitter(db)
+        self.tournaments = SqliteTournaments(self._db)
 
     @property
     def healthy(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.service.clock import millis
 from cardhall.service.match.record import Occupant, Record
-from cardhall.service.store.interface import Append, Conflict, Listed, Stored, TooManyLive
+from cardhall.service.store.interface import Append, Conflict, Listed, Receipt, Stored, TooManyLive
 
 LISTED: Final = """
     SELECT summary, record, created, id, move_number, sequence
@@ -25,14 +25,21 @@ _CHAIN: Final = """
 
 
 def append(db: sqlite3.Connection, change: Append) -> None:
-    receipt = change.receipt
-    if receipt and db.execute("SELECT 1 FROM receipts WHERE id = ?", (receipt.id,)).fetchone():
-        raise Conflict("the request id is taken")
+    check_receipt(db, change.receipt)
     if change.after is None:
         _check_new(db, change)
         _create(db, change)
     else:
         _extend(db, change)
+    add_receipt(db, change.receipt)
+
+
+def check_receipt(db: sqlite3.Connection, receipt: Receipt | None) -> None:
+    if receipt and db.execute("SELECT 1 FROM receipts WHERE id = ?", (receipt.id,)).fetchone():
+        raise Conflict("the request id is taken")
+
+
+def add_receipt(db: sqlite3.Connection, receipt: Receipt | None) -> None:
     if receipt:
         db.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", astuple(receipt))
 

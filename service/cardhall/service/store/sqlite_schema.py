@@ -79,6 +79,34 @@ MIGRATIONS: Final = [
     );
     CREATE INDEX incidents_by_seat ON incidents (match_id, seat, kind);
 
+    CREATE TABLE tournaments (
+        id INTEGER PRIMARY KEY,
+        tournament_id TEXT NOT NULL UNIQUE,
+        created INTEGER NOT NULL,
+        private INTEGER NOT NULL,
+        owner TEXT NOT NULL,
+        creator TEXT NOT NULL,
+        commit_count INTEGER NOT NULL,
+        due INTEGER, -- Null once it is over.
+        summary BLOB NOT NULL
+    );
+    CREATE INDEX tournaments_by_age ON tournaments (created);
+    CREATE INDEX tournaments_by_due ON tournaments (due, creator) WHERE due IS NOT NULL;
+
+    CREATE TABLE tournament_commits (
+        tournament INTEGER, number INTEGER, body BLOB NOT NULL, PRIMARY KEY (tournament, number)
+    );
+
+    CREATE TABLE attendance (
+        tournament_id TEXT,
+        entrant INTEGER,
+        stream TEXT NOT NULL,
+        capacity INTEGER NOT NULL,
+        forced_moves INTEGER NOT NULL,
+        until INTEGER NOT NULL,
+        PRIMARY KEY (tournament_id, entrant)
+    ) WITHOUT ROWID;
+
     CREATE TABLE outages (began INTEGER PRIMARY KEY, ended INTEGER NOT NULL);
 
     CREATE TABLE api_keys (

@@ -1,0 +1,134 @@
+"""Tournaments in SQLite."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from cardhall import v1
+from cardhall.service.clock import millis
+from cardhall.service.store import sqlite_matches
+from cardhall.service.store.group_commit import GroupCommitter
+from cardhall.service.store.interface import Conflict, Query, TooManyLive
+from cardhall.service.store.tournaments import Attendance, NewTournament, TournamentAppend
+
+_NEWEST = (2**62, 0)
+
+
+class SqliteTournaments:
+    def __init__(self, db: GroupCommitter) -> None:
+        self._db = db
+
+    async def create(self, new: NewTournament) -> None:
+        await self._db.write(lambda db: _create(db, new))
+
+    async def append(self, change: TournamentAppend) -> None:
+        await self._db.write(lambda db: _append(db, change))
+
+    async def load(self, tournament_id: str, after: int) -> list[bytes] | None:
+        rows = await self._rows(
+            """SELECT body FROM tournaments LEFT JOIN tournament_commits
+                ON tournament = id AND number > ? WHERE tournament_id = ? ORDER BY number""",
+            after,
+            tournament_id,
+        )
+        return [body for (body,) in rows if body is not None] if rows else None
+
+    async def find(self, query: Query) -> list[tuple[v1.Tournament, tuple[int, int]]]:
+        rows = await self._rows(
+            """SELECT summary, created, id FROM tournaments
+            WHERE (created, id) < (?, ?) AND (? OR ? AND NOT private OR owner = ? AND owner != '')
+            ORDER BY created DESC, id DESC LIMIT ?""",
+            *(query.before or _NEWEST),
+            *(query.everything, query.public, query.owner, query.limit),
+        )
+        return [(v1.Tournament.FromString(summary), tuple(place)) for summary, *place in rows]
+
+    async def due(self, by: int) -> list[str]:
+        rows = await self._rows("SELECT tournament_id FROM tournaments WHERE due <= ?", by)
+        return [tournament_id for (tournament_id,) in rows]
+
+    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
+        await self._db.write(lambda db: _delete(db, tournament_id, match_ids))
+        await self._rows("PRAGMA wal_checkpoint(TRUNCATE)")  # Old pages linger there.
+
+    async def live_matches(self, creator: str) -> int:
+        return await self._db.read(lambda db: _live_matches(db, creator))
+
+    async def attend(self, tournament_id: str, attendance: Attendance) -> None:
+        statement = "INSERT OR REPLACE INTO attendance VALUES (?, ?, ?, ?, ?, ?)"
+        await self._db.write(lambda db: db.execute(statement, (tournament_id, *attendance)).close())
+
+    async def renew(self, tournament_id: str, streams: Sequence[str], until: int) -> None:
+        statement = "UPDATE attendance SET until = ? WHERE tournament_id = ? AND stream = ?"
+        rows = [(until, tournament_id, stream) for stream in streams]
+        await self._db.write(lambda db: db.executemany(statement, rows).close())
+
+    async def attendance(self, tournament_id: str) -> list[Attendance]:
+        rows = await self._rows("SELECT * FROM attendance WHERE tournament_id = ?", tournament_id)
+        return [
+            Attendance(entrant, stream, capacity, bool(forced_moves), until)
+            for _, entrant, stream, capacity, forced_moves, until in rows
+        ]
+
+    async def _rows(self, statement: str, *values: object) -> list[Any]:
+        return await self._db.read(lambda db: db.execute(statement, values).fetchall())
+
+
+def _create(db: sqlite3.Connection, new: NewTournament) -> None:
+    summary = new.summary
+    sqlite_matches.check_receipt(db, new.receipt)
+    taken = "SELECT 1 FROM tournaments WHERE tournament_id = ?"
+    if db.execute(taken, (summary.tournament_id,)).fetchone():
+        raise Conflict("the tournament exists")
+    live = "SELECT count(*) FROM tournaments WHERE due IS NOT NULL AND creator = ?"
+    if db.execute(live, (new.creator,)).fetchone()[0] >= new.most_live:
+        raise TooManyLive
+    facts = millis(summary.create_time), summary.settings.private, new.owner, new.creator
+    number = db.execute(
+        "INSERT INTO tournaments VALUES (NULL, ?, ?, ?, ?, ?, 1, ?, ?)",
+        (summary.tournament_id, *facts, new.due, summary.SerializeToString()),
+    ).lastrowid
+    db.execute("INSERT INTO tournament_commits VALUES (?, 1, ?)", (number, new.body))
+    sqlite_matches.add_receipt(db, new.receipt)
+
+
+def _append(db: sqlite3.Connection, change: TournamentAppend) -> None:
+    sqlite_matches.check_receipt(db, change.receipt)
+    found = db.execute(
+        "SELECT id, creator FROM tournaments WHERE tournament_id = ? AND commit_count = ?",
+        (change.summary.tournament_id, change.after),
+    ).fetchone()
+    if found is None:
+        raise Conflict("the tournament has moved on")
+    number, creator = found
+    unfinished = sum(match.due is not None for match in change.matches)
+    limit = change.most_live
+    if unfinished and limit is not None and _live_matches(db, creator) + unfinished > limit:
+        raise TooManyLive
+    sqlite_matches.add_all(db, change.matches)
+    count = change.after + bool(change.body)
+    if change.body:
+        db.execute("INSERT INTO tournament_commits VALUES (?, ?, ?)", (number, count, change.body))
+    db.execute(
+        "UPDATE tournaments SET commit_count = ?, due = ?, summary = ? WHERE id = ?",
+        (count, change.due, change.summary.SerializeToString(), number),
+    )
+    sqlite_matches.add_receipt(db, change.receipt)
+
+
+def _delete(db: sqlite3.Connection, tournament_id: str, match_ids: Sequence[str]) -> None:
+    for match_id in match_ids:
+        sqlite_matches.delete(db, match_id)
+    for statement in (
+        """DELETE FROM tournament_commits
+        WHERE tournament = (SELECT id FROM tournaments WHERE tournament_id = ?)""",
+        "DELETE FROM attendance WHERE tournament_id = ?",
+        "DELETE FROM receipts WHERE match_id = ?",
+        "DELETE FROM tournaments WHERE tournament_id = ?",
+    ):
+        db.execute(statement, (tournament_id,))
+
+
+def _live_matches(db: sqlite3.Connection, creator: str) -> int:
+    row = db.execute("SELECT live FROM creators WHERE creator = ?", (creator,)).fetchone()
+    return row[0] if row else 0

@@ -1,0 +1,77 @@
+"""What a store must do for tournaments. tests/arena/test_store.py holds each one to it.
+
+A tournament is a log of commits, whose bytes mean nothing to the store.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from cardhall import v1
+
+if TYPE_CHECKING:
+    from cardhall.service.store.interface import Append, Query, Receipt
+
+
+@dataclass(frozen=True, slots=True)
+class NewTournament:
+    summary: v1.Tournament  # How it is listed.
+    body: bytes  # Its first commit.
+    due: int | None  # When a server must next look at it. None once it is over.
+    owner: str  # These two are as in a match's Record.
+    creator: str
+    most_live: int  # The creator's limit of unfinished tournaments.
+    receipt: "Receipt | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class TournamentAppend:
+    """One change to one tournament, which lands whole or not at all."""
+
+    summary: v1.Tournament
+    after: int  # How many commits the tournament must have now.
+    body: bytes  # The next commit. If empty there is none, and only the listing changes.
+    due: int | None
+    matches: Sequence["Append"] = ()  # To create.
+    most_live: int | None = None  # The creator's limit of unfinished matches.
+    receipt: "Receipt | None" = None
+
+
+class Attendance(NamedTuple):
+    """An entrant's latest stream. It is a lease, so that a server which dies leaves none open."""
+
+    entrant: int
+    stream: str
+    capacity: int
+    forced_moves: bool
+    until: int
+
+
+class TournamentStore(Protocol):
+    """Fails as Store does: with StoreError, Conflict or TooManyLive."""
+
+    async def create(self, new: NewTournament) -> None: ...
+
+    async def append(self, change: TournamentAppend) -> None: ...
+
+    async def load(self, tournament_id: str, after: int) -> list[bytes] | None:
+        """Its commits, less the first `after`. None if there is no such tournament."""
+
+    async def find(self, query: "Query") -> list[tuple[v1.Tournament, tuple[int, int]]]:
+        """Each with its place. Of the query, only the page and the audience apply."""
+
+    async def due(self, by: int) -> list[str]: ...
+
+    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
+        """Remove a tournament and these matches, leaving no trace."""
+
+    async def live_matches(self, creator: str) -> int:
+        """How many unfinished matches count against the creator's limit."""
+
+    async def attend(self, tournament_id: str, attendance: Attendance) -> None:
+        """It replaces the entrant's earlier one."""
+
+    async def renew(self, tournament_id: str, streams: Sequence[str], until: int) -> None:
+        """Move the end of these streams' leases, unless they have been replaced."""
+
+    async def attendance(self, tournament_id: str) -> list[Attendance]: ...
