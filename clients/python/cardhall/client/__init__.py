@@ -5,6 +5,7 @@ from cardhall.client._blocking import Client
 from cardhall.client._errors import CardhallError
 from cardhall.client._requests import Choice, Target
 from cardhall.client._retry import Retry
+from cardhall.client._run import run_bot
 from cardhall.client._seats import Bot
 from cardhall.v1 import Player
 
@@ -18,4 +19,5 @@ __all__ = [
     "Player",
     "Retry",
     "Target",
+    "run_bot",
 ]

@@ -11,6 +11,7 @@ import grpc
 from cardhall import v1
 from cardhall.client import _requests
 from cardhall.client._connection import CHANNEL_OPTIONS, DEFAULT_ADDRESS, bearer, tls_credentials
+from cardhall.client._entrant import DEFAULT_CAPACITY, Entrant, News, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
 from cardhall.client._requests import Choice, Options, Request, Target, locate
@@ -45,6 +46,7 @@ class AsyncClient:
         self.matches = v1.MatchServiceStub(self._channel)
         self.logs = v1.LogServiceStub(self._channel)
         self.admin = v1.AdminServiceStub(self._channel)
+        self.tournaments = v1.TournamentServiceStub(self._channel)
 
     async def __aenter__(self) -> Self:
         return self
@@ -208,6 +210,69 @@ class AsyncClient:
             sender.cancel()
         return None
 
+    async def play_tournament(
+        self,
+        bot: AsyncBot,
+        token: str,
+        on_update: Observer | None = None,
+        *,
+        capacity: int = DEFAULT_CAPACITY,
+        forced_moves: bool = False,
+    ) -> dict[str, v1.Outcome]:
+        request = v1.EnterTournamentRequest(capacity=capacity, forced_moves=forced_moves)
+        entrant, attempts = Entrant(on_update), Attempts(self._contact)
+        while not entrant.is_done:
+            if failure := await self._enter_once(bot, entrant, request, token, attempts):
+                await asyncio.sleep(attempts.delay_after(failure))
+        return entrant.seats.outcomes
+
+    async def _enter_once(
+        self,
+        bot: AsyncBot,
+        entrant: Entrant,
+        request: v1.EnterTournamentRequest,
+        token: str,
+        attempts: Attempts,
+    ) -> Failure | None:
+        outbox: asyncio.Queue[v1.PlayRequest] = asyncio.Queue()
+        inbox: asyncio.Queue[News] = asyncio.Queue()
+        calls: list[Any] = [
+            self.tournaments.EnterTournament(request, metadata=bearer(token)),
+            self.matches.Play(metadata=bearer(token)),
+        ]
+        tasks = [asyncio.create_task(_pass_on(call, inbox)) for call in calls]
+        tasks.append(asyncio.create_task(_send_all(outbox, calls[1])))
+        commands = entrant.seats.opening()
+        try:
+            while not entrant.is_done:
+                for batch in in_batches(commands):
+                    outbox.put_nowait(batch)
+                try:
+                    commands, turns = entrant.hear(await inbox.get())
+                except (grpc.RpcError, CardhallError) as failure:
+                    return failure
+                attempts.answered()
+                commands += map(entrant.seats.answer, turns, await _choices(bot, turns))
+        finally:
+            for each in calls + tasks:
+                each.cancel()
+        return None
+
+    async def get_tournament(self, tournament: str) -> v1.Tournament:
+        tournament_id, token = _requests.locate_tournament(tournament)
+        request = v1.GetTournamentRequest(tournament_id=tournament_id)
+        return (await self.call(self.tournaments.GetTournament, request, token)).tournament
+
+    async def watch_tournament(self, tournament: str) -> AsyncGenerator[v1.Tournament, None]:
+        tournament_id, token = _requests.locate_tournament(tournament)
+        request, over = v1.WatchTournamentRequest(tournament_id=tournament_id), False
+        async with aclosing(
+            self.stream(self.tournaments.WatchTournament, request, token, lambda: over)
+        ) as responses:
+            async for response in responses:
+                over = _requests.is_over(response.tournament)
+                yield response.tournament
+
     async def get_log(self, match: Target, *, player_ids: bool = False) -> v1.Log:
         match_id, token = locate(match)
         request = v1.GetLogRequest(match_id=match_id, include_player_ids=player_ids)
@@ -220,11 +285,15 @@ class AsyncClient:
         return log
 
     async def export_logs(
-        self, filter: v1.MatchFilter | None = None, *, player_ids: bool = False
+        self,
+        filter: v1.MatchFilter | None = None,
+        *,
+        player_ids: bool = False,
+        token: str | None = None,
     ) -> AsyncGenerator[v1.Log, None]:
         request = v1.ExportLogsRequest(filter=filter, include_player_ids=player_ids)
         log = v1.Log()
-        async with aclosing(self.stream(self.logs.ExportLogs, request)) as responses:
+        async with aclosing(self.stream(self.logs.ExportLogs, request, token)) as responses:
             async for response in responses:
                 log = joined(log, response.log)
                 if response.resume_token:
@@ -237,6 +306,18 @@ async def _send_all(outbox: asyncio.Queue[v1.PlayRequest], call: Any) -> None:
     with suppress(grpc.RpcError, asyncio.InvalidStateError):  # The reader meets the same failure.
         while True:
             await call.write(await outbox.get())
+
+
+async def _pass_on(call: AsyncIterator[News], inbox: asyncio.Queue[News]) -> None:
+    news = None
+    try:
+        async for news in call:
+            inbox.put_nowait(news)
+    except grpc.RpcError as error:
+        inbox.put_nowait(error)
+    else:
+        if failure := failure_at_end(news):
+            inbox.put_nowait(failure)
 
 
 async def _choices(bot: AsyncBot, turns: list[v1.Update]) -> list[Choice]:

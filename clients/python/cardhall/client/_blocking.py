@@ -1,5 +1,6 @@
 """The blocking client."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ import grpc
 from cardhall import v1
 from cardhall.client import _requests
 from cardhall.client._connection import CHANNEL_OPTIONS, DEFAULT_ADDRESS, bearer, tls_credentials
+from cardhall.client._entrant import DEFAULT_CAPACITY, Entrant, News, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
 from cardhall.client._requests import Choice, Options, Request, Target, locate
@@ -47,6 +49,7 @@ class Client:
         self.matches = v1.MatchServiceStub(self._channel)
         self.logs = v1.LogServiceStub(self._channel)
         self.admin = v1.AdminServiceStub(self._channel)
+        self.tournaments = v1.TournamentServiceStub(self._channel)
 
     def __enter__(self) -> Self:
         return self
@@ -202,6 +205,75 @@ class Client:
             outbox.put(None)
         return None
 
+    def play_tournament(
+        self,
+        bot: Bot,
+        token: str,
+        on_update: Observer | None = None,
+        *,
+        capacity: int = DEFAULT_CAPACITY,
+        forced_moves: bool = False,
+    ) -> dict[str, v1.Outcome]:
+        """Have a bot play every match that an entrant is dealt, until the tournament is over.
+
+        It is dealt up to `capacity` at once. Their clocks all run while it thinks about one.
+        """
+        request = v1.EnterTournamentRequest(capacity=capacity, forced_moves=forced_moves)
+        entrant, attempts = Entrant(on_update), Attempts(self._contact)
+        while not entrant.is_done:
+            if failure := self._enter_once(bot, entrant, request, token, attempts):
+                time.sleep(attempts.delay_after(failure))
+        return entrant.seats.outcomes
+
+    def _enter_once(
+        self,
+        bot: Bot,
+        entrant: Entrant,
+        request: v1.EnterTournamentRequest,
+        token: str,
+        attempts: Attempts,
+    ) -> Failure | None:
+        outbox: SimpleQueue[Any] = SimpleQueue()
+        inbox: SimpleQueue[News] = SimpleQueue()
+        streams: list[Any] = [
+            self.tournaments.EnterTournament(request, None, bearer(token)),
+            self.matches.Play(iter(outbox.get, None), None, bearer(token)),
+        ]
+        for stream in streams:
+            threading.Thread(target=_pass_on, args=[stream, inbox], daemon=True).start()
+        commands = entrant.seats.opening()
+        try:
+            while not entrant.is_done:
+                for batch in in_batches(commands):
+                    outbox.put(batch)
+                try:
+                    commands, turns = entrant.hear(inbox.get())
+                except (grpc.RpcError, CardhallError) as failure:
+                    return failure
+                attempts.answered()
+                for turn in turns:  # Each answer goes at once, since its clock is running.
+                    outbox.put(v1.PlayRequest(commands=[entrant.seats.answer(turn, bot(turn))]))
+        finally:
+            for stream in streams:
+                stream.cancel()
+            outbox.put(None)
+        return None
+
+    def get_tournament(self, tournament: str) -> v1.Tournament:
+        """By its id, its owner's token or an entrant's. It comes with its standings."""
+        tournament_id, token = _requests.locate_tournament(tournament)
+        request = v1.GetTournamentRequest(tournament_id=tournament_id)
+        return self.call(self.tournaments.GetTournament, request, token).tournament
+
+    def watch_tournament(self, tournament: str) -> Iterator[v1.Tournament]:
+        """The same, now and as it changes, until it is over."""
+        tournament_id, token = _requests.locate_tournament(tournament)
+        request, over = v1.WatchTournamentRequest(tournament_id=tournament_id), False
+        responses = self.stream(self.tournaments.WatchTournament, request, token, lambda: over)
+        for response in responses:
+            over = _requests.is_over(response.tournament)
+            yield response.tournament
+
     def get_log(self, match: Target, *, player_ids: bool = False) -> v1.Log:
         """The whole log of a match that is over."""
         match_id, token = locate(match)
@@ -213,16 +285,32 @@ class Client:
         return log
 
     def export_logs(
-        self, filter: v1.MatchFilter | None = None, *, player_ids: bool = False
+        self,
+        filter: v1.MatchFilter | None = None,
+        *,
+        player_ids: bool = False,
+        token: str | None = None,
     ) -> Iterator[v1.Log]:
         """The whole log of each match that is over and passes the filter, newest first."""
         request = v1.ExportLogsRequest(filter=filter, include_player_ids=player_ids)
         log = v1.Log()
-        for response in self.stream(self.logs.ExportLogs, request):
+        for response in self.stream(self.logs.ExportLogs, request, token):
             log = joined(log, response.log)
             if response.resume_token:
                 request.resume_token = response.resume_token
                 yield log
+
+
+def _pass_on(stream: Iterable[News], inbox: SimpleQueue[News]) -> None:
+    news = None
+    try:
+        for news in stream:
+            inbox.put(news)
+    except grpc.RpcError as error:
+        inbox.put(error)
+    else:
+        if failure := failure_at_end(news):
+            inbox.put(failure)
 
 
 @contextmanager

@@ -32,6 +32,15 @@ def locate(target: Target) -> tuple[str, str | None]:
     return ("", target) if is_token else (target, None)
 
 
+def locate_tournament(target: str) -> tuple[str, str | None]:
+    """The same for a tournament's id, its owner's token or an entrant's."""
+    return ("", target) if "." in target else (target, None)
+
+
+def is_over(tournament: v1.Tournament) -> bool:
+    return tournament.HasField("end_time")
+
+
 def with_request_id(request: Request) -> Request:
     """The same request, made safe to send twice."""
     if getattr(request, "request_id", None) != "":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Final, TypeAlias
 
 from cardhall import v1
@@ -23,6 +24,7 @@ class _Seat:
     access: v1.SeatAccess
     sequence: int = 0
     unread: v1.Update = field(default_factory=v1.Update)  # Events and seats the bot has not seen.
+    turn: v1.Update = field(default_factory=v1.Update)  # The latest that the bot was given.
     asked: int = -1  # The latest move number that the bot was given.
     answer: v1.PlayCommand | None = None  # Kept until a later update, in case it must be resent.
 
@@ -31,9 +33,9 @@ class Seats:
     def __init__(self, seats: Iterable[v1.SeatAccess], on_update: Observer | None) -> None:
         self.outcomes: dict[str, v1.Outcome] = {}
         self._on_update = on_update
+        self._tags = count(1)
         self._playing = {
-            (access.match_id, access.seat): _Seat(tag, access)
-            for tag, access in enumerate(seats, 1)
+            (access.match_id, access.seat): _Seat(next(self._tags), access) for access in seats
         }
 
     @property
@@ -44,12 +46,30 @@ class Seats:
         """What to send on a new stream, to carry on where the last one stopped."""
         commands = []
         for seat in self._playing.values():
-            options = v1.WatchOptions(after_sequence=seat.sequence)
-            attach = v1.PlayCommand.Attach(token=seat.access.token, options=options)
-            commands.append(v1.PlayCommand(tag=seat.tag, attach=attach))
+            commands.append(_attach(seat))
             if seat.answer is not None:
                 commands.append(seat.answer)
         return commands
+
+    def add(self, seats: Iterable[v1.SeatAccess]) -> list[v1.PlayCommand]:
+        """What to send to play those of these seats that are new."""
+        commands = []
+        for access in seats:
+            key = access.match_id, access.seat
+            if key not in self._playing and access.match_id not in self.outcomes:
+                self._playing[key] = _Seat(next(self._tags), access)
+                commands.append(_attach(self._playing[key]))
+        return commands
+
+    def take_back(self, tag: int) -> v1.Update | None:
+        """The turn whose answer was refused, with no events, unless the match has moved on."""
+        seat = next((each for each in self._playing.values() if each.tag == tag), None)
+        if seat is None or seat.answer is None:
+            return None
+        seat.answer, again = None, v1.Update()
+        again.CopyFrom(seat.turn)
+        del again.events[:]
+        return again
 
     def turns_in(self, response: v1.PlayResponse) -> list[v1.Update]:
         """The updates that a bot must now answer. Raises a refusal that play cannot go on from."""
@@ -94,8 +114,14 @@ class Seats:
         turn.CopyFrom(update)
         del turn.events[:], turn.seats[:]
         turn.MergeFrom(seat.unread)
-        seat.unread, seat.asked = v1.Update(), update.move_number
+        seat.unread, seat.turn, seat.asked = v1.Update(), turn, update.move_number
         return turn
+
+
+def _attach(seat: _Seat) -> v1.PlayCommand:
+    options = v1.WatchOptions(after_sequence=seat.sequence)
+    attach = v1.PlayCommand.Attach(token=seat.access.token, options=options)
+    return v1.PlayCommand(tag=seat.tag, attach=attach)
 
 
 def in_batches(commands: Sequence[v1.PlayCommand]) -> Iterator[v1.PlayRequest]:
