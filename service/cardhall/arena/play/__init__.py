@@ -1,0 +1,1 @@
+"""Keeping tournaments going: dealing their matches and collecting the results."""
