@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cardhall.cli._extensions import EXTENSIONS
-from cardhall.service import Server, Settings
+from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import make_logger
 
 
 @contextmanager
-def own_server(db: Path | None = None) -> Iterator[str]:
+def own_server(db: Path | None = None, limits: Limits | None = None) -> Iterator[str]:
     """Its address, on loopback. Without a database it uses one that is thrown away."""
     started: Future[str] = Future()
     stop: Future[None] = Future()
@@ -32,7 +32,7 @@ def own_server(db: Path | None = None) -> Iterator[str]:
             started.set_exception(error)
 
     with TemporaryDirectory(prefix="cardhall-") as folder:
-        settings = Settings(db=db or Path(folder, "cardhall.db"), port=0)
+        settings = Settings(db or Path(folder, "cardhall.db"), port=0, limits=limits or Limits())
         thread = threading.Thread(target=asyncio.run, args=[serve(settings)], daemon=True)
         thread.start()
         try:

@@ -14,21 +14,33 @@ from cardhall.bots import UnknownBot, get_bot
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import check_writable, note, writing
+from cardhall.cli._outside_bot import Venue, check_command
 from cardhall.cli._own_server import own_server
 from cardhall.cli._person import Left, Person
 from cardhall.cli._remote_bots import RemoteBots
+from cardhall.cli._seated_commands import seated_commands
 from cardhall.cli.join import ForcedMoves, Name, come_back_later, report
 from cardhall.client import Client
 from cardhall.engine import Chance, get_game
 from cardhall.engine.chance import seed_from_text
 from cardhall.service.log import log_lines
 
+_PLAYERS = ("me", "command")
+
 
 def command(
     game_id: _flags.GameId,
+    program: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[-- COMMAND...]", help="Starts the bot of each command seat."),
+    ] = None,
     seats: Annotated[
-        str, typer.Option(metavar="A,B,...", help="For each seat: me, a bot's name, or open.")
-    ] = "me,greedy",
+        str | None,
+        typer.Option(
+            metavar="A,B,...",
+            help="For each seat: me, a bot's name, command or open. [default: me,greedy]",
+        ),
+    ] = None,
     server: Annotated[
         str | None,
         typer.Option(metavar="ADDR", help="Without it, a server is started for the match."),
@@ -49,16 +61,21 @@ def command(
 ) -> None:
     game = get_game(game_id)
     options = asdict(game.resolve_options(_flags.option_values(option)))
+    if seats is None:
+        seats = "command,greedy" if program else "me,greedy"
     plan = _read_seats(seats, hosted=server is not None)
+    if bool(program) != ("command" in plan):
+        raise WrongUse("a command seat and a command go together: --seats command,greedy -- ./bot")
+    if program:
+        check_command(program)
     game.check_seats(len(plan))
     if log is not None:
         check_writable(log)
     # With people at the table the server runs the bots, so the match survives this process.
-    people = "me" in plan or "open" in plan
     me = v1.Player(name=name, forced_moves=forced_moves)
-    occupants = [
-        {"me": me, "open": None}.get(it, it if people else v1.Player(name=it)) for it in plan
-    ]
+    outsiders = {"me": me, "command": v1.Player(name="command"), "open": None}
+    people = not outsiders.keys().isdisjoint(plan)
+    occupants = [outsiders.get(it, it if people else v1.Player(name=it)) for it in plan]
 
     with (
         nullcontext(server) if server else own_server() as address,
@@ -71,17 +88,22 @@ def command(
         note(f"Match {match.match_id}")
         if "open" in plan:
             note(f"To take an open seat: cardhall join {match.invitation_code} --server {address}")
+        mine, theirs = ([it for it in match.seats if plan[it.seat] == who] for who in _PLAYERS)
+        venue = Venue(address, tls, tls_ca) if server else Venue(address)
         try:
-            _play(client, match, plan, seed, json)
+            with seated_commands(client, program or [], venue, theirs) as failures:
+                _play(client, match, plan, mine, seed, json)
         except Left:
             if server:
-                raise come_back_later(match.seats, server) from None
+                raise come_back_later(mine, server) from None
             abort = v1.AbortMatchRequest(match_id=match.match_id)
             client.call(client.matches.AbortMatch, abort, match.owner_token)
             _save(client, match, log)
             raise Failure("you left before the end, so the match was aborted") from None
         _save(client, match, log)
         report(client.get_match(match), json)
+        if failures:
+            raise Failure(failures[0])
 
 
 def _read_seats(seats: str, hosted: bool) -> list[str]:
@@ -89,7 +111,7 @@ def _read_seats(seats: str, hosted: bool) -> list[str]:
     for word in plan:
         if word == "open" and not hosted:
             raise WrongUse("an open seat needs --server, so that somebody else can reach it")
-        if word not in ("me", "open"):
+        if word not in (*_PLAYERS, "open"):
             try:
                 get_bot(word)
             except UnknownBot as error:
@@ -98,11 +120,16 @@ def _read_seats(seats: str, hosted: bool) -> list[str]:
 
 
 def _play(
-    client: Client, match: v1.NewMatch, plan: list[str], seed: str | None, json: bool
+    client: Client,
+    match: v1.NewMatch,
+    plan: list[str],
+    mine: list[v1.SeatAccess],
+    seed: str | None,
+    json: bool,
 ) -> None:
-    if "me" in plan:
-        Person(client, match.seats, sys.stderr if json else sys.stdout).play()
-    elif "open" in plan:
+    if mine:
+        Person(client, mine, sys.stderr if json else sys.stdout).play()
+    elif "open" in plan or "command" in plan:
         for _ in client.watch(match, after=None):
             pass
     else:

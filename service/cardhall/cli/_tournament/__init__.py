@@ -1,0 +1,1 @@
+"""The parts of `cardhall tournament`."""
