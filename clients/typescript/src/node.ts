@@ -1,29 +1,16 @@
 import { readFileSync } from "node:fs";
-import { createGrpcTransport } from "@connectrpc/connect-node";
+import { type GrpcOptions, grpcTransport } from "./grpc.js";
 import { type Bot, Client, type ClientOptions, type TournamentOptions } from "./index.js";
 
+export { type GrpcOptions, grpcTransport } from "./grpc.js";
 export * from "./index.js";
 
-export interface GrpcOptions extends Omit<ClientOptions, "transport"> {
-  /** True to trust the usual authorities, or the PEM of the one to trust. */
-  tls?: boolean | string;
-}
-
 /** A client of the server's gRPC port, which carries any number of matches on one connection. */
-export function connect(address = "127.0.0.1:50051", options: GrpcOptions = {}): Client {
-  const { tls } = options;
-  const baseUrl = `${tls ? "https" : "http"}://${address}`;
-  if (address.includes("/") || !URL.canParse(baseUrl)) {
-    throw new TypeError(`a gRPC address is like "127.0.0.1:50051", not "${address}"`);
-  }
-  const transport = createGrpcTransport({
-    baseUrl,
-    nodeOptions: typeof tls === "string" ? { ca: tls } : {},
-    // A stream may rightly be silent for hours, so only pings can show that the server is gone.
-    pingIntervalMs: 20_000,
-    pingTimeoutMs: 10_000,
-  });
-  return new Client(address, { ...options, transport });
+export function connect(
+  address = "127.0.0.1:50051",
+  options: Omit<ClientOptions, "transport"> & GrpcOptions = {},
+): Client {
+  return new Client(address, { ...options, transport: grpcTransport(address, options) });
 }
 
 /**
