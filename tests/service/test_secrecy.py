@@ -200,19 +200,18 @@ async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, mo
 
 
 def leak_in_events(monkeypatch):
-    honest = watch.events_of
-    monkeypatch.setattr(watch, "events_of", lambda position, viewer: honest(position, ALL_CARDS))
+    honest = watch.encoded_events
+    monkeypatch.setattr(watch, "encoded_events", lambda position, _: honest(position, ALL_CARDS))
 
 
 def leak_in_legal_moves(monkeypatch):
-    honest = watch.update_for
+    honest = watch.encoded_update
 
-    def leaky(position, viewer, *rest, **options):
-        update = honest(position, viewer, *rest, **options)
-        update.legal_moves.extend(honest(position, ALL_CARDS, *rest, **options).legal_moves)
-        return update
+    def leaky(position, viewer, *rest):
+        moves = v1.Update.FromString(honest(position, ALL_CARDS, *rest)).legal_moves
+        return honest(position, viewer, *rest) + v1.Update(legal_moves=moves).SerializeToString()
 
-    monkeypatch.setattr(watch, "update_for", leaky)
+    monkeypatch.setattr(watch, "encoded_update", leaky)
 
 
 def leak_in_errors(monkeypatch):

@@ -84,7 +84,7 @@ async def test_writes_that_arrive_during_a_commit_share_the_next(tmp_path):
     db, statements = sqlite_schema.connect(tmp_path / "a.db"), []
     db.set_trace_callback(statements.append)
     committer, began, go_on = GroupCommitter(db), threading.Event(), threading.Event()
-    first = asyncio.create_task(committer.write(lambda db: (began.set(), go_on.wait())))
+    first = committer.write(lambda db: (began.set(), go_on.wait()))
     await asyncio.to_thread(began.wait)
     rest = asyncio.gather(
         *(

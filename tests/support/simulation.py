@@ -18,7 +18,7 @@ from cardhall.service.errors import Reason, Refusal
 from cardhall.service.hall import moves
 from cardhall.service.hall.hall import Hall
 from cardhall.service.hall.house import House
-from cardhall.service.hall.watch import follow
+from cardhall.service.hall.watch import Watcher, follow
 from cardhall.service.logger import make_logger
 from cardhall.service.match.record import Occupant
 from cardhall.service.match.setup import id_from, new_header
@@ -196,7 +196,7 @@ class Simulation:
         key = number, seat, index
         request = v1.SubmitMoveRequest(move_number=number, index=index)
         try:
-            answer = await moves.submit(await self.hall.find(table.id), request, lambda _: seat)
+            sequence = await moves.submit(await self.hall.find(table.id), request, lambda _: seat)
         except Refusal as refusal:
             self.tally[f"refused as {refusal.reason.name}"] += 1
             if refusal.reason is Reason.STORE_UNAVAILABLE:
@@ -209,8 +209,8 @@ class Simulation:
                 "duplicates answered" if key in table.acknowledged else "moves acknowledged"
             ] += 1
             table.sent.add(key)
-            assert table.acknowledged.setdefault(key, answer.sequence) == answer.sequence
-            assert answer.sequence in [it.sequence for it in self.store.entries(table.id)], (
+            assert table.acknowledged.setdefault(key, sequence) == sequence
+            assert sequence in [it.sequence for it in self.store.entries(table.id)], (
                 "acknowledged early"
             )
 
@@ -223,7 +223,8 @@ class Simulation:
             except StoreError:
                 continue
         options = v1.WatchOptions(after_sequence=len(seen), each_move=viewer is None)
-        async for update in follow(match, viewer, options, self.clock, lambda _: None):
+        async for encoded in follow(Watcher(match, viewer, options, self.clock, lambda _: None)):
+            update = v1.Update.FromString(encoded)
             seen += update.events
             committed = sum(entry.HasField("move") for entry in self.store.entries(table.id))
             assert update.move_number <= committed, "published before it was committed"

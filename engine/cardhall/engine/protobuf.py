@@ -5,12 +5,13 @@ fields as its messages, and its enums the same numbers.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, is_dataclass
 from enum import IntEnum
 from functools import cache
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Final, get_args, get_origin, get_type_hints
 
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from cardhall import v1
@@ -23,20 +24,34 @@ from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
 from cardhall.engine.registry import game_module
 from cardhall.engine.state import Result, View
+from cardhall.engine.wire import CardsPart, Field, Layout, MessagePart, Part
 
-Convert = Callable[[Any], Any]
+Decode = Callable[[Any], Any]
 
 
 class WrongGame(EngineError):
     """The message holds another game's options or move."""
 
 
+def field_of(message: Descriptor | type[Message], name: str) -> Field:
+    descriptor: Any = getattr(message, "DESCRIPTOR", message)
+    field = descriptor.fields_by_name[name]
+    return Field(field.number, field.has_presence, signed=field.type == field.TYPE_SINT32)
+
+
+_LEGAL_MOVE: Final = {name: field_of(v1.LegalMove, name) for name in ("move", "label")}
+_MOVES_REMEMBERED: Final = 4096
+
+
 class Codec:
+    """The methods that end in _bytes are the quick way to the same messages, serialized."""
+
     def __init__(self, game: Game) -> None:
         self._game = game
         self._field = game.id.replace("-", "_")
         self._model = game_module(game, "model")
-        self._converters: dict[tuple[Any, bool], Convert] = {}
+        self._decoders: dict[Any, Decode] = {}
+        self._moves: dict[int, tuple[bytes, bytes, Move]] = {}
 
         move_type = type(getattr(v1.GameMove(), self._field))
         self._kind_numbers = {
@@ -53,12 +68,21 @@ class Codec:
             for card in cards
         }
 
-        self._event_types = {}
-        for field in getattr(v1.GameEvent(), self._field).DESCRIPTOR.fields:
+        view = getattr(v1.GameView(), self._field).DESCRIPTOR
+        self._view_field = field_of(v1.GameView, self._field)
+        self._hand, *table = self._parts(view, self._model.View)
+        self._table = Layout(table)
+
+        self._event_field = field_of(v1.GameEvent, self._field)
+        self._event_types: dict[str, Any] = {}
+        self._event_layouts: dict[type, tuple[Field, Layout]] = {}
+        event = getattr(v1.GameEvent(), self._field).DESCRIPTOR
+        for field in event.fields:
             name = field.message_type.name
-            module = self._model if hasattr(self._model, name) else shared_events
-            self._event_types[field.name] = getattr(module, name)
-        self._event_fields = {kind: name for name, kind in self._event_types.items()}
+            kind = getattr(self._model if hasattr(self._model, name) else shared_events, name)
+            layout = Layout(self._parts(field.message_type, kind))
+            self._event_types[field.name] = kind
+            self._event_layouts[kind] = field_of(event, field.name), layout
 
     def encode_options(self, options: Options) -> v1.GameOptions:
         return v1.GameOptions(**self._wrap(asdict(options)))
@@ -68,10 +92,27 @@ class Codec:
         return self._game.resolve_options({field.name: value for field, value in chosen})
 
     def encode_move(self, move: Move) -> v1.GameMove:
-        parts = {"kind": self._kind_numbers[move.kind], "cards": self._encode_cards(move.cards)}
+        cards = [self._card_messages[card.code] for card in move.cards]
+        parts = {"kind": self._kind_numbers[move.kind], "cards": cards}
         if move.number:
             parts["number"] = move.number
         return v1.GameMove(**self._wrap(parts))
+
+    def move_bytes(self, move: Move) -> bytes:
+        return (self._moves.get(id(move)) or self._learn(move))[0]
+
+    def legal_move_bytes(self, move: Move) -> bytes:
+        """A LegalMove, less its index."""
+        return (self._moves.get(id(move)) or self._learn(move))[1]
+
+    def _learn(self, move: Move) -> tuple[bytes, bytes, Move]:
+        """By identity, as most moves are constants. Keeping the move keeps its id its own."""
+        if len(self._moves) == _MOVES_REMEMBERED:
+            self._moves.clear()
+        encoded, label = self.encode_move(move).SerializeToString(), str(move).encode()
+        listed = _LEGAL_MOVE["move"].wrap(encoded) + _LEGAL_MOVE["label"].wrap(label)
+        self._moves[id(move)] = encoded, listed, move
+        return encoded, listed, move
 
     def decode_move(self, message: v1.GameMove) -> Move:
         move = self._unwrap(message, "the move is")
@@ -82,21 +123,31 @@ class Codec:
         return self._game.notation.move(self._kinds[move.kind], cards, getattr(move, "number", 0))
 
     def encode_view(self, view: View) -> v1.GameView:
-        return v1.GameView(**self._wrap(self._converter(type(view), encode=True)(view)))
+        return v1.GameView.FromString(self.view_bytes(view.hand, self.table_bytes(view)))
+
+    def table_bytes(self, view: View) -> bytes:
+        """All of a view but the hand, which is the same for every seat and spectator."""
+        return self._table.encode(view)
+
+    def view_bytes(self, hand: tuple[Card, ...], table: bytes) -> bytes:
+        return self._view_field.wrap(self._hand.encode(hand) + table)
 
     def decode_view(self, message: v1.GameView) -> View:
-        decode = self._converter(self._model.View, encode=False)
+        decode = self._decoder(self._model.View)
         view: View = decode(self._unwrap(message, "the view is"))
         return view
 
     def encode_event(self, event: Event) -> v1.GameEvent:
-        parts = self._converter(type(event), encode=True)(event)
-        return v1.GameEvent(**self._wrap({self._event_fields[type(event)]: parts}))
+        return v1.GameEvent.FromString(self.event_bytes(event))
+
+    def event_bytes(self, event: Event) -> bytes:
+        field, layout = self._event_layouts[type(event)]
+        return self._event_field.wrap(field.wrap(layout.encode(event)))
 
     def decode_event(self, message: v1.GameEvent) -> Event:
         holder = self._unwrap(message, "the event is")
         name = holder.WhichOneof("kind")
-        event: Event = self._converter(self._event_types[name], encode=False)(getattr(holder, name))
+        event: Event = self._decoder(self._event_types[name])(getattr(holder, name))
         return event
 
     def encode_result(self, result: Result) -> v1.GameResult:
@@ -113,7 +164,7 @@ class Codec:
             ranks=tuple(message.ranks),
             rounds=tuple(tuple(each.scores) for each in message.rounds),
             **{
-                name: self._converter(hints[name], encode=False)(getattr(own, name))
+                name: self._decoder(hints[name])(getattr(own, name))
                 for name in own.DESCRIPTOR.fields_by_name
             },
         )
@@ -132,9 +183,6 @@ class Codec:
     def _card_key(self, card: object) -> tuple[int, ...]:
         return tuple([getattr(card, name) for name in self._card_fields])
 
-    def _encode_cards(self, cards: Iterable[Card]) -> list[Message]:
-        return [self._card_messages[card.code] for card in cards]
-
     def _decode_cards(self, messages: Iterable[Message]) -> tuple[Card, ...]:
         try:
             return tuple([self._cards[self._card_key(message)] for message in messages])
@@ -143,40 +191,48 @@ class Codec:
             given = ", ".join(f"{name} {value}" for name, value in parts)
             raise MalformedMove(f"{self._game.id} has no card with {given}") from None
 
-    def _converter(self, hint: Any, encode: bool) -> Convert:
-        """Turns values of this type into constructor arguments for a message, or back."""
-        if (hint, encode) not in self._converters:
-            self._converters[hint, encode] = self._make_converter(hint, encode)
-        return self._converters[hint, encode]
+    def _parts(self, message: Descriptor, kind: Any) -> list[Part]:
+        hints, parts = get_type_hints(kind), []
+        for described in sorted(message.fields, key=lambda field: field.number):
+            name, many = described.name, described.is_repeated
+            field, item = field_of(message, name), get_args(hints[name])[0] if many else hints[name]
+            if described.message_type is None:
+                parts.append(Part(name, field, many))
+            elif issubclass(item, Card):
+                cards = {code: it.SerializeToString() for code, it in self._card_messages.items()}
+                parts.append(CardsPart(name, field, many, cards))
+            else:
+                layout = Layout(self._parts(described.message_type, item))
+                parts.append(MessagePart(name, field, many, layout))
+        return parts
 
-    def _make_converter(self, hint: Any, encode: bool) -> Convert:
+    def _decoder(self, hint: Any) -> Decode:
+        if hint not in self._decoders:
+            self._decoders[hint] = self._make_decoder(hint)
+        return self._decoders[hint]
+
+    def _make_decoder(self, hint: Any) -> Decode:
         if get_origin(hint) is tuple:
             item = get_args(hint)[0]
             if issubclass(item, Card):
-                return self._encode_cards if encode else self._decode_cards
-            convert = self._converter(item, encode)
-            return tuple if convert is _same else lambda items: tuple(map(convert, items))
+                return self._decode_cards
+            decode = self._decoder(item)
+            return lambda items: tuple(map(decode, items))
         if isinstance(hint, UnionType):
             return _same
         if issubclass(hint, Card):
-            convert_many = self._converter(tuple[Card, ...], encode)
-            return lambda card: convert_many([card])[0]
+            return lambda card: self._decode_cards([card])[0]
         if is_dataclass(hint):
-            return self._make_encoder(hint) if encode else self._make_decoder(hint)
-        return hint if issubclass(hint, IntEnum) and not encode else _same
+            return self._make_dataclass_decoder(hint)
+        return hint if issubclass(hint, IntEnum) else _same
 
-    def _make_encoder(self, kind: Any) -> Convert:
-        hints = get_type_hints(kind)
-        parts = [(each.name, self._converter(hints[each.name], True)) for each in fields(kind)]
-        return lambda value: {name: convert(getattr(value, name)) for name, convert in parts}
-
-    def _make_decoder(self, kind: Any) -> Convert:
+    def _make_dataclass_decoder(self, kind: Any) -> Decode:
         hints = get_type_hints(kind)
 
         def decode(message: Message, name: str) -> object:
             if isinstance(hints[name], UnionType) and not message.HasField(name):
                 return None
-            return self._converter(hints[name], encode=False)(getattr(message, name))
+            return self._decoder(hints[name])(getattr(message, name))
 
         return lambda message: kind(**{name: decode(message, name) for name in hints})
 

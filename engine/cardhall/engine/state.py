@@ -169,7 +169,7 @@ class State:
     def _places(self) -> list[tuple[Place, list[int]]]:
         return [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
 
-    def _hand_seen_by(self, viewer: int | None) -> tuple[Card, ...]:
+    def hand_of(self, viewer: int | None) -> tuple[Card, ...]:
         if viewer is None:
             return ()
         if not 0 <= viewer < self.seat_count:

@@ -34,9 +34,9 @@ class Tasks:
 
     async def finish(self, work: Coroutine[Any, Any, T]) -> T:
         """Await work that goes on even if the awaiting call is cancelled."""
-        task = self.spawn(work)
-        await asyncio.wait([task])
-        return task.result()
+        if asyncio.current_task() in self._running:
+            return await work
+        return await asyncio.shield(self.spawn(work))
 
     async def settle(self) -> None:
         while self._running:

@@ -1,10 +1,10 @@
 """Play: many seats of many matches on one stream."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
 from dataclasses import dataclass
-from typing import Any, Final
+from time import perf_counter
+from typing import Final
 
 from cardhall import v1
 from cardhall.service.access import policy
@@ -12,11 +12,12 @@ from cardhall.service.access.callers import Caller
 from cardhall.service.api.backend import Backend
 from cardhall.service.api.playing import Playing
 from cardhall.service.errors import Reason, Refusal, bad_request
-from cardhall.service.hall.live import LiveMatch
+from cardhall.service.hall.watch import Watcher
+from cardhall.service.match import wire
 
-_MOST_WAITING_REPLIES: Final = 256
-_MOST_MOVES_IN_FLIGHT: Final = 1024
+_MOST_OWED_REPLIES: Final = 256  # A client that stops reading gets this far, and then waits.
 _BATCH_BYTES: Final = 2**20  # Well inside the 4 MiB that gRPC clients accept by default.
+_BATCH_SECONDS: Final = 0.005  # So that seats which are catching up do not hold up the event loop.
 
 
 class PlayStreams:
@@ -26,15 +27,21 @@ class PlayStreams:
 
     def play(
         self, caller: Caller, requests: AsyncIterator[v1.PlayRequest]
-    ) -> AsyncGenerator[v1.PlayResponse, None]:
+    ) -> AsyncGenerator[bytes, None]:
+        """Its responses are already serialized."""
         return _Session(self._backend, self._playing, caller).run(requests)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Attachment:
+    session: "_Session"
+    tag: int
     caller: Caller
-    match: LiveMatch
-    watch: asyncio.Task[None]
+    watcher: Watcher
+
+    def __call__(self) -> None:
+        """Its match has changed."""
+        self.session.has_news_for(self)
 
 
 class _Session:
@@ -42,134 +49,154 @@ class _Session:
         self._backend = backend
         self._playing = playing
         self._caller = caller
-        self._seats: dict[tuple[str, int], _Attachment] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._fault: BaseException | None = None
-        self._replies: list[v1.PlayReply] = []
+        self._seats: dict[tuple[str, int | None], _Attachment] = {}
+        self._with_news: dict[_Attachment, None] = {}  # In the order in which it came.
+        self._replies: list[bytes] = []
+        self._owed = 0  # Replies to commands, from when each is read until its reply is sent.
+        self._fault: Exception | None = None
         self._news = asyncio.Event()
-        # A client that stops reading runs out of room, and then its commands wait.
-        self._room_for_replies = asyncio.Semaphore(_MOST_WAITING_REPLIES)
-        self._room_for_moves = asyncio.Semaphore(_MOST_MOVES_IN_FLIGHT)
+        self._room = asyncio.Event()
 
-    async def run(
-        self, requests: AsyncIterator[v1.PlayRequest]
-    ) -> AsyncGenerator[v1.PlayResponse, None]:
-        self._start(self._obey(requests))
+    async def run(self, requests: AsyncIterator[v1.PlayRequest]) -> AsyncGenerator[bytes, None]:
+        reader = asyncio.create_task(self._obey(requests))
+        reader.add_done_callback(lambda _: self._news.set())
         try:
-            while self._tasks or self._replies or self._fault:
-                if self._replies:
-                    yield v1.PlayResponse(replies=self._next_batch())
+            while not reader.done() or self._seats or self._owed or self._fault:
+                self._news.clear()
+                if batch := self._next_batch():
+                    yield batch
                 elif self._fault:
                     raise self._fault
-                else:
-                    self._news.clear()
+                elif self._with_news:
+                    await asyncio.sleep(0)
+                elif not reader.done() or self._seats or self._owed:
                     await self._news.wait()
         finally:
-            for seat in self._seats.values():
-                self._playing.note_disconnection(seat.caller, seat.match)
-            for task in self._tasks:
-                task.cancel()
+            reader.cancel()
+            for seat in list(self._seats.values()):
+                self._playing.note_disconnection(seat.caller, seat.watcher.match)
+                self._detach(seat)
 
-    def _next_batch(self) -> list[v1.PlayReply]:
-        count = size = 0
-        while count < len(self._replies) and size < _BATCH_BYTES:
-            size += self._replies[count].ByteSize()
-            count += 1
-            self._room_for_replies.release()
-        batch, self._replies = self._replies[:count], self._replies[count:]
-        return batch
+    # Sending
 
-    async def _reply(self, reply: v1.PlayReply) -> None:
-        await self._room_for_replies.acquire()
+    def has_news_for(self, seat: _Attachment) -> None:
+        self._with_news[seat] = None
+        self._news.set()
+
+    def _next_batch(self) -> bytes:
+        batch, self._replies = self._replies, []
+        self._owed -= len(batch)
+        self._room.set()
+        size, enough = 0, perf_counter() + _BATCH_SECONDS
+        for seat in list(self._with_news):
+            del self._with_news[seat]
+            batch.append(self._next_update(seat))
+            size += len(batch[-1])
+            if size > _BATCH_BYTES or perf_counter() > enough:
+                break
+        return b"".join(batch)
+
+    def _next_update(self, seat: _Attachment) -> bytes:
+        watcher = seat.watcher
+        try:
+            update = watcher.next_update()
+        except Refusal as refusal:
+            self._detach(seat)
+            return _refusal_reply(seat.tag, refusal)
+        if watcher.ended:
+            self._detach(seat)
+        elif watcher.behind:
+            self._with_news[seat] = None
+        return b"" if update is None else wire.update_reply(update)
+
+    def _reply(self, reply: bytes) -> None:
         self._replies.append(reply)
         self._news.set()
 
-    async def _refuse(self, tag: int, refusal: Refusal) -> None:
-        await self._reply(v1.PlayReply(tag=tag, refusal=refusal.to_message()))
+    def _fail(self, error: Exception) -> None:
+        self._fault = error
+        self._news.set()
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._finished)
-        return task
-
-    def _finished(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled():
-            self._fault = self._fault or task.exception()
-        if self._fault or not self._tasks:
-            self._news.set()
+    # Obeying
 
     async def _obey(self, requests: AsyncIterator[v1.PlayRequest]) -> None:
-        async for request in requests:
-            await self._load_together(request)
-            for command in request.commands:
-                try:
-                    await self._carry_out(command)
-                except Refusal as refusal:
-                    await self._refuse(command.tag, refusal)
+        try:
+            async for request in requests:
+                await self._carry_out(request)
+        except Exception as error:
+            self._fail(error)
 
-    async def _load_together(self, request: v1.PlayRequest) -> None:
+    async def _carry_out(self, request: v1.PlayRequest) -> None:
+        loaded = False
+        for command in request.commands:
+            while self._owed >= _MOST_OWED_REPLIES:
+                self._room.clear()
+                await self._room.wait()
+            kind = command.WhichOneof("kind")
+            try:
+                if kind == "move":
+                    self._start_move(command.tag, command.move)
+                elif kind == "attach":
+                    loaded = loaded or await self._load_together(request)
+                    await self._attach(command.tag, command.attach)
+                elif kind == "detach":
+                    self._detach(self._seats.get((command.detach.match_id, command.detach.seat)))
+                else:
+                    raise bad_request("command", "must be an attach, a move or a detach")
+            except Refusal as refusal:
+                self._owed += 1
+                self._reply(_refusal_reply(command.tag, refusal))
+
+    async def _load_together(self, request: v1.PlayRequest) -> bool:
         """After a restart, attaching one seat after another would wait for the disk each time."""
         backend = self._backend
         tokens = (each.attach.token for each in request.commands if each.HasField("attach"))
-        if match_ids := {grant.match_id for grant in map(backend.tokens.read, tokens) if grant}:
-            await asyncio.gather(*map(backend.hall.find, match_ids), return_exceptions=True)
-
-    async def _carry_out(self, command: v1.PlayCommand) -> None:
-        match command.WhichOneof("kind"):
-            case "move":
-                seat = self._attached(command.move)
-                await self._room_for_moves.acquire()
-                self._start(self._move(command.tag, seat, command.move.request))
-            case "attach":
-                await self._attach(command.tag, command.attach)
-            case "detach":
-                self._detach((command.detach.match_id, command.detach.seat))
-            case _:
-                raise bad_request("command", "must be an attach, a move or a detach")
+        match_ids = list({grant.match_id for grant in map(backend.tokens.read, tokens) if grant})
+        for start in range(0, len(match_ids), _MOST_OWED_REPLIES):
+            some = match_ids[start : start + _MOST_OWED_REPLIES]
+            await asyncio.gather(*map(backend.hall.find, some), return_exceptions=True)
+        return True
 
     async def _attach(self, tag: int, attach: v1.PlayCommand.Attach) -> None:
         backend = self._backend
         caller = backend.gate.bearer_of(attach.token, self._caller.identity)
         match = await backend.visit(caller, "")
         key = match.id, policy.seat_of(caller, match.position)
-        self._detach(key)
+        self._detach(self._seats.get(key))
         if len(self._seats) >= backend.limits.seats_per_stream:
             raise backend.limits.exceeded("seats_per_stream", "too many attached seats")
-        watch = self._start(
-            self._watch(tag, key, self._playing.updates(caller, match, attach.options))
-        )
-        self._seats[key] = _Attachment(caller, match, watch)
+        watcher = self._playing.watcher(caller, match, attach.options)
+        seat = self._seats[key] = _Attachment(self, tag, caller, watcher)
+        match.changed.listen(seat)
+        self.has_news_for(seat)
 
-    def _detach(self, key: tuple[str, int]) -> None:
-        if seat := self._seats.pop(key, None):
-            seat.watch.cancel()
+    def _detach(self, seat: _Attachment | None) -> None:
+        if seat is not None:
+            seat.watcher.match.changed.stop_listening(seat)
+            del self._seats[seat.watcher.match.id, seat.watcher.viewer]
+            self._with_news.pop(seat, None)
+            self._news.set()
 
-    def _attached(self, move: v1.PlayCommand.Move) -> _Attachment:
+    def _start_move(self, tag: int, move: v1.PlayCommand.Move) -> None:
         if not move.HasField("seat"):
             raise bad_request("seat", "is required")
-        if seat := self._seats.get((move.request.match_id, move.seat)):
-            return seat
-        message = "that seat is not attached to this stream, or its match is over"
-        raise Refusal(Reason.NOT_ATTACHED, message)
-
-    async def _watch(
-        self, tag: int, key: tuple[str, int], updates: AsyncGenerator[v1.Update, None]
-    ) -> None:
-        try:
-            async with aclosing(updates):
-                async for update in updates:
-                    await self._reply(v1.PlayReply(update=update))
-        except Refusal as refusal:
-            await self._refuse(tag, refusal)
-        del self._seats[key]
+        request = move.request
+        if (seat := self._seats.get((request.match_id, move.seat))) is None:
+            message = "that seat is not attached to this stream, or its match is over"
+            raise Refusal(Reason.NOT_ATTACHED, message)
+        self._owed += 1
+        self._backend.house.tasks.spawn(self._move(tag, seat, request))
 
     async def _move(self, tag: int, seat: _Attachment, request: v1.SubmitMoveRequest) -> None:
         try:
-            accepted = await self._playing.move(seat.caller, seat.match, request)
-            await self._reply(v1.PlayReply(tag=tag, move_accepted=accepted))
+            sequence = await self._playing.move(seat.caller, seat.watcher.match, request)
+            self._reply(wire.accepted_reply(tag, request.move_number, sequence))
         except Refusal as refusal:
-            await self._refuse(tag, refusal)
-        finally:
-            self._room_for_moves.release()
+            self._reply(_refusal_reply(tag, refusal))
+        except Exception as error:
+            self._fail(error)
+
+
+def _refusal_reply(tag: int, refusal: Refusal) -> bytes:
+    reply = v1.PlayReply(tag=tag, refusal=refusal.to_message())
+    return v1.PlayResponse(replies=[reply]).SerializeToString()

@@ -13,8 +13,8 @@ from cardhall.service.errors import Reason, Refusal
 from cardhall.service.hall import moves
 from cardhall.service.hall.draft import Draft
 from cardhall.service.hall.live import LiveMatch
-from cardhall.service.hall.watch import follow
-from cardhall.service.match import referee
+from cardhall.service.hall.watch import Watcher, follow
+from cardhall.service.match import referee, wire
 from cardhall.service.match.position import Position
 
 
@@ -25,7 +25,9 @@ class Playing:
     async def submit_move(
         self, caller: Caller, request: v1.SubmitMoveRequest
     ) -> v1.SubmitMoveResponse:
-        return await self.move(caller, await self._backend.visit(caller, request.match_id), request)
+        match = await self._backend.visit(caller, request.match_id)
+        sequence = await self.move(caller, match, request)
+        return v1.SubmitMoveResponse(move_number=request.move_number, sequence=sequence)
 
     async def watch_match(
         self, caller: Caller, request: v1.WatchMatchRequest
@@ -33,10 +35,10 @@ class Playing:
         match = await self._backend.visit(caller, request.match_id)
         if caller.seat is None:
             await self._backend.check_unsealed(match)
-        async with aclosing(self.updates(caller, match, request.options)) as updates:
+        async with aclosing(follow(self.watcher(caller, match, request.options))) as updates:
             try:
                 async for update in updates:
-                    yield v1.WatchMatchResponse(update=update)
+                    yield v1.WatchMatchResponse.FromString(wire.watch_response(update))
             except Refusal:
                 raise
             except BaseException:
@@ -82,9 +84,8 @@ class Playing:
 
     # Shared with the Play stream.
 
-    async def move(
-        self, caller: Caller, match: LiveMatch, request: v1.SubmitMoveRequest
-    ) -> v1.SubmitMoveResponse:
+    async def move(self, caller: Caller, match: LiveMatch, request: v1.SubmitMoveRequest) -> int:
+        """The sequence number of the move's event."""
         seat = policy.seat_of(caller, match.position)
         try:
             return await moves.submit(match, request, partial(policy.seat_of, caller))
@@ -96,14 +97,9 @@ class Playing:
                     await self._backend.house.tasks.finish(self._count_error(match, seat, noted))
             raise
 
-    def updates(
-        self, caller: Caller, match: LiveMatch, options: v1.WatchOptions
-    ) -> AsyncGenerator[v1.Update, None]:
-        def check_access(position: Position) -> None:
-            if caller.seat is not None:
-                policy.seat_of(caller, position)
-
-        return follow(match, caller.seat, options, self._backend.clock, check_access)
+    def watcher(self, caller: Caller, match: LiveMatch, options: v1.WatchOptions) -> Watcher:
+        check = _let_anybody_watch if caller.seat is None else partial(policy.seat_of, caller)
+        return Watcher(match, caller.seat, options, self._backend.clock, check)
 
     def note_disconnection(self, caller: Caller, match: LiveMatch) -> None:
         if caller.seat is not None and match.position.status == v1.MATCH_STATUS_RUNNING:
@@ -129,6 +125,10 @@ class Playing:
         incident.move_number = match.position.move_number
         keep = backend.limits.incidents_per_seat
         return backend.house.tasks.spawn(backend.store.add_incident(match.id, incident, keep))
+
+
+def _let_anybody_watch(position: Position) -> None:
+    """A spectator's right to watch does not change with the position."""
 
 
 def is_error(incident: v1.Incident) -> bool:

@@ -11,7 +11,7 @@ from cardhall.service.hall.draft import Draft
 from cardhall.service.hall.uptime import Uptime
 from cardhall.service.limits import Limits
 from cardhall.service.match import referee
-from cardhall.service.match.position import Position
+from cardhall.service.match.position import TIMEOUT, Position
 
 HOUSE_BOT: Final = "greedy"  # Fills quick matches, and moves for late and forfeited seats.
 
@@ -58,10 +58,9 @@ class Autoplay:
         return self._expire(position, now)
 
     def _between_moves(self, position: Position, now: int) -> Position | None:
-        if position.entry.move.cause == v1.MoveMade.CAUSE_TIMEOUT:
-            seat = position.entry.move.seat
-            if referee.out_of_timeouts(position, seat):
-                return referee.forfeit(position, now, seat, v1.SeatForfeited.REASON_TIMEOUTS)
+        made = position.made
+        if made and made.cause == TIMEOUT and referee.out_of_timeouts(position, made.seat):
+            return referee.forfeit(position, now, made.seat, v1.SeatForfeited.REASON_TIMEOUTS)
         if position.seat_to_act is None:
             return referee.end(position, now, v1.MATCH_STATUS_FINISHED)
         if position.setup.timing.clocked and (lost := self._uptime.lost_since(position.time, now)):
@@ -78,7 +77,7 @@ class Autoplay:
         elif now < position.deadline:
             return None
         else:
-            cause = v1.MoveMade.CAUSE_TIMEOUT
+            cause = TIMEOUT
         assert position.state is not None
         seat, index = position.state.turn, 0
         if len(position.state.legal_moves()) > 1:
@@ -86,7 +85,7 @@ class Autoplay:
         return referee.move(position, now, seat, index, cause)
 
     def _expire(self, position: Position, now: int) -> Position | None:
-        if now < self._expiry(position, now):
+        if now == position.time or now < self._expiry(position, now):
             return None
         return referee.end(position, now, v1.MATCH_STATUS_EXPIRED)
 

@@ -1,6 +1,6 @@
 """A change to a match that is not yet committed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from cardhall.service.hall.tags import tags_of
 from cardhall.service.match import referee
@@ -39,9 +39,6 @@ class Draft:
     def seat_bot(self, seat: int | None, bot: str) -> int:
         self.add(referee.join(self.position, self.now, seat, bot))
         return self.position.entry.join.seat
-
-    def copy(self) -> "Draft":
-        return replace(self, positions=self.positions.copy())
 
 
 def listing_of(position: Position, record: Record) -> Listed:

@@ -80,7 +80,7 @@ class Hall:
                 del self._recently_used[match.id]
         self._recently_used = dict(self._recently_used)  # A dict never shrinks by itself.
         for match in list(self._matches.values()):
-            if match.stale and match.watchers:
+            if match.stale and match.changed.listeners:
                 match.wake()
         try:
             await house.uptime.beat(now)

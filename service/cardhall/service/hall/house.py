@@ -21,28 +21,33 @@ _BOT_TABLES_AT_ONCE = 4
 
 
 class Signal:
-    """Counts changes, and wakes whoever waits for the next."""
+    """Counts changes, and tells whoever is listening or waiting."""
 
-    __slots__ = ("_waiters", "version")
+    __slots__ = ("listeners", "version")
 
     def __init__(self) -> None:
         self.version = 0
-        self._waiters: list[asyncio.Future[None]] = []
+        self.listeners: dict[Callable[[], object], None] = {}
 
     def fire(self) -> None:
         self.version += 1
-        for waiter in self._waiters:
-            if not waiter.done():
-                waiter.set_result(None)
+        for listener in self.listeners:
+            listener()
+
+    def listen(self, listener: Callable[[], object]) -> None:
+        self.listeners[listener] = None
+
+    def stop_listening(self, listener: Callable[[], object]) -> None:
+        del self.listeners[listener]
 
     async def passed(self, version: int) -> None:
         if self.version == version:
-            waiter = asyncio.get_running_loop().create_future()
-            self._waiters.append(waiter)
+            fired = asyncio.Event()
+            self.listen(fired.set)
             try:
-                await waiter
+                await fired.wait()
             finally:
-                self._waiters.remove(waiter)
+                self.stop_listening(fired.set)
 
 
 class House:

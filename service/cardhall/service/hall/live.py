@@ -1,7 +1,7 @@
 """One match in memory, and the path of every change to it: check, apply, commit, then publish."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Final, TypeVar
 
@@ -17,6 +17,7 @@ from cardhall.service.match import referee
 from cardhall.service.match.journal import Journal, encode, replayed
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
+from cardhall.service.match.replay import redo
 from cardhall.service.store import StoreError
 
 T = TypeVar("T")
@@ -33,7 +34,6 @@ class LiveMatch:
         self.id = match_id
         self.journal = Journal()
         self.changed = Signal()
-        self.watchers = 0
         self.stale = True  # The store may know more than memory does.
         self.deleted = False
         self.used_at = 0
@@ -52,15 +52,18 @@ class LiveMatch:
     async def _change(self, act: Callable[[Draft], T]) -> T:
         autoplay = self._house.autoplay
         async with self._turnstile:
-            await self._catch_up()
-            now = max(self._house.clock.now(), self.position.time)
-            overdue = Draft(self.position, self.record, now)
-            autoplay.advance(overdue)
-            draft = overdue.copy()
+            if self.stale:
+                await self._catch_up()
+            position = self.position
+            draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
+            if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
+                autoplay.advance(draft)
+            overdue = draft.positions.copy()
             try:
                 answer = act(draft)
             except Refusal:
-                await self._commit(overdue)  # The refusal may speak of it, as of a timeout.
+                # What was overdue stands, since the refusal may speak of it, as of a timeout.
+                await self._commit(Draft(position, self.record, draft.now, overdue))
                 raise
             autoplay.advance(draft)
             await self._commit(draft)
@@ -70,7 +73,7 @@ class LiveMatch:
         position, encoded = draft.position, encode(draft.positions)
         due = self._house.autoplay.due(position, draft.now)
         if draft.positions or due != self._due:
-            relist = any(each.kind != "move" or each.changes_seats for each in draft.positions)
+            relist = any(not each.made or each.changes_seats for each in draft.positions)
             listed = listing_of(position, draft.record) if relist else None
             body = b"".join(encoded)
             change = append_for(position, draft.start.number, body, due, listed, draft.receipt)
@@ -88,7 +91,7 @@ class LiveMatch:
     def _publish(self, positions: list[Position], encoded: list[bytes]) -> None:
         for position, part in zip(positions, encoded, strict=True):
             self._advance_to(position, part)
-        self._latest = positions if self.watchers else []
+        self._latest = positions if self.changed.listeners else []
         self.changed.fire()
 
     def _advance_to(self, position: Position, encoded: bytes) -> None:
@@ -125,26 +128,20 @@ class LiveMatch:
             self.changed.fire()
             raise unknown_match(self.id)
         log = v1.Log.FromString(stored.journal)
-        self.record, self._due = stored.record, stored.due
+        self.record, self._due, self._latest = stored.record, stored.due, []
         if not hasattr(self, "position"):
             opening = Position.opening(log.header)
             self._advance_to(opening, *encode([opening]))
         async for position in replayed(self.position, log.entries[self.position.number :]):
             self._advance_to(position, *encode([position]))
         self.stale = False
-        self._latest = []
         self.changed.fire()
 
-    async def positions_between(self, start: Position, end: Position) -> AsyncIterator[Position]:
-        """Those after `start`, up to `end`."""
+    def position_after(self, earlier: Position) -> Position:
         latest = self._latest
-        if latest and latest[0].number - 1 <= start.number:
-            for position in latest:
-                if start.number < position.number <= end.number:
-                    yield position
-        else:
-            async for position in self.journal.replay(start, end.number):
-                yield position
+        if latest and (index := earlier.number + 1 - latest[0].number) >= 0:
+            return latest[index]
+        return redo(earlier, self.journal.entry(earlier.number + 1))
 
     # Time
 

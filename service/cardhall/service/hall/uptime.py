@@ -21,6 +21,8 @@ class Uptime:
         await self._beat(now, self._silence(now), always=not self._store.healthy)
 
     def lost_since(self, since: int, now: int) -> int:
+        if since == now:
+            return 0
         lost = 0
         if silence := self._silence(now):
             lost += now - max(silence.start, since)

@@ -1,5 +1,6 @@
 """Following a match. A watcher is only a place in the log, so a slow one holds nothing up."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Callable
 from typing import Final
 
@@ -8,58 +9,91 @@ from cardhall.service.clock import Clock
 from cardhall.service.errors import Reason, Refusal, unknown_match
 from cardhall.service.hall.live import LiveMatch
 from cardhall.service.match.position import Position
-from cardhall.service.match.updates import events_of, update_for
+from cardhall.service.match.updates import encoded_events, encoded_update
 
 _MOST_EVENTS_IN_AN_UPDATE: Final = 500
+_ENTRIES_AT_A_TIME: Final = 50
 
 
-async def follow(
-    match: LiveMatch,
-    viewer: int | None,
-    options: v1.WatchOptions,
-    clock: Clock,
-    check_access: Callable[[Position], object],
-) -> AsyncGenerator[v1.Update, None]:
-    """Updates until the match is over, or `check_access` refuses one of its positions."""
-    seen = _first_seen(match.position, options)
-    cursor = match.position
-    if seen < cursor.sequence:
-        cursor = Position.opening(cursor.setup.header)
-    events: list[v1.Event] = []
-    seats_changed = True
+class Watcher:
+    """Gives a viewer's updates for as long as `check_access` accepts the match's position."""
 
-    def update(position: Position, with_moves: bool) -> v1.Update:
-        nonlocal events, seats_changed
-        record = match.record if seats_changed else None
-        made = update_for(
-            position, viewer, events, clock.now(), with_moves=with_moves, seats_from=record
+    __slots__ = (
+        *("_check_access", "_clock", "_cursor", "_enough", "_events", "_seats_changed", "_seen"),
+        *("behind", "ended", "match", "viewer"),
+    )
+
+    def __init__(
+        self,
+        match: LiveMatch,
+        viewer: int | None,
+        options: v1.WatchOptions,
+        clock: Clock,
+        check_access: Callable[[Position], object],
+    ) -> None:
+        self.match, self.viewer = match, viewer
+        self.behind = True  # Whether the latest next_update() stopped short of the present.
+        self.ended = False
+        self._clock, self._check_access = clock, check_access
+        self._enough = 1 if options.each_move else _MOST_EVENTS_IN_AN_UPDATE
+        self._seen = _first_seen(match.position, options)
+        self._cursor = match.position
+        if self._seen < self._cursor.sequence:
+            self._cursor = Position.opening(self._cursor.setup.header)
+        self._events: list[bytes] = []
+        self._seats_changed = True
+
+    def next_update(self) -> bytes | None:
+        """A serialized v1.Update, if one is ready after a bounded amount of work."""
+        match, latest, position = self.match, self.match.position, self._cursor
+        if match.deleted:
+            raise unknown_match(match.id)
+        self._check_access(latest)
+        self.behind, last = True, position.number + _ENTRIES_AT_A_TIME
+        while position.number < latest.number:
+            position = self._cursor = match.position_after(position)
+            if position.sequence >= self._seen:
+                self._take_in(position)
+            if len(self._events) >= self._enough and position.sequence < latest.sequence:
+                return self._update(with_moves=False)
+            if position.number == last < latest.number:
+                return None
+        self._cursor, self.behind, self.ended = latest, False, latest.is_over
+        if self._events or self._seats_changed:
+            return self._update(with_moves=latest.server_move is None)
+        return None
+
+    def _take_in(self, position: Position) -> None:
+        events = encoded_events(position, self.viewer)
+        already_seen = self._seen - (position.sequence - len(events))
+        self._events += events[already_seen:] if already_seen > 0 else events
+        if position.changes_seats:
+            private = position.kind == "forced_moves"
+            self._seats_changed |= not private or position.entry.forced_moves.seat == self.viewer
+
+    def _update(self, with_moves: bool) -> bytes:
+        events, record = self._events, self.match.record if self._seats_changed else None
+        self._events, self._seats_changed = [], False
+        return encoded_update(
+            self._cursor, self.viewer, events, self._clock.now(), with_moves, record
         )
-        events, seats_changed = [], False
-        return made
 
-    match.watchers += 1
+
+async def follow(watcher: Watcher) -> AsyncGenerator[bytes, None]:
+    """Its updates, until the match is over."""
+    changed, news = watcher.match.changed, asyncio.Event()
+    changed.listen(news.set)
     try:
-        while True:
-            version, latest = match.changed.version, match.position
-            if match.deleted:
-                raise unknown_match(match.id)
-            check_access(latest)
-            async for position in match.positions_between(cursor, latest):
-                if position.sequence < seen:
-                    continue
-                events += [event for event in events_of(position, viewer) if event.sequence > seen]
-                seats_changed |= _shows_seat_change(position, viewer)
-                enough = 1 if options.each_move else _MOST_EVENTS_IN_AN_UPDATE
-                if len(events) >= enough and position.sequence < latest.sequence:
-                    yield update(position, with_moves=False)
-            cursor = latest
-            if events or seats_changed:
-                yield update(latest, with_moves=latest.server_move is None)
-            if latest.is_over:
-                return
-            await match.changed.passed(version)
+        while not watcher.ended:
+            news.clear()
+            if (update := watcher.next_update()) is not None:
+                yield update
+            if watcher.behind:
+                await asyncio.sleep(0)
+            elif not watcher.ended:
+                await news.wait()
     finally:
-        match.watchers -= 1
+        changed.stop_listening(news.set)
 
 
 def _first_seen(position: Position, options: v1.WatchOptions) -> int:
@@ -69,9 +103,3 @@ def _first_seen(position: Position, options: v1.WatchOptions) -> int:
         message = f"the latest event is number {position.sequence}, not {options.after_sequence}"
         raise Refusal(Reason.BEYOND_END, message, sequence=position.sequence)
     return options.after_sequence
-
-
-def _shows_seat_change(position: Position, viewer: int | None) -> bool:
-    if position.kind == "forced_moves":
-        return position.entry.forced_moves.seat == viewer
-    return position.changes_seats

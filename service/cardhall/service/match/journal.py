@@ -5,6 +5,7 @@ from array import array
 from collections.abc import AsyncIterator, Iterable
 
 from cardhall import v1
+from cardhall.service.match import wire
 from cardhall.service.match.position import Position
 from cardhall.service.match.replay import redo
 
@@ -13,11 +14,12 @@ _ENTRIES_BETWEEN_YIELDS = 50
 
 def encode(positions: Iterable[Position]) -> list[bytes]:
     """The stored form of each position's entry, or of the header for the opening position."""
-    parts = (
-        v1.Log(entries=[each.entry]) if each.number else v1.Log(header=each.setup.header)
+    return [
+        wire.log_of_entry(each.encoded)
+        if each.number
+        else v1.Log(header=each.setup.header).SerializeToString()
         for each in positions
-    )
-    return [part.SerializeToString() for part in parts]
+    ]
 
 
 async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
@@ -49,9 +51,9 @@ class Journal:
     def add(self, position: Position, encoded: bytes) -> None:
         self._bytes += encoded
         self._ends.append(len(self._bytes))
-        if position.kind == "move":
+        if position.made is not None:
             self._move_entries.append(position.number)
-            self._move_indexes.append(position.move_index)
+            self._move_indexes.append(position.made.index)
 
     def entry(self, number: int) -> v1.LogEntry:
         encoded = bytes(self._bytes[self._ends[number - 1] : self._ends[number]])

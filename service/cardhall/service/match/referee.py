@@ -13,7 +13,8 @@ from cardhall.engine import Event, State
 from cardhall.engine.state import ranks_by
 from cardhall.service.clock import duration, timestamp
 from cardhall.service.errors import Reason, Refusal, bad_request, engine_errors_as_refusals
-from cardhall.service.match.position import Cause, Position, Seat
+from cardhall.service.match import wire
+from cardhall.service.match.position import COPIED, PLAYER, TIMEOUT, Cause, Made, Position, Seat
 from cardhall.service.match.setup import chance_from, commitment_to
 
 # The forfeits whose cause a log does not hold.
@@ -80,32 +81,37 @@ def move(
     after = state.clone()
     after.apply(chosen, events)
 
-    timing = before.setup.timing
-    seats = before.seats
-    if cause == v1.MoveMade.CAUSE_TIMEOUT:
+    setup, seats = before.setup, before.seats
+    timing = setup.timing
+    if cause == TIMEOUT:
         seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
-    elif cause == v1.MoveMade.CAUSE_PLAYER and timing.clocked:
-        overtime = max(0, time - before.turn_start - timing.move_limit)
-        seats = _with_seat(before, seat, bank=seats[seat].bank - overtime)
-    pauses = after.round != state.round and cause != v1.MoveMade.CAUSE_COPIED
-    pause_end = time + timing.round_pause if pauses and timing.round_pause else 0
-    made = v1.MoveMade(
-        seat=seat,
-        move_number=state.move_number,
-        move=before.setup.codec.encode_move(chosen),
-        cause=cause,
-        bank_left=duration(seats[seat].bank) if timing.clocked else None,
-    )
-    return _after(
-        before,
+    elif cause == PLAYER and timing.clocked:
+        overtime = time - before.turn_start - timing.move_limit
+        seats = (
+            _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
+        )
+    pauses = timing.round_pause and after.round != state.round and cause != COPIED
+    pause_end = time + timing.round_pause if pauses else 0
+
+    bank = seats[seat].bank if timing.clocked else None
+    encoded = wire.move_made(seat, state.move_number, setup.codec.move_bytes(chosen), cause, bank)
+    made = Made(seat, index, cause, encoded, wire.span(time))
+    entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
+    return Position(
+        setup,
+        seats,
+        before.chance,
         time,
-        v1.LogEntry(move=made),
-        events,
-        state=after,
-        seats=seats,
+        sha256(before.digest + entry).digest(),
+        after,
         turn_start=pause_end or time,
         pause_end=pause_end,
-        move_index=index,
+        sequence=before.sequence + 1 + len(events),
+        number=before.number + 1,
+        kind="move",
+        encoded=entry,
+        events=events,
+        made=made,
     )
 
 
@@ -173,9 +179,10 @@ def end(before: Position, time: int, status: v1.MatchStatus.ValueType) -> Positi
         )
     elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
         raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
-    after = _after(before, time, v1.LogEntry(end=v1.MatchEnded(outcome=outcome)), outcome=outcome)
-    after.entry.end.digest = after.digest.hex()
-    return after
+    entry = v1.LogEntry(end=v1.MatchEnded(outcome=outcome))
+    after = _after(before, time, entry, outcome=outcome)
+    entry.end.digest = after.digest.hex()
+    return replace(after, encoded=entry.SerializeToString(deterministic=True))
 
 
 def index_of(position: Position, choice: int | v1.GameMove) -> int:
@@ -224,8 +231,8 @@ def _check_running(position: Position) -> None:
 
 
 def _playing(position: Position) -> State:
-    _check_running(position)
-    if position.state is None or position.state.is_over:
+    if position.state is None or position.seat_to_act is None:
+        _check_running(position)
         raise Refusal(Reason.MATCH_OVER, "the game is over")
     return position.state
 
@@ -239,14 +246,14 @@ def _check_player(position: Position, seat: int) -> None:
 def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
     deadline = before.deadline
     late = deadline is not None and time >= deadline
-    if before.move_number < before.setup.header.origin.fork.move_number:
-        fits = cause == v1.MoveMade.CAUSE_COPIED
-    elif cause == v1.MoveMade.CAUSE_PLAYER:
+    if before.move_number < before.setup.copied_moves:
+        fits = cause == COPIED
+    elif cause == PLAYER:
         check_not_forfeited(before, seat)
         if late:
             raise Refusal(Reason.TIMED_OUT, f"seat {seat} ran out of time")
         fits = not before.seats[seat].bot
-    elif cause == v1.MoveMade.CAUSE_TIMEOUT:
+    elif cause == TIMEOUT:
         fits = late
     else:
         fits = cause == before.server_move
@@ -268,7 +275,16 @@ def _after(
     if not entry.HasField("forced_moves"):
         entry.sequence = sequence + 1
         sequence += 1 + len(events)
-    digest = sha256(before.digest + entry.SerializeToString(deterministic=True)).digest()
+    encoded = entry.SerializeToString(deterministic=True)
     return replace(
-        before, entry=entry, events=events, time=time, sequence=sequence, digest=digest, **changes
+        before,
+        time=time,
+        digest=sha256(before.digest + encoded).digest(),
+        sequence=sequence,
+        number=entry.number,
+        kind=entry.WhichOneof("kind"),
+        encoded=encoded,
+        events=events,
+        made=None,
+        **changes,
     )

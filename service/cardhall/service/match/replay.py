@@ -3,7 +3,7 @@
 from cardhall import v1
 from cardhall.service.clock import millis
 from cardhall.service.errors import bad_request
-from cardhall.service.match import referee
+from cardhall.service.match import referee, wire
 from cardhall.service.match.position import Position
 
 
@@ -14,7 +14,8 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
         raise bad_request("time", "is earlier than that of the line before")
     match entry.WhichOneof("kind"):
         case "move":
-            return referee.move(before, time, entry.move.seat, entry.move.move, entry.move.cause)
+            made = entry.move
+            return referee.move(before, time, made.seat, made.move, made.cause)
         case "join":
             fill_time = millis(entry.join.fill_time) or None
             return referee.join(before, time, entry.join.seat, entry.join.bot, fill_time)
@@ -40,7 +41,5 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
 
 def full_entry(position: Position) -> v1.LogEntry:
     """The position's entry as it is exported, with its events."""
-    entry = v1.LogEntry()
-    entry.CopyFrom(position.entry)
-    entry.events.extend(map(position.setup.codec.encode_event, position.events))
-    return entry
+    events = map(position.setup.codec.event_bytes, position.events)
+    return v1.LogEntry.FromString(wire.entry_with_events(position.encoded, events))

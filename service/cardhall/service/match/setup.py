@@ -30,17 +30,15 @@ class Timing:
     bot_pace: int
     round_pause: int
     max_timeouts: int
+    clocked: bool
 
     @classmethod
     def read(cls, message: v1.Timing) -> "Timing":
         spans = {name: read_span(f"timing.{name}", getattr(message, name)) for name in _SPANS}
         if message.HasField("max_timeouts") and message.max_timeouts == 0:
             raise bad_request("timing.max_timeouts", "must be at least 1")
-        return cls(max_timeouts=message.max_timeouts or _DEFAULT_MAX_TIMEOUTS, **spans)
-
-    @property
-    def clocked(self) -> bool:
-        return self.move_limit > 0 or self.time_bank > 0
+        most = message.max_timeouts or _DEFAULT_MAX_TIMEOUTS
+        return cls(**spans, max_timeouts=most, clocked=spans["move_limit"] + spans["time_bank"] > 0)
 
     def to_message(self) -> v1.Timing:
         spans = {name: duration(span) for name in _SPANS if (span := getattr(self, name))}
@@ -55,6 +53,7 @@ class Setup:
     codec: Codec
     options: Options
     timing: Timing
+    copied_moves: int  # How many a fork takes from its origin.
 
     @classmethod
     def read(cls, header: v1.LogHeader) -> "Setup":
@@ -64,9 +63,8 @@ class Setup:
             game = get_game(header.game_id, header.rules_version)
             game.check_seats(header.seat_count)
             options = codec_for(game).decode_options(header.options)
-        return cls(
-            header, header.match_id, game, codec_for(game), options, Timing.read(header.timing)
-        )
+        timing, copied = Timing.read(header.timing), header.origin.fork.move_number
+        return cls(header, header.match_id, game, codec_for(game), options, timing, copied)
 
 
 def new_header(

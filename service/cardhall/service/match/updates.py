@@ -1,12 +1,15 @@
 """What a viewer is sent. Every message is built up from what that viewer may know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final, Literal
 
 from cardhall import v1
-from cardhall.service.clock import duration, timestamp
-from cardhall.service.match.position import Position
+from cardhall.engine import CardsMoved, Event
+from cardhall.service.clock import timestamp
+from cardhall.service.match import wire
+from cardhall.service.match.position import FORCED, PLAYER, Position
 from cardhall.service.match.record import Occupant, Record
 from cardhall.service.match.setup import commitment_to
 
@@ -31,63 +34,117 @@ _EVENT_FOR_ENTRY: Final = {
 }
 
 
+@dataclass(slots=True)
+class _Common:
+    """The parts of a position's update that are the same for every seat and spectator."""
+
+    events: list[bytes]  # As a spectator sees them.
+    progress: bytes
+    table: bytes | None = None
+
+
 def events_of(position: Position, viewer: Viewer) -> list[v1.Event]:
+    return [v1.Event.FromString(event) for event in encoded_events(position, viewer)]
+
+
+def encoded_events(position: Position, viewer: Viewer) -> list[bytes]:
     """The events of the position's own entry."""
-    entry, kind = position.entry, position.kind
-    if kind not in _EVENT_FOR_ENTRY:
-        return []
-    what: dict[str, Any] = {_EVENT_FOR_ENTRY[kind]: getattr(entry, kind)}
-    events = [v1.Event(sequence=entry.sequence, time=entry.time, **what)]
-    if entry.move.cause == v1.MoveMade.CAUSE_FORCED and viewer not in (entry.move.seat, ALL_CARDS):
-        events[0].move_made.cause = v1.MoveMade.CAUSE_PLAYER
-    for sequence, event in enumerate(position.events, entry.sequence + 1):
-        seen = position.setup.codec.encode_event(
-            event if viewer is ALL_CARDS else event.seen_by(viewer)
+    common = _common(position).events
+    if viewer is None or not common:
+        return common
+    # The spectator's events, with any that the viewer saw more of put in their place.
+    events, made, everything = common.copy(), position.made, viewer is ALL_CARDS
+    if made is not None and made.cause == FORCED and (everything or viewer == made.seat):
+        events[0] = wire.move_event(
+            position.sequence - len(position.events), made.time, made.encoded
         )
-        events.append(v1.Event(sequence=sequence, time=entry.time, game_event=seen))
+    for index, event in enumerate(position.events):
+        if isinstance(event, CardsMoved) and (everything or event.target.seat == viewer):
+            seen = event if viewer is ALL_CARDS else event.seen_by(viewer)
+            events[index + 1] = _game_event(position, index, seen)
     return events
 
 
-def update_for(
+def encoded_update(
     position: Position,
     viewer: Viewer,
-    events: Sequence[v1.Event],
+    events: Iterable[bytes],
     now: int,
-    *,
     with_moves: bool,
-    seats_from: Record | None = None,
-) -> v1.Update:
-    setup, state = position.setup, position.state
-    seat = viewer if isinstance(viewer, int) else None
-    update = v1.Update(
-        match_id=setup.match_id,
-        seat=seat,
-        events=events,
-        sequence=position.sequence,
-        move_number=position.move_number,
-        status=position.status,
-        seat_to_act=position.seat_to_act,
-        outcome=position.outcome,
-        pause_end_time=timestamp(position.pause_end) if position.pause_end else None,
-    )
+    seats_from: Record | None,
+) -> bytes:
+    setup, state, common = position.setup, position.state, _common(position)
+    seat = None if viewer is ALL_CARDS else viewer
+    parts = [common.progress, wire.update_news(seat, events)]
     if seats_from is not None:
-        update.seats.extend(_public_seats(position))
-        personalize(update.seats, seats_from.occupants, position, seat)
+        seats = _public_seats(position)
+        personalize(seats, seats_from.occupants, position, seat)
+        parts.append(v1.Update(seats=seats).SerializeToString())
     if state is None:
-        return update
-    view = state.open_view() if viewer is ALL_CARDS else state.view(seat)
-    update.view.CopyFrom(setup.codec.encode_view(view))
-    if with_moves and position.seat_to_act is not None and viewer in (state.turn, ALL_CARDS):
-        for index, move in enumerate(state.legal_moves()):
-            update.legal_moves.add(index=index, move=setup.codec.encode_move(move), label=str(move))
+        return b"".join(parts)
+
+    codec = setup.codec
+    if viewer is ALL_CARDS:
+        table = codec.table_bytes(state.open_view())
+    else:
+        table = common.table = common.table or codec.table_bytes(state.view(None))
+    parts.append(wire.update_view(codec.view_bytes(state.hand_of(seat), table)))
+    to_act = position.seat_to_act
+    if with_moves and to_act is not None and (viewer == to_act or viewer is ALL_CARDS):
+        parts.append(wire.update_moves(map(codec.legal_move_bytes, state.legal_moves())))
     if setup.timing.clocked:
-        update.clock.CopyFrom(_clock(position, now))
-    return update
+        banks = [each.bank for each in position.seats]
+        parts.append(wire.update_clock(position.turn_start, position.deadline, banks, now))
+    return b"".join(parts)
+
+
+def _common(position: Position) -> _Common:
+    common: _Common | None = position.common
+    if common is None:
+        progress = wire.update_progress(
+            position.setup.match_id,
+            position.sequence,
+            position.move_number,
+            position.status,
+            position.seat_to_act,
+        )
+        if position.is_over or position.pause_end:
+            pause_end = timestamp(position.pause_end) if position.pause_end else None
+            progress += v1.Update(
+                outcome=position.outcome, pause_end_time=pause_end
+            ).SerializeToString()
+        common = position.common = _Common(_spectators_events(position), progress)
+    return common
+
+
+def _spectators_events(position: Position) -> list[bytes]:
+    made, kind = position.made, position.kind
+    if made is not None and made.cause != FORCED:
+        events = [
+            wire.move_event(position.sequence - len(position.events), made.time, made.encoded)
+        ]
+    elif kind in _EVENT_FOR_ENTRY:
+        entry = position.entry
+        if made is not None:
+            entry.move.cause = PLAYER  # That there was no choice says something about a hand.
+        what: dict[str, Any] = {_EVENT_FOR_ENTRY[kind]: getattr(entry, kind)}
+        events = [v1.Event(sequence=entry.sequence, time=entry.time, **what).SerializeToString()]
+    else:
+        return []
+    for index, event in enumerate(position.events):
+        events.append(_game_event(position, index, event.seen_by(None)))
+    return events
+
+
+def _game_event(position: Position, index: int, seen: Event) -> bytes:
+    sequence = position.sequence - len(position.events) + 1 + index
+    time = position.made.time if position.made else wire.span(position.time)
+    return wire.game_event(sequence, time, position.setup.codec.event_bytes(seen))
 
 
 def summary_of(position: Position) -> v1.Match:
     """What anybody who may see the match may know, less the names."""
-    header = position.setup.header
+    header, last = position.setup.header, position.entry
     return v1.Match(
         match_id=header.match_id,
         game_id=header.game_id,
@@ -102,9 +159,9 @@ def summary_of(position: Position) -> v1.Match:
         origin=header.origin,
         commitment=commitment_to(header.secret),
         create_time=header.create_time,
-        end_time=position.entry.time if position.is_over else None,
+        end_time=last.time if position.is_over else None,
         outcome=position.outcome,
-        digest=position.entry.end.digest,
+        digest=last.end.digest,
     )
 
 
@@ -130,13 +187,3 @@ def _public_seats(position: Position) -> list[v1.Seat]:
         )
         for number, it in enumerate(position.seats)
     ]
-
-
-def _clock(position: Position, now: int) -> v1.Clock:
-    deadline = position.deadline
-    return v1.Clock(
-        turn_start_time=timestamp(position.turn_start),
-        deadline=None if deadline is None else timestamp(deadline),
-        banks=[duration(seat.bank) for seat in position.seats],
-        server_time=timestamp(now),
-    )

@@ -5,7 +5,7 @@ from cardhall.service.errors import Reason, Refusal
 from cardhall.service.match import referee
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Occupant, Record
-from cardhall.service.match.updates import ALL_CARDS, Viewer, events_of, update_for
+from cardhall.service.match.updates import ALL_CARDS, Viewer, encoded_events, encoded_update
 
 
 def viewer_of(vantage: v1.Vantage, position: Position, default: int | None) -> Viewer:
@@ -43,9 +43,9 @@ class Moment:
 
     def update(self, viewer: Viewer, record: Record) -> v1.Update:
         position = self.position
-        events = [event for each in self._positions for event in events_of(each, viewer)]
+        events = [event for each in self._positions for event in encoded_events(each, viewer)]
         # Looking through a seat's eyes is not being that seat, so its player id stays out.
         names = Record(tuple(Occupant(occupant.name) for occupant in record.occupants))
-        return update_for(
-            position, viewer, events, position.time, with_moves=True, seats_from=names
+        return v1.Update.FromString(
+            encoded_update(position, viewer, events, position.time, True, names)
         )

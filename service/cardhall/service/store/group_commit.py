@@ -3,9 +3,10 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -16,8 +17,9 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class _Job:
-    work: Callable[[sqlite3.Connection], Any]
+    work: Callable[..., Any]
     writes: bool
+    item: Any  # Not None if neighbouring jobs with the same work can be done in one go.
     future: asyncio.Future[Any]
     result: Any = None
     error: Exception | None = None
@@ -30,76 +32,106 @@ class GroupCommitter:
         self.healthy = True
         self._db = db
         self._loop = asyncio.get_running_loop()
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._waiting: list[_Job] = []
+        self._busy = False  # The thread has a group, or is about to be handed one.
         self._closed = False
+        self._groups: SimpleQueue[list[_Job] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="cardhall-store", daemon=True)
         self._thread.start()
 
-    async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def read(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         """It runs outside any transaction, and sees every write asked for before it."""
-        return await self._submit(work, writes=False)
+        return self._submit(work, writes=False)
 
-    async def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def write(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         """Work that raises anything but an sqlite3.Error must do so before it writes."""
-        return await self._submit(work, writes=True)
+        return self._submit(work, writes=True)
+
+    def write_one_of_many(
+        self, work: Callable[[sqlite3.Connection, list[T]], Sequence[Exception | None]], item: T
+    ) -> asyncio.Future[None]:
+        """The work is given many callers' items, and returns each one's error or None."""
+        return self._submit(work, writes=True, item=item)
 
     async def close(self) -> None:
         if not self._closed:
-            self._closed = True
-            self._jobs.put(None)
-            await asyncio.to_thread(self._thread.join)
+            last, self._closed = self.read(lambda db: db.close()), True
+            await last
+            self._groups.put(None)
+            self._thread.join()
 
-    def _submit(self, work: Callable[[sqlite3.Connection], T], writes: bool) -> asyncio.Future[T]:
+    def _submit(
+        self, work: Callable[..., Any], writes: bool, item: Any = None
+    ) -> asyncio.Future[Any]:
         if self._closed:
             raise StoreError("the store is closed")
         future = self._loop.create_future()
-        self._jobs.put(_Job(work, writes, future))
+        self._waiting.append(_Job(work, writes, item, future))
+        if not self._busy:
+            self._busy = True
+            self._loop.call_soon(self._hand_over)  # After the other tasks that are ready now.
         return future
 
-    def _run(self) -> None:
-        while True:
-            waiting = [self._jobs.get()]
-            waiting += [self._jobs.get() for _ in range(self._jobs.qsize())]
-            if writes := [job for job in waiting if job and job.writes]:
-                self._perform(writes, in_transaction=True)
-            for job in waiting:
-                if job is None:
-                    self._db.close()
-                    return
-                if not job.writes:
-                    self._perform([job], in_transaction=False)
+    def _hand_over(self) -> None:
+        group, self._waiting = self._waiting, []
+        self._busy = bool(group)
+        if group:
+            self._groups.put(group)
 
-    def _perform(self, jobs: list[_Job], in_transaction: bool) -> None:
-        db = self._db
-        changes = db.total_changes
+    def _answer(self, jobs: list[_Job], last_of_group: bool) -> None:
+        for job in jobs:
+            if job.future.cancelled():
+                continue
+            if job.error is None:
+                job.future.set_result(job.result)
+            else:
+                job.future.set_exception(job.error)
+        if last_of_group:
+            self._loop.call_soon(self._hand_over)
+
+    # In the thread
+
+    def _run(self) -> None:
+        while (group := self._groups.get()) is not None:
+            reads = [job for job in group if not job.writes]
+            if writes := [job for job in group if job.writes]:
+                self._guarded(self._commit, writes)
+                self._loop.call_soon_threadsafe(self._answer, writes, not reads)
+            if reads:
+                for job in reads:
+                    self._guarded(self._perform, [job])
+                self._loop.call_soon_threadsafe(self._answer, reads, True)
+
+    def _guarded(self, do: Callable[[list[_Job]], None], jobs: list[_Job]) -> None:
         try:
-            if in_transaction:
-                db.execute("BEGIN IMMEDIATE")
-            for job in jobs:
-                try:
-                    job.result = job.work(db)
-                except sqlite3.Error:
-                    raise
-                except Exception as error:
-                    job.error = error
-            if in_transaction:
-                db.execute("COMMIT")
-            if db.total_changes > changes:
-                self.healthy = True
+            do(jobs)
         except sqlite3.Error as error:
             self.healthy = False
             with suppress(sqlite3.Error):
-                db.rollback()
+                self._db.rollback()
             for job in jobs:
                 job.error = StoreError(str(error))
-        self._loop.call_soon_threadsafe(_answer, jobs)
 
+    def _commit(self, jobs: list[_Job]) -> None:
+        changes = self._db.total_changes
+        self._db.execute("BEGIN IMMEDIATE")
+        for _, alike in groupby(jobs, lambda job: id(job) if job.item is None else job.work):
+            self._perform(list(alike))
+        self._db.execute("COMMIT")
+        self.healthy |= self._db.total_changes > changes
 
-def _answer(jobs: list[_Job]) -> None:
-    for job in jobs:
-        if job.future.cancelled():
-            continue
-        if job.error is None:
-            job.future.set_result(job.result)
-        else:
-            job.future.set_exception(job.error)
+    def _perform(self, jobs: list[_Job]) -> None:
+        """One job, or several with the same work and an item each."""
+        first = jobs[0]
+        try:
+            if first.item is None:
+                first.result = first.work(self._db)
+            else:
+                errors = first.work(self._db, [job.item for job in jobs])
+                for job, error in zip(jobs, errors, strict=True):
+                    job.error = error
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            for job in jobs:
+                job.error = error

@@ -57,7 +57,7 @@ class Listed:
     place: tuple[int, int] = (0, 0)  # Read back, but not written: its place in the listing order.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Append:
     """One change to one match, which lands whole or not at all."""
 

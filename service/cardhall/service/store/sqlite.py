@@ -46,7 +46,10 @@ class SqliteStore:
         return self._db.healthy
 
     async def append(self, change: Append) -> None:
-        await self._db.write(lambda db: sqlite_matches.append(db, change))
+        if change.listed is None and change.receipt is None:  # As for nearly every move.
+            await self._db.write_one_of_many(sqlite_matches.extend_all, change)
+        else:
+            await self._db.write(lambda db: sqlite_matches.append(db, change))
 
     async def add_all(self, matches: Sequence[Append]) -> None:
         await self._db.write(lambda db: sqlite_matches.add_all(db, matches))

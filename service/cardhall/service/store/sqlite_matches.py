@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
+from itertools import chain
 from typing import Any, Final
 
 from cardhall import v1
@@ -32,6 +33,31 @@ def append(db: sqlite3.Connection, change: Append) -> None:
     else:
         _extend(db, change)
     add_receipt(db, change.receipt)
+
+
+def extend_all(db: sqlite3.Connection, changes: Sequence[Append]) -> list[Conflict | None]:
+    """Add to the chains of live matches, many to a statement.
+
+    After each statement this thread must win the interpreter back, which costs more than the SQL.
+    """
+    rows = [
+        (place, it.match_id, it.after, it.body, it.entry_count, it.move_number, it.sequence, it.due)
+        for place, it in enumerate(changes)
+    ]
+    before = db.total_changes
+    while rows:
+        size = min(128, 2 ** (len(rows).bit_length() - 1))  # A few sizes, so statements are cached.
+        values = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * size)
+        db.execute(
+            f"INSERT INTO extensions VALUES {values}", list(chain.from_iterable(rows[:size]))
+        )
+        del rows[:size]
+    conflicts: list[Conflict | None] = [None] * len(changes)
+    if db.total_changes - before != 2 * len(changes):
+        for (place,) in db.execute("SELECT place FROM lost_races").fetchall():
+            conflicts[place] = Conflict("the match has moved on")
+        db.execute("DELETE FROM lost_races")
+    return conflicts
 
 
 def check_receipt(db: sqlite3.Connection, receipt: Receipt | None) -> None:
@@ -131,23 +157,17 @@ def _create(db: sqlite3.Connection, change: Append) -> None:
 
 
 def _extend(db: sqlite3.Connection, change: Append) -> None:
-    added = db.execute(
-        """INSERT INTO entries (previous, body)
-        SELECT head, ? FROM live WHERE match_id = ? AND entry_count = ?""",
-        (change.body, change.match_id, change.after),
-    )
-    if added.rowcount == 0:
-        raise Conflict("the match has moved on")
-    head = added.lastrowid
+    (conflict,) = extend_all(db, [change])
+    if conflict is not None:
+        raise conflict
     if change.due is None:
-        db.execute("DELETE FROM live WHERE match_id = ?", (change.match_id,))
-        db.execute("UPDATE matches SET head = ? WHERE match_id = ?", (head, change.match_id))
-    else:
+        named = {"match_id": change.match_id}
         db.execute(
-            """UPDATE live SET head = ?, entry_count = ?, move_number = ?, sequence = ?, due = ?
-            WHERE match_id = ?""",
-            (head, *_progress(change), change.match_id),
+            """UPDATE matches SET head = (SELECT head FROM live WHERE match_id = :match_id)
+            WHERE match_id = :match_id""",
+            named,
         )
+        db.execute("DELETE FROM live WHERE match_id = :match_id", named)
     if change.listed is not None:
         relist(db, change.match_id, change.listed)
 

@@ -120,6 +120,25 @@ MIGRATIONS: Final = [
     """,
 ]
 
+# Each connection's own, and no part of the file: a row put into `extensions` extends a live match
+# with two changes, or else notes with one that the match was not where the writer thought.
+_EXTENSIONS: Final = """
+    PRAGMA temp_store = MEMORY;
+    CREATE TEMP TABLE lost_races (place INTEGER);
+    CREATE TEMP VIEW extensions (
+        place, match_id, after, body, entry_count, move_number, sequence, due
+    ) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0;
+    CREATE TEMP TRIGGER extend INSTEAD OF INSERT ON extensions BEGIN
+        INSERT INTO entries (previous, body)
+            SELECT head, new.body FROM live
+            WHERE match_id = new.match_id AND entry_count = new.after;
+        UPDATE live SET head = last_insert_rowid(), entry_count = new.entry_count,
+                move_number = new.move_number, sequence = new.sequence, due = coalesce(new.due, 0)
+            WHERE match_id = new.match_id AND entry_count = new.after;
+        INSERT INTO lost_races SELECT new.place WHERE changes() = 0;
+    END;
+"""
+
 
 def connect(path: Path) -> sqlite3.Connection:
     """Open a database, creating or migrating it. Anybody else's file is left untouched."""
@@ -131,6 +150,7 @@ def connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         _migrate(db, version)
+        db.executescript(_EXTENSIONS)
     except BaseException:
         db.close()
         raise

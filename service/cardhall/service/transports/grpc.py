@@ -1,6 +1,6 @@
 """Native gRPC, with health checks and reflection."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any, Final, NoReturn
 from urllib.parse import unquote
@@ -80,12 +80,11 @@ class _Handler:
 
     def for_grpc(self) -> "grpc.RpcMethodHandler[Any, Any]":
         # Requests arrive as bytes, so that one that does not parse is refused like any bad input.
-        serialize: Callable[[Message], bytes] = lambda message: message.SerializeToString()  # noqa: E731
         if self._method.descriptor.client_streaming:
-            return grpc.stream_stream_rpc_method_handler(self._stream, None, serialize)
+            return grpc.stream_stream_rpc_method_handler(self._stream, None, _serialize)
         if self._method.descriptor.server_streaming:
-            return grpc.unary_stream_rpc_method_handler(self._stream, None, serialize)
-        return grpc.unary_unary_rpc_method_handler(self._unary, None, serialize)
+            return grpc.unary_stream_rpc_method_handler(self._stream, None, _serialize)
+        return grpc.unary_unary_rpc_method_handler(self._unary, None, _serialize)
 
     async def _unary(self, body: bytes, context: Context) -> Message:
         try:
@@ -107,6 +106,10 @@ class _Handler:
 
     async def _parse_lazily(self, bodies: AsyncIterator[bytes]) -> AsyncIterator[Message]:
         return (await self._method.from_binary(body) async for body in bodies)
+
+
+def _serialize(response: Message | bytes) -> bytes:
+    return response if isinstance(response, bytes) else response.SerializeToString()
 
 
 async def _send(context: Context, response: Message) -> bool:

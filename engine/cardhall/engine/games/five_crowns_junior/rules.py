@@ -173,7 +173,7 @@ class FiveCrownsJunior(SharedPilesState):
             for seat in range(self.seat_count)
         ]
         return View(
-            hand=self._hand_seen_by(viewer),
+            hand=self.hand_of(viewer),
             seats=tuple(seats),
             discard_pile=NOTATION.faces(self.discard_pile),
             draw_pile_size=len(self.draw_pile),

@@ -144,7 +144,7 @@ class FiveCrownsMelds(SharedPilesState):
             for seat, hand in enumerate(self.hands)
         ]
         return View(
-            hand=self._hand_seen_by(viewer),
+            hand=self.hand_of(viewer),
             seats=tuple(seats),
             discard_pile=NOTATION.faces(self.discard_pile),
             draw_pile_size=len(self.draw_pile),

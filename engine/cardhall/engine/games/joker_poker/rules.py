@@ -135,7 +135,7 @@ class JokerPoker(SharedPilesState):
 
     def view(self, viewer: int | None) -> View:
         return View(
-            hand=self._hand_seen_by(viewer),
+            hand=self.hand_of(viewer),
             seats=tuple([Seat(len(hand)) for hand in self.hands]),
             played_pile=NOTATION.faces(self.discard_pile),
             draw_pile_size=len(self.draw_pile),

@@ -286,7 +286,7 @@ class Junipoak(State):
             for seat in range(self.seat_count)
         ]
         return View(
-            hand=self._hand_seen_by(viewer),
+            hand=self.hand_of(viewer),
             seats=tuple(seats),
             centre=NOTATION.faces(self.centre),
             round=self.round,

@@ -1,0 +1,133 @@
+"""The messages that every move needs, written straight to bytes. cardhall.engine.wire says why."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from cardhall import v1
+from cardhall.engine.protobuf import field_of
+from cardhall.engine.wire import Field
+
+
+def _fields(message: type[Message]) -> dict[str, Field]:
+    return {field.name: field_of(message, field.name) for field in message.DESCRIPTOR.fields}
+
+
+_TIME: Final = _fields(Timestamp)
+_LOG: Final = _fields(v1.Log)
+_ENTRY: Final = _fields(v1.LogEntry)
+_MADE: Final = _fields(v1.MoveMade)
+_EVENT: Final = _fields(v1.Event)
+_UPDATE: Final = _fields(v1.Update)
+_LEGAL: Final = _fields(v1.LegalMove)
+_CLOCK: Final = _fields(v1.Clock)
+_WATCH: Final = _fields(v1.WatchMatchResponse)
+_RESPONSE: Final = _fields(v1.PlayResponse)
+_REPLY: Final = _fields(v1.PlayReply)
+_ACCEPTED: Final = _fields(v1.SubmitMoveResponse)
+
+
+def span(millis: int) -> bytes:
+    """A Timestamp or a Duration, which are written alike."""
+    return _TIME["seconds"].number(millis // 1000) + _TIME["nanos"].number(
+        millis % 1000 * 1_000_000
+    )
+
+
+# Entries. The digest covers these bytes, so their fields are in number order.
+
+
+def move_made(seat: int, move_number: int, move: bytes, cause: int, bank: int | None) -> bytes:
+    return (
+        _MADE["seat"].number(seat)
+        + _MADE["move_number"].number(move_number)
+        + _MADE["move"].wrap(move)
+        + _MADE["cause"].number(cause)
+        + (b"" if bank is None else _MADE["bank_left"].wrap(span(bank)))
+    )
+
+
+def move_entry(number: int, sequence: int, time: bytes, made: bytes) -> bytes:
+    head = _ENTRY["number"].number(number) + _ENTRY["time"].wrap(time)
+    return head + _ENTRY["sequence"].number(sequence) + _ENTRY["move"].wrap(made)
+
+
+def entry_with_events(entry: bytes, events: Iterable[bytes]) -> bytes:
+    return entry + b"".join([_ENTRY["events"].wrap(event) for event in events])
+
+
+def log_of_entry(entry: bytes) -> bytes:
+    return _LOG["entries"].wrap(entry)
+
+
+# Events.
+
+
+def move_event(sequence: int, time: bytes, made: bytes) -> bytes:
+    return _event_head(sequence, time) + _EVENT["move_made"].wrap(made)
+
+
+def game_event(sequence: int, time: bytes, event: bytes) -> bytes:
+    return _event_head(sequence, time) + _EVENT["game_event"].wrap(event)
+
+
+def _event_head(sequence: int, time: bytes) -> bytes:
+    return _EVENT["sequence"].number(sequence) + _EVENT["time"].wrap(time)
+
+
+# The parts of an Update, to be joined in any order.
+
+
+def update_progress(
+    match_id: str, sequence: int, move_number: int, status: int, seat_to_act: int | None
+) -> bytes:
+    return (
+        _UPDATE["match_id"].wrap(match_id.encode())
+        + _UPDATE["sequence"].number(sequence)
+        + _UPDATE["move_number"].number(move_number)
+        + _UPDATE["status"].number(status)
+        + _UPDATE["seat_to_act"].number(seat_to_act)
+    )
+
+
+def update_news(seat: int | None, events: Iterable[bytes]) -> bytes:
+    field = _UPDATE["events"]
+    return _UPDATE["seat"].number(seat) + b"".join([field.wrap(event) for event in events])
+
+
+def update_view(view: bytes) -> bytes:
+    return _UPDATE["view"].wrap(view)
+
+
+def update_moves(moves: Iterable[bytes]) -> bytes:
+    field, index = _UPDATE["legal_moves"], _LEGAL["index"]
+    return b"".join([field.wrap(index.number(place) + move) for place, move in enumerate(moves)])
+
+
+def update_clock(turn_start: int, deadline: int | None, banks: list[int], now: int) -> bytes:
+    return _UPDATE["clock"].wrap(
+        _CLOCK["turn_start_time"].wrap(span(turn_start))
+        + (b"" if deadline is None else _CLOCK["deadline"].wrap(span(deadline)))
+        + b"".join([_CLOCK["banks"].wrap(span(bank)) for bank in banks])
+        + _CLOCK["server_time"].wrap(span(now))
+    )
+
+
+def watch_response(update: bytes) -> bytes:
+    return _WATCH["update"].wrap(update)
+
+
+# PlayResponses of one reply each, which join into a batch.
+
+
+def update_reply(update: bytes) -> bytes:
+    return _RESPONSE["replies"].wrap(_REPLY["update"].wrap(update))
+
+
+def accepted_reply(tag: int, move_number: int, sequence: int) -> bytes:
+    accepted = _ACCEPTED["move_number"].number(move_number) + _ACCEPTED["sequence"].number(sequence)
+    return _RESPONSE["replies"].wrap(
+        _REPLY["tag"].number(tag) + _REPLY["move_accepted"].wrap(accepted)
+    )
