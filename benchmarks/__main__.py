@@ -1,0 +1,120 @@
+"""`make bench`: Cardhall and each peer back to back, as the Markdown rows of docs/performance.md.
+
+Name groups to run only those: engine, commands, server, scale.
+"""
+
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from uvloop import run
+
+from benchmarks import commands, engine, server
+from cardhall.engine import COMPILED
+
+RUNS = 3
+Pairs = dict[str, tuple[float, float]]  # For each row, our figure and the one it is held against.
+
+# By the start of a row's name: its unit, and what ours over theirs should be.
+TARGETS = {
+    "simulate on every core": ("games/s", ""),
+    "simulate": ("moves/s", "≥ 1"),
+    "loop": ("moves/s", "≥ 2"),
+    "clone": ("µs", "≤ 1"),
+    "step": ("steps/s", "≥ 2"),
+    "verify": ("s", "≤ 2"),
+    "--help": ("ms", "≤ 3"),
+    "CPU a move, shared": ("µs", "≤ 0.125"),
+    "CPU a move, seat": ("µs", "≤ 0.667"),
+    "CPU a move, unary": ("µs", "≤ 1.25"),
+    "latency": ("ms", "≤ 1"),
+    "memory": ("KB", "≤ 0.2"),
+    "p99": ("ms", "≤ 1"),
+    "": ("µs", ""),
+}
+
+
+def server_rows() -> Pairs:
+    echo, peer = run(server.echo_costs()), server.boardgame_io("moves", 100, 100)
+    rows = {}
+    for style in ("shared", "seat", "unary"):
+        ours = run(server.cost_of_moves(style))
+        rows[f"CPU a move, {style}"] = ours["cpu"], peer["server_cpu_us_per_move"]
+        floor = ours["calls"] * echo["call"] + ours["messages"] * echo["message"]
+        rows[f"bare gRPC against ours, {style}"] = floor, ours["cpu"]
+    allowed = server.boardgame_io("moves", 1, 10)["p50_ms"] + server.fsync_milliseconds()
+    rows["latency, p50"] = run(server.lone_match())["p50"], allowed
+    return rows
+
+
+def scale_rows() -> Pairs:
+    many, few = (run(server.cost_of_moves("shared", count, moves=30)) for count in (10_000, 100))
+    long = run(server.early_and_late())
+    crowd = [run(server.with_spectators(count))["cpu"] for count in (0, 100, 1000)]
+    peer = server.boardgame_io("rss", 100, 1000)
+    return {
+        "memory a live match": (many["kilobytes"], peer["rss_kb_per_match"]),
+        "10,000 live matches against 100": (many["cpu"], few["cpu"]),
+        "last 500 moves of 10,000 against the first": (long["last"], long["first"]),
+        "100 spectators against none": (crowd[1], crowd[0]),
+        "1,000 spectators against none": (crowd[2], crowd[0]),
+        "p99 beside search bots, against 50 ms": (run(server.lone_match(thinkers=8))["p99"], 50),
+    }
+
+
+def command_rows(folder: Path) -> Callable[[], Pairs]:
+    export = commands.export_of_1000(folder)
+    return lambda: {
+        "verify 1,000 matches": commands.verifying(export),
+        "--help": commands.starting(),
+        "simulate on every core, against one": commands.simulating_on_every_core(),
+    }
+
+
+def report(measure: Callable[[], Pairs]) -> None:
+    runs = [measure() for _ in range(RUNS)]
+    for name in runs[0]:
+        unit, target = next(facts for start, facts in TARGETS.items() if name.startswith(start))
+        ours, theirs = (median(each[name][side] for each in runs) for side in (0, 1))
+        ratio = median(each[name][0] / each[name][1] for each in runs)
+        if target:
+            sign, bound = target.split()
+            met = ratio >= float(bound) if sign == "≥" else ratio <= float(bound)
+            target += ", met" if met else ", missed"
+        print(
+            f"| {name} | {_figure(ours)} {unit} | {_figure(theirs)} | {ratio:.2f} | {target} |",
+            flush=True,
+        )
+
+
+def _figure(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def main(wanted: list[str]) -> None:
+    cores = os.cpu_count() or 1
+    if cores < 2 or sys.platform != "linux":
+        sys.exit("The benchmarks need Linux and two cores: one for a server, one for its clients.")
+    os.sched_setaffinity(0, range(1, cores))
+    build = "compiled" if COMPILED else "pure Python"
+    print(f"Python {platform.python_version()}, {build} engine, {cores} cores, medians of {RUNS}\n")
+    print("| Row | Cardhall | Against | Ratio | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        groups: dict[str, Callable[[], Callable[[], Pairs]]] = {
+            "engine": lambda: engine.measure,
+            "commands": lambda: command_rows(Path(scratch)),
+            "server": lambda: server_rows,
+            "scale": lambda: scale_rows,
+        }
+        for name in wanted or groups:
+            if name not in groups:
+                sys.exit(f"There is no group {name!r}; the groups are {', '.join(groups)}.")
+            report(groups[name]())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,133 @@
+"""Clients that put a server under load and count what crosses the wire."""
+
+import asyncio
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cardhall import v1
+from cardhall.client import AsyncClient, Player
+
+GAME = "five-crowns-junior"
+
+
+async def new_matches(client: AsyncClient, count: int, **settings: Any) -> list[v1.NewMatch]:
+    matches: list[v1.NewMatch] = []
+    while len(matches) < count:
+        batch = range(min(200, count - len(matches)))
+        matches += await asyncio.gather(
+            *(client.create_match(GAME, [Player(), Player()], **settings) for _ in batch)
+        )
+    return matches
+
+
+@dataclass
+class Load:
+    """Seats that move at random until their match reaches `last_move`, and then stay attached.
+
+    Nobody moves before `go` is set, so that attaching can be left out of a measurement.
+    """
+
+    client: AsyncClient
+    last_move: int
+    moves: int = 0
+    unary_calls: int = 0
+    messages: int = 0  # On streams, in either direction.
+    latencies: list[float] = field(default_factory=list)
+    go: asyncio.Event = field(default_factory=asyncio.Event)
+    _unattached: int = 0
+    _unfinished: int = 0
+    _attached: asyncio.Event = field(default_factory=asyncio.Event)
+    _finished: asyncio.Event = field(default_factory=asyncio.Event)
+    _tasks: list[asyncio.Task[None]] = field(default_factory=list)
+    _random: random.Random = field(default_factory=lambda: random.Random(1))
+
+    async def attach(self, style: str, matches: Sequence[v1.NewMatch]) -> None:
+        seats = [seat for match in matches for seat in match.seats]
+        self._unattached = self._unfinished = len(seats)
+        if style == "unary":
+            work = [self._by_calls(seat) for seat in seats]
+        else:
+            groups = [seats[0::2], seats[1::2]] if style == "shared" else [[it] for it in seats]
+            work = [self._on_stream(group) for group in groups]
+        self._tasks = [asyncio.create_task(each) for each in work]
+        await self._until(self._attached)
+        self.messages = 0
+
+    async def play(self) -> None:
+        self.go.set()
+        await self._until(self._finished)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _until(self, event: asyncio.Event) -> None:
+        waiting = asyncio.create_task(event.wait())
+        done, _ = await asyncio.wait([waiting, *self._tasks], return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            task.result()
+        assert event.is_set(), "a stream ended early"
+
+    def _answer(self, update: v1.Update) -> v1.SubmitMoveRequest | None:
+        if not self.go.is_set():
+            self._unattached -= 1
+            if not self._unattached:
+                self._attached.set()
+        if update.move_number == self.last_move:
+            self._unfinished -= 1
+            if not self._unfinished:
+                self._finished.set()
+        elif count := len(update.legal_moves):
+            self.moves += 1
+            # One of the first few, since the last might go out and end the match early.
+            index = self._random.randrange(min(count, 3))
+            return v1.SubmitMoveRequest(
+                match_id=update.match_id, move_number=update.move_number, index=index
+            )
+        return None
+
+    async def _on_stream(self, seats: Sequence[v1.SeatAccess]) -> None:
+        call = self.client.matches.Play()
+        attach = [{"attach": {"token": it.token, "options": {"from_now": True}}} for it in seats]
+        await call.write(v1.PlayRequest(commands=attach))
+        outbox: list[v1.PlayCommand] = []
+        news, sent_at = asyncio.Event(), 0.0
+
+        async def send() -> None:
+            nonlocal sent_at
+            await self.go.wait()
+            while await news.wait():
+                news.clear()
+                request = v1.PlayRequest(commands=outbox)
+                outbox.clear()
+                self.messages += 1
+                sent_at = time.perf_counter()
+                await call.write(request)
+
+        self._tasks.append(asyncio.create_task(send()))
+        async for response in call:
+            self.messages += 1
+            for reply in response.replies:
+                assert not reply.HasField("refusal"), reply.refusal
+                if not reply.HasField("update"):
+                    continue
+                if sent_at:
+                    self.latencies.append(time.perf_counter() - sent_at)
+                    sent_at = 0
+                if request := self._answer(reply.update):
+                    move = v1.PlayCommand.Move(seat=reply.update.seat, request=request)
+                    outbox.append(v1.PlayCommand(move=move))
+                    news.set()
+
+    async def _by_calls(self, seat: v1.SeatAccess) -> None:
+        stub, token = self.client.matches, [("authorization", f"Bearer {seat.token}")]
+        watch = v1.WatchMatchRequest(options=v1.WatchOptions(from_now=True))
+        async for response in stub.WatchMatch(watch, metadata=token):
+            self.messages += 1
+            if request := self._answer(response.update):
+                await self.go.wait()
+                self.unary_calls += 1
+                await stub.SubmitMove(request, metadata=token)
