@@ -16,14 +16,14 @@ from cardhall.bots import Bot, Turn, get_bot, play_game
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.engine.chance import seed_from_text
 
-# Game, seats, bot, opponent, deals. Search's rows take a few minutes each.
+# Game, seats, bot, opponent, deals. Search's rows take minutes each.
 TABLE = [
     *((game, seats, "greedy", "random", 1000 // seats) for game in GAME_IDS for seats in (2, 4)),
-    ("junipoak", 2, "search", "greedy", 450),
+    ("junipoak", 2, "search", "greedy", 1050),
     ("junipoak", 4, "search", "greedy", 400),
-    ("five-crowns-junior", 2, "search", "greedy", 150),
-    ("five-crowns-melds", 2, "search", "greedy", 40),
-    ("joker-poker", 2, "search", "greedy", 1000),
+    ("five-crowns-junior", 2, "search", "greedy", 100),
+    ("five-crowns-melds", 2, "search", "greedy", 30),
+    ("joker-poker", 2, "search", "greedy", 500),
 ]
 
 

@@ -21,6 +21,7 @@ from cardhall.engine.cards import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.chance import seed_from_text
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup
+from tests.engine.test_docs import run_examples
 
 SEED = seed_from_text("bots")
 
@@ -195,3 +196,7 @@ def test_greedys_rules_of_thumb(game_id, position, move):
     state = arrange(new_game(game_id, 2, seed=SEED), turn=0, **position)
     turn = turn_in(Setup(get_game(game_id), 2), state, [])
     assert str(turn.legal_moves[greedy(turn)]) == move
+
+
+def test_the_example_in_the_manual():
+    run_examples("bots.md")
