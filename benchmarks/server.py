@@ -143,33 +143,35 @@ async def with_spectators(count: int) -> Figures:
 
 async def echo_costs() -> Figures:
     """CPU for one unary call, and for one streamed message in or out, 100 callers at once."""
+
+    async def calls() -> None:
+        for _ in range(50):
+            await channel.unary_unary("/Echo/Unary")(bytes(200))
+
+    async def messages() -> None:
+        stream = channel.stream_stream("/Echo/Stream")()
+        for _ in range(100):
+            await stream.write(bytes(200))
+            await stream.read()
+
+    with echoing() as (process, port):
+        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}") as channel:
+            await calls()
+            call = await cpu_during(process, asyncio.gather(*(calls() for _ in range(100))))
+            message = await cpu_during(process, asyncio.gather(*(messages() for _ in range(100))))
+    return {"call": call / 5000, "message": message / 20_000}
+
+
+@contextmanager
+def echoing() -> Iterator[tuple[int, int]]:
     with on_cores({0}):
         server = subprocess.Popen([sys.executable, HERE / "echo.py"], stdout=subprocess.PIPE)
-    assert server.stdout is not None
-    try:
-        async with grpc.aio.insecure_channel(
-            f"127.0.0.1:{int(server.stdout.readline())}"
-        ) as channel:
-
-            async def calls() -> None:
-                for _ in range(50):
-                    await channel.unary_unary("/Echo/Unary")(bytes(200))
-
-            async def messages() -> None:
-                stream = channel.stream_stream("/Echo/Stream")()
-                for _ in range(100):
-                    await stream.write(bytes(200))
-                    await stream.read()
-
-            await calls()
-            call = await cpu_during(server.pid, asyncio.gather(*(calls() for _ in range(100))))
-            message = await cpu_during(
-                server.pid, asyncio.gather(*(messages() for _ in range(100)))
-            )
-            return {"call": call / 5000, "message": message / 20_000}
-    finally:
-        server.kill()
-        server.wait()
+    with server:
+        try:
+            assert server.stdout is not None
+            yield server.pid, int(server.stdout.readline())
+        finally:
+            server.kill()
 
 
 def fsync_milliseconds() -> float:
