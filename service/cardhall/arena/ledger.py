@@ -86,6 +86,9 @@ class Ledger:
         """Once false, false for good: a deal that is played again gets new cards."""
         return self.settings.duplicate and not bout.struck_out and not self.is_complete(bout.deal)
 
+    def has_opened(self, match_id: str) -> bool:
+        return match_id in self.by_match_id and not self.is_sealed(self.by_match_id[match_id])
+
     def is_built_in(self, table: int) -> bool:
         return all(self.entrants[entrant].bot for entrant in self.tables[table])
 

@@ -155,7 +155,7 @@ def _bots(built_in: str | None, commands: list[str] | None) -> list[object] | No
     for given in commands or ():
         [(name, line)] = _flags.pairs("--command", [given]).items()
         listed.append({"name": name, "command": line})
-    return [*listed, *filter(str.strip, (built_in or "").lower().split(","))] or None
+    return [*listed, *filter(str.strip, (built_in or "").split(","))] or None
 
 
 def _hypotheses(text: str | None) -> dict[str, float] | None:

@@ -63,6 +63,8 @@ def _advice(text: str, error: str) -> str:
     line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
     if re.search("[“”‘’]", line):  # noqa: RUF001
         advice = "; use straight quotes"
+    elif "\xa0" in line:
+        advice = "; it has a no-break space, so type its spaces again"
     elif "\\" in line:
         advice = "; put a path with backslashes in 'single quotes'"
     else:
@@ -78,7 +80,8 @@ def read_plan(values: Mapping[str, Any], folder: Path) -> Plan:
     try:
         options = game.resolve_options(top.table("options"))
     except BadOption as error:
-        raise BadFile(f"options: {error}") from None
+        named = str(error).startswith(error.option)
+        raise BadFile(f"options{'.' if named else ': '}{error}") from None
     clock = top.section("clock", ("move_seconds", "bank_seconds", "show_up_seconds"))
     faults = top.section("faults", ("max_timeouts", "max_errors", "max_forfeits", "restarts"))
     settings = v1.TournamentSettings(
@@ -148,7 +151,7 @@ def _contestants(top: Section) -> list[Contestant]:
     for number, given in enumerate(listed, 1):
         path, values = f"bots[{number}].", {"builtin": given} if isinstance(given, str) else given
         section = Section(values, path, ("name", "builtin", "command", "remote"))
-        bot, name = (section.text("builtin") or "").strip(), section.text("name")
+        bot, name = (section.text("builtin") or "").strip().lower(), section.text("name")
         if bool(bot) + ("command" in section) + bool(section.flag("remote")) != 1:
             raise BadFile(f"{path[:-1]} must have just one of builtin, command and remote = true")
         if bot:

@@ -18,7 +18,8 @@ _NAME_COLUMNS: Final = [
     *[[f"{first} name", last] for first in ("first", "given") for last in ("last name", "surname")],
     ["given name", "family name"],
 ]
-_SEPARATORS: Final = ",;\t|"
+_SEPARATORS: Final = "\t,;|"  # A tab is first, so that a lone column's commas stay in its names.
+_SUMMARIES: Final = ("total", "totals", "grandtotal", "count", "average", "pointspossible")
 
 Row = tuple[int, list[str]]  # With the line that it begins on.
 
@@ -44,6 +45,9 @@ def read_roster(path: Path, name_column: str | None, warn: Warn) -> Roster:
         name = " ".join(cells[column] for column in named).strip()
         if not name:
             raise BadFile(f"{where} has nothing under {header[named[0]]!r}; give it a name")
+        if _key(name) in _SUMMARIES:
+            warn(f"{where} ({name!r}) looks like a summary and not an entrant, so it is left out.")
+            continue
         if (first := lines.setdefault(name.casefold(), line)) != line:
             raise BadFile(f"{where} repeats {name!r} from line {first}; make the two differ")
         roster.rows[name] = cells
@@ -83,7 +87,7 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
-            if any(cell.count("\n") > 1 and separator in cell for cell in cells):
+            if any("\n" in cell for cell in cells) and text.count('"') % 2:
                 raise BadFile(f"{path}, line {line} opens a quote that it does not close")
             if any(cells := [_tidy(cell) for cell in cells]):
                 yield line, cells

@@ -1,6 +1,7 @@
 """Text files, as editors and spreadsheets really save them."""
 
 import codecs
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,7 +30,8 @@ def read_text(path: Path, warn: Warn) -> str:
         warn(f"{path} is not UTF-8, so it was read as Windows-1252: check any accented names.")
     if "\0" in (text := text.rstrip("\0\x1a")):
         raise BadFile(f"{path} is not a text file")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return re.sub(r"(?m)^```\w*$", "", text)  # The fence of a block copied from a page or a chat.
 
 
 def _as_windows_text(path: Path, data: bytes) -> str:

@@ -34,14 +34,16 @@ class Circuit:
 
     async def is_sealed(self, match_id: str, record: Record) -> bool:
         try:
-            ledger = (await self.find(record.tournament_id)).tournament.ledger
+            tournament = (await self.find(record.tournament_id)).tournament
+            if tournament.ledger.has_opened(match_id):
+                return False
+            # Waits behind any result that is being recorded, so a bot can fetch its last log.
+            await self._backend.house.tasks.finish(tournament.refresh())
         except Refusal as refusal:
             if refusal.reason is Reason.UNKNOWN_TOURNAMENT:
                 return False
             raise
-        # Memory may lag the store, but no match is ever sealed again, so that is safe.
-        bout = ledger.by_match_id.get(match_id)
-        return bout is None or ledger.is_sealed(bout)
+        return not tournament.ledger.has_opened(match_id)
 
     def match_ended(self, match_id: str, record: Record) -> None:
         if record.tournament_id:

@@ -50,7 +50,7 @@ class Progress:
             self._bar.console.print(Text(printable(line)), soft_wrap=True)
 
     def show(self, tournament: v1.Tournament) -> None:
-        if self._expected:
+        if self._expected and not tournament.HasField("end_time"):
             self._tell("who", self._roll_call(tournament), _SECONDS_BETWEEN_ROLL_CALLS)
         line, total = _line(tournament), tournament.match_count
         if self._bar.disable:
