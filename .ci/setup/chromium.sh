@@ -1,0 +1,3 @@
+# Chromium for tests/web, and a font, without which it lays out no text.
+command -v chromium >/dev/null || apt_install chromium
+[ -d /usr/share/fonts/truetype/dejavu ] || apt_install fonts-dejavu-core

@@ -1,0 +1,124 @@
+import * as v1 from "cardhall-client/v1";
+import { Spread } from "../../cards/card";
+import { INK, type Suit, suitedFace } from "../../cards/suited";
+import { FaceDownPile, FaceUpPile, placeName, Spot } from "../../table/piles";
+import { counted, type Names, signed } from "../../words";
+import { adding, cardNames, type Drawing } from "../drawing";
+
+const Kind = v1.FiveCrownsMeldsMove_Kind;
+const Suits = v1.FiveCrownsMeldsCard_Suit;
+
+const STARS: Suit = { shape: "star", ink: "#b57a00" };
+const SUITS: Partial<Record<v1.FiveCrownsMeldsCard_Suit, Suit>> = {
+  [Suits.HEARTS]: { shape: "heart", ink: INK.red },
+  [Suits.CLUBS]: { shape: "club", ink: "#1f7a3d" },
+  [Suits.SPADES]: { shape: "spade", ink: INK.black },
+  [Suits.DIAMONDS]: { shape: "diamond", ink: "#1c62b8" },
+};
+
+const face = ({ rank, suit }: v1.FiveCrownsMeldsCard) => suitedFace(rank, SUITS[suit] ?? STARS);
+
+export const fiveCrownsMelds: Drawing<
+  v1.FiveCrownsMeldsView,
+  v1.FiveCrownsMeldsMove,
+  v1.FiveCrownsMeldsEvent,
+  v1.FiveCrownsMeldsResult
+> = {
+  cover: [7, 8, 9].map((rank) => suitedFace(rank, STARS)),
+  goal: "Lay down sets and runs for their points. The highest total wins.",
+  rules: [
+    "A set is three or more cards of one rank. A run is three or more in a row in one suit.",
+    "On your turn, draw once and lay as many melds as you like, in any order. Then end your turn.",
+    "Melded cards score their face value; court cards score 10 and aces 15. Cards left in hand cost nothing.",
+    "A round ends when a hand is empty, or when the draw pile is out and nobody melds.",
+  ],
+  unit: "Points",
+  face,
+
+  scene: (view, name, past) => ({
+    stage: `Round ${view.round}`,
+    centre: (
+      <>
+        <FaceDownPile label="Draw pile" size={view.drawPileSize} />
+        <FaceUpPile label="Turned up" faces={view.discardPile.slice(0, 1).map(face)} />
+        <Melds past={past} name={name} />
+      </>
+    ),
+    seats: view.seats.map(({ total = 0, roundScores }, seat) => ({
+      score: total,
+      roundScores,
+      titles: [seat === view.dealer && "Dealer"],
+    })),
+  }),
+
+  action(move) {
+    const cards = move.cards.map(face);
+    switch (move.kind) {
+      case Kind.DRAW:
+        return { label: "Draw a card", deed: "drew a card", pile: v1.Zone.DRAW_PILE };
+      case Kind.MELD:
+        return { label: `Meld ${cards.length} cards`, deed: `melded ${cardNames(cards)}`, cards };
+      default:
+        return { label: "End turn", deed: "ended the turn" };
+    }
+  },
+
+  prompt(moves) {
+    const kinds = new Set(moves.map(({ kind }) => kind));
+    if (kinds.has(Kind.MELD)) return "You hold a set or a run. Pick its cards to meld it.";
+    return kinds.has(Kind.DRAW) ? "Nothing to meld yet. Draw a card." : "Nothing to meld.";
+  },
+
+  tell({ kind }, name) {
+    if (kind.case === "roundStarted") {
+      return `Round ${kind.value.round}: ${name(kind.value.dealer)} dealt`;
+    }
+    if (kind.case !== "meldScored") return;
+    const shape = kind.value.shape === v1.FiveCrownsMeldsEvent_MeldScored_Shape.SET ? "set" : "run";
+    return `${name(kind.value.seat)} scored ${kind.value.points} for the ${shape}`;
+  },
+
+  roundEnd({ kind }, name) {
+    if (kind.case !== "roundScored") return;
+    const { round, wentOut, scores, totals } = kind.value;
+    return {
+      round,
+      reason:
+        wentOut === undefined
+          ? "The draw pile ran out, and nobody melded."
+          : `${name(wentOut)} laid down every card.`,
+      seats: scores.map((score, seat) => ({
+        working: `${counted(totals[seat] ?? 0, "point")} in all`,
+        gain: signed(score),
+      })),
+    };
+  },
+
+  tally: (scores, { kind }) =>
+    kind.case === "meldScored" ? adding(scores, kind.value.seat, kind.value.points) : scores,
+
+  ending: () => "The last round is over. The highest total wins.",
+};
+
+/** The view has one discard pile. The events say whose melds it is made of. */
+function Melds({ past, name }: { past: v1.FiveCrownsMeldsEvent[]; name: Names }) {
+  const round = past.slice(past.findLastIndex(({ kind }) => kind.case === "roundStarted"));
+  const scored = round.flatMap(({ kind }) => (kind.case === "meldScored" ? [kind.value] : []));
+  const laid = round.flatMap(({ kind }) =>
+    kind.case === "cardsMoved" &&
+    kind.value.source?.zone === v1.Zone.HAND &&
+    kind.value.target?.zone === v1.Zone.DISCARD_PILE
+      ? [kind.value.cards.map(face)]
+      : [],
+  );
+  return (
+    <div class="melds" data-place={placeName(v1.Zone.DISCARD_PILE)}>
+      {laid.length === 0 && <p>Melds go here</p>}
+      {laid.map((faces, at) => (
+        <Spot key={cardNames(faces)} label={`${name(scored[at]?.seat)} +${scored[at]?.points}`}>
+          <Spread faces={faces} />
+        </Spot>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import { useMemo } from "preact/hooks";
+import { Panel } from "../shell/controls";
+import { gameEventsOf } from "../table/story";
+import { figure, namesOf, range } from "../words";
+import type { Recording } from "./recording";
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [28, 296, 8, 104];
+// Lines differ in their dashes as well as their colour.
+const DASHES = ["", "7 3", "2 3", "9 3 2 3", "4 4", "13 3", "2 6", "7 3 2 3 2 3", "4 8"];
+
+interface PlotProps {
+  recording: Recording;
+  move: number;
+  onSeek: (move: number) => void;
+}
+
+export function ScorePlot({ recording, move, onSeek }: PlotProps) {
+  const { match, drawing, steps } = recording;
+  const name = namesOf(match.seats);
+  const seats = range(match.seats.length);
+  const last = Math.max(1, steps.length - 1);
+  const x = (move: number) => LEFT + ((RIGHT - LEFT) * move) / last;
+
+  const { scores, ticks, y, lines } = useMemo(() => {
+    let now = seats.map(() => 0);
+    const scores = steps.map((step) => {
+      now = gameEventsOf(step).reduce(drawing.tally, now);
+      return now;
+    });
+    const low = scores.reduce((least, row) => Math.min(least, ...row), 0);
+    const high = scores.reduce((most, row) => Math.max(most, ...row), 1);
+    const y = (score: number) => BOTTOM - ((BOTTOM - TOP) * (score - low)) / (high - low);
+    const lines = seats.map((seat) =>
+      scores.map((row, at) => `${at ? `H${x(at)}V` : `M${LEFT} `}${y(row[seat] ?? 0)}`).join(""),
+    );
+    return { scores, y, lines, ticks: [...new Set([low, Math.round((low + high) / 2), high])] };
+  }, [recording]);
+
+  function seek({ currentTarget, clientX }: PointerEvent) {
+    const box = (currentTarget as Element).getBoundingClientRect();
+    const at = (300 * (clientX - box.left)) / box.width;
+    onSeek(Math.round((last * (at - LEFT)) / (RIGHT - LEFT)));
+  }
+
+  const stroke = (seat: number, d?: string) => (
+    <path key={seat} class={`series hue-${seat}`} d={d} stroke-dasharray={DASHES[seat]} />
+  );
+  return (
+    <Panel title={`${drawing.unit} by move`}>
+      <svg
+        class="plot"
+        viewBox="0 0 300 112"
+        role="img"
+        aria-label="Plot of scores"
+        onPointerUp={seek}
+      >
+        {ticks.map((tick) => (
+          <g key={tick}>
+            <path class="rule" d={`M${LEFT} ${y(tick)}H${RIGHT}`} />
+            <text x={LEFT - 5} y={y(tick) + 3}>
+              {figure(tick)}
+            </text>
+          </g>
+        ))}
+        {seats.map((seat) => stroke(seat, lines[seat]))}
+        <path class="cursor" d={`M${x(move)} 0V112`} />
+      </svg>
+      <ul class="legend">
+        {seats.map((seat) => (
+          <li key={seat}>
+            <svg viewBox="0 0 24 4" aria-hidden="true">
+              {stroke(seat, "M0 2H24")}
+            </svg>
+            {name(seat)} <b>{figure(scores[move]?.[seat] ?? 0)}</b>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

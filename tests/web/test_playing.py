@@ -1,0 +1,148 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from cardhall import v1
+from cardhall.engine import GAME_IDS
+from tests.web.visitor import CARD_TO_PICK, PHONE, RESULT, YOUR_TURN
+
+NAMES = ["You", "Greedy 1", "Greedy 2", "Greedy 3"]
+# Options for a match of several rounds, and how many ends of rounds it shows.
+WHOLE_MATCHES = {
+    "junipoak": ({"max_rounds": 2, "losing_score": 1000}, 2),
+    "five-crowns-junior": ({"max_laps": 2}, 5),
+    "five-crowns-melds": ({"rounds": 2}, 2),
+    "joker-poker": ({}, 0),
+}
+
+
+def moves_of(client, match_id, seat):
+    entries = client.get_log(match_id).entries
+    return [it.move for it in entries if it.HasField("move") and it.move.seat == seat]
+
+
+def test_a_newcomer_is_playing_paced_bots_after_one_click(visit, client):
+    newcomer = visit(motion="no-preference")
+    newcomer.press("Play now")
+    match = client.get_match(newcomer.arrive())
+    assert [seat.bot for seat in match.seats] == ["", "greedy", "greedy"]
+    assert match.timing.bot_pace.ToMilliseconds() >= 500
+    expect(newcomer.page.locator(".rules li").first).to_be_visible()
+    assert len(newcomer.hand()) >= 4
+
+
+@pytest.mark.parametrize("game", GAME_IDS)
+def test_a_whole_match_is_played_by_clicks(visit, client, game):
+    options, rounds = WHOLE_MATCHES[game]
+    player = visit(motion="no-preference" if game == "joker-poker" else "reduce")
+    match_id = player.set_up(game, ["You"] + 3 * ["Greedy bot"], **options)
+    player.play_to_the_end()
+
+    scores = list(client.get_match(match_id).outcome.result.scores)
+    assert player.result() == dict(zip(NAMES, scores, strict=True))
+    assert player.rounds_read == rounds
+    assert {move.cause for move in moves_of(client, match_id, 0)} == {v1.MoveMade.CAUSE_PLAYER}
+    written = [str(score).replace("-", "−") for score in scores]
+    expect(player.page.locator(".sheet td:last-child")).to_have_text(written)
+
+    player.press("Watch the replay")
+    player.press("Last move")
+    expect(player.page.locator(".legend b")).to_have_text(written)
+
+
+def test_the_raised_cards_are_those_that_complete_a_legal_move(visit, client):
+    match = client.create_match("junipoak", [v1.Player(), "greedy"], seed="web")
+    seat = match.seats[0]
+    for update in client.watch(seat):
+        plays = [[it.value for it in each.move.junipoak.cards] for each in update.legal_moves]
+        if len(plays) > 1 and any(len(set(play)) == 2 == len(play) for play in plays):
+            break
+        if plays:
+            client.submit(seat, update, 0)
+    player = visit(script=f"localStorage['cardhall.seat.{match.match_id}'] = '{seat.token}'")
+    page = player.go(f"#/match/{match.match_id}").page
+    page.wait_for_selector(YOUR_TURN)
+    assert set(player.cards(".fits")) == {str(card) for play in plays for card in play}
+
+    low, high = next(play for play in plays if len(set(play)) == 2 == len(play))
+    player.pick(str(low))
+    rests = [play[: play.index(low)] + play[play.index(low) + 1 :] for play in plays if low in play]
+    assert set(player.cards(CARD_TO_PICK)) == {str(card) for rest in rests for card in rest}
+    player.pick(str(high))
+    player.press(f"Play {low} + {high}")
+    expect(page.get_by_role("log")).to_contain_text(f"You played {low} + {high}")
+
+
+def test_a_match_is_played_by_keyboard_alone(visit, client):
+    player = visit()
+    page, keys = player.page, player.page.keyboard
+    page.wait_for_selector(".game")
+    while page.evaluate("document.activeElement.hash") != "#/new/five-crowns-junior":
+        keys.press("Tab")
+    keys.press("Enter")
+    for label, typed in {"Players": "2", "pace": "I", "Seed": "web", "turns a seat": "1"}.items():
+        field = page.get_by_label(label)
+        field.wait_for()
+        while not field.evaluate("it => it === document.activeElement"):
+            keys.press("Tab")
+        keys.type(typed)
+    keys.press("Enter")
+    match_id = player.arrive()
+
+    for _ in range(5):
+        expect(page.get_by_role("button", name="Draw a card")).to_be_focused()
+        keys.press("Enter")
+        expect(page.locator(".hand .fits").first).to_be_focused()
+        second = player.hand()[1]
+        for key in ("ArrowRight", "Space", "Tab"):
+            keys.press(key)
+        expect(page.locator(".moves :focus")).to_have_text(re.compile(f"Discard {second}|Go out"))
+        keys.press("Enter")
+        expect(page.get_by_role("button", name="Continue")).to_be_focused()
+        keys.press("Enter")
+    expect(page.locator(RESULT)).to_be_visible()
+    assert len(moves_of(client, match_id, 0)) == 10
+
+
+def test_a_full_table_is_played_by_touch_on_a_phone(visit):
+    player = visit(device=PHONE)
+    player.page.wait_for_selector(".game")
+    assert not player.overflows()
+    player.set_up("joker-poker", ["You"] + 8 * ["Random bot"], max_rolls=3)
+    assert player.move()
+    boxes = [plate.bounding_box() for plate in player.page.locator(".plate").all()]
+    assert len(boxes) == 9
+    assert all(0 <= box["x"] <= PHONE["viewport"]["width"] - box["width"] for box in boxes)
+    player.play_to_the_end()
+    assert len(player.result()) == 9
+    assert not player.overflows()
+
+
+def test_each_colour_has_a_shape_of_its_own(visit, client):
+    match = client.create_match("five-crowns-junior", 2 * ["greedy"], seed="web")
+    *_, _ = client.watch(match)
+    cards = visit(f"#/replay/{match.match_id}").page.locator(".face-down .card")
+    cards.first.wait_for(state="attached")
+    looks = cards.evaluate_all(
+        "all => all.map(it => [it.ariaLabel, it.querySelector('path').getAttribute('d')])"
+    )
+    pairs = {(name.split()[0], shape) for name, shape in looks}
+    assert len(pairs) == len(dict(pairs)) == len(set(dict(pairs).values())) == 5
+
+
+def test_a_player_has_a_clock_and_can_leave_forced_moves_resign_and_play_again(visit, client):
+    player = visit()
+    match_id = player.set_up("junipoak", clock="20 s a move + 2 min", max_rounds=1)
+    expect(player.page.get_by_role("timer", name="Time left")).to_have_text(re.compile(r"\d:\d\d"))
+    player.page.get_by_label("forced moves").check()
+    while "(forced)" not in player.page.get_by_role("log").inner_text():
+        assert player.move()
+    player.press("Resign")
+    player.play_to_the_end()
+    expect(player.page.locator(RESULT)).to_contain_text("Greedy won")
+
+    player.press("Play again")
+    expect(player.page).not_to_have_url(re.compile(match_id))
+    assert client.get_match(player.arrive()).origin.rematch_of == match_id
+    assert player.hand()

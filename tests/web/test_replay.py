@@ -1,0 +1,137 @@
+import gzip
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from cardhall import v1
+from tests.support.servers import cardhall
+from tests.web.visitor import PHONE, RESULT, ROUND_END, YOUR_TURN
+
+DROP = """bytes => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], "match.jsonl.gz"));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def match(client):
+    made = client.create_match("junipoak", 2 * ["greedy"], options={"max_rounds": 2}, seed="web")
+    *_, _ = client.watch(made)
+    return client.get_match(made)
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """A log of a match that the page's server has never seen."""
+    path = tmp_path_factory.mktemp("logs") / "match.jsonl"
+    cardhall("play", "joker-poker", "--seats", "greedy,random", "--seed", "web", "--log", path)
+    return path.read_bytes()
+
+
+def hand_at(client, match, move, seat):
+    vantage = v1.Vantage(move_number=move, seat=seat)
+    request = v1.GetPositionRequest(match_id=match.match_id, vantage=vantage)
+    view = client.call(client.logs.GetPosition, request).update.view
+    return [str(card.value) for card in view.junipoak.hand]
+
+
+def choose(viewer, content):
+    file = {"name": "match.jsonl", "mimeType": "text/plain", "buffer": content}
+    viewer.page.locator("[type=file]").set_input_files(file)
+
+
+def test_a_stored_match_is_stepped_scrubbed_and_played(visit, match):
+    viewer = visit("#/replays")
+    viewer.page.locator(f"[href='#/replay/{match.match_id}']").click()
+    viewer.wait_for_move(0)
+    viewer.press("Step forward")
+    viewer.wait_for_move(1)
+    viewer.page.get_by_role("slider").fill("20")
+    viewer.wait_for_move(20)
+    viewer.press("Step back")
+    viewer.wait_for_move(19)
+    viewer.page.keyboard.press("ArrowLeft")
+    viewer.wait_for_move(18)
+    viewer.page.get_by_role("slider").fill(str(match.move_number - 2))
+    viewer.press("Autoplay")
+    assert sorted(viewer.result().values()) == sorted(match.outcome.result.scores)
+
+
+def test_a_link_opens_a_move_through_one_seats_eyes(visit, client, match):
+    viewer = visit(f"#/replay/{match.match_id}?move=12")
+    viewer.wait_for_move(12)
+    hands = [hand_at(client, match, 12, seat) for seat in (0, 1)]
+    assert [viewer.cards(".near"), viewer.cards(".far")] == hands
+    viewer.page.get_by_label("View", exact=True).select_option(label="Greedy 2")
+    expect(viewer.page).to_have_url(re.compile("move=12&view=1$"))
+
+    other = visit(viewer.page.get_by_label("Link to this move").input_value(), device=PHONE)
+    other.wait_for_move(12)
+    assert [other.cards(".near"), other.cards(".far")] == [hands[1], []]
+    assert not other.overflows()
+    other.page.get_by_label("View", exact=True).select_option(label="A spectator")
+    expect(other.page.locator(".seat .card[aria-label]")).to_have_count(0)
+
+
+def test_the_end_of_a_round_shows_its_scores(visit, client, match):
+    entries = client.get_log(match.match_id).entries
+    number, scored = next(
+        (entry.move.move_number + 1, event.junipoak.round_scored)
+        for entry in entries
+        for event in entry.events
+        if event.junipoak.HasField("round_scored")
+    )
+    viewer = visit(f"#/replay/{match.match_id}?move={number}")
+    gains = [f"{score:+}".replace("-", "−") if score else "0" for score in scored.scores]
+    expect(viewer.page.locator(f"{ROUND_END} li > b")).to_have_text(gains)
+    assert sum(map(int, viewer.cards(ROUND_END))) == sum(scored.hand_values)
+
+
+def test_playing_on_starts_from_that_move_with_that_hand(visit, client, match):
+    viewer = visit(f"#/replay/{match.match_id}?move=12")
+    viewer.press("Play on from here")
+    fork = client.get_match(viewer.arrive())
+    assert (fork.origin.fork.match_id, fork.origin.fork.move_number) == (match.match_id, 12)
+    (seat,) = (it.seat for it in fork.seats if not it.bot)
+    assert viewer.hand() == hand_at(client, match, 12, seat)
+    assert viewer.move()
+
+
+def test_a_dropped_file_is_replayed_and_stored_only_to_play_on(visit, client, exported):
+    viewer = visit("#/replays")
+    viewer.page.wait_for_selector(".drop")
+    viewer.page.get_by_label("Finished matches").locator("li, .hint").first.wait_for()
+    viewer.page.evaluate(DROP, list(gzip.compress(exported)))
+    viewer.press("Last move")
+    expect(viewer.page.locator(RESULT)).to_contain_text("won")
+    assert not any(match.imported for match in client.list_matches())
+
+    viewer.press("First move")
+    viewer.press("Play on from here")
+    viewer.page.wait_for_selector(YOUR_TURN)
+    assert client.get_match(client.get_match(viewer.arrive()).origin.fork.match_id).imported
+
+
+def test_a_file_of_several_matches_offers_each(visit, server, match, exported):
+    stored = cardhall("export", match.match_id, "--server", server.address).stdout
+    viewer = visit("#/replays")
+    choose(viewer, exported + stored.encode())
+    expect(viewer.page.locator("h1")).to_have_text("Joker Poker")
+    viewer.page.get_by_label("Match", exact=True).select_option(index=1)
+    expect(viewer.page.locator("h1")).to_have_text("Junipoak")
+
+
+def test_a_bad_file_is_explained(visit, exported):
+    viewer = visit("#/replays")
+    for content, words in [
+        (b"", "empty"),
+        (b"hello\n", "not a Cardhall log: line 1"),
+        (gzip.compress(exported)[:-40], "damaged or cut short"),
+        (exported.replace(b"SUIT_HEARTS", b"SUIT_CLUBS", 1), "entry"),
+    ]:
+        choose(viewer, content)
+        expect(viewer.page.get_by_role("alert")).to_contain_text(words, ignore_case=True)
+    viewer.press("Replays")
+    expect(viewer.page.locator(".drop")).to_be_visible()
