@@ -1,0 +1,1 @@
+"""Putting a bot through what a real server and network can do to it."""
