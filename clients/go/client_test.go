@@ -167,6 +167,20 @@ func TestPlayEndsWithTheBotsErrorOrTheContexts(t *testing.T) {
 	}
 }
 
+func TestABotsErrorEndsItsTournament(t *testing.T) {
+	client, enough := connect(t, time.Minute), errors.New("enough")
+	create := &pb.CreateTournamentRequest{Settings: &pb.TournamentSettings{GameId: game}, Seed: new("go")}
+	asOwner := cardhall.WithToken(t.Context(), must(client.Tournaments.CreateTournament(t.Context(), create)).OwnerToken)
+	field := []*pb.RegisterEntrantsRequest_Entrant{{Name: "ours"}, {Name: "theirs", Bot: "random"}}
+	registered := must(client.Tournaments.RegisterEntrants(asOwner, &pb.RegisterEntrantsRequest{Entrants: field}))
+	must(client.Tournaments.StartTournament(asOwner, &pb.StartTournamentRequest{}))
+
+	failing := func(context.Context, *pb.Update) (*pb.LegalMove, error) { return nil, enough }
+	if _, err := client.PlayTournament(t.Context(), failing, registered.Entrants[0].Token, nil); err != enough {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAServerThatNeverAnswersIsGivenUpOnByName(t *testing.T) {
 	down := func(context.Context, string, any, any, *grpc.ClientConn, grpc.UnaryInvoker, ...grpc.CallOption) error {
 		return status.Error(codes.Unavailable, "refused")

@@ -2,11 +2,11 @@ GO_CLIENT := clients/go
 
 .PHONY: go lint-go format-go generate-go grpcurl no-go
 
+# `make test` runs this client's tests through pytest, which builds it or says why it cannot.
 ifneq ($(shell command -v go),)
 lint: lint-go
 format: format-go
 generate: generate-go
-test: go
 else
 lint generate: no-go
 endif

@@ -3,11 +3,11 @@ TYPESCRIPT_PACKAGES := $(TYPESCRIPT)/node_modules/.package-lock.json
 
 .PHONY: typescript lint-typescript format-typescript generate-typescript no-node
 
+# `make test` runs this client's tests through pytest, which builds it or says why it cannot.
 ifneq ($(shell command -v npm),)
 lint: lint-typescript
 format: format-typescript
 generate: generate-typescript
-test: typescript
 else
 lint generate: no-node
 endif

@@ -18,16 +18,29 @@ HOW_TO_GET = {
     "npm": "install Node 20 or newer, with npm",
 }
 
+# Commands that fail on a release that is too old.
+_VERSION_CHECKS = {
+    "go": ["go", "-C", ROOT / "clients/go", "list", "-m"],
+    "node": ["node", "-e", "process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)"],
+}
+
 
 def need(program, how=None):
     """The program's path. `how` says how to get one that is not in HOW_TO_GET."""
     places = os.pathsep.join([os.environ["PATH"], str(ROOT / "build/bin")])
-    if path := shutil.which(program, path=places):
+    path = shutil.which(program, path=places)
+    if path and _is_new_enough(program):
         return path
-    message = f"{program} is missing. To run this test, {how or HOW_TO_GET[program]}."
+    problem = "too old" if path else "missing"
+    message = f"{program} is {problem}. To run this test, {how or HOW_TO_GET[program]}."
     if os.environ.get("CI"):
         pytest.fail(message)
     pytest.skip(message)
+
+
+def _is_new_enough(program):
+    check = _VERSION_CHECKS.get(program)
+    return not check or subprocess.run(check, capture_output=True).returncode == 0
 
 
 def run(*command, env=None, **options):

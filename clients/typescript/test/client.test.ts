@@ -13,7 +13,13 @@ import {
   connect,
   grpcTransport,
 } from "cardhall-client/node";
-import { MatchService, MatchStatus, type Update } from "cardhall-client/v1";
+import {
+  MatchService,
+  MatchStatus,
+  TournamentService,
+  TournamentStatus,
+  type Update,
+} from "cardhall-client/v1";
 
 const { CARDHALL_SERVER: address, CARDHALL_URL: baseUrl } = process.env;
 assert(address && baseUrl, "set CARDHALL_SERVER and CARDHALL_URL");
@@ -137,6 +143,35 @@ test("a quick match is filled with bots", async () => {
   const client = new Client(baseUrl);
   const seat = await client.quickMatch(GAME, {}, { options: short.options, waitMs: 1 });
   assert.equal((await client.play(firstMove, seat)).status, MatchStatus.FINISHED);
+});
+
+async function enterTournament(client: Client): Promise<{ id: string; token: string }> {
+  const { createTournament, registerEntrants, startTournament } = TournamentService.method;
+  const settings = { gameId: GAME, deals: 2 };
+  const created = await client.call(createTournament, { settings, seed: short.seed });
+  const owner = { token: created.ownerToken };
+  const field = [{ name: "ours" }, { name: "theirs", bot: "random" }];
+  const { entrants } = await client.call(registerEntrants, { entrants: field }, owner);
+  await client.call(startTournament, {}, owner);
+  return { id: created.tournamentId, token: entrants[0]?.token ?? assert.fail() };
+}
+
+test("a tournament is played and watched over fetch", async () => {
+  const client = new Client(baseUrl);
+  const { id, token } = await enterTournament(client);
+  const [lastWord, progress] = await Promise.all([
+    client.playTournament(firstMove, token, { capacity: 2 }),
+    all(client.watchTournament(id)),
+  ]);
+  assert.equal(lastWord.status, TournamentStatus.FINISHED);
+  assert.equal(progress.at(-1)?.endedCount, 2);
+});
+
+test("a bot's exception ends its tournament", async () => {
+  const client = connect(address);
+  const { token } = await enterTournament(client);
+  const broken = () => Promise.reject(new Error("out of ideas"));
+  await assert.rejects(client.playTournament(broken, token, { capacity: 2 }), /out of ideas/);
 });
 
 test("a caller's own mistakes are named and not retried", async () => {

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
-from typing import Final, Self
+from typing import TYPE_CHECKING, Final, Self
 
 from cardhall.service.access.callers import Gate
 from cardhall.service.access.keys import Keyring
@@ -17,7 +17,9 @@ from cardhall.service.logger import Logger, make_logger
 from cardhall.service.settings import Settings
 from cardhall.service.store import SqliteStore, Store, StoreError
 from cardhall.service.transports.grpc import GrpcTransport
-from cardhall.service.transports.http import HttpTransport
+
+if TYPE_CHECKING:
+    from cardhall.service.transports.http import HttpTransport
 
 _DRAIN_SECONDS: Final = 5
 
@@ -89,6 +91,9 @@ class Server:
             raise StartupError(f"cannot listen on {settings.address(settings.port)}") from None
         closers.push_async_callback(self._drain)
         if settings.http_port is not None:
+            # Only now, since the private server of a command has no HTTP and should start fast.
+            from cardhall.service.transports.http import HttpTransport
+
             http = HttpTransport(self.backend, served, settings)
             self.http_address = settings.address(await http.start(settings.http_port))
             self._http = http
