@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+COMPILED_BIN := .venv-compiled/bin
+COMPILED := .venv-compiled/ready
+SOURCES := $(shell find engine service clients/python/cardhall -name __pycache__ -prune -o -type f -print)
 
-.PHONY: serve test lint format generate golden lock
+.PHONY: serve compiled test test-compiled lint format generate golden lock
 
-serve: $(READY) ## Start a server on cardhall.db. Pass flags as ARGS="--port 50052".
-	@$(BIN)/cardhall serve $(ARGS)
+serve: $(COMPILED) ## Start a server on cardhall.db. Pass flags as ARGS="--port 50052".
+	@$(COMPILED_BIN)/cardhall serve $(ARGS)
+
+compiled: $(COMPILED) ## Build the wheel, with the engine compiled, and install it in .venv-compiled.
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-compiled: $(READY) $(COMPILED) ## Test the compiled engine, and compare its games with the pure one's.
+	.ci/check-compiled
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -33,7 +41,7 @@ golden: $(READY) ## Write the golden files that are missing. Existing ones never
 -include clients/*/targets.mk
 
 lock: $(BIN)/uv ## Pin the dependencies again. ARGS=--upgrade moves them forward.
-	$(BIN)/uv pip compile --quiet --universal --no-annotate --python-version 3.11 --all-extras --group dev \
+	$(BIN)/uv pip compile --quiet --universal --no-annotate --python-version 3.11 --all-extras --group dev --group bench \
 		--custom-compile-command "make lock" --output-file constraints.txt $(ARGS) pyproject.toml
 
 $(BIN)/uv:
@@ -43,4 +51,15 @@ $(BIN)/uv:
 
 $(READY): $(BIN)/uv pyproject.toml constraints.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[rl]" --group dev
+	@touch $@
+
+$(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SOURCES)
+	@echo "Building Cardhall. The first compile takes a minute."
+	@rm -rf build/wheel
+	@$(BIN)/uv build --quiet --wheel --python $(BIN)/python --out-dir build/wheel
+	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-compiled
+	@$(BIN)/uv pip install --quiet --python $(COMPILED_BIN)/python --constraint constraints.txt \
+		--reinstall-package cardhall "$$(echo build/wheel/*.whl)[rl]" pytest pytest-asyncio pytest-timeout
+	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
+		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@

@@ -43,7 +43,8 @@ def of_type(kind, events):
 def snapshot(state):
     """Everything that a state holds, as a value that later moves cannot change."""
     passing = ("notation", "_chance", "_legal")
-    return repr(sorted(item for item in vars(state).items() if item[0] not in passing))
+    held = state.__getstate__()  # A compiled state has no vars().
+    return repr(sorted(item for item in held.items() if item[0] not in passing))
 
 
 def refusal(state, move):

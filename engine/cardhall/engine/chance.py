@@ -3,6 +3,8 @@
 from hashlib import sha256, shake_256
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 SEED_BYTES: Final = 32
 
 
@@ -40,6 +42,7 @@ class Stream:
         return self._bytes[self._used - 1]
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Chance:
     """Every use has its own labelled stream, so how the seats play never changes a later deal."""
 

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import MalformedMove
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 
 
+@mypyc_attr(serializable=True)
 class Move:
     """A kind with its cards or number. The order of the cards makes no difference to equality."""
 
@@ -48,6 +51,7 @@ class Takes(Enum):
     NUMBER = "a number from 1 up"
 
 
+@mypyc_attr(serializable=True)
 class Notation:
     """A game's cards and kinds of move."""
 

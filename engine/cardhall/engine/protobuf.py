@@ -20,10 +20,10 @@ from cardhall.engine.cards import Card
 from cardhall.engine.errors import EngineError, MalformedMove
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
+from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
 from cardhall.engine.registry import game_module
-from cardhall.engine.state import Result, View
 from cardhall.engine.wire import CardsPart, Field, Layout, MessagePart, Part
 
 Decode = Callable[[Any], Any]

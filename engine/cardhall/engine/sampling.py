@@ -6,9 +6,10 @@ from random import Random
 from cardhall.engine.chance import SEED_BYTES, Chance
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.engine.game import Game
+from cardhall.engine.model import View
 from cardhall.engine.options import Options
 from cardhall.engine.registry import game_module
-from cardhall.engine.state import State, View
+from cardhall.engine.state import State
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory
 
 

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 from random import Random
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine.chance import Chance
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options
 
 
+@mypyc_attr(native_class=False)
 @dataclass(slots=True)
 class Tally:
     """Sums over games."""

@@ -2,32 +2,17 @@
 
 from bisect import insort
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from dataclasses import replace
 from typing import Self
+
+from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import HAND_OF, Card, Pile, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
-
-
-@dataclass(slots=True)
-class View:
-    """What one viewer knows. Each game adds its table."""
-
-    hand: tuple[Card, ...]
-    seats: tuple[object, ...]  # What everybody knows of each seat, in the game's own type.
-    hidden: tuple[Pile, ...] = field(default=(), kw_only=True)  # Only open_view() fills it.
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    scores: tuple[int, ...]
-    ranks: tuple[int, ...]
-    rounds: tuple[tuple[int, ...], ...]  # Each round's scores, in a game scored by round.
-    reason: IntEnum
 
 
 def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int, ...]:
@@ -36,6 +21,7 @@ def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int,
     return tuple([in_order.index(standing) + 1 for standing in standings])
 
 
+@mypyc_attr(serializable=True)
 class State:
     """A game in progress, hidden cards and all. Get one from new_game() or Game.start()."""
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from cardhall.engine.cards import Card, Place, Zone
 from cardhall.engine.events import CardsMoved, Event, RoundStarted
 from cardhall.engine.game import Game
+from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
 from cardhall.engine.registry import game_module
-from cardhall.engine.state import Result, View
 
 
 class Style:

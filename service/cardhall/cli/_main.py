@@ -86,7 +86,9 @@ def _read_environment(command: Any) -> None:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"cardhall {import_module('importlib.metadata').version('cardhall')}")
+        version = import_module("importlib.metadata").version("cardhall")
+        engine = "compiled" if import_module("cardhall.engine").COMPILED else "pure-Python"
+        print(f"cardhall {version} ({engine} engine)")
         raise typer.Exit
 
 

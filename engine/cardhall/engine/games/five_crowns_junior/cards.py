@@ -5,6 +5,8 @@ from enum import IntEnum
 from functools import cache
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
 
@@ -19,6 +21,7 @@ class Color(IntEnum):
     BLUE = 5
 
 
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True, slots=True, repr=False)
 class Card(cards.Card):
     color: Color

@@ -5,6 +5,8 @@ from enum import IntEnum
 from itertools import combinations
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
 
@@ -17,6 +19,7 @@ class Suit(IntEnum):
     DIAMONDS = 5
 
 
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True, slots=True, repr=False)
 class Card(cards.Card):
     rank: int

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
 
@@ -33,6 +35,7 @@ class Allowed(IntEnum):
     BLACK = 6
 
 
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True, slots=True, repr=False)
 class Card(cards.Card):
     rank: int  # Ace 1 to king 13, or 0 on a joker.

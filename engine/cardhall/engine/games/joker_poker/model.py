@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from cardhall.engine import options, state
+from cardhall.engine import model, options
 from cardhall.engine.cards import Card
 from cardhall.engine.events import Event
 from cardhall.engine.games.joker_poker.cards import Allowed
@@ -24,7 +24,7 @@ class Seat:
 
 
 @dataclass(slots=True)
-class View(state.View):
+class View(model.View):
     seats: tuple[Seat, ...]
     played_pile: tuple[Card, ...]
     draw_pile_size: int
@@ -48,5 +48,5 @@ class EndReason(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Result(state.Result):
+class Result(model.Result):
     reason: EndReason

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
 
 
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True, slots=True, repr=False)
 class Card(cards.Card):
     value: int  # 0 on the Shamrock.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from cardhall.engine import options, state
+from cardhall.engine import model, options
 from cardhall.engine.cards import Card
 from cardhall.engine.events import Event
 from cardhall.engine.options import flag, number
@@ -34,7 +34,7 @@ class Seat:
 
 
 @dataclass(slots=True)
-class View(state.View):
+class View(model.View):
     seats: tuple[Seat, ...]
     centre: tuple[Card, ...]
     round: int
@@ -109,6 +109,6 @@ class EndReason(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Result(state.Result):
+class Result(model.Result):
     reason: EndReason
     losers: tuple[int, ...]

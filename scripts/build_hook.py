@@ -1,0 +1,102 @@
+"""Compiles the engine with mypyc when a wheel is built. docs/engine.md says how to turn it off."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any, Final
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# The models stay interpreted: mypyc drops the annotations that the protobuf mapping reads.
+HOT_MODULES: Final = [
+    "engine/chance.py",
+    "engine/features.py",
+    "engine/moves.py",
+    "engine/shared_piles.py",
+    "engine/simulation.py",
+    "engine/state.py",
+    "engine/wire.py",
+    "engine/games/*/cards.py",
+    "engine/games/*/cut.py",
+    "engine/games/*/encoding.py",
+    "engine/games/*/rules.py",
+    "rl/spaces.py",
+    "service/match/wire.py",
+]
+LIBRARY: Final = "cardhall.engine._native"
+
+PROBE: Final = """
+from setuptools import Extension, setup
+open("probe.c", "w").write("#include <Python.h>\\nPyMODINIT_FUNC PyInit_probe(void) {return 0;}")
+setup(packages=[], ext_modules=[Extension("probe", ["probe.c"])])
+"""
+
+# Hidden symbols let the C compiler inline one compiled function into another.
+COMPILE: Final = """
+import sys
+from mypyc.build import mypycify
+from setuptools import setup
+flags = ["--config-file=", "--explicit-package-bases", "--no-site-packages"]
+flags += ["--ignore-missing-imports", "--follow-imports=silent"]
+extensions = mypycify(flags + {files}, group_name="{library}", opt_level="2", debug_level="0")
+for extension in extensions if sys.platform != "win32" else []:
+    extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden", "-g0"]
+setup(packages=[], ext_modules=extensions)
+"""
+
+
+class CompileEngine(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version == "editable":
+            return
+        # The folder is kept, so that a change elsewhere does not run the C compiler again.
+        folder = Path(self.root, "build", f"mypyc-{sys.implementation.cache_tag}")
+        if reason := _why_not_compile(folder):
+            self.app.display_warning(f"Cardhall's engine will be pure Python, as {reason}.")
+            return
+        for binary in _compile(Path(self.root), folder):
+            build_data["force_include"][str(folder / "lib" / binary)] = binary
+        build_data.update(pure_python=False, infer_tag=True)
+
+
+def _why_not_compile(folder: Path) -> str:
+    if os.environ.get("CARDHALL_PURE_PYTHON", "0") not in ("", "0"):
+        return "CARDHALL_PURE_PYTHON is set"
+    if sys.implementation.name != "cpython":
+        return "mypyc needs CPython"
+    if _run_setup(PROBE, folder / "probe").returncode:
+        return "there is no working C compiler with Python's headers"
+    return ""
+
+
+def _compile(root: Path, folder: Path) -> list[str]:
+    """Build the extension modules, and return their paths within the wheel."""
+    package = folder / "cardhall"
+    _gather_sources(root, package)
+    hot = sorted([path.relative_to(folder) for each in HOT_MODULES for path in package.glob(each)])
+    script = COMPILE.format(files=[str(path) for path in hot], library=LIBRARY)
+    if (outcome := _run_setup(script, folder)).returncode:
+        raise RuntimeError(f"mypyc failed:\n{outcome.stdout}")
+    names = [path.with_suffix("").as_posix() for path in hot]
+    names.append(LIBRARY.replace(".", "/") + "__mypyc")
+    return [name + sysconfig.get_config_var("EXT_SUFFIX") for name in names]
+
+
+def _gather_sources(root: Path, package: Path) -> None:
+    """Only what the hot modules need typed, so that the build needs none of the dependencies."""
+    shutil.rmtree(package, ignore_errors=True)
+    shutil.copytree(root / "engine/cardhall", package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "service/match").mkdir(parents=True)
+    shutil.copy2(root / "service/cardhall/service/match/wire.py", package / "service/match")
+    (package / "v1.pyi").write_text("def __getattr__(name: str): ...\n")
+
+
+def _run_setup(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-P", "-c", script, "build_ext", "--build-lib", "lib"]
+    return subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
