@@ -3,7 +3,10 @@ import { defineConfig } from "vite";
 export default defineConfig({
   base: "./",
   resolve: { dedupe: ["@bufbuild/protobuf"] },
-  server: { proxy: { "/cardhall.v1.": process.env.CARDHALL_URL ?? "http://127.0.0.1:8080" } },
+  // The Host header is passed on as it is, or the server would see another origin.
+  server: {
+    proxy: { "/cardhall.v1.": { target: process.env.CARDHALL_URL ?? "http://127.0.0.1:8080" } },
+  },
   build: {
     outDir: "../../service/cardhall/service/web",
     emptyOutDir: true,

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS
-from tests.web.visitor import CARD_TO_PICK, PHONE, RESULT, YOUR_TURN
+from tests.web.visitor import CARD_TO_PICK, PHONE, RESULT, ROUND_END, YOUR_TURN
 
 NAMES = ["You", "Greedy 1", "Greedy 2", "Greedy 3"]
 # Options for a match of several rounds, and how many ends of rounds it shows.
@@ -20,6 +20,14 @@ WHOLE_MATCHES = {
 def moves_of(client, match_id, seat):
     entries = client.get_log(match_id).entries
     return [it.move for it in entries if it.HasField("move") and it.move.seat == seat]
+
+
+def seated(visit, seat):
+    """A browser that holds a seat whose turn it is."""
+    script = f"localStorage['cardhall.seat.{seat.match_id}'] = '{seat.token}'"
+    player = visit(f"#/match/{seat.match_id}", script=script)
+    player.page.wait_for_selector(YOUR_TURN)
+    return player
 
 
 def test_a_newcomer_is_playing_paced_bots_after_one_click(visit, client):
@@ -60,9 +68,8 @@ def test_the_raised_cards_are_those_that_complete_a_legal_move(visit, client):
             break
         if plays:
             client.submit(seat, update, 0)
-    player = visit(script=f"localStorage['cardhall.seat.{match.match_id}'] = '{seat.token}'")
-    page = player.go(f"#/match/{match.match_id}").page
-    page.wait_for_selector(YOUR_TURN)
+    player = seated(visit, seat)
+    page = player.page
     assert set(player.cards(".fits")) == {str(card) for play in plays for card in play}
 
     low, high = next(play for play in plays if len(set(play)) == 2 == len(play))
@@ -72,6 +79,30 @@ def test_the_raised_cards_are_those_that_complete_a_legal_move(visit, client):
     player.pick(str(high))
     player.press(f"Play {low} + {high}")
     expect(page.get_by_role("log")).to_contain_text(f"You played {low} + {high}")
+
+
+def test_a_dealer_who_turns_up_the_shamrock_chooses_the_count_blind(visit, client):
+    terms = {"options": {"shamrock": True}, "seed": "shamrock 485"}
+    dealer = seated(visit, client.create_match("junipoak", 2 * [v1.Player()], **terms).seats[0])
+    assert dealer.hand() == []
+    dealer.press("7")
+    expect(dealer.page.locator(".target b")).to_have_text("8")
+    assert len(dealer.hand()) == 4
+
+
+def test_the_card_to_go_out_with_is_marked(visit, client):
+    seats = [v1.Player(), "random", "random"]
+    seat = client.create_match("five-crowns-junior", seats, seed="x 89").seats[0]
+    for update in client.watch(seat):
+        if any(it.label.startswith("go out") for it in update.legal_moves):
+            break
+        if update.legal_moves:
+            client.submit(seat, update, len(update.legal_moves) // 2)
+    player = seated(visit, seat)
+    assert player.cards(".hand button:has(.flag)") == ["pink 1"]
+    player.pick("pink 1")
+    player.press("Go out")
+    expect(player.page.locator(ROUND_END)).to_contain_text("You went out")
 
 
 def test_a_match_is_played_by_keyboard_alone(visit, client):

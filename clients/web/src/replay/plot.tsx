@@ -71,7 +71,7 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
             <svg viewBox="0 0 24 4" aria-hidden="true">
               {stroke(seat, "M0 2H24")}
             </svg>
-            {name(seat)} <b>{figure(scores[move]?.[seat] ?? 0)}</b>
+            {name(seat)}: <b>{figure(scores[move]?.[seat] ?? 0)}</b>
           </li>
         ))}
       </ul>

@@ -98,10 +98,13 @@ export function ShareLink({ label, address }: { label: string; address: string }
   );
 }
 
-/** The button that a keyboard should find itself on. */
+/** The main button of a notice, which draws the keyboard and the eye to it. */
 export function MainButton(props: { onClick: () => void; busy?: boolean; children: string }) {
   const button = useRef<HTMLButtonElement>(null);
-  useEffect(() => button.current?.focus(), []);
+  useEffect(() => {
+    button.current?.focus({ preventScroll: true });
+    button.current?.closest(".felt")?.scrollIntoView({ block: "nearest" });
+  }, []);
   return (
     <button
       ref={button}

@@ -60,8 +60,9 @@ export function Table({ moment, hand, clock, notice, bar, children }: TableProps
       <aside>
         {scene && <ScoreSheet moment={moment} seats={scene.seats} />}
         {children}
-        <Rules moment={moment} playing={Boolean(hand)} />
+        {hand && <Rules moment={moment} playing />}
         <Feed moment={moment} />
+        {!hand && <Rules moment={moment} playing={false} />}
       </aside>
     </div>
   );
