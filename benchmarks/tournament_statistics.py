@@ -150,7 +150,7 @@ def report_coverage():
         print(f"| {name} | {trials} | {field_coverage(field, trials):.1%} |", flush=True)
 
 
-def report_sprt(trials=2000):
+def report_sprt(trials=5000):
     terms = v1.TournamentSettings.Sprt(elo0=0, elo1=40, alpha=0.05, beta=0.05)
     for duplicate in (True, False):
         false_h1, under_h0 = sprt_trials(terms.elo0, terms, duplicate, trials)

@@ -1,5 +1,6 @@
 """One program in `play`, `debug` and `tournament`."""
 
+import asyncio
 import json
 import re
 import shlex
@@ -8,10 +9,14 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import trustme
 
 from cardhall.arena.files.plan import read_plan
+from cardhall.cli._outside_bot import OutsideBot, Venue
 from cardhall.client import Client, Player, run_bot
+from tests.arena.organizer import organize
 from tests.arena.test_command import BOT
+from tests.support.toolchains import run as succeed
 
 ROOT = Path(__file__).parents[2]
 PLAY = ["play", "joker-poker", "--seed", "test", "--option", "max_rolls=10", "--log", "log.jsonl"]
@@ -70,10 +75,20 @@ def test_run_bot_takes_an_async_bot_and_explains_a_bad_token(address, monkeypatc
         run_bot(bot)
 
 
+async def test_a_bot_is_told_how_to_reach_a_server_with_tls(site, tmp_path):
+    authority, files = trustme.CA(), [tmp_path / name for name in ("ca.pem", "server.pem")]
+    authority.cert_pem.write_to_path(files[0])
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(files[1])
+    await site.restart(tls_cert=files[1], tls_key=files[1])
+    site.client = site.connect(tls=authority.cert_pem.bytes())
+    organizer = await (await organize(site, "ada", "greedy")).start()
+    with OutsideBot(BOT, Venue(site.address, tls_ca=files[0]), organizer.tokens["ada"]) as bot:
+        assert await asyncio.to_thread(bot.ending, None) == "exited with status 0"
+    assert (await organizer.standings())["ada"].matches == 2
+
+
 def test_a_trained_policy_enters_a_tournament(run):
     pytest.importorskip("pettingzoo")
-    from tests.support.toolchains import run as succeed
-
     succeed(sys.executable, ROOT / "examples/train_policy.py", "--rounds", 50, "--games", 2)
     learner = shlex.join([sys.executable, str(ROOT / "examples/enter_policy.py"), "policy.npz"])
     command = ["tournament", "--game", "junipoak", "--option", "max_rounds=1", "--deals", 4]

@@ -1,5 +1,6 @@
 """cardhall debug"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from cardhall.cli._log_files import logs_in
 from cardhall.cli._output import note, print_json
 from cardhall.cli._outside_bot import OutsideBot, Venue, check_command
 from cardhall.cli._own_server import own_server
-from cardhall.client import Client
+from cardhall.client import CardhallError, Client
 from cardhall.service.api.playing import is_error
 from cardhall.service.log import log_lines, verify
 from cardhall.service.log.decisions import cause_name
@@ -97,7 +98,7 @@ def _next_move(client: Client, fork: v1.NewMatch, at: int, bot: OutsideBot) -> v
     """Waits for the bot to move or to exit, and then ends the match."""
     while not bot.ending(wait=0.05) and client.get_match(fork).move_number == at:
         pass
-    if not client.get_match(fork).HasField("outcome"):
+    with suppress(CardhallError):  # The bot's move may have ended it.
         client.call(client.matches.AbortMatch, v1.AbortMatchRequest(), fork.owner_token)
     bot.ending(_FAREWELL_SECONDS)
     moves = (entry.move for entry in client.get_log(fork).entries if entry.HasField("move"))

@@ -33,7 +33,7 @@ def format_of(settings: v1.TournamentSettings) -> str:
 
 
 def title(tournament: v1.Tournament) -> str:
-    return tournament.settings.name or _game_title(tournament.settings.game_id)
+    return tournament.settings.name or f"{_game_title(tournament.settings.game_id)} tournament"
 
 
 def description(tournament: v1.Tournament) -> str:

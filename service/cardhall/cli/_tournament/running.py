@@ -94,9 +94,15 @@ def run(
             save_reports(tournament, folder.reports)
             note(f"\nReport: {folder.reports[0]}")
     except KeyboardInterrupt:
-        if host.venue:
-            raise Failure("the tournament goes on; the same command returns to it") from None
-        raise Failure("stopped; the same command resumes the tournament") from None
+        raise Failure(_parting_words(plan, host)) from None
+
+
+def _parting_words(plan: Plan, host: Host) -> str:
+    if not host.venue:
+        return "stopped; the same command resumes the tournament"
+    if any(contestant.command for contestant in plan.contestants):
+        return "the tournament goes on without your bots; return with --replay-forfeits"
+    return "the tournament goes on; the same command returns to it"
 
 
 def _check(plan: Plan, contestants: list[Contestant], host: Host) -> None:
