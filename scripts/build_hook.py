@@ -14,7 +14,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 HOT_MODULES: Final = [
     "engine/chance.py",
     "engine/features.py",
+    "engine/hands.py",
     "engine/moves.py",
+    "engine/quick_chance.py",
     "engine/shared_piles.py",
     "engine/simulation.py",
     "engine/state.py",

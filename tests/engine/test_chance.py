@@ -7,6 +7,7 @@ import pytest
 from cardhall.engine import CardsMoved, Chance
 from cardhall.engine.cards import DECK
 from cardhall.engine.chance import Stream, seed_from_text
+from cardhall.engine.quick_chance import QuickChance
 from tests.engine.setups import Setup, every_game
 
 SEED = bytes(range(32))
@@ -46,8 +47,9 @@ def test_a_two_byte_bound_has_no_modulo_bias():
     assert Counter(stream.below(1000) for _ in range(65000)) == dict.fromkeys(range(1000), 65)
 
 
-def test_every_order_is_as_likely():
-    chance = Chance(SEED)
+@pytest.mark.parametrize("kind", [Chance, QuickChance])
+def test_every_order_is_as_likely(kind):
+    chance = kind(SEED)
     counts = Counter(tuple(chance.shuffled([0, 1, 2, 3], str(label))) for label in range(12_000))
     chi_squared = sum((counts[order] - 500) ** 2 / 500 for order in permutations(range(4)))
     assert chi_squared < 49.7  # The 99.9th percentile, with 23 degrees of freedom.

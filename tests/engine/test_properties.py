@@ -137,6 +137,16 @@ def test_a_clone_is_equal_and_independent(setup):
 
 
 @every_game
+def test_laying_out_or_reseeding_a_clone_leaves_the_original_alone(game):
+    for state, _ in islice(Setup(game, 3).positions(), 0, LONG, 7):
+        before, emptied = snapshot(state), state.clone()
+        state.clone().reseed(Chance(bytes(32)))
+        emptied.lay_out({})
+        assert not laid_out(emptied)
+        assert snapshot(state) == before
+
+
+@every_game
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
 def test_a_deep_copied_or_pickled_state_plays_on_the_same(game, duplicate):
     for state, move in islice(Setup(game, 2).positions(), 12):

@@ -28,6 +28,9 @@ class Zone(IntEnum):
     SHOWN = 5
 
 
+_FACE_UP: Final = (Zone.DISCARD_PILE, Zone.SHOWN)
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     zone: Zone
@@ -35,7 +38,7 @@ class Place:
 
     @property
     def face_up(self) -> bool:
-        return self.zone in (Zone.DISCARD_PILE, Zone.SHOWN)
+        return self.zone in _FACE_UP
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,8 +20,9 @@ class Stream:
         """A number from 0 to bound - 1, read from the fewest bytes that can hold it."""
         while bound <= 256:  # Nearly every bound is, and one byte needs none of the work below.
             byte = self._next_byte()
-            if byte < 256 - 256 % bound:
-                return byte % bound
+            number = byte % bound
+            if byte - number + bound <= 256:
+                return number
         span = 256
         while span < bound:
             span *= 256

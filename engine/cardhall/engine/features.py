@@ -1,27 +1,48 @@
-"""What a game's `encoding` module builds an observation from: short lists of numbers."""
+"""What a game's `encoding` module writes an observation with."""
 
-from collections.abc import Iterable
+from collections.abc import MutableSequence
 
 from cardhall.engine.cards import Card
 from cardhall.engine.moves import Notation
-
-
-def one_hot(index: int | None, size: int) -> list[float]:
-    values = [0.0] * size
-    if index is not None:
-        values[index] = 1.0
-    return values
 
 
 class CardCounts:
     """A number for each different card of a game: how many there are, over the most possible."""
 
     def __init__(self, notation: Notation, most_copies: int) -> None:
-        self._index_of = {code: index for index, code in enumerate(sorted(notation.cards))}
-        self._each = 1 / most_copies
+        self.size = len(notation.cards)
+        self.most_copies = most_copies
+        self.index_of = [0] * (max(notation.cards) + 1)  # By code.
+        for index, code in enumerate(sorted(notation.cards)):
+            self.index_of[code] = index
 
-    def __call__(self, cards: Iterable[Card]) -> list[float]:
-        values = [0.0] * len(self._index_of)
+
+class Features:
+    """Fills an array of zeros from its start, with numbers from -1 to 1. Most stay zero."""
+
+    def __init__(self, zeros: MutableSequence[float]) -> None:
+        self._values = zeros
+        self.written = 0
+
+    def number(self, value: float) -> None:
+        if value != 0:
+            self._values[self.written] = 1.0 if value > 1 else -1.0 if value < -1 else value
+        self.written += 1
+
+    def flag(self, value: bool) -> None:
+        self.number(1.0 if value else 0.0)
+
+    def one_hot(self, index: int | None, size: int) -> None:
+        if index is not None:
+            self._values[self.written + index] = 1.0
+        self.written += size
+
+    def cards(self, counts: CardCounts, cards: tuple[Card, ...]) -> None:
+        if not cards:
+            self.written += counts.size
+            return
+        copies = [0] * counts.size
         for card in cards:
-            values[self._index_of[card.code]] += self._each
-        return values
+            copies[counts.index_of[card.code]] += 1
+        for count in copies:
+            self.number(count / counts.most_copies if count else 0.0)

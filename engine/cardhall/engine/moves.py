@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
-from typing import Final
+from typing import Any, Final
 
 from mypy_extensions import mypyc_attr
 
@@ -10,18 +10,20 @@ from cardhall.engine.cards import Card
 from cardhall.engine.errors import MalformedMove
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
+_MOVES_KEPT: Final = 4096
 
 
 @mypyc_attr(serializable=True)
 class Move:
     """A kind with its cards or number. The order of the cards makes no difference to equality."""
 
-    __slots__ = ("cards", "kind", "number")
+    __slots__ = ("cards", "codes", "kind", "number")
 
     def __init__(self, kind: str, cards: tuple[Card, ...] = (), number: int = 0) -> None:
         self.kind = kind
         self.cards = cards
         self.number = number
+        self.codes = [card.code for card in cards]  # Never changed.
 
     def _identity(self) -> tuple[str, int, tuple[str, ...]]:
         return self.kind, self.number, tuple(sorted([card.name for card in self.cards]))
@@ -58,11 +60,11 @@ class Notation:
     def __init__(self, cards: Iterable[Card], kinds: Mapping[str, Takes]) -> None:
         self.cards = {card.code: card for card in cards}
         self.kinds = dict(kinds)
+        self._by_code: list[Any] = [self.cards.get(code) for code in range(max(self.cards) + 1)]
         self._by_name = {_as_typed(card.name): card for card in self.cards.values()}
 
-    def faces(self, codes: Iterable[int]) -> tuple[Card, ...]:
-        cards = self.cards
-        return tuple([cards[code] for code in codes])
+    def faces(self, codes: list[int]) -> tuple[Card, ...]:
+        return tuple([self._by_code[code] for code in codes]) if codes else ()
 
     def card(self, name: str) -> Card:
         """The card of this name. Suits can be typed as h, d, c, s and *."""
@@ -96,6 +98,27 @@ class Notation:
         if takes is not None and words:
             raise MalformedMove(f"{kind} takes {takes.value}")
         return self.move(kind)
+
+
+class MovesOfCards:
+    """The moves of one kind that takes several cards. Each is made once and then used again."""
+
+    def __init__(self, notation: Notation, kind: str) -> None:
+        self._notation = notation
+        self._kind = kind
+        self._base = max(notation.cards) + 2
+        self._made: dict[int, Move] = {}
+
+    def of(self, codes: list[int]) -> Move:
+        key = 0
+        for code in codes:
+            key = key * self._base + code + 1
+        move = self._made.get(key)
+        if move is None:
+            if len(self._made) >= _MOVES_KEPT:
+                self._made.clear()
+            move = self._made[key] = Move(self._kind, self._notation.faces(codes))
+        return move
 
 
 def _as_typed(name: str) -> str:

@@ -1,5 +1,8 @@
 """The common layout of one face-down draw pile and one face-up discard pile."""
 
+from collections.abc import Mapping
+from typing import Self
+
 from cardhall.engine.cards import DECK, DISCARD_PILE, DRAW_PILE, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import CardsMoved, Event
@@ -41,7 +44,12 @@ class SharedPilesState(State):
     def _table(self) -> list[tuple[Place, list[int]]]:
         return [(DRAW_PILE, self.draw_pile), (DISCARD_PILE, self.discard_pile)]
 
-    def _copy_piles_to(self, twin: "SharedPilesState") -> None:
-        self._copy_basics_to(twin)
+    def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
+        self.draw_pile = list(cards.get(DRAW_PILE, []))
+        self.discard_pile = list(cards.get(DISCARD_PILE, []))
+
+    def clone(self) -> Self:
+        twin = super().clone()
         twin.draw_pile = self.draw_pile.copy()
         twin.discard_pile = self.discard_pile.copy()
+        return twin

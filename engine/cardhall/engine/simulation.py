@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
-from random import Random
 
 from mypy_extensions import mypyc_attr
 
-from cardhall.engine.chance import Chance
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options
+from cardhall.engine.quick_chance import QuickChance
 
 
 @mypyc_attr(native_class=False)
@@ -30,12 +29,14 @@ class Tally:
 
 def simulate(game: Game, seats: int, options: Options, seed: bytes, numbers: range) -> Tally:
     """Play the games with these numbers. Each depends only on the seed and its own number."""
-    tally = Tally()
+    moves = rounds = points = 0
     for number in numbers:
-        game_seed = sha256(seed + str(number).encode()).digest()
-        uniform = Random(game_seed).random
-        state = game.start(seats, options, Chance(game_seed))
+        chance = QuickChance(sha256(seed + str(number).encode()).digest())
+        choices = chance.stream("moves")
+        state = game.start(seats, options, chance)
         while legal := state.legal_moves():
-            state.apply(legal[int(uniform() * len(legal))])
-        tally.add(Tally(1, state.move_number, state.round, sum(state.result.scores)))
-    return tally
+            state.apply(legal[choices.below(len(legal)) if len(legal) > 1 else 0])
+        moves += state.move_number
+        rounds += state.round
+        points += sum(state.result.scores)
+    return Tally(len(numbers), moves, rounds, points)

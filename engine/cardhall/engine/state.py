@@ -1,6 +1,5 @@
 """What every game in progress can do, and the bookkeeping that they share."""
 
-from bisect import insort
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Self
@@ -11,6 +10,7 @@ from cardhall.engine.cards import HAND_OF, Card, Pile, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.hands import place_for
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
 
@@ -31,7 +31,7 @@ class State:
         self.move_number = 0
         self.round = 0
         self.turn = 0
-        self.hands: list[list[int]] = []  # Each is kept sorted.
+        self.hands: list[list[int]] = []  # Sorted. Replaced, never changed, so clones share them.
         self.score_sheet: tuple[tuple[int, ...], ...] = ()  # A row a round, if rounds are scored.
         self._chance = chance
         self._result: Result | None = None
@@ -55,7 +55,7 @@ class State:
     def legal_moves(self) -> tuple[Move, ...]:
         """Each once, in an order fixed by the rules version. Empty only when the game is over."""
         if self._legal is None:
-            self._legal = tuple(self._list_moves()) if self._result is None else ()
+            self._legal = self._list_moves() if self._result is None else ()
         return self._legal
 
     def index_of(self, move: Move | str) -> int:
@@ -111,10 +111,8 @@ class State:
 
     def lay_out(self, cards: Mapping[Place, list[int]]) -> None:
         """Put these cards, by code, in place of all that are there. Sampling builds states so."""
-        for place, codes in self._places():
-            codes[:] = cards.get(place, [])
-        for hand in self.hands:
-            hand.sort()
+        self.hands = [sorted(cards.get(HAND_OF[seat], [])) for seat in range(self.seat_count)]
+        self._lay_table(cards)
         self._legal = None
 
     def deck(self) -> list[int]:
@@ -123,14 +121,26 @@ class State:
 
     def clone(self) -> Self:
         """An independent copy, which has the same cards to come."""
-        raise NotImplementedError
+        twin = type(self).__new__(type(self))  # __init__ would only make lists to throw away.
+        twin.notation = self.notation
+        twin.seat_count = self.seat_count
+        twin.move_number = self.move_number
+        twin.round = self.round
+        twin.turn = self.turn
+        twin.hands = self.hands.copy()
+        twin.score_sheet = self.score_sheet
+        twin._chance = self._chance
+        twin._result = self._result
+        twin._legal = self._legal
+        twin._events = None
+        return twin
 
     # What else a game's rules supply.
 
     def _set_up(self) -> None:
         raise NotImplementedError
 
-    def _list_moves(self) -> list[Move]:
+    def _list_moves(self) -> tuple[Move, ...]:
         raise NotImplementedError
 
     def _why_not(self, move: Move) -> str:
@@ -144,13 +154,17 @@ class State:
         """Every place but the hands, with its cards."""
         raise NotImplementedError
 
+    def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
+        """Give every place but the hands a copy of these cards."""
+        raise NotImplementedError
+
     def _shuffle_unseen(self) -> None:
         raise NotImplementedError
 
     # What a game's rules can use.
 
     def _left_of(self, seat: int) -> int:
-        return (seat + 1) % self.seat_count
+        return seat + 1 if seat + 1 < self.seat_count else 0
 
     def _places(self) -> list[tuple[Place, list[int]]]:
         return [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
@@ -168,26 +182,26 @@ class State:
 
     def _take(self, seat: int, count: int, pile: list[int], source: Place) -> None:
         """Move cards from the top of a pile into a hand."""
-        taken = [pile.pop() for _ in range(count)]
-        for code in taken:
-            insort(self.hands[seat], code)
-        self._report(source, HAND_OF[seat], taken)
+        if self._events is not None:
+            self._report(source, HAND_OF[seat], pile[len(pile) - count :][::-1])
+        hand = self.hands[seat].copy()
+        for _ in range(count):
+            code = pile.pop()
+            hand.insert(place_for(code, hand), code)
+        self.hands[seat] = hand
 
     def _lay(self, seat: int, codes: list[int], pile: list[int], target: Place) -> None:
         """Move cards from a hand onto a face-up pile."""
+        hand = self.hands[seat].copy()
         for code in codes:
-            self.hands[seat].remove(code)
-        pile.extend(codes)
-        self._report(HAND_OF[seat], target, codes)
+            hand.pop(place_for(code, hand))
+            pile.append(code)
+        self.hands[seat] = hand
+        if self._events is not None:
+            self._report(HAND_OF[seat], target, codes)
 
-    def _copy_basics_to(self, twin: "State") -> None:
-        twin.move_number = self.move_number
-        twin.round = self.round
-        twin.turn = self.turn
-        twin.hands = [hand.copy() for hand in self.hands]
-        twin.score_sheet = self.score_sheet
-        twin._result = self._result
-        twin._legal = self._legal
+    def _scores_of(self, seat: int) -> tuple[int, ...]:
+        return tuple([scores[seat] for scores in self.score_sheet])
 
     def _why_not_held(self, cards: tuple[Card, ...]) -> str:
         hand = self.notation.faces(self.hands[self.turn])
@@ -201,12 +215,12 @@ class State:
 
 
 def codes_of(move: Move) -> list[int]:
-    return [card.code for card in move.cards]
+    return move.codes.copy()
 
 
 def codes_kept(move: Move, view: View) -> list[int]:
     """The viewer's hand without the move's cards."""
     kept = [card.code for card in view.hand]
-    for card in move.cards:
-        kept.remove(card.code)
+    for code in move.codes:
+        kept.remove(code)
     return kept

@@ -34,6 +34,7 @@ class Field:
         self._number_tag = varint(number << 3 | _VARINT)
         self._length_tag = varint(number << 3 | _DELIMITED)
         self._small = [self._number_tag + self._digits(value) for value in range(128)]
+        self._short = [self._length_tag + length for length in _ONE_BYTE]
         if not keeps_zero:
             self._small[0] = b""
 
@@ -48,6 +49,8 @@ class Field:
 
     def wrap(self, encoded: bytes) -> bytes:
         """A message or a string, or one more item of a list of them."""
+        if len(encoded) < 128:
+            return self._short[len(encoded)] + encoded
         return self._length_tag + varint(len(encoded)) + encoded
 
     def _digits(self, value: int) -> bytes:

@@ -29,10 +29,11 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
         self._game = game
         self._options = game.resolve_options(options)
         self._seeds = Random()
+        self._spaces = spaces_for(game)
 
-        self.action_names = spaces_for(game).actions
+        self.action_names = self._spaces.actions
         self.possible_agents = [f"seat_{seat}" for seat in range(seats)]
-        action_count, size = len(self.action_names), spaces_for(game).observation_size
+        action_count, size = len(self.action_names), self._spaces.observation_size
         self.action_spaces = {
             agent: spaces.Discrete(action_count) for agent in self.possible_agents
         }
@@ -66,10 +67,9 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self.possible_agents.index(agent)
-        game_spaces = spaces_for(self._game)
         # Another seat's picks and choices are as secret as its hand.
-        choice = self._choice if seat == self.game_state.seat_to_act else Choice(game_spaces, ())
-        observation = game_spaces.observe(self.game_state.view(seat), seat, choice.picked)
+        choice = self._choice if seat == self.game_state.seat_to_act else Choice(self._spaces, ())
+        observation = self._spaces.observe(self.game_state.view(seat), seat, choice.picked)
         return {"observation": observation, "action_mask": choice.mask()}
 
     def step(self, action: int | None) -> None:
@@ -95,7 +95,7 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
         """There is nothing to release."""
 
     def _offer_moves(self) -> None:
-        self._choice = Choice(spaces_for(self._game), self.game_state.legal_moves())
+        self._choice = Choice(self._spaces, self.game_state.legal_moves())
         self.agent_selection = self.possible_agents[self.game_state.turn]
 
     def _reward(self, result: Result) -> None:

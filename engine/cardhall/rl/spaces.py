@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeAlias
+from operator import index as as_integer
+from typing import Any, Final, SupportsIndex, TypeAlias
 
 import numpy as np
+from mypy_extensions import mypyc_attr
 from numpy.typing import NDArray
 
 from cardhall.engine import Card, Game, IllegalMove, Move, View, new_game
+from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.moves import Takes
 from cardhall.engine.registry import game_module
 
@@ -15,50 +18,75 @@ Observation: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.int8]
 Policy: TypeAlias = Callable[[Observation, Mask], int]
 
+_ROOM_TO_MEASURE: Final = 10_000  # More numbers than any observation has.
+
 
 class Spaces:
     def __init__(self, game: Game) -> None:
         self._game = game
+        self._encoding = game_module(game, "encoding")
+        self._counts: CardCounts = self._encoding.COUNTS
         cards = sorted(game.notation.cards.values(), key=lambda card: card.code)
 
         self.actions: list[str] = []  # Each action's name.
+        self._kinds: dict[str, _Kind] = {}
         for kind, takes in game.notation.kinds.items():
+            self._kinds[kind] = _Kind(len(self.actions), is_picked=takes is Takes.CARDS)
             if takes is Takes.CARD:
                 self.actions += [str(Move(kind, (card,))) for card in cards]
             elif takes is Takes.NUMBER:
-                numbers = game_module(game, "encoding").NUMBERS
-                self.actions += [str(Move(kind, number=each)) for each in numbers]
+                self.actions += [str(Move(kind, number=each)) for each in self._encoding.NUMBERS]
             else:
                 self.actions.append(str(Move(kind)))
+        self._first_pick = len(self.actions)
         self.picks: dict[int, Card] = {}
         if Takes.CARDS in game.notation.kinds.values():
-            self.picks = dict(enumerate(cards, start=len(self.actions)))
+            self.picks = dict(enumerate(cards, start=self._first_pick))
             self.actions += [f"pick {card.name}" for card in cards]
-        self._by_name = {name: action for action, name in enumerate(self.actions)}
-        self._pick_of = {card.code: action for action, card in self.picks.items()}
+        self.observation_size = self._measure()
 
-        any_view = new_game(game.id, game.min_seats, seed="").view(0)
-        self.observation_size = len(self.observe(any_view, 0, ()))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spaces_for, (self._game,)
 
-    def spell(self, move: Move) -> tuple[int, ...]:
-        """The actions that make a move: one, or its cards picked lowest first and then its kind."""
-        if self._game.notation.kinds[move.kind] is not Takes.CARDS:
-            return (self._by_name[str(move)],)
-        picks = sorted([self._pick_of[card.code] for card in move.cards])
-        return (*picks, self._by_name[str(Move(move.kind))])
+    def next_action(self, move: Move, picks_made: int) -> int:
+        """A move is one action, or its cards picked lowest first and then its kind."""
+        kind, index_of = self._kinds[move.kind], self._counts.index_of
+        if kind.is_picked:
+            if picks_made == len(move.codes):
+                return kind.first_action
+            return self._first_pick + index_of[sorted(move.codes)[picks_made]]
+        if move.number:
+            return kind.first_action + int(self._encoding.NUMBERS.index(move.number))
+        return kind.first_action + (index_of[move.codes[0]] if move.codes else 0)
 
     def observe(self, view: View, seat: int, picked: Sequence[Card]) -> Observation:
         """The hand, the cards picked, the table, and each seat from the viewer's own leftwards."""
-        encoding, seat_count = game_module(self._game, "encoding"), len(view.seats)
-        values: list[float] = encoding.COUNTS(view.hand)
+        values: Any = np.zeros(self.observation_size, np.float32)
+        self._write(view, seat, tuple(picked), Features(values))
+        observation: Observation = values
+        return observation
+
+    def _write(self, view: View, seat: int, picked: tuple[Card, ...], out: Features) -> None:
+        out.cards(self._counts, view.hand)
         if self.picks:
-            values += encoding.COUNTS(picked)
-        values += encoding.table(view)
+            out.cards(self._counts, picked)
+        self._encoding.table(view, out)
+        seat_count = len(view.seats)
         for step in range(seat_count):
-            of_seat = [1.0, *encoding.seat(view, (seat + step) % seat_count)]
-            values += of_seat
-        values += [0.0] * len(of_seat) * (self._game.max_seats - seat_count)
-        return np.array(values, dtype=np.float32).clip(-1, 1)
+            out.flag(True)
+            self._encoding.seat(view, (seat + step) % seat_count, out)
+
+    def _measure(self) -> int:
+        """The size of an observation of a full table."""
+        out = Features([0.0] * _ROOM_TO_MEASURE)
+        self._write(new_game(self._game.id, self._game.max_seats, seed="").view(0), 0, (), out)
+        return out.written
+
+
+class _Kind:
+    def __init__(self, first_action: int, is_picked: bool) -> None:
+        self.first_action = first_action
+        self.is_picked = is_picked
 
 
 @cache
@@ -66,30 +94,36 @@ def spaces_for(game: Game) -> Spaces:
     return Spaces(game)
 
 
+@mypyc_attr(serializable=True)
 class Choice:
     """One of the legal moves, chosen an action at a time. No action leads to a dead end."""
 
     def __init__(self, spaces: Spaces, legal_moves: Sequence[Move]) -> None:
         self._spaces = spaces
-        self._open = {spaces.spell(move): index for index, move in enumerate(legal_moves)}
+        self._moves = tuple(legal_moves)
+        self._open = list(range(len(self._moves)))  # The moves that the picks so far can lead to.
         self.picked: list[Card] = []
 
     def mask(self) -> Mask:
-        mask = np.zeros(len(self._spaces.actions), dtype=np.int8)
-        for actions in self._open:
-            mask[actions[0]] = 1
+        mask = np.zeros(len(self._spaces.actions), np.int8)
+        for index in self._open:
+            mask[self._action_towards(index)] = 1
         return mask
 
-    def take(self, action: int) -> int | None:
+    def take(self, action: SupportsIndex) -> int | None:
         """The index of the move that this action completes, or None if it only picks a card."""
-        rest = {actions[1:]: index for actions, index in self._open.items() if actions[0] == action}
+        taken = as_integer(action)
+        rest = [index for index in self._open if self._action_towards(index) == taken]
         if not rest:
             allowed = [
                 f"{each} ({self._spaces.actions[each]})" for each in self.mask().nonzero()[0]
             ]
-            raise IllegalMove(f"action {action} is masked out; choose from {', '.join(allowed)}")
-        if () in rest:
-            return rest[()]
+            raise IllegalMove(f"action {taken} is masked out; choose from {', '.join(allowed)}")
+        if taken not in self._spaces.picks:
+            return rest[0]
         self._open = rest
-        self.picked.append(self._spaces.picks[int(action)])
+        self.picked.append(self._spaces.picks[taken])
         return None
+
+    def _action_towards(self, index: int) -> int:
+        return self._spaces.next_action(self._moves[index], len(self.picked))

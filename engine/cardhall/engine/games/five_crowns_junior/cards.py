@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
@@ -29,6 +29,7 @@ class Card(cards.Card):
     starred: bool
 
 
+COLORS: Final = {color.value: color for color in Color}  # Far quicker than calling Color.
 SMALLEST_MATCH: Final = 3
 
 
@@ -75,17 +76,16 @@ def largest_group(hand: list[int], wild: int) -> list[int]:
 
     Between equals a colour comes before a number, and then the lowest.
     """
-    colors = [0] * 6
-    numbers = [0] * 6
-    for code in hand:
-        if not is_wild(code, wild):
-            colors[color_of(code)] += 1
-            numbers[number_of(code)] += 1
-    if max(colors) >= max(numbers):
-        color = colors.index(max(colors))
+    colors, numbers, _ = _tally(hand, wild)
+    color, number = _commonest(colors), _commonest(numbers)
+    if _count(color, colors) >= _count(number, numbers):
         return [code for code in hand if color_of(code) == color or is_wild(code, wild)]
-    number = numbers.index(max(numbers))
     return [code for code in hand if number_of(code) == number or is_wild(code, wild)]
+
+
+def largest_group_size(hand: list[int], wild: int) -> int:
+    colors, numbers, wilds = _tally(hand, wild)
+    return wilds + max(_count(_commonest(colors), colors), _count(_commonest(numbers), numbers))
 
 
 def largest_match(hand: list[int], wild: int) -> list[int]:
@@ -97,3 +97,33 @@ def without(code: int, hand: list[int]) -> list[int]:
     rest = hand.copy()
     rest.remove(code)
     return rest
+
+
+# A tally counts the cards of each colour, or of each number, in four bits of one integer.
+
+
+def _tally(hand: list[int], wild: int) -> tuple[i64, i64, int]:
+    """The tallies of colours and of numbers, and the count of the wilds that they leave out."""
+    colors: i64 = 0
+    numbers: i64 = 0
+    wilds = 0
+    for code in hand:
+        if is_wild(code, wild):
+            wilds += 1
+        else:
+            colors += 1 << 4 * i64(color_of(code))
+            numbers += 1 << 4 * i64(number_of(code))
+    return colors, numbers, wilds
+
+
+def _count(value: i64, tally: i64) -> i64:
+    return tally >> 4 * value & 15
+
+
+def _commonest(tally: i64) -> i64:
+    """Of the values 1 to 5, the lowest of those counted most."""
+    best: i64 = 1
+    for value in range(i64(2), 6):
+        if _count(value, tally) > _count(best, tally):
+            best = value
+    return best

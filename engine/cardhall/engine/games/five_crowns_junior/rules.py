@@ -1,15 +1,16 @@
 """The rules of Five Crowns Junior, the treasure-chip game."""
 
-from typing import Final
+from collections.abc import Mapping
+from typing import Final, Self
 
 from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE, SHOWN_BY, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.five_crowns_junior.cards import (
+    COLORS,
     NOTATION,
-    Color,
     deck_with,
-    largest_group,
+    largest_group_size,
     largest_match,
     without,
 )
@@ -22,24 +23,25 @@ from cardhall.engine.games.five_crowns_junior.model import (
     View,
     WildTurned,
 )
+from cardhall.engine.hands import different
 from cardhall.engine.moves import Move
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import codes_of, ranks_by
+from cardhall.engine.state import ranks_by
 
 HAND_SIZE: Final = 5
 ROUNDS: Final = 5
 
-DRAW: Final = Move("draw")
-TAKE: Final = Move("take")
-DISCARD: Final = {code: Move("discard", (card,)) for code, card in NOTATION.cards.items()}
-GO_OUT: Final = {code: Move("go_out", (card,)) for code, card in NOTATION.cards.items()}
+DRAW_OR_TAKE: Final[tuple[Move, ...]] = (Move("draw"), Move("take"))
+DISCARD: Final = [Move("discard", (card,)) for card in NOTATION.cards.values()]  # By code.
+GO_OUT: Final = [Move("go_out", (card,)) for card in NOTATION.cards.values()]
 
 
 class FiveCrownsJunior(SharedPilesState):
     def __init__(self, seat_count: int, options: Options, chance: Chance) -> None:
         super().__init__(NOTATION, seat_count, chance)
         self.options = options
-        self.wilds: list[int] = []  # One a round. Replaced, never changed, so clones share it.
+        # These four are replaced, never changed, so clones share them.
+        self.wilds: list[int] = []  # One a round.
         self.treasure_chips = [0] * seat_count
         self.robby_chips = [0] * seat_count
         self.shown: list[list[int]] = []
@@ -61,13 +63,13 @@ class FiveCrownsJunior(SharedPilesState):
         return deck_with(self.options.stars_per_color)
 
     def _set_up(self) -> None:
-        self.wilds = self._chance.shuffled([color.value for color in Color], "wilds")
+        self.wilds = self._chance.shuffled(list(COLORS), "wilds")
         self._start_round()
 
     def _start_round(self) -> None:
         self.round += 1
         if self._events is not None:
-            self._events += [RoundStarted(self.round, self.dealer), WildTurned(Color(self.wild))]
+            self._events += [RoundStarted(self.round, self.dealer), WildTurned(COLORS[self.wild])]
         self._deal(f"round {self.round} deal", HAND_SIZE, turn_up=True)
         self.shown = [[] for _ in range(self.seat_count)]
         self.turns_taken = 0
@@ -77,17 +79,17 @@ class FiveCrownsJunior(SharedPilesState):
 
     # A turn
 
-    def _list_moves(self) -> list[Move]:
+    def _list_moves(self) -> tuple[Move, ...]:
         hand = self.hands[self.turn]
         if len(hand) == HAND_SIZE:
-            return [DRAW, TAKE]
-        different = sorted(set(hand))
-        moves = [DISCARD[code] for code in different]
-        if self.went_out is None and len(largest_group(hand, self.wild)) >= HAND_SIZE:
-            for code in different:
-                if len(largest_match(without(code, hand), self.wild)) == HAND_SIZE:
+            return DRAW_OR_TAKE
+        choices = different(hand)
+        moves = [DISCARD[code] for code in choices]
+        if self.went_out is None and largest_group_size(hand, self.wild) >= HAND_SIZE:
+            for code in choices:
+                if largest_group_size(without(code, hand), self.wild) == HAND_SIZE:
                     moves.append(GO_OUT[code])
-        return moves
+        return tuple(moves)
 
     def _make(self, move: Move) -> None:
         if move.kind == "draw":
@@ -98,7 +100,7 @@ class FiveCrownsJunior(SharedPilesState):
         elif move.kind == "take":
             self._take(self.turn, 1, self.discard_pile, DISCARD_PILE)
         else:
-            self._lay(self.turn, codes_of(move), self.discard_pile, DISCARD_PILE)
+            self._lay(self.turn, move.codes, self.discard_pile, DISCARD_PILE)
             if move.kind == "go_out":
                 self.went_out = self.turn
             self._end_turn()
@@ -117,7 +119,13 @@ class FiveCrownsJunior(SharedPilesState):
 
     def _lay_match(self, seat: int) -> None:
         match = largest_match(self.hands[seat], self.wild)
-        self._lay(seat, match, self.shown[seat], SHOWN_BY[seat])
+        self._show(seat, match)
+
+    def _show(self, seat: int, codes: list[int]) -> None:
+        shown = self.shown.copy()
+        shown[seat] = shown[seat].copy()
+        self._lay(seat, codes, shown[seat], SHOWN_BY[seat])
+        self.shown = shown
 
     # Scoring
 
@@ -126,9 +134,9 @@ class FiveCrownsJunior(SharedPilesState):
         treasure = tuple([int(size == HAND_SIZE) for size in sizes])
         robby = tuple([HAND_SIZE - size for size in sizes])
         for seat in range(self.seat_count):
-            self._lay(seat, self.hands[seat].copy(), self.shown[seat], SHOWN_BY[seat])
-            self.treasure_chips[seat] += treasure[seat]
-            self.robby_chips[seat] += robby[seat]
+            self._show(seat, self.hands[seat])
+        self.treasure_chips = [had + treasure[seat] for seat, had in enumerate(self.treasure_chips)]
+        self.robby_chips = [had + robby[seat] for seat, had in enumerate(self.robby_chips)]
         self.score_sheet += (treasure,)
         if self._events is not None:
             self._events.append(RoundScored(self.round, self.went_out, sizes, treasure, robby))
@@ -164,11 +172,11 @@ class FiveCrownsJunior(SharedPilesState):
     def view(self, viewer: int | None) -> View:
         seats = [
             Seat(
-                hand_size=len(self.hands[seat]),
-                shown=NOTATION.faces(self.shown[seat]),
-                treasure_chips=self.treasure_chips[seat],
-                robby_chips=self.robby_chips[seat],
-                round_scores=tuple([scores[seat] for scores in self.score_sheet]),
+                len(self.hands[seat]),
+                NOTATION.faces(self.shown[seat]),
+                self.treasure_chips[seat],
+                self.robby_chips[seat],
+                self._scores_of(seat),
             )
             for seat in range(self.seat_count)
         ]
@@ -179,8 +187,8 @@ class FiveCrownsJunior(SharedPilesState):
             draw_pile_size=len(self.draw_pile),
             round=self.round,
             dealer=self.dealer,
-            wild=Color(self.wild),
-            past_wilds=tuple([Color(wild) for wild in self.wilds[: self.round - 1]]),
+            wild=COLORS[self.wild],
+            past_wilds=tuple([COLORS[wild] for wild in self.wilds[: self.round - 1]]),
             turns_taken=self.turns_taken,
             went_out=self.went_out,
         )
@@ -188,18 +196,22 @@ class FiveCrownsJunior(SharedPilesState):
     def _table(self) -> list[tuple[Place, list[int]]]:
         return super()._table() + [(SHOWN_BY[seat], cards) for seat, cards in enumerate(self.shown)]
 
+    def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
+        super()._lay_table(cards)
+        self.shown = [list(cards.get(SHOWN_BY[seat], [])) for seat in range(self.seat_count)]
+
     def _shuffle_unseen(self) -> None:
         super()._shuffle_unseen()
         later = self._chance.shuffled(self.wilds[self.round :], "reseed wilds")
         self.wilds = self.wilds[: self.round] + later
 
-    def clone(self) -> "FiveCrownsJunior":
-        twin = FiveCrownsJunior(self.seat_count, self.options, self._chance)
-        self._copy_piles_to(twin)
+    def clone(self) -> Self:
+        twin = super().clone()
+        twin.options = self.options
         twin.wilds = self.wilds
-        twin.treasure_chips = self.treasure_chips.copy()
-        twin.robby_chips = self.robby_chips.copy()
-        twin.shown = [cards.copy() for cards in self.shown]
+        twin.treasure_chips = self.treasure_chips
+        twin.robby_chips = self.robby_chips
+        twin.shown = self.shown
         twin.turns_taken = self.turns_taken
         twin.reshuffles = self.reshuffles
         twin.went_out = self.went_out

@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import combinations
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
 from cardhall.engine.moves import Notation, Takes
@@ -58,27 +58,40 @@ _POINTS: Final = {
 
 
 def points_for(codes: list[int]) -> int:
-    return sum([_POINTS[code] for code in codes])
+    return sum(_POINTS[code] for code in codes)
 
 
-def sets_in(hand: list[int]) -> list[list[int]]:
-    """By rank, then by size."""
-    by_rank: dict[int, list[int]] = {}
-    for code in hand:
-        by_rank.setdefault(rank_of(code), []).append(code)
-    sets: list[list[int]] = []
-    for alike in [by_rank[rank] for rank in sorted(by_rank) if len(by_rank[rank]) >= SMALLEST_MELD]:
-        for size in range(SMALLEST_MELD, len(alike) + 1):
-            sets += [list(chosen) for chosen in combinations(alike, size)]
-    return sets
-
-
-def runs_in(hand: list[int]) -> list[list[int]]:
-    """In a sorted hand, by first card and then by length."""
-    runs: list[list[int]] = []
-    for first in range(len(hand)):
+def melds_in(hand: list[int]) -> list[list[int]]:
+    """In a sorted hand: sets by rank and then size, and runs by first card and then length."""
+    melds: list[list[int]] = []
+    rank = _next_rank_with_a_set(hand, 0)
+    while rank:
+        _add_sets([code for code in hand if rank_of(code) == rank], melds)
+        rank = _next_rank_with_a_set(hand, rank)
+    for first in range(len(hand) - SMALLEST_MELD + 1):
         last = first + SMALLEST_MELD - 1
         while last < len(hand) and hand[last] - hand[first] == last - first:
-            runs.append(hand[first : last + 1])
+            melds.append(hand[first : last + 1])
             last += 1
-    return runs
+    return melds
+
+
+def _add_sets(alike: list[int], melds: list[list[int]]) -> None:
+    for size in range(SMALLEST_MELD, len(alike)):
+        melds += [list(chosen) for chosen in combinations(alike, size)]
+    melds.append(alike)
+
+
+def _next_rank_with_a_set(hand: list[int], above: int) -> int:
+    """The lowest rank above this one that is held three times, or 0."""
+    once: i64 = 0  # Each has a bit for every rank that has been seen so often.
+    twice: i64 = 0
+    lowest = 0
+    for code in hand:
+        rank = rank_of(code)
+        bit = 1 << i64(rank)
+        if twice & bit and rank > above and (rank < lowest or not lowest):
+            lowest = rank
+        twice |= once & bit
+        once |= bit
+    return lowest

@@ -1,6 +1,6 @@
 """The rules of Five Crowns Junior, the sets-and-runs game."""
 
-from typing import Final
+from typing import Final, Self
 
 from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.chance import Chance
@@ -10,10 +10,9 @@ from cardhall.engine.games.five_crowns_melds.cards import (
     NOTATION,
     SHORT_DECK,
     SMALLEST_MELD,
+    melds_in,
     points_for,
     rank_of,
-    runs_in,
-    sets_in,
 )
 from cardhall.engine.games.five_crowns_melds.model import (
     EndReason,
@@ -25,14 +24,15 @@ from cardhall.engine.games.five_crowns_melds.model import (
     Shape,
     View,
 )
-from cardhall.engine.moves import Move
+from cardhall.engine.moves import Move, MovesOfCards
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import codes_of, ranks_by
+from cardhall.engine.state import ranks_by
 
 HAND_SIZE: Final = 5
 
 DRAW: Final = Move("draw")
 END_TURN: Final = Move("end_turn")
+MELD: Final = MovesOfCards(NOTATION, "meld")
 
 
 class FiveCrownsMelds(SharedPilesState):
@@ -73,14 +73,13 @@ class FiveCrownsMelds(SharedPilesState):
         self.has_drawn = False
         self.has_melded = False
 
-    def _list_moves(self) -> list[Move]:
-        hand = self.hands[self.turn]
+    def _list_moves(self) -> tuple[Move, ...]:
         moves = [DRAW] if self.draw_pile and not self.has_drawn else []
-        for meld in sets_in(hand) + runs_in(hand):
-            moves.append(Move("meld", NOTATION.faces(meld)))
+        for meld in melds_in(self.hands[self.turn]):
+            moves.append(MELD.of(meld))
         if self.has_drawn or self.has_melded or not self.draw_pile:
             moves.append(END_TURN)
-        return moves
+        return tuple(moves)
 
     def _make(self, move: Move) -> None:
         if move.kind == "draw":
@@ -89,7 +88,7 @@ class FiveCrownsMelds(SharedPilesState):
         elif move.kind == "end_turn":
             self._end_turn()
         else:
-            self._meld(codes_of(move))
+            self._meld(move.codes)
 
     def _meld(self, codes: list[int]) -> None:
         seat = self.turn
@@ -140,7 +139,7 @@ class FiveCrownsMelds(SharedPilesState):
 
     def view(self, viewer: int | None) -> View:
         seats = [
-            Seat(len(hand), self.totals[seat], tuple([scores[seat] for scores in self.score_sheet]))
+            Seat(len(hand), self.totals[seat], self._scores_of(seat))
             for seat, hand in enumerate(self.hands)
         ]
         return View(
@@ -155,9 +154,9 @@ class FiveCrownsMelds(SharedPilesState):
             idle_turns=self.idle_turns,
         )
 
-    def clone(self) -> "FiveCrownsMelds":
-        twin = FiveCrownsMelds(self.seat_count, self.options, self._chance)
-        self._copy_piles_to(twin)
+    def clone(self) -> Self:
+        twin = super().clone()
+        twin.options = self.options
         twin.totals = self.totals.copy()
         twin.round_points = self.round_points.copy()
         twin.has_drawn = self.has_drawn

@@ -7,6 +7,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from cardhall.engine import cards
+from cardhall.engine.hands import add_by_size, select, selected
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -73,6 +74,21 @@ ALLOWED_BY: Final = {
     roll.value: frozenset(c.code for c in _CARDS if roll.name in (c.suit.name, c.ink.upper()))
     for roll in Allowed
 }
+CHART: Final = {roll.value: roll for roll in Allowed}  # Far quicker than calling Allowed.
+
+_ALLOWS: Final = [bytes([code in ALLOWED_BY[roll] for code in PACK]) for roll in ALLOWED_BY]
+
+
+def allowed_cards(roll: int, hand: list[int]) -> list[int]:
+    """One copy of each card of a sorted hand that the roll allows."""
+    allows = _ALLOWS[roll - 1]
+    cards: list[int] = []
+    previous = -1
+    for code in hand:
+        if allows[code] and code != previous:
+            cards.append(code)
+        previous = code
+    return cards
 
 
 def is_joker(code: int) -> bool:
@@ -88,25 +104,41 @@ def height_of(code: int, ace_high: bool) -> int:
 def runs_from(
     naturals: list[int], jokers: list[int], min_run: int, ace_high: bool
 ) -> list[list[int]]:
-    """Every run of these different non-jokers and any of these like jokers, shortest first.
+    """Every run of these sorted, different non-jokers and these like jokers, shortest first.
 
     Each is in rank order, with its jokers last.
     """
-    if len(naturals) + len(jokers) < min_run:
-        return []
-    rising = sorted([(height_of(code, ace_high), code) for code in naturals])
-    runs: list[list[int]] = []
+    search = _RunSearch(naturals, jokers, min_run, ace_high)
+    for first in range(len(naturals)):
+        search.extend(select(first), first, 1, 0)
+    return search.runs
 
-    def extend(chain: list[int], top: int, gaps: int) -> None:
+
+class _RunSearch:
+    def __init__(
+        self, naturals: list[int], jokers: list[int], min_run: int, ace_high: bool
+    ) -> None:
+        self.rising = _aces_last(naturals) if ace_high else naturals
+        self.jokers = jokers
+        self.min_run = min_run
+        self.ace_high = ace_high
+        self.runs: list[list[int]] = []
+
+    def extend(self, chain: int, last: int, length: int, gaps: int) -> None:
+        """Add the runs that begin with this selection of the rising cards."""
         # Jokers beyond those that fill the gaps stand at the ends.
-        for used in range(gaps, len(jokers) + 1):
-            if min_run <= len(chain) + used <= RANKS:
-                runs.append(chain + jokers[:used])
-        for height, code in rising:
-            if height > top and gaps + height - top - 1 <= len(jokers):
-                extend([*chain, code], height, gaps + height - top - 1)
+        for used in range(gaps, len(self.jokers) + 1):
+            if self.min_run <= length + used <= RANKS:
+                add_by_size(selected(chain, self.rising) + self.jokers[:used], self.runs)
+        top = height_of(self.rising[last], self.ace_high)
+        for place in range(last + 1, len(self.rising)):
+            gap = height_of(self.rising[place], self.ace_high) - top - 1
+            if gaps + gap > len(self.jokers):
+                break
+            if gap >= 0:
+                self.extend(select(place, chain), place, length + 1, gaps + gap)
 
-    for height, code in rising:
-        extend([code], height, 0)
-    runs.sort(key=len)
-    return runs
+
+def _aces_last(naturals: list[int]) -> list[int]:
+    aces = [code for code in naturals if height_of(code, ace_high=False) == 1]
+    return naturals[len(aces) :] + aces

@@ -2,17 +2,19 @@
 
 from typing import Final
 
-from cardhall.engine.features import CardCounts, one_hot
-from cardhall.engine.games.joker_poker.cards import NOTATION, Allowed
+from cardhall.engine.features import CardCounts, Features
+from cardhall.engine.games.joker_poker.cards import CHART, NOTATION
 from cardhall.engine.games.joker_poker.model import View
 
 COUNTS: Final = CardCounts(NOTATION, most_copies=3)
 
 
-def table(view: View) -> list[float]:
-    roll = one_hot(view.roll - 1, len(Allowed))
-    return [*COUNTS(view.played_pile), *roll, view.draw_pile_size / 162]
+def table(view: View, out: Features) -> None:
+    out.cards(COUNTS, view.played_pile)
+    out.one_hot(view.roll - 1, len(CHART))
+    out.number(view.draw_pile_size / 162)
 
 
-def seat(view: View, number: int) -> list[float]:
-    return [view.seats[number].hand_size / 30, number == view.roller]
+def seat(view: View, number: int, out: Features) -> None:
+    out.number(view.seats[number].hand_size / 30)
+    out.flag(number == view.roller)

@@ -1,15 +1,17 @@
 """The rules of Joker Poker. Its played pile is the engine's discard pile."""
 
-from typing import Final
+from typing import Final, Self
 
 from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.chance import Chance
 from cardhall.engine.games.joker_poker.cards import (
     ALLOWED_BY,
+    CHART,
     NOTATION,
     PACK,
     RANKS,
     Allowed,
+    allowed_cards,
     is_joker,
     runs_from,
 )
@@ -21,16 +23,18 @@ from cardhall.engine.games.joker_poker.model import (
     Seat,
     View,
 )
-from cardhall.engine.moves import Move
+from cardhall.engine.hands import different
+from cardhall.engine.moves import Move, MovesOfCards
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import codes_of, ranks_by
+from cardhall.engine.state import ranks_by
 
 HAND_SIZE: Final = 7
 SEATS_PER_PACK: Final = 3
 
-DRAW: Final = Move("draw")
-PASS: Final = Move("pass")
-PLAY_ONE: Final = {code: Move("play", (card,)) for code, card in NOTATION.cards.items()}
+MUST_DRAW: Final[tuple[Move, ...]] = (Move("draw"),)
+MUST_PASS: Final[tuple[Move, ...]] = (Move("pass"),)
+PLAY_ONE: Final = [Move("play", (card,)) for card in NOTATION.cards.values()]  # By code.
+PLAY_RUN: Final = MovesOfCards(NOTATION, "play")
 
 
 class JokerPoker(SharedPilesState):
@@ -60,23 +64,27 @@ class JokerPoker(SharedPilesState):
         self.turn = self.roller
         self.roll = self._chance.roll(6, f"roll {self.round}")
         if self._events is not None:
-            self._events.append(DieRolled(self.round, self.roller, self.roll, Allowed(self.roll)))
+            self._events.append(DieRolled(self.round, self.roller, self.roll, CHART[self.roll]))
 
-    def _list_moves(self) -> list[Move]:
-        allowed = ALLOWED_BY[self.roll]
-        singles = sorted(allowed.intersection(self.hands[self.turn]))
+    def _list_moves(self) -> tuple[Move, ...]:
+        singles = allowed_cards(self.roll, self.hands[self.turn])
         if not singles:
-            return [DRAW if self.draw_pile or len(self.discard_pile) >= 2 else PASS]
-        runs = [Move("play", NOTATION.faces(run)) for run in self._runs(singles)]
-        return [PLAY_ONE[code] for code in singles] + runs
+            return MUST_DRAW if self.draw_pile or len(self.discard_pile) >= 2 else MUST_PASS
+        moves = [PLAY_ONE[code] for code in singles]
+        if len(singles) > 1 or self._any_suit_will_do():
+            for run in self._runs(singles):
+                moves.append(PLAY_RUN.of(run))
+        return tuple(moves)
 
     def _runs(self, singles: list[int]) -> list[list[int]]:
         hand, options = self.hands[self.turn], self.options
-        jokers = [code for code in hand if is_joker(code) and code in singles]
-        anchors = [code for code in singles if not is_joker(code)]
+        anchors = singles
+        jokers: list[int] = []
+        if is_joker(singles[-1]):  # A roll allows one colour of joker at most.
+            anchors, jokers = singles[:-1], [code for code in hand if code == singles[-1]]
         if not self._any_suit_will_do():
             return runs_from(anchors, jokers, options.min_run, options.ace_high)
-        naturals = [code for code in set(hand) if not is_joker(code)]
+        naturals = [code for code in different(hand) if not is_joker(code)]
         runs = runs_from(naturals, jokers, options.min_run, options.ace_high)
         return [run for run in runs if not set(run).isdisjoint(anchors)]
 
@@ -90,7 +98,7 @@ class JokerPoker(SharedPilesState):
                 self._reshuffle_discards(f"reshuffle {self.reshuffles}")
             self._take(self.turn, 1, self.draw_pile, DRAW_PILE)
         elif move.kind != "pass":
-            self._lay(self.turn, codes_of(move), self.discard_pile, DISCARD_PILE)
+            self._lay(self.turn, move.codes, self.discard_pile, DISCARD_PILE)
 
         if not self.hands[self.turn]:
             self._end_game(EndReason.HAND_EMPTY)
@@ -118,14 +126,14 @@ class JokerPoker(SharedPilesState):
 
     def _why_not_play(self, move: Move) -> str:
         allowed, size = ALLOWED_BY[self.roll], len(move.cards)
-        chart = Allowed(self.roll).name.lower()
+        chart = CHART[self.roll].name.lower()
         any_suit = size > 1 and self._any_suit_will_do()
         for card in move.cards:
             if card.code not in allowed and (is_joker(card.code) or not any_suit):
                 return f"a roll of {self.roll} allows {chart}, not {card.name}"
         if not self.options.min_run <= size <= RANKS:
             return f"a run takes {self.options.min_run} to {RANKS} cards, not {size}"
-        if all(is_joker(code) or code not in allowed for code in codes_of(move)):
+        if all(is_joker(code) or code not in allowed for code in move.codes):
             return f"a run needs a {chart} card that is not a joker"
         cards = " ".join([card.name for card in move.cards])
         ace = "high" if self.options.ace_high else "low"
@@ -142,12 +150,12 @@ class JokerPoker(SharedPilesState):
             round=self.round,
             roller=self.roller,
             roll=self.roll,
-            allowed=Allowed(self.roll),
+            allowed=CHART[self.roll],
         )
 
-    def clone(self) -> "JokerPoker":
-        twin = JokerPoker(self.seat_count, self.options, self._chance)
-        self._copy_piles_to(twin)
+    def clone(self) -> Self:
+        twin = super().clone()
+        twin.options = self.options
         twin.roll = self.roll
         twin.reshuffles = self.reshuffles
         return twin

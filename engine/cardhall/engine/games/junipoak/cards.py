@@ -6,6 +6,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from cardhall.engine import cards
+from cardhall.engine.hands import add_by_size, select, selected
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -42,40 +43,40 @@ NOTATION: Final = Notation(
 
 def hand_value(hand: list[int]) -> int:
     """The face value, with the Shamrock as 10."""
-    return sum([min(code, HIGHEST) for code in hand])
+    return sum(min(code, HIGHEST) for code in hand)
 
 
 def can_make(target: int, hand: list[int]) -> bool:
     """Whether ways_to_make() would find any, at a fraction of its cost."""
-    if SHAMROCK in hand:
-        return bool(ways_to_make(target, hand))
+    up_to_target = (2 << target) - 1
     sums = 1  # Bit n is set if some of the cards add up to n.
     for code in hand:
-        sums |= sums << code
-    return bool(sums >> target & 1)
+        before = sums
+        for value in range(1 if code == SHAMROCK else code, min(code, HIGHEST) + 1):
+            sums |= before << value & up_to_target
+    return sums >> target != 0
 
 
 def ways_to_make(target: int, hand: list[int]) -> list[list[int]]:
     """Each multiset of a sorted hand that adds up to the target: fewest cards, then lowest."""
     ways: list[list[int]] = []
-    _extend([], target, hand, 0, ways)
-    if len(ways) > 1:
-        ways.sort(key=len)
+    _extend(0, target, hand, 0, ways)
     return ways
 
 
-def _extend(
-    chosen: list[int], missing: int, hand: list[int], first: int, ways: list[list[int]]
-) -> None:
-    for index in range(first, len(hand)):
-        code = hand[index]
+def _extend(chosen: int, missing: int, hand: list[int], first: int, ways: list[list[int]]) -> None:
+    """Add the ways that begin with this selection of the hand."""
+    previous = 0
+    for place in range(first, len(hand)):
+        code = hand[place]
         if code > missing or code == SHAMROCK:
             break
-        if index > first and code == hand[index - 1]:
+        if code == previous:
             continue
+        previous = code
         if code == missing:
-            ways.append([*chosen, code])
+            add_by_size(selected(select(place, chosen), hand), ways)
         else:
-            _extend([*chosen, code], missing - code, hand, index + 1, ways)
-    if missing <= HIGHEST and SHAMROCK in hand:
-        ways.append([*chosen, SHAMROCK])
+            _extend(select(place, chosen), missing - code, hand, place + 1, ways)
+    if missing <= HIGHEST and hand and hand[-1] == SHAMROCK:
+        add_by_size(selected(select(len(hand) - 1, chosen), hand), ways)

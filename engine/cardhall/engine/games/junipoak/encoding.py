@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from cardhall.engine.features import CardCounts, one_hot
+from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.games.junipoak.cards import HIGHEST, NOTATION
 from cardhall.engine.games.junipoak.model import Marker, View
 
@@ -12,13 +12,18 @@ NUMBERS: Final = range(1, HIGHEST + 1)
 _TARGETS: Final = 32  # Higher ones share the last.
 
 
-def table(view: View) -> list[float]:
-    target = None if view.target is None else min(view.target, _TARGETS) - 1
-    flags = [view.marker is Marker.NO_DRAW, view.called, view.bustable]
-    return [*COUNTS(view.centre), *one_hot(target, _TARGETS), *flags]
+def table(view: View, out: Features) -> None:
+    out.cards(COUNTS, view.centre)
+    out.one_hot(None if view.target is None else min(view.target, _TARGETS) - 1, _TARGETS)
+    out.flag(view.marker is Marker.NO_DRAW)
+    out.flag(view.called)
+    out.flag(view.bustable)
 
 
-def seat(view: View, number: int) -> list[float]:
+def seat(view: View, number: int, out: Features) -> None:
     its = view.seats[number]
-    titles = [number == view.dealer, number == view.holder]
-    return [its.hand_size / 30, its.pile_size / 30, its.total / 200, *titles]
+    out.number(its.hand_size / 30)
+    out.number(its.pile_size / 30)
+    out.number(its.total / 200)
+    out.flag(number == view.dealer)
+    out.flag(number == view.holder)

@@ -1,6 +1,7 @@
 """The rules of Junipoak."""
 
-from typing import Final
+from collections.abc import Mapping
+from typing import Final, Self
 
 from cardhall.engine.cards import DECK, DISCARD_PILE, PILE_OF, SHOWN_BY, Place
 from cardhall.engine.chance import Chance
@@ -10,6 +11,7 @@ from cardhall.engine.games.junipoak.cards import (
     NOTATION,
     NUMBER_CARDS,
     SHAMROCK,
+    can_make,
     hand_value,
     ways_to_make,
 )
@@ -29,8 +31,8 @@ from cardhall.engine.games.junipoak.model import (
     Seat,
     View,
 )
-from cardhall.engine.moves import Move
-from cardhall.engine.state import State, codes_of, ranks_by
+from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.state import State, ranks_by
 
 HAND_SIZE: Final = 4
 BUST_POINTS: Final = 5
@@ -40,7 +42,8 @@ DRAW: Final = Move("draw")
 PASS: Final = Move("pass")
 CALL: Final = Move("call")
 BUST: Final = Move("bust")
-STARTS: Final = [Move("start", number=count) for count in range(1, HIGHEST + 1)]
+PLAY: Final = MovesOfCards(NOTATION, "play")
+STARTS: Final = tuple([Move("start", number=count) for count in range(1, HIGHEST + 1)])
 
 
 class Junipoak(State):
@@ -50,7 +53,7 @@ class Junipoak(State):
         self.dealer = 0
         self.scorekeeper = 0
         self.totals = [0] * seat_count
-        self.own_piles: list[list[int]] = []
+        self.own_piles: list[list[int]] = []  # Like a hand, each is replaced, never changed.
         self.shown: list[list[int]] = []
         self._clear_table()
 
@@ -106,28 +109,33 @@ class Junipoak(State):
         if count:
             self._set_count(count)
         for seat in range(self.seat_count):
-            self._take(seat, HAND_SIZE, self.own_piles[seat], PILE_OF[seat])
+            self._take_own(seat, HAND_SIZE)
         self.turn = self._left_of(self.dealer)
+
+    def _take_own(self, seat: int, count: int) -> None:
+        self.own_piles[seat] = self.own_piles[seat].copy()
+        self._take(seat, count, self.own_piles[seat], PILE_OF[seat])
 
     # A turn
 
-    def _plays(self) -> list[list[int]]:
-        return [] if self.has_drawn else ways_to_make(self.count + 1, self.hands[self.turn])
+    def _can_play(self) -> bool:
+        return not self.has_drawn and can_make(self.count + 1, self.hands[self.turn])
 
     def _may_draw(self) -> bool:
         return bool(self.own_piles[self.turn]) and not self.no_draw
 
-    def _list_moves(self) -> list[Move]:
+    def _list_moves(self) -> tuple[Move, ...]:
         if self.dealer_chooses:
             return STARTS
-        moves = [Move("play", NOTATION.faces(codes)) for codes in self._plays()]
-        if not moves:
-            moves.append(DRAW if self._may_draw() else PASS)
+        if self._can_play():
+            moves = [PLAY.of(way) for way in ways_to_make(self.count + 1, self.hands[self.turn])]
+        else:
+            moves = [DRAW if self._may_draw() else PASS]
         if self.may_call:
             moves.append(CALL)
         if self.bustable:
             moves.append(BUST)
-        return moves
+        return tuple(moves)
 
     def _make(self, move: Move) -> None:
         if move.kind == "draw":
@@ -141,7 +149,7 @@ class Junipoak(State):
         elif self.dealer_chooses:
             self._open(move.number)
         else:
-            self._play(codes_of(move))
+            self._play(move.codes)
 
     def _play(self, codes: list[int]) -> None:
         seat = self.turn
@@ -179,14 +187,14 @@ class Junipoak(State):
         if self.turn == self.holder:
             self.bustable = False
             self.holder_came_round = True
-            if not self._plays():
+            if not self._can_play():
                 self._end_round(self.turn)
 
     # The holder, calling and busting
 
     def _take_from_pile(self, count: int) -> None:
         seat = self.turn
-        self._take(seat, count, self.own_piles[seat], PILE_OF[seat])
+        self._take_own(seat, count)
         if self.own_piles[seat] or self.holder is not None:
             return
         self.holder = seat
@@ -221,7 +229,7 @@ class Junipoak(State):
         shown: list[list[int]] = [[] for _ in range(self.seat_count)]
         scores = self.adjustments.copy()
         for seat in range(self.seat_count):
-            self._lay(seat, self.hands[seat].copy(), shown[seat], SHOWN_BY[seat])
+            self._lay(seat, self.hands[seat], shown[seat], SHOWN_BY[seat])
             keeps_hand = seat == holder and not self.options.holder_scores_zero
             points = values[seat] if keeps_hand else values[seat] - values[holder]
             scores[seat] += points
@@ -257,7 +265,7 @@ class Junipoak(State):
             return "there is no holder to bust for failing to call"
         if move.kind == "play":
             return self._why_not_play(move)
-        if self._plays():
+        if self._can_play():
             return f"you can make {self.count + 1}, so you must play"
         if move.kind == "pass":
             return "you may draw, so you cannot pass"
@@ -266,7 +274,7 @@ class Junipoak(State):
     def _why_not_play(self, move: Move) -> str:
         if self.has_drawn:
             return "you cannot play after drawing"
-        codes = codes_of(move)
+        codes = move.codes
         total = sum([code for code in codes if code != SHAMROCK])
         makes = f"{total + 1} to {total + HIGHEST}" if SHAMROCK in codes else str(total)
         cards = " + ".join([card.name for card in move.cards])
@@ -277,11 +285,11 @@ class Junipoak(State):
     def view(self, viewer: int | None) -> View:
         seats = [
             Seat(
-                hand_size=len(self.hands[seat]),
-                pile_size=len(self.own_piles[seat]),
-                total=self.totals[seat],
-                round_scores=tuple([scores[seat] for scores in self.score_sheet]),
-                shown=NOTATION.faces(self.shown[seat]) if self.shown else (),
+                len(self.hands[seat]),
+                len(self.own_piles[seat]),
+                self.totals[seat],
+                self._scores_of(seat),
+                NOTATION.faces(self.shown[seat]) if self.shown else (),
             )
             for seat in range(self.seat_count)
         ]
@@ -305,6 +313,11 @@ class Junipoak(State):
         shown = [(SHOWN_BY[seat], cards) for seat, cards in enumerate(self.shown)]
         return [*piles, (DISCARD_PILE, self.centre), *shown]
 
+    def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
+        self.own_piles = [list(cards.get(PILE_OF[seat], [])) for seat in range(self.seat_count)]
+        self.centre = list(cards.get(DISCARD_PILE, []))
+        self.shown = [list(cards.get(SHOWN_BY[seat], [])) for seat in range(len(self.shown))]
+
     def _shuffle_unseen(self) -> None:
         unseen: list[int] = []
         for seat, pile in enumerate(self.own_piles):
@@ -313,13 +326,13 @@ class Junipoak(State):
         sizes = [len(pile) for pile in self.own_piles]
         self._deal_piles(self._chance.shuffled(unseen, "reseed"), sizes)
 
-    def clone(self) -> "Junipoak":
-        twin = Junipoak(self.seat_count, self.options, self._chance)
-        self._copy_basics_to(twin)
+    def clone(self) -> Self:
+        twin = super().clone()
+        twin.options = self.options
         twin.dealer = self.dealer
         twin.scorekeeper = self.scorekeeper
         twin.totals = self.totals.copy()
-        twin.own_piles = [pile.copy() for pile in self.own_piles]
+        twin.own_piles = self.own_piles.copy()
         twin.shown = self.shown
         twin.centre = self.centre.copy()
         twin.adjustments = self.adjustments.copy()
