@@ -3,14 +3,18 @@ BIN := .venv/bin
 READY := .venv/ready
 COMPILED_BIN := .venv-compiled/bin
 COMPILED := .venv-compiled/ready
+PEERS := .venv-compiled/peers
 SOURCES := $(shell find engine service clients/python/cardhall -name __pycache__ -prune -o -type f -print)
 
-.PHONY: serve compiled test test-compiled lint format generate golden lock
+.PHONY: serve compiled bench test test-compiled lint format generate golden lock
 
 serve: $(COMPILED) ## Start a server on cardhall.db. Pass flags as ARGS="--port 50052".
 	@$(COMPILED_BIN)/cardhall serve $(ARGS)
 
 compiled: $(COMPILED) ## Build the wheel, with the engine compiled, and install it in .venv-compiled.
+
+bench: $(COMPILED) $(PEERS) ## Measure Cardhall against its peers. ARGS="engine server" picks groups.
+	@$(COMPILED_BIN)/python -m benchmarks $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
@@ -62,4 +66,9 @@ $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SO
 		--reinstall-package cardhall "$$(echo build/wheel/*.whl)[rl]" pytest pytest-asyncio pytest-timeout
 	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
+	@touch $@
+
+$(PEERS): constraints.txt benchmarks/peers/package.json | $(COMPILED)
+	$(BIN)/uv pip install --quiet --python $(COMPILED_BIN)/python --constraint constraints.txt --group bench
+	cd benchmarks/peers && npm install --silent --no-package-lock --no-audit --no-fund
 	@touch $@
