@@ -22,7 +22,7 @@ GameOptions = Annotated[
     list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option.")
 ]
 
-Server = Annotated[str, typer.Option(metavar="ADDR", help="The server's host and port.")]
+Server = Annotated[str, typer.Option(metavar="ADDR", help="A host and port, or several: A,B.")]
 Key = Annotated[str | None, typer.Option(help="An API key. CARDHALL_KEY keeps it out of `ps`.")]
 Tls = Annotated[bool, typer.Option("--tls", help="Connect with TLS.")]
 TlsCa = Annotated[

@@ -10,7 +10,15 @@ import grpc
 
 from cardhall import v1
 from cardhall.client import _requests
-from cardhall.client._connection import CHANNEL_OPTIONS, DEFAULT_ADDRESS, bearer, tls_credentials
+from cardhall.client._channels import as_one
+from cardhall.client._connection import (
+    DEFAULT_ADDRESS,
+    Addresses,
+    bearer,
+    channel_options,
+    listed,
+    tls_credentials,
+)
 from cardhall.client._entrant import DEFAULT_CAPACITY, Entrant, News, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
@@ -27,26 +35,37 @@ class AsyncClient:
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: Addresses = DEFAULT_ADDRESS,
         *,
         api_key: str | None = None,
         tls: bool | bytes = False,
         retry: Retry | None = None,
         channel: grpc.aio.Channel | None = None,
     ) -> None:
-        self._channel = channel or (
-            grpc.aio.secure_channel(address, tls_credentials(tls), CHANNEL_OPTIONS)
-            if tls
-            else grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
-        )
         self._api_key = api_key
-        self._contact = Contact(address, retry or Retry())
+        self._contact = Contact(listed(address), retry or Retry())
+        options = channel_options(self._contact)
+        self._channels = [
+            channel
+            or (
+                grpc.aio.secure_channel(each, tls_credentials(tls), options)
+                if tls
+                else grpc.aio.insecure_channel(each, options)
+            )
+            for each in self._contact.addresses
+        ]
+        switch: grpc.aio.Channel = as_one(self._channels, self._contact)
         # The generated stubs, to pass to call().
-        self.games = v1.GameServiceStub(self._channel)
-        self.matches = v1.MatchServiceStub(self._channel)
-        self.logs = v1.LogServiceStub(self._channel)
-        self.admin = v1.AdminServiceStub(self._channel)
-        self.tournaments = v1.TournamentServiceStub(self._channel)
+        self.games = v1.GameServiceStub(switch)
+        self.matches = v1.MatchServiceStub(switch)
+        self.logs = v1.LogServiceStub(switch)
+        self.admin = v1.AdminServiceStub(switch)
+        self.tournaments = v1.TournamentServiceStub(switch)
+
+    @property
+    def address(self) -> str:
+        """The server that the next call will go to."""
+        return self._contact.addresses[self._contact.current]
 
     async def __aenter__(self) -> Self:
         return self
@@ -55,7 +74,8 @@ class AsyncClient:
         await self.close()
 
     async def close(self) -> None:
-        await self._channel.close()
+        for channel in self._channels:
+            await channel.close()
 
     async def call(
         self,
@@ -67,6 +87,7 @@ class AsyncClient:
         request, attempts = _requests.with_request_id(request), Attempts(self._contact)
         timeout = timeout or self._contact.retry.timeout
         while True:
+            attempts.begin()
             try:
                 response = await method(
                     request, timeout=timeout, metadata=bearer(token or self._api_key)
@@ -86,6 +107,7 @@ class AsyncClient:
     ) -> AsyncGenerator[Response, None]:
         attempts = Attempts(self._contact)
         while True:
+            attempts.begin()
             call = method(request, metadata=bearer(token or self._api_key))
             try:
                 async for response in call:
@@ -181,6 +203,7 @@ class AsyncClient:
     ) -> dict[str, v1.Outcome]:
         table, attempts = Seats(seats, on_update), Attempts(self._contact)
         while not table.all_over:
+            attempts.begin()
             if failure := await self._play_on_one_stream(bot, table, attempts):
                 await asyncio.sleep(attempts.delay_after(failure))
         return table.outcomes
@@ -222,6 +245,7 @@ class AsyncClient:
         request = v1.EnterTournamentRequest(capacity=capacity, forced_moves=forced_moves)
         entrant, attempts = Entrant(on_update), Attempts(self._contact)
         while not entrant.is_done:
+            attempts.begin()
             if failure := await self._enter_once(bot, entrant, request, token, attempts):
                 await asyncio.sleep(attempts.delay_after(failure))
         return entrant.seats.outcomes

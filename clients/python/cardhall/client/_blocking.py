@@ -11,7 +11,15 @@ import grpc
 
 from cardhall import v1
 from cardhall.client import _requests
-from cardhall.client._connection import CHANNEL_OPTIONS, DEFAULT_ADDRESS, bearer, tls_credentials
+from cardhall.client._channels import as_one
+from cardhall.client._connection import (
+    DEFAULT_ADDRESS,
+    Addresses,
+    bearer,
+    channel_options,
+    listed,
+    tls_credentials,
+)
 from cardhall.client._entrant import DEFAULT_CAPACITY, Entrant, News, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
@@ -23,33 +31,45 @@ Response = TypeVar("Response")
 
 
 class Client:
-    """A connection to one server. Threads may share it. Every failure is a CardhallError.
+    """A connection to a server. Threads may share it. Every failure is a CardhallError.
 
+    Given several addresses, it uses the first until that fails, and then the next.
     `tls` is True to trust the usual authorities, or the PEM of the one to trust.
     """
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: Addresses = DEFAULT_ADDRESS,
         *,
         api_key: str | None = None,
         tls: bool | bytes = False,
         retry: Retry | None = None,
         channel: grpc.Channel | None = None,
     ) -> None:
-        self._channel = channel or (
-            grpc.secure_channel(address, tls_credentials(tls), CHANNEL_OPTIONS)
-            if tls
-            else grpc.insecure_channel(address, CHANNEL_OPTIONS)
-        )
         self._api_key = api_key
-        self._contact = Contact(address, retry or Retry())
+        self._contact = Contact(listed(address), retry or Retry())
+        options = channel_options(self._contact)
+        self._channels = [
+            channel
+            or (
+                grpc.secure_channel(each, tls_credentials(tls), options)
+                if tls
+                else grpc.insecure_channel(each, options)
+            )
+            for each in self._contact.addresses
+        ]
+        switch: grpc.Channel = as_one(self._channels, self._contact)
         # The generated stubs, to pass to call().
-        self.games = v1.GameServiceStub(self._channel)
-        self.matches = v1.MatchServiceStub(self._channel)
-        self.logs = v1.LogServiceStub(self._channel)
-        self.admin = v1.AdminServiceStub(self._channel)
-        self.tournaments = v1.TournamentServiceStub(self._channel)
+        self.games = v1.GameServiceStub(switch)
+        self.matches = v1.MatchServiceStub(switch)
+        self.logs = v1.LogServiceStub(switch)
+        self.admin = v1.AdminServiceStub(switch)
+        self.tournaments = v1.TournamentServiceStub(switch)
+
+    @property
+    def address(self) -> str:
+        """The server that the next call will go to."""
+        return self._contact.addresses[self._contact.current]
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +78,8 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._channel.close()
+        for channel in self._channels:
+            channel.close()
 
     def call(
         self,
@@ -71,6 +92,7 @@ class Client:
         request, attempts = _requests.with_request_id(request), Attempts(self._contact)
         timeout = timeout or self._contact.retry.timeout
         while True:
+            attempts.begin()
             try:
                 response = method(request, timeout, bearer(token or self._api_key))
             except grpc.RpcError as error:
@@ -89,6 +111,7 @@ class Client:
         """Any streaming RPC. If it breaks, `request` is sent again as it stands by then."""
         attempts = Attempts(self._contact)
         while True:
+            attempts.begin()
             try:
                 with _cancelling(
                     method(request, None, bearer(token or self._api_key))
@@ -180,6 +203,7 @@ class Client:
         """The same for many seats at once, on one stream. The outcomes are by match id."""
         table, attempts = Seats(seats, on_update), Attempts(self._contact)
         while not table.all_over:
+            attempts.begin()
             if failure := self._play_on_one_stream(bot, table, attempts):
                 time.sleep(attempts.delay_after(failure))
         return table.outcomes
@@ -221,6 +245,7 @@ class Client:
         request = v1.EnterTournamentRequest(capacity=capacity, forced_moves=forced_moves)
         entrant, attempts = Entrant(on_update), Attempts(self._contact)
         while not entrant.is_done:
+            attempts.begin()
             if failure := self._enter_once(bot, entrant, request, token, attempts):
                 time.sleep(attempts.delay_after(failure))
         return entrant.seats.outcomes
