@@ -54,7 +54,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(READY): $(BIN)/uv pyproject.toml constraints.txt
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[rl]" --group dev
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[postgres,rl]" --group dev
 	@touch $@
 
 $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SOURCES)
@@ -63,7 +63,7 @@ $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SO
 	@$(BIN)/uv build --quiet --wheel --python $(BIN)/python --out-dir build/wheel
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-compiled
 	@$(BIN)/uv pip install --quiet --python $(COMPILED_BIN)/python --constraint constraints.txt \
-		--reinstall-package cardhall "$$(echo build/wheel/*.whl)[rl]" pytest pytest-asyncio pytest-timeout
+		--reinstall-package cardhall "$$(echo build/wheel/*.whl)[postgres,rl]" pytest pytest-asyncio pytest-timeout
 	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@
