@@ -6,6 +6,7 @@ from cardhall import v1
 from cardhall.arena import entries, pairings, terms
 from cardhall.arena.entries import Entry
 from cardhall.arena.ledger import Ledger
+from cardhall.arena.play import imported
 from cardhall.engine.text import counted
 from cardhall.service.api.checks import check_bot, check_text
 from cardhall.service.clock import SECOND
@@ -27,7 +28,8 @@ def register(
         if name in new or known.get(name, entrant.bot) != entrant.bot:
             raise bad_request("name", f"{name!r} is taken by another entrant")
         if name not in known:
-            new[name] = entrant.bot and check_bot(limits, entrant.bot)
+            is_built_in = entrant.bot and not imported.is_loaded(entrant.bot)
+            new[name] = check_bot(limits, entrant.bot) if is_built_in else entrant.bot
     if new and ledger.status != v1.TOURNAMENT_STATUS_REGISTERING:
         message = f"registration is closed, so {next(iter(new))!r} cannot be added"
         raise Refusal(Reason.TOURNAMENT_STARTED, message)

@@ -2,27 +2,39 @@
 
 import asyncio
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cardhall.cli._extensions import EXTENSIONS
 from cardhall.service import Limits, Server, Settings
+from cardhall.service.api.backend import Backend
+from cardhall.service.api.routes import Extension
 from cardhall.service.logger import make_logger
 
 
 @contextmanager
-def own_server(db: Path | None = None, limits: Limits | None = None) -> Iterator[str]:
+def own_server(
+    db: Path | None = None,
+    limits: Limits | None = None,
+    prepare: Callable[[Backend], None] = lambda backend: None,
+) -> Iterator[str]:
     """Its address, on loopback. Without a database it uses one that is thrown away."""
     started: Future[str] = Future()
     stop: Future[None] = Future()
 
+    def prepared(make: Callable[[Backend], Extension], backend: Backend) -> Extension:
+        prepare(backend)  # Before the first sweep, which resumes tournaments.
+        return make(backend)
+
     async def serve(settings: Settings) -> None:
+        extensions = [partial(prepared, make) for make in EXTENSIONS]
         try:
             async with Server(
-                settings, log=make_logger("warning"), extensions=EXTENSIONS
+                settings, log=make_logger("warning"), extensions=extensions
             ) as server:
                 started.set_result(server.address)
                 await asyncio.wrap_future(stop)

@@ -32,7 +32,7 @@ def command(
         Path | None, typer.Argument(metavar="[FILE.toml]", help="A plan, which flags override.")
     ] = None,
     game: Annotated[str | None, _value("GAME", "An id from `cardhall games`.", "--game")] = None,
-    bots: Annotated[str | None, _value("A,B,...", "Built-in bots.")] = None,
+    bots: Annotated[str | None, _value("A,B,...", "Built-in bots, or MODULE:FUNCTION.")] = None,
     commands: Annotated[
         list[str] | None, _value("NAME=COMMAND", "An outside bot to start.", "--command")
     ] = None,
@@ -59,6 +59,7 @@ def command(
     ] = None,
     fresh: Annotated[bool, _switch("--fresh", "Begin anew, rather than resume.")] = False,
     server: Annotated[str | None, _value("ADDR", "Without it, a server is started.")] = None,
+    ray: Annotated[str | None, _value("ADDRESS", "Play the matches on this Ray cluster.")] = None,
     start: Annotated[bool, _switch("--start", "Do not wait for everybody to connect.")] = False,
     pause: Annotated[bool, _switch("--pause", "Stop dealing.")] = False,
     resume: Annotated[bool, _switch("--resume", "Deal again after --pause.")] = False,
@@ -100,6 +101,8 @@ def command(
         raise WrongUse("give a TOML file, or --game and --bots; see cardhall tournament --help")
     if server and db:
         raise WrongUse("give --server or --db, not both: a server has its own database")
+    if server and ray is not None:
+        raise WrongUse("give --server or --ray, not both: a server plays its own matches")
     if not server and (pause or resume or reissue):
         raise WrongUse("that needs --server; on your own, Ctrl-C and the same command will do")
 
@@ -118,7 +121,7 @@ def command(
         "options": _flags.option_values(option) or None,
         "concurrency": concurrency,
     }
-    host = Host(Venue(server, tls, tls_ca) if server else None, key, db)
+    host = Host(Venue(server, tls, tls_ca) if server else None, key, db, ray)
     root = folder or (db.parent if db else Path()) / "tournaments"
     if db is not None and not db.parent.is_dir():
         raise WrongUse(f"cannot use the database {db}: there is no folder {db.parent}")

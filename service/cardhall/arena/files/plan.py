@@ -15,6 +15,7 @@ from google.protobuf.duration_pb2 import Duration
 from cardhall import v1
 from cardhall.arena.files.sections import Section
 from cardhall.arena.files.text import BadFile, Warn, read_text
+from cardhall.arena.play.imported import is_import_path
 from cardhall.arena.terms import MOST_ROUNDS, WIDEST_ELO
 from cardhall.bots import UnknownBot, get_bot
 from cardhall.engine import GAME_IDS, BadOption, get_game
@@ -151,10 +152,11 @@ def _contestants(top: Section) -> list[Contestant]:
     for number, given in enumerate(listed, 1):
         path, values = f"bots[{number}].", {"builtin": given} if isinstance(given, str) else given
         section = Section(values, path, ("name", "builtin", "command", "remote"))
-        bot, name = (section.text("builtin") or "").strip().lower(), section.text("name")
+        bot, name = (section.text("builtin") or "").strip(), section.text("name")
         if bool(bot) + ("command" in section) + bool(section.flag("remote")) != 1:
             raise BadFile(f"{path[:-1]} must have just one of builtin, command and remote = true")
-        if bot:
+        if bot and not is_import_path(bot):
+            bot = bot.lower()
             _check_built_in(bot, path[:-1])
         if name is None and bot:
             copies = (f"{bot} {copy}" if copy > 1 else bot for copy in range(1, number + 1))

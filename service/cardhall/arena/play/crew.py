@@ -1,4 +1,4 @@
-"""Has worker processes play a tournament's matches among built-in bots."""
+"""Has a workforce play a tournament's matches among built-in and imported bots."""
 
 import asyncio
 import os
@@ -7,17 +7,18 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.arena.bout import Fixture
-from cardhall.arena.entries import Entry
-from cardhall.arena.play import dealer
+from cardhall.arena.entries import Entry, FaultReported
+from cardhall.arena.ledger import Ledger
+from cardhall.arena.play import dealer, imported
 from cardhall.arena.play.assignment import Assignment, result_of
 from cardhall.arena.play.live import LiveTournament
-from cardhall.arena.play.offline import Job, play_for
+from cardhall.arena.play.offline import Job
+from cardhall.arena.play.workforce import Processes, WorkFailed, contract_of
 from cardhall.service.api.backend import Backend
 from cardhall.service.store import Append
 
 CORES: Final = os.cpu_count() or 1
 
-_SLICE_SECONDS: Final = 0.5
 _LARGEST_BATCH: Final = 64
 
 
@@ -33,25 +34,27 @@ class Crew:
     ) -> None:
         self._tournament = tournament
         self._backend = backend
-        self._cores = cores
+        self._contract = contract = contract_of(backend)
+        hired = contract.workforce if contract else None
+        self._workforce = hired or Processes(backend.house.workers, cores, CORES)
         self._on_results = on_results
         self._claimed: set[Fixture] = set()
         self._hands = 0
 
     def muster(self) -> None:
-        """One hand more than there are cores, so that none stands idle during a commit."""
-        while self._hands < min(CORES + 1, self._tournament.ledger.settings.concurrency):
+        while self._hands < min(
+            self._workforce.width, self._tournament.ledger.settings.concurrency
+        ):
             if not (jobs := self._claim(1)):
                 return
             self._hands += 1
             self._backend.house.tasks.spawn(self._work(jobs))
 
     async def _work(self, jobs: list[Job]) -> None:
-        size = len(jobs)
+        size, sources = len(jobs), imported.sources_of(self._tournament.ledger.bots)
         try:
             while jobs and self._may_play():
-                async with self._cores:
-                    jobs = await self._backend.house.workers.run(play_for, _SLICE_SECONDS, jobs)
+                jobs = await self._play(jobs, sources)
                 finished = [job for job in jobs if job.finished]
                 await self._record(finished)
                 self._release(finished)
@@ -59,9 +62,22 @@ class Crew:
                 jobs = [job for job in jobs if not job.finished]
                 self._release(jobs[size:])
                 jobs = jobs[:size] + self._claim(size - len(jobs[:size]))
+        except WorkFailed as failure:
+            if self._contract is None:
+                raise  # It is logged, and the next sweep tries again.
+            self._contract.failure = failure
         finally:
             self._release(jobs)
             self._hands -= 1
+
+    async def _play(self, jobs: list[Job], sources: imported.Sources) -> list[Job]:
+        """A batch can wait for ever on a cluster with no CPU free, and a server must still stop."""
+        playing = asyncio.create_task(self._workforce.play(jobs, sources))
+        while not (await asyncio.wait([playing], timeout=1))[0]:
+            if self._backend.house.closing:
+                playing.cancel()
+                return jobs
+        return playing.result()
 
     async def _record(self, jobs: Sequence[Job]) -> None:
         if not jobs:
@@ -77,12 +93,26 @@ class Crew:
                     made.append(job.assignment.dealt(job.finished.match_id))
                     made.append(result_of(bout, job.finished.listed.summary, {}, ()))
                     matches.append(job.finished)
-            await self._tournament.commit(made, matches)
+            await self._tournament.commit(made + self._disqualifications(ledger, jobs), matches)
         self._backend.house.count_new(matches)
         self._on_results()
 
+    def _disqualifications(self, ledger: Ledger, jobs: Sequence[Job]) -> list[Entry]:
+        """An imported bot cannot forfeit a match, so a blunder costs it the tournament."""
+        made: list[Entry] = []
+        for entrant, blunder in {k: v for job in jobs for k, v in job.blunders.items()}.items():
+            if entrant not in ledger.disqualified and not ledger.is_over:
+                made.append(FaultReported(self._backend.clock.now(), entrant, blunder, True))
+                bot = ledger.entrants[entrant].bot
+                self._backend.house.log.warning("bot disqualified", bot=bot, cause=blunder)
+        return made
+
     def _may_play(self) -> bool:
         ledger = self._tournament.ledger
+        if self._contract is not None and self._contract.failure is not None:
+            return False
+        if not all(map(imported.is_loaded, filter(imported.is_import_path, ledger.bots))):
+            return False  # The database is being served by something other than its command.
         running = ledger.status == v1.TOURNAMENT_STATUS_RUNNING and not ledger.scoreboard.decided
         return running and not self._backend.house.closing
 

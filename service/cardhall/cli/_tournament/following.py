@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Final
@@ -17,7 +17,12 @@ _TICK_SECONDS: Final = 0.1
 _FAREWELL_SECONDS: Final = 3  # For bots to hear that it is over, and leave by themselves.
 
 
-def follow(desk: Desk, commands: Sequence[Orders] = (), may_start: bool = False) -> v1.Tournament:
+def follow(
+    desk: Desk,
+    commands: Sequence[Orders] = (),
+    may_start: bool = False,
+    on_tick: Callable[[], None] = lambda: None,
+) -> v1.Tournament:
     """With `may_start`, it starts the tournament once the entrants are all connected."""
     tournament = desk.get()
     if tournament.status in OVER:
@@ -29,6 +34,7 @@ def follow(desk: Desk, commands: Sequence[Orders] = (), may_start: bool = False)
         farewell = 0.0
         try:
             for tournament in _latest(desk):
+                on_tick()
                 progress.show(tournament)
                 for handler in handlers:
                     handler.attend(tournament)

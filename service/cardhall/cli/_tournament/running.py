@@ -1,7 +1,8 @@
 """From a plan to its result, picking up wherever an earlier run of the same plan stopped."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -12,12 +13,14 @@ from cardhall.arena import terms
 from cardhall.arena.files.plan import Contestant, Plan
 from cardhall.arena.files.roster import Roster, read_roster
 from cardhall.arena.ledger import OVER
+from cardhall.arena.play.workforce import Contract
 from cardhall.arena.reports import wording
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import note, writing
 from cardhall.cli._outside_bot import Venue, check_command
 from cardhall.cli._own_server import own_server
+from cardhall.cli._tournament import workers
 from cardhall.cli._tournament.actions import Actions
 from cardhall.cli._tournament.desk import Desk
 from cardhall.cli._tournament.folder import Folder
@@ -44,19 +47,20 @@ class Host:
     venue: Venue | None
     key: str | None
     db: Path | None
+    ray: str | None = None  # No part of its identity, since the matches come out the same.
 
     @property
     def identity(self) -> str:
         return self.venue.address if self.venue else str(self.db.resolve()) if self.db else ""
 
     @contextmanager
-    def connect(self, default_db: Path) -> Iterator[tuple[Client, Venue]]:
+    def connect(self, default_db: Path, contract: Contract) -> Iterator[tuple[Client, Venue]]:
         if venue := self.venue:
             with _flags.connect(venue.address, self.key, venue.tls, venue.tls_ca) as client:
                 yield client, venue
         else:
             with (
-                own_server(self.db or default_db, _OWN_LIMITS) as address,
+                own_server(self.db or default_db, _OWN_LIMITS, contract.bind) as address,
                 Client(address, api_key=self.key if self.db else None) as client,
             ):
                 yield client, Venue(address)
@@ -69,9 +73,23 @@ def run(
     contestants = [*plan.contestants, *map(Contestant, roster.rows if roster else ())]
     _check(plan, contestants, host)
     folder = _folder(plan, host, root, fresh, actions)
+    with workers.hired(host.ray) as contract:
+        _run_in(folder, plan, roster, contestants, host, contract, actions, outputs)
+
+
+def _run_in(
+    folder: Folder,
+    plan: Plan,
+    roster: Roster | None,
+    contestants: list[Contestant],
+    host: Host,
+    contract: Contract,
+    actions: Actions,
+    outputs: Outputs,
+) -> None:
     folder.begin()
     try:
-        with host.connect(folder.db) as (client, venue):
+        with host.connect(folder.db, contract) as (client, venue):
             desk = _open(client, plan, folder, on_a_server=host.venue is not None)
             is_new = not desk.get().entrant_count
             desk.register(contestants)
@@ -88,8 +106,9 @@ def run(
                 for it, access in entrants.items()
                 if it.command
             ]
-            with _sole_right_to_start(commands, folder) as commands:
-                tournament = follow(desk, commands, may_start=not actions.cancel)
+            # Ray announces a lost worker on standard output, which is for the results.
+            with _sole_right_to_start(commands, folder) as commands, redirect_stdout(sys.stderr):
+                tournament = follow(desk, commands, not actions.cancel, contract.check)
             outputs.deliver(desk, tournament)
             save_reports(tournament, folder.reports)
             note(f"\nReport: {folder.reports[0]}")
@@ -111,6 +130,9 @@ def _check(plan: Plan, contestants: list[Contestant], host: Host) -> None:
     settings = terms.resolve(plan.settings, limits)
     terms.check_size(settings, bots, limits)
     terms.check_enough(settings, bots)
+    if host.ray is not None:
+        workers.check_ray(host.ray, contestants)
+    workers.import_bots(contestants, plan.folder, on_a_server=host.venue is not None)
     names = set()
     for contestant in contestants:
         if check_text(limits, "a bot's name", contestant.name) in names:
