@@ -6,10 +6,13 @@
 package cardhall
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -32,14 +35,15 @@ const DefaultAddress = "127.0.0.1:50051"
 
 // Config describes a connection. Its zero value suits a server on this machine.
 type Config struct {
-	Address     string      // The server's gRPC port. Empty means DefaultAddress.
+	Address     string      // A server's gRPC port, or several with commas. Empty means DefaultAddress.
 	APIKey      string      // Sent with every call that has no token.
 	TLS         *tls.Config // Nil means no TLS.
 	Retry       *Retry      // Nil means DefaultRetry().
 	DialOptions []grpc.DialOption
 }
 
-// Client is a connection to one server. Goroutines may share it.
+// Client is a connection to a server. Goroutines may share it. Given several addresses, it uses
+// the first until that fails, and then the next.
 //
 // Its fields are the generated stubs. Their unary calls are retried and fail with an [*Error],
 // like the methods below. Pass their streams to [Stream], and give them a token with [WithToken].
@@ -50,30 +54,33 @@ type Client struct {
 	Tournaments pb.TournamentServiceClient
 	Admin       pb.AdminServiceClient
 
-	conn     *grpc.ClientConn
-	address  string
-	apiKey   string
-	retry    Retry
-	answered atomic.Bool // Whether the server ever has.
+	servers      []*server
+	current      atomic.Pointer[server]
+	stopWatching context.CancelFunc
+	apiKey       string
+	retry        Retry
+	answered     atomic.Bool // Whether a server ever has.
 }
 
 // NewClient makes a client, which connects when it is first used.
 func NewClient(config Config) (*Client, error) {
-	c := &Client{address: config.Address, apiKey: config.APIKey, retry: DefaultRetry()}
-	if c.address == "" {
-		c.address = DefaultAddress
-	}
-	if strings.HasPrefix(c.address, "http://") || strings.HasPrefix(c.address, "https://") {
-		return nil, fmt.Errorf("a gRPC address is like %q, not %q", DefaultAddress, c.address)
-	}
+	watching, stop := context.WithCancel(context.Background())
+	c := &Client{stopWatching: stop, apiKey: config.APIKey, retry: DefaultRetry()}
 	if config.Retry != nil {
 		c.retry = *config.Retry
 	}
-	conn, err := grpc.NewClient(c.address, append(c.dialOptions(config.TLS), config.DialOptions...)...)
-	if err != nil {
+	if err := c.dial(config); err != nil {
+		c.Close()
 		return nil, err
 	}
-	c.conn = conn
+	c.current.Store(c.servers[0])
+	// With nowhere else to go, nothing is gained by giving up on a server early.
+	if len(c.servers) > 1 && c.retry.Silence > 0 {
+		for _, each := range c.servers {
+			go each.watch(watching, c.retry.Silence)
+		}
+	}
+	conn := switchboard{c}
 	c.Games = pb.NewGameServiceClient(conn)
 	c.Matches = pb.NewMatchServiceClient(conn)
 	c.Logs = pb.NewLogServiceClient(conn)
@@ -82,9 +89,44 @@ func NewClient(config Config) (*Client, error) {
 	return c, nil
 }
 
-// Close ends the connection, and with it every call under way.
-func (c *Client) Close() error {
-	return c.conn.Close()
+func (c *Client) dial(config Config) error {
+	for address := range strings.SplitSeq(cmp.Or(config.Address, DefaultAddress), ",") {
+		if address = strings.TrimSpace(address); address == "" {
+			continue
+		}
+		if strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://") {
+			return fmt.Errorf("a gRPC address is like %q, not %q", DefaultAddress, address)
+		}
+		conn, err := grpc.NewClient(address, append(c.dialOptions(config.TLS), config.DialOptions...)...)
+		if err != nil {
+			return err
+		}
+		c.servers = append(c.servers, &server{address: address, conn: conn})
+	}
+	if len(c.servers) == 0 {
+		return fmt.Errorf("no server's address was given; one looks like %q", DefaultAddress)
+	}
+	return nil
+}
+
+// Address is that of the server that the next call will go to.
+func (c *Client) Address() string {
+	return c.current.Load().address
+}
+
+// leave moves on to the next server. Many calls fail together, and only the first of them does it.
+func (c *Client) leave(failed *server) {
+	next := (slices.Index(c.servers, failed) + 1) % len(c.servers)
+	c.current.CompareAndSwap(failed, c.servers[next])
+}
+
+// Close ends the connections, and with them every call under way.
+func (c *Client) Close() (err error) {
+	c.stopWatching()
+	for _, each := range c.servers {
+		err = errors.Join(err, each.conn.Close())
+	}
+	return err
 }
 
 func (c *Client) dialOptions(tlsConfig *tls.Config) []grpc.DialOption {
@@ -101,13 +143,11 @@ func (c *Client) dialOptions(tlsConfig *tls.Config) []grpc.DialOption {
 		// A stream may rightly be silent for hours, so only pings can show that the server is gone.
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
-		grpc.WithChainUnaryInterceptor(c.callWithRetries),
 	}
 }
 
 func (c *Client) callWithRetries(
-	ctx context.Context, method string, request, response any,
-	conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption,
+	ctx context.Context, method string, request, response any, options ...grpc.CallOption,
 ) error {
 	ctx, err := c.authorized(ctx)
 	if err != nil {
@@ -116,9 +156,11 @@ func (c *Client) callWithRetries(
 	request = withRequestID(request.(proto.Message))
 	tries := attempts{client: c}
 	for {
-		try, cancel := c.retry.oneTry(ctx)
-		failure := invoke(try, method, request, response, conn, options...)
-		cancel()
+		failure := tries.next(ctx, func(ctx context.Context) error {
+			ctx, cancel := c.retry.oneTry(ctx)
+			defer cancel()
+			return tries.server.conn.Invoke(ctx, method, request, response, options...)
+		})
 		if failure == nil {
 			tries.answered()
 			return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/connectivity"
@@ -16,6 +17,7 @@ type Retry struct {
 	FirstDelay   time.Duration
 	LongestDelay time.Duration
 	Timeout      time.Duration // For each try of a call that is not a stream. Zero means none.
+	Silence      time.Duration // How long one of several servers may give no sign of life. Zero means for ever.
 }
 
 // DefaultRetry rides out a server's restart.
@@ -26,6 +28,7 @@ func DefaultRetry() Retry {
 		FirstDelay:   50 * time.Millisecond,
 		LongestDelay: 2 * time.Second,
 		Timeout:      30 * time.Second,
+		Silence:      4 * time.Second,
 	}
 }
 
@@ -43,11 +46,18 @@ const calm = 10 * time.Second
 type attempts struct {
 	client       *Client
 	failingSince time.Time
-	lastFailure  time.Time
+	server       *server // That of the latest try.
+	lastFailures map[*server]time.Time
 	delay        time.Duration
 }
 
+func (a *attempts) next(ctx context.Context, call func(context.Context) error) error {
+	a.server = a.client.current.Load()
+	return a.server.try(ctx, call)
+}
+
 func (a *attempts) answered() {
+	a.server.heard.Store(true)
 	a.client.answered.Store(true)
 	a.failingSince = time.Time{}
 }
@@ -61,12 +71,20 @@ func (a *attempts) waitAfter(ctx context.Context, failure error) error {
 	if err.Reason != "" {
 		a.client.answered.Store(true)
 	}
-	if !err.Retryable() || a.client.conn.GetState() == connectivity.Shutdown {
+	if !err.Retryable() || a.server.conn.GetState() == connectivity.Shutdown {
 		return err
 	}
+	if err.Reason != "WATCHER_TOO_SLOW" { // Which is no fault of the server's.
+		a.client.leave(a.server)
+	}
+	a.noteFailure()
 	if a.outOfPatience() {
 		if err.Reason == "" {
-			err.Message = fmt.Sprintf("no answer from a server at %s (%s)", a.client.address, err)
+			var addresses []string
+			for _, each := range a.client.servers {
+				addresses = append(addresses, each.address)
+			}
+			err.Message = fmt.Sprintf("no answer from a server at %s (%s)", strings.Join(addresses, " or "), err)
 		}
 		return err
 	}
@@ -78,22 +96,34 @@ func (a *attempts) waitAfter(ctx context.Context, failure error) error {
 	}
 }
 
+func (a *attempts) noteFailure() {
+	if a.lastFailures == nil {
+		a.lastFailures = map[*server]time.Time{}
+	}
+	isCalm := true
+	for _, failure := range a.lastFailures {
+		isCalm = isCalm && time.Since(failure) > calm
+	}
+	if isCalm {
+		a.delay = 0
+	}
+	a.lastFailures[a.server] = time.Now()
+}
+
 func (a *attempts) outOfPatience() bool {
 	if a.failingSince.IsZero() {
 		a.failingSince = time.Now()
 	}
 	patience := a.client.retry.Patience
-	if !a.client.answered.Load() {
+	if !a.client.answered.Load() && len(a.lastFailures) == len(a.client.servers) {
 		patience = min(patience, a.client.retry.FirstContact)
 	}
 	return time.Since(a.failingSince) >= patience
 }
 
 func (a *attempts) nextDelay() time.Duration {
-	if time.Since(a.lastFailure) > calm {
-		a.delay = 0
-	}
-	a.lastFailure = time.Now()
 	a.delay = min(max(a.client.retry.FirstDelay, 2*a.delay), a.client.retry.LongestDelay)
-	return a.delay - rand.N(a.delay/2+1) // Or all clients would return at once.
+	delay := a.delay - rand.N(a.delay/2+1) // Or all clients would return at once.
+	// The delay is between two tries of one server, so another is tried at once.
+	return max(0, delay-time.Since(a.lastFailures[a.client.current.Load()]))
 }

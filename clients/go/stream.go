@@ -21,8 +21,6 @@ func Stream[Request, Response any](
 	return func(yield func(*Response, error) bool) {
 		tries := attempts{client: c}
 		once := func(ctx context.Context) error {
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
 			stream, err := method(ctx, request)
 			for err == nil {
 				var response *Response
@@ -44,7 +42,7 @@ func Stream[Request, Response any](
 
 		ctx, err := c.authorized(ctx)
 		for err == nil {
-			failure := once(ctx)
+			failure := tries.next(ctx, once)
 			if failure == nil {
 				return
 			}

@@ -21,7 +21,8 @@ def test_typescript(server_process):
         "CARDHALL_URL": f"http://{server_process.http_address}",
     }
     tsx = folder / "node_modules/.bin/tsx"
-    report = run(tsx, "--test", "--test-reporter=tap", "test/client.test.ts", cwd=folder, env=env)
+    files = sorted(folder.glob("test/*.test.ts"))
+    report = run(tsx, "--test", "--test-reporter=tap", *files, cwd=folder, env=env)
     assert re.search(r"^# pass [1-9]", report, re.M)
 
 

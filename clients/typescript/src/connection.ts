@@ -11,14 +11,15 @@ import { Code, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { CardhallError, endedEarly } from "./errors.js";
 import { Attempts, type ConnectionListener, Contact, DEFAULT_RETRY, type Retry } from "./retry.js";
+import { type Addresses, listed, Server, unlessAborted } from "./servers.js";
 
 export interface ClientOptions {
   apiKey?: string;
   retry?: Partial<Retry>;
   /** To tell a person that the connection is lost, and that it is back. */
   onConnectionChange?: ConnectionListener;
-  /** Unset means binary Connect over `fetch`. */
-  transport?: Transport;
+  /** Unset means binary Connect over `fetch`. For several servers, give a function. */
+  transport?: Transport | ((address: string) => Transport);
 }
 
 export interface Abortable {
@@ -38,16 +39,29 @@ export interface StreamOptions extends CallOptions {
 
 /** Makes any call, with retries. A failed call is a CardhallError. */
 export class Connection {
-  readonly #transport: Transport;
   readonly #contact: Contact;
   readonly #apiKey: string | undefined;
 
-  /** `url` is that of the server's HTTP port, such as "http://127.0.0.1:8080". */
-  constructor(url: string, options: ClientOptions = {}) {
+  /** `url` is that of the server's HTTP port, such as "http://127.0.0.1:8080", or several. */
+  constructor(url: Addresses, options: ClientOptions = {}) {
     const retry = { ...DEFAULT_RETRY, ...options.retry };
-    this.#transport = options.transport ?? overFetch(url);
-    this.#contact = new Contact(url, retry, options.onConnectionChange);
+    const [urls, transport = overFetch] = [listed(url), options.transport];
+    if (urls.length > 1 && typeof transport !== "function") {
+      throw new TypeError("for several servers, `transport` is a function of the address");
+    }
+    // With nowhere else to go, nothing is gained by giving up on a server early.
+    const silenceMs = urls.length > 1 ? retry.silenceMs : Infinity;
+    const servers = urls.map(
+      (it) =>
+        new Server(it, typeof transport === "function" ? transport(it) : transport, silenceMs),
+    );
+    this.#contact = new Contact(servers, retry, options.onConnectionChange);
     this.#apiKey = options.apiKey;
+  }
+
+  /** The server that the next call will go to. */
+  get address(): string {
+    return this.#contact.current.address;
   }
 
   /** Any unary RPC, such as `MatchService.method.rematch`. */
@@ -61,12 +75,19 @@ export class Connection {
     const { timeoutMs } = this.#contact.retry;
     const attempts = new Attempts(this.#contact, signal);
     for (;;) {
+      const server = this.#contact.current;
+      const call = server.begin();
+      const either = signal ? AbortSignal.any([signal, call.signal]) : call.signal;
       try {
-        const response = await this.#transport.unary(method, signal, timeoutMs, headers, request);
+        const sent = server.transport.unary(method, either, timeoutMs, headers, request);
+        const response = await unlessAborted(sent, either);
+        server.heard();
         attempts.answered();
         return response.message;
       } catch (failure) {
-        await attempts.waitAfter(failure);
+        await attempts.waitAfter(call.signal.reason ?? failure, server);
+      } finally {
+        server.end(call);
       }
     }
   }
@@ -82,20 +103,22 @@ export class Connection {
     for (;;) {
       const request = only(prepared(method.input, init()));
       // Leaving a loop over a Connect stream does not end the call. Only its signal does.
-      const leaving = new AbortController();
+      const server = this.#contact.current;
+      const leaving = server.begin();
       const either = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
       try {
-        const call = await this.#transport.stream(method, either, undefined, headers, request);
-        for await (const response of call.message) {
+        const opened = server.transport.stream(method, either, undefined, headers, request);
+        for await (const response of (await unlessAborted(opened, either)).message) {
+          server.heard();
           attempts.answered();
           yield response;
         }
         if (!finished()) throw endedEarly();
         return;
       } catch (failure) {
-        await attempts.waitAfter(failure);
+        await attempts.waitAfter(leaving.signal.reason ?? failure, server);
       } finally {
-        leaving.abort();
+        server.end(leaving);
       }
     }
   }

@@ -5,3 +5,4 @@ export type { Abortable, CallOptions, ClientOptions, StreamOptions } from "./con
 export { CardhallError, type Reason } from "./errors.js";
 export type { Choice, Occupant, Options, PlayerInit, Target } from "./requests.js";
 export type { ConnectionListener, Retry } from "./retry.js";
+export type { Addresses } from "./servers.js";

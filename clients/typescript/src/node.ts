@@ -1,16 +1,22 @@
 import { readFileSync } from "node:fs";
 import { type GrpcOptions, grpcTransport } from "./grpc.js";
-import { type Bot, Client, type ClientOptions, type TournamentOptions } from "./index.js";
+import {
+  type Addresses,
+  type Bot,
+  Client,
+  type ClientOptions,
+  type TournamentOptions,
+} from "./index.js";
 
 export { type GrpcOptions, grpcTransport } from "./grpc.js";
 export * from "./index.js";
 
 /** A client of the server's gRPC port, which carries any number of matches on one connection. */
 export function connect(
-  address = "127.0.0.1:50051",
+  address: Addresses = "127.0.0.1:50051",
   options: Omit<ClientOptions, "transport"> & GrpcOptions = {},
 ): Client {
-  return new Client(address, { ...options, transport: grpcTransport(address, options) });
+  return new Client(address, { ...options, transport: (each) => grpcTransport(each, options) });
 }
 
 /**

@@ -1,0 +1,108 @@
+// Needs a server at CARDHALL_SERVER and CARDHALL_URL, which `make test` starts.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { type AddressInfo, createConnection, createServer, type Socket } from "node:net";
+import { describe, type TestContext, test } from "node:test";
+import { type Bot, Client, type ClientOptions, connect } from "cardhall-client/node";
+import { MatchStatus } from "cardhall-client/v1";
+
+const { CARDHALL_SERVER: address, CARDHALL_URL: baseUrl } = process.env;
+assert(address && baseUrl, "set CARDHALL_SERVER and CARDHALL_URL");
+
+/** Another address for the server, which to a client is a server on the same database. */
+async function doorTo(target: string, context: TestContext) {
+  const { hostname, port } = new URL(target);
+  const ends: Socket[] = [];
+  let frozen = false;
+  const pour = (source: Socket, sink: Socket) => {
+    ends.push(source);
+    source.on("data", (chunk) => frozen || sink.write(chunk));
+    source.on("close", () => frozen || sink.destroy()).on("error", () => {});
+  };
+  const listener = createServer((client) => {
+    const server = createConnection(Number(port), hostname);
+    pour(client, server);
+    pour(server, client);
+  }).listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const kill = () => {
+    listener.close();
+    for (const end of ends) end.destroy();
+  };
+  const freeze = () => {
+    frozen = true;
+  };
+  context.after(kill);
+  return { address: `127.0.0.1:${(listener.address() as AddressInfo).port}`, kill, freeze };
+}
+
+// A client that waited between servers, or for a call's own deadline, would never finish.
+const HOUR = 3_600_000;
+const retry = { firstDelayMs: HOUR, longestDelayMs: HOUR, timeoutMs: HOUR, firstContactMs: 0 };
+
+const kinds = {
+  gRPC: {
+    target: `http://${address}`,
+    open: (doors: string[], options: ClientOptions) => connect(doors.join(), options),
+  },
+  fetch: {
+    target: baseUrl,
+    open: (doors: string[], options: ClientOptions) =>
+      new Client(
+        doors.map((door) => `http://${door}`),
+        options,
+      ),
+  },
+};
+
+describe("several servers", { concurrency: true }, () => {
+  for (const [name, { target, open }] of Object.entries(kinds)) {
+    test(`${name}: a bot plays on when servers are killed and frozen`, async (context) => {
+      const door = () => doorTo(target, context);
+      const doors = await Promise.all([door(), door(), door(), door()]);
+      const client = open(
+        doors.map((it) => it.address),
+        { retry },
+      );
+      doors[0].kill();
+      const match = await client.createMatch("joker-poker", [{}, "greedy"], { seed: "failover" });
+      const mishaps = [doors[1].kill, undefined, doors[2].freeze];
+      const sequences: number[] = [];
+      const bot: Bot = (turn) => {
+        sequences.push(...turn.events.map((event) => event.sequence ?? 0));
+        mishaps.shift()?.();
+        return 0;
+      };
+      const outcome = await client.play(bot, match.seats[0] ?? assert.fail());
+      assert.equal(outcome.status, MatchStatus.FINISHED);
+      assert.deepEqual(
+        sequences,
+        sequences.map((_, index) => index + 1),
+      );
+      assert(client.address.endsWith(doors[3].address));
+    });
+
+    test(`${name}: a quiet stream stays on a server that is well`, async (context) => {
+      const doors = await Promise.all([doorTo(target, context), doorTo(target, context)]);
+      const client = open(
+        doors.map((it) => it.address),
+        { retry: { ...retry, silenceMs: 3000 } },
+      );
+      // The table fills by itself, after longer than the client puts up with silence.
+      const options = { max_rolls: name.length };
+      const seat = await client.quickMatch("joker-poker", {}, { options, waitMs: 5000 });
+      await client.play(() => 0, seat);
+      assert(client.address.endsWith(doors[0].address));
+    });
+  }
+
+  test("all are named when none answers", async (context) => {
+    const doors = await Promise.all([doorTo(baseUrl, context), doorTo(baseUrl, context)]);
+    for (const door of doors) door.kill();
+    const addresses = doors.map((door) => door.address);
+    const message = new RegExp(`no answer from a server at ${addresses.join(" or ")}`);
+    await assert.rejects(connect(addresses, { retry }).listGames(), { message });
+    assert.throws(() => connect(" , "), /no server's address/);
+  });
+});
