@@ -19,11 +19,11 @@ from cardhall.engine.chance import seed_from_text
 # Game, seats, bot, opponent, deals. Search's rows take minutes each.
 TABLE = [
     *((game, seats, "greedy", "random", 1000 // seats) for game in GAME_IDS for seats in (2, 4)),
-    ("junipoak", 2, "search", "greedy", 1050),
-    ("junipoak", 4, "search", "greedy", 400),
-    ("five-crowns-junior", 2, "search", "greedy", 100),
-    ("five-crowns-melds", 2, "search", "greedy", 30),
+    ("five-crowns-junior", 2, "search", "greedy", 400),
+    ("five-crowns-melds", 2, "search", "greedy", 50),
     ("joker-poker", 2, "search", "greedy", 500),
+    ("junipoak", 2, "search", "greedy", 800),
+    ("five-crowns-junior", 4, "search", "greedy", 60),
 ]
 
 
@@ -68,17 +68,23 @@ class Timed:
 
 
 def measure(
-    game_id: str, seats: int, bot: str, opponent: str, deals: int, **options: bool | int
+    game_id: str,
+    seats: int,
+    bot: str,
+    opponent: str,
+    deals: int,
+    seed: str = "strength",
+    **options: bool | int,
 ) -> Strength:
     """Each deal is played once with the bot in each seat, and the opponent in all the others."""
     game, timed = get_game(game_id), Timed(get_bot(bot))
     shares, gaps = [], []
     for deal in range(deals):
-        seed = seed_from_text(f"strength {deal}")
+        cards = seed_from_text(f"{seed} {deal}")
         beaten, ahead = [], []
         for seat in range(seats):
             bots = [timed if each == seat else get_bot(opponent) for each in range(seats)]
-            result = play_game(game, game.resolve_options(options), seed, bots).result
+            result = play_game(game, game.resolve_options(options), cards, bots).result
             for other in set(range(seats)) - {seat}:
                 own, theirs = result.ranks[seat], result.ranks[other]
                 beaten.append((own < theirs) + (own == theirs) / 2)
@@ -94,6 +100,7 @@ def main() -> None:
     parser.add_argument("--seats", type=int, default=2, help="with --game")
     parser.add_argument("--bots", default="search,greedy", help="with --game: BOT,OPPONENT")
     parser.add_argument("--deals", type=int, default=100, help="with --game")
+    parser.add_argument("--seed", default="bot strength", help="tune a bot on another one")
     arguments = parser.parse_args()
     if arguments.deals < 2:
         parser.error("an interval takes at least 2 deals")
@@ -104,7 +111,7 @@ def main() -> None:
     print("|---" * 8 + "|")
     for row in chosen if arguments.game else TABLE:
         try:
-            strength = measure(*row)
+            strength = measure(*row, arguments.seed)
         except ValueError as error:
             parser.error(str(error))
         share, gap = strength.share.text(".1%"), strength.score_gap.text("+.2f")

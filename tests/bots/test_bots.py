@@ -1,6 +1,6 @@
 import pickle
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, cycle, islice
 
 import pytest
 
@@ -19,6 +19,7 @@ from cardhall.bots import (
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
 from cardhall.engine.cards import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.chance import seed_from_text
+from cardhall.engine.registry import game_module
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup
 from tests.engine.test_docs import run_examples
@@ -154,6 +155,22 @@ class TestSearch:
         turn = open_choice()
         assert get_bot("search:3ms")(turn) == greedy(turn)  # Two deals are too few to doubt it.
         assert [index for index, _ in playouts].count(greedy(turn)) == 2
+
+    @pytest.mark.parametrize(("worths", "choice"), [((1, 1), "rival"), ((1, 0), "favourite")])
+    def test_a_narrow_lead_is_enough_only_if_greedy_has_no_preference(
+        self, worths, choice, monkeypatch
+    ):
+        turn = open_choice()
+        turn = replace(turn, legal_moves=turn.legal_moves[:2])
+        worth = dict(zip(turn.legal_moves, worths, strict=True))
+        monkeypatch.setattr(game_module(turn.game, "greedy"), "worth", lambda it, *_: worth[it])
+        favourite, gains = greedy(turn), cycle([1.01, -1])
+        monkeypatch.setattr(
+            search, "_lead_after", lambda _, index, *rest: 0 if index == favourite else next(gains)
+        )
+        assert Search(iterations=20)(turn) == (
+            favourite if choice == "favourite" else 1 - favourite
+        )
 
     def test_it_leaves_the_dearest_meld_for_two_that_add_up_to_more(self):
         setup = Setup(get_game("five-crowns-melds"), 2, {"rounds": 1})

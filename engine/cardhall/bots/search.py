@@ -3,6 +3,7 @@
 It deals the hidden cards in ways that agree with what its seat has seen, tries each of greedy's
 best few moves in every such deal, and plays on to the end of the round. In those playouts each
 seat is greedy and sees only its own view, so no plan depends on knowing a hidden card.
+In a game with an outlook, it favours the likelier deals and stops each playout after one lap.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from random import Random
 from time import perf_counter
 from typing import Any, Final
 
+from cardhall.bots.outlook import Outlook, likely_deals, outlook_for
 from cardhall.bots.policies import greedy
 from cardhall.bots.turn import Turn
 from cardhall.engine import State
@@ -29,6 +31,7 @@ class _Rival:
     """A move, and how much better than greedy's choice it did in each deal."""
 
     index: int
+    doubt: int  # The standard errors by which it must win: none if greedy thinks it as good.
     deals: int = 0
     total: float = 0
     squares: float = 0
@@ -43,6 +46,10 @@ class _Rival:
         mean = self.total / self.deals
         spread = max(0, self.squares / self.deals - mean * mean)
         return mean + errors * sqrt(spread / (self.deals - 1))
+
+    @property
+    def margin(self) -> float:
+        return self.gain(errors=-self.doubt)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,36 +69,46 @@ class Search:
         if worths[favourite] == inf:
             return favourite
         others = sorted(set(range(len(worths))) - {favourite}, key=lambda i: (-worths[i], i))
-        rivals = [_Rival(index) for index in others[:_RIVALS]]
+        rivals = [_Rival(i, doubt=int(worths[i] < worths[favourite])) for i in others[:_RIVALS]]
 
         sampler = Sampler(turn.game, turn.options, turn.seat, turn.view, turn.history)
         random = Random(turn.chance.stream(f"bot search {turn.move_number}").below(2**64))
+        outlook = outlook_for(turn)
+        states = likely_deals(sampler, outlook, random)
         deals = playouts = 0
         while rivals and playouts + len(rivals) < self.iterations and perf_counter() < deadline:
             # Every move meets the same cards and rolls, so most of the luck cancels.
-            state = sampler.sample(random)
-            par = _lead_after(state, favourite, turn, rules_of_thumb)
+            state = next(states)
+            par = _lead_after(state, favourite, turn, rules_of_thumb, outlook)
             for rival in rivals:
-                rival.record(_lead_after(state, rival.index, turn, rules_of_thumb) - par)
+                rival.record(_lead_after(state, rival.index, turn, rules_of_thumb, outlook) - par)
             deals += 1
             playouts += 1 + len(rivals)
             if deals >= _FEWEST_DEALS:
                 rivals = [rival for rival in rivals if rival.gain(errors=+1) > 0]
 
-        # Most differences between moves are smaller than the noise, so a rival must win clearly.
         if deals < _FEWEST_DEALS or not rivals:
             return favourite
-        best = max(rivals, key=lambda rival: rival.gain(errors=-1))
-        return best.index if best.gain(errors=-1) > 0 else favourite
+        best = max(rivals, key=lambda rival: rival.margin)
+        return best.index if best.margin > 0 else favourite
 
 
-def _lead_after(start: State, index: int, turn: Turn, rules_of_thumb: Any) -> float:
-    """How far the seat stands above the others' mean, once the round is played out."""
+def _lead_after(
+    start: State, index: int, turn: Turn, rules_of_thumb: Any, outlook: Outlook | None
+) -> float:
+    """How far the seat stands above the others' mean, at the end of a playout."""
     worth, options = rules_of_thumb.worth, turn.options
     state = start.clone()
     state.apply(state.legal_moves()[index])
+    prospects = [0.0] * state.seat_count
+    others_have_played = False
     while (legal := state.legal_moves()) and state.move_number < _LONGEST_PLAYOUT:
         if len(state.score_sheet) > len(start.score_sheet):
+            break
+        if state.turn != turn.seat:
+            others_have_played = True
+        elif others_have_played and outlook is not None:
+            prospects = [outlook.prospect(state, seat) for seat in range(state.seat_count)]
             break
         move = legal[0]
         if len(legal) > 1:
@@ -99,6 +116,7 @@ def _lead_after(start: State, index: int, turn: Turn, rules_of_thumb: Any) -> fl
             worths = [worth(each, view, options) for each in legal]
             move = legal[worths.index(max(worths))]
         state.apply(move)
-    standings: list[float] = rules_of_thumb.standings(state.view(None))
+    so_far: list[float] = rules_of_thumb.standings(state.view(None))
+    standings = [had + hoped for had, hoped in zip(so_far, prospects, strict=True)]
     own = standings[turn.seat]
     return own - (sum(standings) - own) / (len(standings) - 1)

@@ -52,7 +52,7 @@ def new_game(
 
 @cache
 def game_module(game: Game, name: str) -> Any:
-    """One of the modules beside a game's rules: model, text, greedy, sampling or encoding."""
+    """One of the modules beside a game's rules, such as model, text, greedy or encoding."""
     return import_module(f"{game.package}.{name}")
 
 
