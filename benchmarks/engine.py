@@ -1,8 +1,4 @@
-"""The engine against OpenSpiel and RLCard, in uniform random play, by process CPU time.
-
-Run it with the compiled engine and the `bench` dependency group installed:
-
-    .venv-compiled/bin/python benchmarks/engine.py
+"""The engine against OpenSpiel and RLCard, in uniform random play, by CPU time.
 
 The games differ: the peers play crazy eights and UNO. Deals are timed, but are not moves.
 """
@@ -11,74 +7,93 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
 from random import Random
-from time import process_time
+from time import thread_time
 from typing import Any, Final
 
 import pyspiel
 import rlcard
 
 from cardhall import rl
-from cardhall.engine import COMPILED, Chance, Game, State, all_games
+from cardhall.engine import Chance, Game, QuickChance, State, all_games
 from cardhall.engine.chance import SEED_BYTES
 from cardhall.engine.simulation import simulate
 
 SEATS: Final = 4
-SECONDS: Final = 0.28  # For each side of each row.
+SLICES: Final = 10  # The two sides of a row take turns, so that both meet the same machine.
+SLICE_SECONDS: Final = 0.03
 POSITIONS: Final = 200  # To clone, drawn from whole games.
 
 _TERMINAL: Final = int(pyspiel.PlayerId.TERMINAL)
 
+Work = Callable[[], tuple[int, float]]  # Does a little, and says how much and in how many seconds.
+
 
 def measure() -> dict[str, tuple[float, float]]:
     """One run of each row, as (ours, the peer's): so many a second, or a clone's microseconds."""
-    rows = {
-        "simulate": (_simulate, _peer_simulate),
-        "loop": (_loop, _peer_loop),
-        "clone": (_clone, _peer_clone),
-        "step": (_step, _peer_step),
+    kinds: dict[str, tuple[Callable[[Game], Work], Work]] = {
+        "simulate": (_simulate, _peer_simulate()),
+        "loop, quick chance,": (partial(_loop, QuickChance), _peer_loop()),
+        "loop, secret chance,": (partial(_loop, Chance), _peer_loop()),
+        "clone": (_clone, _peer_clone()),
+        "step": (_step, _peer_step()),
     }
-    return {
-        f"{name} {game.id}": (ours(game), peers())
-        for name, (ours, peers) in rows.items()
-        for game in all_games()
-    }
+    rows = {}
+    for kind, (make, peer) in kinds.items():
+        for game in all_games():
+            ours, theirs = _rates(make(game), peer)
+            rows[f"{kind} {game.id}"] = (
+                (1e6 / ours, 1e6 / theirs) if kind == "clone" else (ours, theirs)
+            )
+    return rows
 
 
-def _rate(work: Callable[[], int]) -> float:
-    """How many things the work does in a second, once it is warm."""
-    work()
-    done, start = 0, process_time()
-    while (spent := process_time() - start) < SECONDS:
-        done += work()
-    return done / spent
+def _rates(*sides: Work) -> list[float]:
+    done, spent = [0] * len(sides), [0.0] * len(sides)
+    for work in sides:
+        work()
+    for turn in range(1, SLICES + 1):
+        for side, work in enumerate(sides):
+            while spent[side] < turn * SLICE_SECONDS:
+                things, seconds = work()
+                done[side] += things
+                spent[side] += seconds
+    return [things / seconds for things, seconds in zip(done, spent, strict=True)]
 
 
-def _microseconds_to_clone(positions: Sequence[Any]) -> float:
+def _timed(do: Callable[[], int], times: int = 10) -> Work:
+    def work() -> tuple[int, float]:
+        start = thread_time()
+        return sum([do() for _ in range(times)]), thread_time() - start
+
+    return work
+
+
+def _cloning(positions: Sequence[Any]) -> Work:
     def clone_all() -> int:
         for state in positions:
             state.clone()
         return len(positions)
 
-    return 1e6 / _rate(clone_all)
+    return _timed(clone_all)
 
 
 # Cardhall.
 
 
-def _simulate(game: Game) -> float:
+def _simulate(game: Game) -> Work:
     play = partial(simulate, game, SEATS, game.resolve_options({}), b"bench")
     batches = (range(first, first + 20) for first in count(step=20))
-    return _rate(lambda: play(next(batches)).moves)
+    return _timed(lambda: play(next(batches)).moves, times=1)
 
 
-def _dealer(game: Game, rng: Random) -> Callable[[], State]:
+def _dealer(chance: type[Chance], game: Game, rng: Random) -> Callable[[], State]:
     options = game.resolve_options({})
-    return lambda: game.start(SEATS, options, Chance(rng.randbytes(SEED_BYTES)))
+    return lambda: game.start(SEATS, options, chance(rng.randbytes(SEED_BYTES)))
 
 
-def _loop(game: Game) -> float:
+def _loop(chance: type[Chance], game: Game) -> Work:
     rng = Random(1)
-    deal = _dealer(game, rng)
+    deal = _dealer(chance, game, rng)
 
     def play() -> int:
         state = deal()
@@ -86,21 +101,21 @@ def _loop(game: Game) -> float:
             state.apply(rng.choice(state.legal_moves()))
         return state.move_number
 
-    return _rate(play)
+    return _timed(play)
 
 
-def _clone(game: Game) -> float:
+def _clone(game: Game) -> Work:
     rng, positions = Random(1), []
-    deal = _dealer(game, rng)
+    deal = _dealer(Chance, game, rng)
     for _ in range(10):
         state = deal()
         while not state.is_over:
             positions.append(state.clone())
             state.apply(rng.choice(state.legal_moves()))
-    return _microseconds_to_clone(rng.sample(positions, POSITIONS))
+    return _cloning(rng.sample(positions, POSITIONS))
 
 
-def _step(game: Game) -> float:
+def _step(game: Game) -> Work:
     env, rng = rl.env(game.id, SEATS), Random(1)
     env.reset(seed=1)
 
@@ -114,28 +129,30 @@ def _step(game: Game) -> float:
             env.step(rng.choice(seen["action_mask"].nonzero()[0]))
             steps += 1
 
-    return _rate(play)
+    return _timed(play)
 
 
 # The peers, with their default options.
 
 
-def _peer_simulate() -> float:
+def _peer_simulate() -> Work:
     """Whole games inside C++. Counting the moves afterwards is not timed."""
     game = pyspiel.load_game("crazy_eights")
     bots = [pyspiel.make_uniform_random_bot(seat, seat + 1) for seat in range(game.num_players())]
-    moves, spent, seeds = 0, 0.0, count()
-    while spent < SECONDS / 2:  # Counting takes as long again.
-        start = process_time()
+    seeds = count()
+
+    def work() -> tuple[int, float]:
+        start = thread_time()
         states = [game.new_initial_state() for _ in range(20)]
         for state in states:
             pyspiel.evaluate_bots(state, bots, next(seeds))
-        spent += process_time() - start
-        moves += sum(step.player >= 0 for state in states for step in state.full_history())
-    return moves / spent
+        spent = thread_time() - start
+        return sum(step.player >= 0 for state in states for step in state.full_history()), spent
+
+    return work
 
 
-def _peer_loop() -> float:
+def _peer_loop() -> Work:
     game, rng = pyspiel.load_game("crazy_eights"), Random(1)
 
     def play() -> int:
@@ -146,10 +163,10 @@ def _peer_loop() -> float:
             state.apply_action(rng.choice(state.legal_actions()))  # Its chance is uniform too.
         return moves
 
-    return _rate(play)
+    return _timed(play)
 
 
-def _peer_clone() -> float:
+def _peer_clone() -> Work:
     game, rng, positions = pyspiel.load_game("crazy_eights"), Random(1), []
     for _ in range(10):
         state = game.new_initial_state()
@@ -157,10 +174,10 @@ def _peer_clone() -> float:
             if not state.is_chance_node():
                 positions.append(state.clone())
             state.apply_action(rng.choice(state.legal_actions()))
-    return _microseconds_to_clone(rng.sample(positions, POSITIONS))
+    return _cloning(rng.sample(positions, POSITIONS))
 
 
-def _peer_step() -> float:
+def _peer_step() -> Work:
     env, rng = rlcard.make("uno", config={"seed": 1}), Random(1)
 
     def play() -> int:
@@ -170,12 +187,4 @@ def _peer_step() -> float:
             steps += 1
         return steps
 
-    return _rate(play)
-
-
-if __name__ == "__main__":
-    print(f"{'compiled' if COMPILED else 'pure-Python'} engine")
-    print(f"{'':30}{'Cardhall':>14}{'peer':>14}{'ratio':>8}")
-    for row, (ours, peers) in measure().items():
-        form = "{:>11.2f} µs" if row.startswith("clone") else "{:>12,.0f}/s"
-        print(f"{row:30}{form.format(ours)}{form.format(peers)}{ours / peers:>7.2f}×")
+    return _timed(play)

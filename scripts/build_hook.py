@@ -46,6 +46,7 @@ flags += ["--ignore-missing-imports", "--follow-imports=silent"]
 extensions = mypycify(flags + {files}, group_name="{library}", opt_level="2", debug_level="0")
 for extension in extensions if sys.platform != "win32" else []:
     extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden", "-g0"]
+    extension.extra_compile_args += ["-fno-plt"] * (sys.platform == "linux")
 setup(packages=[], ext_modules=extensions)
 """
 

@@ -42,7 +42,7 @@ def of_type(kind, events):
 
 def snapshot(state):
     """Everything that a state holds, as a value that later moves cannot change."""
-    passing = ("notation", "_chance", "_legal")
+    passing = ("notation", "_chance", "_legal", "_shared")
     held = state.__getstate__()  # A compiled state has no vars().
     return repr(sorted(item for item in held.items() if item[0] not in passing))
 

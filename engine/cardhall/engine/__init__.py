@@ -19,6 +19,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
 from cardhall.engine.options import Option
+from cardhall.engine.quick_chance import QuickChance
 from cardhall.engine.registry import GAME_IDS, all_games, get_game, new_game
 from cardhall.engine.state import State
 
@@ -41,6 +42,7 @@ __all__ = [
     "Option",
     "Pile",
     "Place",
+    "QuickChance",
     "Result",
     "State",
     "UnknownGame",

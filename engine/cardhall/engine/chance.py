@@ -1,9 +1,9 @@
 """Shuffles and rolls, derived from a secret seed. Logs depend on every detail of this file."""
 
 from hashlib import sha256, shake_256
-from typing import Final
+from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 SEED_BYTES: Final = 32
 
@@ -14,15 +14,27 @@ class Stream:
     def __init__(self, key: bytes, length: int) -> None:
         self._key = key
         self._bytes = shake_256(key).digest(length)
-        self._used = 0
+        self._used: i64 = 0
 
     def below(self, bound: int) -> int:
         """A number from 0 to bound - 1, read from the fewest bytes that can hold it."""
-        while bound <= 256:  # Nearly every bound is, and one byte needs none of the work below.
-            byte = self._next_byte()
+        return self._below_small(bound) if bound <= 256 else self._below_large(bound)
+
+    def shuffle(self, cards: list[Any]) -> None:
+        """Fisher–Yates, in place."""
+        for last in range(i64(len(cards)) - 1, 0, -1):
+            other = self._below_small(last + 1) if last < 256 else i64(self.below(last + 1))
+            cards[last], cards[other] = cards[other], cards[last]
+
+    def _below_small(self, bound: i64) -> i64:
+        """Nearly every bound fits one byte, which needs none of the work below."""
+        while True:
+            byte = i64(self._next_byte())
             number = byte % bound
             if byte - number + bound <= 256:
                 return number
+
+    def _below_large(self, bound: int) -> int:
         span = 256
         while span < bound:
             span *= 256
@@ -57,11 +69,8 @@ class Chance:
 
     def shuffled(self, cards: list[int], label: str) -> list[int]:
         """The cards in Fisher–Yates order, as a new list."""
-        stream = self.stream(label, len(cards))
         order = cards.copy()
-        for last in range(len(order) - 1, 0, -1):
-            other = stream.below(last + 1)
-            order[last], order[other] = order[other], order[last]
+        self.stream(label, len(cards)).shuffle(order)
         return order
 
     def roll(self, sides: int, label: str) -> int:

@@ -1,6 +1,7 @@
 """What a game's `encoding` module writes an observation with."""
 
 from collections.abc import MutableSequence
+from typing import Any
 
 from cardhall.engine.cards import Card
 from cardhall.engine.moves import Notation
@@ -12,6 +13,7 @@ class CardCounts:
     def __init__(self, notation: Notation, most_copies: int) -> None:
         self.size = len(notation.cards)
         self.most_copies = most_copies
+        self.shares: list[Any] = [held / most_copies for held in range(most_copies + 1)]
         self.index_of = [0] * (max(notation.cards) + 1)  # By code.
         for index, code in enumerate(sorted(notation.cards)):
             self.index_of[code] = index
@@ -38,11 +40,9 @@ class Features:
         self.written += size
 
     def cards(self, counts: CardCounts, cards: tuple[Card, ...]) -> None:
-        if not cards:
-            self.written += counts.size
-            return
-        copies = [0] * counts.size
+        copies = bytearray(counts.size)
         for card in cards:
-            copies[counts.index_of[card.code]] += 1
-        for count in copies:
-            self.number(count / counts.most_copies if count else 0.0)
+            index = counts.index_of[card.code]
+            copies[index] = held = min(copies[index] + 1, counts.most_copies)
+            self._values[self.written + index] = counts.shares[held]
+        self.written += counts.size

@@ -1,12 +1,25 @@
 """Small operations on cards by code, written as the plain loops that compile well."""
 
+from typing import Final
 
-def place_for(code: int, hand: list[int]) -> int:
+from mypy_extensions import i64
+
+
+def place_for(code: int, hand: list[int]) -> i64:
     """Where a card goes in a sorted hand."""
-    place = 0
-    while place < len(hand) and hand[place] < code:
-        place += 1
+    place: i64 = 0
+    for held in hand:
+        place += i64(held < code)
     return place
+
+
+def deal_from(pile: list[int], count: int) -> list[int]:
+    """Take cards off the top of a pile, and give them in the order that they came."""
+    rest = len(pile) - count
+    dealt = pile[rest:]
+    del pile[rest:]
+    dealt.reverse()
+    return dealt
 
 
 def different(hand: list[int]) -> list[int]:
@@ -31,7 +44,7 @@ def add_by_size(group: list[int], groups: list[list[int]]) -> None:
 # A selection is some of the places in a hand, a bit for each, so that a search builds no lists.
 
 
-def select(place: int, selection: int = 0) -> int:
+def select(place: int, selection: int) -> int:
     return selection | 1 << place
 
 
@@ -42,3 +55,52 @@ def selected(selection: int, hand: list[int]) -> list[int]:
             cards.append(code)
         selection >>= 1
     return cards
+
+
+# A card set has a bit for each code below 63, however many copies of the card there are.
+
+
+def card_set(codes: list[int]) -> i64:
+    cards: i64 = 0
+    for code in codes:
+        cards |= 1 << i64(code)
+    return cards
+
+
+def has_one_card(cards: i64) -> bool:
+    return cards & cards - 1 == 0
+
+
+def codes_in(cards: i64) -> list[int]:
+    """Lowest first."""
+    codes: list[int] = []
+    while cards:
+        codes.append(lowest_in(cards))
+        cards &= cards - 1
+    return codes
+
+
+def lowest_in(cards: i64) -> int:
+    return int(cards & -cards).bit_length() - 1
+
+
+# A bundle is a list of cards as one integer, a byte for each. Bundles compare by how many cards
+# they have, and then card by card.
+
+NO_CARDS: Final = 0
+
+
+def bundled(bundle: int, code: int) -> int:
+    """The bundle with one more card."""
+    return bundle * 256 + code + 1
+
+
+def bundle_of(codes: list[int]) -> int:
+    bundle = NO_CARDS
+    for code in codes:
+        bundle = bundled(bundle, code)
+    return bundle
+
+
+def unbundled(bundle: int) -> list[int]:
+    return [byte - 1 for byte in bundle.to_bytes((bundle.bit_length() + 7) // 8)]

@@ -8,6 +8,7 @@ from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import MalformedMove
+from cardhall.engine.hands import bundle_of, unbundled
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 _MOVES_KEPT: Final = 4096
@@ -106,18 +107,17 @@ class MovesOfCards:
     def __init__(self, notation: Notation, kind: str) -> None:
         self._notation = notation
         self._kind = kind
-        self._base = max(notation.cards) + 2
         self._made: dict[int, Move] = {}
 
     def of(self, codes: list[int]) -> Move:
-        key = 0
-        for code in codes:
-            key = key * self._base + code + 1
-        move = self._made.get(key)
+        return self.of_bundle(bundle_of(codes))
+
+    def of_bundle(self, bundle: int) -> Move:
+        move = self._made.get(bundle)
         if move is None:
             if len(self._made) >= _MOVES_KEPT:
                 self._made.clear()
-            move = self._made[key] = Move(self._kind, self._notation.faces(codes))
+            move = self._made[bundle] = Move(self._kind, self._notation.faces(unbundled(bundle)))
         return move
 
 

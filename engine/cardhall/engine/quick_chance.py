@@ -18,7 +18,10 @@ class QuickStream(Stream):
         self._c: i64 = int.from_bytes(seed[8:12])
         self._counter: i64 = int.from_bytes(seed[12:16])
 
-    def below(self, bound: int) -> int:
+    def _below_large(self, bound: int) -> int:
+        return self._below_small(bound)
+
+    def _below_small(self, bound: i64) -> i64:
         """For a bound of less than 2**31. Its bias is at most bound / 2**32."""
         word = (self._a + self._b + self._counter) & _WORD
         self._counter += 1

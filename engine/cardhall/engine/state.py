@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Final, Self
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
-from cardhall.engine.cards import HAND_OF, Card, Pile, Place
+from cardhall.engine.cards import HAND_OF, MOST_SEATS, Card, Pile, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.hands import place_for
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
+
+_EVERY_SEAT: Final = 2**MOST_SEATS - 1
 
 
 def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int, ...]:
@@ -31,7 +33,8 @@ class State:
         self.move_number = 0
         self.round = 0
         self.turn = 0
-        self.hands: list[list[int]] = []  # Sorted. Replaced, never changed, so clones share them.
+        self.hands: list[list[int]] = []  # Sorted. Clones share each until one changes it.
+        self._shared: i64 = 0  # A bit for each seat whose cards a clone may also hold.
         self.score_sheet: tuple[tuple[int, ...], ...] = ()  # A row a round, if rounds are scored.
         self._chance = chance
         self._result: Result | None = None
@@ -63,10 +66,6 @@ class State:
         if isinstance(move, str):
             move = self.notation.parse(move)
         legal = self.legal_moves()
-        # Most moves come straight from the list, and identity is far cheaper than equality.
-        for index in range(len(legal)):
-            if legal[index] is move:
-                return index
         if move in legal:
             return legal.index(move)
         if self._result is not None:
@@ -76,12 +75,19 @@ class State:
 
     def apply(self, move: Move | str, events: list[Event] | None = None) -> None:
         """Make a move for the seat to act. What it causes is appended to `events`, if given."""
-        listed = self.legal_moves()[self.index_of(move)]
+        listed = self._as_listed(move)
         self._events = events
         self._legal = None
         self.move_number += 1
         self._make(listed)
         self._events = None
+
+    def _as_listed(self, move: Move | str) -> Move:
+        # Most moves come straight from the list, and identity is far cheaper than equality.
+        for listed in self.legal_moves():
+            if listed is move:
+                return listed
+        return self.legal_moves()[self.index_of(move)]
 
     def begin(self, events: list[Event] | None = None) -> None:
         """Set the game up and deal. Game.start() calls this."""
@@ -128,6 +134,7 @@ class State:
         twin.round = self.round
         twin.turn = self.turn
         twin.hands = self.hands.copy()
+        twin._shared = self._shared = _EVERY_SEAT
         twin.score_sheet = self.score_sheet
         twin._chance = self._chance
         twin._result = self._result
@@ -180,28 +187,42 @@ class State:
         if self._events is not None and codes:
             self._events.append(CardsMoved(source, target, len(codes), self.notation.faces(codes)))
 
+    def _own_cards(self, seat: int) -> list[int]:
+        """The seat's hand, safe to change."""
+        bit = 1 << i64(seat)
+        if self._shared & bit:
+            self._shared ^= bit
+            self._copy_cards_of(seat)
+        return self.hands[seat]
+
+    def _copy_cards_of(self, seat: int) -> None:
+        self.hands[seat] = self.hands[seat].copy()
+
     def _take(self, seat: int, count: int, pile: list[int], source: Place) -> None:
         """Move cards from the top of a pile into a hand."""
         if self._events is not None:
             self._report(source, HAND_OF[seat], pile[len(pile) - count :][::-1])
-        hand = self.hands[seat].copy()
+        hand = self._own_cards(seat)
         for _ in range(count):
             code = pile.pop()
             hand.insert(place_for(code, hand), code)
-        self.hands[seat] = hand
 
     def _lay(self, seat: int, codes: list[int], pile: list[int], target: Place) -> None:
         """Move cards from a hand onto a face-up pile."""
-        hand = self.hands[seat].copy()
+        hand = self._own_cards(seat)
         for code in codes:
-            hand.pop(place_for(code, hand))
-            pile.append(code)
-        self.hands[seat] = hand
+            pile.append(hand.pop(place_for(code, hand)))
         if self._events is not None:
             self._report(HAND_OF[seat], target, codes)
 
+    def _lay_hand(self, seat: int, pile: list[int], target: Place) -> None:
+        hand, self.hands[seat] = self.hands[seat], []
+        pile += hand
+        if self._events is not None:
+            self._report(HAND_OF[seat], target, hand)
+
     def _scores_of(self, seat: int) -> tuple[int, ...]:
-        return tuple([scores[seat] for scores in self.score_sheet])
+        return tuple([scores[seat] for scores in self.score_sheet]) if self.score_sheet else ()
 
     def _why_not_held(self, cards: tuple[Card, ...]) -> str:
         hand = self.notation.faces(self.hands[self.turn])

@@ -18,6 +18,9 @@ Observation: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.int8]
 Policy: TypeAlias = Callable[[Observation, Mask], int]
 
+_ZEROS: Final[Any] = np.zeros
+_FLOATS: Final = np.dtype(np.float32)
+_FLAGS: Final = np.dtype(np.int8)
 _ROOM_TO_MEASURE: Final = 10_000  # More numbers than any observation has.
 
 
@@ -61,7 +64,7 @@ class Spaces:
 
     def observe(self, view: View, seat: int, picked: Sequence[Card]) -> Observation:
         """The hand, the cards picked, the table, and each seat from the viewer's own leftwards."""
-        values: Any = np.zeros(self.observation_size, np.float32)
+        values: Any = _ZEROS(self.observation_size, _FLOATS)
         self._write(view, seat, tuple(picked), Features(values))
         observation: Observation = values
         return observation
@@ -102,18 +105,19 @@ class Choice:
         self._spaces = spaces
         self._moves = tuple(legal_moves)
         self._open = list(range(len(self._moves)))  # The moves that the picks so far can lead to.
+        self._actions = [spaces.next_action(move, 0) for move in self._moves]  # For each open one.
         self.picked: list[Card] = []
 
     def mask(self) -> Mask:
-        mask = np.zeros(len(self._spaces.actions), np.int8)
-        for index in self._open:
-            mask[self._action_towards(index)] = 1
+        mask: Mask = _ZEROS(len(self._spaces.actions), _FLAGS)
+        for action in self._actions:
+            mask[action] = 1
         return mask
 
     def take(self, action: SupportsIndex) -> int | None:
         """The index of the move that this action completes, or None if it only picks a card."""
         taken = as_integer(action)
-        rest = [index for index in self._open if self._action_towards(index) == taken]
+        rest = [self._open[at] for at, action in enumerate(self._actions) if action == taken]
         if not rest:
             allowed = [
                 f"{each} ({self._spaces.actions[each]})" for each in self.mask().nonzero()[0]
@@ -123,7 +127,5 @@ class Choice:
             return rest[0]
         self._open = rest
         self.picked.append(self._spaces.picks[taken])
+        self._actions = [self._spaces.next_action(self._moves[at], len(self.picked)) for at in rest]
         return None
-
-    def _action_towards(self, index: int) -> int:
-        return self._spaces.next_action(self._moves[index], len(self.picked))

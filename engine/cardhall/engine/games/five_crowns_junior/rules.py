@@ -134,7 +134,7 @@ class FiveCrownsJunior(SharedPilesState):
         treasure = tuple([int(size == HAND_SIZE) for size in sizes])
         robby = tuple([HAND_SIZE - size for size in sizes])
         for seat in range(self.seat_count):
-            self._show(seat, self.hands[seat])
+            self._show(seat, self.hands[seat].copy())
         self.treasure_chips = [had + treasure[seat] for seat, had in enumerate(self.treasure_chips)]
         self.robby_chips = [had + robby[seat] for seat, had in enumerate(self.robby_chips)]
         self.score_sheet += (treasure,)
@@ -188,7 +188,7 @@ class FiveCrownsJunior(SharedPilesState):
             round=self.round,
             dealer=self.dealer,
             wild=COLORS[self.wild],
-            past_wilds=tuple([COLORS[wild] for wild in self.wilds[: self.round - 1]]),
+            past_wilds=tuple([COLORS[self.wilds[past]] for past in range(self.round - 1)]),
             turns_taken=self.turns_taken,
             went_out=self.went_out,
         )

@@ -32,6 +32,8 @@ HAND_SIZE: Final = 5
 
 DRAW: Final = Move("draw")
 END_TURN: Final = Move("end_turn")
+MUST_DRAW: Final[tuple[Move, ...]] = (DRAW,)
+MUST_END_TURN: Final[tuple[Move, ...]] = (END_TURN,)
 MELD: Final = MovesOfCards(NOTATION, "meld")
 
 
@@ -74,10 +76,15 @@ class FiveCrownsMelds(SharedPilesState):
         self.has_melded = False
 
     def _list_moves(self) -> tuple[Move, ...]:
-        moves = [DRAW] if self.draw_pile and not self.has_drawn else []
-        for meld in melds_in(self.hands[self.turn]):
+        may_draw = bool(self.draw_pile) and not self.has_drawn
+        may_end_turn = self.has_melded or not may_draw
+        melds = melds_in(self.hands[self.turn])
+        if not melds and may_draw != may_end_turn:
+            return MUST_DRAW if may_draw else MUST_END_TURN
+        moves = [DRAW] if may_draw else []
+        for meld in melds:
             moves.append(MELD.of(meld))
-        if self.has_drawn or self.has_melded or not self.draw_pile:
+        if may_end_turn:
             moves.append(END_TURN)
         return tuple(moves)
 

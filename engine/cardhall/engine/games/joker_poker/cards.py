@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.hands import add_by_size, select, selected
+from cardhall.engine.hands import add_by_size, card_set, select, selected
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -76,19 +76,13 @@ ALLOWED_BY: Final = {
 }
 CHART: Final = {roll.value: roll for roll in Allowed}  # Far quicker than calling Allowed.
 
-_ALLOWS: Final = [bytes([code in ALLOWED_BY[roll] for code in PACK]) for roll in ALLOWED_BY]
+_ALLOWS: Final = [card_set(list(codes)) for codes in ALLOWED_BY.values()]
+_HEARTS: Final[i64] = card_set(PACK[:RED_JOKER:4])
 
 
-def allowed_cards(roll: int, hand: list[int]) -> list[int]:
-    """One copy of each card of a sorted hand that the roll allows."""
-    allows = _ALLOWS[roll - 1]
-    cards: list[int] = []
-    previous = -1
-    for code in hand:
-        if allows[code] and code != previous:
-            cards.append(code)
-        previous = code
-    return cards
+def allowed_cards(roll: int, hand: list[int]) -> i64:
+    """The card set of those in a hand that the roll allows."""
+    return card_set(hand) & _ALLOWS[roll - 1]
 
 
 def is_joker(code: int) -> bool:
@@ -101,6 +95,17 @@ def height_of(code: int, ace_high: bool) -> int:
     return RANKS + 1 if rank == 1 and ace_high else rank
 
 
+def may_hold_a_run(cards: i64, min_run: int) -> bool:
+    """False for most card sets that hold none, at a fraction of a search's cost."""
+    if cards >> RED_JOKER:
+        return True
+    ranks = (cards | cards >> 1 | cards >> 2 | cards >> 3) & _HEARTS  # As if all were hearts.
+    ranks |= (ranks & 1) << 4 * RANKS  # The ace may follow the king.
+    for _ in range(min_run - 1):
+        ranks &= ranks >> 4
+    return ranks != 0
+
+
 def runs_from(
     naturals: list[int], jokers: list[int], min_run: int, ace_high: bool
 ) -> list[list[int]]:
@@ -108,9 +113,11 @@ def runs_from(
 
     Each is in rank order, with its jokers last.
     """
+    if len(naturals) + len(jokers) < min_run:
+        return []
     search = _RunSearch(naturals, jokers, min_run, ace_high)
     for first in range(len(naturals)):
-        search.extend(select(first), first, 1, 0)
+        search.extend(select(first, 0), first, 1, 0)
     return search.runs
 
 

@@ -13,6 +13,7 @@ from cardhall.engine.games.joker_poker.cards import (
     Allowed,
     allowed_cards,
     is_joker,
+    may_hold_a_run,
     runs_from,
 )
 from cardhall.engine.games.joker_poker.model import (
@@ -23,17 +24,19 @@ from cardhall.engine.games.joker_poker.model import (
     Seat,
     View,
 )
-from cardhall.engine.hands import different
+from cardhall.engine.hands import codes_in, different, has_one_card, lowest_in
 from cardhall.engine.moves import Move, MovesOfCards
 from cardhall.engine.shared_piles import SharedPilesState
 from cardhall.engine.state import ranks_by
 
 HAND_SIZE: Final = 7
 SEATS_PER_PACK: Final = 3
+FIRST_COLOR_ROLL: Final[int] = Allowed.RED.value
 
 MUST_DRAW: Final[tuple[Move, ...]] = (Move("draw"),)
 MUST_PASS: Final[tuple[Move, ...]] = (Move("pass"),)
 PLAY_ONE: Final = [Move("play", (card,)) for card in NOTATION.cards.values()]  # By code.
+MUST_PLAY: Final[list[tuple[Move, ...]]] = [(move,) for move in PLAY_ONE]
 PLAY_RUN: Final = MovesOfCards(NOTATION, "play")
 
 
@@ -67,11 +70,14 @@ class JokerPoker(SharedPilesState):
             self._events.append(DieRolled(self.round, self.roller, self.roll, CHART[self.roll]))
 
     def _list_moves(self) -> tuple[Move, ...]:
-        singles = allowed_cards(self.roll, self.hands[self.turn])
-        if not singles:
+        allowed = allowed_cards(self.roll, self.hands[self.turn])
+        if not allowed:
             return MUST_DRAW if self.draw_pile or len(self.discard_pile) >= 2 else MUST_PASS
+        if has_one_card(allowed) and not self._any_suit_will_do():
+            return MUST_PLAY[lowest_in(allowed)]
+        singles = codes_in(allowed)
         moves = [PLAY_ONE[code] for code in singles]
-        if len(singles) > 1 or self._any_suit_will_do():
+        if self._any_suit_will_do() or may_hold_a_run(allowed, self.options.min_run):
             for run in self._runs(singles):
                 moves.append(PLAY_RUN.of(run))
         return tuple(moves)
@@ -89,7 +95,7 @@ class JokerPoker(SharedPilesState):
         return [run for run in runs if not set(run).isdisjoint(anchors)]
 
     def _any_suit_will_do(self) -> bool:
-        return self.options.any_suit_runs and self.roll >= Allowed.RED
+        return self.roll >= FIRST_COLOR_ROLL and self.options.any_suit_runs
 
     def _make(self, move: Move) -> None:
         if move.kind == "draw":

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.hands import add_by_size, select, selected
+from cardhall.engine.hands import NO_CARDS, bundled
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -19,6 +19,7 @@ class Card(cards.Card):
 
 SHAMROCK: Final = 11
 HIGHEST: Final = 10
+_MOST_SUMS: Final = 50  # With one more card, they still fit the bits of an i64.
 
 _COPIES: Final = {1: 5, 2: 5, 3: 5, 4: 5, 5: 5, 6: 5, 7: 5, 8: 5, 9: 4, 10: 16}
 _INKS: Final = ("cyan", "yellow", "magenta", "blue", "red")
@@ -48,35 +49,44 @@ def hand_value(hand: list[int]) -> int:
 
 def can_make(target: int, hand: list[int]) -> bool:
     """Whether ways_to_make() would find any, at a fraction of its cost."""
-    up_to_target = (2 << target) - 1
-    sums = 1  # Bit n is set if some of the cards add up to n.
+    if target > _MOST_SUMS:
+        return bool(ways_to_make(target, hand))
+    goal = 1 << i64(target)
+    sums: i64 = 1  # Bit n is set if some of the cards add up to n.
     for code in hand:
         before = sums
-        for value in range(1 if code == SHAMROCK else code, min(code, HIGHEST) + 1):
-            sums |= before << value & up_to_target
-    return sums >> target != 0
+        for value in range(i64(1 if code == SHAMROCK else code), i64(min(code, HIGHEST)) + 1):
+            sums |= before << value
+        if sums & goal:
+            return True
+        sums &= goal - 1
+    return False
 
 
-def ways_to_make(target: int, hand: list[int]) -> list[list[int]]:
-    """Each multiset of a sorted hand that adds up to the target: fewest cards, then lowest."""
-    ways: list[list[int]] = []
-    _extend(0, target, hand, 0, ways)
+def ways_to_make(target: int, hand: list[int]) -> list[int]:
+    """A bundle for each multiset of a sorted hand that adds up to the target, in their order."""
+    ways: list[int] = []
+    _extend(NO_CARDS, target, hand, 0, bool(hand) and hand[-1] == SHAMROCK, ways)
+    if len(ways) > 1:
+        ways.sort()
     return ways
 
 
-def _extend(chosen: int, missing: int, hand: list[int], first: int, ways: list[list[int]]) -> None:
-    """Add the ways that begin with this selection of the hand."""
-    previous = 0
-    for place in range(first, len(hand)):
-        code = hand[place]
+def _extend(
+    chosen: int, missing: i64, hand: list[int], first: i64, shamrock: bool, ways: list[int]
+) -> None:
+    """Add the ways that begin with this bundle and go on from this place in the hand."""
+    previous: i64 = 0
+    for place in range(first, i64(len(hand))):
+        code = i64(hand[place])
         if code > missing or code == SHAMROCK:
             break
         if code == previous:
             continue
         previous = code
         if code == missing:
-            add_by_size(selected(select(place, chosen), hand), ways)
-        else:
-            _extend(select(place, chosen), missing - code, hand, place + 1, ways)
-    if missing <= HIGHEST and hand and hand[-1] == SHAMROCK:
-        add_by_size(selected(select(len(hand) - 1, chosen), hand), ways)
+            ways.append(bundled(chosen, code))
+        elif shamrock or missing >= 2 * code:  # Any later card is at least as high.
+            _extend(bundled(chosen, code), missing - code, hand, place + 1, shamrock, ways)
+    if shamrock and missing <= HIGHEST:
+        ways.append(bundled(chosen, SHAMROCK))

@@ -31,6 +31,7 @@ from cardhall.engine.games.junipoak.model import (
     Seat,
     View,
 )
+from cardhall.engine.hands import deal_from
 from cardhall.engine.moves import Move, MovesOfCards
 from cardhall.engine.state import State, ranks_by
 
@@ -42,6 +43,8 @@ DRAW: Final = Move("draw")
 PASS: Final = Move("pass")
 CALL: Final = Move("call")
 BUST: Final = Move("bust")
+MUST_DRAW: Final[tuple[Move, ...]] = (DRAW,)
+MUST_PASS: Final[tuple[Move, ...]] = (PASS,)
 PLAY: Final = MovesOfCards(NOTATION, "play")
 STARTS: Final = tuple([Move("start", number=count) for count in range(1, HIGHEST + 1)])
 
@@ -53,7 +56,7 @@ class Junipoak(State):
         self.dealer = 0
         self.scorekeeper = 0
         self.totals = [0] * seat_count
-        self.own_piles: list[list[int]] = []  # Like a hand, each is replaced, never changed.
+        self.own_piles: list[list[int]] = []  # Clones share each, like its hand.
         self.shown: list[list[int]] = []
         self._clear_table()
 
@@ -100,9 +103,10 @@ class Junipoak(State):
             self._open(deck[0] if deck else 0)
 
     def _deal_piles(self, deck: list[int], sizes: list[int]) -> None:
-        self.own_piles = [[deck.pop() for _ in range(size)] for size in sizes]
-        for seat, pile in enumerate(self.own_piles):
-            self._report(DECK, PILE_OF[seat], pile)
+        self.own_piles = []
+        for seat, size in enumerate(sizes):
+            self.own_piles.append(deal_from(deck, size))
+            self._report(DECK, PILE_OF[seat], self.own_piles[seat])
 
     def _open(self, count: int) -> None:
         self.dealer_chooses = False
@@ -113,8 +117,12 @@ class Junipoak(State):
         self.turn = self._left_of(self.dealer)
 
     def _take_own(self, seat: int, count: int) -> None:
-        self.own_piles[seat] = self.own_piles[seat].copy()
+        self._own_cards(seat)
         self._take(seat, count, self.own_piles[seat], PILE_OF[seat])
+
+    def _copy_cards_of(self, seat: int) -> None:
+        super()._copy_cards_of(seat)
+        self.own_piles[seat] = self.own_piles[seat].copy()
 
     # A turn
 
@@ -128,9 +136,12 @@ class Junipoak(State):
         if self.dealer_chooses:
             return STARTS
         if self._can_play():
-            moves = [PLAY.of(way) for way in ways_to_make(self.count + 1, self.hands[self.turn])]
-        else:
+            ways = ways_to_make(self.count + 1, self.hands[self.turn])
+            moves = [PLAY.of_bundle(way) for way in ways]
+        elif self.may_call or self.bustable:
             moves = [DRAW if self._may_draw() else PASS]
+        else:
+            return MUST_DRAW if self._may_draw() else MUST_PASS
         if self.may_call:
             moves.append(CALL)
         if self.bustable:
@@ -229,7 +240,7 @@ class Junipoak(State):
         shown: list[list[int]] = [[] for _ in range(self.seat_count)]
         scores = self.adjustments.copy()
         for seat in range(self.seat_count):
-            self._lay(seat, self.hands[seat], shown[seat], SHOWN_BY[seat])
+            self._lay_hand(seat, shown[seat], SHOWN_BY[seat])
             keeps_hand = seat == holder and not self.options.holder_scores_zero
             points = values[seat] if keeps_hand else values[seat] - values[holder]
             scores[seat] += points
