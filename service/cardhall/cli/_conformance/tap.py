@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 
 from cardhall.cli._extensions import EXTENSIONS
 from cardhall.service.access.callers import Caller
@@ -48,7 +49,7 @@ class Tap:
 
     async def _unary(self, route: Route, caller: Caller, request: Message) -> Message:
         heard = await self._incoming(caller, request)
-        return await self._outgoing(await route.handler(caller, heard))
+        return await self._outgoing(route, await route.handler(caller, heard))
 
     async def _stream(self, route: Route, caller: Caller, request: Any) -> AsyncIterator[Message]:
         heard: Any
@@ -59,14 +60,15 @@ class Tap:
         with suppress(HangUp):
             async with aclosing(route.handler(caller, heard)) as responses:
                 async for response in responses:
-                    yield await self._outgoing(response)
+                    yield await self._outgoing(route, response)
 
     async def _incoming(self, caller: Caller, request: Message) -> Message:
         await self._listener.received(caller, request)
         return request
 
-    async def _outgoing(self, response: Message) -> Message:
-        copy = type(response)()  # The handler may keep the original.
-        copy.CopyFrom(response)
+    async def _outgoing(self, route: Route, response: Message | bytes) -> Message:
+        """A copy, since the handler may keep its own, or give one that is already encoded."""
+        encoded = response if isinstance(response, bytes) else response.SerializeToString()
+        copy = GetMessageClass(route.method.output_type).FromString(encoded)
         await self._listener.sending(copy)
         return copy
