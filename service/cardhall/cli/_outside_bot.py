@@ -44,6 +44,11 @@ def check_command(command: Sequence[str], folder: Path = Path()) -> None:
         raise WrongUse(f"cannot run {program}: there is no such program")
 
 
+def kept(command: Sequence[str], lifeline: int) -> list[str]:
+    """The command, under a keeper that ends it when the other end of this pipe closes."""
+    return [sys.executable, "-I", "-S", str(_KEEPER), str(lifeline), *command]
+
+
 class OutsideBot:
     """With `captured`, what it prints can be read from `output`. Otherwise it has the terminal."""
 
@@ -61,7 +66,7 @@ class OutsideBot:
         self._lifeline = os.fdopen(ours, "wb")
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", _KEEPER, str(theirs), *command],
+                kept(command, theirs),
                 cwd=folder,
                 env={"PYTHONUNBUFFERED": "1"} | venue.environment(token),
                 stdin=None if reads_terminal else subprocess.DEVNULL,

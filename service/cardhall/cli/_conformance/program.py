@@ -1,48 +1,49 @@
-"""The bot, as a process."""
+"""The bot, as a process. Unlike a tournament's, it may run where there is no keeper: Windows."""
 
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Final, Self
 
 from cardhall.cli._failures import WrongUse
+from cardhall.cli._outside_bot import Venue, check_command, kept
 
+_HAS_KEEPER: Final = os.name == "posix"
 _LAST_LINES: Final = 8
-# They would send the bot to the private server with another server's settings.
-_NOT_INHERITED: Final = ("CARDHALL_KEY", "CARDHALL_TLS", "CARDHALL_TLS_CA")
+_LAST_BYTES: Final = 4096
+_MOST_BYTES: Final = 2**20
 
 
 class Program:
     def __init__(self, command: Sequence[str], server: str, token: str, output: Path) -> None:
-        environment = {
-            name: value for name, value in os.environ.items() if name not in _NOT_INHERITED
-        }
-        with output.open("wb") as file:
-            try:
+        self._output = output
+        if _HAS_KEEPER:
+            check_command(command)
+        theirs, self._lifeline = os.pipe()
+        try:
+            with output.open("ab") as file:
                 self._process = subprocess.Popen(
-                    command,
-                    env={**environment, "CARDHALL_SERVER": server, "CARDHALL_TOKEN": token},
+                    kept(command, theirs) if _HAS_KEEPER else command,
+                    env={"PYTHONUNBUFFERED": "1"} | Venue(server).environment(token),
                     stdin=subprocess.DEVNULL,
                     stdout=file,
                     stderr=file,
-                    start_new_session=True,  # So that `go run` and its like end with their child.
+                    pass_fds=[theirs] if _HAS_KEEPER else [],
+                    start_new_session=True,
                 )
-            except OSError as error:
-                raise WrongUse(f"cannot run {command[0]}: {error.strerror}") from None
+        except OSError as error:
+            raise WrongUse(f"cannot run {command[0]}: {error.strerror}") from None
+        finally:
+            os.close(theirs)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if sys.platform == "win32":
+        os.close(self._lifeline)
+        if not _HAS_KEEPER:
             self._process.kill()
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
     @property
@@ -50,13 +51,24 @@ class Program:
         """None while it runs."""
         return self._process.poll()
 
+    def trim_output(self) -> None:
+        """Keep only the end, so that a bot which prints without pause cannot fill the disk."""
+        if self._output.stat().st_size > _MOST_BYTES:
+            self._output.write_bytes(_end_of(self._output))
+
 
 def last_lines(output: Path) -> list[str]:
-    with output.open("rb") as file:
-        file.seek(max(0, output.stat().st_size - 4096))
-        lines = file.read().decode(errors="replace").splitlines()
+    lines = _end_of(output).decode(errors="replace").splitlines()
     return [line for line in lines if line.strip()][-_LAST_LINES:]
 
 
 def ending(status: int) -> str:
-    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+    """The keeper passes a signal on as a shell does."""
+    killed = 128 < status < 160
+    return f"was killed by signal {status - 128}" if killed else f"exited with status {status}"
+
+
+def _end_of(output: Path) -> bytes:
+    with output.open("rb") as file:
+        file.seek(max(0, output.stat().st_size - _LAST_BYTES))
+        return file.read(_LAST_BYTES)

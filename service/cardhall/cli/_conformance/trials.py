@@ -124,6 +124,7 @@ class Trial:
                         f"did not exit once its {what} was over" if now is None else "made no move"
                     )
                     raise Failed(f"{idle}, in {patience:g} seconds")
+                bot.trim_output()
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def _check_refusals(self, seat: v1.SeatAccess) -> None:
