@@ -100,6 +100,9 @@ def test_broken_toml_gets_its_line_and_a_remedy(tmp_path, line, advice):
         ROSTER,
         ROSTER.replace("\n", "\r\n").encode("utf-8-sig"),
         ROSTER.replace("\n", "\r"),
+        ROSTER.replace("Example,", "Example\0\0,") + "\0",
+        ROSTER.encode("utf-16-le"),
+        ROSTER.encode("utf-16-be"),
         f"```csv\n{ROSTER}```\n",
         ROSTER + ROSTER.partition("\n")[0],
         "sep=;\nEmail;Full Name;;\nz;Zoë Example;;\n;;;\nj;Sample, Jo;;\n",
@@ -135,6 +138,7 @@ def test_another_column_can_hold_the_names(tmp_path):
         (ROSTER + ",x\n", "line 4 has nothing under 'name'"),
         (ROSTER + "Test, Al,x\n", "line 4 has more cells than the header"),
         (ROSTER + '"Al,x\nBo,y\n', "line 4 opens a quote"),
+        ("name\nZo\0ë\n", "is not a text file"),
         (b"PK\x03\x04...", "is a workbook"),
     ],
 )

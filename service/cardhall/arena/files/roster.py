@@ -44,7 +44,8 @@ def read_roster(path: Path, name_column: str | None, warn: Warn) -> Roster:
             continue  # Two lists, pasted one under the other.
         name = " ".join(cells[column] for column in named).strip()
         if not name:
-            raise BadFile(f"{where} has nothing under {header[named[0]]!r}; give it a name")
+            heading = header[named[0]]
+            raise BadFile(f"{where} has nothing under {heading!r}; give it a name, or delete it")
         if _key(name) in _SUMMARIES:
             warn(f"{where} ({name!r}) looks like a summary and not an entrant, so it is left out.")
             continue

@@ -7,6 +7,8 @@ from pathlib import Path
 
 Warn = Callable[[str], object]
 
+_PADDING = re.compile(r'(?<!\0)\0++(?=[\t,;|"\r\n]|\Z)')  # Of a fixed-width field.
+
 
 class BadFile(Exception):
     """A mistake in a plan or a roster, with its place and what was expected."""
@@ -19,8 +21,8 @@ def read_text(path: Path, warn: Warn) -> str:
         raise BadFile(f"{path} is a workbook or an archive; save it as plain text or CSV")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
-    elif b"\0" in data[:100].rstrip(b"\0"):
-        encoding = "utf-16-be" if data.index(b"\0") % 2 == 0 else "utf-16-le"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     else:
         encoding = "utf-8"
     try:
@@ -28,7 +30,8 @@ def read_text(path: Path, warn: Warn) -> str:
     except UnicodeDecodeError:
         text = _as_windows_text(path, data)
         warn(f"{path} is not UTF-8, so it was read as Windows-1252: check any accented names.")
-    if "\0" in (text := text.rstrip("\0\x1a")):
+    text = _PADDING.sub("", text.rstrip("\x1a"))
+    if "\0" in text:
         raise BadFile(f"{path} is not a text file")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return re.sub(r"(?m)^```\w*$", "", text)  # The fence of a block copied from a page or a chat.
