@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.postgres import Postgres
 from tests.support.servers import ServerProcess, running_site
 
 for name in [name for name in os.environ if name.startswith("CARDHALL_")]:
@@ -18,3 +19,15 @@ async def site(tmp_path):
 def server_process(tmp_path):
     with ServerProcess(tmp_path / "served.db") as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(fsync="off") as postgres:  # The tests crash processes, never the machine.
+        yield postgres
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """An empty database."""
+    return postgres.new_database()

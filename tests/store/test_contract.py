@@ -16,24 +16,25 @@ from cardhall.service.store import (
     Outage,
     Query,
     Receipt,
-    SqliteStore,
     Stored,
     Tag,
     TooManyLive,
+    open_store,
 )
 
 RECORD = Record((Occupant("A\0♥", "a", "key", True), Occupant()), "", "creator", {"k": "v"})
 
 
-@pytest.fixture(params=["sqlite"])
-async def reopen(tmp_path):
+@pytest.fixture(params=["sqlite", "postgres"])
+async def reopen(request, tmp_path):
     """Opens the store, closing it first if it is open."""
-    opened = []
+    opened, in_file = [], request.param == "sqlite"
+    db = tmp_path / "store.db" if in_file else request.getfixturevalue("postgres_url")
 
     async def reopen():
         if opened:
             await opened.pop().close()
-        opened.append(SqliteStore(tmp_path / "store.db"))
+        opened.append(await open_store(db))
         return opened[0]
 
     yield reopen
@@ -113,6 +114,15 @@ async def test_a_match_that_is_over_is_never_due_or_extended_and_frees_its_place
     assert await store.load("b") == Stored(b"<b>0", RECORD, None)
 
 
+async def test_only_one_match_gets_a_tag_that_it_asks_to_have_alone(store):
+    rivals = [replace(creation(it, tags=[Tag(b"t", "")]), only_with_tag=b"t") for it in "abc"]
+    results = await asyncio.gather(*map(store.append, rivals[:2]), return_exceptions=True)
+    assert [type(it) for it in results] == [type(None), Conflict]
+    await store.append(replace(step("a", 0), listed=listed("a")))
+    await store.append(rivals[2])
+    assert await found(store, tags=[Tag(b"t", "")]) == "c"
+
+
 async def test_add_all_is_all_or_nothing(store):
     await store.append(creation("a"))
     for names in ("ba", "bb"):
@@ -159,9 +169,10 @@ async def test_rewriting_and_deleting_touch_one_match(store):
         )
         await store.append(step(name, 0))
         await store.add_incident(name, v1.Incident(seat=0, disconnection={}), keep=5)
-    await store.rewrite("a", Listed(listed("a").summary, Record(()), [Tag(b"new", "")]))
+    erased = Record((), revision=1)
+    await store.rewrite("a", 1, Listed(listed("a").summary, erased, [Tag(b"new", "")]))
     assert [await found(store, tags=[Tag(it, "")]) for it in (b"old", b"new")] == ["b", "a"]
-    assert await store.load("a") == Stored(b"<a>0", Record(()), 100)
+    assert await store.load("a") == Stored(b"<a>0", erased, 100)
     await store.delete("a")
     assert [await store.load("a"), await store.receipt(b"a"), await store.incidents("a")] == [
         None,

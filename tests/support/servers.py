@@ -13,7 +13,7 @@ from cardhall.client import AsyncClient, Client, Retry
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.access.keys import make_key
 from cardhall.service.logger import make_logger
-from cardhall.service.store import SqliteStore
+from cardhall.service.store import open_store
 from tests.support.clock import FakeClock
 from tests.support.stores import FaultyStore
 
@@ -23,17 +23,17 @@ NO_RETRY = Retry(patience=0)
 class Site:
     """A server with a fake clock and a store that can be made to fail, and clients for it."""
 
-    def __init__(self, db, extensions=()):
+    def __init__(self, db, extensions=(), clock=None):
         self.db = db
         self.extensions = extensions
-        self.clock = FakeClock()
+        self.clock = clock or FakeClock()
         self.log = io.StringIO()
         self.server = None
         self.port = 0
         self._clients = []
 
     async def start(self, limits=None, **settings):
-        self.store = FaultyStore(SqliteStore(self.db))
+        self.store = FaultyStore(await open_store(self.db))
         settings = Settings(self.db, port=self.port, limits=Limits(**limits or {}), **settings)
         log = make_logger("debug", self.log)
         server = Server(
@@ -87,8 +87,8 @@ class Site:
 
 
 @asynccontextmanager
-async def running_site(db, extensions=(), **settings):
-    site = Site(db, extensions)
+async def running_site(db, extensions=(), clock=None, **settings):
+    site = Site(db, extensions, clock)
     await site.start(**settings)
     try:
         yield site
@@ -114,10 +114,11 @@ def cardhall(*arguments, env=None, **options):
 class ServerProcess:
     """`cardhall serve`, which keeps its ports when it is started again."""
 
-    def __init__(self, db, *flags):
+    def __init__(self, db, *flags, log_path=None):
+        """A database that is no file needs a `log_path`."""
         self.db = db
         self.flags = flags
-        self.log_path = db.with_suffix(".log")
+        self.log_path = log_path or db.with_suffix(".log")
         self.address = self.http_address = "127.0.0.1:0"
         self.process = None
 

@@ -126,7 +126,7 @@ class Simulation:
             self.store, self.clock, Limits(idle_match_seconds=1), make_logger("error", self.log)
         )
         self.hall = Hall(self.house)
-        await self.house.uptime.start(self.clock.now())
+        await self.house.uptime.start()
 
     async def create(self, game_id):
         game, seed = get_game(game_id), self.rng.randbytes(32)

@@ -12,10 +12,10 @@ from cardhall.cli._failures import WrongUse
 from cardhall.client import Client, Retry
 
 DEFAULT_SERVER = "127.0.0.1:50051"
-DEFAULT_DB = Path("cardhall.db")
+DEFAULT_DB = "cardhall.db"
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
-Db = Annotated[Path, typer.Option(metavar="PATH", help="The server's SQLite file.")]
+Db = Annotated[str, typer.Option(metavar="PATH|URL", help="A SQLite file, or postgresql://…")]
 GameId = Annotated[str, typer.Argument(metavar="GAME", help="An id from `cardhall games`.")]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Makes the run repeatable.")]
 GameOptions = Annotated[

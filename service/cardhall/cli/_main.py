@@ -28,6 +28,7 @@ COMMANDS: Final = {
     "conformance": "Check that a bot copes with all that a server can do to it.",
     "keys": "Make, list and revoke API keys.",
     "backup": "Copy a database while its server runs.",
+    "migrate": "Copy a SQLite file into PostgreSQL, and verify the copy.",
     "delete": "Delete matches from a server for good.",
     "erase": "Erase a player's name and id from a server.",
 }

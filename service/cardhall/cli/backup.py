@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from cardhall.cli import _flags
+from cardhall.cli._failures import WrongUse
 from cardhall.cli._output import note
+from cardhall.service.store import is_url
 from cardhall.service.store.sqlite import back_up
 
 
@@ -14,5 +16,7 @@ def command(
     copy: Annotated[Path, typer.Argument(metavar="FILE", help="The new file to write.")],
     db: _flags.Db = _flags.DEFAULT_DB,
 ) -> None:
-    back_up(db, copy)
+    if is_url(db):
+        raise WrongUse("this copies a SQLite file; back PostgreSQL up with pg_dump")
+    back_up(Path(db), copy)
     note(f"Copied {db} to {copy}. It holds live seeds and the signing key, so keep it private.")

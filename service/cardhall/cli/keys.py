@@ -13,7 +13,7 @@ from cardhall.cli._failures import Failure
 from cardhall.cli._output import note, print_json, print_table
 from cardhall.service.access.keys import Scope, make_key
 from cardhall.service.clock import SystemClock, timestamp
-from cardhall.service.store import ApiKey, SqliteStore, Store
+from cardhall.service.store import ApiKey, Store, is_url, open_store, without_password
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def create(
     if json:
         print_json(_describe(key) | {"key": secret})
     else:
-        note(f"Keep this key safe; {db} holds only its hash. Its id is {key.id}.")
+        note(f"Keep this key safe; the database holds only its hash. Its id is {key.id}.")
         print(secret)
 
 
@@ -61,21 +61,21 @@ def revoke(
     """Revoke a key. A running server notices within a second."""
     key = next((key for key in _existing_keys(db) if key.id == key_id), None)
     if key is None:
-        raise Failure(f"{db} has no key with that id; see `cardhall keys list`")
+        raise Failure(f"{without_password(db)} has no key with that id; see `cardhall keys list`")
     revoked = replace(key, revoked=key.revoked or SystemClock().now())
     _with_store(db, lambda store: store.save_key(revoked))
     note(f"Key {key.id} is revoked.")
 
 
-def _existing_keys(db: Path) -> list[ApiKey]:
-    if not db.exists():
+def _existing_keys(db: str) -> list[ApiKey]:
+    if not (is_url(db) or Path(db).exists()):
         raise Failure(f"there is no database {db}")
     return _with_store(db, lambda store: store.keys())
 
 
-def _with_store(db: Path, work: Callable[[Store], Awaitable[T]]) -> T:
+def _with_store(db: str, work: Callable[[Store], Awaitable[T]]) -> T:
     async def run() -> T:
-        store = SqliteStore(db, serving=False)
+        store = await open_store(db, serving=False)
         try:
             return await work(store)
         finally:

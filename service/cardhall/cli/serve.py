@@ -20,6 +20,7 @@ from cardhall.cli._failures import WrongUse
 from cardhall.engine import GAME_IDS
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import Logger, make_logger
+from cardhall.service.store import without_password
 
 if sys.platform == "win32":
     from asyncio import run
@@ -42,9 +43,7 @@ def command(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 is any.")] = 50051,
     http_port: Annotated[int, typer.Option(min=0, max=65535, help="For HTTP; 0 is any.")] = 8080,
-    db: Annotated[str, typer.Option(metavar="PATH", help="A SQLite file.")] = str(
-        _flags.DEFAULT_DB
-    ),
+    db: _flags.Db = _flags.DEFAULT_DB,
     open_to_all: Annotated[
         bool, typer.Option("--open", help="Let anybody read and create without a key.")
     ] = False,
@@ -87,7 +86,8 @@ async def _serve(settings: Settings, log: Logger) -> None:
         with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels this task instead.
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with Server(settings, log=log, extensions=EXTENSIONS) as server:
-        log.info("listening", grpc=server.address, http=server.http_address, db=str(settings.db))
+        db = without_password(settings.db)
+        log.info("listening", grpc=server.address, http=server.http_address, db=db)
         print(_welcome(server, settings), flush=True)
         await stop.wait()
         log.info("stopping")
@@ -102,8 +102,8 @@ def _welcome(server: Server, settings: Settings) -> str:
     flags = f"--server {_reachable(server.address)}{tls}" + (
         "" if server.backend.gate.admits_anybody else " --key KEY"
     )
-    program = _program()
-    return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {settings.db}.
+    program, db = _program(), without_password(settings.db)
+    return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {db}.
 Connect and gRPC-Web: {site}   Metrics: {site}/metrics
 {page}
 In another terminal, try:

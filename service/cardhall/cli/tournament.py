@@ -17,6 +17,7 @@ from cardhall.cli._tournament.following import follow
 from cardhall.cli._tournament.own_matches import show_own_matches
 from cardhall.cli._tournament.results import Outputs
 from cardhall.cli._tournament.running import Host, run
+from cardhall.service.store import is_url
 
 
 def _value(metavar: str, help: str, *names: str) -> Any:
@@ -53,7 +54,7 @@ def command(
     concurrency: Annotated[int | None, _value("N", "The most matches at once.")] = None,
     report: Annotated[list[Path] | None, _value("FILE", "Save as .html, .csv or .json.")] = None,
     logs: Annotated[Path | None, _value("FILE", "Save the matches' logs.")] = None,
-    db: Annotated[Path | None, _value("PATH", "Keep the tournament in this SQLite file.")] = None,
+    db: Annotated[str | None, _value("PATH|URL", "Keep the tournament in this database.")] = None,
     folder: Annotated[
         Path | None, _value("PATH", "For tokens, reports and bots' output. [default: tournaments]")
     ] = None,
@@ -122,9 +123,10 @@ def command(
         "concurrency": concurrency,
     }
     host = Host(Venue(server, tls, tls_ca) if server else None, key, db, ray)
-    root = folder or (db.parent if db else Path()) / "tournaments"
-    if db is not None and not db.parent.is_dir():
-        raise WrongUse(f"cannot use the database {db}: there is no folder {db.parent}")
+    beside = Path(db).parent if db and not is_url(db) else Path()
+    root = folder or beside / "tournaments"
+    if not beside.is_dir():
+        raise WrongUse(f"cannot use the database {db}: there is no folder {beside}")
     try:
         return run(_plan(file, flags), host, root, fresh, actions, outputs)
     except BadFile as error:

@@ -15,7 +15,7 @@ from cardhall.service.errors import StartupError
 from cardhall.service.hall.house import House
 from cardhall.service.logger import Logger, make_logger
 from cardhall.service.settings import Settings
-from cardhall.service.store import SqliteStore, Store, StoreError
+from cardhall.service.store import Store, StoreError, open_store, without_password
 from cardhall.service.transports.grpc import GrpcTransport
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Server:
     ) -> None:
         self._settings = settings
         self._log = log or make_logger()
-        self._clock = clock or SystemClock()
+        self._clock = clock
         self._store = store
         self._make_extensions = extensions
         self._http: HttpTransport | None = None
@@ -54,9 +54,8 @@ class Server:
             try:
                 await self._start(closers)
             except StoreError as error:
-                raise StartupError(
-                    f"cannot use the database {self._settings.db}: {error.cause}"
-                ) from None
+                db = without_password(self._settings.db)
+                raise StartupError(f"cannot use the database {db}: {error.cause}") from None
             self._closers = closers.pop_all()
         return self
 
@@ -69,16 +68,15 @@ class Server:
         settings.check_port(settings.port, "--port")
         if settings.http_port is not None:
             settings.check_port(settings.http_port, "--http-port")
-        if "://" in str(settings.db):
-            raise StartupError("cannot use that database: --db takes the path of a SQLite file")
 
-        store = self._store or SqliteStore(settings.db)
+        store = self._store or await open_store(settings.db)
         closers.push_async_callback(store.close)
-        house = House(store, self._clock, settings.limits, self._log)
+        clock = self._clock or (store.peers.clock if store.peers else SystemClock())
+        house = House(store, clock, settings.limits, self._log)
         closers.push_async_callback(house.workers.close)
         closers.push_async_callback(house.tasks.settle)
         self.backend = Backend(house, await self._gate(store))
-        await house.uptime.start(self._clock.now())
+        await house.uptime.start()
 
         self._extensions = [make(self.backend) for make in self._make_extensions]
         served = routes(self.backend, self._extensions)
@@ -121,16 +119,16 @@ class Server:
                 with suppress(StoreError):
                     await extension.sweep()
             backend.streams.sweep(backend.gate.keyring.is_valid)
-            backend.creations.forget_idle(self._clock.now())
-            backend.uploads.forget_idle(self._clock.now())
+            backend.creations.forget_idle(house.clock.now())
+            backend.uploads.forget_idle(house.clock.now())
             house.metrics.matches_in_memory.set(len(backend.hall))
             house.metrics.open_streams.set(len(backend.streams))
             house.metrics.store_healthy.set(house.store.healthy)
             await self._grpc.report_health(house.store.healthy and not house.closing)
         finally:
             if not house.closing:
-                self._next_sweep = self._clock.call_at(
-                    self._clock.now() + SECOND, lambda: house.tasks.spawn(self._sweep())
+                self._next_sweep = house.clock.call_at(
+                    house.clock.now() + SECOND, lambda: house.tasks.spawn(self._sweep())
                 )
 
     async def _drain(self) -> None:
@@ -141,7 +139,7 @@ class Server:
             self._next_sweep.cancel()
         await self._grpc.report_health(False)
         with suppress(StoreError):
-            await house.uptime.beat(self._clock.now())
+            await house.uptime.beat()
         self.backend.streams.cut_all()
         await asyncio.gather(
             *(port.stop(_DRAIN_SECONDS) for port in (self._grpc, self._http) if port is not None)

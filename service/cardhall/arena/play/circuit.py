@@ -22,13 +22,16 @@ class Circuit:
         # A tournament has one director for as long as anything refers to it.
         self._directors: WeakValueDictionary[str, Director] = WeakValueDictionary()
         self._recently_used: dict[Director, int] = {}
+        if backend.house.peers:
+            backend.house.peers.listen(self._hear)
 
     async def find(self, tournament_id: str) -> Director:
         if not MATCH_ID.fullmatch(tournament_id):
             raise unknown_tournament(tournament_id)
         director = self._director_of(tournament_id)
-        if not director.tournament.loaded or director.tournament.deleted:
-            await self._backend.house.tasks.finish(director.tournament.refresh())
+        tournament, house = director.tournament, self._backend.house
+        if house.peers or not tournament.loaded or tournament.deleted:
+            await house.tasks.finish(tournament.refresh())
         self._recently_used[director] = self._backend.clock.now()
         return director
 
@@ -60,6 +63,10 @@ class Circuit:
                 del self._recently_used[director]
             else:
                 director.wake()
+
+    def _hear(self, hint: str) -> None:
+        if (director := self._directors.get(hint)) is not None:
+            director.wake()
 
     def _director_of(self, tournament_id: str) -> Director:
         director = self._directors.get(tournament_id)

@@ -80,9 +80,7 @@ class Crew:
         return playing.result()
 
     async def _record(self, jobs: Sequence[Job]) -> None:
-        if not jobs:
-            return
-        async with self._tournament.turn() as ledger:
+        async def record(ledger: Ledger) -> list[Append]:
             made: list[Entry] = []
             matches: list[Append] = []
             for job in jobs:
@@ -94,8 +92,11 @@ class Crew:
                     made.append(result_of(bout, job.finished.listed.summary, {}, ()))
                     matches.append(job.finished)
             await self._tournament.commit(made + self._disqualifications(ledger, jobs), matches)
-        self._backend.house.count_new(matches)
-        self._on_results()
+            return matches
+
+        if jobs:
+            self._backend.house.count_new(await self._tournament.change(record))
+            self._on_results()
 
     def _disqualifications(self, ledger: Ledger, jobs: Sequence[Job]) -> list[Entry]:
         """An imported bot cannot forfeit a match, so a blunder costs it the tournament."""

@@ -21,7 +21,7 @@ from cardhall.service.clock import SECOND, millis
 from cardhall.service.errors import Refusal
 from cardhall.service.hall.draft import Draft
 from cardhall.service.match import referee
-from cardhall.service.store import Attendance, Receipt
+from cardhall.service.store import Attendance, Conflict, Receipt
 
 LEASE: Final = 6 * SECOND  # How long an entrant stays present after its server stops saying so.
 
@@ -42,18 +42,22 @@ class Director:
         self._ended: set[str] = set()
         self._next_poll = 0
         self._woken = False
+        self._crew_claim = False, 0  # Whether it was granted, and when to ask again.
 
     async def change(
         self, decide: Callable[[Ledger], tuple[Sequence[Entry], Receipt | None]]
     ) -> None:
         """Commit what `decide` gives. Cancelling the caller does not stop it."""
 
+        async def commit(ledger: Ledger) -> None:
+            made, receipt = decide(ledger)
+            await self.tournament.commit(made, receipt=receipt)
+            with suppress(Conflict):  # Whoever got in first lists it.
+                await self.tournament.relist()
+
         async def change() -> None:
             try:
-                async with self.tournament.turn() as ledger:
-                    made, receipt = decide(ledger)
-                    await self.tournament.commit(made, receipt=receipt)
-                    await self.tournament.relist()
+                await self.tournament.change(commit)
             finally:
                 self.wake()
 
@@ -117,13 +121,25 @@ class Director:
                 for bout in list(ledger.running.values()):
                     await self._enforce(ledger, bout)
                 if ledger.status == v1.TOURNAMENT_STATUS_RUNNING:
-                    self._crew.muster()
+                    if await self._has_the_crew(ledger):
+                        self._crew.muster()
                     if await self._deal(ledger):
                         return self.wake()
                 await tournament.relist()
+        except Conflict:
+            self._next_poll = 0  # The winner's hint brings the next step, with no result lost.
         finally:
             if not began:
                 self._woken = False
+
+    async def _has_the_crew(self, ledger: Ledger) -> bool:
+        """One server at a time plays the built-in bots' matches, or each would play them all."""
+        peers, now = self._backend.house.peers, self._backend.clock.now()
+        if peers is None:
+            return True
+        if now >= self._crew_claim[1]:
+            self._crew_claim = await peers.claim(ledger.id, now, now + LEASE), now + LEASE // 3
+        return self._crew_claim[0]
 
     async def _take_attendance(self) -> None:
         tournament, now = self.tournament, self._backend.clock.now()

@@ -1,8 +1,9 @@
 """One tournament in memory, and the path of every change: catch up, decide, commit, publish."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 from cardhall import v1
 from cardhall.arena import entries, rulings
@@ -11,7 +12,9 @@ from cardhall.arena.ledger import Ledger
 from cardhall.arena.standings import summary_of, with_standings
 from cardhall.service.errors import Reason, Refusal
 from cardhall.service.hall.house import House, Signal
-from cardhall.service.store import Append, Attendance, Receipt, TournamentAppend
+from cardhall.service.store import Append, Attendance, Conflict, Receipt, TournamentAppend
+
+T = TypeVar("T")
 
 
 def unknown_tournament(tournament_id: str) -> Refusal:
@@ -41,6 +44,18 @@ class LiveTournament:
         async with self._turnstile:
             await self._catch_up()
             yield self.ledger
+
+    async def change(self, act: Callable[[Ledger], Awaitable[T]]) -> T:
+        """Act in a turn, and in another for as long as other servers get in first."""
+        tried_at = None
+        while True:
+            async with self.turn() as ledger:
+                before, tried_at = tried_at, self._commit_count
+                try:
+                    return await act(ledger)
+                except Conflict:
+                    if not self._house.peers or before == self._commit_count:
+                        raise
 
     async def refresh(self) -> None:
         async with self.turn():

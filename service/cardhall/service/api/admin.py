@@ -10,6 +10,7 @@ from cardhall.service.errors import bad_request, unknown_match
 from cardhall.service.hall.tags import tag
 from cardhall.service.match import referee
 from cardhall.service.match.record import Record
+from cardhall.service.match.setup import MATCH_ID
 from cardhall.service.store import Query, Tag
 
 
@@ -23,7 +24,9 @@ class Admin:
         policy.check_operator(caller)
         backend = self._backend
         # Not by loading it, since a damaged match must be deletable too.
-        if await backend.store.describe(request.match_id) is None:
+        if not (
+            MATCH_ID.fullmatch(request.match_id) and await backend.store.describe(request.match_id)
+        ):
             raise unknown_match(request.match_id)
         await backend.hall.delete(request.match_id)
         backend.house.log.info("match deleted", match_id=request.match_id, key=caller.key_id)

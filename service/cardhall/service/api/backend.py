@@ -51,16 +51,26 @@ class Backend:
         # Whatever runs tournaments sets this. Without it, no duplicate match is ever unsealed.
         self.seal_keeper: Callable[[str, Record], Awaitable[bool]] | None = None
 
-    async def visit(self, caller: Caller, match_id: str, scope: Scope = Scope.READ) -> LiveMatch:
-        """A match that the caller has business with. A token's match is the default."""
+    async def visit(
+        self, caller: Caller, match_id: str, scope: Scope = Scope.READ, *, hurried: bool = False
+    ) -> LiveMatch:
+        """A match that the caller has business with. A token's match is the default.
+
+        A hurried visit may miss other servers' latest changes, unless they decide who is let in.
+        """
         if caller.grant is not None:
             match_id = match_id or caller.grant.match_id
         elif not caller.scopes:
             raise policy.refused(caller, "an API key or a token")
         if not match_id:
             raise bad_request("match_id", "is required")
-        match = await self.hall.find(match_id)
-        policy.admit(caller, match.position, match.record, scope)
+        match = await self.hall.find(match_id, hurried)
+        try:
+            policy.admit(caller, match.position, match.record, scope)
+        except Refusal:
+            if hurried and self.house.peers:
+                return await self.visit(caller, match_id, scope)
+            raise
         return match
 
     async def is_sealed(self, match_id: str, record: Record) -> bool:

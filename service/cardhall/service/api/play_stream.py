@@ -160,7 +160,7 @@ class _Session:
     async def _attach(self, tag: int, attach: v1.PlayCommand.Attach) -> None:
         backend = self._backend
         caller = backend.gate.bearer_of(attach.token, self._caller.identity)
-        match = await backend.visit(caller, "")
+        match = await backend.visit(caller, "", hurried=True)  # It has just been loaded.
         key = match.id, policy.seat_of(caller, match.position)
         self._detach(self._seats.get(key))
         if len(self._seats) >= backend.limits.seats_per_stream:

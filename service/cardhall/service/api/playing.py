@@ -25,7 +25,7 @@ class Playing:
     async def submit_move(
         self, caller: Caller, request: v1.SubmitMoveRequest
     ) -> v1.SubmitMoveResponse:
-        match = await self._backend.visit(caller, request.match_id)
+        match = await self._backend.visit(caller, request.match_id, hurried=True)
         sequence = await self.move(caller, match, request)
         return v1.SubmitMoveResponse(move_number=request.move_number, sequence=sequence)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Final
 from weakref import WeakValueDictionary
@@ -22,10 +23,11 @@ from cardhall.service.hall.tags import pool_tag
 from cardhall.service.match import referee
 from cardhall.service.match.record import Occupant
 from cardhall.service.match.setup import new_header, read_span
-from cardhall.service.store import Query, Receipt
+from cardhall.service.store import Conflict, Query, Receipt, Tag
 
 _QUICK_WAIT: Final = 30 * SECOND
 _QUICK_TIMING: Final = v1.Timing(move_limit=duration(60 * SECOND))
+_QUICK_ATTEMPTS: Final = 10
 _TABLE_IS_GONE: Final = (Reason.SEAT_TAKEN, Reason.MATCH_OVER, Reason.UNKNOWN_MATCH)
 
 
@@ -84,20 +86,29 @@ class Seating:
                 ticket.stamp(draft, seat)
 
             backend.charge_for_match(caller)
-            # One at a time, or two players arriving together would each open a table.
+            # One at a time, or players arriving together would all race for the same seat.
             async with self._pools.setdefault(pool.value, asyncio.Lock()):
-                for table in reversed(await backend.store.find(Query(limit=10, tags=[pool]))):
-                    try:
-                        return await (await backend.hall.find(table.summary.match_id)).change(sit)
-                    except Refusal as refusal:
-                        if refusal.reason not in _TABLE_IS_GONE:
-                            raise
-                draft = first_draft(header, owner="", creator=caller.identity, labels={})
-                sit(draft)
-                return await backend.hall.create(draft)
+                for _ in range(_QUICK_ATTEMPTS - 1):
+                    with suppress(Conflict):  # Another server opened a table first.
+                        return await self._sit_in_pool(caller, pool, header, sit)
+                return await self._sit_in_pool(caller, pool, header, sit)
 
         receipt = await backend.once(caller, request.request_id, request, find_table)
         return v1.QuickMatchResponse(seat=self._access(receipt))
+
+    async def _sit_in_pool(
+        self, caller: Caller, pool: Tag, header: v1.LogHeader, sit: Callable[[Draft], None]
+    ) -> None:
+        backend = self._backend
+        for table in reversed(await backend.store.find(Query(limit=10, tags=[pool]))):
+            try:
+                return await (await backend.hall.find(table.summary.match_id)).change(sit)
+            except Refusal as refusal:
+                if refusal.reason not in _TABLE_IS_GONE:
+                    raise
+        draft = first_draft(header, owner="", creator=caller.identity, labels={})
+        sit(draft)
+        return await backend.hall.create(draft, only_with_tag=pool.value)
 
     async def leave_match(
         self, caller: Caller, request: v1.LeaveMatchRequest

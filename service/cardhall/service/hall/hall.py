@@ -1,5 +1,6 @@
 """Finds, creates and forgets matches."""
 
+import asyncio
 from collections.abc import Container
 from dataclasses import replace
 from weakref import WeakValueDictionary
@@ -11,9 +12,10 @@ from cardhall.service.hall.house import House
 from cardhall.service.hall.live import TIMER_HORIZON, LiveMatch
 from cardhall.service.match.journal import encode
 from cardhall.service.match.setup import MATCH_ID
-from cardhall.service.store import Append, TooManyLive
+from cardhall.service.store import LOBBY_HINT, Append, Peers, TooManyLive
 
 _KEEP_ENDED_MATCH = 2 * SECOND  # Long enough for late retries, and for scrubbing through a replay.
+_OVERDUE = SECOND  # What has been due for this long, any server takes over.
 
 
 class Hall:
@@ -22,26 +24,37 @@ class Hall:
         # A match has one object for as long as anything refers to it, be it only a watcher.
         self._matches: WeakValueDictionary[str, LiveMatch] = WeakValueDictionary()
         self._recently_used: dict[str, LiveMatch] = {}
+        if house.peers:
+            house.peers.listen(self._hear)
 
     def __len__(self) -> int:
         return len(self._matches)
 
-    async def find(self, match_id: str) -> LiveMatch:
+    async def find(self, match_id: str, hurried: bool = False) -> LiveMatch:
+        """Unless hurried, it has every change that any server has acknowledged."""
         if not MATCH_ID.fullmatch(match_id):
             raise unknown_match(match_id)
         match = self._object_for(match_id)
-        await match.ready()
+        if match.stale:
+            await match.load()
+        elif self._house.peers and not hurried:
+            await asyncio.shield(match.refresh())
         self._keep(match)
         return match
 
-    async def create(self, draft: Draft, journal: bytes | None = None) -> None:
+    async def create(
+        self, draft: Draft, journal: bytes | None = None, only_with_tag: bytes | None = None
+    ) -> None:
         """Store a new match. `journal` leads up to the draft's start, if that is no opening."""
-        await self._house.tasks.finish(self._create(draft, journal))
+        await self._house.tasks.finish(self._create(draft, journal, only_with_tag))
 
-    async def _create(self, draft: Draft, journal: bytes | None) -> None:
+    async def _create(
+        self, draft: Draft, journal: bytes | None, only_with_tag: bytes | None
+    ) -> None:
         house, change = self._house, self.first_append(draft, journal)
+        change = replace(change, most_live=house.limits.live_matches, only_with_tag=only_with_tag)
         try:
-            await house.commit(replace(change, most_live=house.limits.live_matches), draft)
+            await house.commit(change, draft)
         except TooManyLive:
             raise house.limits.exceeded("live_matches", "too many unfinished matches") from None
         self.attend_if_due(change)
@@ -83,12 +96,33 @@ class Hall:
             if match.stale and match.changed.listeners:
                 match.wake()
         try:
-            await house.uptime.beat(now)
-            due = await house.store.due(now + TIMER_HORIZON)
+            await house.uptime.beat()
+            if house.peers:
+                await self._sweep_among(house.peers, now)
+            else:
+                for match_id in await house.store.due(now + TIMER_HORIZON):
+                    self._attend(match_id)
         except Refusal:
             return  # Health reports it, and the next sweep tries again.
-        for match_id in due:
-            self._attend(match_id)
+
+    async def _sweep_among(self, peers: Peers, now: int) -> None:
+        """Mind this server's own matches, poll in case a hint was lost, and cover for the rest."""
+        self._hear(LOBBY_HINT)
+        loaded = [match for match in self._matches.values() if not match.stale]
+        for match in loaded:
+            match.attend()
+        for match_id in await peers.moved([it.head for it in loaded if it.changed.listeners]):
+            self._hear(match_id)
+        for match_id in await self._house.store.due(now - _OVERDUE):
+            match = self._object_for(match_id)
+            self._keep(match)
+            match.take_over()
+
+    def _hear(self, hint: str) -> None:
+        if hint == LOBBY_HINT:
+            self._house.lobby_changed.fire()
+        elif (match := self._matches.get(hint)) is not None and not self._house.closing:
+            match.hear_of_change()
 
     def _attend(self, match_id: str) -> None:
         match = self._object_for(match_id)

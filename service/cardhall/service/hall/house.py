@@ -53,13 +53,14 @@ class Signal:
 class House:
     def __init__(self, store: Store, clock: Clock, limits: Limits, log: Logger) -> None:
         self.store = store
+        self.peers = store.peers
         self.clock = clock
         self.limits = limits
         self.log = log
         self.metrics = Metrics()
         self.tasks = Tasks(log)
         self.workers = Workers()
-        self.uptime = Uptime(store)
+        self.uptime = Uptime(store, clock)
         self.autoplay = Autoplay(limits, self.uptime)
         self.lobby_changed = Signal()
         self.bot_slots = asyncio.Semaphore(_BOT_TABLES_AT_ONCE)

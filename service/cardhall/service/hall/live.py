@@ -1,75 +1,76 @@
-"""One match in memory, and the path of every change to it: check, apply, commit, then publish."""
+"""The path of every change to a match: check, apply, commit, then publish."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Final, TypeVar
 
 from cardhall import v1
-from cardhall.bots import thinks
-from cardhall.engine.events import Event, RoundStarted
 from cardhall.service.clock import SECOND, Timer
-from cardhall.service.errors import Refusal, unknown_match
+from cardhall.service.errors import Refusal
 from cardhall.service.hall.autoplay import think, thinker_of, turn_of
 from cardhall.service.hall.draft import Draft, append_for, listing_of
-from cardhall.service.hall.house import House, Signal
+from cardhall.service.hall.house import House
+from cardhall.service.hall.replica import Replica
 from cardhall.service.match import referee
-from cardhall.service.match.journal import Journal, encode, replayed
+from cardhall.service.match.journal import encode
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
-from cardhall.service.match.replay import redo
-from cardhall.service.store import StoreError
+from cardhall.service.store import Conflict, StoreError
 
 T = TypeVar("T")
 
 # What is due later than this needs no timer, since a sweep of the store will find it in time.
 TIMER_HORIZON: Final = 2 * SECOND
 
+_ATTEMPTS: Final = 10
 
-class LiveMatch:
-    position: Position  # The latest that is known to be committed.
-    record: Record
 
+class Overtaken(Conflict):
+    """Another server changed the match first. Memory has caught up with it."""
+
+
+class LiveMatch(Replica):
     def __init__(self, match_id: str, house: House) -> None:
-        self.id = match_id
-        self.journal = Journal()
-        self.changed = Signal()
-        self.stale = True  # The store may know more than memory does.
-        self.deleted = False
-        self.used_at = 0
-        self._house = house
-        self._turnstile = asyncio.Lock()
-        self._due: int | None = None
+        super().__init__(match_id, house)
         self._timer: Timer | None = None
         self._bot_is_queued = False
-        self._latest: list[Position] = []  # The last commit's, which saves watchers a replay.
-        self._history: list[Event] | None = None  # This round's, if a bot here needs it.
 
     async def change(self, act: Callable[[Draft], T]) -> T:
         """Let `act` add to a draft, and commit that. Cancelling the caller does not stop it."""
         return await self._house.tasks.finish(self._change(act))
 
-    async def _change(self, act: Callable[[Draft], T]) -> T:
-        autoplay = self._house.autoplay
+    async def _change(self, act: Callable[[Draft], T], attempts: int = _ATTEMPTS) -> T:
         async with self._turnstile:
-            if self.stale:
+            if self._house.peers:
+                await self._house.uptime.explain_silence()
+            if caught_up := self.stale:
                 await self._catch_up()
-            position = self.position
-            draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
-            if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
-                autoplay.advance(draft)
-            overdue = draft.positions.copy()
-            try:
-                answer = act(draft)
-            except Refusal:
-                # What was overdue stands, since the refusal may speak of it, as of a timeout.
-                await self._commit(Draft(position, self.record, draft.now, overdue))
-                raise
-            autoplay.advance(draft)
-            await self._commit(draft)
-            return answer
+            while True:
+                try:
+                    return await self._attempt(act, caught_up)
+                except Overtaken:
+                    attempts, caught_up = attempts - 1, True
+                    if not attempts:
+                        raise
 
-    async def _commit(self, draft: Draft) -> None:
+    async def _attempt(self, act: Callable[[Draft], T], caught_up: bool) -> T:
+        autoplay, position = self._house.autoplay, self.position
+        draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
+        if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
+            autoplay.advance(draft)
+        overdue = draft.positions.copy()
+        try:
+            answer = act(draft)
+        except Refusal:
+            # What was overdue stands, since the refusal may speak of it, as of a timeout.
+            await self._commit(Draft(position, self.record, draft.now, overdue), caught_up)
+            raise
+        autoplay.advance(draft)
+        await self._commit(draft, caught_up)
+        return answer
+
+    async def _commit(self, draft: Draft, caught_up: bool) -> None:
         position, encoded = draft.position, encode(draft.positions)
         due = self._house.autoplay.due(position, draft.now)
         if draft.positions or due != self._due:
@@ -79,76 +80,45 @@ class LiveMatch:
             change = append_for(position, draft.start.number, body, due, listed, draft.receipt)
             try:
                 await self._house.commit(change, draft)
-            except StoreError:
-                self.stale = True
+            except StoreError as error:
+                self.stale, news = True, False
                 with suppress(StoreError):
-                    await self._catch_up()  # Watchers must hear of whatever landed.
+                    news = await self._catch_up()  # Watchers must hear of whatever landed.
+                if news and isinstance(error, Conflict):
+                    raise Overtaken(error.cause) from None
                 raise
-            self.record, self._due = draft.record, due
+            self.record, self._due, self._minding = draft.record, due, True
             self._publish(draft.positions, encoded)
+        elif self._house.peers and not caught_up and await self._catch_up():
+            raise Overtaken("the match has moved on")  # No write has vouched for memory.
         self._schedule()
 
-    def _publish(self, positions: list[Position], encoded: list[bytes]) -> None:
-        for position, part in zip(positions, encoded, strict=True):
-            self._advance_to(position, part)
-        self._latest = positions if self.changed.listeners else []
-        self.changed.fire()
-
-    def _advance_to(self, position: Position, encoded: bytes) -> None:
-        self.position = position
-        self.journal.add(position, encoded)
-        if position.kind == "start" and any(thinks(it.bot) for it in position.seats if it.bot):
-            self._history = []
-        if self._history is not None:
-            for event in position.events:
-                if isinstance(event, RoundStarted):
-                    self._history.clear()
-                self._history.append(event)
-
-    # Loading
-
-    async def ready(self) -> None:
-        """Load the match, unless memory is known to be right."""
-        if self.stale:
-            await self._house.tasks.finish(self._load())
+    async def load(self) -> None:
+        await self._house.tasks.finish(self._load())
 
     async def _load(self) -> None:
         try:
-            await self._change(lambda draft: None)  # Such as crediting downtime to its clock.
+            await self._change(lambda draft: None, attempts=1)  # Such as crediting downtime.
         except StoreError:
             if self.stale:
                 raise
-
-    async def _catch_up(self) -> None:
-        if not self.stale:
-            return
-        stored = None if self.deleted else await self._house.store.load(self.id)
-        if stored is None:
-            self.deleted = True
-            self.changed.fire()
-            raise unknown_match(self.id)
-        log = v1.Log.FromString(stored.journal)
-        self.record, self._due, self._latest = stored.record, stored.due, []
-        if not hasattr(self, "position"):
-            opening = Position.opening(log.header)
-            self._advance_to(opening, *encode([opening]))
-        async for position in replayed(self.position, log.entries[self.position.number :]):
-            self._advance_to(position, *encode([position]))
-        self.stale = False
-        self.changed.fire()
-
-    def position_after(self, earlier: Position) -> Position:
-        latest = self._latest
-        if latest and (index := earlier.number + 1 - latest[0].number) >= 0:
-            return latest[index]
-        return redo(earlier, self.journal.entry(earlier.number + 1))
 
     # Time
 
     def wake(self) -> None:
         """Do whatever is due."""
+
+        def mind(draft: Draft) -> None:
+            self._minding = True
+
         if not self._house.closing:
-            self._house.tasks.spawn(self._change(lambda draft: None))
+            self._house.tasks.spawn(self._change(mind, attempts=1))
+
+    def take_over(self) -> None:
+        """Do what another server should have done by now."""
+        if not (self._bot_is_queued or self._turnstile.locked()):
+            self.stale = True
+            self.wake()
 
     def attend(self) -> None:
         """Make sure that what is due soon will be done. Sweeps call this."""
@@ -164,6 +134,8 @@ class LiveMatch:
         now = self._house.clock.now()
         if self._due is None or self._due > now + TIMER_HORIZON or self._house.closing:
             return
+        if not self._minding:
+            return
         if self._due > now or self.position.server_move is None:
             self._timer = self._house.clock.call_at(self._due, self._ring)
         elif not self._bot_is_queued:
@@ -172,7 +144,8 @@ class LiveMatch:
 
     def _ring(self) -> None:
         self._timer = None
-        self.wake()
+        if self._minding:
+            self.wake()
 
     async def _let_bots_play(self, asked: Position) -> None:
         """Tables of bots queue for a few slots, or thousands of them would crowd out players."""
@@ -191,7 +164,7 @@ class LiveMatch:
                 if thinker:
                     turn = turn_of(asked, self._history or ())
                     index = await house.workers.run(think, thinker, turn)
-                await self._change(move)
+                await self._change(move, attempts=1)
         except BaseException:
             self._bot_is_queued = False
             raise
@@ -201,9 +174,16 @@ class LiveMatch:
     async def rewrite(self, edit: Callable[[Record], Record]) -> None:
         """Change the record, which unlike the log can be changed after the end."""
         async with self._turnstile:
-            await self._catch_up()
-            self.stale = True
-            await self._house.store.rewrite(self.id, listing_of(self.position, edit(self.record)))
+            for attempts_left in reversed(range(_ATTEMPTS)):
+                await self._catch_up()
+                record = replace(edit(self.record), revision=self.record.revision + 1)
+                listed, self.stale = listing_of(self.position, record), True
+                try:
+                    await self._house.store.rewrite(self.id, self.position.number, listed)
+                    break
+                except Conflict:
+                    if not attempts_left:
+                        raise
             await self._catch_up()
         self._house.lobby_changed.fire()
 

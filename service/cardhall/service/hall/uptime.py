@@ -1,24 +1,45 @@
-"""When the server was away, so that the time is not held against any player."""
+"""When no server was there, so that the time is not held against any player."""
 
-from cardhall.service.clock import SECOND
+import asyncio
+
+from cardhall.service.clock import SECOND, Clock
 from cardhall.service.store import Outage, Store
 
-# The server beats every second. A longer silence is a crash, a freeze or a failing store.
+# A server beats every second. A longer silence is a crash, a freeze or a failing store.
 _LONGEST_SILENCE = 3 * SECOND
 
 
 class Uptime:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
+        self._clock = clock
+        self._beating = asyncio.Lock()
         self._outages: list[Outage] = []
         self._alive_at = 0
 
-    async def start(self, now: int) -> None:
+    async def start(self) -> None:
+        now = self._clock.now()
         alive_at, self._outages = await self._store.uptime()
-        await self._beat(now, Outage(alive_at, now) if alive_at and alive_at < now else None, True)
+        # A lone server was away however short the gap. Peers may just be between beats.
+        shortest = _LONGEST_SILENCE if self._store.peers else 0
+        away = Outage(alive_at, now) if alive_at and now - alive_at > shortest else None
+        await self._beat(now, away, always=True)
 
-    async def beat(self, now: int) -> None:
-        await self._beat(now, self._silence(now), always=not self._store.healthy)
+    async def beat(self) -> None:
+        async with self._beating:
+            now = self._clock.now()
+            if self._store.peers and self._silence(now):
+                alive_at, outages = await self._store.uptime()
+                self._alive_at, self._outages = max(self._alive_at, alive_at or 0), outages
+            await self._beat(now, self._silence(now), always=not self._store.healthy)
+
+    async def explain_silence(self) -> None:
+        """If this server has been away, find out whether its peers were too."""
+        if self._silence(self._clock.now()):
+            async with self._beating:  # Whoever holds it may be finding out.
+                pass
+            if self._silence(self._clock.now()):
+                await self.beat()
 
     def lost_since(self, since: int, now: int) -> int:
         if since == now:

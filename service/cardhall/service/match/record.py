@@ -1,7 +1,8 @@
 """What a server keeps beside a match's log: who owns it and who plays. It can be erased."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from cardhall import v1
 
@@ -25,6 +26,15 @@ class Record:
     tournament_id: str = ""
     duplicate: bool = False  # Other matches of its tournament have the same cards.
     max_errors: int = 0  # A seat forfeits at this many illegal moves. 0 means never.
+    revision: int = 0  # How often it has been rewritten, which no entry of the log shows.
+
+    @classmethod
+    def from_json(cls, text: str) -> "Record":
+        parts = json.loads(text)
+        return cls(tuple(Occupant(**each) for each in parts.pop("occupants")), **parts)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))
 
     @classmethod
     def of_names(cls, notes: v1.LogNotes, seat_count: int) -> "Record":

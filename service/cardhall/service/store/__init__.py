@@ -1,5 +1,6 @@
 """Where logs are kept."""
 
+from cardhall.service.store.addresses import is_url, open_store, without_password
 from cardhall.service.store.interface import (
     ApiKey,
     Append,
@@ -14,6 +15,7 @@ from cardhall.service.store.interface import (
     Tag,
     TooManyLive,
 )
+from cardhall.service.store.peers import LOBBY_HINT, Head, Peers
 from cardhall.service.store.sqlite import SqliteStore
 from cardhall.service.store.tournaments import (
     Attendance,
@@ -23,13 +25,16 @@ from cardhall.service.store.tournaments import (
 )
 
 __all__ = [
+    "LOBBY_HINT",
     "ApiKey",
     "Append",
     "Attendance",
     "Conflict",
+    "Head",
     "Listed",
     "NewTournament",
     "Outage",
+    "Peers",
     "Query",
     "Receipt",
     "SqliteStore",
@@ -40,4 +45,7 @@ __all__ = [
     "TooManyLive",
     "TournamentAppend",
     "TournamentStore",
+    "is_url",
+    "open_store",
+    "without_password",
 ]

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from cardhall import v1
 from cardhall.service.errors import Reason, Refusal
 from cardhall.service.match.record import Record
+from cardhall.service.store.peers import Peers
 from cardhall.service.store.tournaments import TournamentStore
+
+OUTAGES_KEPT: Final = 1000
 
 
 class StoreError(Refusal):
@@ -56,6 +59,22 @@ class Listed:
     tags: Sequence[Tag] = ()  # Written, but not read back.
     place: tuple[int, int] = (0, 0)  # Read back, but not written: its place in the listing order.
 
+    @classmethod
+    def from_row(
+        cls,
+        summary: bytes,
+        record: str,
+        created: int,
+        number: int,
+        move_number: int | None,
+        sequence: int,
+    ) -> "Listed":
+        """The last two are null for a match that is over, whose summary has them."""
+        match = v1.Match.FromString(summary)
+        if move_number is not None:
+            match.move_number, match.sequence = move_number, sequence
+        return cls(match, Record.from_json(record), place=(created, number))
+
 
 @dataclass(slots=True)
 class Append:
@@ -71,6 +90,7 @@ class Append:
     listed: Listed | None = None  # Needed to create or end a match; otherwise None keeps the old.
     receipt: Receipt | None = None
     most_live: int | None = None  # On creating: the creator's limit of unfinished matches.
+    only_with_tag: bytes | None = None  # On creating: no other match may have this tag.
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +125,14 @@ class ApiKey:
     created: int
     revoked: int | None = None
 
+    @classmethod
+    def from_row(cls, key_id: str, name: str, hashed: bytes, scopes: str, *times: int) -> "ApiKey":
+        return cls(key_id, name, hashed, frozenset(scopes.split()), *times)
+
+    def to_row(self) -> tuple[Any, ...]:
+        scopes = " ".join(sorted(self.scopes))
+        return self.id, self.name, self.hash, scopes, self.created, self.revoked
+
 
 class Store(Protocol):
     """Every call can raise StoreError. A write that returns is on disk."""
@@ -120,16 +148,24 @@ class Store(Protocol):
     @property
     def tournaments(self) -> TournamentStore: ...
 
-    async def append(self, change: Append) -> None: ...
+    @property
+    def peers(self) -> Peers | None:
+        """None if no other server can have it open."""
+
+    async def append(self, change: Append) -> None:
+        """Among peers, it is also a Conflict to list a match with a record since rewritten."""
 
     async def add_all(self, matches: Sequence[Append]) -> None:
         """Create every one of these matches, or none."""
 
-    async def rewrite(self, match_id: str, listed: Listed) -> None:
-        """Replace a match's record and tags, leaving no trace of the old ones."""
+    async def rewrite(self, match_id: str, entry_count: int, listed: Listed) -> None:
+        """Replace a match's record, with its next revision, and its tags.
+
+        Among peers, it is a Conflict if the match has other entries or another revision by now.
+        """
 
     async def delete(self, match_id: str) -> None:
-        """Remove a match, leaving no trace."""
+        """Remove a match, and all that is kept about it."""
 
     async def load(self, match_id: str) -> Stored | None: ...
 

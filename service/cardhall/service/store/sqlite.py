@@ -12,13 +12,22 @@ from cardhall import v1
 from cardhall.service.errors import StartupError
 from cardhall.service.store import sqlite_matches, sqlite_schema, sqlite_search
 from cardhall.service.store.group_commit import GroupCommitter
-from cardhall.service.store.interface import ApiKey, Append, Listed, Outage, Query, Receipt, Stored
+from cardhall.service.store.interface import (
+    OUTAGES_KEPT,
+    ApiKey,
+    Append,
+    Listed,
+    Outage,
+    Query,
+    Receipt,
+    Stored,
+)
 from cardhall.service.store.sqlite_tournaments import SqliteTournaments
-
-_OUTAGES_KEPT = 1000
 
 
 class SqliteStore:
+    peers = None
+
     def __init__(self, path: str | Path, *, serving: bool = True) -> None:
         """One server may have a file open. Tools that manage its keys pass serving=False."""
         path = Path(path)
@@ -54,7 +63,7 @@ class SqliteStore:
     async def add_all(self, matches: Sequence[Append]) -> None:
         await self._db.write(lambda db: sqlite_matches.add_all(db, matches))
 
-    async def rewrite(self, match_id: str, listed: Listed) -> None:
+    async def rewrite(self, match_id: str, entry_count: int, listed: Listed) -> None:
         await self._db.write(lambda db: sqlite_matches.relist(db, match_id, listed))
         await self._empty_write_ahead_log()
 
@@ -67,7 +76,7 @@ class SqliteStore:
 
     async def describe(self, match_id: str) -> Listed | None:
         rows = await self._rows(f"{sqlite_matches.LISTED} WHERE match_id = ?", match_id)
-        return sqlite_matches.listed_from(rows[0]) if rows else None
+        return Listed.from_row(*rows[0]) if rows else None
 
     async def find(self, query: Query) -> list[Listed]:
         return await self._db.read(lambda db: sqlite_search.find(db, query))
@@ -123,21 +132,16 @@ class SqliteStore:
 
     async def uptime(self) -> tuple[int | None, list[Outage]]:
         alive_at = await self._rows("SELECT value FROM settings WHERE name = 'alive_at'")
-        rows = await self._rows("SELECT * FROM outages ORDER BY began DESC LIMIT ?", _OUTAGES_KEPT)
+        rows = await self._rows("SELECT * FROM outages ORDER BY began DESC LIMIT ?", OUTAGES_KEPT)
         return alive_at[0][0] if alive_at else None, [Outage(*row) for row in reversed(rows)]
 
     async def keys(self) -> list[ApiKey]:
-        return [
-            ApiKey(key_id, name, hashed, frozenset(scopes.split()), created, revoked)
-            for key_id, name, hashed, scopes, created, revoked in await self._rows(
-                "SELECT * FROM api_keys ORDER BY created, id"
-            )
-        ]
+        rows = await self._rows("SELECT * FROM api_keys ORDER BY created, id")
+        return [ApiKey.from_row(*row) for row in rows]
 
     async def save_key(self, key: ApiKey) -> None:
-        row = key.id, key.name, key.hash, " ".join(sorted(key.scopes)), key.created, key.revoked
         statement = "INSERT OR REPLACE INTO api_keys VALUES (?, ?, ?, ?, ?, ?)"
-        await self._db.write(lambda db: db.execute(statement, row).close())
+        await self._db.write(lambda db: db.execute(statement, key.to_row()).close())
 
     async def close(self) -> None:
         await self._db.close()

@@ -1,15 +1,13 @@
 """The SQL that writes and reads one match."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from itertools import chain
-from typing import Any, Final
+from typing import Final
 
-from cardhall import v1
 from cardhall.service.clock import millis
-from cardhall.service.match.record import Occupant, Record
+from cardhall.service.match.record import Record
 from cardhall.service.store.interface import Append, Conflict, Listed, Receipt, Stored, TooManyLive
 
 LISTED: Final = """
@@ -84,10 +82,14 @@ def relist(db: sqlite3.Connection, match_id: str, listed: Listed) -> None:
     if row is None:
         return
     number, created = row
-    record = json.dumps(asdict(listed.record), separators=(",", ":"))
     db.execute(
         "UPDATE matches SET status = ?, summary = ?, record = ? WHERE id = ?",
-        (listed.summary.status, listed.summary.SerializeToString(), record, number),
+        (
+            listed.summary.status,
+            listed.summary.SerializeToString(),
+            listed.record.to_json(),
+            number,
+        ),
     )
     db.execute("DELETE FROM tags WHERE match = ?", (number,))
     tags = [(tag.value, created, number, tag.giver) for tag in listed.tags]
@@ -112,27 +114,15 @@ def load(db: sqlite3.Connection, match_id: str) -> Stored | None:
     if row is None:
         return None
     bodies = db.execute(f"{_CHAIN} SELECT body FROM chain ORDER BY id", {"match_id": match_id})
-    return Stored(b"".join(body for (body,) in bodies), _record(row[0]), row[1])
-
-
-def listed_from(row: Sequence[Any]) -> Listed:
-    """From a row of LISTED."""
-    summary, record, created, number, move_number, sequence = row
-    match = v1.Match.FromString(summary)
-    if move_number is not None:
-        match.move_number, match.sequence = move_number, sequence
-    return Listed(match, _record(record), place=(created, number))
-
-
-def _record(text: str) -> Record:
-    parts = json.loads(text)
-    return Record(tuple(Occupant(**each) for each in parts.pop("occupants")), **parts)
+    return Stored(b"".join(body for (body,) in bodies), Record.from_json(row[0]), row[1])
 
 
 def _check_new(db: sqlite3.Connection, change: Append) -> None:
     assert change.listed is not None
     if db.execute("SELECT 1 FROM matches WHERE match_id = ?", (change.match_id,)).fetchone():
         raise Conflict("the match exists")
+    if db.execute("SELECT 1 FROM tags WHERE value = ?", (change.only_with_tag,)).fetchone():
+        raise Conflict("another match has that tag")
     if change.most_live is not None:
         limit = (change.listed.record.creator, change.most_live)
         if db.execute("SELECT 1 FROM creators WHERE creator = ? AND live >= ?", limit).fetchone():

@@ -7,7 +7,7 @@ from typing import Any
 from cardhall import v1
 from cardhall.engine import GAME_IDS
 from cardhall.service.store.interface import Listed, Query
-from cardhall.service.store.sqlite_matches import LISTED, listed_from
+from cardhall.service.store.sqlite_matches import LISTED
 
 _STATUSES = [status for status in v1.MatchStatus.values() if status]
 _NEVER = 2**62
@@ -27,7 +27,7 @@ def find(db: sqlite3.Connection, query: Query) -> list[Listed]:
     places = _by_tags(db, query, values) if query.tags else _by_ranges(db, query, values)
     newest = sorted(places, reverse=True)[: query.limit]
     rows = (db.execute(f"{LISTED} WHERE id = ?", (number,)).fetchone() for _, number in newest)
-    return [listed_from(row) for row in rows]
+    return [Listed.from_row(*row) for row in rows]
 
 
 def _by_ranges(db: sqlite3.Connection, query: Query, values: dict[str, Any]) -> set[Place]:

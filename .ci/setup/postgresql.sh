@@ -1,0 +1,3 @@
+# PostgreSQL's programs. The tests start servers of their own, in temporary folders.
+compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || command -v postgres >/dev/null ||
+  apt_install postgresql

@@ -1,0 +1,119 @@
+"""Connections to PostgreSQL, and what their failures mean."""
+
+import asyncio
+import secrets
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Final
+
+import asyncpg
+
+from cardhall.service.store.interface import StoreError
+
+if TYPE_CHECKING:
+    Connection = asyncpg.Connection[Any]
+else:
+    Connection = asyncpg.Connection
+
+FAILURES: Final = (
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    OSError,  # TimeoutError is one.
+)
+PATIENCE_SECONDS: Final = 15
+
+_CONNECTIONS: Final = 6
+_HINTS_IN_A_PAYLOAD: Final = 400  # A payload holds 8,000 bytes.
+_SETTINGS: Final = {
+    "application_name": "cardhall",
+    "search_path": "cardhall",
+    "default_transaction_isolation": "read committed",
+    # Every query is written for an index. A plan made while a table was empty would scan it.
+    "enable_seqscan": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+    "enable_bitmapscan": "off",
+    "plan_cache_mode": "force_generic_plan",
+    "jit": "off",
+    # These two let go of a server that has frozen.
+    "idle_in_transaction_session_timeout": "10s",
+    "tcp_user_timeout": "30s",
+}
+
+
+async def connect(url: str) -> Connection:
+    db = await asyncpg.connect(url, timeout=PATIENCE_SECONDS, server_settings=_SETTINGS)
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await db.execute(
+                """SELECT set_config('synchronous_commit', 'on', false)
+                WHERE current_setting('synchronous_commit') = 'off'"""
+            )
+    except BaseException:
+        db.terminate()
+        raise
+    return db
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, TimeoutError):
+        return "PostgreSQL does not answer"
+    return str(error).partition("\n")[0] or type(error).__name__
+
+
+class Database:
+    """Runs statements, each a transaction of its own."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.healthy = True
+        self.server = secrets.token_hex(8)  # How this server knows its own hints and claims.
+        self._idle: list[Connection] = []
+        self._slots = asyncio.Semaphore(_CONNECTIONS)
+        self._closed = False
+
+    async def read(self, statement: str, *values: object) -> Sequence[Any]:
+        if self._closed:
+            raise StoreError("the store is closed")
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS), self._slots:
+                return await self._fetch(statement, values)
+        except FAILURES as error:
+            self.healthy = False
+            raise StoreError(cause_of(error)) from None
+
+    async def write(self, call: str, *values: object, hints: Iterable[str] = ()) -> Any:
+        """What a function of the schema returns. `hints` are for the other servers."""
+        statement = f"SELECT {call}, hint(${len(values) + 1})"
+        ((result, _),) = await self.read(statement, *values, self.payloads(hints))
+        self.healthy = True
+        return result
+
+    def payloads(self, hints: Iterable[str]) -> list[str]:
+        words = list(hints)
+        return [
+            " ".join([self.server, *words[start : start + _HINTS_IN_A_PAYLOAD]])
+            for start in range(0, len(words), _HINTS_IN_A_PAYLOAD)
+        ]
+
+    async def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            with suppress(*FAILURES):
+                await self._idle.pop().close(timeout=1)
+
+    async def _fetch(self, statement: str, values: Sequence[object]) -> Sequence[Any]:
+        while self._idle and self._idle[-1].is_closed():
+            self._idle.pop()
+        db = self._idle.pop() if self._idle else await connect(self.url)
+        try:
+            rows = await db.fetch(statement, *values)
+        except BaseException:
+            db.terminate()  # asyncpg's pool would wait for the database to confirm a cancellation.
+            raise
+        if self._closed:
+            db.terminate()
+        else:
+            self._idle.append(db)
+        return rows

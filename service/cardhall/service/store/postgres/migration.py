@@ -1,0 +1,171 @@
+"""Copying a SQLite file into PostgreSQL. The copy lands only whole and verified."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, closing
+from hashlib import sha256
+from pathlib import Path
+from typing import Final
+
+from google.protobuf.message import DecodeError
+
+from cardhall import v1
+from cardhall.engine import EngineError
+from cardhall.service.errors import Refusal, StartupError
+from cardhall.service.match.journal import replayed
+from cardhall.service.match.position import Position
+from cardhall.service.store import sqlite_matches
+from cardhall.service.store.postgres import schema
+from cardhall.service.store.postgres.database import Connection
+from cardhall.service.store.postgres.rows import Row
+from cardhall.service.store.postgres.store import explained, transaction
+from cardhall.service.store.sqlite import SqliteStore
+
+# The tables whose rows need no reshaping, as SQLite gives them.
+_ALIKE: Final = {
+    "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator
+        FROM live JOIN matches USING (match_id)""",
+    **{
+        table: f"SELECT * FROM {table}"
+        for table in (
+            *("creators", "tags", "receipts", "incidents", "outages", "api_keys"),
+            *("tournaments", "tournament_commits", "attendance"),
+        )
+    },
+}
+_FLAGS: Final = ("private", "forced_moves")  # SQLite keeps them as numbers.
+_COUNTED: Final = {
+    "matches": "matches",
+    "live_matches": "live",
+    "tournaments": "tournaments",
+    "keys": "api_keys",
+}
+
+
+async def migrate(path: Path, url: str) -> dict[str, int]:
+    """How much was copied."""
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(SqliteStore(path).close)  # It keeps servers off the file.
+        source = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))
+        source.execute("BEGIN")
+        try:
+            with explained(url):
+                async with transaction(url) as target:
+                    return await _migrate(source, target)
+        except (sqlite3.Error, _Damaged) as error:
+            raise StartupError(f"nothing was copied from {path}: {error}") from None
+
+
+class _Damaged(Exception):
+    pass
+
+
+async def _migrate(source: sqlite3.Connection, target: Connection) -> dict[str, int]:
+    await target.execute(
+        "SET idle_in_transaction_session_timeout = 0; SET tcp_user_timeout = 0;"
+        "SET enable_seqscan = on; SET enable_hashjoin = on"
+    )
+    if not await target.fetchval("SELECT pg_try_advisory_xact_lock($1)", schema.SERVING):
+        raise StartupError("a server has it open; stop every server first")
+    await schema.prepare(target)
+    for table in ("matches", "tournaments", "api_keys"):
+        if await target.fetchval(f"SELECT EXISTS (SELECT FROM {table})"):
+            raise StartupError("it already has matches, tournaments or keys; use a new database")
+
+    await _copy(target, "settings", _settings(source))
+    await _copy(target, "matches", _matches(source))
+    await _copy(target, "entries", _entries(source))
+    for table, statement in _ALIKE.items():
+        await _copy(target, table, _rows(source, statement))
+    for table in ("matches", "incidents", "tournaments"):
+        await target.execute(
+            f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+        )
+    await _replay_every_match(target)
+    return {
+        name: await target.fetchval(f"SELECT count(*) FROM {table}")
+        for name, table in _COUNTED.items()
+    }
+
+
+async def _copy(target: Connection, table: str, rows: Iterator[Row]) -> None:
+    """Fill a table, and check that it reads back the same."""
+    balance = 0
+
+    def weighed() -> Iterator[Row]:
+        nonlocal balance
+        for row in rows:
+            balance += _weight(row)
+            yield row
+
+    await target.execute(f"DELETE FROM {table}")
+    await target.copy_records_to_table(table, records=weighed())
+    async for row in target.cursor(f"SELECT * FROM {table}", prefetch=200):
+        balance -= _weight(tuple(row))
+    if balance:
+        raise StartupError(f"its table {table} does not read back as it was written")
+
+
+def _weight(row: Row) -> int:
+    """Equal sums of these mean equal rows, in whatever order."""
+    return int.from_bytes(sha256(repr(row).encode()).digest())
+
+
+async def _replay_every_match(target: Connection) -> None:
+    statement = """SELECT match_id, body, number, summary, live.match IS NOT NULL
+        FROM matches JOIN entries ON match = id LEFT JOIN live USING (match_id)"""
+    async for match_id, journal, entry_count, summary, live in target.cursor(statement):
+        try:
+            log = v1.Log.FromString(journal)
+            final = Position.opening(log.header)
+            async for position in replayed(final, log.entries):
+                final = position
+            digest = "" if live else final.digest.hex()
+            found = final.number, not final.is_over, digest
+            if found != (entry_count, live, v1.Match.FromString(summary).digest):
+                raise ValueError
+        except (ValueError, DecodeError, EngineError, Refusal):
+            raise _damaged(match_id) from None
+
+
+def _rows(source: sqlite3.Connection, statement: str) -> Iterator[Row]:
+    cursor = source.execute(statement)
+    flags = [column[0] in _FLAGS for column in cursor.description]
+    for row in cursor:
+        yield tuple(bool(it) if flag else it for it, flag in zip(row, flags, strict=True))
+
+
+def _settings(source: sqlite3.Connection) -> Iterator[Row]:
+    settings = dict(source.execute("SELECT * FROM settings"))
+    yield True, len(schema.MIGRATIONS), settings["signing_key"], settings.get("alive_at")
+
+
+def _matches(source: sqlite3.Connection) -> Iterator[Row]:
+    statement = """SELECT id, match_id, game_id, status, created, private, owner, summary, record
+        FROM matches"""
+    for *facts, summary, record in _rows(source, statement):
+        _, entry_count = _journal(source, facts[1])
+        yield *facts, entry_count, json.loads(record)["revision"], summary, record
+
+
+def _entries(source: sqlite3.Connection) -> Iterator[Row]:
+    """Each match's commits so far, as one."""
+    for number, match_id in source.execute("SELECT id, match_id FROM matches"):
+        journal, entry_count = _journal(source, match_id)
+        yield number, entry_count, journal
+
+
+def _journal(source: sqlite3.Connection, match_id: str) -> tuple[bytes, int]:
+    """Its bytes, and how many entries the file says that it has."""
+    stored = sqlite_matches.load(source, match_id)
+    assert stored is not None
+    live = source.execute("SELECT entry_count FROM live WHERE match_id = ?", (match_id,)).fetchone()
+    try:
+        return stored.journal, live[0] if live else len(v1.Log.FromString(stored.journal).entries)
+    except DecodeError:
+        raise _damaged(match_id) from None
+
+
+def _damaged(match_id: str) -> _Damaged:
+    return _Damaged(f"match {match_id} does not replay; remove it with `cardhall delete`")

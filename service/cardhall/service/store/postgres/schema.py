@@ -1,0 +1,53 @@
+"""Creating and migrating the tables, which live in a schema of their own."""
+
+import secrets
+from pathlib import Path
+from typing import Final
+
+from cardhall.service.errors import StartupError
+from cardhall.service.store.postgres.database import Connection
+
+# The schema version is the number of migrations applied. A released one never changes.
+MIGRATIONS: Final = [Path(__file__).with_name("schema_1.sql")]
+
+# Advisory locks. Each running server shares the second.
+_MIGRATING: Final = int.from_bytes(b"Crdhmigr")
+SERVING: Final = int.from_bytes(b"Crdhserv")
+
+
+async def prepare(db: Connection) -> bytes:
+    """In a transaction: bring the schema up to date, and give the key that signs tokens."""
+    await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATING)
+    version = await _version(db)
+    if version > len(MIGRATIONS):
+        raise StartupError(
+            f"it has schema version {version}, and this Cardhall reads up to {len(MIGRATIONS)}; "
+            "upgrade it"
+        )
+    for migration in MIGRATIONS[version:]:
+        await db.execute(migration.read_text())
+    # Even with nothing to migrate this writes, which finds a read-only database now.
+    key: bytes = await db.fetchval(
+        """INSERT INTO settings VALUES (true, $1, $2)
+        ON CONFLICT (only_row) DO UPDATE SET schema_version = $1 RETURNING signing_key""",
+        len(MIGRATIONS),
+        secrets.token_bytes(32),
+    )
+    return key
+
+
+async def _version(db: Connection) -> int:
+    # From the catalogues themselves, since their caches may predate the wait for the lock.
+    rows = await db.fetch(
+        """SELECT relname FROM pg_namespace AS n LEFT JOIN pg_class ON relnamespace = n.oid
+        WHERE nspname = 'cardhall'"""
+    )
+    if not rows:
+        await db.execute("CREATE SCHEMA cardhall")
+    tables = {name for (name,) in rows if name}
+    if not tables:
+        return 0
+    if not {"settings", "matches", "entries"} <= tables:
+        raise StartupError("its schema named cardhall belongs to another program")
+    version: int = await db.fetchval("SELECT schema_version FROM cardhall.settings")
+    return version

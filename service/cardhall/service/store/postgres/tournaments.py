@@ -1,0 +1,88 @@
+"""Tournaments in PostgreSQL."""
+
+from collections.abc import Sequence
+
+from cardhall import v1
+from cardhall.service.clock import millis
+from cardhall.service.store.interface import Query
+from cardhall.service.store.postgres.database import Database
+from cardhall.service.store.postgres.rows import creation_rows, raise_if_refused, receipt_row
+from cardhall.service.store.tournaments import Attendance, NewTournament, TournamentAppend
+
+_NEWEST = (2**62, 0)
+
+
+class PostgresTournaments:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def create(self, new: NewTournament) -> None:
+        summary = new.summary
+        row = (
+            *(None, summary.tournament_id, millis(summary.create_time), summary.settings.private),
+            *(new.owner, new.creator, 1, new.due, summary.SerializeToString()),
+        )
+        values = row, new.body, new.most_live, receipt_row(new.receipt)
+        raise_if_refused(await self._db.write("create_tournament($1, $2, $3, $4)", *values))
+
+    async def append(self, change: TournamentAppend) -> None:
+        tournament_id = change.summary.tournament_id
+        reason = await self._db.write(
+            "append_to_tournament($1, $2, $3, $4, $5, $6, $7, $8)",
+            *(tournament_id, change.after, change.body, change.due),
+            *(change.summary.SerializeToString(), creation_rows(change.matches)),
+            *(change.most_live, receipt_row(change.receipt)),
+            hints=[tournament_id] if change.body else [],
+        )
+        raise_if_refused(reason)
+
+    async def load(self, tournament_id: str, after: int) -> list[bytes] | None:
+        rows = await self._db.read(
+            """SELECT body FROM tournaments LEFT JOIN tournament_commits
+                ON tournament = id AND number > $2 WHERE tournament_id = $1 ORDER BY number""",
+            tournament_id,
+            after,
+        )
+        return [body for (body,) in rows if body is not None] if rows else None
+
+    async def find(self, query: Query) -> list[tuple[v1.Tournament, tuple[int, int]]]:
+        rows = await self._db.read(
+            """SELECT summary, created, id FROM tournaments WHERE (created, id) < ($1, $2)
+                AND ($3 OR $4 AND NOT private OR owner = $5 AND owner != '')
+            ORDER BY created DESC, id DESC LIMIT $6""",
+            *(query.before or _NEWEST),
+            *(query.everything, query.public, query.owner, query.limit),
+        )
+        return [(v1.Tournament.FromString(summary), tuple(place)) for summary, *place in rows]
+
+    async def due(self, by: int) -> list[str]:
+        rows = await self._db.read("SELECT tournament_id FROM tournaments WHERE due <= $1", by)
+        return [tournament_id for (tournament_id,) in rows]
+
+    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
+        await self._db.write(
+            "delete_tournament($1, $2)", tournament_id, sorted(match_ids), hints=[tournament_id]
+        )
+
+    async def live_matches(self, creator: str) -> int:
+        ((count,),) = await self._db.read("SELECT live_matches($1)", creator)
+        return int(count)
+
+    async def attend(self, tournament_id: str, attendance: Attendance) -> None:
+        await self._db.read(
+            """INSERT INTO attendance VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT (tournament_id, entrant)
+                DO UPDATE SET stream = $3, capacity = $4, forced_moves = $5, until = $6
+            RETURNING hint($7)""",
+            *(tournament_id, *attendance, self._db.payloads([tournament_id])),
+        )
+
+    async def renew(self, tournament_id: str, streams: Sequence[str], until: int) -> None:
+        await self._db.read(
+            "UPDATE attendance SET until = $3 WHERE tournament_id = $1 AND stream = ANY ($2)",
+            *(tournament_id, streams, until),
+        )
+
+    async def attendance(self, tournament_id: str) -> list[Attendance]:
+        statement = "SELECT * FROM attendance WHERE tournament_id = $1"
+        return [Attendance(*rest) for _, *rest in await self._db.read(statement, tournament_id)]
