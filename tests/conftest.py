@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support.postgres import Postgres
+from tests.support.postgres import Postgres, psql
 from tests.support.servers import ServerProcess, running_site
 
 for name in [name for name in os.environ if name.startswith("CARDHALL_")]:
@@ -30,4 +30,5 @@ def postgres():
 @pytest.fixture
 def postgres_url(postgres):
     """An empty database."""
-    return postgres.new_database()
+    psql(postgres.url("postgres"), "DROP SCHEMA IF EXISTS cardhall CASCADE")
+    return postgres.url("postgres")

@@ -3,22 +3,36 @@
 import asyncio
 import json
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 from cardhall import v1
+from cardhall.arena.api import Arena
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.service.log import log_lines
 from cardhall.service.match.setup import FORMAT_VERSION
+from cardhall.service.store.postgres import schema
 from cardhall.service.store.sqlite_schema import MIGRATIONS
+from tests.arena.organizer import organize
 from tests.engine import playthroughs
-from tests.support.play import about, finished_match, make_moves, new_match, random_bot, timing
+from tests.support.play import (
+    about,
+    finished_match,
+    make_moves,
+    new_match,
+    random_bot,
+    refused,
+    timing,
+)
+from tests.support.postgres import Postgres, postgres_program
 from tests.support.servers import running_site
 
 GOLDEN = Path(__file__).parent / "golden"
 EVERY_ENTRY = GOLDEN / f"logs/every-entry.format-{FORMAT_VERSION}.jsonl"
 DATABASE = GOLDEN / f"schema-{len(MIGRATIONS)}.db"
+POSTGRES_DUMP = GOLDEN / f"postgres-{len(schema.MIGRATIONS)}.sql"
 
 
 def golden_log(game_id):
@@ -57,8 +71,9 @@ async def eventful_matches(site):
     return match, fork
 
 
-async def write_database(folder):
-    async with running_site(folder / "golden.db") as site:
+async def fill_database(db, golden):
+    """With something in every table. What a test needs to know goes beside the golden file."""
+    async with running_site(db, [Arena]) as site:
         key = await site.key("read", "create")
         client = site.connect(api_key=key)
         seats = [Player(name="A", player_id="a"), Player(name="B")]
@@ -67,13 +82,32 @@ async def write_database(folder):
         ]
         live = await new_match(client, seats=seats, private=True, timing=timing(move_limit=60))
         await make_moves(client, live, 7)
+        digests = {it.match_id: (await client.get_match(it)).digest for it in over}
+        await site.restart(after=60)
+        with refused("ABORTED", "STALE_MOVE"):
+            await site.client.submit(live.seats[0], v1.Update(move_number=99), 0)
+        organizer = await organize(site, "outside", "greedy", "random", key=key)
+        await organizer.start()
+        async with organizer.entered("outside"):
+            await site.settle()
         facts = {
             "key": key,
-            "digests": {it.match_id: (await client.get_match(it)).digest for it in over},
+            "digests": digests,
             "live": {"match_id": live.match_id, "tokens": [seat.token for seat in live.seats]},
+            "tournament": {"owner": organizer.token, "entrant": organizer.tokens["outside"]},
         }
-    shutil.copy(site.db, DATABASE)
-    DATABASE.with_suffix(".json").write_text(json.dumps(facts, indent=2) + "\n")
+    golden.with_suffix(".json").write_text(json.dumps(facts, indent=2) + "\n")
+
+
+def write_postgres_dump():
+    with Postgres() as postgres:
+        url = postgres.new_database()
+        asyncio.run(fill_database(url, POSTGRES_DUMP))
+        dump = subprocess.check_output([postgres_program("pg_dump"), "--no-owner", url], text=True)
+    # Less its comments, and the guards that only newer releases of psql know.
+    left_out = ("--", "\\restrict", "\\unrestrict")
+    kept = [line for line in dump.splitlines() if line and not line.startswith(left_out)]
+    POSTGRES_DUMP.write_text("\n".join(kept) + "\n")
 
 
 async def main(folder):
@@ -85,10 +119,13 @@ async def main(folder):
         matches = await eventful_matches(site)
         await write_logs(site.client, EVERY_ENTRY, *matches)
     if not DATABASE.exists():
-        await write_database(folder)
+        await fill_database(folder / "golden.db", DATABASE)
+        shutil.copyfile(folder / "golden.db", DATABASE)
 
 
 if __name__ == "__main__":
     playthroughs.write_missing()
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(Path(scratch)))
+    if not POSTGRES_DUMP.exists():
+        write_postgres_dump()

@@ -7,15 +7,19 @@ from hashlib import sha256
 import pytest
 
 from cardhall import v1
+from cardhall.arena.api import Arena
 from cardhall.engine import GAME_IDS
 from cardhall.service.log import log_lines, read_logs, verify
+from cardhall.service.store.postgres.migration import migrate
+from tests.support.clock import START, FakeClock
 from tests.support.play import look
+from tests.support.postgres import psql
 from tests.support.servers import running_site
-from tests.write_golden import DATABASE, EVERY_ENTRY, GOLDEN, golden_log
+from tests.write_golden import DATABASE, EVERY_ENTRY, GOLDEN, POSTGRES_DUMP, golden_log
 
 
 def test_none_is_missing():
-    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, DATABASE]
+    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, DATABASE, POSTGRES_DUMP]
     assert [path.name for path in wanted if not path.exists()] == [], "run `make golden`"
 
 
@@ -50,9 +54,25 @@ def test_the_commitment_and_digest_are_as_the_docs_define_them():
 
 
 @pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.db")), ids=lambda path: path.name)
-async def test_a_golden_database_serves_its_logs_and_carries_on_its_match(path, tmp_path):
-    facts = json.loads(path.with_suffix(".json").read_text())
-    async with running_site(shutil.copy(path, tmp_path)) as site:
+async def test_a_golden_sqlite_file_opens(path, tmp_path):
+    await check_that_play_goes_on(shutil.copy(path, tmp_path), path)
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.db")), ids=lambda path: path.name)
+async def test_a_golden_sqlite_file_migrates_to_postgresql(path, tmp_path, postgres_url):
+    await migrate(shutil.copy(path, tmp_path / "copy.db"), postgres_url)
+    await check_that_play_goes_on(postgres_url, path)
+
+
+@pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.sql")), ids=lambda path: path.name)
+async def test_a_golden_postgresql_database_opens(path, postgres_url):
+    psql(postgres_url, path.read_text())
+    await check_that_play_goes_on(postgres_url, path)
+
+
+async def check_that_play_goes_on(db, golden):
+    facts = json.loads(golden.with_suffix(".json").read_text())
+    async with running_site(db, [Arena], FakeClock(START + 120_000)) as site:
         client = site.connect(api_key=facts["key"])
         logs = client.export_logs(v1.MatchFilter(labels={"k": "v"}, player_id="a"))
         assert {log.header.match_id: verify(log).digest.hex() async for log in logs} == facts[
@@ -67,3 +87,7 @@ async def test_a_golden_database_serves_its_logs_and_carries_on_its_match(path, 
         assert (update.move_number, [seat.name for seat in update.seats]) == (7, ["A", "B"])
         await client.play_many(lambda update: 0, seats)
         assert verify(await client.get_log(seats[0])).status == v1.MATCH_STATUS_FINISHED
+        tokens = facts["tournament"]
+        assert len(await client.play_tournament(lambda update: 0, tokens["entrant"])) == 4
+        *_, tournament = [it async for it in client.watch_tournament(tokens["owner"])]
+        assert [standing.matches for standing in tournament.standings] == [4, 4, 4]

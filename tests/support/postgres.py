@@ -13,6 +13,9 @@ from pathlib import Path
 from tests.support.servers import free_port
 from tests.support.toolchains import need
 
+# It refuses to run as root. Popen(user=…) would fork, which gRPC's threads do not survive.
+_UNPRIVILEGED = ["setpriv", "--reuid=nobody", "--clear-groups"] if os.geteuid() == 0 else []
+
 
 def postgres_program(name):
     """Debian keeps the server's programs off the PATH."""
@@ -26,7 +29,6 @@ class Postgres:
     def __init__(self, parent=None, **settings):
         self._program = postgres_program("postgres")
         self._settings = settings
-        self._as_user = {"user": "nobody"} if os.geteuid() == 0 else {}  # It refuses to be root.
         self._numbers = itertools.count()
         self.folder = Path(tempfile.mkdtemp(prefix="cardhall-postgres-", dir=parent))
         self.password = secrets.token_hex(8)
@@ -35,14 +37,12 @@ class Postgres:
 
     def __enter__(self):
         (self.folder / "password").write_text(self.password)
-        if self._as_user:
-            shutil.chown(self.folder, **self._as_user)
-        command = [postgres_program("initdb"), "--pgdata=data", "--no-sync", "--locale=C"]
+        if _UNPRIVILEGED:
+            shutil.chown(self.folder, "nobody")
+        command = [*_UNPRIVILEGED, postgres_program("initdb"), "--pgdata=data", "--no-sync"]
         command += ["--encoding=UTF8", "--username=cardhall", "--pwfile=password"]
-        command += ["--auth=scram-sha-256"]
-        subprocess.run(
-            command, check=True, stdout=subprocess.PIPE, cwd=self.folder, **self._as_user
-        )
+        command += ["--auth=scram-sha-256", "--locale=C"]
+        subprocess.run(command, check=True, stdout=subprocess.PIPE, cwd=self.folder)
         return self.start()
 
     def __exit__(self, *exception):
@@ -52,10 +52,9 @@ class Postgres:
     def start(self):
         settings = {"listen_addresses": "127.0.0.1", "port": self.port, "lc_messages": "C"}
         settings |= {"unix_socket_directories": "", **self._settings}
-        command = [self._program, "-D", "data", *(f"--{k}={v}" for k, v in settings.items())]
-        self.process = subprocess.Popen(
-            command, stderr=subprocess.PIPE, text=True, cwd=self.folder, **self._as_user
-        )
+        command = [*_UNPRIVILEGED, self._program, "-D", "data"]
+        command += [f"--{name}={value}" for name, value in settings.items()]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=self.folder)
         self.log = []
         for line in self.process.stderr:
             self.log.append(line)

@@ -18,7 +18,7 @@ from cardhall.service.logger import make_logger
 
 @contextmanager
 def own_server(
-    db: Path | None = None,
+    db: str | Path | None = None,
     limits: Limits | None = None,
     prepare: Callable[[Backend], None] = lambda backend: None,
 ) -> Iterator[str]:

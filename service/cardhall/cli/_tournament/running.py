@@ -32,6 +32,7 @@ from cardhall.engine.text import counted
 from cardhall.service.api.checks import check_text
 from cardhall.service.limits import Limits
 from cardhall.service.log.tables import printable
+from cardhall.service.store import is_url, without_password
 
 # On a server of one's own, only memory limits a tournament.
 _OWN_LIMITS = Limits(
@@ -46,12 +47,14 @@ class Host:
 
     venue: Venue | None
     key: str | None
-    db: Path | None
+    db: str | None
     ray: str | None = None  # No part of its identity, since the matches come out the same.
 
     @property
     def identity(self) -> str:
-        return self.venue.address if self.venue else str(self.db.resolve()) if self.db else ""
+        if self.venue or not self.db:
+            return self.venue.address if self.venue else ""
+        return without_password(self.db) if is_url(self.db) else str(Path(self.db).resolve())
 
     @contextmanager
     def connect(self, default_db: Path, contract: Contract) -> Iterator[tuple[Client, Venue]]:

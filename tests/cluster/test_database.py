@@ -1,0 +1,121 @@
+"""Opening PostgreSQL, keeping its time, and living through its absence."""
+
+import asyncio
+
+import pytest
+
+from cardhall.service import StartupError
+from cardhall.service.store import StoreError, open_store, without_password
+from cardhall.service.store.postgres import peers, schema
+from tests.support.postgres import psql
+from tests.support.servers import ServerProcess, free_port
+
+
+async def open_together(url):
+    stores = await asyncio.gather(*(open_store(url) for _ in range(4)))
+    await asyncio.gather(*(store.close() for store in stores))
+    return {store.signing_key for store in stores}
+
+
+async def test_servers_that_start_together_apply_each_migration_once(
+    postgres_url, tmp_path, monkeypatch
+):
+    keys = await open_together(postgres_url)
+    step = tmp_path / "next.sql"
+    step.write_text("CREATE TABLE runs AS SELECT 1; SELECT pg_sleep(0.05)")
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, step])
+    assert len(keys | await open_together(postgres_url)) == 1
+    versions = "SELECT schema_version FROM cardhall.settings, cardhall.runs"
+    assert psql(postgres_url, versions) == str(len(schema.MIGRATIONS))
+
+
+async def test_a_newer_schema_is_refused_untouched(postgres_url):
+    await open_together(postgres_url)
+    psql(postgres_url, "UPDATE cardhall.settings SET schema_version = 99")
+    with pytest.raises(StartupError, match="schema version 99"):
+        await open_store(postgres_url)
+    assert psql(postgres_url, "SELECT schema_version FROM cardhall.settings") == "99"
+
+
+async def test_another_programs_schema_is_refused(postgres_url):
+    psql(postgres_url, "CREATE SCHEMA cardhall; CREATE TABLE cardhall.settings ()")
+    with pytest.raises(StartupError, match="belongs to another program"):
+        await open_store(postgres_url)
+
+
+def test_an_unusable_database_gives_one_line_without_the_password(run, postgres):
+    here = f"127.0.0.1:{postgres.port}"
+    for url, why in [
+        (f"postgresql://cardhall:hunter2@{here}/postgres", "password authentication failed"),
+        (f"postgresql://{here}/postgres?user=cardhall&password=hunter2", "authentication failed"),
+        (f"postgresql://cardhall:hunter2@127.0.0.1:{free_port()}/x", "Connect"),
+        ("postgresql://cardhall:hunter2/x@127.0.0.1/x", "percent-encoded"),
+        (postgres.url("missing"), 'database "missing" does not exist'),
+        ("mysql://cardhall:hunter2@127.0.0.1/x", "must start with postgresql://"),
+    ]:
+        result = run("keys", "list", "--db", url)
+        result.fails(1, why)
+        assert "hunter2" not in result.err
+        assert postgres.password not in result.err
+
+
+def test_keys_made_on_the_database_work_on_its_servers(run, postgres, postgres_url, tmp_path):
+    made = run("keys", "create", "frontend", "--db", postgres_url, "--json").json
+    with ServerProcess(postgres_url, log_path=tmp_path / "server.log") as server:
+        run("matches", "--server", server.address).fails(1, "--key")
+        assert run("matches", "--server", server.address, "--key", made["key"], "--json").json == []
+        said = server.welcome + server.log_path.read_text()
+    assert without_password(postgres_url) in said
+    assert postgres.password not in said
+    assert run("keys", "revoke", made["id"], "--db", postgres_url).code == 0
+    assert run("keys", "list", "--db", postgres_url, "--json").json[0]["revoked"]
+    run("backup", "copy.db", "--db", postgres_url).fails(2, "pg_dump")
+
+
+def test_a_local_tournament_can_be_kept_in_postgresql(run, postgres_url):
+    flags = "--game", "joker-poker", "--bots", "random,greedy", "--deals", 2, "--json"
+    standings = run("tournament", *flags, "--db", postgres_url).json["standings"]
+    assert [it["matches"] for it in standings] == [4, 4]
+    assert psql(postgres_url, "SELECT count(*) FROM cardhall.matches") == "4"
+
+
+async def test_commits_are_synced_whatever_the_database_prefers(postgres_url):
+    store = await open_store(f"{postgres_url}?options=-c%20synchronous_commit%3Doff")
+    assert await store._db.read("SHOW synchronous_commit") == [("on",)]
+    await store.close()
+
+
+async def test_health_follows_the_database_and_hints_come_back(postgres, postgres_url):
+    store, other = await open_store(postgres_url), await open_store(postgres_url)
+    heard = asyncio.Event()
+    other.peers.listen(lambda hint: heard.set())
+    await asyncio.to_thread(postgres.stop)
+    try:
+        with pytest.raises(StoreError):
+            await store.due(0)
+        assert not store.healthy
+    finally:
+        await asyncio.to_thread(postgres.start)
+    while not heard.is_set():
+        await store.delete("any")
+    assert store.healthy
+    await asyncio.gather(store.close(), other.close())
+
+
+async def test_time_is_the_databases_and_not_the_machines(postgres_url, monkeypatch):
+    def database_time():
+        return int(psql(postgres_url, "SELECT (extract(epoch FROM now()) * 1000)::bigint"))
+
+    monkeypatch.setattr("time.time_ns", lambda: 0)
+    before, store = database_time(), await open_store(postgres_url)
+    assert before <= store.peers.clock.now() <= database_time()
+    await store.close()
+
+
+def test_a_slow_reading_moves_the_clock_no_more_than_it_proves(monkeypatch):
+    monkeypatch.setattr(peers, "_steady", lambda: 0)
+    clock, offsets = peers.DatabaseClock(), []
+    for asked, told, answered in [(10, 1011, 12), (20, 1020, 9020), (30, 1530, 31), (40, 940, 41)]:
+        clock.correct(asked, told, answered)
+        offsets.append(clock.now())
+    assert offsets == [999, 999, 1499, 900]

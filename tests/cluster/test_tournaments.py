@@ -1,0 +1,81 @@
+"""Tournaments whose calls reach different servers."""
+
+import asyncio
+
+from cardhall import v1
+from cardhall.arena.api import Arena
+from tests.arena.organizer import first_move, last_move, moves_by_deal, organize
+from tests.support.play import refused
+from tests.support.servers import running_site
+
+FINISHED = v1.TOURNAMENT_STATUS_FINISHED
+
+
+async def results(organizer):
+    async for tournament in organizer.site.client.watch_tournament(organizer.token):
+        standings = [(it.name, it.matches, it.score) for it in tournament.standings]
+    assert tournament.status == FINISHED
+    return standings, moves_by_deal(await organizer.logs())
+
+
+async def test_entrants_on_different_servers_get_the_results_that_one_server_gives(pair, tmp_path):
+    async def run(home, away):
+        organizer = await organize(home, "ada", "bob", "greedy", "random", deals=6)
+        organizer.site = away
+        await organizer.start()
+        await asyncio.gather(
+            home.client.play_tournament(first_move, organizer.tokens["ada"], capacity=3),
+            away.client.play_tournament(last_move, organizer.tokens["bob"], capacity=3),
+        )
+        return await results(organizer)
+
+    async with running_site(tmp_path / "alone.db", [Arena]) as alone:
+        expected = await run(alone, alone)
+    assert await run(*pair) == expected
+    assert len(expected[1]) == 36
+
+
+async def test_a_server_that_is_behind_catches_up_before_it_answers(deaf_pair):
+    a, b = deaf_pair
+    organizer = await organize(a, "ada")
+    organizer.site = b
+    await organizer.register("bob")
+    token = organizer.tokens["ada"]
+    await organizer.call("ReissueEntrantToken", entrant=0)
+    organizer.site = a
+    with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
+        await organizer.call("GetTournament", token)
+    assert set(await organizer.standings()) == {"ada", "bob"}
+
+
+async def test_registrations_that_race_all_land(deaf_pair):
+    organizer = await organize(deaf_pair.sites[0])
+
+    async def register(site, name):
+        request = v1.RegisterEntrantsRequest(entrants=[{"name": name}])
+        await site.client.call(site.client.tournaments.RegisterEntrants, request, organizer.token)
+
+    await asyncio.gather(*(register(deaf_pair.sites[n % 2], f"bot {n}") for n in range(20)))
+    assert len(await organizer.standings()) == 20
+
+
+async def test_built_in_bots_matches_are_played_by_one_server_and_then_by_its_survivor(pair):
+    a, b = pair
+    played = []
+
+    async def stall(*work):
+        played.append(work)
+        raise asyncio.CancelledError
+
+    for site in pair:
+        site.server.backend.house.workers.run = stall
+    organizer = await organize(a, "greedy", "random")
+    await organizer.start()
+    del b.server.backend.house.workers.run
+    await pair.advance(10)
+    assert played
+    assert await organizer.matches() == []
+    await a.stop()
+    organizer.site = b
+    await pair.advance(8)
+    assert (await organizer.get()).status == FINISHED

@@ -1,0 +1,74 @@
+"""Plays matches, and checks each log against all that its players were told."""
+
+import asyncio
+import random
+from collections import Counter
+
+from cardhall import v1
+from cardhall.client import Player
+from cardhall.engine import GAME_IDS
+from cardhall.service.log import verify
+from tests.support.play import SHORT, random_bot
+
+
+class CheckedPlay:
+    def __init__(self, seed):
+        self.rng, self.tally = random.Random(seed), Counter()
+        self.going, self.created = True, set()
+        self.updates = Counter()  # By table.
+        self._progress = asyncio.Event()
+
+    async def until(self, condition):
+        while not condition():
+            self._progress.clear()
+            await self._progress.wait()
+
+    async def some_updates(self, most):
+        """Counting moves, not seconds, puts a fault amid commits however fast the machine is."""
+        target = self.updates.total() + self.rng.randrange(1, most)
+        await self.until(lambda: self.updates.total() >= target)
+
+    async def play_a_match(self, table, caller, streamer):
+        """One seat plays by unary calls, and the other on a Play stream."""
+        game, seed = GAME_IDS[table % len(GAME_IDS)], str(self.rng.random())
+        match = await caller.create_match(game, [Player()] * 2, options=SHORT[game], seed=seed)
+        self.created.add(match.match_id)
+        seen, acknowledged, chosen = {0: [], 1: []}, [], {}
+
+        def see(update):
+            seen[update.seat] += update.events
+            self.updates[table] += bool(update.events)
+            self._progress.set()
+
+        def bot(update):
+            choice = random_bot(table)(update)
+            chosen[update.move_number] = choice.move
+            return choice
+
+        async def play_by_calls(seat):
+            async for update in caller.watch(seat):
+                see(update)
+                if update.legal_moves:
+                    acknowledged.append(await caller.submit(seat, update, bot(update)))
+                    self.tally["calls to another server"] += caller.address != streamer.address
+
+        await asyncio.gather(play_by_calls(match.seats[0]), streamer.play(bot, match.seats[1], see))
+        log = await caller.get_log(match)
+        made = self.check(log, seen.values())
+        assert [entry.move.move for entry in made] == [chosen[n] for n in range(len(chosen))]
+        for answer in acknowledged:
+            assert made[answer.move_number].sequence == answer.sequence
+
+    def check(self, log, watchers_events):
+        """The entries of its moves."""
+        final = verify(log)
+        assert final.status == v1.MATCH_STATUS_FINISHED
+        made = [entry for entry in log.entries if entry.HasField("move")]
+        for events in watchers_events:
+            assert [event.sequence for event in events] == list(range(1, final.sequence + 1))
+            # Times are in it, so a move that was lost and then made again would show.
+            told = [(it.time, it.move_made) for it in events if it.HasField("move_made")]
+            assert told == [(entry.time, entry.move) for entry in made]
+            assert events[-1].match_ended.digest == final.digest.hex()
+        self.tally.update(matches=1, moves=len(made))
+        return made
