@@ -73,6 +73,8 @@ export interface Action {
 export interface RoundEnd {
   round: number;
   reason: string;
+  /** Where the cards that each seat is judged on went, if they were not shown at the end. */
+  laidIn?: v1.Zone;
   /** By seat. */
   seats: { working: string; gain: ComponentChildren }[];
 }

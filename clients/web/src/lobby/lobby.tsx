@@ -7,16 +7,17 @@ import { client, useCommand, useLoaded, usePolled, useStream } from "../server";
 import { Catalog } from "../shell/catalog";
 import { Problem } from "../shell/problem";
 import { HOUSE_BOT, me, timingFor } from "../terms";
-import { keepNew, recentMatchIds, targetFor } from "../wallet";
+import { keepNew } from "../wallet";
 import { Fan } from "./cover";
-import { latestMatches, MatchList } from "./match-list";
+import { MatchList } from "./match-list";
+import { ownMatches } from "./own-matches";
 
 export function Lobby() {
   const { games } = useContext(Catalog);
   const { run, busy, error } = useCommand();
   const open = useStream((signal) => client.watchLobby("", { signal }), []);
-  const live = usePolled((signal) => latestMatches(v1.MatchStatus.RUNNING, 12, signal), []);
-  const mine = useLoaded(unfinishedMatches, []);
+  const live = usePolled(liveMatches, []);
+  const mine = useLoaded((signal) => ownMatches(false, signal), []);
   return (
     <div class="page">
       <header class="hero">
@@ -66,10 +67,7 @@ async function playBots(gameId: string, drawing: Drawing) {
   go(to.match(match.matchId));
 }
 
-async function unfinishedMatches(signal: AbortSignal): Promise<v1.Match[]> {
-  const asked = recentMatchIds().map((id) => client.getMatch(targetFor(id), { signal }));
-  // Some may have been deleted since.
-  return (await Promise.allSettled(asked)).flatMap((it) =>
-    it.status === "fulfilled" && !it.value.outcome ? [it.value] : [],
-  );
+async function liveMatches(signal: AbortSignal): Promise<v1.Match[]> {
+  const request = { filter: { statuses: [v1.MatchStatus.RUNNING] }, pageSize: 12 };
+  return (await client.call(v1.MatchService.method.listMatches, request, { signal })).matches;
 }

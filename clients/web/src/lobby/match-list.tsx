@@ -1,8 +1,9 @@
 import { timestampDate } from "@bufbuild/protobuf/wkt";
-import * as v1 from "cardhall-client/v1";
+import type * as v1 from "cardhall-client/v1";
+import type { ComponentChildren } from "preact";
 import { DRAWINGS } from "../games";
 import { to } from "../routes";
-import { client, type Loaded } from "../server";
+import type { Loaded } from "../server";
 import { useTitle } from "../shell/catalog";
 import { Panel } from "../shell/controls";
 import { Problem } from "../shell/problem";
@@ -13,12 +14,15 @@ import { Fan } from "./cover";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export async function latestMatches(status: v1.MatchStatus, pageSize: number, signal: AbortSignal) {
-  const request = { filter: { statuses: [status] }, pageSize };
-  return (await client.call(v1.MatchService.method.listMatches, request, { signal })).matches;
+interface MatchListProps {
+  title: string;
+  matches: Loaded<v1.Match[]>;
+  /** Said when there are none. */
+  none?: string;
+  children?: ComponentChildren;
 }
 
-export function MatchList(props: { title: string; matches: Loaded<v1.Match[]>; none?: string }) {
+export function MatchList(props: MatchListProps) {
   const { value, error } = props.matches;
   return (
     <Panel title={props.title}>
@@ -29,6 +33,7 @@ export function MatchList(props: { title: string; matches: Loaded<v1.Match[]>; n
           <Row key={match.matchId} match={match} />
         ))}
       </ul>
+      {props.children}
     </Panel>
   );
 }

@@ -6,14 +6,21 @@ const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 interface HandProps {
   picking: Picking;
+  /** The names of the cards just drawn, which a sorted hand would hide. */
+  drawn: string[];
   onPick: (picked: readonly number[]) => void;
 }
 
 /** One stop for Tab. The arrow keys move along it. */
-export function Hand({ picking, onPick }: HandProps) {
+export function Hand({ picking, drawn, onPick }: HandProps) {
   const { hand, picked, offers } = picking;
   const choosing = offers.some(({ cards }) => cards);
   const [focused, setFocused] = useState(0);
+
+  const named = (name: string, names: string[]) => names.filter((it) => it === name).length;
+  const names = hand.map(({ name }) => name);
+  const isNew = (name: string, place: number) =>
+    named(name, names.slice(place)) <= named(name, drawn);
 
   function onKeyDown(event: KeyboardEvent, place: number) {
     const step = STEPS[event.key];
@@ -40,6 +47,7 @@ export function Hand({ picking, onPick }: HandProps) {
         >
           <Card face={face} />
           {picking.isSpecial(place) && <span class="flag">This one</span>}
+          {isNew(face.name, place) && <span class="drawn">New</span>}
         </button>
       ))}
     </fieldset>

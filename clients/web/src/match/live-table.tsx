@@ -6,7 +6,7 @@ import { Check, MainButton } from "../shell/controls";
 import { Problem } from "../shell/problem";
 import { ResultNotice, RoundNotice } from "../table/notices";
 import { PileMoves } from "../table/piles";
-import { roundEndOf } from "../table/story";
+import { newCardsOf, roundEndOf } from "../table/story";
 import { Table } from "../table/table";
 import { keep, passesFor } from "../wallet";
 import { Clock } from "./clock";
@@ -39,7 +39,9 @@ export function LiveTable({ moment }: { moment: LiveMoment }) {
     <PileMoves.Provider value={turn.pileMove}>
       <Table
         moment={moment}
-        hand={mine && <Hand picking={turn.picking} onPick={turn.onPick} />}
+        hand={
+          mine && <Hand picking={turn.picking} drawn={newCardsOf(moment)} onPick={turn.onPick} />
+        }
         clock={(seat) => <Clock moment={moment} seat={seat} />}
         notice={notice}
         bar={<TurnBar moment={moment} turn={turn} />}

@@ -27,13 +27,16 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
       now = gameEventsOf(step).reduce(drawing.tally, now);
       return now;
     });
-    const low = scores.reduce((least, row) => Math.min(least, ...row), 0);
-    const high = scores.reduce((most, row) => Math.max(most, ...row), 1);
+    const ticks = ticksFor(
+      scores.reduce((least, row) => Math.min(least, ...row), 0),
+      scores.reduce((most, row) => Math.max(most, ...row), 1),
+    );
+    const [low, high] = [Math.min(...ticks), Math.max(...ticks)];
     const y = (score: number) => BOTTOM - ((BOTTOM - TOP) * (score - low)) / (high - low);
     const lines = seats.map((seat) =>
       scores.map((row, at) => `${at ? `H${x(at)}V` : `M${LEFT} `}${y(row[seat] ?? 0)}`).join(""),
     );
-    return { scores, y, lines, ticks: [...new Set([low, Math.round((low + high) / 2), high])] };
+    return { scores, y, lines, ticks };
   }, [recording]);
 
   function seek({ currentTarget, clientX }: PointerEvent) {
@@ -77,4 +80,12 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
       </ul>
     </Panel>
   );
+}
+
+/** A few round scores, evenly spaced, that span these two. */
+function ticksFor(low: number, high: number): number[] {
+  const steps = range(6).flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power));
+  const step = steps.find((it) => high - low <= 5 * it) ?? high - low;
+  const first = Math.floor(low / step);
+  return range(Math.ceil(high / step) - first + 1).map((at) => (first + at) * step);
 }

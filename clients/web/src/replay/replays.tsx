@@ -1,10 +1,9 @@
-import * as v1 from "cardhall-client/v1";
 import { useEffect, useState } from "preact/hooks";
-import { latestMatches, MatchList } from "../lobby/match-list";
 import { to } from "../routes";
 import { reasonOf, useCommand, useLoaded } from "../server";
 import { Select } from "../shell/controls";
 import { Pending, Problem } from "../shell/problem";
+import { FinishedMatches } from "./finished";
 import { type LogFile, readLogs } from "./log-file";
 import { fileRecording, storedRecording } from "./recording";
 import { Replay } from "./replay";
@@ -12,7 +11,6 @@ import { Replay } from "./replay";
 export function Replays() {
   const [logs, setLogs] = useState<LogFile[]>();
   const { run, error } = useCommand();
-  const finished = useLoaded((signal) => latestMatches(v1.MatchStatus.FINISHED, 50, signal), []);
   const open = (file?: File) => file && run(async () => setLogs(await readLogs(file)));
 
   useEffect(() => {
@@ -49,7 +47,7 @@ export function Replays() {
         />
       </label>
       <Problem error={error} />
-      <MatchList title="Finished matches" matches={finished} none="No match has finished yet." />
+      <FinishedMatches />
     </div>
   );
 }

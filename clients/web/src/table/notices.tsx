@@ -19,7 +19,8 @@ export function RoundNotice({ moment, end, children }: NoticeProps & { end: Roun
   const movements = movementsOf(lastRoundOf(moment));
   const shownBy = (seat: number) =>
     movements
-      .filter(({ target }) => target?.zone === v1.Zone.SHOWN && target.seat === seat)
+      .filter(({ source }) => source?.seat === seat)
+      .filter(({ target }) => target?.zone === (end.laidIn ?? v1.Zone.SHOWN))
       .flatMap(({ cards }) => cards.map((card) => drawing.face(card)));
   return (
     <section class="notice" role="dialog" aria-label="End of the round">

@@ -36,6 +36,19 @@ export function lastRoundOf({ history }: Moment): AnyEvent[] {
   return events.slice(start, end);
 }
 
+/** The names of the cards that the viewer's own latest move brought to its hand. */
+export function newCardsOf({ drawing, update, history }: Moment): string[] {
+  const moved = history.findLastIndex(
+    (it) => it.case === "moveMade" && it.value.seat === update.seat,
+  );
+  const since = moved < 0 ? [] : gameEventsOf(history.slice(moved));
+  if (since.some(({ kind }) => kind.case === "roundStarted")) return [];
+  const view = update.view?.game.value;
+  return movementsOf(since)
+    .filter(({ target }) => target?.zone === v1.Zone.HAND && target.seat === update.seat)
+    .flatMap(({ cards }) => cards.map((card) => drawing.face(card, view).name));
+}
+
 export function roundEndOf({ drawing, name, update }: Moment) {
   const events = gameEventsOf(happeningsOf(update));
   return events.map((event) => drawing.roundEnd?.(event, name)).find(Boolean);

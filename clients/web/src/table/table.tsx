@@ -4,7 +4,7 @@ import { range } from "../words";
 import { Flights } from "./flights";
 import { Feed, Marks, Rules, ScoreSheet } from "./panels";
 import { Seat } from "./seat";
-import { type Moment, sceneOf } from "./story";
+import { type Moment, roundEndOf, sceneOf } from "./story";
 
 interface TableProps {
   moment: Moment;
@@ -24,6 +24,8 @@ export function Table({ moment, hand, clock, notice, bar, children }: TableProps
   const { match, drawing, update } = moment;
   const title = useTitle(match.gameId);
   const scene = sceneOf(moment);
+  // The view moves on to the next round at once, while the last one is still being read.
+  const ended = notice && roundEndOf(moment);
   const near = update.seat ?? 0;
   const others = range(match.seats.length - 1).map((at) => (near + 1 + at) % match.seats.length);
   const seat = (at: number, held?: ComponentChildren) =>
@@ -42,7 +44,7 @@ export function Table({ moment, hand, clock, notice, bar, children }: TableProps
       <div class="play">
         <header class="heading">
           <h1>{title}</h1>
-          <span class="tag">{scene?.stage}</span>
+          <span class="tag">{ended ? `Round ${ended.round}` : scene?.stage}</span>
           <Marks match={match} />
           <p>{drawing.goal}</p>
         </header>

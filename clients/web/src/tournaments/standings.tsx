@@ -8,6 +8,9 @@ const elo = (rating = 0) => signed(Math.round(rating));
 export function Standings({ standings }: { standings: v1.Standing[] }) {
   const ends = standings.flatMap(({ low = 0, high = 0 }) => [-low, high]).filter(Number.isFinite);
   const reach = 1.05 * Math.max(1, ...ends);
+  const close = standings.flatMap(({ beatsNext, clearOfNext }, place) =>
+    beatsNext === undefined || clearOfNext ? [] : [`${place + 1} v ${place + 2}`],
+  );
   return (
     <Panel title="Standings">
       <div class="scrolling">
@@ -52,6 +55,7 @@ export function Standings({ standings }: { standings: v1.Standing[] }) {
           </tbody>
         </table>
       </div>
+      {close.length > 0 && <p class="hint brief">Places too close to call: {close.join(", ")}.</p>}
       <p class="hint">Ratings are on the Elo scale. The upright line is 0, the field’s average.</p>
     </Panel>
   );
@@ -66,7 +70,7 @@ function Interval({ standing, reach }: { standing: v1.Standing; reach: number })
         <line class="span" x1={x(standing.low)} x2={x(standing.high)} y1="50%" y2="50%" />
         <circle cx={x(standing.rating)} cy="50%" r="5" />
       </svg>
-      <small>
+      <small style={{ "--at": x(standing.rating) }}>
         {elo(standing.low)} to {elo(standing.high)}
       </small>
     </>

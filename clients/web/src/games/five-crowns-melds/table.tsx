@@ -85,8 +85,9 @@ export const fiveCrownsMelds: Drawing<
       round,
       reason:
         wentOut === undefined
-          ? "The draw pile ran out, and nobody melded."
+          ? "The draw pile is empty, and nobody has more to lay."
           : `${name(wentOut)} laid down every card.`,
+      laidIn: v1.Zone.DISCARD_PILE,
       seats: scores.map((score, seat) => ({
         working: `${counted(totals[seat] ?? 0, "point")} in all`,
         gain: signed(score),
@@ -111,12 +112,21 @@ function Melds({ past, name }: { past: v1.FiveCrownsMeldsEvent[]; name: Names })
       ? [kind.value.cards.map(face)]
       : [],
   );
+  const seats = [...new Set(scored.map(({ seat }) => seat))];
+  const points = (seat?: number) =>
+    scored.reduce((sum, meld) => sum + (meld.seat === seat ? meld.points : 0), 0);
   return (
     <div class="melds" data-place={placeName(v1.Zone.DISCARD_PILE)}>
       {laid.length === 0 && <p>Melds go here</p>}
-      {laid.map((faces, at) => (
-        <Spot key={cardNames(faces)} label={`${name(scored[at]?.seat)} +${scored[at]?.points}`}>
-          <Spread faces={faces} />
+      {seats.map((seat) => (
+        <Spot key={seat} label={`${name(seat)} +${points(seat)}`}>
+          <div>
+            {laid
+              .filter((_, at) => scored[at]?.seat === seat)
+              .map((faces) => (
+                <Spread key={cardNames(faces)} faces={faces} />
+              ))}
+          </div>
         </Spot>
       ))}
     </div>
