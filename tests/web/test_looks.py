@@ -8,7 +8,7 @@ from cardhall import v1
 from cardhall.arena.reports.page import as_html
 from tests.web.test_playing import seated
 from tests.web.test_tournaments import open_tournament
-from tests.web.visitor import PHONE, ROUND_END
+from tests.web.visitor import PHONE, ROUND_END, YOUR_TURN
 
 SHORT_WINDOW = {"viewport": {"width": 1280, "height": 600}}
 
@@ -58,6 +58,14 @@ def test_on_a_phone_a_late_table_leaves_the_hand_in_sight(visit, client):
         assert max(it["y"] for it in spots) < min(it["y"] + it["height"] for it in spots)
 
 
+def test_at_a_full_table_on_a_phone_a_turn_brings_the_hand_into_sight(visit):
+    player = visit(device=PHONE)
+    player.set_up("joker-poker", ["You"] + 8 * ["Random bot"])
+    player.page.wait_for_selector(YOUR_TURN)
+    box = "document.querySelector('{}').getBoundingClientRect()".format
+    player.page.wait_for_function(f"() => {box('.hand')}.bottom <= {box('.bar')}.top")
+
+
 def test_the_plots_scale_is_even(visit, client):
     address, _ = finished(client, "junipoak", max_rounds=2)
     labels = visit(f"{address}0").page.locator(".plot text")
@@ -102,6 +110,18 @@ def test_a_phone_is_told_which_places_are_too_close_to_call(visit, client):
     *_, _ = client.watch_tournament(tournament_id)
     page = visit(f"#/tournament/{tournament_id}", device=PHONE).page
     expect(page.get_by_text("Places too close to call: 1 v 2")).to_be_visible()
+
+
+def test_a_large_cross_table_fits_and_nobody_is_missed_once_it_is_over(visit, client):
+    bots = {f"The bot of team {number}": "greedy" for number in range(20)} | {"Away": ""}
+    tournament_id, order = open_tournament(client, bots)
+    page = visit(f"#/tournament/{tournament_id}").page
+    expect(page.get_by_text("not connected")).to_have_count(1)
+    [table], [panel] = boxes(page, ".cross"), boxes(page, ".panel:has(.cross)")
+    assert table["width"] < panel["width"]
+
+    order("Cancel")
+    expect(page.get_by_text("not connected")).to_have_count(0)
 
 
 def test_the_reports_axis_can_be_read_on_a_phone(browser):

@@ -7,7 +7,7 @@ BOTS = {"<i>greedy</i>": "greedy", "random 1": "random", "random 2": "random"}
 
 
 def open_tournament(client, bots, **settings):
-    """Its id, and what starts it."""
+    """Its id, and what starts it, or with "Cancel" cancels it."""
     service = client.tournaments
     settings = v1.TournamentSettings(game_id="joker-poker", deals=5, **settings)
     request = v1.CreateTournamentRequest(settings=settings, seed="web")
@@ -15,8 +15,12 @@ def open_tournament(client, bots, **settings):
     entrants = [{"name": name, "bot": bot} for name, bot in bots.items()]
     token = made.owner_token
     client.call(service.RegisterEntrants, v1.RegisterEntrantsRequest(entrants=entrants), token)
-    start = v1.StartTournamentRequest()
-    return made.tournament_id, lambda: client.call(service.StartTournament, start, token)
+
+    def order(verb="Start"):
+        call = f"{verb}Tournament"
+        client.call(getattr(service, call), getattr(v1, f"{call}Request")(), token)
+
+    return made.tournament_id, order
 
 
 def signed(rating):

@@ -46,6 +46,7 @@ export function useTurn({ drawing, update, carryOn }: LiveMoment) {
     if (!prompt) return;
     document.title = "Your turn · Cardhall";
     focusFirstChoice();
+    bringHandIntoView();
     return () => {
       document.title = "Cardhall";
     };
@@ -63,4 +64,12 @@ function focusFirstChoice() {
   if (focused !== document.body && !focused?.closest(".play")) return;
   const first = document.querySelector<HTMLElement>(".hand .fits, .moves button:enabled");
   first?.focus({ preventScroll: true });
+}
+
+/** At a full table on a small screen, the hand starts out behind the bar of moves. */
+function bringHandIntoView() {
+  const [hand, bar] = [".hand", ".bar"].map((it) =>
+    document.querySelector(it)?.getBoundingClientRect(),
+  );
+  if (hand && bar && hand.bottom > bar.top) scrollBy({ top: hand.bottom - bar.top + 12 });
 }

@@ -2,6 +2,9 @@ import type * as v1 from "cardhall-client/v1";
 import { Panel } from "../shell/controls";
 import { percent } from "./facts";
 
+// Beyond this, columns are headed by place and cells hold only the share.
+const MOST_NAMED = 6;
+
 interface CrossTableProps {
   standings: v1.Standing[];
   /** The entrants whose matches are listed. */
@@ -10,6 +13,7 @@ interface CrossTableProps {
 }
 
 export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
+  const large = standings.length > MOST_NAMED;
   function cell({ entrant = 0, name, meetings }: v1.Standing, against: v1.Standing) {
     const met = meetings.find(({ opponent }) => opponent === against.entrant);
     const { opponent = 0, wins = 0, draws = 0, losses = 0 } = met ?? {};
@@ -24,8 +28,8 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
         aria-pressed={pair[0] === entrant && pair[1] === opponent}
         onClick={() => onChoose([entrant, opponent])}
       >
-        {percent(share)}
-        <small>
+        {large ? Math.round(100 * share) : percent(share)}
+        <small class={large ? "unseen" : ""}>
           {wins}–{draws}–{losses}
         </small>
       </button>
@@ -34,19 +38,23 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
   return (
     <Panel title="Cross table">
       <div class="scrolling">
-        <table class="cross">
+        <table class={large ? "cross large" : "cross"}>
           <thead>
             <tr>
               <td />
-              {standings.map(({ entrant, name }) => (
-                <th key={entrant}>{name}</th>
+              {standings.map(({ entrant, name }, place) => (
+                <th key={entrant} title={name}>
+                  {large ? place + 1 : name}
+                </th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {standings.map((row) => (
+            {standings.map((row, place) => (
               <tr key={row.entrant}>
-                <th scope="row">{row.name}</th>
+                <th scope="row" title={row.name}>
+                  {large && <small>{place + 1}</small>} {row.name}
+                </th>
                 {standings.map((column) => (
                   <td key={column.entrant}>{cell(row, column)}</td>
                 ))}
@@ -55,7 +63,12 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
           </tbody>
         </table>
       </div>
-      <p class="hint">Each row’s wins, draws and losses. Choose a cell to list its matches.</p>
+      <p class="hint">
+        {large
+          ? "Each row’s score against each place, in percent."
+          : "Each row’s wins, draws and losses."}{" "}
+        Choose a cell to list its matches.
+      </p>
     </Panel>
   );
 }

@@ -5,7 +5,7 @@ import { percent } from "./facts";
 
 const elo = (rating = 0) => signed(Math.round(rating));
 
-export function Standings({ standings }: { standings: v1.Standing[] }) {
+export function Standings({ standings, over }: { standings: v1.Standing[]; over: boolean }) {
   const ends = standings.flatMap(({ low = 0, high = 0 }) => [-low, high]).filter(Number.isFinite);
   const reach = 1.05 * Math.max(1, ...ends);
   const close = standings.flatMap(({ beatsNext, clearOfNext }, place) =>
@@ -34,7 +34,7 @@ export function Standings({ standings }: { standings: v1.Standing[] }) {
                 </td>
                 <th scope="row">
                   {it.name}
-                  <small>{troublesOf(it)}</small>
+                  <small>{troublesOf(it, over)}</small>
                 </th>
                 <td>
                   <b>{it.score === undefined ? "–" : elo(it.rating)}</b>
@@ -77,7 +77,7 @@ function Interval({ standing, reach }: { standing: v1.Standing; reach: number })
   );
 }
 
-function troublesOf({ disqualified, connected, faults }: v1.Standing): string {
+function troublesOf({ disqualified, connected, faults }: v1.Standing, over: boolean): string {
   const counts = {
     timeout: faults?.timeouts,
     error: faults?.errors,
@@ -86,7 +86,7 @@ function troublesOf({ disqualified, connected, faults }: v1.Standing): string {
     "reported fault": faults?.reported,
   };
   return [
-    disqualified ? "disqualified" : !connected && "not connected",
+    disqualified ? "disqualified" : !connected && !over && "not connected",
     ...Object.entries(counts).map(([fault, count]) => count && counted(count, fault)),
   ]
     .filter(Boolean)

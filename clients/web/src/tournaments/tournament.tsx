@@ -32,7 +32,7 @@ export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
         {progressOf(value)}
       </p>
       {value.sprt && <Sprt sprt={value.sprt} />}
-      <Standings standings={value.standings} />
+      <Standings standings={value.standings} over={Boolean(value.endTime)} />
       <div class="columns">
         <CrossTable standings={value.standings} pair={pair} onChoose={setPair} />
         <Matches key={pair} tournament={value} pair={pair} onShowAll={() => setPair([])} />
