@@ -113,9 +113,9 @@ def test_a_match_played_in_slices_is_the_game_that_the_engine_plays():
         ledger.apply(entry)
     ledger.apply(entries.RoundPaired([(0, 1)]))
     job, slices = offline.Job(Assignment.of(ledger, Fixture(0, 0, 0), 0)), 0
-    [whole] = offline.play_for(100, [job])
+    [whole] = offline.play_for(100, [job], {})
     while not job.finished:
-        [job], slices = offline.play_for(0, [job]), slices + 1
+        [job], slices = offline.play_for(0, [job], {}), slices + 1
     assert slices > 5
     assert job.finished.body == whole.finished.body
 

@@ -7,6 +7,7 @@ import pytest
 from cardhall.service import StartupError
 from cardhall.service.store import StoreError, open_store, without_password
 from cardhall.service.store.postgres import peers, schema
+from tests.support.play import new_match, refused
 from tests.support.postgres import psql
 from tests.support.servers import ServerProcess, free_port
 
@@ -35,6 +36,16 @@ async def test_a_newer_schema_is_refused_untouched(postgres_url):
     with pytest.raises(StartupError, match="schema version 99"):
         await open_store(postgres_url)
     assert psql(postgres_url, "SELECT schema_version FROM cardhall.settings") == "99"
+
+
+async def test_a_running_server_stops_using_a_schema_that_has_moved_on(pair, postgres_url):
+    site, _ = pair
+    psql(postgres_url, "UPDATE cardhall.settings SET schema_version = 99")
+    await pair.advance(1)
+    with refused("UNAVAILABLE", "STORE_UNAVAILABLE"):
+        await new_match(site.client)
+    assert not site.store.healthy
+    assert "a newer Cardhall" in site.log.getvalue()
 
 
 async def test_another_programs_schema_is_refused(postgres_url):

@@ -2,10 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,18 +19,13 @@ from cardhall.service.logger import make_logger
 def own_server(
     db: str | Path | None = None,
     limits: Limits | None = None,
-    prepare: Callable[[Backend], None] = lambda backend: None,
+    extensions: Sequence[Callable[[Backend], Extension]] = EXTENSIONS,
 ) -> Iterator[str]:
     """Its address, on loopback. Without a database it uses one that is thrown away."""
     started: Future[str] = Future()
     stop: Future[None] = Future()
 
-    def prepared(make: Callable[[Backend], Extension], backend: Backend) -> Extension:
-        prepare(backend)  # Before the first sweep, which resumes tournaments.
-        return make(backend)
-
     async def serve(settings: Settings) -> None:
-        extensions = [partial(prepared, make) for make in EXTENSIONS]
         try:
             async with Server(
                 settings, log=make_logger("warning"), extensions=extensions

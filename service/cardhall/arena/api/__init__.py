@@ -7,14 +7,15 @@ from cardhall.arena.api.entering import Entering
 from cardhall.arena.api.following import Following
 from cardhall.arena.api.organizing import Organizing
 from cardhall.arena.play.circuit import Circuit
+from cardhall.arena.play.workforce import Contract
 from cardhall.service.api.backend import Backend
 from cardhall.service.api.routes import Handler
 
 
 class Arena:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, contract: Contract | None = None) -> None:
         self._backend = backend
-        self._circuit = Circuit(backend)
+        self._circuit = Circuit(backend, contract)
         backend.seal_keeper = self._circuit.is_sealed
         backend.house.on_match_end.append(self._circuit.match_ended)
 

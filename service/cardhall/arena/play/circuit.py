@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 from cardhall.arena.play.crew import CORES
 from cardhall.arena.play.director import Director
 from cardhall.arena.play.live import unknown_tournament
+from cardhall.arena.play.workforce import Contract
 from cardhall.service.api.backend import Backend
 from cardhall.service.clock import SECOND
 from cardhall.service.errors import Reason, Refusal
@@ -14,7 +15,8 @@ from cardhall.service.match.setup import MATCH_ID
 
 
 class Circuit:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, contract: Contract | None) -> None:
+        self._contract = contract
         self._backend = backend
         self._started = backend.clock.now()
         # Tournaments take turns at the workers, and never queue up in front of a live match.
@@ -71,6 +73,8 @@ class Circuit:
     def _director_of(self, tournament_id: str) -> Director:
         director = self._directors.get(tournament_id)
         if director is None:
-            director = Director(tournament_id, self._backend, self._cores, self._started)
+            director = Director(
+                tournament_id, self._backend, self._cores, self._contract, self._started
+            )
             self._directors[tournament_id] = director
         return director

@@ -13,7 +13,7 @@ from cardhall.arena.play import dealer, imported
 from cardhall.arena.play.assignment import Assignment, result_of
 from cardhall.arena.play.live import LiveTournament
 from cardhall.arena.play.offline import Job
-from cardhall.arena.play.workforce import Processes, WorkFailed, contract_of
+from cardhall.arena.play.workforce import Contract, Processes, WorkFailed
 from cardhall.service.api.backend import Backend
 from cardhall.service.store import Append
 
@@ -30,11 +30,12 @@ class Crew:
         tournament: LiveTournament,
         backend: Backend,
         cores: asyncio.Semaphore,
+        contract: Contract | None,
         on_results: Callable[[], None],
     ) -> None:
         self._tournament = tournament
         self._backend = backend
-        self._contract = contract = contract_of(backend)
+        self._contract = contract
         hired = contract.workforce if contract else None
         self._workforce = hired or Processes(backend.house.workers, cores, CORES)
         self._on_results = on_results
@@ -53,7 +54,7 @@ class Crew:
     async def _work(self, jobs: list[Job]) -> None:
         size, sources = len(jobs), imported.sources_of(self._tournament.ledger.bots)
         try:
-            while jobs and self._may_play():
+            while jobs and self.may_play():
                 jobs = await self._play(jobs, sources)
                 finished = [job for job in jobs if job.finished]
                 await self._record(finished)
@@ -108,7 +109,7 @@ class Crew:
                 self._backend.house.log.warning("bot disqualified", bot=bot, cause=blunder)
         return made
 
-    def _may_play(self) -> bool:
+    def may_play(self) -> bool:
         ledger = self._tournament.ledger
         if self._contract is not None and self._contract.failure is not None:
             return False
@@ -118,7 +119,7 @@ class Crew:
         return running and not self._backend.house.closing
 
     def _claim(self, most: int) -> list[Job]:
-        if not self._may_play():
+        if not self.may_play():
             return []
         ledger, now = self._tournament.ledger, self._backend.clock.now()
         fixtures = dealer.for_workers(ledger, self._claimed, most)

@@ -15,6 +15,7 @@ from cardhall.arena.play import dealer
 from cardhall.arena.play.assignment import Assignment, result_of
 from cardhall.arena.play.crew import Crew
 from cardhall.arena.play.live import LiveTournament
+from cardhall.arena.play.workforce import Contract
 from cardhall.service.api.backend import Backend
 from cardhall.service.api.playing import is_error
 from cardhall.service.clock import SECOND, millis
@@ -31,14 +32,19 @@ _POLL_INTERVAL: Final = 2 * SECOND
 
 class Director:
     def __init__(
-        self, tournament_id: str, backend: Backend, cores: asyncio.Semaphore, server_start: int
+        self,
+        tournament_id: str,
+        backend: Backend,
+        cores: asyncio.Semaphore,
+        contract: Contract | None,
+        server_start: int,
     ) -> None:
         self.tournament = LiveTournament(tournament_id, backend.house)
         self.followers = 0
         self._streams: set[str] = set()  # The entrants' streams that this server holds.
         self._backend = backend
         self._server_start = server_start
-        self._crew = Crew(self.tournament, backend, cores, self.wake)
+        self._crew = Crew(self.tournament, backend, cores, contract, self.wake)
         self._ended: set[str] = set()
         self._next_poll = 0
         self._woken = False
@@ -121,7 +127,7 @@ class Director:
                 for bout in list(ledger.running.values()):
                     await self._enforce(ledger, bout)
                 if ledger.status == v1.TOURNAMENT_STATUS_RUNNING:
-                    if await self._has_the_crew(ledger):
+                    if self._crew.may_play() and await self._has_the_crew(ledger):
                         self._crew.muster()
                     if await self._deal(ledger):
                         return self.wake()

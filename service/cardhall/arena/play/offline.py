@@ -26,7 +26,7 @@ class Job:
     blunders: Mapping[int, str] = field(default_factory=dict)  # Each imported entrant's first.
 
 
-def play_for(seconds: float, jobs: Sequence[Job], sources: imported.Sources = {}) -> list[Job]:
+def play_for(seconds: float, jobs: Sequence[Job], sources: imported.Sources) -> list[Job]:
     """The jobs as they stand after about that long, which bounds how long others wait to run."""
     for name, folder in sources.items():
         imported.load(name, folder)

@@ -4,11 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Final, Protocol
-from weakref import WeakKeyDictionary
 
 from cardhall.arena.play.imported import CannotLoad, Sources
 from cardhall.arena.play.offline import Job, play_for
-from cardhall.service.api.backend import Backend
 from cardhall.service.background import Workers
 
 SLICE_SECONDS: Final = 0.5
@@ -59,16 +57,6 @@ class Contract:
         self.workforce = workforce  # In place of the server's own processes.
         self.failure: WorkFailed | None = None
 
-    def bind(self, backend: Backend) -> None:
-        _contracts[backend] = self
-
     def check(self) -> None:
         if self.failure is not None:
             raise self.failure
-
-
-_contracts: Final[WeakKeyDictionary[Backend, Contract]] = WeakKeyDictionary()
-
-
-def contract_of(backend: Backend) -> Contract | None:
-    return _contracts.get(backend)

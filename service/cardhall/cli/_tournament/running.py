@@ -4,12 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from cardhall import v1
 from cardhall.arena import terms
+from cardhall.arena.api import Arena
 from cardhall.arena.files.plan import Contestant, Plan
 from cardhall.arena.files.roster import Roster, read_roster
 from cardhall.arena.ledger import OVER
@@ -63,7 +65,9 @@ class Host:
                 yield client, venue
         else:
             with (
-                own_server(self.db or default_db, _OWN_LIMITS, contract.bind) as address,
+                own_server(
+                    self.db or default_db, _OWN_LIMITS, [partial(Arena, contract=contract)]
+                ) as address,
                 Client(address, api_key=self.key if self.db else None) as client,
             ):
                 yield client, Venue(address)

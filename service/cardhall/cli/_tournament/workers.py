@@ -41,9 +41,8 @@ def hired(ray_address: str | None) -> Iterator[Contract]:
         if ray_address is None:
             yield Contract()
             return
-        from cardhall.arena.play.ray_cluster import (
-            ray_cluster,
-        )  # Ray is an extra, and slow to load.
+        # Only now, since Ray is an extra, and slow to load.
+        from cardhall.arena.play.ray_cluster import ray_cluster
 
         with ray_cluster(ray_address) as cluster:
             waiting = "" if cluster.cpus else ", so play waits for a worker to join"

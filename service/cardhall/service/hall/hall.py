@@ -6,13 +6,13 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from cardhall.service.clock import SECOND
-from cardhall.service.errors import Refusal, unknown_match
+from cardhall.service.errors import unknown_match
 from cardhall.service.hall.draft import Draft, append_for, listing_of
 from cardhall.service.hall.house import House
 from cardhall.service.hall.live import TIMER_HORIZON, LiveMatch
 from cardhall.service.match.journal import encode
 from cardhall.service.match.setup import MATCH_ID
-from cardhall.service.store import LOBBY_HINT, Append, Peers, TooManyLive
+from cardhall.service.store import LOBBY_HINT, Append, Peers, StoreError, TooManyLive
 
 _KEEP_ENDED_MATCH = 2 * SECOND  # Long enough for late retries, and for scrubbing through a replay.
 _OVERDUE = SECOND  # What has been due for this long, any server takes over.
@@ -24,6 +24,7 @@ class Hall:
         # A match has one object for as long as anything refers to it, be it only a watcher.
         self._matches: WeakValueDictionary[str, LiveMatch] = WeakValueDictionary()
         self._recently_used: dict[str, LiveMatch] = {}
+        self._trouble = ""
         if house.peers:
             house.peers.listen(self._hear)
 
@@ -102,8 +103,11 @@ class Hall:
             else:
                 for match_id in await house.store.due(now + TIMER_HORIZON):
                     self._attend(match_id)
-        except Refusal:
-            return  # Health reports it, and the next sweep tries again.
+            self._trouble = ""
+        except StoreError as error:  # The next sweep tries again.
+            if error.cause != self._trouble:
+                house.log.error("the store is failing", cause=error.cause)
+            self._trouble = error.cause
 
     async def _sweep_among(self, peers: Peers, now: int) -> None:
         """Mind this server's own matches, poll in case a hint was lost, and cover for the rest."""

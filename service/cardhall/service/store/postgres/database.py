@@ -71,11 +71,12 @@ class Database:
         self.server = secrets.token_hex(8)  # How this server knows its own hints and claims.
         self._idle: list[Connection] = []
         self._slots = asyncio.Semaphore(_CONNECTIONS)
-        self._closed = False
+        self._why_closed = ""
 
     async def read(self, statement: str, *values: object) -> Sequence[Any]:
-        if self._closed:
-            raise StoreError("the store is closed")
+        if self._why_closed:
+            self.healthy = False
+            raise StoreError(self._why_closed)
         try:
             async with asyncio.timeout(PATIENCE_SECONDS), self._slots:
                 return await self._fetch(statement, values)
@@ -97,8 +98,8 @@ class Database:
             for start in range(0, len(words), _HINTS_IN_A_PAYLOAD)
         ]
 
-    async def close(self) -> None:
-        self._closed = True
+    async def close(self, why: str = "the store is closed") -> None:
+        self._why_closed = why
         while self._idle:
             with suppress(*FAILURES):
                 await self._idle.pop().close(timeout=1)
@@ -112,7 +113,7 @@ class Database:
         except BaseException:
             db.terminate()  # asyncpg's pool would wait for the database to confirm a cancellation.
             raise
-        if self._closed:
+        if self._why_closed:
             db.terminate()
         else:
             self._idle.append(db)

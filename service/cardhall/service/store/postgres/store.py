@@ -107,6 +107,9 @@ class PostgresStore:
         return [v1.Incident.FromString(body) for (body,) in found]
 
     async def beat(self, now: int, outage: Outage | None, always: bool) -> None:
+        ((version,),) = await self._db.read("SELECT schema_version FROM settings")
+        if version > len(schema.MIGRATIONS):
+            await self._db.close("a newer Cardhall has migrated the database; upgrade this one")
         await self._db.write("beat($1, $2, $3)", now, outage, always)
 
     async def uptime(self) -> tuple[int | None, list[Outage]]:
