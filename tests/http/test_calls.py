@@ -202,6 +202,13 @@ async def test_bad_json_is_refused_with_its_cause(site, body, field, words):
         assert answer.json["message"].startswith(field)
 
 
+async def test_a_wrong_enum_value_is_answered_with_the_right_ones(site):
+    body = '{"filter": {"statuses": ["RUNNING"]}}'
+    message = (await post_json(site, "MatchService/ListMatches", body)).json["message"]
+    assert message.startswith("filter.statuses[0] must be one of ")
+    assert "MATCH_STATUS_RUNNING" in message
+
+
 @pytest.mark.parametrize(
     ("name", "content_type", "body", "status", "words"),
     [

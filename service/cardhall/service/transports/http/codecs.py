@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Final, TypeAlias
 
@@ -19,6 +20,7 @@ _SLOW_TO_PARSE_BYTES: Final = 2**14
 _UNKNOWN_FIELD: Final = re.compile(
     r'Message type "(?P<type>[\w.]+)" has no field named "(?P<name>.*?)" at "(?P<path>.*?)"', re.S
 )
+_UNKNOWN_VALUE: Final = re.compile(r"for enum type (?P<type>[\w.]+) at (?P<path>\S{1,200}?)\.{0,9}$")
 
 
 class BinaryCodec:
@@ -64,9 +66,14 @@ def _parse(body: bytes, request: Message) -> Message:
 
 
 def _explained(problem: str, request: Message) -> Refusal:
+    pool = request.DESCRIPTOR.file.pool
     if not (unknown := _UNKNOWN_FIELD.search(problem)):
+        if wrong := _UNKNOWN_VALUE.search(problem):
+            with suppress(KeyError):  # The caller's own text may be what matched.
+                names = ", ".join(it.name for it in pool.FindEnumTypeByName(wrong["type"]).values)
+                return bad_request(wrong["path"].partition(".")[2], f"must be one of {names}")
         return bad_request("request", f"is not a valid {request.DESCRIPTOR.name}: {problem}")
-    owner = request.DESCRIPTOR.file.pool.FindMessageTypeByName(unknown["type"])
+    owner = pool.FindMessageTypeByName(unknown["type"])
     path = ".".join([*unknown["path"].split(".")[1:], unknown["name"][:100]])
     known = ", ".join(field.json_name for field in owner.fields) or "none"
     return bad_request(path, f"is not a field of {owner.name}, which has {known}")
