@@ -20,7 +20,9 @@ _SLOW_TO_PARSE_BYTES: Final = 2**14
 _UNKNOWN_FIELD: Final = re.compile(
     r'Message type "(?P<type>[\w.]+)" has no field named "(?P<name>.*?)" at "(?P<path>.*?)"', re.S
 )
-_UNKNOWN_VALUE: Final = re.compile(r"for enum type (?P<type>[\w.]+) at (?P<path>\S{1,200}?)\.{0,9}$")
+_UNKNOWN_VALUE: Final = re.compile(
+    r"for enum type (?P<type>[\w.]+) at (?P<path>\S{1,200}?)\.{0,9}$"
+)
 
 
 class BinaryCodec:
