@@ -115,8 +115,9 @@ def test_the_command_line_takes_several_addresses(server_process):
         match = client.get_match(json.loads(played.stdout)["match_id"])
     assert match.status == v1.MATCH_STATUS_FINISHED
 
-    with Client(nobody, retry=Retry(first_contact=0)) as client, pytest.raises(
-        CardhallError, match=f"no answer from a server at {' or '.join(nobody)}"
+    with (
+        Client(nobody, retry=Retry(first_contact=0)) as client,
+        pytest.raises(CardhallError, match=f"no answer from a server at {' or '.join(nobody)}"),
     ):
         client.list_games()
     with pytest.raises(CardhallError, match="no server's address was given"):

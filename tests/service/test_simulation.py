@@ -32,18 +32,18 @@ def test_a_store_that_drops_a_write_is_caught():
             if change.move_number < 5 or self.rng.random() < 0.8:
                 super().write(change, stored)
 
-    with pytest.raises(AssertionError, match="simulation seed 1"):
+    with pytest.raises(AssertionError, match="simulation seed 1: AssertionError"):
         simulate(1, Forgetful)
 
 
 def test_publishing_before_the_commit_is_caught(monkeypatch):
     commit = LiveMatch._commit
 
-    async def hasty(self, draft):
+    async def hasty(self, draft, caught_up):
         committed, self.position, self._latest = self.position, draft.position, draft.positions
         self.changed.fire()
         try:
-            await commit(self, draft)
+            await commit(self, draft, caught_up)
         except BaseException:
             self.position = committed
             raise

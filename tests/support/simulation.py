@@ -31,6 +31,7 @@ class UnreliableStore:
     """As much of a store as the match layer uses, in memory, with seeded delays and faults."""
 
     healthy = True
+    peers = None
 
     def __init__(self, rng, tally):
         self.rng, self.tally, self.fault_rate = rng, tally, 0
