@@ -3,7 +3,7 @@
 import asyncio
 
 from cardhall.service.clock import SECOND, Clock
-from cardhall.service.store import Outage, Store
+from cardhall.service.store import Outage, Store, StoreError
 
 # A server beats every second. A longer silence is a crash, a freeze or a failing store.
 _LONGEST_SILENCE = 3 * SECOND
@@ -35,11 +35,13 @@ class Uptime:
 
     async def explain_silence(self) -> None:
         """If this server has been away, find out whether its peers were too."""
-        if self._silence(self._clock.now()):
-            async with self._beating:  # Whoever holds it may be finding out.
-                pass
+        if not self._silence(self._clock.now()):
+            return
+        if not self._beating.locked():
+            return await self.beat()
+        async with self._beating:  # One try serves all who were waiting.
             if self._silence(self._clock.now()):
-                await self.beat()
+                raise StoreError("the latest beat did not land")
 
     def lost_since(self, since: int, now: int) -> int:
         if since == now:
