@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from cardhall.engine.cards import Card, Place, Zone
 
+_HAND = Zone.HAND  # Far quicker to read than an enum's member.
+
 
 @dataclass(slots=True)
 class Event:
@@ -22,7 +24,7 @@ class CardsMoved(Event):
     def seen_by(self, viewer: int | None) -> Event:
         if self.target.face_up:
             return self
-        if self.target.zone is Zone.HAND and (self.source.face_up or self.target.seat == viewer):
+        if self.target.zone is _HAND and (self.source.face_up or self.target.seat == viewer):
             return self
         return CardsMoved(self.source, self.target, self.count)
 

@@ -1,6 +1,6 @@
 """Small operations on cards by code, written as the plain loops that compile well."""
 
-from typing import Final
+from typing import Any, Final
 
 from mypy_extensions import i64
 
@@ -11,6 +11,30 @@ def place_for(code: int, hand: list[int]) -> i64:
     for held in hand:
         place += i64(held < code)
     return place
+
+
+# Compiled, shifting a few cards is quicker than list.insert() or list.pop(), and Any saves
+# unpacking each one.
+
+
+def add_card(code: int, hand: list[int]) -> None:
+    """Keeps the hand sorted."""
+    cards: list[Any] = hand
+    place = i64(len(hand))
+    hand.append(code)
+    while place and hand[place - 1] > code:
+        cards[place] = cards[place - 1]
+        place -= 1
+    hand[place] = code
+
+
+def remove_card(code: int, hand: list[int]) -> int:
+    """From a sorted hand that holds it."""
+    cards: list[Any] = hand
+    for place in range(place_for(code, hand) + 1, i64(len(hand))):
+        cards[place - 1] = cards[place]
+    hand.pop()
+    return code
 
 
 def deal_from(pile: list[int], count: int) -> list[int]:
@@ -100,6 +124,13 @@ def bundle_of(codes: list[int]) -> int:
     for code in codes:
         bundle = bundled(bundle, code)
     return bundle
+
+
+def add_in_order(bundle: int, bundles: list[int]) -> None:
+    if bundles and bundles[-1] > bundle:
+        bundles.insert(place_for(bundle, bundles), bundle)
+    else:
+        bundles.append(bundle)
 
 
 def unbundled(bundle: int) -> list[int]:

@@ -11,20 +11,21 @@ from cardhall.engine.errors import MalformedMove
 from cardhall.engine.hands import bundle_of, unbundled
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
-_MOVES_KEPT: Final = 4096
+_MOVES_KEPT: Final = 8191  # A prime, which spreads bundles evenly.
 
 
 @mypyc_attr(serializable=True)
 class Move:
     """A kind with its cards or number. The order of the cards makes no difference to equality."""
 
-    __slots__ = ("cards", "codes", "kind", "number")
+    __slots__ = ("bundle", "cards", "codes", "kind", "number")
 
     def __init__(self, kind: str, cards: tuple[Card, ...] = (), number: int = 0) -> None:
         self.kind = kind
         self.cards = cards
         self.number = number
         self.codes = [card.code for card in cards]  # Never changed.
+        self.bundle = bundle_of(self.codes)
 
     def _identity(self) -> tuple[str, int, tuple[str, ...]]:
         return self.kind, self.number, tuple(sorted([card.name for card in self.cards]))
@@ -107,17 +108,16 @@ class MovesOfCards:
     def __init__(self, notation: Notation, kind: str) -> None:
         self._notation = notation
         self._kind = kind
-        self._made: dict[int, Move] = {}
+        self._made: list[Move | None] = [None] * _MOVES_KEPT
 
     def of(self, codes: list[int]) -> Move:
         return self.of_bundle(bundle_of(codes))
 
     def of_bundle(self, bundle: int) -> Move:
-        move = self._made.get(bundle)
-        if move is None:
-            if len(self._made) >= _MOVES_KEPT:
-                self._made.clear()
-            move = self._made[bundle] = Move(self._kind, self._notation.faces(unbundled(bundle)))
+        slot = bundle % _MOVES_KEPT
+        move = self._made[slot]
+        if move is None or move.bundle != bundle:
+            move = self._made[slot] = Move(self._kind, self._notation.faces(unbundled(bundle)))
         return move
 
 

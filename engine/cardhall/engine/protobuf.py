@@ -16,9 +16,9 @@ from google.protobuf.message import Message
 
 from cardhall import v1
 from cardhall.engine import events as shared_events
-from cardhall.engine.cards import Card
+from cardhall.engine.cards import MOST_SEATS, Card, Place
 from cardhall.engine.errors import EngineError, MalformedMove
-from cardhall.engine.events import Event
+from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
@@ -43,6 +43,13 @@ _LEGAL_MOVE: Final = {name: field_of(v1.LegalMove, name) for name in ("move", "l
 _MOVES_REMEMBERED: Final = 4096
 
 
+class _Known:
+    def __init__(self, move: Move, encoded: bytes, listed: bytes) -> None:
+        self.move = move
+        self.encoded = encoded
+        self.listed = listed
+
+
 class Codec:
     """The methods that end in _bytes are the quick way to the same messages, serialized."""
 
@@ -51,7 +58,8 @@ class Codec:
         self._field = game.id.replace("-", "_")
         self._model = game_module(game, "model")
         self._decoders: dict[Any, Decode] = {}
-        self._moves: dict[int, tuple[bytes, bytes, Move]] = {}
+        self._moves: dict[int, _Known] = {}
+        self._single_cards: dict[int, bytes] = {}
 
         move_type = type(getattr(v1.GameMove(), self._field))
         self._kind_numbers = {
@@ -99,20 +107,20 @@ class Codec:
         return v1.GameMove(**self._wrap(parts))
 
     def move_bytes(self, move: Move) -> bytes:
-        return (self._moves.get(id(move)) or self._learn(move))[0]
+        return (self._moves.get(id(move)) or self._learn(move)).encoded
 
     def legal_move_bytes(self, move: Move) -> bytes:
         """A LegalMove, less its index."""
-        return (self._moves.get(id(move)) or self._learn(move))[1]
+        return (self._moves.get(id(move)) or self._learn(move)).listed
 
-    def _learn(self, move: Move) -> tuple[bytes, bytes, Move]:
+    def _learn(self, move: Move) -> _Known:
         """By identity, as most moves are constants. Keeping the move keeps its id its own."""
         if len(self._moves) == _MOVES_REMEMBERED:
             self._moves.clear()
         encoded, label = self.encode_move(move).SerializeToString(), str(move).encode()
         listed = _LEGAL_MOVE["move"].wrap(encoded) + _LEGAL_MOVE["label"].wrap(label)
-        self._moves[id(move)] = encoded, listed, move
-        return encoded, listed, move
+        known = self._moves[id(move)] = _Known(move, encoded, listed)
+        return known
 
     def decode_move(self, message: v1.GameMove) -> Move:
         move = self._unwrap(message, "the move is")
@@ -130,7 +138,11 @@ class Codec:
         return self._table.encode(view)
 
     def view_bytes(self, hand: tuple[Card, ...], table: bytes) -> bytes:
-        return self._view_field.wrap(self._hand.encode(hand) + table)
+        out = [b""]
+        self._hand.write(hand, out)
+        out.append(table)
+        out[0] = self._view_field.head(sum(len(part) for part in out))
+        return b"".join(out)
 
     def decode_view(self, message: v1.GameView) -> View:
         decode = self._decoder(self._model.View)
@@ -141,6 +153,18 @@ class Codec:
         return v1.GameEvent.FromString(self.event_bytes(event))
 
     def event_bytes(self, event: Event) -> bytes:
+        if not isinstance(event, CardsMoved) or event.count != 1:
+            return self._write_event(event)
+        # Most events move one card, and there are only so many of those.
+        cards = event.cards
+        key = (_number_of(event.source) << 8 | _number_of(event.target)) << 9
+        key |= cards[0].code + 1 if cards else 0
+        encoded = self._single_cards.get(key)
+        if encoded is None:
+            encoded = self._single_cards[key] = self._write_event(event)
+        return encoded
+
+    def _write_event(self, event: Event) -> bytes:
         field, layout = self._event_layouts[type(event)]
         return self._event_field.wrap(field.wrap(layout.encode(event)))
 
@@ -184,12 +208,15 @@ class Codec:
         return tuple([getattr(card, name) for name in self._card_fields])
 
     def _decode_cards(self, messages: Iterable[Message]) -> tuple[Card, ...]:
-        try:
-            return tuple([self._cards[self._card_key(message)] for message in messages])
-        except KeyError as error:
-            parts = zip(self._card_fields, error.args[0], strict=True)
-            given = ", ".join(f"{name} {value}" for name, value in parts)
-            raise MalformedMove(f"{self._game.id} has no card with {given}") from None
+        return tuple([self._decode_card(message) for message in messages])
+
+    def _decode_card(self, message: Message) -> Card:
+        key = self._card_key(message)
+        if (card := self._cards.get(key)) is None:
+            parts = zip(self._card_fields, key, strict=True)
+            given = ", ".join([f"{name} {value}" for name, value in parts])
+            raise MalformedMove(f"{self._game.id} has no card with {given}")
+        return card
 
     def _parts(self, message: Descriptor, kind: Any) -> list[Part]:
         hints, parts = get_type_hints(kind), []
@@ -221,7 +248,7 @@ class Codec:
         if isinstance(hint, UnionType):
             return _same
         if issubclass(hint, Card):
-            return lambda card: self._decode_cards([card])[0]
+            return self._decode_card
         if is_dataclass(hint):
             return self._make_dataclass_decoder(hint)
         return hint if issubclass(hint, IntEnum) else _same
@@ -235,6 +262,13 @@ class Codec:
             return self._decoder(hints[name])(getattr(message, name))
 
         return lambda message: kind(**{name: decode(message, name) for name in hints})
+
+
+def _number_of(place: Place) -> int:
+    """A different one for each place, below 256."""
+    zone: int = place.zone
+    seat = place.seat
+    return zone * (MOST_SEATS + 1) + (0 if seat is None else seat + 1)
 
 
 def _same(value: object) -> object:

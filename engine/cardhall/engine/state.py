@@ -10,7 +10,7 @@ from cardhall.engine.cards import HAND_OF, MOST_SEATS, Card, Pile, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
-from cardhall.engine.hands import place_for
+from cardhall.engine.hands import add_card, remove_card
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
 
@@ -204,14 +204,13 @@ class State:
             self._report(source, HAND_OF[seat], pile[len(pile) - count :][::-1])
         hand = self._own_cards(seat)
         for _ in range(count):
-            code = pile.pop()
-            hand.insert(place_for(code, hand), code)
+            add_card(pile.pop(), hand)
 
     def _lay(self, seat: int, codes: list[int], pile: list[int], target: Place) -> None:
         """Move cards from a hand onto a face-up pile."""
         hand = self._own_cards(seat)
         for code in codes:
-            pile.append(hand.pop(place_for(code, hand)))
+            pile.append(remove_card(code, hand))
         if self._events is not None:
             self._report(HAND_OF[seat], target, codes)
 

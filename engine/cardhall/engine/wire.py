@@ -2,13 +2,14 @@
 
 Building a view as message objects costs many times the move itself. As bytes, a card is a constant
 and a part that all viewers share is made once, since joining two encodings merges their messages.
+Compiled, b"%b%b%b" makes one object where a chain of + makes several.
 """
 
 from typing import Any, Final
 
-from cardhall.engine.cards import Card
-
 _ONE_BYTE: Final = [bytes([number]) for number in range(128)]
+_LOW_DIGIT: Final = [bytes([number | 128]) for number in range(128)]
+_TWO_DIGITS: Final = 128**2
 _VARINT: Final = 0
 _DELIMITED: Final = 2
 
@@ -16,14 +17,11 @@ _DELIMITED: Final = 2
 def varint(number: int) -> bytes:
     if 0 <= number < 128:
         return _ONE_BYTE[number]
+    if 0 <= number < _TWO_DIGITS:
+        return _LOW_DIGIT[number & 127] + _ONE_BYTE[number >> 7]
     if number < 0:
         number += 2**64
-    digits = []
-    while number >= 128:
-        digits.append(number & 127 | 128)
-        number >>= 7
-    digits.append(number)
-    return bytes(digits)
+    return _LOW_DIGIT[number & 127] + varint(number >> 7)
 
 
 class Field:
@@ -51,7 +49,11 @@ class Field:
         """A message or a string, or one more item of a list of them."""
         if len(encoded) < 128:
             return self._short[len(encoded)] + encoded
-        return self._length_tag + varint(len(encoded)) + encoded
+        return b"%b%b%b" % (self._length_tag, varint(len(encoded)), encoded)
+
+    def head(self, length: int) -> bytes:
+        """What wrap() would put before so many bytes."""
+        return self._short[length] if length < 128 else self._length_tag + varint(length)
 
     def _digits(self, value: int) -> bytes:
         if self._signed:
@@ -67,8 +69,9 @@ class Part:
         self.field = field
         self.many = many
 
-    def encode(self, value: Any) -> bytes:
-        return self.field.numbers(value) if self.many else self.field.number(value)
+    def write(self, value: Any, out: list[bytes]) -> None:
+        if encoded := self.field.numbers(value) if self.many else self.field.number(value):
+            out.append(encoded)
 
 
 class CardsPart(Part):
@@ -76,10 +79,10 @@ class CardsPart(Part):
         super().__init__(name, field, many)
         self._by_code = [field.wrap(cards.get(code, b"")) for code in range(max(cards) + 1)]
 
-    def encode(self, value: Any) -> bytes:
-        cards: tuple[Card, ...] = value if self.many else (value,)
-        by_code = self._by_code
-        return b"".join([by_code[card.code] for card in cards])
+    def write(self, value: Any, out: list[bytes]) -> None:
+        cards: tuple[Any, ...] = value if self.many else (value,)
+        for card in cards:
+            out.append(self._by_code[card.code])
 
 
 class Layout:
@@ -89,7 +92,10 @@ class Layout:
         self._parts = parts
 
     def encode(self, value: object) -> bytes:
-        return b"".join([part.encode(getattr(value, part.name)) for part in self._parts])
+        out: list[bytes] = []
+        for part in self._parts:
+            part.write(getattr(value, part.name), out)
+        return out[0] if len(out) == 1 else b"".join(out)
 
 
 class MessagePart(Part):
@@ -97,6 +103,7 @@ class MessagePart(Part):
         super().__init__(name, field, many)
         self._layout = layout
 
-    def encode(self, value: Any) -> bytes:
+    def write(self, value: Any, out: list[bytes]) -> None:
         items: tuple[object, ...] = value if self.many else (value,)
-        return b"".join([self.field.wrap(self._layout.encode(item)) for item in items])
+        for item in items:
+            out.append(self.field.wrap(self._layout.encode(item)))

@@ -66,10 +66,10 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
         self._offer_moves()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat = self.possible_agents.index(agent)
+        seat, state = self.possible_agents.index(agent), self.game_state
         # Another seat's picks and choices are as secret as its hand.
-        choice = self._choice if seat == self.game_state.seat_to_act else Choice(self._spaces, ())
-        observation = self._spaces.observe(self.game_state.view(seat), seat, choice.picked)
+        choice = self._choice if seat == state.seat_to_act else Choice(self._spaces, ())
+        observation = self._spaces.observe(state.view(seat), seat, choice.picked)
         return {"observation": observation, "action_mask": choice.mask()}
 
     def step(self, action: int | None) -> None:

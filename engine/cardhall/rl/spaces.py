@@ -18,7 +18,7 @@ Observation: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.int8]
 Policy: TypeAlias = Callable[[Observation, Mask], int]
 
-_ZEROS: Final[Any] = np.zeros
+_ARRAY_OF: Final[Any] = np.frombuffer
 _FLOATS: Final = np.dtype(np.float32)
 _FLAGS: Final = np.dtype(np.int8)
 _ROOM_TO_MEASURE: Final = 10_000  # More numbers than any observation has.
@@ -64,9 +64,9 @@ class Spaces:
 
     def observe(self, view: View, seat: int, picked: Sequence[Card]) -> Observation:
         """The hand, the cards picked, the table, and each seat from the viewer's own leftwards."""
-        values: Any = _ZEROS(self.observation_size, _FLOATS)
-        self._write(view, seat, tuple(picked), Features(values))
-        observation: Observation = values
+        out = Features(self.observation_size)
+        self._write(view, seat, tuple(picked), out)
+        observation: Observation = _ARRAY_OF(out.buffer, _FLOATS)
         return observation
 
     def _write(self, view: View, seat: int, picked: tuple[Card, ...], out: Features) -> None:
@@ -81,7 +81,7 @@ class Spaces:
 
     def _measure(self) -> int:
         """The size of an observation of a full table."""
-        out = Features([0.0] * _ROOM_TO_MEASURE)
+        out = Features(_ROOM_TO_MEASURE)
         self._write(new_game(self._game.id, self._game.max_seats, seed="").view(0), 0, (), out)
         return out.written
 
@@ -109,9 +109,10 @@ class Choice:
         self.picked: list[Card] = []
 
     def mask(self) -> Mask:
-        mask: Mask = _ZEROS(len(self._spaces.actions), _FLAGS)
+        flags = bytearray(len(self._spaces.actions))
         for action in self._actions:
-            mask[action] = 1
+            flags[action] = 1
+        mask: Mask = _ARRAY_OF(flags, _FLAGS)
         return mask
 
     def take(self, action: SupportsIndex) -> int | None:

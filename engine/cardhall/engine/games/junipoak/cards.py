@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.hands import NO_CARDS, bundled
+from cardhall.engine.hands import NO_CARDS, add_in_order, bundled
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -54,21 +54,19 @@ def can_make(target: int, hand: list[int]) -> bool:
     goal = 1 << i64(target)
     sums: i64 = 1  # Bit n is set if some of the cards add up to n.
     for code in hand:
-        before = sums
-        for value in range(i64(1 if code == SHAMROCK else code), i64(min(code, HIGHEST)) + 1):
-            sums |= before << value
-        if sums & goal:
-            return True
-        sums &= goal - 1
-    return False
+        before = sums & 2 * goal - 1
+        if code == SHAMROCK:
+            for value in range(1, i64(HIGHEST) + 1):
+                sums |= before << value
+        else:
+            sums |= before << i64(code)
+    return sums & goal != 0
 
 
 def ways_to_make(target: int, hand: list[int]) -> list[int]:
     """A bundle for each multiset of a sorted hand that adds up to the target, in their order."""
     ways: list[int] = []
     _extend(NO_CARDS, target, hand, 0, bool(hand) and hand[-1] == SHAMROCK, ways)
-    if len(ways) > 1:
-        ways.sort()
     return ways
 
 
@@ -85,8 +83,8 @@ def _extend(
             continue
         previous = code
         if code == missing:
-            ways.append(bundled(chosen, code))
+            add_in_order(bundled(chosen, code), ways)
         elif shamrock or missing >= 2 * code:  # Any later card is at least as high.
             _extend(bundled(chosen, code), missing - code, hand, place + 1, shamrock, ways)
     if shamrock and missing <= HIGHEST:
-        ways.append(bundled(chosen, SHAMROCK))
+        add_in_order(bundled(chosen, SHAMROCK), ways)

@@ -137,6 +137,8 @@ class Junipoak(State):
             return STARTS
         if self._can_play():
             ways = ways_to_make(self.count + 1, self.hands[self.turn])
+            if not (self.may_call or self.bustable):
+                return tuple([PLAY.of_bundle(way) for way in ways])
             moves = [PLAY.of_bundle(way) for way in ways]
         elif self.may_call or self.bustable:
             moves = [DRAW if self._may_draw() else PASS]
@@ -149,7 +151,9 @@ class Junipoak(State):
         return tuple(moves)
 
     def _make(self, move: Move) -> None:
-        if move.kind == "draw":
+        if move.codes:
+            self._play(move.codes)
+        elif move.kind == "draw":
             self._draw()
         elif move.kind == "pass":
             self._end_turn()
@@ -157,10 +161,8 @@ class Junipoak(State):
             self._call()
         elif move.kind == "bust":
             self._bust()
-        elif self.dealer_chooses:
-            self._open(move.number)
         else:
-            self._play(move.codes)
+            self._open(move.number)
 
     def _play(self, codes: list[int]) -> None:
         seat = self.turn
