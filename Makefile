@@ -58,12 +58,13 @@ $(READY): $(BIN)/uv pyproject.toml constraints.txt
 	@touch $@
 
 $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SOURCES)
-	@echo "Building Cardhall. The first compile takes a minute."
+	@echo "Building Cardhall. Compiling takes a minute or two."
 	@rm -rf build/wheel
 	@$(BIN)/uv build --quiet --wheel --python $(BIN)/python --out-dir build/wheel
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-compiled
-	@$(BIN)/uv pip install --quiet --python $(COMPILED_BIN)/python --constraint constraints.txt \
-		--reinstall-package cardhall "$$(echo build/wheel/*.whl)[postgres,rl]" pytest pytest-asyncio pytest-timeout
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python $(COMPILED_BIN)/python \
+		--constraint constraints.txt --reinstall-package cardhall \
+		"$$(echo build/wheel/*.whl)[postgres,rl]" pytest pytest-asyncio pytest-timeout trustme
 	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@

@@ -16,6 +16,7 @@ HOT_MODULES: Final = [
     "engine/features.py",
     "engine/hands.py",
     "engine/moves.py",
+    "engine/protobuf.py",
     "engine/quick_chance.py",
     "engine/shared_piles.py",
     "engine/simulation.py",
@@ -26,6 +27,21 @@ HOT_MODULES: Final = [
     "engine/games/*/encoding.py",
     "engine/games/*/rules.py",
     "rl/spaces.py",
+    "service/access/policy.py",
+    "service/api/play_session.py",
+    "service/hall/autoplay.py",
+    "service/hall/draft.py",
+    "service/hall/express.py",
+    "service/hall/live.py",
+    "service/hall/moves.py",
+    "service/hall/replica.py",
+    "service/hall/signal.py",
+    "service/hall/turnstile.py",
+    "service/hall/watch.py",
+    "service/match/journal.py",
+    "service/match/position.py",
+    "service/match/referee.py",
+    "service/match/updates.py",
     "service/match/wire.py",
 ]
 LIBRARY: Final = "cardhall.engine._native"
@@ -89,11 +105,11 @@ def _compile(root: Path, folder: Path) -> list[str]:
 
 
 def _gather_sources(root: Path, package: Path) -> None:
-    """Only what the hot modules need typed, so that the build needs none of the dependencies."""
+    """With the generated code left untyped, so that the build needs none of the dependencies."""
     shutil.rmtree(package, ignore_errors=True)
-    shutil.copytree(root / "engine/cardhall", package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "service/match").mkdir(parents=True)
-    shutil.copy2(root / "service/cardhall/service/match/wire.py", package / "service/match")
+    no_caches = shutil.ignore_patterns("__pycache__", "web")
+    shutil.copytree(root / "engine/cardhall", package, ignore=no_caches)
+    shutil.copytree(root / "service/cardhall/service", package / "service", ignore=no_caches)
     (package / "v1.pyi").write_text("def __getattr__(name: str): ...\n")
 
 

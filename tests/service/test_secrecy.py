@@ -16,6 +16,7 @@ from cardhall.service.errors import Refusal
 from cardhall.service.hall import watch
 from cardhall.service.match import position, referee
 from cardhall.service.match.updates import ALL_CARDS
+from tests.support.builds import pure_only
 from tests.support.servers import running_site
 
 SEATS = 3
@@ -237,6 +238,7 @@ def leak_in_summaries(monkeypatch):
     monkeypatch.setattr(finding, "summary_of", leaky)
 
 
+@pure_only
 @pytest.mark.parametrize(
     ("plant", "found_in"),
     [

@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 
+from cardhall.service.hall.express import Express
 from cardhall.service.hall.live import LiveMatch
+from tests.support.builds import pure_only
 from tests.support.simulation import UnreliableStore, simulate
 
 
@@ -36,6 +38,7 @@ def test_a_store_that_drops_a_write_is_caught():
         simulate(1, Forgetful)
 
 
+@pure_only
 def test_publishing_before_the_commit_is_caught(monkeypatch):
     commit = LiveMatch._commit
 
@@ -50,4 +53,18 @@ def test_publishing_before_the_commit_is_caught(monkeypatch):
 
     monkeypatch.setattr(LiveMatch, "_commit", hasty)
     with pytest.raises(AssertionError, match="published before it was committed"):
+        simulate(1)
+
+
+@pure_only
+def test_an_express_that_acknowledges_before_the_commit_is_caught(monkeypatch):
+    add = Express.add
+
+    def hasty(self, match, draft, change, rider):
+        rider.accepted(draft.start.sequence + 1)
+        rider.accepted = rider.failed = lambda _: None
+        add(self, match, draft, change, rider)
+
+    monkeypatch.setattr(Express, "add", hasty)
+    with pytest.raises(AssertionError, match="acknowledged early"):
         simulate(1)

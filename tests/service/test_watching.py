@@ -186,3 +186,28 @@ async def test_after_its_last_request_a_stream_lasts_while_a_seat_is_attached(si
         assert update.match_id == kept.match_id
     assert await stream.call.read() is grpc.aio.EOF
     assert await stream.call.code() is grpc.StatusCode.OK
+
+
+@pytest.mark.parametrize(("fault", "landed"), [("fail", 0), ("land", 1)])
+async def test_one_failed_commit_does_not_spoil_the_moves_sent_with_it(site, fault, landed):
+    seats, stream = [(await new_match(site.client)).seats[1] for _ in range(3)], Stream(site.client)
+    await stream.send(*map(attach, seats))
+    site.store.faults += [None, fault]
+    await stream.send(*(move(seat, 0, tag=tag) for tag, seat in enumerate(seats)))
+    refusal = await stream.reply("refusal")
+    assert (refusal.tag, refusal.refusal.reason) == (1, "STORE_UNAVAILABLE")
+    assert [(await stream.reply("move_accepted")).tag for _ in range(2)] == [0, 2]
+    matches = [await site.client.get_match(seat.match_id) for seat in seats]
+    assert [match.move_number for match in matches] == [1, landed, 1]
+
+    await stream.send(move(seats[1], 0, tag=9))
+    assert (await stream.reply("move_accepted")).tag == 9
+    assert site.server.backend.house.metrics.moves._value.get() == 3 - landed
+
+
+async def test_a_matchs_moves_on_one_stream_are_judged_in_their_order(site):
+    seat, stream = (await new_match(site.client)).seats[1], Stream(site.client)
+    moves = move(seat, 0, index=9, tag=1), move(seat, 0, tag=2), move(seat, 1, tag=3)
+    await stream.send(attach(seat), *moves)
+    assert (await stream.reply("refusal")).refusal.reason == "ILLEGAL_MOVE"
+    assert [(await stream.reply("move_accepted")).tag for _ in range(2)] == [2, 3]

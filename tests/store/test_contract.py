@@ -90,6 +90,16 @@ async def test_a_lost_race_writes_nothing_and_does_not_spoil_its_group(store):
     assert store.healthy
 
 
+async def test_changes_appended_together_land_or_fail_each_by_itself(store):
+    for name in "abc":
+        await store.append(creation(name))
+    batches = [[step("a", 0), step("z", 0)], [step("b", 1), step("c", 0), step("b", 0)]]
+    first, second = await asyncio.gather(*map(store.append_each, batches))
+    assert [type(it) for it in first] == [type(None), Conflict]
+    assert [type(it) for it in second] == [Conflict, type(None), type(None)]
+    assert [(await store.load(name)).journal for name in "abc"] == [b"<a>0", b"<b>0", b"<c>0"]
+
+
 async def test_a_receipt_lands_with_its_change_and_only_once(store):
     receipt = Receipt(b"id", b"print", "a", 1, 2)
     await store.append(replace(creation("a"), receipt=receipt))

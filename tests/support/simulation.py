@@ -16,15 +16,17 @@ from cardhall.service import Limits
 from cardhall.service.api.creating import first_draft
 from cardhall.service.errors import Reason, Refusal
 from cardhall.service.hall import moves
+from cardhall.service.hall.follow import follow
 from cardhall.service.hall.hall import Hall
 from cardhall.service.hall.house import House
-from cardhall.service.hall.watch import Watcher, follow
+from cardhall.service.hall.watch import Watcher
 from cardhall.service.logger import make_logger
 from cardhall.service.match.record import Occupant
 from cardhall.service.match.setup import id_from, new_header
 from cardhall.service.store import Conflict, Stored, StoreError
 from tests.support.clock import FakeClock
 from tests.support.play import SHORT, timing
+from tests.support.stores import one_by_one
 
 
 class UnreliableStore:
@@ -52,6 +54,8 @@ class UnreliableStore:
         record = change.listed.record if change.listed else stored.record
         self.write(change, Stored(stored.journal + change.body, record, change.due))
         await self._trouble("commits that landed but reported failure")
+
+    append_each = one_by_one
 
     def write(self, change, stored):
         self.matches[change.match_id] = change.entry_count, stored

@@ -1,6 +1,13 @@
 """A store that fails on demand."""
 
+import asyncio
+
 from cardhall.service.store import StoreError
+
+
+async def one_by_one(store, changes):
+    """append_each(), for a store whose faults are planted in append()."""
+    return await asyncio.gather(*map(store.append, changes), return_exceptions=True)
 
 
 class FaultyStore:
@@ -24,6 +31,8 @@ class FaultyStore:
         await self._store.append(change)
         if fault == "land":
             raise StoreError("planted: the commit landed, but nobody was told")
+
+    append_each = one_by_one
 
     async def load(self, match_id):
         if self.unreadable:

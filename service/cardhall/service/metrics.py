@@ -1,6 +1,6 @@
 """A server's Prometheus metrics, in a registry of its own."""
 
-from functools import partial
+from functools import cache, partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -15,6 +15,7 @@ class Metrics:
         gauge = partial(Gauge, namespace="cardhall", registry=self.registry)
 
         self.calls = counter("calls", "Calls that have ended.", ["method", "code"])
+        self.calls_of = cache(self.calls.labels)  # Looking labels up costs more than counting.
         self.moves = counter("moves", "Moves committed.")
         self.matches_created = counter("matches_created", "Matches created.")
         self.matches_ended = counter("matches_ended", "Matches that ended.", ["status"])

@@ -11,7 +11,8 @@ from cardhall.arena.entries import Entry
 from cardhall.arena.ledger import Ledger
 from cardhall.arena.standings import summary_of, with_standings
 from cardhall.service.errors import Reason, Refusal
-from cardhall.service.hall.house import House, Signal
+from cardhall.service.hall.house import House
+from cardhall.service.hall.signal import Signal
 from cardhall.service.store import Append, Attendance, Conflict, Receipt, TournamentAppend
 
 T = TypeVar("T")

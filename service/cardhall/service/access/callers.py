@@ -1,6 +1,7 @@
 """From a call's credential to a Caller."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from cardhall.service.access.keys import KEY_PREFIX, Keyring, Scope
 from cardhall.service.access.tokens import Grant, Role, Tokens
@@ -29,7 +30,8 @@ class Caller:
         return self.grant is not None and self.grant.role is role
 
     def organizes(self, tournament_id: str) -> bool:
-        return self.grant == Grant(Role.ORGANIZER, tournament_id=tournament_id)
+        grant = self.grant if self.holds(Role.ORGANIZER) else None
+        return grant is not None and grant.tournament_id == tournament_id
 
 
 class Gate:
@@ -38,6 +40,9 @@ class Gate:
         self.keyring = keyring
         self._loopback = loopback
         self._open_to_all = open_to_all
+        # A seat sends the same token from the same address with every move.
+        self._identity_of = lru_cache(1024)(partial(_identity, tokens))
+        self._known_bearer = lru_cache(4096)(self.bearer_of)
 
     @property
     def trusts_everybody(self) -> bool:
@@ -49,8 +54,7 @@ class Gate:
         return self._open_to_all or self.trusts_everybody
 
     async def identify(self, authorization: str | None, address: str) -> Caller:
-        # Hashed, since the store keeps it for as long as the caller's matches last.
-        identity = self.tokens.sign("address", address.encode())[:8].hex()
+        identity = self._identity_of(address)
         if authorization is None:
             scopes = _EVERYDAY if self.admits_anybody else frozenset()
             return Caller(identity, scopes=scopes, operator=self.trusts_everybody)
@@ -61,7 +65,7 @@ class Gate:
                 Reason.BAD_CREDENTIALS, 'authorization must be "Bearer" and a token or key'
             )
         if not credential.startswith(KEY_PREFIX):
-            return self.bearer_of(credential, identity)
+            return self._known_bearer(credential, identity)
         key = await self.keyring.find(credential)
         if key is None:
             raise revoked_key()
@@ -72,6 +76,11 @@ class Gate:
         if (grant := self.tokens.read(token)) is None:
             raise Refusal(Reason.BAD_CREDENTIALS, "this server did not issue that token or code")
         return Caller(identity, grant=grant)
+
+
+def _identity(tokens: Tokens, address: str) -> str:
+    """Hashed, since the store keeps it for as long as the caller's matches last."""
+    return tokens.sign("address", address.encode())[:8].hex()
 
 
 def revoked_key() -> Refusal:

@@ -11,10 +11,9 @@ from cardhall.service.access.callers import Caller
 from cardhall.service.api.backend import Backend
 from cardhall.service.api.finding import page_token_after, query_for
 from cardhall.service.errors import Reason, Refusal
-from cardhall.service.match.journal import replayed
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
-from cardhall.service.match.replay import full_entry
+from cardhall.service.match.replay import full_entry, replayed
 from cardhall.service.match.updates import ALL_CARDS
 from cardhall.service.match.vantage import Moment, viewer_of
 from cardhall.service.store import Stored

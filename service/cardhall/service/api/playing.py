@@ -8,12 +8,14 @@ from cardhall import v1
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.backend import Backend
+from cardhall.service.api.rush import Rush
 from cardhall.service.clock import timestamp
 from cardhall.service.errors import Reason, Refusal
 from cardhall.service.hall import moves
 from cardhall.service.hall.draft import Draft
+from cardhall.service.hall.follow import follow
 from cardhall.service.hall.live import LiveMatch
-from cardhall.service.hall.watch import Watcher, follow
+from cardhall.service.hall.watch import Watcher
 from cardhall.service.match import referee, wire
 from cardhall.service.match.position import Position
 
@@ -21,24 +23,28 @@ from cardhall.service.match.position import Position
 class Playing:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+        self._rush = Rush()
 
     async def submit_move(
         self, caller: Caller, request: v1.SubmitMoveRequest
     ) -> v1.SubmitMoveResponse:
         match = await self._backend.visit(caller, request.match_id, hurried=True)
+        if self._rush.note(match.id):
+            await self._rush.gather()
         sequence = await self.move(caller, match, request)
         return v1.SubmitMoveResponse(move_number=request.move_number, sequence=sequence)
 
     async def watch_match(
         self, caller: Caller, request: v1.WatchMatchRequest
-    ) -> AsyncGenerator[v1.WatchMatchResponse, None]:
+    ) -> AsyncGenerator[bytes, None]:
+        """Its responses are already serialized."""
         match = await self._backend.visit(caller, request.match_id)
         if caller.seat is None:
             await self._backend.check_unsealed(match)
         async with aclosing(follow(self.watcher(caller, match, request.options))) as updates:
             try:
                 async for update in updates:
-                    yield v1.WatchMatchResponse.FromString(wire.watch_response(update))
+                    yield wire.watch_response(update)
             except Refusal:
                 raise
             except BaseException:

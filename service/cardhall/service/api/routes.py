@@ -103,4 +103,4 @@ def answering(backend: Backend, method: str) -> Iterator[dict[str, str]]:
         house.log.exception("call failed", **facts)
         raise server_fault() from None
     finally:
-        house.metrics.calls.labels(method, code).inc()
+        house.metrics.calls_of(method, code).inc()

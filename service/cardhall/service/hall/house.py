@@ -10,6 +10,8 @@ from cardhall.service.background import Tasks, Workers
 from cardhall.service.clock import Clock
 from cardhall.service.hall.autoplay import Autoplay
 from cardhall.service.hall.draft import Draft
+from cardhall.service.hall.express import Express
+from cardhall.service.hall.signal import Signal
 from cardhall.service.hall.uptime import Uptime
 from cardhall.service.limits import Limits
 from cardhall.service.logger import Logger
@@ -18,36 +20,6 @@ from cardhall.service.metrics import Metrics
 from cardhall.service.store import Append, Conflict, Store, StoreError
 
 _BOT_TABLES_AT_ONCE = 4
-
-
-class Signal:
-    """Counts changes, and tells whoever is listening or waiting."""
-
-    __slots__ = ("listeners", "version")
-
-    def __init__(self) -> None:
-        self.version = 0
-        self.listeners: dict[Callable[[], object], None] = {}
-
-    def fire(self) -> None:
-        self.version += 1
-        for listener in self.listeners:
-            listener()
-
-    def listen(self, listener: Callable[[], object]) -> None:
-        self.listeners[listener] = None
-
-    def stop_listening(self, listener: Callable[[], object]) -> None:
-        del self.listeners[listener]
-
-    async def passed(self, version: int) -> None:
-        if self.version == version:
-            fired = asyncio.Event()
-            self.listen(fired.set)
-            try:
-                await fired.wait()
-            finally:
-                self.stop_listening(fired.set)
 
 
 class House:
@@ -62,6 +34,7 @@ class House:
         self.workers = Workers()
         self.uptime = Uptime(store, clock)
         self.autoplay = Autoplay(limits, self.uptime)
+        self.express = Express(self)
         self.lobby_changed = Signal()
         self.bot_slots = asyncio.Semaphore(_BOT_TABLES_AT_ONCE)
         self.thinking_slots = asyncio.Semaphore(2 * (os.cpu_count() or 1))
@@ -74,9 +47,7 @@ class House:
         try:
             await self.store.append(change)
         except StoreError as error:
-            if not isinstance(error, Conflict):
-                self.metrics.commit_failures.inc()
-                self.log.error("commit failed", match_id=change.match_id, cause=error.cause)
+            self._note_failure(change, error)
             raise
         self.metrics.commit_seconds.observe(perf_counter() - began)
         position = draft.position
@@ -95,6 +66,26 @@ class House:
                 listener(change.match_id, draft.record)
         if draft.start.state is None:
             self.lobby_changed.fire()
+
+    async def commit_moves(self, changes: list[Append]) -> Sequence[Exception | None]:
+        """Write changes that list no match, and give each one's error."""
+        began = perf_counter()
+        try:
+            errors = await self.store.append_each(changes)
+        except Exception as error:
+            errors = [error] * len(changes)
+        if any(errors):
+            for change, outcome in zip(changes, errors, strict=True):
+                if isinstance(outcome, StoreError):
+                    self._note_failure(change, outcome)
+        if not all(errors):
+            self.metrics.commit_seconds.observe(perf_counter() - began)
+        return errors
+
+    def _note_failure(self, change: Append, error: StoreError) -> None:
+        if not isinstance(error, Conflict):
+            self.metrics.commit_failures.inc()
+            self.log.error("commit failed", match_id=change.match_id, cause=error.cause)
 
     def count_new(self, matches: Sequence[Append]) -> None:
         """Account for matches that were written with their tournament, some played to the end."""

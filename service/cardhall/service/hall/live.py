@@ -9,11 +9,11 @@ from cardhall import v1
 from cardhall.service.clock import SECOND, Timer
 from cardhall.service.errors import Refusal
 from cardhall.service.hall.autoplay import think, thinker_of, turn_of
-from cardhall.service.hall.draft import Draft, append_for, listing_of
+from cardhall.service.hall.draft import Draft, listing_of
+from cardhall.service.hall.express import Rider
 from cardhall.service.hall.house import House
 from cardhall.service.hall.replica import Replica
 from cardhall.service.match import referee
-from cardhall.service.match.journal import encode
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
 from cardhall.service.store import Conflict, StoreError
@@ -23,6 +23,7 @@ T = TypeVar("T")
 # What is due later than this needs no timer, since a sweep of the store will find it in time.
 TIMER_HORIZON: Final = 2 * SECOND
 
+_FAR_OFF: Final = 60 * SECOND  # So far beyond the horizon that the clock need not be read again.
 _ATTEMPTS: Final = 10
 
 
@@ -33,6 +34,7 @@ class Overtaken(Conflict):
 class LiveMatch(Replica):
     def __init__(self, match_id: str, house: House) -> None:
         super().__init__(match_id, house)
+        self._autoplay = house.autoplay
         self._timer: Timer | None = None
         self._bot_is_queued = False
 
@@ -55,10 +57,7 @@ class LiveMatch(Replica):
                         raise
 
     async def _attempt(self, act: Callable[[Draft], T], caught_up: bool) -> T:
-        autoplay, position = self._house.autoplay, self.position
-        draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
-        if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
-            autoplay.advance(draft)
+        position, draft = self.position, self._new_draft()
         overdue = draft.positions.copy()
         try:
             answer = act(draft)
@@ -66,32 +65,80 @@ class LiveMatch(Replica):
             # What was overdue stands, since the refusal may speak of it, as of a timeout.
             await self._commit(Draft(position, self.record, draft.now, overdue), caught_up)
             raise
-        autoplay.advance(draft)
+        self._autoplay.advance(draft)
         await self._commit(draft, caught_up)
         return answer
 
+    def _new_draft(self) -> Draft:
+        """With whatever is overdue already in it."""
+        position = self.position
+        draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
+        if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
+            self._autoplay.advance(draft)
+        return draft
+
     async def _commit(self, draft: Draft, caught_up: bool) -> None:
-        position, encoded = draft.position, encode(draft.positions)
-        due = self._house.autoplay.due(position, draft.now)
+        due = self._autoplay.due(draft.position, draft.now)
         if draft.positions or due != self._due:
-            relist = any(not each.made or each.changes_seats for each in draft.positions)
-            listed = listing_of(position, draft.record) if relist else None
-            body = b"".join(encoded)
-            change = append_for(position, draft.start.number, body, due, listed, draft.receipt)
             try:
-                await self._house.commit(change, draft)
+                await self._house.commit(draft.seal(due), draft)
             except StoreError as error:
-                self.stale, news = True, False
-                with suppress(StoreError):
-                    news = await self._catch_up()  # Watchers must hear of whatever landed.
-                if news and isinstance(error, Conflict):
-                    raise Overtaken(error.cause) from None
+                await self._look_after(error)
                 raise
-            self.record, self._due, self._minding = draft.record, due, True
-            self._publish(draft.positions, encoded)
+            self._adopt(draft)
         elif self._house.peers and not caught_up and await self._catch_up():
             raise Overtaken("the match has moved on")  # No write has vouched for memory.
         self._schedule()
+
+    def _adopt(self, draft: Draft) -> None:
+        self.record, self._due, self._minding = draft.record, draft.due, True
+        self._publish(draft.positions, draft.encoded)
+
+    async def _look_after(self, error: Exception) -> None:
+        """Find out what a failed commit left in the store."""
+        self.stale, news = True, False
+        with suppress(StoreError):
+            news = await self._catch_up()  # Watchers must hear of whatever landed.
+        if news and isinstance(error, Conflict):
+            raise Overtaken(error.cause) from None
+
+    # The same path in three steps, for hall/express.py
+
+    def draft_at_once(self) -> Draft | None:
+        """An empty draft, if there is nothing to wait for and nothing overdue."""
+        if self.stale or self._turnstile.locked():
+            return None
+        if self._house.peers and self._house.uptime.is_silent():
+            return None
+        draft = self._new_draft()
+        return None if draft.positions else draft
+
+    def send(self, draft: Draft, rider: Rider) -> bool:
+        """Start to commit a draft just begun, unless it holds more than plain moves."""
+        self._autoplay.advance(draft)
+        if draft.relists:
+            return False
+        change = draft.seal(self._autoplay.due(draft.position, draft.now))
+        if not self._turnstile.try_to_enter():
+            return False
+        self._house.express.add(self, draft, change, rider)
+        return True
+
+    def conclude(self, draft: Draft) -> None:
+        try:
+            self._adopt(draft)
+            if self._timer or (draft.due or 0) <= draft.now + _FAR_OFF:
+                self._schedule()
+        finally:
+            self._turnstile.leave()
+
+    async def abandon(self, error: Exception) -> None:
+        try:
+            await self._look_after(error)
+        finally:
+            self._turnstile.leave()
+
+    # Loading
 
     async def load(self) -> None:
         await self._house.tasks.finish(self._load())
@@ -149,7 +196,8 @@ class LiveMatch(Replica):
 
     async def _let_bots_play(self, asked: Position) -> None:
         """Tables of bots queue for a few slots, or thousands of them would crowd out players."""
-        house, thinker, index = self._house, thinker_of(asked), None
+        house, thinker = self._house, thinker_of(asked)
+        index: int | None = None
 
         def move(draft: Draft) -> None:
             self._bot_is_queued = False

@@ -1,11 +1,13 @@
 """A player's move, made at most once however often it is sent."""
 
+import asyncio
 from collections.abc import Callable
 
 from cardhall import v1
 from cardhall.service.errors import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.service.hall.draft import Draft
-from cardhall.service.hall.live import LiveMatch
+from cardhall.service.hall.express import Rider
+from cardhall.service.hall.live import LiveMatch, Overtaken
 from cardhall.service.match import referee
 from cardhall.service.match.position import PLAYER, TIMEOUT, Position
 
@@ -17,12 +19,14 @@ async def submit(
 
     `seat_in` gives the caller's seat, or refuses if by then its token is void.
     """
-    if not request.HasField("move_number"):
-        raise bad_request("move_number", "is required: give that of the update you are answering")
-    if (given := request.WhichOneof("choice")) is None:
-        raise bad_request("move", "or index is required")
-    choice = request.index if given == "index" else request.move
-    number = request.move_number
+    number, choice = _number_in(request), _choice_in(request)
+    waiter = _Waiter()
+    if send(match, request, seat_in, waiter):
+        outcome = await waiter.outcome
+        if isinstance(outcome, int):
+            return outcome
+        if not isinstance(outcome, Overtaken):
+            raise outcome
 
     def move(draft: Draft) -> int | None:
         position = draft.position
@@ -35,6 +39,50 @@ async def submit(
         return position.sequence + 1
 
     return await match.change(move) or _made_before(match, seat_in(match.position), number, choice)
+
+
+def send(
+    match: LiveMatch,
+    request: v1.SubmitMoveRequest,
+    seat_in: Callable[[Position], int],
+    rider: Rider,
+) -> bool:
+    """Start a move by the express. If this is False nothing was done, and submit() will say why."""
+    try:
+        draft = match.draft_at_once()
+        if draft is None or _number_in(request) != draft.start.move_number:
+            return False
+        start = draft.start
+        draft.add(referee.move(start, draft.now, seat_in(start), _choice_in(request), PLAYER))
+        return match.send(draft, rider)
+    except Refusal:
+        return False
+
+
+class _Waiter(Rider):
+    def __init__(self) -> None:
+        self.outcome: asyncio.Future[int | Exception] = asyncio.get_running_loop().create_future()
+
+    def accepted(self, sequence: int) -> None:
+        if not self.outcome.cancelled():
+            self.outcome.set_result(sequence)
+
+    def failed(self, error: Exception) -> None:
+        if not self.outcome.cancelled():
+            self.outcome.set_result(error)
+
+
+def _number_in(request: v1.SubmitMoveRequest) -> int:
+    number: int = request.move_number
+    if not number and not request.HasField("move_number"):
+        raise bad_request("move_number", "is required: give that of the update you are answering")
+    return number
+
+
+def _choice_in(request: v1.SubmitMoveRequest) -> int | v1.GameMove:
+    if (given := request.WhichOneof("choice")) is None:
+        raise bad_request("move", "or index is required")
+    return request.index if given == "index" else request.move
 
 
 def _made_before(match: LiveMatch, seat: int, number: int, choice: int | v1.GameMove) -> int:

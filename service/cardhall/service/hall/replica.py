@@ -3,20 +3,25 @@
 import asyncio
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from cardhall import v1
 from cardhall.bots import thinks
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.service.errors import unknown_match
-from cardhall.service.hall.house import House, Signal
-from cardhall.service.match.journal import Journal, encode, replayed
+from cardhall.service.hall.house import House
+from cardhall.service.hall.signal import Signal
+from cardhall.service.hall.turnstile import Turnstile
+from cardhall.service.match.journal import Journal, encode
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
-from cardhall.service.match.replay import redo
+from cardhall.service.match.replay import redo, replayed
 from cardhall.service.store import Head
 
 _MOST_POSITIONS_KEPT: Final = 64
 
 
+@mypyc_attr(weakrefs=True)
 class Replica:
     position: Position  # The latest that is known to be committed.
     record: Record
@@ -29,7 +34,7 @@ class Replica:
         self.deleted = False
         self.used_at = 0
         self._house = house
-        self._turnstile = asyncio.Lock()
+        self._turnstile = Turnstile()
         self._due: int | None = None
         self._minding = True  # What falls due is left to the server that wrote last.
         self._queued_refresh: asyncio.Task[None] | None = None
@@ -81,7 +86,7 @@ class Replica:
         self.record, self._due = stored.record, stored.due
         if known is None:
             opening = Position.opening(log.header)
-            self._advance_to(opening, *encode([opening]))
+            self._advance_to(opening, encode([opening])[0])
         if entries := [entry for entry in log.entries if entry.number > self.position.number]:
             await self._replay(entries)
             self._minding = known is None or not peers
@@ -94,13 +99,13 @@ class Replica:
         self._latest = []
         keep = self.changed.listeners and len(entries) <= _MOST_POSITIONS_KEPT
         async for position in replayed(self.position, entries):
-            self._advance_to(position, *encode([position]))
+            self._advance_to(position, encode([position])[0])
             if keep:
                 self._latest.append(position)
 
     def _publish(self, positions: list[Position], encoded: list[bytes]) -> None:
-        for position, part in zip(positions, encoded, strict=True):
-            self._advance_to(position, part)
+        for index, position in enumerate(positions):
+            self._advance_to(position, encoded[index])
         self._latest = positions if self.changed.listeners else []
         self.changed.fire()
 

@@ -33,12 +33,16 @@ class Uptime:
                 self._alive_at, self._outages = max(self._alive_at, alive_at or 0), outages
             await self._beat(now, self._silence(now), always=not self._store.healthy)
 
+    def is_silent(self) -> bool:
+        return self._silence(self._clock.now()) is not None
+
     async def explain_silence(self) -> None:
         """If this server has been away, find out whether its peers were too."""
         if not self._silence(self._clock.now()):
             return
         if not self._beating.locked():
-            return await self.beat()
+            await self.beat()
+            return
         async with self._beating:  # One try serves all who were waiting.
             if self._silence(self._clock.now()):
                 raise StoreError("the latest beat did not land")

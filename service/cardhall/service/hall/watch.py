@@ -1,14 +1,13 @@
 """Following a match. A watcher is only a place in the log, so a slow one holds nothing up."""
 
-import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from typing import Final
 
 from cardhall import v1
 from cardhall.service.clock import Clock
 from cardhall.service.errors import Reason, Refusal, unknown_match
 from cardhall.service.hall.live import LiveMatch
-from cardhall.service.match.position import Position
+from cardhall.service.match.position import Position, Seat
 from cardhall.service.match.updates import encoded_events, encoded_update
 
 _MOST_EVENTS_IN_AN_UPDATE: Final = 500
@@ -16,12 +15,7 @@ _ENTRIES_AT_A_TIME: Final = 50
 
 
 class Watcher:
-    """Gives a viewer's updates for as long as `check_access` accepts the match's position."""
-
-    __slots__ = (
-        *("_check_access", "_clock", "_cursor", "_enough", "_events", "_seats_changed", "_seen"),
-        *("behind", "ended", "match", "viewer"),
-    )
+    """Gives a viewer's updates for as long as `check_access` accepts the match's seats."""
 
     def __init__(
         self,
@@ -35,6 +29,7 @@ class Watcher:
         self.behind = True  # Whether the latest next_update() stopped short of the present.
         self.ended = False
         self._clock, self._check_access = clock, check_access
+        self._checked: tuple[Seat, ...] = ()
         self._enough = 1 if options.each_move else _MOST_EVENTS_IN_AN_UPDATE
         self._seen = _first_seen(match.position, options)
         self._cursor = match.position
@@ -48,7 +43,9 @@ class Watcher:
         match, latest, position = self.match, self.match.position, self._cursor
         if match.deleted:
             raise unknown_match(match.id)
-        self._check_access(latest)
+        if latest.seats is not self._checked:
+            self._check_access(latest)
+            self._checked = latest.seats
         self.behind, last = True, position.number + _ENTRIES_AT_A_TIME
         while position.number < latest.number:
             position = self._cursor = match.position_after(position)
@@ -74,26 +71,8 @@ class Watcher:
     def _update(self, with_moves: bool) -> bytes:
         events, record = self._events, self.match.record if self._seats_changed else None
         self._events, self._seats_changed = [], False
-        return encoded_update(
-            self._cursor, self.viewer, events, self._clock.now(), with_moves, record
-        )
-
-
-async def follow(watcher: Watcher) -> AsyncGenerator[bytes, None]:
-    """Its updates, until the match is over."""
-    changed, news = watcher.match.changed, asyncio.Event()
-    changed.listen(news.set)
-    try:
-        while not watcher.ended:
-            news.clear()
-            if (update := watcher.next_update()) is not None:
-                yield update
-            if watcher.behind:
-                await asyncio.sleep(0)
-            elif not watcher.ended:
-                await news.wait()
-    finally:
-        changed.stop_listening(news.set)
+        now = self._clock.now() if self._cursor.setup.timing.clocked else 0
+        return encoded_update(self._cursor, self.viewer, events, now, with_moves, record)
 
 
 def _first_seen(position: Position, options: v1.WatchOptions) -> int:

@@ -1,15 +1,12 @@
 """A match's log in its stored form: one serialized v1.Log with no events, grown by appending."""
 
-import asyncio
 from array import array
 from collections.abc import AsyncIterator, Iterable
 
 from cardhall import v1
 from cardhall.service.match import wire
 from cardhall.service.match.position import Position
-from cardhall.service.match.replay import redo
-
-_ENTRIES_BETWEEN_YIELDS = 50
+from cardhall.service.match.replay import replayed
 
 
 def encode(positions: Iterable[Position]) -> list[bytes]:
@@ -22,22 +19,8 @@ def encode(positions: Iterable[Position]) -> list[bytes]:
     ]
 
 
-async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
-    """The position after each stored entry. A long log does not hold up the event loop."""
-    position = start
-    for entry in entries:
-        position = redo(position, entry)
-        if position.entry != entry:
-            raise ValueError(f"entry {entry.number} of match {start.setup.match_id} is damaged")
-        yield position
-        if position.number % _ENTRIES_BETWEEN_YIELDS == 0:
-            await asyncio.sleep(0)
-
-
 class Journal:
     """The committed log of a match in memory, at a few dozen bytes an entry."""
-
-    __slots__ = ("_bytes", "_ends", "_move_entries", "_move_indexes")
 
     def __init__(self) -> None:
         self._bytes = bytearray()

@@ -1,9 +1,10 @@
 """A match as it stands after one entry of its log."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, Final, TypeAlias
+from typing import Final, TypeAlias
+
+from mypy_extensions import mypyc_attr
 
 from cardhall import v1
 from cardhall.engine import Chance, Event, State
@@ -16,18 +17,37 @@ FORCED: Final = v1.MoveMade.CAUSE_FORCED
 TIMEOUT: Final = v1.MoveMade.CAUSE_TIMEOUT
 COPIED: Final = v1.MoveMade.CAUSE_COPIED
 
+_WAITING: Final = v1.MATCH_STATUS_WAITING
+_RUNNING: Final = v1.MATCH_STATUS_RUNNING
 
-@dataclass(slots=True)
+
+@mypyc_attr(serializable=True)
 class Made:
     """A move that an entry records."""
 
-    seat: int
-    index: int
-    cause: Cause
-    encoded: bytes  # The MoveMade.
-    time: bytes  # The entry's Timestamp.
+    __slots__ = ("cause", "encoded", "index", "seat", "time")
+
+    def __init__(self, seat: int, index: int, cause: Cause, encoded: bytes, time: bytes) -> None:
+        self.seat = seat
+        self.index = index
+        self.cause = cause
+        self.encoded = encoded  # The MoveMade.
+        self.time = time  # The entry's Timestamp.
 
 
+@mypyc_attr(serializable=True)
+class Common:
+    """The parts of a position's update that are the same for every seat and spectator."""
+
+    __slots__ = ("events", "progress", "table")
+
+    def __init__(self, events: list[bytes], progress: bytes) -> None:
+        self.events = events  # As a spectator sees them.
+        self.progress = progress
+        self.table = b""
+
+
+@mypyc_attr(native_class=False)
 @dataclass(frozen=True, slots=True)
 class Seat:
     bank: int
@@ -40,41 +60,45 @@ class Seat:
     forfeited: bool = False
 
 
-@dataclass(slots=True)
+@mypyc_attr(serializable=True)
 class Position:
-    """Never changed once made, so a failed commit has nothing to undo and readers need no lock."""
+    """Never changed once the referee gives it out, so a failed commit has nothing to undo."""
 
-    setup: Setup
-    seats: tuple[Seat, ...]
-    chance: Chance
-    time: int
-    digest: bytes
-    state: State | None = None
-    turn_start: int = 0  # When the seat to act begins to spend time.
-    pause_end: int = 0
-    sequence: int = 0
+    def __init__(
+        self, setup: Setup, seats: tuple[Seat, ...], chance: Chance, time: int, digest: bytes
+    ) -> None:
+        self.setup = setup
+        self.seats = seats
+        self.chance = chance
+        self.time = time
+        self.digest = digest
+        self.state: State | None = None
+        self.turn_start = 0  # When the seat to act begins to spend time.
+        self.pause_end = 0
+        self.sequence = 0
+        self.outcome: v1.Outcome | None = None
 
-    # The latest entry. Before the first, its number is 0 and it has no kind.
-    number: int = 0
-    kind: str | None = None
-    encoded: bytes = b""  # The LogEntry, without its events.
-    events: Sequence[Event] = ()  # What it made happen, with every card showing.
-    made: Made | None = None
+        # The latest entry. Before the first, its number is 0 and it has no kind.
+        self.number = 0
+        self.kind: str | None = None
+        self.encoded = b""  # The LogEntry, without its events.
+        self.events: list[Event] = []  # What it made happen, with every card showing.
+        self.made: Made | None = None
 
-    outcome: v1.Outcome | None = None
+        self.common: Common | None = None  # What updates.py has made of it.
 
-    # Read several times a move, so worked out once.
-    is_over: bool = field(init=False)
-    move_number: int = field(init=False)
-    seat_to_act: int | None = field(init=False)
-    common: Any = field(init=False)  # What updates.py has made of it for all viewers alike.
-
-    def __post_init__(self) -> None:
-        state = self.state
-        self.is_over = self.outcome is not None
-        self.move_number = 0 if state is None else state.move_number
-        self.seat_to_act = None if state is None or self.is_over else state.seat_to_act
-        self.common = None
+    def followed_by(self, kind: str, encoded: bytes, time: int, sequence: int) -> "Position":
+        """The position after one more entry, for the referee to finish."""
+        digest = sha256(self.digest + encoded).digest()
+        after = Position(self.setup, self.seats, self.chance, time, digest)
+        after.state = self.state
+        after.turn_start = self.turn_start
+        after.pause_end = self.pause_end
+        after.sequence = sequence
+        after.number = self.number + 1
+        after.kind = kind
+        after.encoded = encoded
+        return after
 
     @classmethod
     def opening(cls, header: v1.LogHeader) -> "Position":
@@ -86,6 +110,18 @@ class Position:
             time=millis(header.create_time),
             digest=sha256(header.SerializeToString(deterministic=True)).digest(),
         )
+
+    @property
+    def is_over(self) -> bool:
+        return self.outcome is not None
+
+    @property
+    def move_number(self) -> int:
+        return 0 if self.state is None else self.state.move_number
+
+    @property
+    def seat_to_act(self) -> int | None:
+        return None if self.state is None or self.outcome is not None else self.state.seat_to_act
 
     @property
     def entry(self) -> v1.LogEntry:
@@ -102,7 +138,7 @@ class Position:
     def status(self) -> v1.MatchStatus.ValueType:
         if self.outcome is not None:
             return self.outcome.status
-        return v1.MATCH_STATUS_WAITING if self.state is None else v1.MATCH_STATUS_RUNNING
+        return _WAITING if self.state is None else _RUNNING
 
     @property
     def open_seats(self) -> list[int]:

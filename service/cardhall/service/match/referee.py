@@ -5,7 +5,6 @@ Live play, loading and verifying all go through here, so they cannot disagree.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import sha256
 from typing import Any
 
 from cardhall import v1
@@ -45,14 +44,14 @@ def join(
     seats = _with_seat(
         before, seat, taken=True, bot=bot, generation=generation, fill_time=fill_time
     )
-    return _after(before, time, v1.LogEntry(join=joined), seats=seats)
+    return _after(before, time, v1.LogEntry(join=joined), seats)
 
 
 def leave(before: Position, time: int, seat: int) -> Position:
     _check_waiting(before, "the match has started; resign instead")
     _check_player(before, seat)
     seats = _with_seat(before, seat, taken=False, forced_moves=False, fill_time=None)
-    return _after(before, time, v1.LogEntry(leave=v1.SeatLeft(seat=seat)), seats=seats)
+    return _after(before, time, v1.LogEntry(leave=v1.SeatLeft(seat=seat)), seats)
 
 
 def start(before: Position, time: int) -> Position:
@@ -63,7 +62,9 @@ def start(before: Position, time: int) -> Position:
     events: list[Event] = []
     state = setup.game.start(len(before.seats), setup.options, before.chance, events)
     entry = v1.LogEntry(start=v1.MatchStarted(commitment=commitment_to(setup.header.secret)))
-    return _after(before, time, entry, events, state=state, turn_start=time)
+    after = _after(before, time, entry, before.seats, events)
+    after.state, after.turn_start = state, time
+    return after
 
 
 def move(
@@ -78,8 +79,8 @@ def move(
     index = index_of(before, choice)
     chosen = state.legal_moves()[index]
     events: list[Event] = []
-    after = state.clone()
-    after.apply(chosen, events)
+    played = state.clone()
+    played.apply(chosen, events)
 
     setup, seats = before.setup, before.seats
     timing = setup.timing
@@ -90,29 +91,18 @@ def move(
         seats = (
             _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
         )
-    pauses = timing.round_pause and after.round != state.round and cause != COPIED
+    pauses = timing.round_pause and played.round != state.round and cause != COPIED
     pause_end = time + timing.round_pause if pauses else 0
 
     bank = seats[seat].bank if timing.clocked else None
     encoded = wire.move_made(seat, state.move_number, setup.codec.move_bytes(chosen), cause, bank)
     made = Made(seat, index, cause, encoded, wire.span(time))
     entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
-    return Position(
-        setup,
-        seats,
-        before.chance,
-        time,
-        sha256(before.digest + entry).digest(),
-        after,
-        turn_start=pause_end or time,
-        pause_end=pause_end,
-        sequence=before.sequence + 1 + len(events),
-        number=before.number + 1,
-        kind="move",
-        encoded=entry,
-        events=events,
-        made=made,
-    )
+    after = before.followed_by("move", entry, time, before.sequence + 1 + len(events))
+    after.state, after.seats = played, seats
+    after.turn_start, after.pause_end = pause_end or time, pause_end
+    after.events, after.made = events, made
+    return after
 
 
 def forfeit(
@@ -126,7 +116,7 @@ def forfeit(
     ):
         raise bad_request("reason", f"does not apply to seat {seat}")
     entry = v1.LogEntry(forfeit=v1.SeatForfeited(seat=seat, reason=reason))
-    return _after(before, time, entry, seats=_with_seat(before, seat, forfeited=True))
+    return _after(before, time, entry, _with_seat(before, seat, forfeited=True))
 
 
 def credit_clock(before: Position, time: int, credit: int) -> Position:
@@ -134,7 +124,9 @@ def credit_clock(before: Position, time: int, credit: int) -> Position:
     if not 0 < credit <= time - before.time:
         raise bad_request("credit", "must lie within the time since the entry before")
     entry = v1.LogEntry(clock_credit=v1.ClockCredited(credit=duration(credit)))
-    return _after(before, time, entry, turn_start=before.turn_start + credit)
+    after = _after(before, time, entry, before.seats)
+    after.turn_start += credit
+    return after
 
 
 def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
@@ -149,21 +141,23 @@ def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
         reseed=v1.Reseeded(commitment=commitment_to(secret)),
         secret=v1.Secret(seed=secret.seed, salt=secret.salt),
     )
-    return _after(before, time, entry, events, state=state, chance=chance)
+    after = _after(before, time, entry, before.seats, events)
+    after.state, after.chance = state, chance
+    return after
 
 
 def reissue_token(before: Position, time: int, seat: int) -> Position:
     check_not_over(before)
     _check_player(before, seat)
     seats = _with_seat(before, seat, generation=before.seats[seat].generation + 1)
-    return _after(before, time, v1.LogEntry(token_reissue=v1.TokenReissued(seat=seat)), seats=seats)
+    return _after(before, time, v1.LogEntry(token_reissue=v1.TokenReissued(seat=seat)), seats)
 
 
 def set_forced_moves(before: Position, time: int, seat: int, enabled: bool) -> Position:
     check_not_over(before)
     _check_player(before, seat)
     entry = v1.LogEntry(forced_moves=v1.ForcedMovesSet(seat=seat, enabled=enabled))
-    return _after(before, time, entry, seats=_with_seat(before, seat, forced_moves=enabled))
+    return _after(before, time, entry, _with_seat(before, seat, forced_moves=enabled))
 
 
 def end(before: Position, time: int, status: v1.MatchStatus.ValueType) -> Position:
@@ -180,9 +174,10 @@ def end(before: Position, time: int, status: v1.MatchStatus.ValueType) -> Positi
     elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
         raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
     entry = v1.LogEntry(end=v1.MatchEnded(outcome=outcome))
-    after = _after(before, time, entry, outcome=outcome)
+    after = _after(before, time, entry, before.seats)
     entry.end.digest = after.digest.hex()
-    return replace(after, encoded=entry.SerializeToString(deterministic=True))
+    after.outcome, after.encoded = outcome, entry.SerializeToString(deterministic=True)
+    return after
 
 
 def index_of(position: Position, choice: int | v1.GameMove) -> int:
@@ -267,7 +262,11 @@ def _with_seat(position: Position, seat: int, **changes: Any) -> tuple[Seat, ...
 
 
 def _after(
-    before: Position, time: int, entry: v1.LogEntry, events: Sequence[Event] = (), **changes: Any
+    before: Position,
+    time: int,
+    entry: v1.LogEntry,
+    seats: tuple[Seat, ...],
+    events: Sequence[Event] = (),
 ) -> Position:
     entry.number = before.number + 1
     entry.time.CopyFrom(timestamp(time))
@@ -276,15 +275,6 @@ def _after(
         entry.sequence = sequence + 1
         sequence += 1 + len(events)
     encoded = entry.SerializeToString(deterministic=True)
-    return replace(
-        before,
-        time=time,
-        digest=sha256(before.digest + encoded).digest(),
-        sequence=sequence,
-        number=entry.number,
-        kind=entry.WhichOneof("kind"),
-        encoded=encoded,
-        events=events,
-        made=None,
-        **changes,
-    )
+    after = before.followed_by(str(entry.WhichOneof("kind")), encoded, time, sequence)
+    after.seats, after.events = seats, list(events)
+    return after

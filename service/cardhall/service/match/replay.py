@@ -1,10 +1,15 @@
 """From entries back to positions."""
 
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+
 from cardhall import v1
 from cardhall.service.clock import millis
 from cardhall.service.errors import bad_request
 from cardhall.service.match import referee, wire
 from cardhall.service.match.position import Position
+
+_ENTRIES_BETWEEN_YIELDS = 50
 
 
 def redo(before: Position, entry: v1.LogEntry) -> Position:
@@ -37,6 +42,18 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
         case "end":
             return referee.end(before, time, entry.end.outcome.status)
     raise bad_request("entry", "does not say what happened")
+
+
+async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
+    """The position after each stored entry. A long log does not hold up the event loop."""
+    position = start
+    for entry in entries:
+        position = redo(position, entry)
+        if position.entry != entry:
+            raise ValueError(f"entry {entry.number} of match {start.setup.match_id} is damaged")
+        yield position
+        if position.number % _ENTRIES_BETWEEN_YIELDS == 0:
+            await asyncio.sleep(0)
 
 
 def full_entry(position: Position) -> v1.LogEntry:

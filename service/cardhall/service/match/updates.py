@@ -1,7 +1,6 @@
 """What a viewer is sent. Every message is built up from what that viewer may know."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any, Final, Literal
 
@@ -9,7 +8,7 @@ from cardhall import v1
 from cardhall.engine import CardsMoved, Event
 from cardhall.service.clock import timestamp
 from cardhall.service.match import wire
-from cardhall.service.match.position import FORCED, PLAYER, Position
+from cardhall.service.match.position import FORCED, PLAYER, Common, Position
 from cardhall.service.match.record import Occupant, Record
 from cardhall.service.match.setup import commitment_to
 
@@ -32,15 +31,6 @@ _EVENT_FOR_ENTRY: Final = {
     "token_reissue": "token_reissued",
     "end": "match_ended",
 }
-
-
-@dataclass(slots=True)
-class _Common:
-    """The parts of a position's update that are the same for every seat and spectator."""
-
-    events: list[bytes]  # As a spectator sees them.
-    progress: bytes
-    table: bytes | None = None
 
 
 def events_of(position: Position, viewer: Viewer) -> list[v1.Event]:
@@ -68,14 +58,15 @@ def encoded_events(position: Position, viewer: Viewer) -> list[bytes]:
 def encoded_update(
     position: Position,
     viewer: Viewer,
-    events: Iterable[bytes],
+    events: list[bytes],
     now: int,
     with_moves: bool,
     seats_from: Record | None,
 ) -> bytes:
     setup, state, common = position.setup, position.state, _common(position)
     seat = None if viewer is ALL_CARDS else viewer
-    parts = [common.progress, wire.update_news(seat, events)]
+    parts = [common.progress]
+    wire.add_news(seat, events, parts)
     if seats_from is not None:
         seats = _public_seats(position)
         personalize(seats, seats_from.occupants, position, seat)
@@ -88,18 +79,18 @@ def encoded_update(
         table = codec.table_bytes(state.open_view())
     else:
         table = common.table = common.table or codec.table_bytes(state.view(None))
-    parts.append(wire.update_view(codec.view_bytes(state.hand_of(seat), table)))
+    wire.add_view(codec.view_bytes(state.hand_of(seat), table), parts)
     to_act = position.seat_to_act
     if with_moves and to_act is not None and (viewer == to_act or viewer is ALL_CARDS):
-        parts.append(wire.update_moves(map(codec.legal_move_bytes, state.legal_moves())))
+        wire.add_moves([codec.legal_move_bytes(it) for it in state.legal_moves()], parts)
     if setup.timing.clocked:
         banks = [each.bank for each in position.seats]
         parts.append(wire.update_clock(position.turn_start, position.deadline, banks, now))
     return b"".join(parts)
 
 
-def _common(position: Position) -> _Common:
-    common: _Common | None = position.common
+def _common(position: Position) -> Common:
+    common = position.common
     if common is None:
         progress = wire.update_progress(
             position.setup.match_id,
@@ -113,7 +104,7 @@ def _common(position: Position) -> _Common:
             progress += v1.Update(
                 outcome=position.outcome, pause_end_time=pause_end
             ).SerializeToString()
-        common = position.common = _Common(_spectators_events(position), progress)
+        common = position.common = Common(_spectators_events(position), progress)
     return common
 
 

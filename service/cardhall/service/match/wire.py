@@ -29,29 +29,49 @@ _REPLY: Final = _fields(v1.PlayReply)
 _ACCEPTED: Final = _fields(v1.SubmitMoveResponse)
 
 
+class _Spans:
+    """Remembers the last, since the moves of a batch have the same time."""
+
+    def __init__(self) -> None:
+        self.last = 0, b""
+
+
+_SPANS: Final = _Spans()
+
+
 def span(millis: int) -> bytes:
     """A Timestamp or a Duration, which are written alike."""
-    return _TIME["seconds"].number(millis // 1000) + _TIME["nanos"].number(
-        millis % 1000 * 1_000_000
-    )
+    known, encoded = _SPANS.last
+    if known != millis:
+        nanos = millis % 1000 * 1_000_000
+        encoded = _TIME["seconds"].number(millis // 1000) + _TIME["nanos"].number(nanos)
+        _SPANS.last = millis, encoded
+    return encoded
 
 
 # Entries. The digest covers these bytes, so their fields are in number order.
 
 
 def move_made(seat: int, move_number: int, move: bytes, cause: int, bank: int | None) -> bytes:
-    return (
-        _MADE["seat"].number(seat)
-        + _MADE["move_number"].number(move_number)
-        + _MADE["move"].wrap(move)
-        + _MADE["cause"].number(cause)
-        + (b"" if bank is None else _MADE["bank_left"].wrap(span(bank)))
+    return b"%b%b%b%b%b%b" % (
+        _MADE["seat"].number(seat),
+        _MADE["move_number"].number(move_number),
+        _MADE["move"].head(len(move)),
+        move,
+        _MADE["cause"].number(cause),
+        b"" if bank is None else _MADE["bank_left"].wrap(span(bank)),
     )
 
 
 def move_entry(number: int, sequence: int, time: bytes, made: bytes) -> bytes:
-    head = _ENTRY["number"].number(number) + _ENTRY["time"].wrap(time)
-    return head + _ENTRY["sequence"].number(sequence) + _ENTRY["move"].wrap(made)
+    return b"%b%b%b%b%b%b" % (
+        _ENTRY["number"].number(number),
+        _ENTRY["time"].head(len(time)),
+        time,
+        _ENTRY["sequence"].number(sequence),
+        _ENTRY["move"].head(len(made)),
+        made,
+    )
 
 
 def entry_with_events(entry: bytes, events: Iterable[bytes]) -> bytes:
@@ -66,15 +86,21 @@ def log_of_entry(entry: bytes) -> bytes:
 
 
 def move_event(sequence: int, time: bytes, made: bytes) -> bytes:
-    return _event_head(sequence, time) + _EVENT["move_made"].wrap(made)
+    return _event(sequence, time, _EVENT["move_made"], made)
 
 
 def game_event(sequence: int, time: bytes, event: bytes) -> bytes:
-    return _event_head(sequence, time) + _EVENT["game_event"].wrap(event)
+    return _event(sequence, time, _EVENT["game_event"], event)
 
 
-def _event_head(sequence: int, time: bytes) -> bytes:
-    return _EVENT["sequence"].number(sequence) + _EVENT["time"].wrap(time)
+def _event(sequence: int, time: bytes, field: Field, what: bytes) -> bytes:
+    return b"%b%b%b%b%b" % (
+        _EVENT["sequence"].number(sequence),
+        _EVENT["time"].head(len(time)),
+        time,
+        field.head(len(what)),
+        what,
+    )
 
 
 # The parts of an Update, to be joined in any order.
@@ -83,27 +109,35 @@ def _event_head(sequence: int, time: bytes) -> bytes:
 def update_progress(
     match_id: str, sequence: int, move_number: int, status: int, seat_to_act: int | None
 ) -> bytes:
-    return (
-        _UPDATE["match_id"].wrap(match_id.encode())
-        + _UPDATE["sequence"].number(sequence)
-        + _UPDATE["move_number"].number(move_number)
-        + _UPDATE["status"].number(status)
-        + _UPDATE["seat_to_act"].number(seat_to_act)
+    return b"%b%b%b%b%b" % (
+        _UPDATE["match_id"].wrap(match_id.encode()),
+        _UPDATE["sequence"].number(sequence),
+        _UPDATE["move_number"].number(move_number),
+        _UPDATE["status"].number(status),
+        _UPDATE["seat_to_act"].number(seat_to_act),
     )
 
 
-def update_news(seat: int | None, events: Iterable[bytes]) -> bytes:
+def add_news(seat: int | None, events: list[bytes], parts: list[bytes]) -> None:
     field = _UPDATE["events"]
-    return _UPDATE["seat"].number(seat) + b"".join([field.wrap(event) for event in events])
+    parts.append(_UPDATE["seat"].number(seat))
+    for event in events:
+        parts.append(field.head(len(event)))
+        parts.append(event)
 
 
-def update_view(view: bytes) -> bytes:
-    return _UPDATE["view"].wrap(view)
+def add_view(view: bytes, parts: list[bytes]) -> None:
+    parts.append(_UPDATE["view"].head(len(view)))
+    parts.append(view)
 
 
-def update_moves(moves: Iterable[bytes]) -> bytes:
+def add_moves(moves: list[bytes], parts: list[bytes]) -> None:
     field, index = _UPDATE["legal_moves"], _LEGAL["index"]
-    return b"".join([field.wrap(index.number(place) + move) for place, move in enumerate(moves)])
+    for place, move in enumerate(moves):
+        number = index.number(place)
+        parts.append(field.head(len(number) + len(move)))
+        parts.append(number)
+        parts.append(move)
 
 
 def update_clock(turn_start: int, deadline: int | None, banks: list[int], now: int) -> bytes:
@@ -123,11 +157,12 @@ def watch_response(update: bytes) -> bytes:
 
 
 def update_reply(update: bytes) -> bytes:
-    return _RESPONSE["replies"].wrap(_REPLY["update"].wrap(update))
+    head = _REPLY["update"].head(len(update))
+    return b"%b%b%b" % (_RESPONSE["replies"].head(len(head) + len(update)), head, update)
 
 
 def accepted_reply(tag: int, move_number: int, sequence: int) -> bytes:
     accepted = _ACCEPTED["move_number"].number(move_number) + _ACCEPTED["sequence"].number(sequence)
-    return _RESPONSE["replies"].wrap(
-        _REPLY["tag"].number(tag) + _REPLY["move_accepted"].wrap(accepted)
-    )
+    tagged, head = _REPLY["tag"].number(tag), _REPLY["move_accepted"].head(len(accepted))
+    length = len(tagged) + len(head) + len(accepted)
+    return b"%b%b%b%b" % (_RESPONSE["replies"].head(length), tagged, head, accepted)

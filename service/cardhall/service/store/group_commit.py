@@ -13,13 +13,14 @@ from typing import Any, TypeVar
 from cardhall.service.store.interface import StoreError
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 @dataclass(slots=True)
 class _Job:
     work: Callable[..., Any]
     writes: bool
-    item: Any  # Not None if neighbouring jobs with the same work can be done in one go.
+    items: Sequence[Any] | None  # If given, neighbouring jobs with the same work go as one.
     future: asyncio.Future[Any]
     result: Any = None
     error: Exception | None = None
@@ -47,11 +48,11 @@ class GroupCommitter:
         """Work that raises anything but an sqlite3.Error must do so before it writes."""
         return self._submit(work, writes=True)
 
-    def write_one_of_many(
-        self, work: Callable[[sqlite3.Connection, list[T]], Sequence[Exception | None]], item: T
-    ) -> asyncio.Future[None]:
-        """The work is given many callers' items, and returns each one's error or None."""
-        return self._submit(work, writes=True, item=item)
+    def write_items(
+        self, work: Callable[[sqlite3.Connection, list[T]], Sequence[R]], items: Sequence[T]
+    ) -> asyncio.Future[Sequence[R]]:
+        """The work is given many callers' items at once, and returns a result for each."""
+        return self._submit(work, writes=True, items=items)
 
     async def close(self) -> None:
         if not self._closed:
@@ -61,12 +62,12 @@ class GroupCommitter:
             self._thread.join()
 
     def _submit(
-        self, work: Callable[..., Any], writes: bool, item: Any = None
+        self, work: Callable[..., Any], writes: bool, items: Sequence[Any] | None = None
     ) -> asyncio.Future[Any]:
         if self._closed:
             raise StoreError("the store is closed")
         future = self._loop.create_future()
-        self._waiting.append(_Job(work, writes, item, future))
+        self._waiting.append(_Job(work, writes, items, future))
         if not self._busy:
             self._busy = True
             self._loop.call_soon(self._hand_over)  # After the other tasks that are ready now.
@@ -115,21 +116,23 @@ class GroupCommitter:
     def _commit(self, jobs: list[_Job]) -> None:
         changes = self._db.total_changes
         self._db.execute("BEGIN IMMEDIATE")
-        for _, alike in groupby(jobs, lambda job: id(job) if job.item is None else job.work):
+        for _, alike in groupby(jobs, lambda job: id(job) if job.items is None else job.work):
             self._perform(list(alike))
         self._db.execute("COMMIT")
         self.healthy |= self._db.total_changes > changes
 
     def _perform(self, jobs: list[_Job]) -> None:
-        """One job, or several with the same work and an item each."""
+        """One job, or several with the same work and items of their own."""
         first = jobs[0]
         try:
-            if first.item is None:
+            if first.items is None:
                 first.result = first.work(self._db)
-            else:
-                errors = first.work(self._db, [job.item for job in jobs])
-                for job, error in zip(jobs, errors, strict=True):
-                    job.error = error
+                return
+            results = first.work(self._db, [item for job in jobs for item in job.items or ()])
+            end = 0
+            for job in jobs:
+                start, end = end, end + len(job.items or ())
+                job.result = results[start:end]
         except sqlite3.Error:
             raise
         except Exception as error:

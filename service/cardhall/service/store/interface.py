@@ -155,6 +155,9 @@ class Store(Protocol):
     async def append(self, change: Append) -> None:
         """Among peers, it is also a Conflict to list a match with a record since rewritten."""
 
+    async def append_each(self, changes: Sequence[Append]) -> Sequence[Exception | None]:
+        """Append changes that have no listing or receipt. Each lands or fails by itself."""
+
     async def add_all(self, matches: Sequence[Append]) -> None:
         """Create every one of these matches, or none."""
 

@@ -56,9 +56,13 @@ class SqliteStore:
 
     async def append(self, change: Append) -> None:
         if change.listed is None and change.receipt is None:  # As for nearly every move.
-            await self._db.write_one_of_many(sqlite_matches.extend_all, change)
+            if error := (await self.append_each([change]))[0]:
+                raise error
         else:
             await self._db.write(lambda db: sqlite_matches.append(db, change))
+
+    async def append_each(self, changes: Sequence[Append]) -> Sequence[Exception | None]:
+        return await self._db.write_items(sqlite_matches.extend_all, changes)
 
     async def add_all(self, matches: Sequence[Append]) -> None:
         await self._db.write(lambda db: sqlite_matches.add_all(db, matches))

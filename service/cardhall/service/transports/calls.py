@@ -14,8 +14,8 @@ from cardhall.service.api.backend import Backend
 from cardhall.service.api.routes import Route, answering
 from cardhall.service.errors import Refusal, bad_request
 
-# False if the client has gone.
-Send: TypeAlias = Callable[[Message], Awaitable[bool]]
+# Takes a response, which may be serialized. False if the client has gone.
+Send: TypeAlias = Callable[[Message | bytes], Awaitable[bool]]
 
 
 @dataclass(slots=True)
@@ -30,6 +30,7 @@ class Method:
     def __init__(self, backend: Backend, route: Route) -> None:
         self.descriptor = route.method
         self.request_type = message_factory.GetMessageClass(route.method.input_type)
+        self.response_type = message_factory.GetMessageClass(route.method.output_type)
         self._backend = backend
         self._handle = route.handler
 

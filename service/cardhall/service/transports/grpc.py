@@ -1,7 +1,7 @@
 """Native gRPC, with health checks and reflection."""
 
 from collections.abc import AsyncIterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Final, NoReturn
 from urllib.parse import unquote
 
@@ -20,6 +20,7 @@ Context = grpc.aio.ServicerContext[Any, Any]
 
 _OPTIONS: Final = [
     ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
+    ("grpc.enable_channelz", 0),  # It would keep counts for every call that nobody reads.
     # Notice clients that vanished, and put up with those that ping often.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.keepalive_timeout_ms", 20_000),
@@ -100,19 +101,28 @@ class _Handler:
 
     def _call(self, body: Any, context: Context) -> Call:
         metadata: Any = context.invocation_metadata() or ()
-        authorization = next((value for key, value in metadata if key == "authorization"), None)
-        peer = unquote(context.peer().partition(":")[2])  # It comes as "ipv6:%5B::1%5D:40000".
+        authorization = None
+        for key, value in metadata:
+            if key == "authorization":
+                authorization = value
+                break
+        peer = _address_of(context.peer())
         return Call(authorization, peer, partial(self._parse, body))
 
     async def _parse_lazily(self, bodies: AsyncIterator[bytes]) -> AsyncIterator[Message]:
         return (await self._method.from_binary(body) async for body in bodies)
 
 
+@lru_cache(1024)
+def _address_of(peer: str) -> str:
+    return unquote(peer.partition(":")[2])  # It comes as "ipv6:%5B::1%5D:40000".
+
+
 def _serialize(response: Message | bytes) -> bytes:
     return response if isinstance(response, bytes) else response.SerializeToString()
 
 
-async def _send(context: Context, response: Message) -> bool:
+async def _send(context: Context, response: Message | bytes) -> bool:
     """False if the client has gone."""
     try:
         await context.write(response)

@@ -13,8 +13,8 @@ from google.protobuf.message import DecodeError
 from cardhall import v1
 from cardhall.engine import EngineError
 from cardhall.service.errors import Refusal, StartupError
-from cardhall.service.match.journal import replayed
 from cardhall.service.match.position import Position
+from cardhall.service.match.replay import replayed
 from cardhall.service.store import sqlite_matches
 from cardhall.service.store.postgres import schema
 from cardhall.service.store.postgres.database import Connection

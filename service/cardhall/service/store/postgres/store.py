@@ -64,6 +64,17 @@ class PostgresStore:
     async def append(self, change: Append) -> None:
         rows.raise_if_refused(await self._appends.submit(change))
 
+    async def append_each(self, changes: Sequence[Append]) -> Sequence[Exception | None]:
+        answers = [self._appends.submit(change) for change in changes]
+        errors: list[Exception | None] = []
+        for answer in answers:
+            try:
+                rows.raise_if_refused(await answer)
+                errors.append(None)
+            except Exception as error:
+                errors.append(error)
+        return errors
+
     async def add_all(self, matches: Sequence[Append]) -> None:
         rows.raise_if_refused(await self._db.write("create_all($1)", rows.creation_rows(matches)))
 

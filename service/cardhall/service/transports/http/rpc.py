@@ -116,7 +116,9 @@ async def _unary(method: Method, request: Unparsed, context: Context) -> Message
 async def _stream(method: Method, request: Unparsed, context: Context) -> AsyncIterator[Message]:
     outbox: asyncio.Queue[Message | None] = asyncio.Queue()
 
-    async def send(response: Message) -> bool:
+    async def send(response: Message | bytes) -> bool:
+        if isinstance(response, bytes):
+            response = method.response_type.FromString(response)
         outbox.put_nowait(response)
         await outbox.join()
         return True
