@@ -7,11 +7,12 @@ import os
 import platform
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from uvloop import run
+import uvloop
 
 from benchmarks import commands, engine, server
 from cardhall.engine import COMPILED
@@ -22,6 +23,7 @@ Pairs = dict[str, tuple[float, float]]  # For each row, our figure and the one i
 # By the start of a row's name: its unit, and what ours over theirs should be.
 TARGETS = {
     "simulate on every core": ("games/s", ""),
+    "tournament": ("matches/s", ""),
     "simulate": ("moves/s", "≥ 1"),
     "loop": ("moves/s", "≥ 2"),
     "clone": ("µs", "≤ 1"),
@@ -33,50 +35,62 @@ TARGETS = {
     "CPU a move, unary": ("µs", "≤ 1.25"),
     "latency": ("ms", "≤ 1"),
     "memory": ("KB", "≤ 0.2"),
+    "bare gRPC and fsync": ("ms", ""),
+    "updates": ("a move", ""),
     "p99": ("ms", "≤ 1"),
     "": ("µs", ""),
 }
 
 
-def server_rows() -> Pairs:
-    echo, peer = run(server.echo_costs()), server.boardgame_io("moves", 100, 100)
+async def engine_rows() -> Pairs:
+    return engine.measure()
+
+
+async def server_rows() -> Pairs:
+    echo, peer = await server.echo_costs(), server.boardgame_io("moves", 100, 100)
     rows = {}
-    for style in ("shared", "seat", "unary"):
-        ours = run(server.cost_of_moves(style))
+    for style in server.STYLES:
+        ours = await server.cost_of_moves(style)
         rows[f"CPU a move, {style}"] = ours["cpu"], peer["server_cpu_us_per_move"]
         floor = ours["calls"] * echo["call"] + ours["messages"] * echo["message"]
         rows[f"bare gRPC against ours, {style}"] = floor, ours["cpu"]
-    allowed = server.boardgame_io("moves", 1, 10)["p50_ms"] + server.fsync_milliseconds()
-    rows["latency, p50"] = run(server.lone_match())["p50"], allowed
+    p50, fsync = (await server.lone_match())["p50"], server.fsync_milliseconds()
+    rows["latency, p50"] = p50, server.boardgame_io("moves", 1, 10)["p50_ms"] + fsync
+    rows["bare gRPC and fsync against our p50"] = echo["p50"] + fsync, p50
     return rows
 
 
-def scale_rows() -> Pairs:
-    many, few = (run(server.cost_of_moves("shared", count, moves=30)) for count in (10_000, 100))
-    long = run(server.early_and_late())
-    crowd = [run(server.with_spectators(count))["cpu"] for count in (0, 100, 1000)]
+async def scale_rows() -> Pairs:
+    many, few = [await server.cost_of_moves("shared", count, moves=30) for count in (10_000, 100)]
     peer = server.boardgame_io("rss", 100, 1000)
+    long = await server.early_and_late()
+    crowd = [await server.cost_of_moves("seat", 1, spectators=count) for count in (0, 100, 1000)]
+    beside_bots = await server.lone_match(thinkers=8)
     return {
         "memory a live match": (many["kilobytes"], peer["rss_kb_per_match"]),
         "10,000 live matches against 100": (many["cpu"], few["cpu"]),
         "last 500 moves of 10,000 against the first": (long["last"], long["first"]),
-        "100 spectators against none": (crowd[1], crowd[0]),
-        "1,000 spectators against none": (crowd[2], crowd[0]),
-        "p99 beside search bots, against 50 ms": (run(server.lone_match(thinkers=8))["p99"], 50),
+        "100 spectators against none": (crowd[1]["cpu"], crowd[0]["cpu"]),
+        "1,000 spectators against none": (crowd[2]["cpu"], crowd[0]["cpu"]),
+        "updates sent to 1,000 spectators, against one each": (crowd[2]["messages"] - 3, 1000),
+        "p99 beside search bots, against 50 ms": (beside_bots["p99"], 50),
     }
 
 
-def command_rows(folder: Path) -> Callable[[], Pairs]:
-    export = commands.export_of_1000(folder)
-    return lambda: {
+async def command_rows(folder: Path) -> Pairs:
+    export = folder / "export.jsonl"
+    if not export.exists():
+        await commands.export_1000(export)
+    return {
         "verify 1,000 matches": commands.verifying(export),
         "--help": commands.starting(),
         "simulate on every core, against one": commands.simulating_on_every_core(),
+        "tournament on every core, against one": commands.tournament_on_every_core(folder),
     }
 
 
-def report(measure: Callable[[], Pairs]) -> None:
-    runs = [measure() for _ in range(RUNS)]
+async def report(measure: Callable[[], Awaitable[Pairs]]) -> None:
+    runs = [await measure() for _ in range(RUNS)]
     for name in runs[0]:
         unit, target = next(facts for start, facts in TARGETS.items() if name.startswith(start))
         ours, theirs = (median(each[name][side] for each in runs) for side in (0, 1))
@@ -86,7 +100,7 @@ def report(measure: Callable[[], Pairs]) -> None:
             met = ratio >= float(bound) if sign == "≥" else ratio <= float(bound)
             target += ", met" if met else ", missed"
         print(
-            f"| {name} | {_figure(ours)} {unit} | {_figure(theirs)} | {ratio:.2f} | {target} |",
+            f"| {name} | {_figure(ours)} {unit} | {_figure(theirs)} | {ratio:.3g} | {target} |",
             flush=True,
         )
 
@@ -95,7 +109,7 @@ def _figure(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def main(wanted: list[str]) -> None:
+async def main(wanted: list[str]) -> None:
     cores = os.cpu_count() or 1
     if cores < 2 or sys.platform != "linux":
         sys.exit("The benchmarks need Linux and two cores: one for a server, one for its clients.")
@@ -104,17 +118,17 @@ def main(wanted: list[str]) -> None:
     print(f"Python {platform.python_version()}, {build} engine, {cores} cores, medians of {RUNS}\n")
     print("| Row | Cardhall | Against | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        groups: dict[str, Callable[[], Callable[[], Pairs]]] = {
-            "engine": lambda: engine.measure,
-            "commands": lambda: command_rows(Path(scratch)),
-            "server": lambda: server_rows,
-            "scale": lambda: scale_rows,
+        groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
+            "engine": engine_rows,
+            "commands": partial(command_rows, Path(scratch)),
+            "server": server_rows,
+            "scale": scale_rows,
         }
         for name in wanted or groups:
             if name not in groups:
                 sys.exit(f"There is no group {name!r}; the groups are {', '.join(groups)}.")
-            report(groups[name]())
+            await report(groups[name])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    uvloop.run(main(sys.argv[1:]))  # One loop throughout, since gRPC keeps hold of its first.

@@ -1,10 +1,10 @@
 """Whole commands against what they are built on."""
 
-import asyncio
 import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from tests.support.servers import ServerProcess
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 
+_CORES = os.cpu_count() or 1
 _PARSE_ONLY = """
 import sys
 from google.protobuf import json_format
@@ -34,21 +35,15 @@ def cpu_seconds_of(*command: str | Path) -> float:
     return used() - before
 
 
-def export_of_1000(folder: Path) -> Path:
+async def export_1000(path: Path) -> None:
     """Three-seat Joker Poker with its default options, played by random bots."""
-
-    async def export(address: str) -> list[str]:
-        async with AsyncClient(address) as client:
+    with ServerProcess(path.with_suffix(".db")) as server, path.open("w") as file:
+        async with AsyncClient(server.address) as client:
             for _ in range(1000):
                 match = await client.create_match("joker-poker", ["random"] * 3)
                 async for _ in client.watch(match, after=None):
                     pass
-            return [line async for log in client.export_logs() for line in log_lines(log)]
-
-    path = folder / "export.jsonl"
-    with ServerProcess(folder / "export.db") as server:
-        path.write_text("".join(asyncio.run(export(server.address))))
-    return path
+                file.writelines(log_lines(await client.get_log(match.match_id)))
 
 
 def verifying(export: Path) -> tuple[float, float]:
@@ -64,10 +59,24 @@ def starting() -> tuple[float, float]:
 
 def simulating_on_every_core() -> tuple[float, float]:
     """Games a second by the wall clock, with a job for each core and with one."""
-    cores, rates = os.cpu_count() or 1, []
-    for jobs in (cores, 1):
-        began = time.perf_counter()
-        with on_cores(range(cores)):
-            cpu_seconds_of(CARDHALL, "simulate", "junipoak", "--games=30000", f"--jobs={jobs}")
-        rates.append(30_000 / (time.perf_counter() - began))
-    return rates[0], rates[1]
+    command = CARDHALL, "simulate", "junipoak", "--players=4", "--games=30000"
+    every, one = (_seconds_on(cores, *command, f"--jobs={cores}") for cores in (_CORES, 1))
+    return 30_000 / every, 30_000 / one
+
+
+def tournament_on_every_core(folder: Path) -> tuple[float, float]:
+    """Matches a second by the wall clock, when it may use every core and when only one."""
+    command = CARDHALL, "tournament", "--game=junipoak", "--bots=greedy,random", "--deals=500"
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        every, one = (
+            _seconds_on(cores, *command, "--seed=bench", f"--db={cores}.db", folder=scratch)
+            for cores in (_CORES, 1)
+        )
+    return 1000 / every, 1000 / one
+
+
+def _seconds_on(cores: int, *command: str, folder: str | Path = HERE) -> float:
+    began = time.perf_counter()
+    with on_cores(range(cores)):
+        subprocess.run(command, check=True, capture_output=True, cwd=folder)
+    return time.perf_counter() - began

@@ -6,6 +6,8 @@ from typing import Any
 import grpc
 import uvloop
 
+from cardhall.cli._tuning import tune_process
+
 
 async def unary(request: bytes, context: Any) -> bytes:
     return request
@@ -17,7 +19,7 @@ async def stream(requests: Any, context: Any) -> None:
 
 
 async def serve() -> None:
-    server = grpc.aio.server()
+    server = grpc.aio.server(options=[("grpc.enable_channelz", 0)])
     methods = {
         "Unary": grpc.unary_unary_rpc_method_handler(unary),
         "Stream": grpc.stream_stream_rpc_method_handler(stream),
@@ -30,4 +32,5 @@ async def serve() -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     uvloop.run(serve())

@@ -3,7 +3,6 @@
 The server under test has core 0 to itself, and its clients have the others.
 """
 
-import asyncio
 import json
 import os
 import statistics
@@ -11,21 +10,33 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import grpc
-
-from benchmarks.load import GAME, Load, new_matches
-from benchmarks.reliability import resident_megabytes
+from benchmarks.load import GAME, new_matches
+from benchmarks.node_load import Work, prepared, seated
 from cardhall.client import AsyncClient
 from cardhall.v1 import MATCH_STATUS_RUNNING as RUNNING
 from tests.support.servers import ServerProcess
 
 HERE = Path(__file__).parent
 MOVES = 120  # A whole round, so that discard piles of every size are in the views.
+STYLES = ("shared", "seat", "unary")
+LONG: dict[str, Any] = {"options": {"max_laps": 501}}
 Figures = dict[str, float]
+
+
+class Serving(NamedTuple):
+    process: int
+    address: str
+    client: AsyncClient
+
+
+def resident_kilobytes(process: int) -> float:
+    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1024
 
 
 def cpu_seconds(process: int) -> float:
@@ -46,7 +57,7 @@ def on_cores(cores: Iterable[int]) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def serving(pinned: bool = True) -> AsyncIterator[tuple[int, AsyncClient]]:
+async def serving(pinned: bool = True) -> AsyncIterator[Serving]:
     # Beside the checkout, since the system's temporary folder may not be on a disk.
     with tempfile.TemporaryDirectory(dir=HERE) as folder:
         server = ServerProcess(Path(folder, "bench.db"))
@@ -54,112 +65,81 @@ async def serving(pinned: bool = True) -> AsyncIterator[tuple[int, AsyncClient]]
             server.start()
         try:
             async with AsyncClient(server.address) as client:
-                await played(client, "shared", 20, MOVES)  # Warms it up.
-                yield server.process.pid, client
+                for style in STYLES:  # Warms it up.
+                    matches = await new_matches(client, 5)
+                    async with seated(server.address, style, matches, MOVES) as play:
+                        await play()
+                yield Serving(server.process.pid, server.address, client)
         finally:
             server.kill()
 
 
-async def played(client: AsyncClient, style: str, matches: int, moves: int) -> Load:
-    load = Load(client, moves)
-    await load.attach(style, await new_matches(client, matches))
-    await load.play()
-    load.close()
-    return load
-
-
-async def cpu_during(process: int, work: Awaitable[object]) -> float:
+async def cpu_during(process: int, work: Work) -> dict[str, Any]:
+    """The work's counts, and the process's microseconds as "cpu"."""
     before = cpu_seconds(process)
-    await work
-    return 1e6 * (cpu_seconds(process) - before)
+    counts = await work()
+    return {**counts, "cpu": 1e6 * (cpu_seconds(process) - before)}
 
 
-async def cost_of_moves(style: str, matches: int = 100, moves: int = MOVES) -> Figures:
-    async with serving() as (process, client):
-        idle = resident_megabytes(process)
-        load = Load(client, moves)
-        await load.attach(style, await new_matches(client, matches))
-        cpu = await cpu_during(process, load.play())
-        kilobytes = 1024 * (resident_megabytes(process) - idle) / matches
-        load.close()
-    assert load.moves == matches * moves
-    return {
-        "cpu": cpu / load.moves,
-        "kilobytes": kilobytes,
-        "calls": load.unary_calls / load.moves,
-        "messages": load.messages / load.moves,
-    }
+async def cost_of_moves(
+    style: str, matches: int = 100, moves: int = MOVES, spectators: int = 0
+) -> Figures:
+    """CPU, calls and messages for each move, and kilobytes for each match."""
+    async with serving() as (process, address, client):
+        idle, made = resident_kilobytes(process), await new_matches(client, matches)
+        async with seated(address, style, made, moves, spectators) as play:
+            counts = await cpu_during(process, play)
+            kilobytes = (resident_kilobytes(process) - idle) / matches
+    assert counts["moves"] == matches * moves
+    each = {name: counts[name] / counts["moves"] for name in ("cpu", "calls", "messages")}
+    return {**each, "kilobytes": kilobytes}
 
 
 async def lone_match(thinkers: int = 0) -> Figures:
-    """Milliseconds from sending a move to getting the mover's update."""
+    """Milliseconds from sending a move to getting the mover's update, over 1,200 moves."""
     # Workers would inherit the server's one core, which is not how it is run.
-    async with serving(pinned=not thinkers) as (_, client):
+    async with serving(pinned=not thinkers) as (_, address, client):
         tables = [await client.create_match(GAME, ["search:200ms"] * 2) for _ in range(thinkers)]
         if thinkers:  # Until the workers have started.
             async for update in client.watch(tables[-1]):
                 if update.move_number:
                     break
-        loads = [await played(client, "seat", 1, MOVES) for _ in range(10)]
+        async with seated(address, "seat", await new_matches(client, 1, **LONG), 1200) as play:
+            centiles = statistics.quantiles((await play())["latencies"], n=100)
         for table in tables:
             assert (await client.get_match(table)).status == RUNNING, "the bots were not all busy"
-    centiles = statistics.quantiles([it for load in loads for it in load.latencies], n=100)
-    return {"p50": 1000 * centiles[49], "p99": 1000 * centiles[98]}
+    return {"p50": centiles[49], "p99": centiles[98]}
 
 
 async def early_and_late() -> Figures:
-    """CPU a move over the first and the last 500 moves of matches of 10,000."""
-    async with serving() as (process, client):
-        matches, cpu = await new_matches(client, 20, options={"max_laps": 501}), {}
-        for name, start, end in (("first", 0, 500), ("", 500, 9500), ("last", 9500, 10_000)):
-            load = Load(client, end)
-            await load.attach("shared", matches)
-            cpu[name] = await cpu_during(process, load.play()) / (20 * (end - start))
-            load.close()
+    """CPU a move over the first and the last 500 moves of 20 matches of 10,000."""
+    async with serving() as (process, address, client):
+        matches, cpu = await new_matches(client, 20, **LONG), {}
+        for name, end in (("first", 500), ("middle", 9500), ("last", 10_000)):
+            async with seated(address, "shared", matches, end) as play:
+                counts = await cpu_during(process, play)
+            cpu[name] = counts["cpu"] / counts["moves"]
     return cpu
 
 
-async def with_spectators(count: int) -> Figures:
-    async def spectate(match_id: str) -> None:
-        nonlocal updates
-        async for update in client.watch(match_id, after=None):
-            if update.move_number == 0:
-                ready.release()
-            updates += update.move_number > 0
-            if update.move_number == MOVES:
-                return
-
-    async with serving() as (process, client):
-        (match,), ready, updates = await new_matches(client, 1), asyncio.Semaphore(0), 0
-        crowd = [asyncio.create_task(spectate(match.match_id)) for _ in range(count)]
-        for _ in crowd:
-            await ready.acquire()
-        load = Load(client, MOVES)
-        await load.attach("seat", [match])
-        cpu = await cpu_during(process, asyncio.gather(load.play(), *crowd))
-        load.close()
-    return {"cpu": cpu / MOVES, "updates": updates / MOVES}
-
-
 async def echo_costs() -> Figures:
-    """CPU for one unary call, and for one streamed message in or out, 100 callers at once."""
+    """CPU for one unary call, and for one streamed message in or out, 100 callers at once.
 
-    async def calls() -> None:
-        for _ in range(50):
-            await channel.unary_unary("/Echo/Unary")(bytes(200))
+    And the median milliseconds that a lone streamed message takes to come back.
+    """
 
-    async def messages() -> None:
-        stream = channel.stream_stream("/Echo/Stream")()
-        for _ in range(100):
-            await stream.write(bytes(200))
-            await stream.read()
+    async def echo(streamed: bool, callers: int, each: int) -> dict[str, Any]:
+        plan = {"streamed": streamed, "callers": callers, "each": each}
+        async with prepared("echo.js", address=f"127.0.0.1:{port}", **plan) as work:
+            return await cpu_during(process, work)
 
     with echoing() as (process, port):
-        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}") as channel:
-            await calls()
-            call = await cpu_during(process, asyncio.gather(*(calls() for _ in range(100))))
-            message = await cpu_during(process, asyncio.gather(*(messages() for _ in range(100))))
-    return {"call": call / 5000, "message": message / 20_000}
+        await echo(False, 10, 50)  # Warms it up.
+        return {
+            "call": (await echo(False, 100, 100))["cpu"] / 10_000,
+            "message": (await echo(True, 100, 200))["cpu"] / 40_000,
+            "p50": statistics.median((await echo(True, 1, 2000))["latencies"]),
+        }
 
 
 @contextmanager
