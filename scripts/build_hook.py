@@ -16,6 +16,7 @@ HOT_MODULES: Final = [
     "engine/features.py",
     "engine/hands.py",
     "engine/moves.py",
+    "engine/places.py",
     "engine/protobuf.py",
     "engine/quick_chance.py",
     "engine/shared_piles.py",
@@ -59,7 +60,7 @@ from mypyc.build import mypycify
 from setuptools import setup
 flags = ["--config-file=", "--explicit-package-bases", "--no-site-packages"]
 flags += ["--ignore-missing-imports", "--follow-imports=silent"]
-extensions = mypycify(flags + {files}, group_name="{library}", opt_level="2", debug_level="0")
+extensions = mypycify(flags + {files}, group_name="{library}", opt_level="3", debug_level="0")
 for extension in extensions if sys.platform != "win32" else []:
     extension.extra_compile_args = [*extension.extra_compile_args, "-fvisibility=hidden", "-g0"]
     extension.extra_compile_args += ["-fno-plt"] * (sys.platform == "linux")

@@ -17,8 +17,8 @@ from cardhall.bots import (
     thinks,
 )
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
-from cardhall.engine.cards import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.chance import seed_from_text
+from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.registry import game_module
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup

@@ -7,7 +7,7 @@ from random import Random
 from cardhall.bots import Search, greedy
 from cardhall.bots.outlook import likely_deals, outlook_for
 from cardhall.engine import CardsMoved, get_game
-from cardhall.engine.cards import DECK, DISCARD_PILE, DRAW_PILE, HAND_OF
+from cardhall.engine.places import DECK, DISCARD_PILE, DRAW_PILE, HAND_OF
 from cardhall.engine.sampling import Sampler
 from tests.bots.test_bots import turn_in
 from tests.engine.positions import arrange

@@ -5,8 +5,8 @@ from itertools import permutations
 import pytest
 
 from cardhall.engine import CardsMoved, Chance
-from cardhall.engine.cards import DECK
 from cardhall.engine.chance import Stream, seed_from_text
+from cardhall.engine.places import DECK
 from cardhall.engine.quick_chance import QuickChance
 from tests.engine.setups import Setup, every_game
 

@@ -9,9 +9,9 @@ from random import Random
 import pytest
 
 from cardhall.engine import CardsMoved, Chance, IllegalMove, Move, Zone
-from cardhall.engine.cards import DECK, HAND_OF
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.moves import Takes
+from cardhall.engine.places import DECK, HAND_OF
 from cardhall.engine.text import Narrator
 from tests.engine import brute_force
 from tests.engine.positions import snapshot

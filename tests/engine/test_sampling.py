@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from cardhall.engine import CardsMoved, Chance, Zone, get_game
-from cardhall.engine.cards import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.joker_poker.cards import ALLOWED_BY
+from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
 from cardhall.engine.sampling import Sampler
 from cardhall.engine.shared_piles import is_reshuffle
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory

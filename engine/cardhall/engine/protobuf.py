@@ -16,13 +16,14 @@ from google.protobuf.message import Message
 
 from cardhall import v1
 from cardhall.engine import events as shared_events
-from cardhall.engine.cards import MOST_SEATS, Card, Place
+from cardhall.engine.cards import Card, Place
 from cardhall.engine.errors import EngineError, MalformedMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
+from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.registry import game_module
 from cardhall.engine.wire import CardsPart, Field, Layout, MessagePart, Part
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Self
 
-from cardhall.engine.cards import DECK, DISCARD_PILE, DRAW_PILE, Place
+from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.moves import Notation
+from cardhall.engine.places import DECK, DISCARD_PILE, DRAW_PILE
 from cardhall.engine.state import State
 
 

@@ -6,13 +6,14 @@ from typing import Final, Self
 
 from mypy_extensions import i64, mypyc_attr
 
-from cardhall.engine.cards import HAND_OF, MOST_SEATS, Card, Pile, Place
+from cardhall.engine.cards import Card, Pile, Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.hands import add_card, remove_card
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
+from cardhall.engine.places import HAND_OF, MOST_SEATS
 
 _EVERY_SEAT: Final = 2**MOST_SEATS - 1
 

@@ -7,8 +7,9 @@ slot is the set of copies that the card can be, as a bitmask. A card that is in 
 from collections.abc import Iterable
 from random import Random
 
-from cardhall.engine.cards import DECK, Place, Zone
+from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.places import DECK
 
 
 class ImpossibleHistory(ValueError):

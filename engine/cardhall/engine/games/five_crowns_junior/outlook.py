@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final, NamedTuple
 
-from cardhall.engine.cards import DISCARD_PILE, Zone
+from cardhall.engine.cards import Zone
 from cardhall.engine.events import CardsMoved, Event, RoundStarted
 from cardhall.engine.games.five_crowns_junior.cards import color_of, is_wild, number_of
 from cardhall.engine.games.five_crowns_junior.rules import HAND_SIZE, FiveCrownsJunior
+from cardhall.engine.places import DISCARD_PILE
 
 _WILDS: Final = 0
 _GROUPS: Final = range(1, 11)  # Five colours, then five numbers.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, Self
 
-from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE, SHOWN_BY, Place
+from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.five_crowns_junior.cards import (
@@ -25,6 +25,7 @@ from cardhall.engine.games.five_crowns_junior.model import (
 )
 from cardhall.engine.hands import different
 from cardhall.engine.moves import Move
+from cardhall.engine.places import DISCARD_PILE, DRAW_PILE, SHOWN_BY
 from cardhall.engine.shared_piles import SharedPilesState
 from cardhall.engine.state import ranks_by
 

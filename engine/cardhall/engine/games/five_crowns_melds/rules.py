@@ -2,7 +2,6 @@
 
 from typing import Final, Self
 
-from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.five_crowns_melds.cards import (
@@ -25,6 +24,7 @@ from cardhall.engine.games.five_crowns_melds.model import (
     View,
 )
 from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.places import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.shared_piles import SharedPilesState
 from cardhall.engine.state import ranks_by
 

@@ -2,7 +2,6 @@
 
 from typing import Final, Self
 
-from cardhall.engine.cards import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.chance import Chance
 from cardhall.engine.games.joker_poker.cards import (
     ALLOWED_BY,
@@ -26,6 +25,7 @@ from cardhall.engine.games.joker_poker.model import (
 )
 from cardhall.engine.hands import codes_in, different, has_one_card, lowest_in
 from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.places import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.shared_piles import SharedPilesState
 from cardhall.engine.state import ranks_by
 
@@ -73,11 +73,12 @@ class JokerPoker(SharedPilesState):
         allowed = allowed_cards(self.roll, self.hands[self.turn])
         if not allowed:
             return MUST_DRAW if self.draw_pile or len(self.discard_pile) >= 2 else MUST_PASS
-        if has_one_card(allowed) and not self._any_suit_will_do():
+        any_suit = self._any_suit_will_do()
+        if has_one_card(allowed) and not any_suit:
             return MUST_PLAY[lowest_in(allowed)]
         singles = codes_in(allowed)
         moves = [PLAY_ONE[code] for code in singles]
-        if self._any_suit_will_do() or may_hold_a_run(allowed, self.options.min_run):
+        if any_suit or may_hold_a_run(allowed, self.options.min_run):
             for run in self._runs(singles):
                 moves.append(PLAY_RUN.of(run))
         return tuple(moves)

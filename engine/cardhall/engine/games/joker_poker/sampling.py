@@ -3,11 +3,12 @@
 A seat that can play must, so one that drew or passed held no card that the roll allowed.
 """
 
-from cardhall.engine.cards import HAND_OF, Zone
+from cardhall.engine.cards import Zone
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.games.joker_poker.cards import ALLOWED_BY
 from cardhall.engine.games.joker_poker.model import DieRolled, View
 from cardhall.engine.games.joker_poker.rules import JokerPoker
+from cardhall.engine.places import HAND_OF
 from cardhall.engine.shared_piles import is_reshuffle
 from cardhall.engine.tracking import CardTracker
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, Self
 
-from cardhall.engine.cards import DECK, DISCARD_PILE, PILE_OF, SHOWN_BY, Place
+from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.junipoak.cards import (
@@ -33,6 +33,7 @@ from cardhall.engine.games.junipoak.model import (
 )
 from cardhall.engine.hands import deal_from
 from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.places import DECK, DISCARD_PILE, PILE_OF, SHOWN_BY
 from cardhall.engine.state import State, ranks_by
 
 HAND_SIZE: Final = 4
@@ -171,7 +172,7 @@ class Junipoak(State):
         missing = HAND_SIZE - len(self.hands[seat])
         if missing > 0 and self._may_draw():
             self._take_from_pile(min(missing, len(self.own_piles[seat])))
-        if seat == self.holder and len(self.hands[seat]) < HAND_SIZE and not self.no_draw:
+        if self._is_holder(seat) and len(self.hands[seat]) < HAND_SIZE and not self.no_draw:
             self.no_draw = True
             if self._events is not None:
                 self._events.append(MarkerTurned(Marker.NO_DRAW))
@@ -193,17 +194,21 @@ class Junipoak(State):
             self.may_call = False
             self.bustable = True
         self.has_drawn = False
-        if self.turn == self.holder and self.holder_came_round and self.options.single_lap:
+        if self.holder_came_round and self._is_holder(self.turn) and self.options.single_lap:
             self._end_round(self.turn)
             return
         self.turn = self._left_of(self.turn)
-        if self.turn == self.holder:
+        if self._is_holder(self.turn):
             self.bustable = False
             self.holder_came_round = True
             if not self._can_play():
                 self._end_round(self.turn)
 
     # The holder, calling and busting
+
+    def _is_holder(self, seat: int) -> bool:
+        holder = self.holder
+        return holder is not None and holder == seat
 
     def _take_from_pile(self, count: int) -> None:
         seat = self.turn

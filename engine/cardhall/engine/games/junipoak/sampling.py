@@ -4,11 +4,12 @@ A seat that can play must, so one that drew or passed held no card that makes th
 What that says of its pairs and longer sums is not used.
 """
 
-from cardhall.engine.cards import HAND_OF, Zone
+from cardhall.engine.cards import Zone
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.games.junipoak.cards import HIGHEST, SHAMROCK
 from cardhall.engine.games.junipoak.model import CountChanged, HolderFound, Marker, View
 from cardhall.engine.games.junipoak.rules import HAND_SIZE, Junipoak
+from cardhall.engine.places import HAND_OF
 from cardhall.engine.tracking import CardTracker
 
 
