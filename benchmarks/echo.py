@@ -6,7 +6,7 @@ from typing import Any
 import grpc
 import uvloop
 
-from cardhall.cli._tuning import tune_process
+from cardhall.cli._tuning import tuned_process
 
 
 async def unary(request: bytes, context: Any) -> bytes:
@@ -28,9 +28,9 @@ async def serve() -> None:
     port = server.add_insecure_port("127.0.0.1:0")
     await server.start()
     print(port, flush=True)
-    await asyncio.Event().wait()
+    with tuned_process():  # As `cardhall serve` is.
+        await asyncio.Event().wait()
 
 
 if __name__ == "__main__":
-    tune_process()
     uvloop.run(serve())

@@ -1,20 +1,55 @@
 """Settings for the whole of a server's process, which is why no Server makes them."""
 
+import asyncio
 import gc
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from time import monotonic, process_time
+from typing import Final
+
+_LOOK_SECONDS: Final = 0.1
+_BUSY_SHARE: Final = 0.6  # Of one core.
 
 
-def tune_process() -> None:
-    """Call it before any thread starts."""
+@contextmanager
+def tuned_process() -> Iterator[None]:
+    """Enter it in the event loop, once the server has started."""
     # The store's thread needs the interpreter back after each statement, and by default a busy
     # event loop would keep it waiting 5 ms each time.
     sys.setswitchinterval(0.0005)
     # Nearly all garbage is freed by its count, so frequent collections only walk live matches.
+    gc.freeze()
     gc.set_threshold(50_000, 10, 10)
-    # gRPC hands each message through two threads. If a thread that wakes does not interrupt the
-    # one that woke it, each takes several messages at a time.
-    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    task = asyncio.create_task(_batch_while_busy())
+    try:
+        yield
+    finally:
+        task.cancel()
+
+
+async def _batch_while_busy() -> None:
+    """gRPC hands each message through two threads, which interrupt each other as they wake.
+
+    Under SCHED_BATCH they take turns instead, many messages at a time. But then they also wait
+    behind other programs, so a server with time to spare is quicker without it.
+    """
+    if sys.platform != "linux" or os.sched_getscheduler(0) != os.SCHED_OTHER:
+        return
+    was_busy = False
+    while True:
+        began, used = monotonic(), process_time()
+        await asyncio.sleep(_LOOK_SECONDS)
+        busy = process_time() - used > _BUSY_SHARE * (monotonic() - began)
+        if busy != was_busy:
+            _schedule_threads(os.SCHED_BATCH if busy else os.SCHED_OTHER)
+        was_busy = busy
+
+
+def _schedule_threads(policy: int) -> None:
+    with suppress(OSError):  # A sandbox may hide /proc, or refuse.
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(ProcessLookupError):
+                os.sched_setscheduler(int(thread.name), policy, os.sched_param(0))

@@ -1,7 +1,6 @@
 """cardhall serve"""
 
 import asyncio
-import gc
 import re
 import shlex
 import shutil
@@ -18,7 +17,7 @@ import typer
 from cardhall.cli import _flags
 from cardhall.cli._extensions import EXTENSIONS
 from cardhall.cli._failures import WrongUse
-from cardhall.cli._tuning import tune_process
+from cardhall.cli._tuning import tuned_process
 from cardhall.engine import GAME_IDS
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import Logger, make_logger
@@ -76,7 +75,6 @@ def command(
         allowed_origins=tuple(map(_origin, allow_origin or ())),
         allowed_hosts=tuple(map(_host_name, allow_host or ())),
     )
-    tune_process()
     run(_serve(settings, make_logger(log_level)))
 
 
@@ -87,10 +85,10 @@ async def _serve(settings: Settings, log: Logger) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with Server(settings, log=log, extensions=EXTENSIONS) as server:
         db = without_password(settings.db)
-        gc.freeze()  # What has been loaded by now is here to stay.
         log.info("listening", grpc=server.address, http=server.http_address, db=db)
         print(_welcome(server, settings), flush=True)
-        await stop.wait()
+        with tuned_process():
+            await stop.wait()
         log.info("stopping")
     log.info("stopped")
 
