@@ -11,6 +11,8 @@ from typing import Any, Final
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 # The models stay interpreted: mypyc drops the annotations that the protobuf mapping reads.
+# None of these may await while it handles an exception: compiled, its task would come back with
+# the exception of whichever other task did the same.
 HOT_MODULES: Final = [
     "engine/chance.py",
     "engine/features.py",

@@ -1,9 +1,11 @@
 """Rules of the codebase that import-linter cannot check."""
 
+import ast
 import re
 from pathlib import Path
 
 from cardhall.engine import GAME_IDS
+from scripts.build_hook import HOT_MODULES
 
 ROOT = Path(__file__).parent.parent
 
@@ -25,3 +27,20 @@ def test_every_link_in_the_docs_leads_somewhere():
     ]
     assert len(links) > 10
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_no_compiled_module_awaits_while_it_handles_an_exception():
+    """mypyc would swap the exceptions of tasks that do, and so one seat's refusal for another's."""
+    roots = ROOT / "engine/cardhall", ROOT / "service/cardhall"
+    files = [path for root in roots for each in HOT_MODULES for path in root.glob(each)]
+    handling = [
+        (path.name, statement)
+        for path in files
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Try)
+        for statement in (*node.handlers, *node.finalbody)
+    ]
+    assert len(handling) > 10
+    pauses = ast.Await, ast.AsyncFor, ast.AsyncWith, ast.Yield, ast.YieldFrom
+    found = [(name, it) for name, statement in handling for it in ast.walk(statement)]
+    assert [(name, it.lineno) for name, it in found if isinstance(it, pauses)] == []

@@ -99,6 +99,17 @@ async def test_a_change_is_not_skipped_for_seeming_already_made(deaf_pair):
     assert await live.change(lambda draft: draft.position.move_number) == 1
 
 
+async def test_refusals_that_wait_for_the_database_together_reach_their_own_callers(pair):
+    site, _ = pair
+    matches = [await new_match(site.client) for _ in range(20)]
+
+    async def send_early(number, match):
+        with refused("ABORTED", "STALE_MOVE", f"move {number} has not come yet"):
+            await site.client.submit(match.seats[1], v1.Update(move_number=number), 0)
+
+    await asyncio.gather(*(send_early(*each) for each in enumerate(matches, 1)))
+
+
 async def test_races_have_one_winner(deaf_pair):
     async def outcome(call):
         try:

@@ -61,13 +61,15 @@ class LiveMatch(Replica):
         overdue = draft.positions.copy()
         try:
             answer = act(draft)
-        except Refusal:
-            # What was overdue stands, since the refusal may speak of it, as of a timeout.
-            await self._commit(Draft(position, self.record, draft.now, overdue), caught_up)
-            raise
-        self._autoplay.advance(draft)
-        await self._commit(draft, caught_up)
-        return answer
+        except Refusal as error:
+            refusal = error
+        else:
+            self._autoplay.advance(draft)
+            await self._commit(draft, caught_up)
+            return answer
+        # What was overdue stands, since the refusal may speak of it, as of a timeout.
+        await self._commit(Draft(position, self.record, draft.now, overdue), caught_up)
+        raise refusal
 
     def _new_draft(self) -> Draft:
         """With whatever is overdue already in it."""
@@ -80,11 +82,14 @@ class LiveMatch(Replica):
     async def _commit(self, draft: Draft, caught_up: bool) -> None:
         due = self._autoplay.due(draft.position, draft.now)
         if draft.positions or due != self._due:
+            failure: StoreError | None = None
             try:
                 await self._house.commit(draft.seal(due), draft)
             except StoreError as error:
-                await self._look_after(error)
-                raise
+                failure = error
+            if failure is not None:
+                await self._look_after(failure)
+                raise failure
             self._adopt(draft)
         elif self._house.peers and not caught_up and await self._catch_up():
             raise Overtaken("the match has moved on")  # No write has vouched for memory.
