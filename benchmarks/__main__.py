@@ -61,13 +61,15 @@ async def server_rows() -> Pairs:
 
 
 async def scale_rows() -> Pairs:
-    many, few = [await server.cost_of_moves("shared", count, moves=30) for count in (10_000, 100)]
+    sizes = (100, 1000, 10_000)
+    few, some, many = [await server.cost_of_moves("shared", size, moves=30) for size in sizes]
     peer = server.boardgame_io("rss", 100, 1000)
     long = await server.early_and_late()
     crowd = [await server.cost_of_moves("seat", 1, spectators=count) for count in (0, 100, 1000)]
     beside_bots = await server.lone_match(thinkers=8)
     return {
         "memory a live match": (many["kilobytes"], peer["rss_kb_per_match"]),
+        "1,000 live matches against 100": (some["cpu"], few["cpu"]),
         "10,000 live matches against 100": (many["cpu"], few["cpu"]),
         "last 500 moves of 10,000 against the first": (long["last"], long["first"]),
         "100 spectators against none": (crowd[1]["cpu"], crowd[0]["cpu"]),

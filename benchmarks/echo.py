@@ -20,7 +20,7 @@ async def stream(requests: Any, context: Any) -> None:
 
 async def serve() -> None:
     server = grpc.aio.server(options=[("grpc.enable_channelz", 0)])
-    methods = {
+    methods: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
         "Unary": grpc.unary_unary_rpc_method_handler(unary),
         "Stream": grpc.stream_stream_rpc_method_handler(stream),
     }

@@ -116,7 +116,8 @@ def _clone(game: Game) -> Work:
 
 
 def _step(game: Game) -> Work:
-    env, rng = rl.env(game.id, SEATS), Random(1)
+    env: Any = rl.env(game.id, SEATS)
+    rng = Random(1)
     env.reset(seed=1)
 
     def play() -> int:

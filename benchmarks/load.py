@@ -12,6 +12,8 @@ from cardhall.client import AsyncClient, Player
 
 GAME = "five-crowns-junior"
 
+_FROM_NOW = v1.WatchOptions(from_now=True)
+
 
 async def new_matches(client: AsyncClient, count: int, **settings: Any) -> list[v1.NewMatch]:
     matches: list[v1.NewMatch] = []
@@ -91,8 +93,8 @@ class Load:
 
     async def _on_stream(self, seats: Sequence[v1.SeatAccess]) -> None:
         call = self.client.matches.Play()
-        attach = [{"attach": {"token": it.token, "options": {"from_now": True}}} for it in seats]
-        await call.write(v1.PlayRequest(commands=attach))
+        attach = [v1.PlayCommand.Attach(token=it.token, options=_FROM_NOW) for it in seats]
+        await call.write(v1.PlayRequest(commands=[v1.PlayCommand(attach=it) for it in attach]))
         outbox: list[v1.PlayCommand] = []
         news, sent_at = asyncio.Event(), 0.0
 
@@ -124,7 +126,7 @@ class Load:
 
     async def _by_calls(self, seat: v1.SeatAccess) -> None:
         stub, token = self.client.matches, [("authorization", f"Bearer {seat.token}")]
-        watch = v1.WatchMatchRequest(options=v1.WatchOptions(from_now=True))
+        watch = v1.WatchMatchRequest(options=_FROM_NOW)
         async for response in stub.WatchMatch(watch, metadata=token):
             self.messages += 1
             if request := self._answer(response.update):
