@@ -16,7 +16,7 @@ from cardhall.service.match.journal import Journal, encode
 from cardhall.service.match.position import Position
 from cardhall.service.match.record import Record
 from cardhall.service.match.replay import redo, replayed
-from cardhall.service.store import Head
+from cardhall.service.store import Head, StoreError
 
 _MOST_POSITIONS_KEPT: Final = 64
 
@@ -42,8 +42,13 @@ class Replica:
         self._history: list[Event] | None = None  # This round's, if a bot here needs it.
 
     @property
+    def was_loaded(self) -> bool:
+        return hasattr(self, "position")
+
+    @property
     def head(self) -> Head:
-        return Head(self.id, self.position.number, self.record.revision)
+        position = self.position
+        return Head(self.id, position.setup.created, position.number, self.record.revision)
 
     def position_after(self, earlier: Position) -> Position:
         latest = self._latest
@@ -57,7 +62,11 @@ class Replica:
         async def refresh() -> None:
             async with self._turnstile:
                 self._queued_refresh = None
-                await self._catch_up()
+                try:
+                    await self._catch_up()
+                except StoreError:
+                    self.stale = True  # Not even a hurried caller may trust it now.
+                    raise
 
         if self._queued_refresh is None:
             self._queued_refresh = self._house.tasks.spawn(refresh())
@@ -71,11 +80,11 @@ class Replica:
 
     async def _catch_up(self) -> bool:
         """Whether the store knew more than memory did."""
-        known, peers = self.head if hasattr(self, "position") else None, self._house.peers
+        known, peers = self.head if self.was_loaded else None, self._house.peers
         if self.deleted:
             stored = None
         elif known and peers:
-            stored = await peers.load_after(self.id, known.entry_count)
+            stored = await peers.load_after(known)
         else:
             stored = await self._house.store.load(self.id)
         if stored is None:
