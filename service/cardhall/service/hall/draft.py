@@ -72,5 +72,7 @@ def append_for(
     receipt: Receipt | None = None,
 ) -> Append:
     entries, moves, events = position.number, position.move_number, position.sequence
-    match_id = position.setup.match_id
-    return Append(match_id, after, body, entries, moves, events, due, listed, receipt)
+    match_id, created = position.setup.match_id, position.setup.created
+    return Append(
+        match_id, after, body, entries, moves, events, due, listed, receipt, None, None, created
+    )

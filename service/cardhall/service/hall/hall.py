@@ -6,7 +6,7 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from cardhall.service.clock import SECOND
-from cardhall.service.errors import unknown_match
+from cardhall.service.errors import Refusal, unknown_match
 from cardhall.service.hall.draft import Draft, append_for, listing_of
 from cardhall.service.hall.house import House
 from cardhall.service.hall.live import TIMER_HORIZON, LiveMatch
@@ -36,10 +36,16 @@ class Hall:
         if not MATCH_ID.fullmatch(match_id):
             raise unknown_match(match_id)
         match = self._object_for(match_id)
-        if match.stale:
-            await match.load()
-        elif self._house.peers and not hurried:
-            await asyncio.shield(match.refresh())
+        known = match.was_loaded
+        try:
+            if match.stale:
+                await match.load()
+            elif self._house.peers and not hurried:
+                await asyncio.shield(match.refresh())
+        except Refusal:
+            if known and match.deleted:  # Another match may have its id by now.
+                return await self.find(match_id)
+            raise
         self._keep(match)
         return match
 

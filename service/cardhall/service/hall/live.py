@@ -214,7 +214,8 @@ class LiveMatch(Replica):
             async with house.thinking_slots if thinker else house.bot_slots:
                 if house.closing:
                     return
-                if thinker:
+                # Another server may have moved meanwhile, and the history gone past the question.
+                if thinker and self.position.move_number == asked.move_number:
                     turn = turn_of(asked, self._history or ())
                     index = await house.workers.run(think, thinker, turn)
                 await self._change(move, attempts=1)

@@ -54,6 +54,7 @@ class Setup:
     options: Options
     timing: Timing
     copied_moves: int  # How many a fork takes from its origin.
+    created: int
 
     @classmethod
     def read(cls, header: v1.LogHeader) -> "Setup":
@@ -64,7 +65,8 @@ class Setup:
             game.check_seats(header.seat_count)
             options = codec_for(game).decode_options(header.options)
         timing, copied = Timing.read(header.timing), header.origin.fork.move_number
-        return cls(header, header.match_id, game, codec_for(game), options, timing, copied)
+        created = millis(header.create_time)
+        return cls(header, header.match_id, game, codec_for(game), options, timing, copied, created)
 
 
 def new_header(

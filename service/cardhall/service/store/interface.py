@@ -91,6 +91,7 @@ class Append:
     receipt: Receipt | None = None
     most_live: int | None = None  # On creating: the creator's limit of unfinished matches.
     only_with_tag: bytes | None = None  # On creating: no other match may have this tag.
+    created: int | None = None  # Among peers: tells the match from a deleted one with its id.
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ class Head(NamedTuple):
     """How far a server has followed a match."""
 
     match_id: str
+    created: int  # Tells it from a later match with its id, as when a rematch has been deleted.
     entry_count: int
     revision: int  # Of its record.
 
@@ -29,8 +30,8 @@ class Peers(Protocol):
     def listen(self, hear: Callable[[str], None]) -> None:
         """Hear LOBBY_HINT, or the id of what another server has changed. Hints can be lost."""
 
-    async def load_after(self, match_id: str, entry_count: int) -> "Stored | None":
-        """With only the commits that follow so many entries."""
+    async def load_after(self, head: Head) -> "Stored | None":
+        """With only the commits that follow the head."""
 
     async def moved(self, heads: Sequence[Head]) -> list[str]:
         """The ids of those that are out of date, or deleted."""

@@ -24,7 +24,7 @@ from cardhall.service.store.sqlite import SqliteStore
 
 # The tables whose rows need no reshaping, as SQLite gives them.
 _ALIKE: Final = {
-    "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator
+    "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator, created
         FROM live JOIN matches USING (match_id)""",
     **{
         table: f"SELECT * FROM {table}"

@@ -18,6 +18,7 @@ from cardhall.service.store.postgres.database import (
     Database,
     connect,
 )
+from cardhall.service.store.postgres.rows import Row
 from cardhall.service.store.postgres.schema import SERVING
 
 _CHECK_SECONDS: Final = 0.5
@@ -61,18 +62,26 @@ class PostgresPeers:
     def listen(self, hear: Callable[[str], None]) -> None:
         self._listeners.append(hear)
 
-    async def load_after(self, match_id: str, entry_count: int) -> Stored | None:
-        return await self._loads.submit((match_id, entry_count))
+    async def load_after(self, head: Head) -> Stored | None:
+        return await self.load(head.match_id, head.created, head.entry_count)
+
+    async def load(
+        self, match_id: str, created: int | None = None, entry_count: int = -1
+    ) -> Stored | None:
+        record, due, journal = await self._loads.submit((match_id, created, entry_count))
+        # Decoded here, so that a damaged record fails no other load of its batch.
+        return Stored(journal or b"", Record.from_json(record), due) if record else None
 
     async def moved(self, heads: Sequence[Head]) -> list[str]:
         if not heads:
             return []
         rows = await self._db.read(
             """SELECT match_id
-            FROM unnest($1::text[], $2::integer[], $3::integer[]) AS known (match_id, count, edits)
+            FROM unnest($1::text[], $2::bigint[], $3::integer[], $4::integer[])
+                    AS known (match_id, born, count, edits)
                 LEFT JOIN matches USING (match_id) LEFT JOIN live USING (match_id)
-            WHERE (coalesce(live.entry_count, matches.entry_count), revision)
-                IS DISTINCT FROM (count, edits)""",
+            WHERE (matches.created, coalesce(live.entry_count, matches.entry_count), revision)
+                IS DISTINCT FROM (born, count, edits)""",
             *zip(*heads, strict=True),
         )
         return [match_id for (match_id,) in rows]
@@ -87,20 +96,17 @@ class PostgresPeers:
         )
         return bool(rows)
 
-    async def _load_together(self, asked: list[tuple[str, int]]) -> list[Stored | None]:
-        rows = await self._db.read(
-            """SELECT record, due, (
+    async def _load_together(self, asked: list[tuple[str, int | None, int]]) -> Sequence[Row]:
+        return await self._db.read(
+            """SELECT CASE WHEN born IS NULL OR born = matches.created THEN record END, due, (
                 SELECT string_agg(body, '' ORDER BY number) FROM entries
                 WHERE match = id AND number > known)
-            FROM unnest($1::text[], $2::integer[]) WITH ORDINALITY AS asked (match_id, known, place)
+            FROM unnest($1::text[], $2::bigint[], $3::integer[])
+                    WITH ORDINALITY AS asked (match_id, born, known, place)
                 LEFT JOIN matches USING (match_id) LEFT JOIN live USING (match_id)
             ORDER BY place""",
             *zip(*asked, strict=True),
         )
-        return [
-            Stored(journal or b"", Record.from_json(record), due) if record else None
-            for record, due, journal in rows
-        ]
 
     async def _keep_line(self) -> None:
         while True:

@@ -16,7 +16,7 @@ def change_row(change: Append) -> Row:
         *(change.entry_count, change.move_number, change.sequence, change.due),
         change.listed and listing_row(change.listed),
         receipt_row(change.receipt),
-        *(change.most_live, change.only_with_tag),
+        *(change.most_live, change.only_with_tag, change.created),
     )
 
 

@@ -37,7 +37,8 @@ CREATE TABLE live (
     move_number integer NOT NULL,
     sequence integer NOT NULL,
     due bigint NOT NULL,
-    creator text NOT NULL
+    creator text NOT NULL,
+    created bigint NOT NULL -- A deleted rematch's id can be used again.
 ) WITH (fillfactor = 50);
 CREATE INDEX live_by_due ON live (due);
 
@@ -119,7 +120,7 @@ CREATE TYPE listing AS (
 CREATE TYPE change AS (
     match_id text, after integer, body bytea, entry_count integer, move_number integer,
     sequence integer, due bigint, listed listing, receipt receipts, most_live bigint,
-    only_with_tag bytea
+    only_with_tag bytea, created bigint
 );
 
 -- A write that may be refused returns the reason, or null. Its parts raise the reason instead,
@@ -180,7 +181,8 @@ BEGIN
     PERFORM retag(number, listed);
     IF c.due IS NOT NULL THEN
         INSERT INTO live VALUES (
-            c.match_id, number, c.entry_count, c.move_number, c.sequence, c.due, listed.creator);
+            c.match_id, number, c.entry_count, c.move_number, c.sequence, c.due, listed.creator,
+            listed.created);
         PERFORM count_live(listed.creator, 1);
     END IF;
 END $$;
@@ -209,7 +211,9 @@ DECLARE
 BEGIN
     UPDATE live SET entry_count = c.entry_count, move_number = c.move_number,
             sequence = c.sequence, due = coalesce(c.due, 0)
-        WHERE match_id = c.match_id AND entry_count = c.after RETURNING match INTO number;
+        WHERE match_id = c.match_id AND entry_count = c.after
+            AND created = coalesce(c.created, created)
+        RETURNING match INTO number;
     IF FOUND AND c.entry_count > c.after THEN
         INSERT INTO entries VALUES (number, c.entry_count, c.body);
     END IF;
@@ -225,6 +229,10 @@ DECLARE
     reasons text[] := '{}';
     reason text;
 BEGIN
+    -- Twins of a request create matches with different ids, so request ids need an order too.
+    PERFORM pg_advisory_xact_lock(request) FROM (
+        SELECT hashtextextended(encode((receipt).id, 'hex'), 0) AS request FROM unnest(changes)
+        WHERE (receipt).id IS NOT NULL ORDER BY request) AS requests;
     FOREACH c IN ARRAY changes LOOP
         reason := NULL;
         IF (c.listed).game_id IS NULL AND (c.receipt).id IS NULL THEN -- As for nearly every move.

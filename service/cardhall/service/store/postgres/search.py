@@ -7,7 +7,7 @@ from cardhall.engine import GAME_IDS
 from cardhall.service.store.interface import Query
 
 LISTED: Final = """
-    SELECT summary, record, created, id, move_number, sequence
+    SELECT summary, record, matches.created, id, move_number, sequence
     FROM matches LEFT JOIN live USING (match_id)"""
 
 _STATUSES: Final = [status for status in v1.MatchStatus.values() if status]
@@ -57,4 +57,5 @@ def statement_for(query: Query) -> tuple[str, list[object]]:
         values += [*query.tags[0], list(query.tags[1:])]
     newest = f"""SELECT id FROM ({_BY_TAGS if query.tags else _BY_RANGES}) AS places
         ORDER BY created DESC, id DESC LIMIT $6"""
-    return f"{LISTED} WHERE id = ANY (ARRAY({newest})) ORDER BY created DESC, id DESC", values
+    order = "ORDER BY matches.created DESC, id DESC"
+    return f"{LISTED} WHERE id = ANY (ARRAY({newest})) {order}", values

@@ -87,7 +87,7 @@ class PostgresStore:
         await self._db.write("delete_matches($1)", [match_id], hints=[match_id, LOBBY_HINT])
 
     async def load(self, match_id: str) -> Stored | None:
-        return await self.peers.load_after(match_id, -1)
+        return await self.peers.load(match_id)
 
     async def describe(self, match_id: str) -> Listed | None:
         found = await self._db.read(f"{search.LISTED} WHERE match_id = $1", match_id)
