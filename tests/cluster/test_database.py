@@ -1,12 +1,15 @@
 """Opening PostgreSQL, keeping its time, and living through its absence."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from cardhall.service import StartupError
-from cardhall.service.store import StoreError, open_store, without_password
-from cardhall.service.store.postgres import peers, schema
+from cardhall.service.store import Conflict, Receipt, StoreError, open_store, without_password
+from cardhall.service.store.postgres import database, peers, schema
+from cardhall.service.store.postgres.store import transaction
+from tests.store.test_contract import creation, step
 from tests.support.play import new_match, refused
 from tests.support.postgres import psql
 from tests.support.servers import ServerProcess, free_port
@@ -28,6 +31,21 @@ async def test_servers_that_start_together_apply_each_migration_once(
     assert len(keys | await open_together(postgres_url)) == 1
     versions = "SELECT schema_version FROM cardhall.settings, cardhall.runs"
     assert psql(postgres_url, versions) == str(len(schema.MIGRATIONS))
+
+
+async def test_a_server_that_freezes_as_it_starts_holds_up_no_beat(postgres_url):
+    store = await open_store(postgres_url)
+    async with transaction(postgres_url) as frozen:
+        await schema.prepare(frozen)
+        psql(postgres_url, "SELECT FROM cardhall.settings FOR UPDATE NOWAIT")
+        await store.beat(1, None, always=True)
+    await store.close()
+
+
+async def test_a_read_only_database_is_refused_at_the_start(postgres_url):
+    await open_together(postgres_url)
+    with pytest.raises(StartupError, match="read-only"):
+        await open_store(f"{postgres_url}?default_transaction_read_only=on")
 
 
 async def test_a_newer_schema_is_refused_untouched(postgres_url):
@@ -62,6 +80,9 @@ def test_an_unusable_database_gives_one_line_without_the_password(run, postgres)
         (f"postgresql://cardhall:hunter2@127.0.0.1:{free_port()}/x", "Connect"),
         ("postgresql://cardhall:hunter2/x@127.0.0.1/x", "percent-encoded"),
         (postgres.url("missing"), 'database "missing" does not exist'),
+        ("postgresql:/cardhall:hunter2@127.0.0.1/x", "must start with postgresql://"),
+        ("host=127.0.0.1 password=hunter2", "must start with postgresql://"),
+        (f"postgresql://cardhall:hunter2password=@{here}/postgres", "authentication failed"),
         ("mysql://cardhall:hunter2@127.0.0.1/x", "must start with postgresql://"),
     ]:
         result = run("keys", "list", "--db", url)
@@ -94,6 +115,76 @@ async def test_commits_are_synced_whatever_the_database_prefers(postgres_url):
     store = await open_store(f"{postgres_url}?options=-c%20synchronous_commit%3Doff")
     assert await store._db.read("SHOW synchronous_commit") == [("on",)]
     await store.close()
+
+
+async def test_commits_stay_synced_if_the_database_changes_its_mind(postgres_url):
+    store, show = await open_store(postgres_url), "SHOW synchronous_commit"
+    await store._db.read(show)
+    psql(postgres_url, "ALTER SYSTEM SET synchronous_commit = off; SELECT pg_reload_conf()")
+    try:
+        while psql(postgres_url, show) != "off":
+            pass
+        assert await store._db.read(show) == [("on",)]
+    finally:
+        psql(postgres_url, "ALTER SYSTEM RESET synchronous_commit; SELECT pg_reload_conf()")
+        await store.close()
+
+
+async def test_a_connection_opens_with_nothing_that_a_pooler_would_refuse(postgres_url):
+    db = await database.connect(postgres_url)
+    sent = await db.fetch("SELECT name FROM pg_settings WHERE source = 'client'")
+    assert {name for (name,) in sent} <= {"application_name", "client_encoding"}
+    assert await db.fetchval("SHOW enable_seqscan") == "off"
+    await db.close()
+
+
+async def test_twin_requests_that_cross_in_two_groups_do_not_deadlock(postgres_url):
+    def create(match_id, request):
+        return replace(creation(match_id), receipt=Receipt(request, b"", match_id))
+
+    a, b = await open_store(postgres_url), await open_store(postgres_url)
+    await a.add_all([creation("m1"), creation("m2")])
+    async with transaction(postgres_url) as gate:
+        await gate.execute("SELECT FROM live FOR UPDATE")  # Stops each group half way.
+        groups = asyncio.gather(
+            a.append_each([create("a1", b"x"), step("m1", 0), create("z1", b"y")]),
+            b.append_each([create("a2", b"y"), step("m2", 0), create("z2", b"x")]),
+        )
+        while await gate.fetchval("SELECT count(*) FROM pg_locks WHERE NOT granted") < 2:
+            pass
+    errors = [type(error) for group in await groups for error in group if error]
+    await asyncio.gather(a.close(), b.close())
+    assert errors == [Conflict, Conflict]
+
+
+async def test_a_damaged_record_spoils_no_load_but_its_own(postgres_url):
+    store = await open_store(postgres_url)
+    await store.add_all([creation("a"), creation("b")])
+    psql(postgres_url, "UPDATE cardhall.matches SET record = '{' WHERE match_id = 'a'")
+    a, b = await asyncio.gather(store.load("a"), store.load("b"), return_exceptions=True)
+    await store.close()
+    assert isinstance(a, ValueError)
+    assert b.journal == b"<b>"
+
+
+async def test_one_silent_connection_condemns_the_idle_ones(postgres_url, monkeypatch):
+    """After a failover they are all dead, and each would keep a caller waiting in its turn."""
+
+    async def processes():
+        reads = (store._db.read("SELECT pg_backend_pid()") for _ in range(3))
+        return {rows[0][0] for rows in await asyncio.gather(*reads)}
+
+    store = await open_store(postgres_url)
+    before = await processes()
+    async with transaction(postgres_url) as gate:
+        await gate.execute("LOCK live")
+        with monkeypatch.context() as patch:
+            patch.setattr(database, "PATIENCE_SECONDS", 0.01)
+            with pytest.raises(StoreError):
+                await store.due(0)
+    after = await processes()
+    await store.close()
+    assert not before & after
 
 
 async def test_health_follows_the_database_and_hints_come_back(postgres, postgres_url):

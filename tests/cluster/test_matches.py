@@ -1,15 +1,19 @@
 """Matches whose calls reach different servers."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from cardhall import v1
 from cardhall.client import CardhallError, Player
 from cardhall.engine import GAME_IDS
+from cardhall.service.access.keys import Scope
 from cardhall.service.log import verify
+from cardhall.service.match import referee
 from tests.support.play import (
     about,
+    finished_match,
     history,
     kinds,
     look,
@@ -21,7 +25,7 @@ from tests.support.play import (
     timing,
 )
 
-TIMEOUT = v1.MoveMade.CAUSE_TIMEOUT
+BOT, TIMEOUT = v1.MoveMade.CAUSE_BOT, v1.MoveMade.CAUSE_TIMEOUT
 
 
 @pytest.mark.parametrize("game", GAME_IDS)
@@ -230,3 +234,63 @@ async def test_a_creators_limit_counts_its_matches_on_every_server(pair):
         await new_match(a.client)
     await b.client.call(b.client.matches.AbortMatch, *about(v1.AbortMatchRequest, first))
     await new_match(a.client)
+
+
+@pytest.mark.parametrize("first", ["read", "move"])
+async def test_a_deleted_rematch_is_not_mistaken_for_the_next_with_its_id(deaf_pair, first):
+    async def rematch():
+        asked = [about(v1.RematchRequest, seat) for seat in old.seats]
+        return [(await a.client.call(a.client.matches.Rematch, *it)).seat for it in asked]
+
+    a, b = deaf_pair
+    old = await finished_match(a.client, "five-crowns-junior")
+    seats = await rematch()
+    await b.client.get_match(seats[0])
+    request = v1.DeleteMatchRequest(match_id=seats[0].match_id)
+    await a.client.call(a.client.admin.DeleteMatch, request)
+    await deaf_pair.advance(0.001)
+    seats = await rematch()
+    update = await look(a.client, seats[1])
+    if first == "read":
+        assert (await look(b.client, seats[1])).view == update.view
+    else:
+        with refused("NOT_FOUND", "UNKNOWN_MATCH"):  # Judged against the old cards, it cannot land.
+            await b.client.submit(seats[1], update, 0)
+    await b.client.submit(seats[1], update, 0)
+    assert await b.client.get_match(seats[0]) == await a.client.get_match(seats[0])
+    assert await history(b.client, seats[0]) == await history(a.client, seats[0])
+
+
+async def test_a_bot_does_not_think_about_a_move_that_another_server_has_made(pair):
+    a, b = pair
+    thoughts, slots = [], asyncio.Semaphore(0)
+
+    async def think(*work):
+        thoughts.append(work)
+        return 0
+
+    for house in (site.server.backend.house for site in pair):
+        house.workers.run, house.thinking_slots = think, slots
+    match = await new_match(a.client, "joker-poker", ["search:5", Player()])
+    await a.client.get_match(match)
+    live = await b.server.backend.hall.find(match.match_id)
+    await live.change(lambda draft: draft.add(referee.move(draft.position, draft.now, 0, 0, BOT)))
+    await a.client.call(a.client.matches.AbortMatch, *about(v1.AbortMatchRequest, match))
+    slots.release()
+    await pair.settle()
+    assert not thoughts
+
+
+async def test_a_slow_reading_of_the_keys_does_not_bring_a_revoked_one_back(pair):
+    a, b = pair
+    secret, keyring = await a.key(Scope.READ), b.server.backend.gate.keyring
+    (key,) = await a.store.keys()
+    slow_answer = asyncio.Future()
+    b.store.keys = lambda: slow_answer
+    slow = asyncio.create_task(keyring.refresh())
+    await a.store.save_key(replace(key, revoked=1))
+    del b.store.keys
+    await keyring.refresh()
+    slow_answer.set_result([key])
+    await slow
+    assert await keyring.find(secret) is None

@@ -23,7 +23,7 @@ def command(
     ],
     json: _flags.Json = False,
 ) -> None:
-    if not is_url(url):
+    if is_url(file) or not is_url(url):
         raise WrongUse("give the SQLite file first, and then a URL that starts with postgresql://")
     if not file.is_file():
         raise Failure(f"there is no database {file}")

@@ -30,6 +30,8 @@ class Keyring:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._keys: dict[str, ApiKey] = {}
+        self._readings = 0
+        self._latest_reading = 0
 
     @property
     def ever_used(self) -> bool:
@@ -41,7 +43,10 @@ class Keyring:
         return any(key.revoked is None for key in self._keys.values())
 
     async def refresh(self) -> None:
-        self._keys = {key.id: key for key in await self._store.keys()}
+        reading = self._readings = self._readings + 1
+        keys = await self._store.keys()
+        if reading > self._latest_reading:  # PostgreSQL's answers can overtake each other.
+            self._keys, self._latest_reading = {key.id: key for key in keys}, reading
 
     def is_valid(self, key_id: str) -> bool:
         return key_id in self._keys and self._keys[key_id].revoked is None

@@ -10,14 +10,15 @@ from cardhall.service.store.sqlite import SqliteStore
 
 
 def is_url(db: str | Path) -> bool:
-    return "://" in str(db)
+    """Also a mistyped one, or libpq's keywords: as a file's name, its password would be shown."""
+    return bool(re.search(r"://|^postgres(ql)?:|(^| )(host|dbname|password) ?=", str(db)))
 
 
 def without_password(db: str | Path) -> str:
     if not is_url(db):
         return str(db)
-    shown = re.sub(r"(password=)[^&]*", r"\1***", str(db))
-    return re.sub(r"(://[^:/]*:).*@", r"\1***@", shown)
+    shown = re.sub(r"((?:^|[?& ])(?:ssl)?password ?=)[^&]*", r"\1***", str(db))
+    return re.sub(r"(:/+[^:/]*:).*@", r"\1***@", shown)
 
 
 def check_postgres_url(db: str) -> None:

@@ -26,7 +26,6 @@ PATIENCE_SECONDS: Final = 15
 _CONNECTIONS: Final = 6
 _HINTS_IN_A_PAYLOAD: Final = 400  # A payload holds 8,000 bytes.
 _SETTINGS: Final = {
-    "application_name": "cardhall",
     "search_path": "cardhall",
     "default_transaction_isolation": "read committed",
     # Every query is written for an index. A plan made while a table was empty would scan it.
@@ -40,16 +39,20 @@ _SETTINGS: Final = {
     "idle_in_transaction_session_timeout": "10s",
     "tcp_user_timeout": "30s",
 }
+# synchronous_commit is set even if it is right, so that a reload cannot turn it off later.
+_SET_UP: Final = "".join(f"SET {name} = '{value}';" for name, value in _SETTINGS.items()) + (
+    """SELECT set_config('synchronous_commit',
+        replace(current_setting('synchronous_commit'), 'off', 'on'), false)"""
+)
 
 
 async def connect(url: str) -> Connection:
-    db = await asyncpg.connect(url, timeout=PATIENCE_SECONDS, server_settings=_SETTINGS)
+    # A pooler refuses nearly every other setting in a connection's first message.
+    name = {"application_name": "cardhall"}
+    db = await asyncpg.connect(url, timeout=PATIENCE_SECONDS, server_settings=name)
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            await db.execute(
-                """SELECT set_config('synchronous_commit', 'on', false)
-                WHERE current_setting('synchronous_commit') = 'off'"""
-            )
+            await db.execute(_SET_UP)
     except BaseException:
         db.terminate()
         raise
@@ -82,6 +85,9 @@ class Database:
                 return await self._fetch(statement, values)
         except FAILURES as error:
             self.healthy = False
+            # After a failover the rest are dead too, and each would be as slow to show it.
+            while isinstance(error, OSError) and self._idle:
+                self._idle.pop().terminate()
             raise StoreError(cause_of(error)) from None
 
     async def write(self, call: str, *values: object, hints: Iterable[str] = ()) -> Any:

@@ -26,13 +26,13 @@ async def prepare(db: Connection) -> bytes:
         )
     for migration in MIGRATIONS[version:]:
         await db.execute(migration.read_text())
-    # Even with nothing to migrate this writes, which finds a read-only database now.
-    key: bytes = await db.fetchval(
-        """INSERT INTO settings VALUES (true, $1, $2)
-        ON CONFLICT (only_row) DO UPDATE SET schema_version = $1 RETURNING signing_key""",
-        len(MIGRATIONS),
-        secrets.token_bytes(32),
-    )
+    if not version:
+        await db.execute("INSERT INTO settings VALUES (true, 0, $1)", secrets.token_bytes(32))
+    # With nothing to migrate this leaves the row unlocked for the running servers' beats. It
+    # still finds a read-only database now.
+    statement = "UPDATE settings SET schema_version = $1 WHERE schema_version != $1"
+    await db.execute(statement, len(MIGRATIONS))
+    key: bytes = await db.fetchval("SELECT signing_key FROM settings")
     return key
 
 
