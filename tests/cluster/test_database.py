@@ -6,7 +6,15 @@ from dataclasses import replace
 import pytest
 
 from cardhall.service import StartupError
-from cardhall.service.store import Conflict, Receipt, StoreError, open_store, without_password
+from cardhall.service.store import (
+    Conflict,
+    Query,
+    Receipt,
+    StoreError,
+    Tag,
+    open_store,
+    without_password,
+)
 from cardhall.service.store.postgres import database, peers, schema
 from cardhall.service.store.postgres.store import transaction
 from tests.store.test_contract import creation, step
@@ -185,6 +193,29 @@ async def test_one_silent_connection_condemns_the_idle_ones(postgres_url, monkey
     after = await processes()
     await store.close()
     assert not before & after
+
+
+async def test_slow_listings_leave_connections_for_moves(postgres_url):
+    store = await open_store(postgres_url)
+    await store.append(creation("a"))
+    async with transaction(postgres_url) as gate:
+        await gate.execute("LOCK tags")
+        query = Query(limit=1, tags=[Tag(b"any", None)])
+        listings = asyncio.gather(*(store.find(query) for _ in range(20)))
+        await store.append(step("a", 0))
+    assert await listings == [[]] * 20
+    await store.close()
+
+
+async def test_polling_a_tournaments_matches_takes_one_statement(postgres_url):
+    store, statements = await open_store(postgres_url), []
+    await store.add_all([creation("a"), creation("c")])
+    read = store._db.read
+    store._db.read = lambda *what: statements.append(what) or read(*what)
+    found = await asyncio.gather(*map(store.describe, "cbaa"))
+    await store.close()
+    assert [it and it.summary.match_id for it in found] == ["c", None, "a", "a"]
+    assert len(statements) == 1
 
 
 async def test_health_follows_the_database_and_hints_come_back(postgres, postgres_url):

@@ -74,6 +74,7 @@ class Database:
         self.server = secrets.token_hex(8)  # How this server knows its own hints and claims.
         self._idle: list[Connection] = []
         self._slots = asyncio.Semaphore(_CONNECTIONS)
+        self._searches = asyncio.Semaphore(_CONNECTIONS // 2)
         self._why_closed = ""
 
     async def read(self, statement: str, *values: object) -> Sequence[Any]:
@@ -89,6 +90,11 @@ class Database:
             while isinstance(error, OSError) and self._idle:
                 self._idle.pop().terminate()
             raise StoreError(cause_of(error)) from None
+
+    async def search(self, statement: str, *values: object) -> Sequence[Any]:
+        """A read that a client can make slow. Such reads leave connections for moves and beats."""
+        async with self._searches:
+            return await self.read(statement, *values)
 
     async def write(self, call: str, *values: object, hints: Iterable[str] = ()) -> Any:
         """What a function of the schema returns. `hints` are for the other servers."""

@@ -6,8 +6,7 @@ from cardhall import v1
 from cardhall.engine import GAME_IDS
 from cardhall.service.store.interface import Query
 
-LISTED: Final = """
-    SELECT summary, record, matches.created, id, move_number, sequence
+LISTED: Final = """summary, record, matches.created, id, move_number, sequence
     FROM matches LEFT JOIN live USING (match_id)"""
 
 _STATUSES: Final = [status for status in v1.MatchStatus.values() if status]
@@ -58,4 +57,4 @@ def statement_for(query: Query) -> tuple[str, list[object]]:
     newest = f"""SELECT id FROM ({_BY_TAGS if query.tags else _BY_RANGES}) AS places
         ORDER BY created DESC, id DESC LIMIT $6"""
     order = "ORDER BY matches.created DESC, id DESC"
-    return f"{LISTED} WHERE id = ANY (ARRAY({newest})) {order}", values
+    return f"SELECT {LISTED} WHERE id = ANY (ARRAY({newest})) {order}", values

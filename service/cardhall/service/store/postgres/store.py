@@ -40,6 +40,7 @@ class PostgresStore:
         self.peers = PostgresPeers(self._db)
         self.tournaments = PostgresTournaments(self._db)
         self._appends = Batches(self._append_together)
+        self._descriptions = Batches(self._describe_together)
         self._incidents = Batches(self._add_incidents)
         self._latest_incident: asyncio.Future[None] | None = None
 
@@ -90,12 +91,12 @@ class PostgresStore:
         return await self.peers.load(match_id)
 
     async def describe(self, match_id: str) -> Listed | None:
-        found = await self._db.read(f"{search.LISTED} WHERE match_id = $1", match_id)
-        return Listed.from_row(*found[0]) if found else None
+        row = await self._descriptions.submit(match_id)
+        return Listed.from_row(*row) if row else None
 
     async def find(self, query: Query) -> list[Listed]:
         statement, values = search.statement_for(query)
-        return [Listed.from_row(*row) for row in await self._db.read(statement, *values)]
+        return [Listed.from_row(*row) for row in await self._db.search(statement, *values)]
 
     async def due(self, by: int) -> list[str]:
         found = await self._db.read("SELECT match_id FROM live WHERE due <= $1 ORDER BY due", by)
@@ -154,6 +155,12 @@ class PostgresStore:
         sent = [rows.change_row(changes[place]) for place in places]
         reasons = await self._db.write("append_each($1)", sent, hints=hints)
         return [reason for _, reason in sorted(zip(places, reasons, strict=True))]
+
+    async def _describe_together(self, match_ids: list[str]) -> list[rows.Row | None]:
+        """A tournament polls all its running matches at once, and moves would queue behind them."""
+        statement = f"SELECT match_id, {search.LISTED} WHERE match_id = ANY ($1)"
+        found = {row[0]: tuple(row)[1:] for row in await self._db.read(statement, match_ids)}
+        return [found.get(match_id) for match_id in match_ids]
 
     async def _add_incidents(self, incidents: list[rows.Row]) -> list[None]:
         await self._db.read(

@@ -46,7 +46,7 @@ class PostgresTournaments:
         return [body for (body,) in rows if body is not None] if rows else None
 
     async def find(self, query: Query) -> list[tuple[v1.Tournament, tuple[int, int]]]:
-        rows = await self._db.read(
+        rows = await self._db.search(
             """SELECT summary, created, id FROM tournaments WHERE (created, id) < ($1, $2)
                 AND ($3 OR $4 AND NOT private OR owner = $5 AND owner != '')
             ORDER BY created DESC, id DESC LIMIT $6""",
