@@ -44,6 +44,7 @@ HOT_MODULES: Final = [
     "service/match/journal.py",
     "service/match/position.py",
     "service/match/referee.py",
+    "service/match/timing.py",
     "service/match/updates.py",
     "service/match/wire.py",
 ]

@@ -10,7 +10,8 @@ from cardhall.service.api.checks import check_text
 from cardhall.service.clock import SECOND, duration
 from cardhall.service.errors import Reason, Refusal, bad_request
 from cardhall.service.limits import Limits
-from cardhall.service.match.setup import Timing, new_header, read_span
+from cardhall.service.match.setup import new_header
+from cardhall.service.match.timing import Timing, read_span
 
 MOST_ROUNDS: Final = 1000
 WIDEST_ELO: Final = 1000

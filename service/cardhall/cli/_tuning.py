@@ -11,7 +11,7 @@ from time import monotonic, process_time
 from typing import Final
 
 _LOOK_SECONDS: Final = 0.1
-_BUSY_SHARE: Final = 0.6  # Of one core.
+_BUSY_SHARE: Final = 0.45  # Of one core.
 
 
 @contextmanager

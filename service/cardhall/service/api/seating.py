@@ -22,7 +22,8 @@ from cardhall.service.hall.live import LiveMatch
 from cardhall.service.hall.tags import pool_tag
 from cardhall.service.match import referee
 from cardhall.service.match.record import Occupant
-from cardhall.service.match.setup import new_header, read_span
+from cardhall.service.match.setup import new_header
+from cardhall.service.match.timing import read_span
 from cardhall.service.store import Conflict, Query, Receipt, Tag
 
 _QUICK_WAIT: Final = 30 * SECOND

@@ -63,7 +63,7 @@ class Autoplay:
             return referee.forfeit(position, now, made.seat, v1.SeatForfeited.REASON_TIMEOUTS)
         if position.seat_to_act is None:
             return referee.end(position, now, v1.MATCH_STATUS_FINISHED)
-        if position.setup.timing.clocked and (lost := self._uptime.lost_since(position.time, now)):
+        if position.timing.clocked and (lost := self._uptime.lost_since(position.time, now)):
             return referee.credit_clock(position, now, lost)
         return None
 
@@ -125,4 +125,4 @@ def turn_of(position: Position, history: Sequence[Event] = ()) -> Turn:
 
 
 def _server_move_time(position: Position) -> int:
-    return position.turn_start + position.setup.timing.bot_pace
+    return position.turn_start + position.timing.bot_pace

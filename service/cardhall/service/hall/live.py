@@ -75,7 +75,7 @@ class LiveMatch(Replica):
         """With whatever is overdue already in it."""
         position = self.position
         draft = Draft(position, self.record, max(self._house.clock.now(), position.time))
-        if position.setup.timing.clocked or self._due is None or self._due <= draft.now:
+        if position.timing.clocked or self._due is None or self._due <= draft.now:
             self._autoplay.advance(draft)
         return draft
 

@@ -71,7 +71,7 @@ class Watcher:
     def _update(self, with_moves: bool) -> bytes:
         events, record = self._events, self.match.record if self._seats_changed else None
         self._events, self._seats_changed = [], False
-        now = self._clock.now() if self._cursor.setup.timing.clocked else 0
+        now = self._clock.now() if self._cursor.timing.clocked else 0
         return encoded_update(self._cursor, self.viewer, events, now, with_moves, record)
 
 

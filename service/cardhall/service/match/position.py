@@ -10,6 +10,7 @@ from cardhall import v1
 from cardhall.engine import Chance, Event, State
 from cardhall.service.clock import millis
 from cardhall.service.match.setup import Setup, chance_from
+from cardhall.service.match.timing import Timing
 
 Cause: TypeAlias = v1.MoveMade.Cause.ValueType
 PLAYER: Final = v1.MoveMade.CAUSE_PLAYER
@@ -47,9 +48,11 @@ class Common:
         self.table = b""
 
 
-@mypyc_attr(native_class=False)
-@dataclass(frozen=True, slots=True)
+@mypyc_attr(serializable=True)
+@dataclass
 class Seat:
+    """Replaced, never changed. It is not frozen, which would make it slower to read compiled."""
+
     bank: int
     taken: bool = False
     bot: str = ""
@@ -68,6 +71,7 @@ class Position:
         self, setup: Setup, seats: tuple[Seat, ...], chance: Chance, time: int, digest: bytes
     ) -> None:
         self.setup = setup
+        self.timing: Timing = setup.timing
         self.seats = seats
         self.chance = chance
         self.time = time
@@ -154,12 +158,12 @@ class Position:
     @property
     def deadline(self) -> int | None:
         """When the player to act runs out of time."""
-        if self.seat_to_act is None or not self.setup.timing.clocked:
+        if self.seat_to_act is None or not self.timing.clocked:
             return None
         seat = self.seats[self.seat_to_act]
         if seat.bot or seat.forfeited:
             return None
-        return self.turn_start + self.setup.timing.move_limit + seat.bank
+        return self.turn_start + self.timing.move_limit + seat.bank
 
     @property
     def server_move(self) -> Cause | None:

@@ -83,7 +83,7 @@ def move(
     played.apply(chosen, events)
 
     setup, seats = before.setup, before.seats
-    timing = setup.timing
+    timing = before.timing
     if cause == TIMEOUT:
         seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
     elif cause == PLAYER and timing.clocked:
@@ -200,7 +200,7 @@ def seat_of(position: Position, seat: int) -> Seat:
 
 
 def out_of_timeouts(position: Position, seat: int) -> bool:
-    return position.seats[seat].timeouts >= position.setup.timing.max_timeouts
+    return position.seats[seat].timeouts >= position.timing.max_timeouts
 
 
 def check_not_over(position: Position) -> None:

@@ -7,42 +7,16 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Final
 
-from google.protobuf.duration_pb2 import Duration
-
 from cardhall import v1
 from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf import Codec, codec_for
-from cardhall.service.clock import DAY, duration, millis, timestamp
+from cardhall.service.clock import millis, timestamp
 from cardhall.service.errors import bad_request, engine_errors_as_refusals
+from cardhall.service.match.timing import Timing
 
 FORMAT_VERSION: Final = 1
 MATCH_ID: Final = re.compile(r"[a-z2-7]{16}")
-
-_DEFAULT_MAX_TIMEOUTS: Final = 3
-_SPANS: Final = ("move_limit", "time_bank", "bot_pace", "round_pause")
-
-
-@dataclass(frozen=True, slots=True)
-class Timing:
-    move_limit: int
-    time_bank: int
-    bot_pace: int
-    round_pause: int
-    max_timeouts: int
-    clocked: bool
-
-    @classmethod
-    def read(cls, message: v1.Timing) -> "Timing":
-        spans = {name: read_span(f"timing.{name}", getattr(message, name)) for name in _SPANS}
-        if message.HasField("max_timeouts") and message.max_timeouts == 0:
-            raise bad_request("timing.max_timeouts", "must be at least 1")
-        most = message.max_timeouts or _DEFAULT_MAX_TIMEOUTS
-        return cls(**spans, max_timeouts=most, clocked=spans["move_limit"] + spans["time_bank"] > 0)
-
-    def to_message(self) -> v1.Timing:
-        spans = {name: duration(span) for name in _SPANS if (span := getattr(self, name))}
-        return v1.Timing(max_timeouts=self.max_timeouts, **spans)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,13 +80,6 @@ def new_header(
 def id_from(unguessable: bytes) -> str:
     """80 bits, in characters that are safe in a URL, a shell and a file name."""
     return b32encode(unguessable[:10]).decode().lower()
-
-
-def read_span(field: str, value: Duration) -> int:
-    span = millis(value)
-    if value.seconds < 0 or value.nanos < 0 or span > 30 * DAY:
-        raise bad_request(field, "must be from 0 to 30 days")
-    return span or int(value.nanos > 0)  # A tiny limit must not round down to "no limit".
 
 
 def new_secret(seed: bytes | None = None) -> v1.Secret:

@@ -83,7 +83,7 @@ def encoded_update(
     to_act = position.seat_to_act
     if with_moves and to_act is not None and (viewer == to_act or viewer is ALL_CARDS):
         wire.add_moves([codec.legal_move_bytes(it) for it in state.legal_moves()], parts)
-    if setup.timing.clocked:
+    if position.timing.clocked:
         banks = [each.bank for each in position.seats]
         parts.append(wire.update_clock(position.turn_start, position.deadline, banks, now))
     return b"".join(parts)

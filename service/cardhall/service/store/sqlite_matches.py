@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import astuple
-from itertools import chain
 from typing import Final
 
 from cardhall.service.clock import millis
@@ -38,18 +37,17 @@ def extend_all(db: sqlite3.Connection, changes: Sequence[Append]) -> list[Confli
 
     After each statement this thread must win the interpreter back, which costs more than the SQL.
     """
-    rows = [
-        (place, it.match_id, it.after, it.body, it.entry_count, it.move_number, it.sequence, it.due)
-        for place, it in enumerate(changes)
-    ]
+    values: list[object] = []
+    for place, it in enumerate(changes):
+        body = bytearray(it.body)  # For bytes, sqlite3 would first look for an adapter.
+        values += place, it.match_id, it.after, body
+        values += it.entry_count, it.move_number, it.sequence, it.due
     before = db.total_changes
-    while rows:
-        size = min(128, 2 ** (len(rows).bit_length() - 1))  # A few sizes, so statements are cached.
-        values = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * size)
-        db.execute(
-            f"INSERT INTO extensions VALUES {values}", list(chain.from_iterable(rows[:size]))
-        )
-        del rows[:size]
+    while left := len(values) // 8:
+        size = min(128, 2 ** (left.bit_length() - 1))  # A few sizes, so statements are cached.
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * size)
+        db.execute(f"INSERT INTO extensions VALUES {rows}", values[: 8 * size])
+        del values[: 8 * size]
     conflicts: list[Conflict | None] = [None] * len(changes)
     if db.total_changes - before != 2 * len(changes):
         for (place,) in db.execute("SELECT place FROM lost_races").fetchall():
