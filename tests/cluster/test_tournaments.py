@@ -4,8 +4,9 @@ import asyncio
 
 from cardhall import v1
 from cardhall.arena.api import Arena
+from cardhall.service.store import open_store
 from tests.arena.organizer import first_move, last_move, moves_by_deal, organize
-from tests.support.play import refused
+from tests.support.play import new_match, refused
 from tests.support.servers import running_site
 
 FINISHED = v1.TOURNAMENT_STATUS_FINISHED
@@ -79,3 +80,44 @@ async def test_built_in_bots_matches_are_played_by_one_server_and_then_by_its_su
     organizer.site = b
     await pair.advance(8)
     assert (await organizer.get()).status == FINISHED
+
+
+async def test_a_server_that_thaws_leaves_built_in_bots_to_the_one_that_took_over(pair):
+    a, b = pair
+    await b.stop()
+    frozen, thawed = asyncio.Event(), asyncio.Event()
+
+    async def freeze(function, *arguments):
+        frozen.set()
+        await thawed.wait()
+        return function(*arguments)
+
+    a.server.backend.house.workers.run = freeze
+    organizer = await organize(a, "greedy", "random", deals=4, concurrency=1)
+    await organizer.call("StartTournament")
+    await frozen.wait()
+    pair.clock.jump(7)
+    other, now = await open_store(a.db), pair.clock.now()
+    assert await other.peers.claim(organizer.id, now, now + 6000)
+    await other.close()
+    await organizer.call("ReportFault", entrant=0, reason="to bring a step")
+    await organizer.call("GetTournament")
+    thawed.set()
+    await pair.settle()
+    assert len(await organizer.matches()) == 1
+    await pair.advance(9)
+    assert (await organizer.get()).status == FINISHED
+
+
+async def test_losing_the_race_for_a_creators_last_match_is_no_fault(pair):
+    a, b = pair
+    await b.stop()
+    await a.restart(limits={"live_matches": 1})
+    await new_match(a.client)
+    a.store.tournaments.live_matches = lambda creator: asyncio.sleep(0, 0)  # As just before.
+    organizer = await organize(a, "ada", "greedy")
+    await organizer.start()
+    async with organizer.entered("ada"):
+        await pair.advance(1)
+        assert await organizer.matches() == []
+    assert "background work failed" not in a.log.getvalue()

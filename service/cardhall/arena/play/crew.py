@@ -41,8 +41,11 @@ class Crew:
         self._on_results = on_results
         self._claimed: set[Fixture] = set()
         self._hands = 0
+        self._on_duty = False
 
-    def muster(self) -> None:
+    def muster(self, on_duty: bool) -> None:
+        """Off duty, the hands finish the matches that they have and take no more."""
+        self._on_duty = on_duty
         while self._hands < min(
             self._workforce.width, self._tournament.ledger.settings.concurrency
         ):
@@ -119,7 +122,7 @@ class Crew:
         return running and not self._backend.house.closing
 
     def _claim(self, most: int) -> list[Job]:
-        if not self.may_play():
+        if not (self._on_duty and self.may_play()):
             return []
         ledger, now = self._tournament.ledger, self._backend.clock.now()
         fixtures = dealer.for_workers(ledger, self._claimed, most)

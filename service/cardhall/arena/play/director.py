@@ -22,7 +22,7 @@ from cardhall.service.clock import SECOND, millis
 from cardhall.service.errors import Refusal
 from cardhall.service.hall.draft import Draft
 from cardhall.service.match import referee
-from cardhall.service.store import Attendance, Conflict, Receipt
+from cardhall.service.store import Attendance, Conflict, Receipt, TooManyLive
 
 LEASE: Final = 6 * SECOND  # How long an entrant stays present after its server stops saying so.
 
@@ -127,13 +127,15 @@ class Director:
                 for bout in list(ledger.running.values()):
                     await self._enforce(ledger, bout)
                 if ledger.status == v1.TOURNAMENT_STATUS_RUNNING:
-                    if self._crew.may_play() and await self._has_the_crew(ledger):
-                        self._crew.muster()
+                    if self._crew.may_play():
+                        self._crew.muster(await self._has_the_crew(ledger))
                     if await self._deal(ledger):
                         return self.wake()
                 await tournament.relist()
         except Conflict:
             self._next_poll = 0  # The winner's hint brings the next step, with no result lost.
+        except TooManyLive:
+            pass  # Another match took the last place. The next sweep counts again.
         finally:
             if not began:
                 self._woken = False
