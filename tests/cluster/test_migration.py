@@ -70,6 +70,8 @@ def test_a_row_that_changes_on_its_way_is_caught(run, file, postgres_url):
 def test_wrong_use(run, file, postgres_url):
     run("migrate", postgres_url, file).fails(2, "the SQLite file first")
     run("migrate", "missing.db", postgres_url).fails(1, "there is no database missing.db")
+    file.write_bytes(b"")
+    run("migrate", file, postgres_url).fails(1, "is empty")
 
 
 def test_a_url_in_place_of_the_file_does_not_show_its_password(run, postgres, postgres_url):

@@ -27,6 +27,8 @@ def command(
         raise WrongUse("give the SQLite file first, and then a URL that starts with postgresql://")
     if not file.is_file():
         raise Failure(f"there is no database {file}")
+    if not file.stat().st_size:
+        raise Failure(f"{file} is empty, so there is nothing to copy")
     check_postgres_url(url)
     from cardhall.service.store.postgres.migration import migrate
 

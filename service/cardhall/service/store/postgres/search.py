@@ -1,4 +1,4 @@
-"""The SQL that lists matches, at a cost that follows the page's size and not the table's."""
+"""The SQL that lists matches, by walking an index until the page is full."""
 
 from typing import Final
 
