@@ -82,9 +82,9 @@ async def _pause_after_kill(servers: Sequence[ServerProcess]) -> float:
 
 
 async def rates(postgres: Postgres, folder: Path) -> object:
-    """Medians of five interleaved runs."""
+    """Medians of three interleaved runs."""
     runs: dict[str, list[Figures]] = {name: [] for name in LAYOUTS}
-    for _ in range(5):
+    for _ in range(3):
         for name, layout in LAYOUTS.items():
             runs[name].append(await _rate(postgres, folder, layout))
     return "".join(
@@ -177,11 +177,13 @@ def _written(url: str) -> list[int]:
 
 RUNS = {run.__name__: run for run in (faults, failover, rates, idle)}
 
-if __name__ == "__main__":
-    for name in sys.argv[1:] or RUNS:
+
+async def main(names: Sequence[str]) -> None:
+    for name in names:
         # Both kinds of database go in /var/tmp, since /tmp may not be on a disk.
-        with (
-            tempfile.TemporaryDirectory(dir="/var/tmp") as scratch,
-            Postgres("/var/tmp") as postgres,
-        ):
-            print(name, asyncio.run(RUNS[name](postgres, Path(scratch))), flush=True)
+        with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch, Postgres("/var/tmp") as db:
+            print(name, await RUNS[name](db, Path(scratch)), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(sys.argv[1:] or list(RUNS)))
