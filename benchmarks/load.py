@@ -1,8 +1,7 @@
-"""Clients that put a server under load and count what crosses the wire."""
+"""Clients that put a server under load and count their moves."""
 
 import asyncio
 import random
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,9 +34,6 @@ class Load:
     client: AsyncClient
     last_move: int
     moves: int = 0
-    unary_calls: int = 0
-    messages: int = 0  # On streams, in either direction.
-    latencies: list[float] = field(default_factory=list)
     go: asyncio.Event = field(default_factory=asyncio.Event)
     _unattached: int = 0
     _unfinished: int = 0
@@ -56,7 +52,6 @@ class Load:
             work = [self._on_stream(group) for group in groups]
         self._tasks = [asyncio.create_task(each) for each in work]
         await self._until(self._attached)
-        self.messages = 0
 
     async def play(self) -> None:
         self.go.set()
@@ -96,29 +91,22 @@ class Load:
         attach = [v1.PlayCommand.Attach(token=it.token, options=_FROM_NOW) for it in seats]
         await call.write(v1.PlayRequest(commands=[v1.PlayCommand(attach=it) for it in attach]))
         outbox: list[v1.PlayCommand] = []
-        news, sent_at = asyncio.Event(), 0.0
+        news = asyncio.Event()
 
         async def send() -> None:
-            nonlocal sent_at
             await self.go.wait()
             while await news.wait():
                 news.clear()
                 request = v1.PlayRequest(commands=outbox)
                 outbox.clear()
-                self.messages += 1
-                sent_at = time.perf_counter()
                 await call.write(request)
 
         self._tasks.append(asyncio.create_task(send()))
         async for response in call:
-            self.messages += 1
             for reply in response.replies:
                 assert not reply.HasField("refusal"), reply.refusal
                 if not reply.HasField("update"):
                     continue
-                if sent_at:
-                    self.latencies.append(time.perf_counter() - sent_at)
-                    sent_at = 0
                 if request := self._answer(reply.update):
                     move = v1.PlayCommand.Move(seat=reply.update.seat, request=request)
                     outbox.append(v1.PlayCommand(move=move))
@@ -128,8 +116,6 @@ class Load:
         stub, token = self.client.matches, [("authorization", f"Bearer {seat.token}")]
         watch = v1.WatchMatchRequest(options=_FROM_NOW)
         async for response in stub.WatchMatch(watch, metadata=token):
-            self.messages += 1
             if request := self._answer(response.update):
                 await self.go.wait()
-                self.unary_calls += 1
                 await stub.SubmitMove(request, metadata=token)

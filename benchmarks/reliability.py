@@ -6,7 +6,7 @@ Run from the checkout: python -m benchmarks.reliability [crashes simulation fuzz
 import asyncio
 import gzip
 import io
-import re
+import os
 import statistics
 import sys
 import tempfile
@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks.server import resident_kilobytes
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
@@ -103,7 +104,7 @@ def reader(folder: Path) -> object:
     for decision in read_decisions(path):
         logs += decision.move_number == 0
         if decision.move_number == 0 and logs % 10_000 == 0:
-            samples.append(resident_megabytes("self"))
+            samples.append(resident_megabytes(os.getpid()))
     return samples
 
 
@@ -140,9 +141,8 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - began
 
 
-def resident_megabytes(process: object) -> float:
-    (kilobytes,) = re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text())
-    return round(int(kilobytes) / 1024, 1)
+def resident_megabytes(process: int) -> float:
+    return round(resident_kilobytes(process) / 1024, 1)
 
 
 RUNS = {run.__name__: run for run in (crashes, simulation, fuzz, soak, scale, reader)}
