@@ -10,15 +10,8 @@ import grpc
 
 from cardhall import v1
 from cardhall.client import _requests
-from cardhall.client._channels import as_one
-from cardhall.client._connection import (
-    DEFAULT_ADDRESS,
-    Addresses,
-    bearer,
-    channel_options,
-    listed,
-    tls_credentials,
-)
+from cardhall.client._channels import as_one, channels_to
+from cardhall.client._connection import DEFAULT_ADDRESS, Addresses, bearer, listed
 from cardhall.client._entrant import DEFAULT_CAPACITY, Entrant, News, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
@@ -44,16 +37,7 @@ class AsyncClient:
     ) -> None:
         self._api_key = api_key
         self._contact = Contact(listed(address), retry or Retry())
-        options = channel_options(self._contact)
-        self._channels = [
-            channel
-            or (
-                grpc.aio.secure_channel(each, tls_credentials(tls), options)
-                if tls
-                else grpc.aio.insecure_channel(each, options)
-            )
-            for each in self._contact.addresses
-        ]
+        self._channels: list[grpc.aio.Channel] = channels_to(self._contact, grpc.aio, tls, channel)
         switch: grpc.aio.Channel = as_one(self._channels, self._contact)
         # The generated stubs, to pass to call().
         self.games = v1.GameServiceStub(switch)
