@@ -38,13 +38,13 @@ class Uptime:
 
     async def explain_silence(self) -> None:
         """If this server has been away, find out whether its peers were too."""
-        if not self._silence(self._clock.now()):
+        if not self.is_silent():
             return
         if not self._beating.locked():
             await self.beat()
             return
         async with self._beating:  # One try serves all who were waiting.
-            if self._silence(self._clock.now()):
+            if self.is_silent():
                 raise StoreError("the latest beat did not land")
 
     def lost_since(self, since: int, now: int) -> int:
