@@ -1,6 +1,5 @@
 """Copying a SQLite file into PostgreSQL. The copy lands only whole and verified."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, closing
@@ -14,6 +13,7 @@ from cardhall import v1
 from cardhall.engine import EngineError
 from cardhall.service.errors import Refusal, StartupError
 from cardhall.service.match.position import Position
+from cardhall.service.match.record import Record
 from cardhall.service.match.replay import replayed
 from cardhall.service.store import sqlite_matches
 from cardhall.service.store.postgres import schema
@@ -74,8 +74,9 @@ async def _migrate(source: sqlite3.Connection, target: Connection) -> dict[str, 
             raise StartupError("it already has matches, tournaments or keys; use a new database")
 
     await _copy(target, "settings", _settings(source))
-    await _copy(target, "matches", _matches(source))
-    await _copy(target, "entries", _entries(source))
+    entry_counts: dict[int, int] = {}
+    await _copy(target, "entries", _entries(source, entry_counts))
+    await _copy(target, "matches", _matches(source, entry_counts))
     for table, statement in _ALIKE.items():
         await _copy(target, table, _rows(source, statement))
     for table in ("matches", "incidents", "tournaments"):
@@ -141,19 +142,18 @@ def _settings(source: sqlite3.Connection) -> Iterator[Row]:
     yield True, len(schema.MIGRATIONS), settings["signing_key"], settings.get("alive_at")
 
 
-def _matches(source: sqlite3.Connection) -> Iterator[Row]:
+def _matches(source: sqlite3.Connection, entry_counts: dict[int, int]) -> Iterator[Row]:
     statement = """SELECT id, match_id, game_id, status, created, private, owner, summary, record
         FROM matches"""
     for *facts, summary, record in _rows(source, statement):
-        _, entry_count = _journal(source, facts[1])
-        yield *facts, entry_count, json.loads(record)["revision"], summary, record
+        yield *facts, entry_counts[facts[0]], Record.from_json(record).revision, summary, record
 
 
-def _entries(source: sqlite3.Connection) -> Iterator[Row]:
-    """Each match's commits so far, as one."""
+def _entries(source: sqlite3.Connection, entry_counts: dict[int, int]) -> Iterator[Row]:
+    """Each match's commits so far, as one. It notes their counts, by the match's number."""
     for number, match_id in source.execute("SELECT id, match_id FROM matches"):
-        journal, entry_count = _journal(source, match_id)
-        yield number, entry_count, journal
+        journal, entry_counts[number] = _journal(source, match_id)
+        yield number, entry_counts[number], journal
 
 
 def _journal(source: sqlite3.Connection, match_id: str) -> tuple[bytes, int]:
