@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, Protocol
 
 from cardhall import v1
-from cardhall.service.errors import Reason, Refusal
+from cardhall.engine import GAME_IDS
+from cardhall.service.errors import Reason, Refusal, StartupError
 from cardhall.service.match.record import Record
 from cardhall.service.store.peers import Peers
 from cardhall.service.store.tournaments import TournamentStore
 
 OUTAGES_KEPT: Final = 1000
+
+_STATUSES: Final = [status for status in v1.MatchStatus.values() if status]
+_NEVER: Final = 2**62
 
 
 class StoreError(Refusal):
@@ -116,6 +120,24 @@ class Query:
     public: bool = True
     owner: str = ""  # This key's matches, private ones too.
 
+    @property
+    def earliest(self) -> int:
+        return -_NEVER if self.start_time is None else self.start_time
+
+    @property
+    def ceiling(self) -> tuple[int, int]:
+        """The place that everything found comes before."""
+        end = (_NEVER if self.end_time is None else self.end_time, 0)
+        return min(end, self.before or end)
+
+    @property
+    def every_status(self) -> list[int]:
+        return list(set(self.statuses or _STATUSES))
+
+    @property
+    def every_game(self) -> Sequence[str]:
+        return [self.game_id] if self.game_id else GAME_IDS
+
 
 @dataclass(frozen=True, slots=True)
 class ApiKey:
@@ -133,6 +155,13 @@ class ApiKey:
     def to_row(self) -> tuple[Any, ...]:
         scopes = " ".join(sorted(self.scopes))
         return self.id, self.name, self.hash, scopes, self.created, self.revoked
+
+
+def refuse_newer_schema(version: int, latest: int) -> None:
+    if version > latest:
+        raise StartupError(
+            f"it has schema version {version}, and this Cardhall reads up to {latest}; upgrade it"
+        )
 
 
 class Store(Protocol):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from cardhall.service.errors import StartupError
+from cardhall.service.store.interface import refuse_newer_schema
 
 APPLICATION_ID: Final = int.from_bytes(b"Crdh")
 
@@ -170,11 +171,7 @@ def schema_version(db: sqlite3.Connection) -> int:
     is_empty = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
     if application != APPLICATION_ID and not (is_empty and application == version == 0):
         raise StartupError("it belongs to another program")
-    if version > len(MIGRATIONS):
-        raise StartupError(
-            f"it has schema version {version}, and this Cardhall reads up to {len(MIGRATIONS)}; "
-            "upgrade it"
-        )
+    refuse_newer_schema(version, len(MIGRATIONS))
     return version
 
 

@@ -4,26 +4,15 @@ import sqlite3
 from itertools import product
 from typing import Any
 
-from cardhall import v1
-from cardhall.engine import GAME_IDS
 from cardhall.service.store.interface import Listed, Query
 from cardhall.service.store.sqlite_matches import LISTED
-
-_STATUSES = [status for status in v1.MatchStatus.values() if status]
-_NEVER = 2**62
 
 Place = tuple[int, int]
 
 
 def find(db: sqlite3.Connection, query: Query) -> list[Listed]:
-    end = (_NEVER if query.end_time is None else query.end_time, 0)
-    before = min(end, query.before or end)
-    values = {
-        "start": -_NEVER if query.start_time is None else query.start_time,
-        "created": before[0],
-        "id": before[1],
-        "limit": query.limit,
-    }
+    created, number = query.ceiling
+    values = {"start": query.earliest, "created": created, "id": number, "limit": query.limit}
     places = _by_tags(db, query, values) if query.tags else _by_ranges(db, query, values)
     newest = sorted(places, reverse=True)[: query.limit]
     rows = (db.execute(f"{LISTED} WHERE id = ?", (number,)).fetchone() for _, number in newest)
@@ -38,9 +27,8 @@ def _by_ranges(db: sqlite3.Connection, query: Query, values: dict[str, Any]) -> 
         "owner = :owner AND owner != ''": query.owner and not query.everything,
     }
     audiences = [audience for audience, wanted in covered.items() if wanted]
-    games = [query.game_id] if query.game_id else GAME_IDS
     places: set[Place] = set()
-    for audience, status, game_id in product(audiences, set(query.statuses or _STATUSES), games):
+    for audience, status, game_id in product(audiences, query.every_status, query.every_game):
         places.update(
             db.execute(
                 f"""SELECT created, id FROM matches

@@ -11,8 +11,6 @@ from cardhall.service.store.group_commit import GroupCommitter
 from cardhall.service.store.interface import Conflict, Query, TooManyLive
 from cardhall.service.store.tournaments import Attendance, NewTournament, TournamentAppend
 
-_NEWEST = (2**62, 0)
-
 
 class SqliteTournaments:
     def __init__(self, db: GroupCommitter) -> None:
@@ -38,7 +36,7 @@ class SqliteTournaments:
             """SELECT summary, created, id FROM tournaments
             WHERE (created, id) < (?, ?) AND (? OR ? AND NOT private OR owner = ? AND owner != '')
             ORDER BY created DESC, id DESC LIMIT ?""",
-            *(query.before or _NEWEST),
+            *query.ceiling,
             *(query.everything, query.public, query.owner, query.limit),
         )
         return [(v1.Tournament.FromString(summary), tuple(place)) for summary, *place in rows]

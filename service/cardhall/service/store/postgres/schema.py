@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from cardhall.service.errors import StartupError
+from cardhall.service.store.interface import refuse_newer_schema
 from cardhall.service.store.postgres.database import Connection
 
 # The schema version is the number of migrations applied. A released one never changes.
@@ -19,11 +20,7 @@ async def prepare(db: Connection) -> bytes:
     """In a transaction: bring the schema up to date, and give the key that signs tokens."""
     await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATING)
     version = await _version(db)
-    if version > len(MIGRATIONS):
-        raise StartupError(
-            f"it has schema version {version}, and this Cardhall reads up to {len(MIGRATIONS)}; "
-            "upgrade it"
-        )
+    refuse_newer_schema(version, len(MIGRATIONS))
     for migration in MIGRATIONS[version:]:
         await db.execute(migration.read_text())
     if not version:

@@ -2,15 +2,10 @@
 
 from typing import Final
 
-from cardhall import v1
-from cardhall.engine import GAME_IDS
 from cardhall.service.store.interface import Query
 
 LISTED: Final = """summary, record, matches.created, id, move_number, sequence
     FROM matches LEFT JOIN live USING (match_id)"""
-
-_STATUSES: Final = [status for status in v1.MatchStatus.values() if status]
-_NEVER: Final = 2**62
 
 # The newest few from each stretch of an index that the query covers.
 _STRETCHES: Final = """
@@ -44,12 +39,8 @@ _BY_TAGS: Final = """
 
 def statement_for(query: Query) -> tuple[str, list[object]]:
     """It gives rows of LISTED."""
-    end = (_NEVER if query.end_time is None else query.end_time, 0)
     values: list[object] = [
-        list(set(query.statuses or _STATUSES)),
-        [query.game_id] if query.game_id else list(GAME_IDS),
-        -_NEVER if query.start_time is None else query.start_time,
-        *min(end, query.before or end),
+        *(query.every_status, query.every_game, query.earliest, *query.ceiling),
         *(query.limit, query.everything, query.public, query.owner),
     ]
     if query.tags:

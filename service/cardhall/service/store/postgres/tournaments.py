@@ -9,8 +9,6 @@ from cardhall.service.store.postgres.database import Database
 from cardhall.service.store.postgres.rows import creation_rows, raise_if_refused, receipt_row
 from cardhall.service.store.tournaments import Attendance, NewTournament, TournamentAppend
 
-_NEWEST = (2**62, 0)
-
 
 class PostgresTournaments:
     def __init__(self, db: Database) -> None:
@@ -50,7 +48,7 @@ class PostgresTournaments:
             """SELECT summary, created, id FROM tournaments WHERE (created, id) < ($1, $2)
                 AND ($3 OR $4 AND NOT private OR owner = $5 AND owner != '')
             ORDER BY created DESC, id DESC LIMIT $6""",
-            *(query.before or _NEWEST),
+            *query.ceiling,
             *(query.everything, query.public, query.owner, query.limit),
         )
         return [(v1.Tournament.FromString(summary), tuple(place)) for summary, *place in rows]
