@@ -185,6 +185,10 @@ async def test_the_text_of_an_exception_stays_in_the_log(start, protocol):
         ('{"seed": "%s", "sead": 1}' % ("x" * 20_000), "sead", "not a field"),
         ('{"\\ud800": 1}', None, ""),
         ('{"seatCount": "many"}', "request", "seatCount"),
+        ('{"timing": []}', "timing", "must be a JSON object"),
+        ('{"seating": [{}, {"player": ""}]}', "seating[1].player", "must be a JSON object"),
+        ('{"options": {"joker_poker": []}}', "options.joker_poker", "must be a JSON object"),
+        ('{"labels": [5]}', "request", "labels"),
         ('{"gameId": ', "request", "JSON"),
         ("[]", "request", "must be a JSON object"),
         ('{"labels":' + "[" * 100_000, "request", "not a valid CreateMatchRequest"),
@@ -202,11 +206,26 @@ async def test_bad_json_is_refused_with_its_cause(site, body, field, words):
         assert answer.json["message"].startswith(field)
 
 
-async def test_a_wrong_enum_value_is_answered_with_the_right_ones(site):
-    body = '{"filter": {"statuses": ["RUNNING"]}}'
+@pytest.mark.parametrize("status", ["RUNNING", True, 1.7, float("inf"), {}])
+async def test_a_wrong_enum_value_is_answered_with_the_right_ones(site, status):
+    body = json.dumps({"filter": {"statuses": [status]}})
     message = (await post_json(site, "MatchService/ListMatches", body)).json["message"]
     assert message.startswith("filter.statuses[0] must be one of ")
     assert "MATCH_STATUS_RUNNING" in message
+
+
+@pytest.mark.parametrize("status", ["MATCH_STATUS_WAITING", v1.MATCH_STATUS_WAITING, 1.0])
+async def test_an_enum_value_may_be_its_name_or_its_number(site, status):
+    await post_json(site, "MatchService/CreateMatch", '{"gameId": "junipoak", "timing": null}')
+    body = json.dumps({"filter": {"statuses": [status]}})
+    assert len((await post_json(site, "MatchService/ListMatches", body)).json["matches"]) == 1
+
+
+async def test_true_is_not_a_number(start):
+    site = await start(extensions=serving({"TournamentService.CreateTournament": pytest.fail}))
+    body = '{"settings": {"sprt": {"elo1": true}}}'
+    answer = await post_json(site, "TournamentService/CreateTournament", body)
+    assert answer.json["message"] == "settings.sprt.elo1 must be a number"
 
 
 @pytest.mark.parametrize(

@@ -79,8 +79,11 @@ HEADER, ENTRY = (line.encode() + b"\n" for line in CLEAN.splitlines()[:2])
         (HEADER.replace(b'"formatVersion":1', b'"formatVersion":2,"new":1'), "version 2.*upgrade"),
         (gzip.compress(CLEAN.encode())[:-9], "the gzip data is cut off or damaged"),
         (b'{"header": "\xff"}', "not UTF-8 text"),
+        (HEADER + ENTRY.replace(b'{"seat":0}', b"[]"), "line 2 .*entry.join must be a JSON object"),
+        (HEADER + b'{"entry": {"move": {"cause": true}}}', "line 2 .*move.cause must be one of"),
+        (HEADER + b'{"entry": {"move": {"cause": 1.5}}}', "line 2 .*move.cause must be one of"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_what_cannot_be_read_is_refused_with_its_line(data, message):
     with pytest.raises(LogError, match=message):

@@ -8,6 +8,7 @@ from typing import IO, Any
 from google.protobuf import json_format
 
 from cardhall import v1
+from cardhall.service.json_types import check_json_types
 from cardhall.service.log.errors import LogError
 from cardhall.service.log.json_values import json_objects
 from cardhall.service.match.setup import FORMAT_VERSION
@@ -49,6 +50,7 @@ def read_logs(source: Source, most_bytes: int | None = None) -> Iterator[v1.Log]
 def _parse(number: int, value: dict[str, Any]) -> v1.LogLine:
     _check_version(number, value.get("header"))
     try:
+        check_json_types(v1.LogLine.DESCRIPTOR, value)
         line = json_format.ParseDict(value, v1.LogLine())
     except (json_format.ParseError, ValueError, TypeError, OverflowError, SystemError) as error:
         # The parser lets some bad values through as Python's own errors.

@@ -12,6 +12,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from cardhall.service.errors import Refusal, bad_request
+from cardhall.service.json_types import WrongJsonType, check_json_types
 from cardhall.service.transports.calls import Method
 
 Unparsed: TypeAlias = Callable[[Method], Awaitable[Message]]
@@ -19,9 +20,6 @@ Unparsed: TypeAlias = Callable[[Method], Awaitable[Message]]
 _SLOW_TO_PARSE_BYTES: Final = 2**14
 _UNKNOWN_FIELD: Final = re.compile(
     r'Message type "(?P<type>[\w.]+)" has no field named "(?P<name>.*?)" at "(?P<path>.*?)"', re.S
-)
-_UNKNOWN_VALUE: Final = re.compile(
-    r"for enum type (?P<type>[\w.]+) at (?P<path>\S{1,200}?)\.{0,9}$"
 )
 
 
@@ -62,7 +60,11 @@ def _parse(body: bytes, request: Message) -> Message:
     if not text.startswith("{"):
         raise bad_request("request", "must be a JSON object")
     try:
+        with suppress(ValueError, RecursionError):  # Parse says what is wrong with such text.
+            check_json_types(request.DESCRIPTOR, json.loads(text))
         return json_format.Parse(text, request)
+    except WrongJsonType as error:
+        raise bad_request(error.path, error.problem) from None
     except json_format.ParseError as error:
         raise _explained(str(error), request) from None
 
@@ -70,10 +72,6 @@ def _parse(body: bytes, request: Message) -> Message:
 def _explained(problem: str, request: Message) -> Refusal:
     pool = request.DESCRIPTOR.file.pool
     if not (unknown := _UNKNOWN_FIELD.search(problem)):
-        if wrong := _UNKNOWN_VALUE.search(problem):
-            with suppress(KeyError):  # The caller's own text may be what matched.
-                names = ", ".join(it.name for it in pool.FindEnumTypeByName(wrong["type"]).values)
-                return bad_request(wrong["path"].partition(".")[2], f"must be one of {names}")
         return bad_request("request", f"is not a valid {request.DESCRIPTOR.name}: {problem}")
     owner = pool.FindMessageTypeByName(unknown["type"])
     path = ".".join([*unknown["path"].split(".")[1:], unknown["name"][:100]])
