@@ -15,7 +15,8 @@ _Check: TypeAlias = Callable[[Any], None]
 class WrongJsonType(TypeError):
     def __init__(self, expected: str) -> None:
         self.problem = f"must be {expected}"
-        self.steps: list[str] = []  # From the value outwards.
+        # Added as the error travels outwards, so that good input never pays for a path.
+        self.steps: list[str] = []
 
     @property
     def path(self) -> str:

@@ -70,10 +70,9 @@ def _parse(body: bytes, request: Message) -> Message:
 
 
 def _explained(problem: str, request: Message) -> Refusal:
-    pool = request.DESCRIPTOR.file.pool
     if not (unknown := _UNKNOWN_FIELD.search(problem)):
         return bad_request("request", f"is not a valid {request.DESCRIPTOR.name}: {problem}")
-    owner = pool.FindMessageTypeByName(unknown["type"])
+    owner = request.DESCRIPTOR.file.pool.FindMessageTypeByName(unknown["type"])
     path = ".".join([*unknown["path"].split(".")[1:], unknown["name"][:100]])
     known = ", ".join(field.json_name for field in owner.fields) or "none"
     return bad_request(path, f"is not a field of {owner.name}, which has {known}")
