@@ -6,7 +6,10 @@ COMPILED := .venv-compiled/ready
 PEERS := .venv-compiled/peers
 SOURCES := $(shell find engine service clients/python/cardhall -name __pycache__ -prune -o -type f -print)
 
-.PHONY: serve compiled bench test test-compiled lint format generate golden lock
+# The tests start hundreds of processes, and without cached bytecode each compiles all its imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: serve compiled bench test test-quick test-compiled lint format generate golden lock
 
 serve: $(COMPILED) ## Start a server on cardhall.db. Pass flags as ARGS="--port 50052".
 	@$(COMPILED_BIN)/cardhall serve $(ARGS)
@@ -18,6 +21,9 @@ bench: $(COMPILED) $(PEERS) ## Measure Cardhall against its peers. ARGS="engine 
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-quick: $(READY) ## Run the tests that start no other program and are not marked slow.
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quick $(ARGS)
 
 test-compiled: $(READY) $(COMPILED) ## Test the compiled engine, and compare its games with the pure one's.
 	.ci/check-compiled
@@ -40,7 +46,7 @@ generate: $(READY) ## Regenerate the code for proto/.
 	$(BIN)/python scripts/generate.py
 
 golden: $(READY) ## Write the golden files that are missing. Existing ones never change.
-	$(BIN)/python -m tests.write_golden
+	PYTHONPATH=examples/games $(BIN)/python -m tests.write_golden
 
 -include clients/*/targets.mk
 
@@ -54,7 +60,9 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(READY): $(BIN)/uv pyproject.toml constraints.txt
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[postgres,ray,rl]" --group dev
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable ".[parquet,postgres,rl]" --group dev
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --only-binary ray ray || \
+		{ echo "Ray could not be installed for this Python, so its tests will be skipped."; test -z "$$CI"; }
 	@touch $@
 
 $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SOURCES)
@@ -64,7 +72,7 @@ $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SO
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-compiled
 	@$(BIN)/uv pip install --quiet --compile-bytecode --python $(COMPILED_BIN)/python \
 		--constraint constraints.txt --reinstall-package cardhall \
-		"$$(echo build/wheel/*.whl)[postgres,rl]" pytest pytest-asyncio pytest-timeout trustme
+		"$$(echo build/wheel/*.whl)[parquet,postgres,rl]" pytest pytest-asyncio pytest-timeout pytest-xdist trustme websockets
 	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@

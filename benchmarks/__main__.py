@@ -1,6 +1,7 @@
 """`make bench`: Cardhall and each peer back to back, as the Markdown rows of docs/performance.md.
 
-Name groups to run only those: engine, commands, server, scale.
+Name groups to run only those. Those that build the last release run only when named: `bots`, and
+`release` or a part of it, such as `release:server`.
 """
 
 import os
@@ -14,7 +15,7 @@ from statistics import median
 
 import uvloop
 
-from benchmarks import commands, engine, server
+from benchmarks import bots, browsers, commands, engine, logs, release, server
 from cardhall.engine import COMPILED
 
 RUNS = 3
@@ -22,17 +23,33 @@ Pairs = dict[str, tuple[float, float]]  # For each row, our figure and the one i
 
 # By the start of a row's name: its unit, and what ours over theirs should be.
 TARGETS = {
+    "against the release": ("", "≤ 1.1"),
+    "playouts": ("a second", "≥ 5"),
+    "matches with start-up": ("a second", ""),
+    "matches": ("a second", "≥ 3"),
+    "decisions by batch_env, junipoak": ("a second", "≥ 10"),
+    "decisions by batch_env": ("a second", "≥ 3"),
+    "decisions": ("a second", ""),
     "simulate on every core": ("games/s", ""),
     "tournament": ("matches/s", ""),
     "simulate": ("moves/s", "≥ 1"),
     "loop": ("moves/s", "≥ 2"),
     "clone": ("µs", "≤ 1"),
     "step": ("steps/s", "≥ 2"),
+    "logs: verify": ("s", "≤ 3"),
+    "logs: matches-csv": ("s", "≤ 0.3"),
+    "logs: decisions-parquet": ("s", ""),
+    "logs": ("s", "≤ 4"),
+    "every core against one": ("s", ""),
     "verify": ("s", "≤ 2"),
     "--help": ("ms", "≤ 3"),
     "CPU a move, shared": ("µs", "≤ 0.125"),
-    "CPU a move, seat": ("µs", "≤ 0.667"),
+    "CPU a move, seat": ("µs", "≤ 0.6"),
     "CPU a move, unary": ("µs", "≤ 1.25"),
+    "CPU a move, socket": ("µs", "≤ 0.5"),
+    "CPU a move, connect": ("µs", "≤ 1.4"),
+    "CPU for each spectator": ("µs", "≤ 0.4"),
+    "memory a live match with two sockets": ("KB", "≤ 0.5"),
     "latency": ("ms", "≤ 1"),
     "memory": ("KB", "≤ 0.2"),
     "bare gRPC and fsync": ("ms", ""),
@@ -46,10 +63,14 @@ async def engine_rows() -> Pairs:
     return engine.measure()
 
 
+async def bot_rows() -> Pairs:
+    return bots.measure()
+
+
 async def server_rows() -> Pairs:
     echo, peer = await server.echo_costs(), server.boardgame_io("moves", 100, 100)
     rows = {}
-    for style in server.STYLES:
+    for style in server.GRPC_STYLES:
         ours = await server.cost_of_moves(style)
         rows[f"CPU a move, {style}"] = ours["cpu"], peer["server_cpu_us_per_move"]
         floor = ours["calls"] * echo["call"] + ours["messages"] * echo["message"]
@@ -91,6 +112,14 @@ async def command_rows(folder: Path) -> Pairs:
     }
 
 
+async def log_rows(folder: Path) -> Pairs:
+    return logs.costs(folder) | logs.on_every_core(folder)
+
+
+async def release_rows(groups: list[str], folder: Path) -> Pairs:
+    return release.costs_against_release(groups, folder)
+
+
 async def report(measure: Callable[[], Awaitable[Pairs]]) -> None:
     runs = [await measure() for _ in range(RUNS)]
     for name in runs[0]:
@@ -123,10 +152,19 @@ async def main(wanted: list[str]) -> None:
         groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
             "engine": engine_rows,
             "commands": partial(command_rows, Path(scratch)),
+            "logs": partial(log_rows, Path(scratch)),
             "server": server_rows,
             "scale": scale_rows,
+            "browsers": browsers.move_rows,
+            "crowds": browsers.crowd_rows,
         }
-        for name in wanted or groups:
+        wanted = wanted or list(groups)
+        released = ["engine", "commands", "server", "scale"]
+        groups["bots"] = bot_rows
+        groups["release"] = partial(release_rows, released, Path(scratch))
+        for name in released:
+            groups[f"release:{name}"] = partial(release_rows, [name], Path(scratch))
+        for name in wanted:
             if name not in groups:
                 sys.exit(f"There is no group {name!r}; the groups are {', '.join(groups)}.")
             await report(groups[name])

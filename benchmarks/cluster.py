@@ -108,7 +108,7 @@ async def _rate(postgres: Postgres, folder: Path, layout: Layout) -> Figures:
                 )
             before = _written(url)
             work = asyncio.gather(*(load.play() for load in loads))
-            seconds, server_cpu, database_cpu = await _cost(work, servers, postgres)
+            seconds, server_cpu, database_cpu = await cost_of(work, servers, postgres)
             for load in loads:
                 load.close()
     made = sum(load.moves for load in loads)
@@ -127,7 +127,7 @@ async def idle(postgres: Postgres, folder: Path) -> object:
     async with running(postgres.new_database(), 1, folder) as (servers, (client,)):
         load = Load(client, 1)
         await load.attach("shared", await new_matches(client, count))
-        seconds, *cpu = await _cost(asyncio.sleep(20), servers, postgres)
+        seconds, *cpu = await cost_of(asyncio.sleep(20), servers, postgres)
         load.close()
     return dict(
         zip(("server", "database"), (1e6 * it / seconds / count for it in cpu), strict=True)
@@ -144,7 +144,7 @@ async def running(
         yield servers, [await stack.enter_async_context(AsyncClient(it)) for it in addresses]
 
 
-async def _cost(
+async def cost_of(
     work: Awaitable[object], servers: Sequence[ServerProcess], postgres: Postgres
 ) -> tuple[float, float, float]:
     """Seconds on the clock, of the servers' CPU, and of the database's."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.server import HERE, on_cores
 from cardhall.client import AsyncClient
-from cardhall.service.log import log_lines
+from cardhall.match.log import log_lines
 from tests.support.servers import ServerProcess
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))

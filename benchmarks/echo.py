@@ -6,7 +6,7 @@ from typing import Any
 import grpc
 import uvloop
 
-from cardhall.cli._tuning import tuned_process
+from cardhall.service.tuning import tuned_process
 
 
 async def unary(request: bytes, context: Any) -> bytes:

@@ -17,14 +17,18 @@ Work = Callable[[], Awaitable[dict[str, Any]]]  # Does what was prepared, and gi
 _PATIENCE_SECONDS: Final = 300
 _MESSAGES: Final = (
     *(v1.PlayRequest, v1.PlayCommand, v1.PlayCommand.Attach, v1.PlayCommand.Move, v1.PlayReply),
-    *(v1.SubmitMoveRequest, v1.Update, v1.WatchMatchRequest, v1.WatchOptions),
+    *(v1.SubmitMoveRequest, v1.Update, v1.WatchMatchRequest, v1.WatchOptions, v1.PlayCommand.Watch),
 )
 
 
 def seated(
     address: str, style: str, matches: Sequence[v1.NewMatch], last_move: int, spectators: int = 0
 ) -> AbstractAsyncContextManager[Work]:
-    """Every seat attached: on two "shared" streams, on one for each "seat", or by "unary" calls."""
+    """Every seat attached, and ready to play.
+
+    On the gRPC port the style is two "shared" streams, one for each "seat", or "unary" calls and
+    watches. On the HTTP port it is a "socket" for each seat, or "connect" calls and watches.
+    """
     return prepared(
         "seats.js",
         address=address,

@@ -19,15 +19,16 @@ from benchmarks.server import resident_kilobytes
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
+from cardhall.match import referee
+from cardhall.match.journal import encode
+from cardhall.match.log import log_lines, read_decisions
+from cardhall.match.record import Occupant
+from cardhall.match.replay import full_entry
+from cardhall.match.setup import new_header
 from cardhall.service.api.creating import first_draft
-from cardhall.service.hall.draft import Draft, append_for, listing_of
-from cardhall.service.log import log_lines, read_decisions
-from cardhall.service.match import referee
-from cardhall.service.match.journal import encode
-from cardhall.service.match.record import Occupant
-from cardhall.service.match.replay import full_entry
-from cardhall.service.match.setup import new_header
+from cardhall.service.runtime.draft import Draft
 from cardhall.service.store import SqliteStore
+from cardhall.service.store.appends import append_for, listing_of
 from tests.support.crashes import Crashes
 from tests.support.fuzzing import RpcFuzzer, fuzz_reader
 from tests.support.servers import ServerProcess

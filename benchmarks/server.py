@@ -23,14 +23,15 @@ from tests.support.servers import ServerProcess
 
 HERE = Path(__file__).parent
 MOVES = 120  # A whole round, so that discard piles of every size are in the views.
-STYLES = ("shared", "seat", "unary")
+GRPC_STYLES = ("shared", "seat", "unary")
+HTTP_STYLES = ("socket", "connect")
 LONG: dict[str, Any] = {"options": {"max_laps": 501}}
 Figures = dict[str, float]
 
 
 class Serving(NamedTuple):
     process: int
-    address: str
+    addresses: dict[str, str]  # By style.
     client: AsyncClient
 
 
@@ -65,11 +66,13 @@ async def serving(pinned: bool = True) -> AsyncIterator[Serving]:
             server.start()
         try:
             async with AsyncClient(server.address) as client:
-                for style in STYLES:  # Warms it up.
+                addresses = dict.fromkeys(GRPC_STYLES, server.address)
+                addresses |= dict.fromkeys(HTTP_STYLES, server.http_address)
+                for style, address in addresses.items():  # Warms it up.
                     matches = await new_matches(client, 5)
-                    async with seated(server.address, style, matches, MOVES) as play:
+                    async with seated(address, style, matches, MOVES) as play:
                         await play()
-                yield Serving(server.process.pid, server.address, client)
+                yield Serving(server.process.pid, addresses, client)
         finally:
             server.kill()
 
@@ -85,9 +88,9 @@ async def cost_of_moves(
     style: str, matches: int = 100, moves: int = MOVES, spectators: int = 0
 ) -> Figures:
     """CPU, calls and messages for each move, and kilobytes for each match."""
-    async with serving() as (process, address, client):
+    async with serving() as (process, addresses, client):
         idle, made = resident_kilobytes(process), await new_matches(client, matches)
-        async with seated(address, style, made, moves, spectators) as play:
+        async with seated(addresses[style], style, made, moves, spectators) as play:
             counts = await cpu_during(process, play)
             kilobytes = (resident_kilobytes(process) - idle) / matches
     assert counts["moves"] == matches * moves
@@ -95,16 +98,17 @@ async def cost_of_moves(
     return {**each, "kilobytes": kilobytes}
 
 
-async def lone_match(thinkers: int = 0) -> Figures:
+async def lone_match(style: str = "seat", thinkers: int = 0) -> Figures:
     """Milliseconds from sending a move to getting the mover's update, over 1,200 moves."""
     # Workers would inherit the server's one core, which is not how it is run.
-    async with serving(pinned=not thinkers) as (_, address, client):
+    async with serving(pinned=not thinkers) as (_, addresses, client):
         tables = [await client.create_match(GAME, ["search:200ms"] * 2) for _ in range(thinkers)]
         if thinkers:  # Until the workers have started.
             async for update in client.watch(tables[-1]):
                 if update.move_number:
                     break
-        async with seated(address, "seat", await new_matches(client, 1, **LONG), 1200) as play:
+        match = await new_matches(client, 1, **LONG)
+        async with seated(addresses[style], style, match, 1200) as play:
             centiles = statistics.quantiles((await play())["latencies"], n=100)
         for table in tables:
             assert (await client.get_match(table)).status == RUNNING, "the bots were not all busy"
@@ -113,10 +117,10 @@ async def lone_match(thinkers: int = 0) -> Figures:
 
 async def early_and_late() -> Figures:
     """CPU a move over the first and the last 500 moves of 20 matches of 10,000."""
-    async with serving() as (process, address, client):
+    async with serving() as (process, addresses, client):
         matches, cpu = await new_matches(client, 20, **LONG), {}
         for name, end in (("first", 500), ("middle", 9500), ("last", 10_000)):
-            async with seated(address, "shared", matches, end) as play:
+            async with seated(addresses["shared"], "shared", matches, end) as play:
                 counts = await cpu_during(process, play)
             cpu[name] = counts["cpu"] / counts["moves"]
     return cpu

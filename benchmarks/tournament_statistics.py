@@ -4,7 +4,6 @@ python benchmarks/tournament_statistics.py [coverage] [sprt] [duplicate]
 """
 
 import sys
-from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
 from math import log
@@ -13,12 +12,13 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from cardhall import v1
-from cardhall.arena import pairings
-from cardhall.arena.statistics.ratings import fit
-from cardhall.arena.statistics.sprt import Sprt
-from cardhall.arena.statistics.tally import Tally
 from cardhall.bots import greedy, play_game, random
 from cardhall.engine import GAME_IDS, get_game
+from cardhall.tournaments.scheduling import pairings
+from cardhall.tournaments.state.tables import round_robin
+from cardhall.tournaments.statistics import ratings
+from cardhall.tournaments.statistics.sprt import Sprt
+from cardhall.tournaments.statistics.tally import Tally
 
 ELO = 400 / log(10)
 
@@ -46,16 +46,20 @@ class Field:
     def play(self, rng):
         tally, count, played = Tally(), len(self.elo), []
         for _ in range(self.swiss_rounds or 1):
-            tables = pairings.round_robin(count, self.seats)
+            tables = list(round_robin(count, self.seats))
             if self.swiss_rounds:
                 shares = tally.shares()
                 ranking = sorted(rng.permutation(count).tolist(), key=lambda e: -shares.get(e, 0.5))
                 tables = pairings.swiss_round(ranking, self.seats, played)
-            played += tables
+            played += [entrant for table in tables for entrant in table]
             for table in tables:
                 for deal in self.ranks(rng, table, self.deals).tolist():
                     tally.add([dict(zip(table, ranks, strict=True)) for ranks in deal])
         return tally
+
+
+def fit(tally, entrant_count):
+    return ratings.fit(ratings.Deals(tally.totals(), entrant_count))
 
 
 def spread(count, width):
@@ -80,8 +84,7 @@ def coverage(tallies, truth):
     """The share of intervals that hold the true rating."""
     hits = []
     for tally in tallies:
-        ratings = fit(tally, len(truth))
-        intervals = map(ratings.interval, range(len(truth)))
+        intervals = map(fit(tally, len(truth)).interval, range(len(truth)))
         hits += [low <= true <= high for (low, high), true in zip(intervals, truth, strict=True)]
     return np.mean(hits)
 
@@ -134,13 +137,15 @@ def saving(scores):
 
 def resampled_coverage(scores, deals, trials, rng):
     """Draws tournaments from real deals, so the rating over all of them is the truth."""
-    pool = Tally()
-    for deal in scores:
-        pool.add([{0: int(score < 0.5), 1: int(score > 0.5)} for score in deal])
-    kinds, counts = zip(*pool.deals.items(), strict=True)
-    draws = rng.multinomial(deals, np.array(counts) / len(scores), trials)
+
+    def tally_of(sample):
+        tally = Tally()
+        for deal in sample:
+            tally.add([{0: int(score < 0.5), 1: int(score > 0.5)} for score in deal])
+        return tally
+
     lead = ELO * log(scores.mean() / (1 - scores.mean()))
-    tallies = (Tally(+Counter(dict(zip(kinds, draw, strict=True)))) for draw in draws)
+    tallies = (tally_of(rng.choice(scores, deals).tolist()) for _ in range(trials))
     return coverage(tallies, (lead / 2, -lead / 2))
 
 

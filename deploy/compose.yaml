@@ -7,6 +7,8 @@ x-server: &server
     dockerfile: deploy/Dockerfile
   environment:
     CARDHALL_DB: postgresql://cardhall@postgres/cardhall
+    # Only the proxy can reach the servers, and it overwrites X-Forwarded-For.
+    CARDHALL_TRUSTED_PROXY: 0.0.0.0/0
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
   depends_on:
     postgres:

@@ -14,7 +14,13 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # None of these may await while it handles an exception: compiled, its task would come back with
 # the exception of whichever other task did the same.
 HOT_MODULES: Final = [
+    "bots/direct.py",
+    "bots/local_game.py",
+    "bots/luck.py",
+    "bots/playouts.py",
+    "engine/arms.py",
     "engine/chance.py",
+    "engine/deals.py",
     "engine/features.py",
     "engine/hands.py",
     "engine/moves.py",
@@ -24,29 +30,42 @@ HOT_MODULES: Final = [
     "engine/shared_piles.py",
     "engine/simulation.py",
     "engine/state.py",
+    "engine/tracking.py",
     "engine/wire.py",
     "engine/games/*/cards.py",
     "engine/games/*/cut.py",
     "engine/games/*/encoding.py",
+    "engine/games/*/greedy.py",
+    "engine/games/*/luck.py",
+    "engine/games/*/outlook.py",
     "engine/games/*/rules.py",
+    "engine/games/*/sampling.py",
+    "rl/episode.py",
     "rl/spaces.py",
     "service/access/policy.py",
     "service/api/play_session.py",
-    "service/hall/autoplay.py",
-    "service/hall/draft.py",
-    "service/hall/express.py",
-    "service/hall/live.py",
-    "service/hall/moves.py",
-    "service/hall/replica.py",
-    "service/hall/signal.py",
-    "service/hall/turnstile.py",
-    "service/hall/watch.py",
-    "service/match/journal.py",
-    "service/match/position.py",
-    "service/match/referee.py",
-    "service/match/timing.py",
-    "service/match/updates.py",
-    "service/match/wire.py",
+    "service/runtime/autoplay.py",
+    "service/runtime/changes.py",
+    "service/runtime/draft.py",
+    "service/runtime/live.py",
+    "service/runtime/loaded.py",
+    "service/runtime/match_lock.py",
+    "service/runtime/moves.py",
+    "service/runtime/signal.py",
+    "service/runtime/watcher.py",
+    "service/store/appends.py",
+    "service/transports/elements.py",
+    "match/bot_moves.py",
+    "match/journal.py",
+    "match/known_moves.py",
+    "match/log/json_writer.py",
+    "match/log/steps.py",
+    "match/log/text_replay.py",
+    "match/position.py",
+    "match/referee.py",
+    "match/timing.py",
+    "match/updates.py",
+    "match/wire.py",
 ]
 LIBRARY: Final = "cardhall.engine._native"
 
@@ -99,7 +118,7 @@ def _compile(root: Path, folder: Path) -> list[str]:
     """Build the extension modules, and return their paths within the wheel."""
     package = folder / "cardhall"
     _gather_sources(root, package)
-    hot = sorted([path.relative_to(folder) for each in HOT_MODULES for path in package.glob(each)])
+    hot = [path.relative_to(folder) for path in hot_files(package, HOT_MODULES)]
     script = COMPILE.format(files=[str(path) for path in hot], library=LIBRARY)
     if (outcome := _run_setup(script, folder)).returncode:
         raise RuntimeError(f"mypyc failed:\n{outcome.stdout}")
@@ -108,12 +127,20 @@ def _compile(root: Path, folder: Path) -> list[str]:
     return [name + sysconfig.get_config_var("EXT_SUFFIX") for name in names]
 
 
+def hot_files(package: Path, patterns: list[str]) -> list[Path]:
+    """A pattern that matches nothing fails, or a renamed module would quietly stay slow."""
+    found = {pattern: list(package.glob(pattern)) for pattern in patterns}
+    if unmatched := [pattern for pattern, paths in found.items() if not paths]:
+        raise RuntimeError(f"HOT_MODULES names no file with {', '.join(unmatched)}")
+    return sorted(path for paths in found.values() for path in paths)
+
+
 def _gather_sources(root: Path, package: Path) -> None:
     """With the generated code left untyped, so that the build needs none of the dependencies."""
     shutil.rmtree(package, ignore_errors=True)
     no_caches = shutil.ignore_patterns("__pycache__", "web")
     shutil.copytree(root / "engine/cardhall", package, ignore=no_caches)
-    shutil.copytree(root / "service/cardhall/service", package / "service", ignore=no_caches)
+    shutil.copytree(root / "service/cardhall", package, ignore=no_caches, dirs_exist_ok=True)
     (package / "v1.pyi").write_text("def __getattr__(name: str): ...\n")
 
 

@@ -2,11 +2,23 @@ import os
 
 import pytest
 
+from tests.support import quick
 from tests.support.postgres import Postgres, psql
 from tests.support.servers import ServerProcess, running_site
 
 for name in [name for name in os.environ if name.startswith("CARDHALL_")]:
     del os.environ[name]  # They would stand for flags.
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="skip slow tests: see tests/support/quick.py"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        config.pluginmanager.register(quick)
 
 
 @pytest.fixture

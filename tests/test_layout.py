@@ -4,8 +4,10 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
+
 from cardhall.engine import GAME_IDS
-from scripts.build_hook import HOT_MODULES
+from scripts.build_hook import HOT_MODULES, hot_files
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,7 +17,8 @@ def test_nothing_above_the_engine_names_a_game():
     folders = ["service", "clients/python/cardhall/client", "engine/cardhall/bots"]
     files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
     assert len(files) > 50
-    assert [path for path in files if names.search(path.read_text())] == []
+    examples = re.compile(r"^ *>>> .*?\"\"\"", re.M | re.S)  # A docstring's may name one.
+    assert [path for path in files if names.search(examples.sub("", path.read_text()))] == []
 
 
 def test_every_link_in_the_docs_leads_somewhere():
@@ -27,6 +30,13 @@ def test_every_link_in_the_docs_leads_somewhere():
     ]
     assert len(links) > 10
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_a_hot_module_pattern_that_matches_nothing_fails_the_build():
+    package = ROOT / "engine/cardhall"
+    assert hot_files(package, ["engine/state.py"]) == [package / "engine/state.py"]
+    with pytest.raises(RuntimeError, match=r"no file with engine/renamed\.py$"):
+        hot_files(package, ["engine/state.py", "engine/renamed.py"])
 
 
 def test_no_compiled_module_awaits_while_it_handles_an_exception():

@@ -8,36 +8,40 @@ import tempfile
 from pathlib import Path
 
 from cardhall import v1
-from cardhall.arena.api import Arena
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.service.log import log_lines
-from cardhall.service.match.setup import FORMAT_VERSION
+from cardhall.engine.registry import register_game
+from cardhall.match.log import log_lines
 from cardhall.service.store.postgres import schema
-from cardhall.service.store.sqlite_schema import MIGRATIONS
-from tests.arena.organizer import organize
-from tests.engine import playthroughs
-from tests.support.play import (
-    about,
-    finished_match,
-    make_moves,
-    new_match,
-    random_bot,
-    refused,
-    timing,
+from cardhall.service.store.sqlite.schema import MIGRATIONS
+from cardhall.tournaments.api import TournamentService
+from tests.compatibility.complete_database import (
+    add_every_kind,
+    eventful_matches,
+    matches_with_table_rules,
 )
+from tests.engine import playthroughs
+from tests.support.clock import START
+from tests.support.play import finished_match, make_moves, new_match, random_bot, refused, timing
 from tests.support.postgres import Postgres, postgres_program
 from tests.support.servers import running_site
+from tests.tournaments.organizer import organize
 
 GOLDEN = Path(__file__).parent / "golden"
-EVERY_ENTRY = GOLDEN / f"logs/every-entry.format-{FORMAT_VERSION}.jsonl"
+EVERY_ENTRY = GOLDEN / "logs/every-entry.format-1.jsonl"
+TABLE_RULES = GOLDEN / "logs/table-rules.format-2.jsonl"
+PLUG_IN_GAMES = GOLDEN / "plug-in-games.format-2.jsonl"  # Reading it needs examples/games.
 DATABASE = GOLDEN / f"schema-{len(MIGRATIONS)}.db"
 POSTGRES_DUMP = GOLDEN / f"postgres-{len(schema.MIGRATIONS)}.sql"
+# These two also hold every kind of entry and every field of a match's record.
+COMPLETE_DATABASE = DATABASE.with_suffix(".complete.db")
+COMPLETE_POSTGRES_DUMP = POSTGRES_DUMP.with_suffix(".complete.sql")
+REOPENING_TIME = START + 180_000  # A little later than anything in a golden database.
 
 
 def golden_log(game_id):
     rules = get_game(game_id).rules_version
-    return GOLDEN / f"logs/{game_id}.rules-{rules}.format-{FORMAT_VERSION}.jsonl"
+    return GOLDEN / f"logs/{game_id}.rules-{rules}.format-1.jsonl"
 
 
 async def write_logs(client, path, *matches):
@@ -46,34 +50,26 @@ async def write_logs(client, path, *matches):
         path.write_text("".join(line for log in logs for line in log_lines(log)))
 
 
-async def eventful_matches(site):
-    """Between them they have every kind of entry and every cause of a move."""
-    client = site.client
-    clocks = timing(move_limit=2, time_bank=3, max_timeouts=1)
-    match = await new_match(
-        client, "junipoak", [Player(name="first"), None, "greedy"], timing=clocks
-    )
-    await client.call(client.matches.LeaveMatch, *about(v1.LeaveMatchRequest, match.seats[0]))
-    seats = [
-        await client.join_match(match, Player(name=name, forced_moves=name == "♥")) for name in "♥B"
-    ]
-    await client.call(
-        client.matches.ReissueSeatToken, *about(v1.ReissueSeatTokenRequest, match, seat=1)
-    )
-    await site.restart(after=60)
-    await site.advance(5)
-    client = site.client
-    await client.play(random_bot(), seats[0])
-    request = about(v1.ForkMatchRequest, match, move_number=4, reseed=True)
-    fork = (await client.call(client.logs.ForkMatch, *request)).match
-    await make_moves(client, fork, 2)
-    await client.call(client.matches.AbortMatch, *about(v1.AbortMatchRequest, fork))
-    return match, fork
+async def write_plug_in_games(db):
+    from example_games import euchre, kuhn_poker  # The benchmarks import this file without them.
+
+    games, players = (kuhn_poker.GAME, euchre.GAME), [Player(name=name) for name in "ABCD"]
+    for game in games:
+        register_game(game)
+    async with running_site(db) as site:
+        matches = [
+            await site.client.create_match(game.id, players[:count], seed="test")
+            for game, count in zip(games, (2, 4), strict=True)
+        ]
+        for match in matches:
+            await site.client.play_many(random_bot(), match.seats)
+        await write_logs(site.client, PLUG_IN_GAMES, *matches)
 
 
 async def fill_database(db, golden):
     """With something in every table. What a test needs to know goes beside the golden file."""
-    async with running_site(db, [Arena]) as site:
+    async with running_site(db, [TournamentService]) as site:
+        complete = await add_every_kind(site) if ".complete" in golden.suffixes else {}
         key = await site.key("read", "create")
         client = site.connect(api_key=key)
         seats = [Player(name="A", player_id="a"), Player(name="B")]
@@ -83,6 +79,7 @@ async def fill_database(db, golden):
         live = await new_match(client, seats=seats, private=True, timing=timing(move_limit=60))
         await make_moves(client, live, 7)
         digests = {it.match_id: (await client.get_match(it)).digest for it in over}
+        await client.call(client.feeds.ReadFeed, v1.ReadFeedRequest())
         await site.restart(after=60)
         with refused("ABORTED", "STALE_MOVE"):
             await site.client.submit(live.seats[0], v1.Update(move_number=99), 0)
@@ -95,19 +92,20 @@ async def fill_database(db, golden):
             "digests": digests,
             "live": {"match_id": live.match_id, "tokens": [seat.token for seat in live.seats]},
             "tournament": {"owner": organizer.token, "entrant": organizer.tokens["outside"]},
+            **complete,
         }
     golden.with_suffix(".json").write_text(json.dumps(facts, indent=2) + "\n")
 
 
-def write_postgres_dump():
+def write_postgres_dump(golden):
     with Postgres() as postgres:
         url = postgres.new_database()
-        asyncio.run(fill_database(url, POSTGRES_DUMP))
+        asyncio.run(fill_database(url, golden))
         dump = subprocess.check_output([postgres_program("pg_dump"), "--no-owner", url], text=True)
     # Less its comments, and the guards that only newer releases of psql know.
     left_out = ("--", "\\restrict", "\\unrestrict")
     kept = [line for line in dump.splitlines() if line and not line.startswith(left_out)]
-    POSTGRES_DUMP.write_text("\n".join(kept) + "\n")
+    golden.write_text("\n".join(kept) + "\n")
 
 
 async def main(folder):
@@ -118,14 +116,18 @@ async def main(folder):
             )
         matches = await eventful_matches(site)
         await write_logs(site.client, EVERY_ENTRY, *matches)
-    if not DATABASE.exists():
-        await fill_database(folder / "golden.db", DATABASE)
-        shutil.copyfile(folder / "golden.db", DATABASE)
+        await write_logs(site.client, TABLE_RULES, *await matches_with_table_rules(site.client))
+    for golden in (DATABASE, COMPLETE_DATABASE):
+        if not golden.exists():
+            await fill_database(folder / golden.name, golden)
+            shutil.copyfile(folder / golden.name, golden)
 
 
 if __name__ == "__main__":
     playthroughs.write_missing()
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(Path(scratch)))
-    if not POSTGRES_DUMP.exists():
-        write_postgres_dump()
+        asyncio.run(write_plug_in_games(Path(scratch, "plug-ins.db")))
+    for dump in (POSTGRES_DUMP, COMPLETE_POSTGRES_DUMP):
+        if not dump.exists():
+            write_postgres_dump(dump)

@@ -1,16 +1,18 @@
 // Seats that move at random until their match reaches `lastMove`, and spectators who watch them.
 'use strict';
 const { call, connect, directed, frame, nested, number, read } = require('./grpc');
+const { connectStream, connectUnary, webSocket } = require('./http');
 
 const SERVICE = '/cardhall.v1.MatchService';
 
 directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
-  const { Attach, Move, PlayCommand, PlayReply, PlayRequest, Update, WatchOptions } = fields;
-  const { SubmitMoveRequest: Submit, WatchMatchRequest: Watch } = fields;
-  const session = await connect(address);
+  const { Attach, Move, PlayCommand, PlayReply, PlayRequest, Update, Watch, WatchOptions } = fields;
+  const { SubmitMoveRequest: Submit, WatchMatchRequest } = fields;
+  const overHttp = style === 'socket' || style === 'connect';
+  const session = overHttp ? null : await connect(address);
   const tally = { moves: 0, calls: 0, messages: 0, latencies: [] };
   const viewers = 2 * matches.length + spectators;
-  const [attached, finished] = [countdown(viewers), countdown(viewers)];
+  const [attached, finished] = [counter(), counter()];
   const fromNow = number(WatchOptions.from_now, 1);
   const held = []; // Nobody moves until told, so that attaching is not measured.
   let [playing, random] = [false, 1];
@@ -35,21 +37,28 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
     return [seat, nested(Submit.match_id, matchId).concat(number(Submit.move_number, moveNumber), index)];
   }
 
-  function playOnStream(tokens) {
+  // Opens Play, and gives a function that sends a request.
+  function openPlay(onMessage) {
+    if (overHttp) return webSocket(address, `${SERVICE}/Play`, onMessage);
+    const stream = call(session, `${SERVICE}/Play`, '', onMessage);
+    return (request) => stream.write(frame(request));
+  }
+
+  function play(firstCommands) {
     let [outbox, sentAt] = [[], 0];
-    const write = (commands) => stream.write(frame(Buffer.concat(
-      commands.map((command) => Buffer.from(nested(PlayRequest.commands, command))))));
+    const write = (commands) => send(Buffer.concat(
+      commands.map((command) => Buffer.from(nested(PlayRequest.commands, command)))));
     function flush() {
       tally.messages++;
       sentAt = performance.now();
       write(outbox.splice(0));
     }
-    const stream = call(session, `${SERVICE}/Play`, '', (bytes) => {
+    const send = openPlay((bytes) => {
       tally.messages++;
       read(bytes, 0, bytes.length, (_, from, to) => read(bytes, from, to, (field, start, end) => {
         if (field === PlayReply.refusal) throw new Error(`refused: ${bytes.subarray(start, end)}`);
         if (field !== PlayReply.update) return;
-        if (sentAt && tokens.length === 1) tally.latencies.push(performance.now() - sentAt);
+        if (sentAt && firstCommands.length === 1) tally.latencies.push(performance.now() - sentAt);
         sentAt = 0;
         const [seat, request] = answer(bytes, start, end) ?? [];
         if (!request) return;
@@ -57,41 +66,62 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
         outbox.push(nested(PlayCommand.move, number(Move.seat, seat).concat(nested(Move.request, request))));
       }));
     });
-    write(tokens.map((token) => nested(PlayCommand.attach,
-      nested(Attach.token, Buffer.from(token)).concat(nested(Attach.options, fromNow)))));
+    for (let at = 0; at < firstCommands.length; at += 1000) write(firstCommands.slice(at, at + 1000));
   }
 
+  const attach = (token) => nested(PlayCommand.attach,
+    nested(Attach.token, Buffer.from(token)).concat(nested(Attach.options, fromNow)));
+  const spectate = (matchId) => number(PlayCommand.tag, 1).concat(nested(PlayCommand.watch,
+    nested(Watch.match_id, Buffer.from(matchId)).concat(nested(Watch.options, fromNow))));
+
   function watch(matchId, token) {
-    const request = nested(Watch.match_id, Buffer.from(matchId)).concat(nested(Watch.options, fromNow));
-    call(session, `${SERVICE}/WatchMatch`, token, (bytes) => {
+    const request = nested(WatchMatchRequest.match_id, Buffer.from(matchId))
+      .concat(nested(WatchMatchRequest.options, fromNow));
+    const submit = overHttp ? connectUnary(address, `${SERVICE}/SubmitMove`, token)
+      : (move) => call(session, `${SERVICE}/SubmitMove`, token, () => {}).end(frame(move));
+    function onMessage(bytes) {
       tally.messages++;
       read(bytes, 0, bytes.length, (_, start, end) => {
         const [, move] = answer(bytes, start, end) ?? [];
         if (move) whenPlaying(() => {
           tally.calls++;
-          call(session, `${SERVICE}/SubmitMove`, token, () => {}).end(frame(move));
+          submit(move);
         });
       });
-    }).end(frame(request));
+    }
+    if (overHttp) connectStream(address, `${SERVICE}/WatchMatch`, token, request, onMessage);
+    else call(session, `${SERVICE}/WatchMatch`, token, onMessage).end(frame(request));
   }
 
-  for (const seat of [0, 1]) {
-    if (style === 'shared') playOnStream(matches.map(({ tokens }) => tokens[seat]));
-    else if (style === 'seat') matches.forEach(({ tokens }) => playOnStream([tokens[seat]]));
-    else matches.forEach(({ id, tokens }) => watch(id, tokens[seat]));
+  // A hundred connections at a time, which stays within the server's backlog.
+  async function each(items, connectOne) {
+    for (const [index, item] of items.entries()) {
+      connectOne(item);
+      if (overHttp && index % 100 === 99) await attached.reached(++batches * 100);
+    }
   }
-  for (let count = 0; count < spectators; count++) watch(matches[0].id, '');
-  await attached.done;
+
+  let batches = 0;
+  for (const seat of [0, 1]) {
+    if (style === 'shared') play(matches.map(({ tokens }) => attach(tokens[seat])));
+    else if (style === 'seat' || style === 'socket') await each(matches, ({ tokens }) => play([attach(tokens[seat])]));
+    else await each(matches, ({ id, tokens }) => watch(id, tokens[seat]));
+  }
+  const watched = Array(spectators).fill(matches[0].id);
+  await each(watched, (id) => (style === 'socket' ? play([spectate(id)]) : watch(id, '')));
+  await attached.reached(viewers);
   return async () => {
     [playing, tally.messages] = [true, 0];
     held.forEach((send) => send());
-    await finished.done;
+    await finished.reached(viewers);
     return tally;
   };
 });
 
-function countdown(left) {
-  let finish;
-  const done = new Promise((resolve) => { finish = resolve; });
-  return { done, tick: () => --left || finish() };
+function counter() {
+  let [count, wanted, wake] = [0, Infinity, null];
+  return {
+    tick: () => ++count >= wanted && wake(),
+    reached: (total) => count >= total || new Promise((resolve) => { [wanted, wake] = [total, resolve]; }),
+  };
 }

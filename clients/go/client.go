@@ -53,6 +53,7 @@ type Client struct {
 	Logs        pb.LogServiceClient
 	Tournaments pb.TournamentServiceClient
 	Admin       pb.AdminServiceClient
+	Feeds       pb.FeedServiceClient
 
 	servers      []*server
 	current      atomic.Pointer[server]
@@ -80,12 +81,13 @@ func NewClient(config Config) (*Client, error) {
 			go each.watch(watching, c.retry.Silence)
 		}
 	}
-	conn := switchboard{c}
+	conn := failoverConn{c}
 	c.Games = pb.NewGameServiceClient(conn)
 	c.Matches = pb.NewMatchServiceClient(conn)
 	c.Logs = pb.NewLogServiceClient(conn)
 	c.Tournaments = pb.NewTournamentServiceClient(conn)
 	c.Admin = pb.NewAdminServiceClient(conn)
+	c.Feeds = pb.NewFeedServiceClient(conn)
 	return c, nil
 }
 

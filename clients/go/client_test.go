@@ -29,7 +29,7 @@ func connect(t *testing.T, firstContact time.Duration, options ...grpc.DialOptio
 		t.Skip("needs a server at CARDHALL_SERVER, which `make test` starts")
 	}
 	retry := cardhall.Retry{Patience: time.Minute, FirstContact: firstContact, FirstDelay: 1, LongestDelay: 1}
-	client := must(cardhall.NewClient(cardhall.Config{Address: address, Retry: &retry, DialOptions: options}))
+	client := must(cardhall.NewClient(cardhall.Config{Address: address, APIKey: os.Getenv("CARDHALL_KEY"), Retry: &retry, DialOptions: options}))
 	t.Cleanup(func() { client.Close() })
 	return client
 }
@@ -102,6 +102,9 @@ func TestLostAnswersAndBrokenStreamsRepeatNothing(t *testing.T) {
 			if seen++; event.Sequence != seen {
 				t.Errorf("event %d came in place of %d", event.Sequence, seen)
 			}
+		}
+		if turn.GameId != game || turn.Options.GetJokerPoker() == nil {
+			t.Errorf("a turn is for %q, with the options %v", turn.GameId, turn.Options)
 		}
 		return &pb.LegalMove{Move: turn.LegalMoves[0].Move}, nil
 	}

@@ -2,6 +2,7 @@ package cardhall
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -49,13 +50,30 @@ func ReasonOf(err error) pb.ErrorReason {
 	return pb.ErrorReason_ERROR_REASON_UNSPECIFIED
 }
 
+// gRPC reports a proxy's refusal like a broken connection, and names the status in its message.
+var httpRefusal = regexp.MustCompile(`unexpected HTTP status code received from server: (4\d\d)`)
+
+func fromHTTPStatus(status string) *Error {
+	if status == "413" {
+		return &Error{Code: codes.ResourceExhausted, Message: "a proxy refused the request as too large (HTTP 413)"}
+	}
+	return &Error{Code: codes.InvalidArgument, Message: "a proxy refused the request (HTTP " + status + ")"}
+}
+
 func asError(failure error) *Error {
+	if own, ok := errors.AsType[*Error](failure); ok {
+		return new(*own)
+	}
 	answer := status.Convert(failure)
 	err := &Error{Code: answer.Code(), Message: answer.Message()}
 	for _, detail := range answer.Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok {
 			err.Reason, err.Parameters = info.GetReason(), info.GetMetadata()
 		}
+	}
+	found := httpRefusal.FindStringSubmatch(err.Message)
+	if found != nil && found[1] != "408" && err.Code != codes.Unavailable && err.Retryable() {
+		return fromHTTPStatus(found[1])
 	}
 	// gRPC reports a request that it cannot encode like a broken connection.
 	if err.Reason == "" && strings.Contains(err.Message, "error while marshaling") {

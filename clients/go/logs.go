@@ -14,11 +14,11 @@ func (c *Client) GetLog(ctx context.Context, match string) (*pb.Log, error) {
 	isWhole := func() bool {
 		return len(log.Entries) > 0 && log.Entries[len(log.Entries)-1].GetEnd() != nil
 	}
-	for stretch, err := range Stream(ctx, c, c.Logs.GetLog, &pb.GetLogRequest{MatchId: id}, isWhole) {
+	for chunk, err := range Stream(ctx, c, c.Logs.GetLog, &pb.GetLogRequest{MatchId: id}, isWhole) {
 		if err != nil {
 			return nil, err
 		}
-		log = joined(log, stretch.GetLog())
+		log = joined(log, chunk.GetLog())
 	}
 	return log, nil
 }
@@ -27,16 +27,16 @@ func (c *Client) GetLog(ctx context.Context, match string) (*pb.Log, error) {
 func (c *Client) ExportLogs(ctx context.Context, filter *pb.MatchFilter) iter.Seq2[*pb.Log, error] {
 	return func(yield func(*pb.Log, error) bool) {
 		request, log := &pb.ExportLogsRequest{Filter: filter}, &pb.Log{}
-		for stretch, err := range Stream(ctx, c, c.Logs.ExportLogs, request, func() bool { return true }) {
+		for chunk, err := range Stream(ctx, c, c.Logs.ExportLogs, request, func() bool { return true }) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			log = joined(log, stretch.GetLog())
-			if stretch.ResumeToken == "" {
+			log = joined(log, chunk.GetLog())
+			if chunk.ResumeToken == "" {
 				continue
 			}
-			request.ResumeToken = stretch.ResumeToken
+			request.ResumeToken = chunk.ResumeToken
 			if !yield(log, nil) {
 				return
 			}
@@ -44,11 +44,11 @@ func (c *Client) ExportLogs(ctx context.Context, filter *pb.MatchFilter) iter.Se
 	}
 }
 
-// A stretch with a header begins a log: the next one, or the same again after a break.
-func joined(log, stretch *pb.Log) *pb.Log {
-	if stretch.GetHeader() != nil {
-		return stretch
+// A chunk with a header begins a log: the next one, or the same again after a break.
+func joined(log, chunk *pb.Log) *pb.Log {
+	if chunk.GetHeader() != nil {
+		return chunk
 	}
-	log.Entries = append(log.Entries, stretch.GetEntries()...)
+	log.Entries = append(log.Entries, chunk.GetEntries()...)
 	return log
 }

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "cardhall.example/cardhall/cardhallv1"
 )
 
@@ -48,8 +50,15 @@ func (c *Client) GetMatch(ctx context.Context, match string) (*pb.Match, error) 
 
 // ListMatches yields matches, newest first, fetching pages as they are needed.
 func (c *Client) ListMatches(ctx context.Context, filter *pb.MatchFilter) iter.Seq2[*pb.Match, error] {
+	return c.ListMatchesBy(ctx, filter, pb.ListMatchesRequest_ORDER_UNSPECIFIED)
+}
+
+// ListMatchesBy does the same in another order.
+func (c *Client) ListMatchesBy(
+	ctx context.Context, filter *pb.MatchFilter, order pb.ListMatchesRequest_Order,
+) iter.Seq2[*pb.Match, error] {
 	return func(yield func(*pb.Match, error) bool) {
-		request := &pb.ListMatchesRequest{Filter: filter}
+		request := &pb.ListMatchesRequest{Filter: filter, Order: order}
 		for {
 			page, err := c.Matches.ListMatches(ctx, request)
 			if err != nil {
@@ -89,14 +98,15 @@ func (c *Client) Submit(
 func (c *Client) Watch(ctx context.Context, match string, options *pb.WatchOptions) iter.Seq2[*pb.Update, error] {
 	return func(yield func(*pb.Update, error) bool) {
 		ctx, id := locate(ctx, match)
-		place := &pb.WatchOptions{Start: options.GetStart(), EachMove: options.GetEachMove()}
+		place := &pb.WatchOptions{}
+		proto.Merge(place, options)
 		request := &pb.WatchMatchRequest{MatchId: id, Options: place}
 		for response, err := range Stream(ctx, c, c.Matches.WatchMatch, request, never) {
 			update := response.GetUpdate()
 			if err == nil && update == nil {
 				continue
 			}
-			place.Start = &pb.WatchOptions_AfterSequence{AfterSequence: update.GetSequence()}
+			resumeAfter(place, update)
 			if !yield(update, err) || update.GetOutcome() != nil {
 				return
 			}
@@ -104,11 +114,23 @@ func (c *Client) Watch(ctx context.Context, match string, options *pb.WatchOptio
 	}
 }
 
+// With the last event's time, the server can tell if a failover has lost that event.
+func resumeAfter(options *pb.WatchOptions, update *pb.Update) {
+	options.Start = &pb.WatchOptions_AfterSequence{AfterSequence: update.GetSequence()}
+	if events := update.GetEvents(); len(events) > 0 {
+		options.AfterTime = events[len(events)-1].Time
+	}
+}
+
 var tokenPattern = regexp.MustCompile(`^(seat\.|owner\.|\w{16}-\w{16}$)`)
+
+func isToken(match string) bool {
+	return tokenPattern.MatchString(strings.TrimSpace(match))
+}
 
 // locate gives the context and the match id to send.
 func locate(ctx context.Context, match string) (context.Context, string) {
-	if tokenPattern.MatchString(strings.TrimSpace(match)) {
+	if isToken(match) {
 		return WithToken(ctx, match), ""
 	}
 	return ctx, match

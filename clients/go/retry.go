@@ -40,7 +40,7 @@ func (r Retry) oneTry(ctx context.Context) (context.Context, context.CancelFunc)
 }
 
 // After this long with no failure, delays start from the shortest again.
-const calm = 10 * time.Second
+const delayResetAfter = 10 * time.Second
 
 // attempts are the tries of one call.
 type attempts struct {
@@ -100,11 +100,11 @@ func (a *attempts) noteFailure() {
 	if a.lastFailures == nil {
 		a.lastFailures = map[*server]time.Time{}
 	}
-	isCalm := true
+	noRecentFailure := true
 	for _, failure := range a.lastFailures {
-		isCalm = isCalm && time.Since(failure) > calm
+		noRecentFailure = noRecentFailure && time.Since(failure) > delayResetAfter
 	}
-	if isCalm {
+	if noRecentFailure {
 		a.delay = 0
 	}
 	a.lastFailures[a.server] = time.Now()

@@ -70,19 +70,19 @@ func (s *server) answers(ctx context.Context, within time.Duration) bool {
 
 type serverKey struct{}
 
-// switchboard is what the generated stubs call. It sends each call to the server in use.
-type switchboard struct{ client *Client }
+// failoverConn is what the generated stubs call. It sends each call to the server in use.
+type failoverConn struct{ client *Client }
 
-func (b switchboard) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
-	return b.client.callWithRetries(ctx, method, request, response, options...)
+func (f failoverConn) Invoke(ctx context.Context, method string, request, response any, options ...grpc.CallOption) error {
+	return f.client.callWithRetries(ctx, method, request, response, options...)
 }
 
-func (b switchboard) NewStream(
+func (f failoverConn) NewStream(
 	ctx context.Context, description *grpc.StreamDesc, method string, options ...grpc.CallOption,
 ) (grpc.ClientStream, error) {
 	chosen, ok := ctx.Value(serverKey{}).(*server)
 	if !ok {
-		chosen = b.client.current.Load()
+		chosen = f.client.current.Load()
 	}
 	return chosen.conn.NewStream(ctx, description, method, options...)
 }

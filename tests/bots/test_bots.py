@@ -1,11 +1,17 @@
+import doctest
 import pickle
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from itertools import count, cycle, islice
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from cardhall.bots import (
     BOT_NAMES,
+    Expert,
     Search,
     Turn,
     UnknownBot,
@@ -16,10 +22,11 @@ from cardhall.bots import (
     search,
     thinks,
 )
+from cardhall.bots.playouts import Playouts
+from cardhall.bots.policies import direct_form
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
 from cardhall.engine.chance import seed_from_text
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
-from cardhall.engine.registry import game_module
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup
 from tests.engine.test_docs import run_examples
@@ -49,9 +56,9 @@ def open_choice():
 
 class TestNames:
     def test_plain_names(self):
-        assert BOT_NAMES == ("random", "greedy", "search")
-        assert [get_bot(name) for name in BOT_NAMES] == [random, greedy, Search()]
-        assert [thinks(name) for name in (*BOT_NAMES, "search:5ms")] == [False, False, True, True]
+        assert BOT_NAMES == ("random", "greedy", "search", "expert")
+        assert [get_bot(name) for name in BOT_NAMES] == [random, greedy, Search(), Expert()]
+        assert [thinks(name) for name in (*BOT_NAMES, "search:5ms")] == [False] * 2 + [True] * 3
 
     def test_budgets(self):
         assert get_bot("search:2000") == Search(iterations=2000)
@@ -75,11 +82,45 @@ class TestNames:
         assert len(str(raised.value)) < 200
 
 
+@pytest.mark.slow
 @every_setup
 def test_every_bot_finds_a_legal_move_in_every_setup(setup):
     for turn in islice(choices(setup), 0, 30, 15):
         for bot in (random, greedy, Search(iterations=6)):
             assert 0 <= bot(turn) < len(turn.legal_moves)
+
+
+@pytest.mark.slow
+@every_setup
+def test_bots_answer_from_a_state_just_as_from_its_view(setup):
+    heuristic, options = setup.game.heuristic, setup.options
+    direct = {bot: direct_form(bot, setup.game, options) for bot in (random, greedy)}
+    for state, move in islice(setup.positions(), 120):
+        assert heuristic.standings_in(state) == heuristic.standings(state.view(None))
+        if move:
+            turn = turn_in(setup, state, [])
+            worths = [heuristic.worth(each, turn.view, options) for each in turn.legal_moves]
+            assert heuristic.worths_in(state) == worths
+            assert [it.choose(state, turn.chance) for it in direct.values()] == [
+                bot(turn) for bot in direct
+            ]
+            if plain := heuristic.plain_move_in and heuristic.plain_move_in(state):
+                assert plain == turn.legal_moves[greedy(turn)]
+
+
+def test_numpy_scalars_and_whole_number_seeds_are_taken():
+    game = get_game("joker-poker")
+    options = game.resolve_options({})
+
+    def with_numpy(turn):
+        turn = replace(turn, seat=np.int64(turn.seat), move_number=np.int32(turn.move_number))
+        return np.int64(Search(np.int64(14), np.float32(1000))(turn))
+
+    def at_random(turn):
+        return turn.pick(np.arange(len(turn.legal_moves)))
+
+    expected = snapshot(play_game(game, options, "42", [Search(14), random]))
+    assert snapshot(play_game(game, options, np.uint8(42), [with_numpy, at_random])) == expected
 
 
 @every_game
@@ -124,17 +165,27 @@ def test_bots_read_only_their_own_streams_of_the_matchs_chance(game):
     assert {label.rsplit(" ", 1)[0] for label in labels} == {"bot move", "bot search"}
 
 
+def script_playouts(monkeypatch, lead_after):
+    """Have search take each playout's result from `lead_after(real playouts, deal, index)`."""
+
+    def scripted(turn, random):
+        real = Playouts(turn, random)
+        return SimpleNamespace(deal=real.deal, lead_after=partial(lead_after, real))
+
+    monkeypatch.setattr(search, "Playouts", scripted)
+
+
 class TestSearch:
     @pytest.fixture
     def playouts(self, monkeypatch):
         """The move and outcome of every playout."""
-        made, lead_after = [], search._lead_after
+        made = []
 
-        def counted(state, index, *rest):
-            made.append((index, lead_after(state, index, *rest)))
+        def recorded(real, deal, index):
+            made.append((index, real.lead_after(deal, index)))
             return made[-1][1]
 
-        monkeypatch.setattr(search, "_lead_after", counted)
+        script_playouts(monkeypatch, recorded)
         return made
 
     def test_a_forced_move_takes_no_thought(self, playouts):
@@ -163,11 +214,10 @@ class TestSearch:
         turn = open_choice()
         turn = replace(turn, legal_moves=turn.legal_moves[:2])
         worth = dict(zip(turn.legal_moves, worths, strict=True))
-        monkeypatch.setattr(game_module(turn.game, "greedy"), "worth", lambda it, *_: worth[it])
+        heuristic = replace(turn.game.heuristic, worth=lambda it, *_: worth[it])
+        turn = replace(turn, game=replace(turn.game, heuristic=heuristic))
         favourite, gains = greedy(turn), cycle([1.01, -1])
-        monkeypatch.setattr(
-            search, "_lead_after", lambda _, index, *rest: 0 if index == favourite else next(gains)
-        )
+        script_playouts(monkeypatch, lambda *args: 0 if args[-1] == favourite else next(gains))
         assert Search(iterations=20)(turn) == (
             favourite if choice == "favourite" else 1 - favourite
         )
@@ -183,6 +233,39 @@ class TestSearch:
         turn = turn_in(setup, arrange(state, turn=0), events)
         assert str(turn.legal_moves[greedy(turn)]) == "meld 7♥ 8♥ 9♥ 10♥"
         assert str(turn.legal_moves[Search()(turn)]) in ("meld 7♥ 8♥ 9♥", "meld 10♥ 10♣ 10♠")
+
+
+class TestExpert:
+    def choice_given(self, monkeypatch, gains):
+        """Whether it chose the rival, and after how many deals."""
+        turn = open_choice()
+        turn, gains, deals = replace(turn, legal_moves=turn.legal_moves[:2]), cycle(gains), count()
+        favourite = greedy(turn)
+
+        def lead_after(real, deal, index):
+            return 0 * next(deals) if index == favourite else next(gains)
+
+        script_playouts(monkeypatch, lead_after)
+        return Expert()(turn) != favourite, next(deals)
+
+    def test_an_unlucky_start_does_not_rule_a_move_out(self, monkeypatch):
+        assert self.choice_given(monkeypatch, [-1] * 6 + [1] * 100)[0]
+
+    @pytest.mark.parametrize("gain", [2, -2])
+    def test_it_stops_early_when_the_evidence_is_clear(self, monkeypatch, gain):
+        assert self.choice_given(monkeypatch, [gain - 1, gain + 1]) == (gain > 0, 30)
+
+    def test_it_spends_its_whole_budget_when_the_evidence_is_not(self, monkeypatch):
+        assert self.choice_given(monkeypatch, [1, -1.01]) == (False, Expert().iterations / 2)
+
+    @pytest.mark.slow
+    def test_it_chooses_as_search_does_in_sets_and_runs(self):
+        game = get_game("five-crowns-melds")
+        options = game.resolve_options({})
+        by_expert, by_search = (
+            play_game(game, options, SEED, [bot, greedy]) for bot in (Expert(), Search())
+        )
+        assert snapshot(by_expert) == snapshot(by_search)
 
 
 @pytest.mark.parametrize(
@@ -217,3 +300,10 @@ def test_greedys_rules_of_thumb(game_id, position, move):
 
 def test_the_example_in_the_manual():
     run_examples("bots.md")
+
+
+@pytest.mark.parametrize("module", ["evaluation", "names", "search", "table", "turn"])
+def test_the_examples_in_the_docstrings(module):
+    outcome = doctest.testmod(import_module(f"cardhall.bots.{module}"))
+    assert outcome.attempted
+    assert not outcome.failed

@@ -1,14 +1,12 @@
 """Search's use of an outlook, in the game that has one."""
 
 from collections import Counter
-from itertools import islice
 from random import Random
 
 from cardhall.bots import Search, greedy
-from cardhall.bots.outlook import likely_deals, outlook_for
+from cardhall.bots.playouts import Playouts
 from cardhall.engine import CardsMoved, get_game
 from cardhall.engine.places import DECK, DISCARD_PILE, DRAW_PILE, HAND_OF
-from cardhall.engine.sampling import Sampler
 from tests.bots.test_bots import turn_in
 from tests.engine.positions import arrange
 from tests.engine.setups import Setup
@@ -45,23 +43,22 @@ def after_a_blue_was_taken(spare="blue5 green5"):
     return turn_after(hand, theirs, "blue4", ("blue4", "green4"))
 
 
-def blues_held(states):
-    hands = [state.view(1).hand for state in islice(states, 200)]
+def blues_held(deal):
+    hands = [deal().view(1).hand for _ in range(200)]
     return sum(card.name.startswith("blue") for hand in hands for card in hand) / len(hands)
 
 
 def test_a_seat_that_took_a_card_is_dealt_more_that_go_with_it():
     turn = after_a_blue_was_taken()
-    sampler = Sampler(turn.game, turn.options, turn.seat, turn.view, turn.history)
-    plain = blues_held(likely_deals(sampler, None, Random(0)))
-    weighted = blues_held(likely_deals(sampler, outlook_for(turn), Random(0)))
+    plain = blues_held(turn.sample_state)
+    weighted = blues_held(Playouts(turn, Random(0)).deal)
     assert weighted > plain + 0.3  # Four standard errors.
 
 
 def test_weighted_deals_still_agree_with_what_the_seat_saw():
     turn = after_a_blue_was_taken()
-    sampler = Sampler(turn.game, turn.options, turn.seat, turn.view, turn.history)
-    for state in islice(likely_deals(sampler, outlook_for(turn), Random(0)), 50):
+    playouts = Playouts(turn, Random(0))
+    for state in [playouts.deal() for _ in range(50)]:
         assert state.view(0) == turn.view
         assert "blue4" in [card.name for card in state.view(1).hand]
         assert Counter(card.code for pile in state.piles() for card in pile.cards) == Counter(
@@ -82,8 +79,3 @@ def test_search_gives_up_a_colour_whose_cards_are_gone():
     )
     assert "pink" in str(turn.legal_moves[Search()(turn)])
     assert "pink" not in str(turn.legal_moves[greedy(turn)])
-
-
-def test_a_game_with_no_outlook_is_played_out():
-    setup = Setup(get_game("joker-poker"), 2)
-    assert outlook_for(turn_in(setup, setup.start(), [])) is None

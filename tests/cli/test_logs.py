@@ -11,9 +11,9 @@ import pytest
 
 from cardhall.client import Client, Player
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.service.log import log_lines, read_logs, verify
-from cardhall.service.match.position import Position
-from cardhall.service.match.replay import full_entry, redo
+from cardhall.match.log import log_lines, read_logs, verify
+from cardhall.match.position import Position
+from cardhall.match.replay import full_entry, redo
 from tests.write_golden import EVERY_ENTRY, golden_log
 
 POKER = golden_log("joker-poker")
@@ -89,6 +89,7 @@ def test_verify_names_the_first_wrong_entry_and_goes_on_to_the_rest(run):
     run("replay", "bad.jsonl").fails(1, "entry 7")
 
 
+@pytest.mark.slow
 def test_verify_with_a_server_tells_the_true_log_from_another_that_replays(run, address):
     run("verify", POKER).fails(1, "the server says: there is no match")
     run("import", POKER)
@@ -107,6 +108,7 @@ def test_verify_with_a_server_tells_the_true_log_from_another_that_replays(run, 
     run("import", "forged.jsonl").fails(1, "already has a different match")
 
 
+@pytest.mark.slow
 def test_import_export_and_list(run, address):
     files = [golden_log(game_id) for game_id in GAME_IDS]
     Path("cut.jsonl").write_text(POKER.read_text()[:-200])
@@ -131,6 +133,7 @@ def test_import_export_and_list(run, address):
     )
 
 
+@pytest.mark.slow
 def test_a_failed_export_leaves_the_old_file_whole(run, address):
     run("import", POKER)
     Path("out.jsonl").write_text("precious")
@@ -138,6 +141,7 @@ def test_a_failed_export_leaves_the_old_file_whole(run, address):
     assert [path.read_text() for path in Path().glob("out*")] == ["precious"]
 
 
+@pytest.mark.slow
 def test_export_as_tables(run, address):
     with Client(address) as client:
         seats = [Player(name="=1+1", player_id="p"), "greedy"]
@@ -160,6 +164,7 @@ def test_export_as_tables(run, address):
     assert {(it["seat"], it["cause"]) for it in rows} == {("0", "player"), ("1", "bot")}
 
 
+@pytest.mark.slow
 def test_keys_take_effect_on_a_running_server(run, address, monkeypatch):
     monkeypatch.setenv("CARDHALL_DB", "served.db")
     reader = run("keys", "create", "reader", "--scope", "read", "--json").json

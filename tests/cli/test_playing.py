@@ -10,7 +10,7 @@ import pytest
 from cardhall.cli._commentary import TerminalStyle
 from cardhall.client import Client, Player
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.service.log import read_logs, verify
+from cardhall.match.log import read_logs, verify
 from tests.support.play import SHORT
 from tests.support.servers import cardhall, free_port
 
@@ -49,6 +49,7 @@ def test_matches_played_over_grpc_are_reproduced_after_a_restart(server_process,
     assert "All five rounds were played" in resumed.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAME_IDS)
 def test_a_person_plays_a_whole_match_with_no_server(run, game):
     played = run(
@@ -58,6 +59,16 @@ def test_a_person_plays_a_whole_match_with_no_server(run, game):
     for shown in ("Hand: ", "   1) ", "Me (0), your move", "greedy (1): ", "Over after"):
         assert shown in played.out
     assert verify(next(read_logs("log.jsonl"))).state.is_over
+
+
+@pytest.mark.parametrize(
+    ("seats", "moves"), [("me,me", range(1)), ("me,greedy,random", range(9, 999))]
+)
+def test_resigning_ends_the_match_or_has_the_bots_play_it_out(run, seats, moves):
+    played = run("play", "joker-poker", "--seats", seats, "--seed", 1, "--json", typed="resign\n")
+    ranks = played.json["ranks"]
+    assert (played.json["status"], max(ranks)) == ("finished", len(ranks))
+    assert played.json["moves"] in moves
 
 
 def test_a_person_is_told_why_a_move_will_not_do_and_asked_again(run):
@@ -147,6 +158,7 @@ def test_simulate_gives_the_same_figures_with_any_number_of_jobs(run):
     assert run(*command, "--option", "max_rolls=1").json["mean_moves"] == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -180,6 +192,7 @@ def test_a_log_that_could_not_be_saved_is_refused_before_the_match(run):
     run("play", "junipoak", "--log", "nowhere/log.jsonl").fails(1, "there is no folder nowhere")
 
 
+@pytest.mark.slow
 def test_no_server_gets_one_line(run):
     run("matches", "--server", f"127.0.0.1:{free_port()}").fails(
         1, "no answer from a server at 127.0.0.1:"

@@ -6,8 +6,9 @@ import re
 from tests.write_golden import golden_log
 
 
-def program_in(page):
-    (program,) = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+def program_in(page, containing=""):
+    programs = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+    (program,) = [it for it in programs if containing in it]
     return program
 
 
@@ -17,9 +18,20 @@ def test_the_client_example(server_process, pytestconfig, capsys):
     assert capsys.readouterr().out == "MATCH_NOT_STARTED\n"
 
 
+def test_the_export_example(server_process, pytestconfig, capsys, tmp_path, monkeypatch):
+    with server_process.connect() as client:
+        match = client.create_match("joker-poker", ["random", "random"])
+        *_, last = client.watch(match)
+    monkeypatch.chdir(tmp_path)
+    program = program_in(pytestconfig.rootpath / "docs/analysis.md", "Exporter")
+    exec(program.replace("Client()", f"Client({server_process.address!r})"), {})
+    assert capsys.readouterr().out == "1 []\n"
+    assert len((tmp_path / "moves.csv").read_text().splitlines()) == 1 + last.move_number
+
+
 def test_the_analysis_example(pytestconfig, capsys, tmp_path, monkeypatch):
     log = golden_log("joker-poker").read_bytes()
     (tmp_path / "matches.jsonl.gz").write_bytes(gzip.compress(log))
     monkeypatch.chdir(tmp_path)
-    exec(program_in(pytestconfig.rootpath / "docs/log-format.md"), {})
+    exec(program_in(pytestconfig.rootpath / "docs/analysis.md", "read_decisions"), {})
     assert len(capsys.readouterr().out.splitlines()) == log.count(b'"moveNumber"')

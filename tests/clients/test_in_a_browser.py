@@ -14,8 +14,11 @@ from tests.support.toolchains import need, run, typescript_client
 PLAY = """async (url) => {
   const client = new cardhall.Client(url, { retry: { patienceMs: 0 } });
   const match = await client.createMatch("joker-poker", [{}, "greedy"], { seed: "browser" });
-  const outcome = await client.play(() => 0, match.seats[0]);
-  return [outcome.status, await client.getMatch("absent").catch((error) => error.reason)];
+  let hadSocket = false;
+  const onUpdate = () => { hadSocket ||= client.hasSocket; };
+  const outcome = await client.play(() => 0, match.seats[0], { onUpdate });
+  const reason = await client.getMatch("absent").catch((error) => error.reason);
+  return [hadSocket, outcome.status, reason];
 }"""
 
 
@@ -46,4 +49,8 @@ async def test_only_a_page_on_an_allowed_origin_can_play(frontend_port, tmp_path
         assert not [match async for match in site.client.list_matches()]
 
         await page.goto(allowed)
-        assert await page.evaluate(PLAY, server) == [v1.MATCH_STATUS_FINISHED, "UNKNOWN_MATCH"]
+        assert await page.evaluate(PLAY, server) == [
+            True,
+            v1.MATCH_STATUS_FINISHED,
+            "UNKNOWN_MATCH",
+        ]

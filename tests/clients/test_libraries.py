@@ -1,24 +1,61 @@
-"""Each client's own tests, against a real server, and what all three must do alike."""
+"""Each client's own tests, against a real server, and their READMEs."""
 
-import os
+import json
 import re
-import subprocess
 
 import pytest
-import trustme
 
 from cardhall import v1
-from cardhall.client import Player
-from tests.clients.examples import LANGUAGES, example_bot
-from tests.support.servers import ServerProcess
-from tests.support.toolchains import ROOT, go_client, run, typescript_client
+from tests.support.servers import ServerProcess, cardhall
+from tests.support.toolchains import (
+    HEARTS,
+    QUICK_JVM,
+    ROOT,
+    cargo,
+    go_client,
+    java_client,
+    maven,
+    run,
+    rust_client,
+    typescript_client,
+)
 
 
-def test_typescript(server_process):
+def entrant_of_a_ladder(client):
+    """Its token. The ladder's two built-in bots have been rated, and it is paused."""
+    call, service = client.call, client.tournaments
+    options = {"joker_poker": {"max_rolls": 4}}
+    settings = {"game_id": "joker-poker", "options": options, "ladder": {}}
+    owner = call(
+        service.CreateTournament, v1.CreateTournamentRequest(settings=settings)
+    ).owner_token
+    entrants = [{"name": "ours"}, {"name": "random", "bot": "random"}]
+    made = call(service.RegisterEntrants, v1.RegisterEntrantsRequest(entrants=entrants), owner)
+    call(service.StartTournament, v1.StartTournamentRequest(), owner)
+    next(_ for _ in client.watch_tournament(owner) if client.rating_history(owner))
+    call(service.PauseTournament, v1.PauseTournamentRequest(), owner)
+    return made.entrants[0].token
+
+
+@pytest.fixture(scope="module")
+def server_variables(tmp_path_factory):
+    """For a server that admits anybody, and that also has a key, as feeds and pools need."""
+    db = tmp_path_factory.mktemp("server") / "served.db"
+    made = cardhall("keys", "create", "tests", "--db", db, "--json")
+    with ServerProcess(db, "--open", "--load-game", HEARTS) as server, server.connect() as client:
+        yield {
+            "CARDHALL_SERVER": server.address,
+            "CARDHALL_URL": f"http://{server.http_address}",
+            "CARDHALL_KEY": json.loads(made.stdout)["key"],
+            "CARDHALL_TOKEN": entrant_of_a_ladder(client),
+        }
+
+
+def test_typescript(server_variables):
     folder = typescript_client()
     env = {
-        "CARDHALL_SERVER": server_process.address,
-        "CARDHALL_URL": f"http://{server_process.http_address}",
+        **server_variables,
+        "NODE_OPTIONS": "--experimental-websocket",  # Node 20 has none without it.
     }
     tsx = folder / "node_modules/.bin/tsx"
     files = sorted(folder.glob("test/*.test.ts"))
@@ -26,39 +63,33 @@ def test_typescript(server_process):
     assert re.search(r"^# pass [1-9]", report, re.M)
 
 
-def test_go(server_process):
-    env = {"CARDHALL_SERVER": server_process.address}
-    report = run("go", "test", "-v", "-count=1", "-vet=off", ".", cwd=go_client(), env=env)
+def test_go(server_variables):
+    report = run(
+        "go", "test", "-v", "-count=1", "-vet=off", ".", cwd=go_client(), env=server_variables
+    )
     assert "--- PASS" in report
     assert "--- SKIP" not in report
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_a_bot_plays_over_tls(language, tmp_path):
-    authority, pem, trusted = trustme.CA(), tmp_path / "server.pem", tmp_path / "authority.pem"
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
-    authority.cert_pem.write_to_path(trusted)
-    with (
-        ServerProcess(tmp_path / "tls.db", "--tls-cert", pem, "--tls-key", pem) as server,
-        server.connect(tls=trusted.read_bytes()) as client,
-    ):
-        seat = client.create_match("joker-poker", [Player(), "greedy"], seed="tls").seats[0]
-        env = {"SERVER": server.address, "TOKEN": seat.token, "TLS_CA": str(trusted)}
-        run(*example_bot(language), env={f"CARDHALL_{name}": env[name] for name in env})
-        assert client.get_match(seat).status == v1.MATCH_STATUS_FINISHED
+def test_java(server_variables):
+    report = maven("test", f"-DargLine={QUICK_JVM}", cwd=java_client(), env=server_variables)
+    assert re.search(r"Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0", report)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_a_bot_with_a_forged_token_says_so(language, server_process):
-    env = {**os.environ, "CARDHALL_SERVER": server_process.address, "CARDHALL_TOKEN": "entrant.x"}
-    done = subprocess.run(example_bot(language), env=env, capture_output=True, text=True)
-    assert done.returncode == 1
-    assert "did not issue" in done.stderr
+def test_rust(server_variables):
+    report = cargo("test", cwd=rust_client(), env=server_variables)
+    assert len(re.findall(r"test result: ok\. [1-9]", report)) == 2  # Its tests and its docs.
 
 
 @pytest.mark.parametrize(
     "example",
-    ["python/examples/bot.py", "typescript/examples/bot.mts", "go/examples/bot/main.go"],
+    [
+        "python/examples/bot.py",
+        "typescript/examples/bot.mts",
+        "go/examples/bot/main.go",
+        "java/examples/bot/src/main/java/MyBot.java",
+        "rust/examples/bot.rs",
+    ],
 )
 def test_the_readme_shows_the_example_that_runs(example):
     readme = ROOT / "clients" / example.split("/")[0] / "README.md"

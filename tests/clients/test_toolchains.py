@@ -7,6 +7,7 @@ import pytest
 from tests.support.toolchains import ROOT, need, typescript_client
 
 
+@pytest.mark.slow  # `--quick` replaces the search that this tests.
 def test_a_missing_toolchain_is_a_skip_but_in_ci_a_failure(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("CI", raising=False)

@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from cardhall.arena.api import Arena
+from cardhall.tournaments.api import TournamentService
 from tests.cli.conftest import run  # noqa: F401
 from tests.support.clock import FakeClock
 from tests.support.servers import running_site
@@ -25,7 +25,7 @@ class Pair:
     async def settle(self):
         running = [site for site in self.sites if site.server]
         await asyncio.gather(*(site.settle() for site in running))
-        if not all(site.server.backend.house.tasks.idle for site in running):
+        if not all(site.server.context.runtime.tasks.idle for site in running):
             await self.settle()
 
     async def advance(self, seconds):
@@ -36,7 +36,7 @@ class Pair:
 async def pair(postgres_url):
     async with AsyncExitStack() as stack:
         clock = FakeClock()
-        starting = [running_site(postgres_url, [Arena], clock) for _ in range(2)]
+        starting = [running_site(postgres_url, [TournamentService], clock) for _ in range(2)]
         yield Pair([await stack.enter_async_context(site) for site in starting])
 
 

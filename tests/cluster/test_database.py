@@ -16,7 +16,7 @@ from cardhall.service.store import (
     without_password,
 )
 from cardhall.service.store.postgres import database, peers, schema
-from cardhall.service.store.postgres.store import transaction
+from cardhall.service.store.postgres.connecting import Connector
 from tests.store.test_contract import creation, step
 from tests.support.play import new_match, refused
 from tests.support.postgres import psql
@@ -43,7 +43,7 @@ async def test_servers_that_start_together_apply_each_migration_once(
 
 async def test_a_server_that_freezes_as_it_starts_holds_up_no_beat(postgres_url):
     store = await open_store(postgres_url)
-    async with transaction(postgres_url) as frozen:
+    async with Connector(postgres_url).transaction() as frozen:
         await schema.prepare(frozen)
         psql(postgres_url, "SELECT FROM cardhall.settings FOR UPDATE NOWAIT")
         await store.beat(1, None, always=True)
@@ -139,7 +139,7 @@ async def test_commits_stay_synced_if_the_database_changes_its_mind(postgres_url
 
 
 async def test_a_connection_opens_with_nothing_that_a_pooler_would_refuse(postgres_url):
-    db = await database.connect(postgres_url)
+    db = await Connector(postgres_url).connect()
     sent = await db.fetch("SELECT name FROM pg_settings WHERE source = 'client'")
     assert {name for (name,) in sent} <= {"application_name", "client_encoding"}
     assert await db.fetchval("SHOW enable_seqscan") == "off"
@@ -150,13 +150,16 @@ async def test_twin_requests_that_cross_in_two_groups_do_not_deadlock(postgres_u
     def create(match_id, request):
         return replace(creation(match_id), receipt=Receipt(request, b"", match_id))
 
+    def append_together(store, changes):
+        return asyncio.gather(*map(store.append, changes), return_exceptions=True)
+
     a, b = await open_store(postgres_url), await open_store(postgres_url)
     await a.add_all([creation("m1"), creation("m2")])
-    async with transaction(postgres_url) as gate:
+    async with Connector(postgres_url).transaction() as gate:
         await gate.execute("SELECT FROM live FOR UPDATE")  # Stops each group half way.
         groups = asyncio.gather(
-            a.append_each([create("a1", b"x"), step("m1", 0), create("z1", b"y")]),
-            b.append_each([create("a2", b"y"), step("m2", 0), create("z2", b"x")]),
+            append_together(a, [create("a1", b"x"), step("m1", 0), create("z1", b"y")]),
+            append_together(b, [create("a2", b"y"), step("m2", 0), create("z2", b"x")]),
         )
         while await gate.fetchval("SELECT count(*) FROM pg_locks WHERE NOT granted") < 2:
             pass
@@ -175,7 +178,7 @@ async def test_a_damaged_record_spoils_no_load_but_its_own(postgres_url):
     assert b.journal == b"<b>"
 
 
-async def test_one_silent_connection_condemns_the_idle_ones(postgres_url, monkeypatch):
+async def test_idle_connections_are_dropped_when_one_does_not_answer(postgres_url, monkeypatch):
     """After a failover they are all dead, and each would keep a caller waiting in its turn."""
 
     async def processes():
@@ -184,21 +187,22 @@ async def test_one_silent_connection_condemns_the_idle_ones(postgres_url, monkey
 
     store = await open_store(postgres_url)
     before = await processes()
-    async with transaction(postgres_url) as gate:
+    async with Connector(postgres_url).transaction() as gate:
         await gate.execute("LOCK live")
         with monkeypatch.context() as patch:
-            patch.setattr(database, "PATIENCE_SECONDS", 0.01)
+            patch.setattr(database, "TIMEOUT_SECONDS", 0.01)
             with pytest.raises(StoreError):
                 await store.due(0)
     after = await processes()
     await store.close()
-    assert not before & after
+    assert len(before) == 3
+    assert len(before & after) <= 1  # The one that was waiting for the lock has answered since.
 
 
 async def test_slow_listings_leave_connections_for_moves(postgres_url):
     store = await open_store(postgres_url)
     await store.append(creation("a"))
-    async with transaction(postgres_url) as gate:
+    async with Connector(postgres_url).transaction() as gate:
         await gate.execute("LOCK tags")
         query = Query(limit=1, tags=[Tag(b"any", None)])
         listings = asyncio.gather(*(store.find(query) for _ in range(20)))
@@ -245,10 +249,29 @@ async def test_time_is_the_databases_and_not_the_machines(postgres_url, monkeypa
     await store.close()
 
 
+def test_a_database_whose_clock_is_set_back_does_not_set_the_servers_back():
+    clock, here = peers.DatabaseClock(), peers.monotonic_millis()
+    clock.correct(here, 9_000_000, here)
+    before = clock.now()
+    clock.correct(here, 5_400_000, here)
+    assert clock.reference() < 9_000_000 <= before <= clock.now()
+
+
+async def test_a_server_that_starts_after_a_step_back_learns_the_others_time(postgres_url):
+    running = await open_store(postgres_url)
+    before_the_step = running.peers.clock.now() + 3_600_000
+    running.peers.clock.continue_from(before_the_step)
+    newcomer = await open_store(postgres_url)
+    while newcomer.peers.clock.now() < before_the_step:
+        await newcomer.due(0)
+    assert newcomer.peers.clock.reference() < before_the_step
+    await asyncio.gather(running.close(), newcomer.close())
+
+
 def test_a_slow_reading_moves_the_clock_no_more_than_it_proves(monkeypatch):
-    monkeypatch.setattr(peers, "_steady", lambda: 0)
+    monkeypatch.setattr(peers, "monotonic_millis", lambda: 0)
     clock, offsets = peers.DatabaseClock(), []
     for asked, told, answered in [(10, 1011, 12), (20, 1020, 9020), (30, 1530, 31), (40, 940, 41)]:
         clock.correct(asked, told, answered)
-        offsets.append(clock.now())
+        offsets.append(clock.reference())
     assert offsets == [999, 999, 1499, 900]

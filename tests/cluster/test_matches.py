@@ -1,6 +1,7 @@
 """Matches whose calls reach different servers."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,9 @@ import pytest
 from cardhall import v1
 from cardhall.client import CardhallError, Player
 from cardhall.engine import GAME_IDS
+from cardhall.match import referee
+from cardhall.match.log import verify
 from cardhall.service.access.keys import Scope
-from cardhall.service.log import verify
-from cardhall.service.match import referee
 from tests.support.play import (
     about,
     finished_match,
@@ -98,7 +99,7 @@ async def test_a_voided_token_cannot_move_on_a_server_that_has_not_heard(deaf_pa
 async def test_a_change_is_not_skipped_for_seeming_already_made(deaf_pair):
     a, b = deaf_pair
     match = await new_match(a.client)
-    live = await b.server.backend.hall.find(match.match_id)
+    live = await b.server.context.registry.find(match.match_id)
     await make_moves(a.client, match, 1)
     assert await live.change(lambda draft: draft.position.move_number) == 1
 
@@ -203,7 +204,7 @@ async def test_time_when_no_server_ran_is_credited_once(deaf_pair):
 async def test_a_server_that_has_not_heard_does_not_bring_an_erased_name_back(deaf_pair):
     a, b = deaf_pair
     match = await new_match(a.client, seats=[Player(name="A", player_id="a"), None, None])
-    live = await b.server.backend.hall.find(match.match_id)
+    live = await b.server.context.registry.find(match.match_id)
     await a.client.call(a.client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
     await live.change(lambda draft: draft.seat_bot(1, "random"))
     stored = await a.store.load(match.match_id)
@@ -269,21 +270,26 @@ async def test_a_bot_does_not_think_about_a_move_that_another_server_has_made(pa
         thoughts.append(work)
         return 0
 
-    for house in (site.server.backend.house for site in pair):
-        house.workers.run, house.thinking_slots = think, slots
+    async def wait_for_a_worker(caller, kind):
+        await slots.acquire()
+        return nullcontext()
+
+    for runtime in (site.server.context.runtime for site in pair):
+        runtime.workers.run_reserved, runtime.workers.reserve = think, wait_for_a_worker
     match = await new_match(a.client, "joker-poker", ["search:5", Player()])
     await a.client.get_match(match)
-    live = await b.server.backend.hall.find(match.match_id)
+    live = await b.server.context.registry.find(match.match_id)
     await live.change(lambda draft: draft.add(referee.move(draft.position, draft.now, 0, 0, BOT)))
     await a.client.call(a.client.matches.AbortMatch, *about(v1.AbortMatchRequest, match))
-    slots.release()
+    for _ in pair:  # Each server has queued the bot.
+        slots.release()
     await pair.settle()
     assert not thoughts
 
 
 async def test_a_slow_reading_of_the_keys_does_not_bring_a_revoked_one_back(pair):
     a, b = pair
-    secret, keyring = await a.key(Scope.READ), b.server.backend.gate.keyring
+    secret, keyring = await a.key(Scope.READ), b.server.context.authenticator.keyring
     (key,) = await a.store.keys()
     slow_answer = asyncio.Future()
     b.store.keys = lambda: slow_answer

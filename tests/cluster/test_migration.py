@@ -27,7 +27,8 @@ def test_every_table_is_copied(run, file, postgres_url):
         tables = {
             name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type='table'")
         }
-        for table in tables - {"settings", "entries"}:  # These two have another shape.
+        # Two have another shape, and only a file that is too damaged to copy uses the third.
+        for table in tables - {"settings", "entries", "deleted_matches"}:
             ((count,),) = db.execute(f"SELECT count(*) FROM {table}")
             assert count, f"the golden file has no {table} to copy"
             assert psql(postgres_url, f"SELECT count(*) FROM cardhall.{table}") == str(count)

@@ -3,11 +3,11 @@
 import asyncio
 
 from cardhall import v1
-from cardhall.arena.api import Arena
 from cardhall.service.store import open_store
-from tests.arena.organizer import first_move, last_move, moves_by_deal, organize
+from cardhall.tournaments.api import TournamentService
 from tests.support.play import new_match, refused
 from tests.support.servers import running_site
+from tests.tournaments.organizer import first_move, last_move, moves_by_deal, organize
 
 FINISHED = v1.TOURNAMENT_STATUS_FINISHED
 
@@ -30,7 +30,7 @@ async def test_entrants_on_different_servers_get_the_results_that_one_server_giv
         )
         return await results(organizer)
 
-    async with running_site(tmp_path / "alone.db", [Arena]) as alone:
+    async with running_site(tmp_path / "alone.db", [TournamentService]) as alone:
         expected = await run(alone, alone)
     assert await run(*pair) == expected
     assert len(expected[1]) == 36
@@ -64,15 +64,15 @@ async def test_built_in_bots_matches_are_played_by_one_server_and_then_by_its_su
     a, b = pair
     played = []
 
-    async def stall(*work):
+    async def stall(*work, **whose):
         played.append(work)
         raise asyncio.CancelledError
 
     for site in pair:
-        site.server.backend.house.workers.run = stall
+        site.server.context.runtime.workers.run = stall
     organizer = await organize(a, "greedy", "random")
     await organizer.start()
-    del b.server.backend.house.workers.run
+    del b.server.context.runtime.workers.run
     await pair.advance(10)
     assert played
     assert await organizer.matches() == []
@@ -87,12 +87,12 @@ async def test_a_server_that_thaws_leaves_built_in_bots_to_the_one_that_took_ove
     await b.stop()
     frozen, thawed = asyncio.Event(), asyncio.Event()
 
-    async def freeze(function, *arguments):
+    async def freeze(function, *arguments, **whose):
         frozen.set()
         await thawed.wait()
         return function(*arguments)
 
-    a.server.backend.house.workers.run = freeze
+    a.server.context.runtime.workers.run = freeze
     organizer = await organize(a, "greedy", "random", deals=4, concurrency=1)
     await organizer.call("StartTournament")
     await frozen.wait()
@@ -121,3 +121,24 @@ async def test_losing_the_race_for_a_creators_last_match_is_no_fault(pair):
         await pair.advance(1)
         assert await organizer.matches() == []
     assert "background work failed" not in a.log.getvalue()
+
+
+async def test_a_hint_that_comes_while_the_log_is_being_read_is_not_lost(deaf_pair, monkeypatch):
+    a, b = deaf_pair
+    organizer = await organize(a, "ada", "bob")
+    scheduler = await a.server._extensions[0]._registry.find(organizer.id)
+    await deaf_pair.settle()
+    load, late = a.store.tournaments.load, ["cy"]
+
+    async def overtaken(tournament_id, after):
+        stored = await load(tournament_id, after)
+        if late:
+            organizer.site = b
+            await organizer.register(late.pop())
+            scheduler.wake()
+        return stored
+
+    monkeypatch.setattr(a.store.tournaments, "load", overtaken)
+    scheduler.wake()
+    await deaf_pair.settle()
+    assert [it.name for it in scheduler.tournament.state.entrants] == ["ada", "bob", "cy"]

@@ -30,7 +30,8 @@ def following(method, request, token, gives_up):
             if FLAW == "takes-any-end-for-the-end":
                 return
         except grpc.RpcError as error:
-            if error.code().name not in NO_ANSWER or gives_up(error):
+            is_final = error.code().name not in NO_ANSWER and FLAW != "retries-for-ever"
+            if is_final or gives_up(error):
                 raise
             time.sleep(0.05)
 

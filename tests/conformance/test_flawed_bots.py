@@ -53,6 +53,7 @@ def test_a_flaw_fails_its_own_check_and_not_plain_play(flaw, check, reason):
     [
         ("never-resends", "lost-acknowledgement", "a move was lost on its way, it made no move"),
         ("never-exits", "games", "It did not exit once its match was over"),
+        ("retries-for-ever", "final-error", "it did not exit once it had a final error"),
         ("cheats", "games", "It had a move refused as"),
     ],
 )

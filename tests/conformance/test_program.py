@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from cardhall.cli._conformance.program import Program, last_lines
+from cardhall.processes import BotProcess, Endpoint
+from cardhall.processes.output_file import last_lines, trim
 from tests.support.servers import cardhall
 
 
@@ -25,9 +26,10 @@ def test_the_bot_does_not_outlive_a_command_that_is_killed(tmp_path):
 
 def test_only_the_end_of_a_flood_is_kept(tmp_path):
     output, flood = tmp_path / "output", "print('x\\n' * 2**21 + 'the end')"
-    with Program([sys.executable, "-c", flood], "", "", output) as bot:
-        bot._process.wait()
-        bot.trim_output()
+    command = [sys.executable, "-c", flood]
+    with output.open("ab") as file, BotProcess(command, Endpoint(""), "", output=file) as bot:
+        bot.ending(wait=None)
+        trim(output)
     assert output.stat().st_size < 10_000
     assert last_lines(output)[-2:] == ["x", "the end"]
 
@@ -36,5 +38,5 @@ def test_a_signal_is_named_and_what_was_printed_before_it_is_quoted():
     bot = "import os; print('thinking'); os.kill(os.getpid(), 9)"
     only = "--only", "games", "--game", "joker-poker"
     done = cardhall("conformance", *only, "--", sys.executable, "-c", bot)
-    assert "It was killed by signal 9 before its match was over" in done.stdout
+    assert "It was killed by signal 9 (SIGKILL) before its match was over" in done.stdout
     assert "| thinking" in done.stdout

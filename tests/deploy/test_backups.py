@@ -9,7 +9,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import AsyncClient
-from cardhall.service.log import verify
+from cardhall.match.log import verify
 from tests.support.play import finished_match, history, make_moves, new_match, random_bot
 from tests.support.postgres import postgres_program
 from tests.support.servers import ServerProcess, cardhall

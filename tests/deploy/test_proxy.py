@@ -15,8 +15,9 @@ import trustme
 
 from cardhall import v1
 from cardhall.client import AsyncClient, Client, Player, Retry
-from cardhall.service.log import verify
+from cardhall.match.log import verify
 from tests.support.play import make_moves, new_match, refused
+from tests.support.play_streams import play_to_the_end, socket_stream
 from tests.support.servers import ServerProcess, cardhall, free_port
 from tests.support.toolchains import ROOT, need, run
 
@@ -108,6 +109,14 @@ def test_an_http_stream_arrives_as_it_happens(stack, version):
             while "outcome" not in message()["update"]:
                 pass
             assert message() == {}
+
+
+async def test_a_match_is_played_over_a_websocket(stack):
+    async with stack.connect(AsyncClient) as client:
+        match = await new_match(client, "joker-poker", options={"max_rolls": 3})
+    trust, origin = ssl.create_default_context(cafile=stack.trusted), f"https://{stack.https}"
+    async with socket_stream(stack.https, ssl=trust, origin=origin) as stream:
+        assert (await play_to_the_end(stream, match.seats)).status == v1.MATCH_STATUS_FINISHED
 
 
 def test_the_page_is_served_and_the_metrics_are_not(stack):

@@ -1,8 +1,11 @@
 import doctest
+import importlib
+import pkgutil
 import re
 from pathlib import Path
 
 import cardhall.engine
+from tests.compatibility.api import listed_names
 from tests.engine.setups import every_game
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -18,10 +21,15 @@ def test_the_examples_in_the_manual():
     run_examples("engine.md")
 
 
-def test_the_example_in_the_package():
-    outcome = doctest.testmod(cardhall.engine)
-    assert outcome.attempted
-    assert not outcome.failed
+def test_every_public_class_has_an_example_and_every_example_is_right():
+    names = [it.name for it in pkgutil.iter_modules(cardhall.engine.__path__, "cardhall.engine.")]
+    for module in [cardhall.engine, *map(importlib.import_module, names)]:
+        assert not doctest.testmod(module).failed
+    listed = [it for it in listed_names().items() if it[0].startswith("cardhall.engine")]
+    public = [getattr(importlib.import_module(at), name) for at, names in listed for name in names]
+    classes = [it for it in public if isinstance(it, type) and not issubclass(it, Exception)]
+    if not cardhall.engine.COMPILED:  # Compiling drops docstrings.
+        assert [it for it in classes if ">>>" not in (it.__doc__ or "")] == []
 
 
 @every_game

@@ -13,6 +13,7 @@ FINGERPRINTS = json.loads(Path(__file__).with_name("fingerprints.json").read_tex
 MOVES_TO_PLAY = 150_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "known", FINGERPRINTS, ids=lambda each: f"{each['game']}-{each['players']}"
 )

@@ -64,6 +64,7 @@ def laid_out(state):
     return {pile.place: pile.cards for pile in state.piles() if pile.cards}
 
 
+@pytest.mark.slow
 @every_setup
 def test_games_end_with_a_result_and_replay_identically(setup):
     events, moves = [], []
@@ -86,6 +87,7 @@ def test_games_end_with_a_result_and_replay_identically(setup):
     assert snapshot(replayed) == snapshot(unheard) == snapshot(state)
 
 
+@pytest.mark.slow
 @every_setup
 def test_cards_are_conserved_and_events_account_for_every_one(setup):
     deck, events, places = census(setup.start()), [], defaultdict(list)
@@ -96,6 +98,7 @@ def test_cards_are_conserved_and_events_account_for_every_one(setup):
         assert follow(events, places) == laid_out(state)
 
 
+@pytest.mark.slow
 @every_setup
 def test_the_listed_moves_are_those_that_the_rules_allow(setup):
     made, options = [], setup.options
@@ -108,6 +111,7 @@ def test_the_listed_moves_are_those_that_the_rules_allow(setup):
             made.append((seat, move, view))
 
 
+@pytest.mark.slow
 @every_setup
 def test_a_move_applies_if_and_only_if_it_is_listed(setup):
     random = Random(0)
@@ -124,6 +128,7 @@ def test_a_move_applies_if_and_only_if_it_is_listed(setup):
         assert (snapshot(state), state.legal_moves(), events) == (before, legal, [])
 
 
+@pytest.mark.slow
 @every_setup
 def test_a_clone_is_equal_and_independent(setup):
     expected = snapshot(setup.start())

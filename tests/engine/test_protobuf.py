@@ -8,7 +8,6 @@ import pytest
 from cardhall import v1
 from cardhall.engine import BadOption, Card, MalformedMove, get_game
 from cardhall.engine.protobuf import WrongGame, codec_for
-from cardhall.engine.registry import game_module
 from tests.engine.setups import every_game, every_setup
 
 
@@ -16,6 +15,7 @@ def over_the_wire(message):
     return type(message).FromString(message.SerializeToString())
 
 
+@pytest.mark.slow
 @every_setup
 def test_everything_round_trips(setup):
     codec, events = codec_for(setup.game), []
@@ -59,13 +59,16 @@ def test_the_model_and_the_protos_have_the_same_fields_and_enum_names(game):
     def message_of(holder):
         return holder.DESCRIPTOR.fields_by_name[game.id.replace("-", "_")].message_type
 
-    model, card_type = game_module(game, "model"), type(next(iter(game.notation.cards.values())))
-    pairs = [(model.View, message_of(v1.GameView)), (model.Options, message_of(v1.GameOptions))]
+    card_type = type(next(iter(game.notation.cards.values())))
+    pairs = [
+        (game.view_type, message_of(v1.GameView)),
+        (game.options_type, message_of(v1.GameOptions)),
+    ]
     for field in message_of(v1.GameEvent).fields:
         pairs.append((codec_for(game)._event_types[field.name], field.message_type))
     found = [each for pair in pairs for each in mismatches(*pair, card_type)]
     shared = ("scores", "ranks", "rounds")
-    found += mismatches(model.Result, message_of(v1.GameResult), card_type, shared)
+    found += mismatches(game.result_type, message_of(v1.GameResult), card_type, shared)
     assert found == []
     kinds = set(message_of(v1.GameMove).enum_types_by_name["Kind"].values_by_name)
     assert kinds == {f"KIND_{kind.upper()}" for kind in ["unspecified", *game.notation.kinds]}

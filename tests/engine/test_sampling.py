@@ -39,6 +39,7 @@ def assert_differs_only_in_hidden_cards(sample, state):
     assert snapshot(sample) == snapshot(state)
 
 
+@pytest.mark.slow
 @every_setup
 def test_a_sample_differs_from_the_truth_only_in_hidden_cards(setup):
     events, random = [], Random(1)
@@ -168,7 +169,7 @@ def test_a_deal_is_found_when_the_first_choices_leave_a_slot_no_card():
         tracker.follow(CardsMoved(DECK, HAND_OF[seat], 1))
         tracker.rule_out(HAND_OF[seat], [code])
     dealer, random = tracker.dealer(), Random(6)
-    deals = [dealer.deal(random) for _ in range(50)]
+    deals = (dealer.by_place(dealer.deal(random)) for _ in range(50))
     assert {tuple(deal[HAND_OF[seat]][0] for seat in range(3)) for deal in deals} == {
         (2, 3, 1),
         (3, 1, 2),

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import json
 import ssl
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,8 @@ import trustme
 
 from cardhall import v1
 from cardhall.client import CardhallError
-from tests.http.wire import Call, call, fetch, post_json
+from cardhall.service.transports.http import encoding
+from tests.http.wire import Call, call, fetch, post_json, until
 from tests.support.play import about, look, new_match, refused
 
 
@@ -19,14 +21,10 @@ def serving(handlers):
     async def sweep():
         pass
 
-    return [lambda backend: SimpleNamespace(handlers=lambda: handlers, sweep=sweep)]
+    return [lambda context: SimpleNamespace(handlers=lambda: handlers, sweep=sweep)]
 
 
-async def until(condition):
-    while not condition():  # noqa: ASYNC110
-        await asyncio.sleep(0)
-
-
+@pytest.mark.slow
 async def test_a_whole_match_is_played_and_its_log_fetched(site, protocol):
     seating = [v1.Seating(player=v1.Player(name="Zoë ♥")), v1.Seating(bot="greedy")]
     create = v1.CreateMatchRequest(game_id="joker-poker", seating=seating, seed="http")
@@ -96,6 +94,20 @@ async def test_a_message_over_the_limit_is_refused(start, protocol):
         await call(site, protocol, "LogService/ImportLogs", v1.ImportLogsRequest(file=b"x" * 1001))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "field", "status"),
+    [
+        ("MatchService/GetMatch", "matchId", 429),
+        ("LogService/ReplayLog", "matchId", 429),
+        ("LogService/OpenLogFile", "file", 200),
+    ],
+)
+async def test_only_a_file_may_make_json_larger_than_a_mebibyte(site, name, field, status):
+    answer = await post_json(site, name, f'{{"{field}": "{"A" * 2**20}"}}')
+    assert (answer.status, b"besides a file" in answer.body) == (status, status == 429)
+
+
 async def test_the_limit_holds_after_gunzip(start):
     site = await start(limits={"message_bytes": 1000})
     body = gzip.compress(b"{" + b" " * 5000 + b"}")
@@ -110,10 +122,11 @@ async def test_streams_are_counted_and_a_closed_one_frees_its_place(start, proto
         await first.next()
         with refused("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED", "streams"):
             await call(*lobby)
-    await until(lambda: not len(site.server.backend.streams))
+    await until(lambda: not len(site.server.context.streams))
     assert await call(*lobby) == v1.WatchLobbyResponse()
 
 
+@pytest.mark.slow
 async def test_a_stream_that_is_not_read_is_cut_off(start):
     buffers_are_full = asyncio.Event()
 
@@ -127,9 +140,9 @@ async def test_a_stream_that_is_not_read_is_cut_off(start):
     with Call(site, "proto", "MatchService/WatchLobby", v1.WatchLobbyRequest()) as lobby:
         await buffers_are_full.wait()
         await site.advance(29)
-        assert len(site.server.backend.streams) == 1
+        assert len(site.server.context.streams) == 1
         await site.advance(2)
-        assert len(site.server.backend.streams) == 0
+        assert len(site.server.context.streams) == 0
         with refused("UNAVAILABLE", "WATCHER_TOO_SLOW"):
             await lobby.rest()
 
@@ -154,14 +167,44 @@ async def test_stopping_lets_a_call_under_way_finish(start):
         return v1.ListGamesResponse(bots=["patient"])
 
     site = await start(extensions=serving({"GameService.ListGames": slow}))
-    house = site.server.backend.house
+    runtime = site.server.context.runtime
     with Call(site, "json", "GameService/ListGames", v1.ListGamesRequest()) as games:
         await arrived.wait()
         stopping = asyncio.create_task(site.stop())
-        await until(lambda: house.closing)
+        await until(lambda: runtime.closing)
         released.set()
         assert (await games.next()).bots == ["patient"]
     await stopping
+
+
+async def test_a_call_is_cancelled_when_its_client_leaves(start, protocol):
+    arrived, cancelled = asyncio.Event(), asyncio.Event()
+
+    async def endless(caller, request):
+        arrived.set()
+        try:
+            await asyncio.Future()
+        finally:
+            cancelled.set()
+
+    site = await start(extensions=serving({"GameService.ListGames": endless}))
+    with Call(site, protocol, "GameService/ListGames", v1.ListGamesRequest()):
+        await arrived.wait()
+    await cancelled.wait()
+
+
+async def test_watchers_of_the_lobby_share_one_encoding_of_a_change(site, monkeypatch):
+    encoded, to_json = [], encoding.to_json
+    monkeypatch.setattr(encoding, "to_json", lambda *given: encoded.append(1) or to_json(*given))
+    for _ in range(40):
+        await site.client.create_match("junipoak", 4)
+    with ExitStack() as stack:
+        lobby = site, "json", "MatchService/WatchLobby", v1.WatchLobbyRequest()
+        watchers = [stack.enter_context(Call(*lobby)) for _ in range(5)]
+        assert {len((await watcher.next()).matches) for watcher in watchers} == {40}
+        await site.client.create_match("junipoak", 4)
+        assert {len((await watcher.next()).matches) for watcher in watchers} == {41}
+    assert len(encoded) == 2
 
 
 async def test_the_text_of_an_exception_stays_in_the_log(start, protocol):
@@ -176,6 +219,7 @@ async def test_the_text_of_an_exception_stays_in_the_log(start, protocol):
     site.log.truncate(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "field", "words"),
     [
@@ -190,8 +234,9 @@ async def test_the_text_of_an_exception_stays_in_the_log(start, protocol):
         ('{"options": {"joker_poker": []}}', "options.joker_poker", "must be a JSON object"),
         ('{"labels": [5]}', "request", "labels"),
         ('{"gameId": ', "request", "JSON"),
+        ('{"seed": "a", "seed": "b"}', "request", "duplicate key seed"),
         ("[]", "request", "must be a JSON object"),
-        ('{"labels":' + "[" * 100_000, "request", "not a valid CreateMatchRequest"),
+        ('{"labels":' + "[" * 4000, "request", "not a valid CreateMatchRequest"),
         (b"\xff", "request", "UTF-8"),
     ],
     ids=lambda value: str(value)[:20],
@@ -237,7 +282,7 @@ async def test_true_is_not_a_number(start):
         ("GameService/ListGame", "application/json", "{}", 404, "GameService/ListGames"),
         ("MatchService/WatchMatch", "application/json", "{}", 415, "application/connect+json"),
         ("MatchService/CreateMatch", "application/json", None, 405, "POST"),
-        ("MatchService/Play", "application/connect+json", "", 501, "gRPC port"),
+        ("MatchService/Play", "application/connect+json", "", 501, "WebSocket"),
     ],
 )
 async def test_a_call_of_the_wrong_form_is_explained(site, name, content_type, body, status, words):

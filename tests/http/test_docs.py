@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from cardhall import v1
+from cardhall.client import Player
 from tests.support.toolchains import ROOT, need, run
 
 PAGE = (ROOT / "docs/browsers.md").read_text()
@@ -37,6 +38,16 @@ def test_grpcurl_plays_the_next_and_watches(server_process):
     printed = run_sections(server_process, "grpcurl", "A move with curl", "A move with grpcurl")
     assert '"CAUSE_PLAYER"' in printed
     assert own_moves(server_process) == 2
+
+
+def test_the_websocket_script_plays_a_match(server_process):
+    script = re.search(r"```js\n(.*?)```", PAGE, re.S)[1]
+    with server_process.connect() as client:
+        match = client.create_match("joker-poker", [Player(), "greedy"], options={"max_rolls": 3})
+        script = f"const token = {json.dumps(match.seats[0].token)};\n{script}"
+        script = script.replace("127.0.0.1:8080", server_process.http_address)
+        run(need("node"), "--experimental-websocket", "--eval", script)
+        assert client.get_match(match).status == v1.MATCH_STATUS_FINISHED
 
 
 def test_the_error_shown_is_the_one_given(server_process):

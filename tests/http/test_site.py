@@ -143,7 +143,12 @@ async def test_the_flags_reach_the_server(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flag", "value"), [("--allow-origin", "app.example"), ("--allow-host", "https://app.example")]
+    ("flag", "value"),
+    [
+        ("--trusted-proxy", "nginx"),
+        ("--allow-origin", "app.example"),
+        ("--allow-host", "https://app.example"),
+    ],
 )
 def test_a_flag_of_the_wrong_form_is_explained(tmp_path, flag, value):
     done = cardhall("serve", "--port", 0, "--http-port", 0, flag, value, cwd=tmp_path)

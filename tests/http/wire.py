@@ -54,6 +54,19 @@ async def post_json(site, name, text, headers=None):
     return await fetch(site, f"/cardhall.v1.{name}", text, headers)
 
 
+async def until(condition):
+    while not condition():  # noqa: ASYNC110
+        await asyncio.sleep(0)
+
+
+async def seconds_pass(site, seconds):
+    """For the HTTP port's heartbeats and timeouts, which from now on ignore real time."""
+    port = site.server._http
+    port.sweeping.cancel()
+    for _ in range(seconds):
+        await port.sweep()
+
+
 class Call:
     """One RPC, whose responses are read one at a time. A refusal is a CardhallError."""
 

@@ -7,19 +7,31 @@ from hashlib import sha256
 import pytest
 
 from cardhall import v1
-from cardhall.arena.api import Arena
 from cardhall.engine import GAME_IDS
-from cardhall.service.log import log_lines, read_logs, verify
+from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.service.store.postgres.migration import migrate
-from tests.support.clock import START, FakeClock
+from cardhall.tournaments.api import TournamentService
+from tests.support.clock import FakeClock
 from tests.support.play import look
 from tests.support.postgres import psql
 from tests.support.servers import running_site
-from tests.write_golden import DATABASE, EVERY_ENTRY, GOLDEN, POSTGRES_DUMP, golden_log
+from tests.write_golden import (
+    COMPLETE_DATABASE,
+    COMPLETE_POSTGRES_DUMP,
+    DATABASE,
+    EVERY_ENTRY,
+    GOLDEN,
+    PLUG_IN_GAMES,
+    POSTGRES_DUMP,
+    REOPENING_TIME,
+    TABLE_RULES,
+    golden_log,
+)
 
 
 def test_none_is_missing():
-    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, DATABASE, POSTGRES_DUMP]
+    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, TABLE_RULES, DATABASE, POSTGRES_DUMP]
+    wanted += [PLUG_IN_GAMES, COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP]
     assert [path.name for path in wanted if not path.exists()] == [], "run `make golden`"
 
 
@@ -35,6 +47,13 @@ def test_the_golden_logs_hold_every_kind_of_entry_and_cause():
     kinds = v1.LogEntry.DESCRIPTOR.oneofs_by_name["kind"].fields
     assert {entry.WhichOneof("kind") for entry in entries} == {kind.name for kind in kinds}
     assert {entry.move.cause for entry in entries} == set(v1.MoveMade.Cause.values())
+
+
+def test_the_format_2_logs_use_every_table_rule():
+    headers = [log.header for log in read_logs(TABLE_RULES)]
+    assert {header.format_version for header in headers} == {2}
+    used = {field.name for header in headers for field, _ in header.table_rules.ListFields()}
+    assert used == set(v1.TableRules.DESCRIPTOR.fields_by_name)
 
 
 def test_the_commitment_and_digest_are_as_the_docs_define_them():
@@ -53,6 +72,7 @@ def test_the_commitment_and_digest_are_as_the_docs_define_them():
     assert digest.hex() == claimed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(GOLDEN.glob("*.db")), ids=lambda path: path.name)
 async def test_a_golden_sqlite_file_opens(path, tmp_path):
     await check_that_play_goes_on(shutil.copy(path, tmp_path), path)
@@ -72,7 +92,7 @@ async def test_a_golden_postgresql_database_opens(path, postgres_url):
 
 async def check_that_play_goes_on(db, golden):
     facts = json.loads(golden.with_suffix(".json").read_text())
-    async with running_site(db, [Arena], FakeClock(START + 120_000)) as site:
+    async with running_site(db, [TournamentService], FakeClock(REOPENING_TIME)) as site:
         client = site.connect(api_key=facts["key"])
         logs = client.export_logs(v1.MatchFilter(labels={"k": "v"}, player_id="a"))
         assert {log.header.match_id: verify(log).digest.hex() async for log in logs} == facts[

@@ -8,8 +8,8 @@ import tracemalloc
 import pytest
 
 from cardhall.engine import GAME_IDS, new_game
-from cardhall.service.log import LogError, read_decisions, read_logs
-from cardhall.service.log.tables import as_cell
+from cardhall.match.log import LogError, read_decisions, read_logs
+from cardhall.match.text import as_cell
 from tests.support.fuzzing import fuzz_reader
 from tests.write_golden import EVERY_ENTRY, golden_log
 
@@ -47,6 +47,7 @@ def read(data):
     return list(read_logs(io.BytesIO(data)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_it_reads_the_same(form):
     logs = read(SAVED_AS[form])
@@ -58,7 +59,7 @@ def test_it_reads_the_same(form):
 def test_it_does_not_matter_where_a_chunk_ends(size, monkeypatch):
     file = "\n".join(json.dumps(it, indent=1, ensure_ascii=False) for it in VALUES[:30]).encode()
     expected = read(file)
-    monkeypatch.setattr("cardhall.service.log.json_values._CHUNK", size)
+    monkeypatch.setattr("cardhall.match.log.json_values._CHUNK", size)
     assert read(file) == expected
 
 
@@ -76,7 +77,7 @@ HEADER, ENTRY = (line.encode() + b"\n" for line in CLEAN.splitlines()[:2])
         (HEADER + ENTRY[:30], "entry 1: line 2 is cut off"),
         (HEADER + b'{"entry": oops}\n' + ENTRY, "entry 1: line 2 is not JSON"),
         (HEADER + ENTRY.replace(b'"number":1', b'"number":2,"number":1'), "the same key twice"),
-        (HEADER.replace(b'"formatVersion":1', b'"formatVersion":2,"new":1'), "version 2.*upgrade"),
+        (HEADER.replace(b'"formatVersion":1', b'"formatVersion":3,"new":1'), "version 3.*upgrade"),
         (gzip.compress(CLEAN.encode())[:-9], "the gzip data is cut off or damaged"),
         (b'{"header": "\xff"}', "not UTF-8 text"),
         (HEADER + ENTRY.replace(b'{"seat":0}', b"[]"), "line 2 .*entry.join must be a JSON object"),
@@ -90,6 +91,7 @@ def test_what_cannot_be_read_is_refused_with_its_line(data, message):
         read(data)
 
 
+@pytest.mark.slow
 def test_damaged_files_are_refused_or_harmless():
     files = [golden_log(game_id).read_bytes() for game_id in ("junipoak", "joker-poker")]
     assert fuzz_reader(files, seed=1, cases=400)["refused"] > 300
@@ -111,6 +113,7 @@ def test_decisions_are_what_each_seat_faced():
     assert ranks == dict(enumerate(state.result.ranks))
 
 
+@pytest.mark.slow
 def test_the_reader_does_not_read_ahead_or_hold_on():
     one = golden_log("joker-poker").read_bytes()
     file = io.BytesIO(one * 150)

@@ -8,7 +8,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS
-from cardhall.service.log import LogError, positions_of, read_logs, verify
+from cardhall.match.log import LogError, positions_of, read_logs, verify
 from tests.write_golden import EVERY_ENTRY, golden_log
 
 
@@ -58,6 +58,7 @@ def leaves(value):
             yield value, key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game_id", GAME_IDS)
 def test_a_change_to_any_number_in_an_entry_is_found_at_that_entry(game_id):
     lines, rng = lines_of(game_id), random.Random(game_id)

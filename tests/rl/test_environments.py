@@ -34,6 +34,7 @@ def seen(env, agent):
 
 
 # PettingZoo gives this advice on every masked environment but those that it lists by name.
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Observation is not a NumPy array")
 @pytest.mark.filterwarnings("ignore:Observation space for each agent probably should be")
 @every_game

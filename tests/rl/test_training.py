@@ -1,5 +1,7 @@
+import doctest
 import re
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from examples import train_policy
 from tests.engine.test_docs import run_examples
 
 
+@pytest.mark.slow
 def test_the_example_learns_to_beat_random_and_saves_its_policy(tmp_path, monkeypatch, capsys):
     file = tmp_path / "policy"
     monkeypatch.setattr(sys, "argv", ["train_policy.py", str(file), "--games", "150"])
@@ -32,3 +35,10 @@ def test_a_linear_policy_keeps_to_the_mask_and_to_its_game():
 
 def test_the_examples_in_the_manual():
     run_examples("training.md")
+
+
+@pytest.mark.parametrize("module", ["", ".batch", ".environment", ".linear", ".single_agent"])
+def test_the_examples_in_the_docstrings(module):
+    outcome = doctest.testmod(import_module(f"cardhall.rl{module}"))
+    assert outcome.attempted
+    assert not outcome.failed

@@ -9,8 +9,8 @@ import trustme
 
 from cardhall import v1
 from cardhall.client import CardhallError, Player
+from cardhall.match.log import verify
 from cardhall.service import Server, Settings, StartupError
-from cardhall.service.log import verify
 from tests.support.play import about, finished_match, history, kinds, look, new_match, refused
 
 
@@ -27,12 +27,40 @@ async def attempt(client, call, match_id, credential):
     if call == "list":
         page = await client.call(client.matches.ListMatches, v1.ListMatchesRequest(), credential)
         return match_id in [match.match_id for match in page.matches]
+    if call == "see its player ids":
+        found = await client.call(client.matches.GetMatch, v1.GetMatchRequest(**named), credential)
+        return found.match.seats[0].player_id == "ann"
+    if call.endswith("in the feed"):
+        if call.startswith("read"):
+            page = await client.call(client.feeds.ReadFeed, v1.ReadFeedRequest(), credential)
+        else:
+            request = v1.WatchFeedRequest()
+            page = await anext(client.stream(client.feeds.WatchFeed, request, credential))
+        return match_id in [item.match.match_id for item in page.items]
+    if call == "erase its player":
+        request = v1.ErasePlayerRequest(player_id="ann")
+        return (await client.call(client.admin.ErasePlayer, request, credential)).match_count > 0
     if call in ("watch", "export"):
         method = client.matches.WatchMatch if call == "watch" else client.logs.GetLog
         request = v1.WatchMatchRequest(**named) if call == "watch" else v1.GetLogRequest(**named)
         return bool(await anext(client.stream(method, request, credential)))
+    if call == "watch rematch":
+        request = v1.WatchRematchRequest(**named)
+        return bool(await anext(client.stream(client.matches.WatchRematch, request, credential)))
     method, request = {
+        "forfeit a seat": (client.matches.ForfeitSeat, v1.ForfeitSeatRequest(seat=1, **named)),
+        "get a seat's token": (
+            client.matches.GetSeatToken,
+            v1.GetSeatTokenRequest(seat=0, **named),
+        ),
+        "get a hint": (client.matches.GetHint, v1.GetHintRequest(**named)),
+        "describe an update": (
+            client.games.DescribeUpdate,
+            v1.DescribeUpdateRequest(game_id="joker-poker"),
+        ),
+        "open rematch": (client.matches.Rematch, v1.RematchRequest(**named)),
         "join": (client.matches.JoinMatch, v1.JoinMatchRequest(**named)),
+        "review": (client.logs.ReviewMatch, v1.ReviewMatchRequest(**named)),
         "fork": (client.logs.ForkMatch, v1.ForkMatchRequest(move_number=0, **named)),
         "abort": (client.matches.AbortMatch, v1.AbortMatchRequest(**named)),
         "delete": (client.admin.DeleteMatch, v1.DeleteMatchRequest(**named)),
@@ -41,6 +69,7 @@ async def attempt(client, call, match_id, credential):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("call", "kind", "cells"), documented_table())
 async def test_who_may_do_what(site, call, kind, cells):
     owner_key = await site.key("create")
@@ -56,8 +85,14 @@ async def test_who_may_do_what(site, call, kind, cells):
         if "--open" in column:
             await site.restart(open_to_all=True)
         owner = site.connect(api_key=owner_key)
-        seats = [Player(), None if call == "join" else Player()]
-        match = await new_match(owner, seats=seats, private="private" in kind)
+        seats = [Player(player_id="ann"), None if call == "join" else Player()]
+        request = v1.CreateMatchRequest(
+            game_id="joker-poker",
+            seating=[v1.Seating(player=player) for player in seats],
+            private="private" in kind,
+            table_rules=v1.TableRules(hints=True),
+        )
+        match = (await owner.call(owner.matches.CreateMatch, request)).match
         if "over" in kind:
             await owner.call(owner.matches.AbortMatch, *about(v1.AbortMatchRequest, match))
         tokens = {
@@ -76,6 +111,10 @@ async def test_who_may_do_what(site, call, kind, cells):
             exported = [
                 log.header.match_id async for log in site.connect(api_key=credential).export_logs()
             ]
+            pages = site.client.stream(
+                site.client.logs.ExportResults, v1.ExportResultsRequest(), credential
+            )
+            assert [it.match.match_id async for page in pages for it in page.results] == exported
             assert (match.match_id in exported) == worked
     assert found == cells
 
@@ -163,8 +202,8 @@ async def test_beyond_loopback_a_server_needs_a_key_or_open(site, tmp_path, monk
 
 
 async def test_limits_count_a_keyless_caller_by_address_without_storing_it(site):
-    gate = site.server.backend.gate
-    one, same, other = [await gate.identify(None, f"ipv4:127.0.0.{n}") for n in (1, 1, 2)]
+    authenticator = site.server.context.authenticator
+    one, same, other = [await authenticator.identify(None, f"ipv4:127.0.0.{n}") for n in (1, 1, 2)]
     assert one.identity == same.identity != other.identity
     assert "127.0.0" not in one.identity
 

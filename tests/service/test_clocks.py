@@ -2,9 +2,10 @@
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.service.clock import millis
-from cardhall.service.log import verify
+from cardhall.match.log import verify
+from cardhall.match.times import millis
 from tests.support.play import (
+    about,
     history,
     kinds,
     look,
@@ -149,3 +150,35 @@ async def test_downtime_does_not_expire_a_match(site):
     assert (await site.client.get_match(match)).status == v1.MATCH_STATUS_RUNNING
     await site.advance(1)
     assert (await site.client.get_match(match)).status == v1.MATCH_STATUS_EXPIRED
+
+
+def set_forced_moves(client, seat, enabled):
+    request = about(v1.SetForcedMovesRequest, seat, enabled=enabled)
+    return client.call(client.matches.SetForcedMoves, *request)
+
+
+def reissue(client, match):
+    request = about(v1.ReissueSeatTokenRequest, match, seat=1)
+    return client.call(client.matches.ReissueSeatToken, *request)
+
+
+async def test_only_a_move_keeps_a_match_from_expiring(site):
+    await site.restart(limits={"abandoned_match_seconds": 10})
+    match = await new_match(site.client, "joker-poker")
+    for enabled in (True, False, True):
+        await site.advance(3)
+        await set_forced_moves(site.client, match.seats[0], enabled)
+        await reissue(site.client, match)
+    await site.advance(1)
+    assert (await site.client.get_match(match)).status == v1.MATCH_STATUS_EXPIRED
+
+
+async def test_a_seat_cannot_grow_the_log_without_moving(site):
+    await site.restart(limits={"seat_changes": 2})
+    client = site.client
+    match = await new_match(client, "joker-poker")
+    await set_forced_moves(client, match.seats[0], True)
+    await reissue(client, match)
+    for call in (set_forced_moves(client, match.seats[0], False), reissue(client, match)):
+        with refused("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED", "seat_changes"):
+            await call

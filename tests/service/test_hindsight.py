@@ -7,7 +7,7 @@ import pytest
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
-from cardhall.service.log import log_lines, verify
+from cardhall.match.log import log_lines, verify
 from tests.support.play import (
     about,
     finished_match,
@@ -47,6 +47,7 @@ async def elsewhere(tmp_path):
         yield site
 
 
+@pytest.mark.slow
 async def test_a_past_position_is_what_the_seat_was_sent_then(site):
     client, asked = site.client, []
     match = await new_match(client, "joker-poker")
@@ -95,6 +96,7 @@ async def test_no_call_opens_a_live_match_to_its_creator_or_an_admin(site):
         await position(creator, seats[0], seat=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAME_IDS)
 async def test_a_fork_with_the_same_chance_and_moves_ends_the_same(site, game):
     client = site.client
@@ -112,6 +114,7 @@ async def test_a_fork_with_the_same_chance_and_moves_ends_the_same(site, game):
     assert verify(await client.get_log(copy)).move_number == shown.move_number
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAME_IDS)
 async def test_a_reseeded_fork_keeps_the_hands_and_can_itself_be_forked(site, game):
     client = site.client
@@ -143,6 +146,7 @@ async def test_a_fork_needs_a_move_that_leaves_something_to_play(site):
         await fork(site.client, origin)
 
 
+@pytest.mark.slow
 async def test_an_import_is_marked_and_harmless_twice(site, elsewhere):
     match = await finished_match(site.client, labels={"k": "v"})
     log = await site.client.get_log(match)
@@ -158,6 +162,7 @@ async def test_an_import_is_marked_and_harmless_twice(site, elsewhere):
         await elsewhere.client.get_match(match)
 
 
+@pytest.mark.slow
 async def test_an_import_stores_all_or_nothing_and_never_replaces(site, elsewhere, monkeypatch):
     live = await new_match(elsewhere.client)
     good, bad = [await site.client.get_log(await finished_match(site.client)) for _ in range(2)]
@@ -167,7 +172,7 @@ async def test_an_import_stores_all_or_nothing_and_never_replaces(site, elsewher
     ):
         await upload(elsewhere.client, file_of(good, bad))
 
-    monkeypatch.setattr("cardhall.service.match.setup.id_from", lambda _: live.match_id)
+    monkeypatch.setattr("cardhall.match.setup.id_from", lambda _: live.match_id)
     impostor = await site.client.get_log(await finished_match(site.client))
     with refused("ALREADY_EXISTS", "MATCH_EXISTS", "nothing was imported"):
         await upload(elsewhere.client, file_of(good, impostor))
@@ -175,6 +180,7 @@ async def test_an_import_stores_all_or_nothing_and_never_replaces(site, elsewher
     assert listed == [(live.match_id, v1.MATCH_STATUS_RUNNING)]
 
 
+@pytest.mark.slow
 async def test_an_imported_private_match_stays_private(site, elsewhere):
     match = await finished_match(site.client, private=True)
     answer = await upload(elsewhere.client, file_of(await site.client.get_log(match)))
@@ -183,6 +189,7 @@ async def test_an_imported_private_match_stays_private(site, elsewhere):
     assert (await elsewhere.client.get_match(answer.invitation_codes[match.match_id])).private
 
 
+@pytest.mark.slow
 async def test_an_export_runs_over_pages_and_resumes_after_any_match(site):
     client = site.client
     bots = {"game": "joker-poker", "seats": ["random"] * 2, "options": {"max_rolls": 1}}

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import gzip
 import re
+import weakref
 from dataclasses import asdict
 
 import grpc
@@ -11,8 +12,9 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import AsyncClient, CardhallError, Player
+from cardhall.match.position import Position
 from cardhall.service import Limits
-from cardhall.service.match.position import Position
+from tests.http.wire import until
 from tests.support.play import about, finished_match, look, make_moves, new_match, refused
 from tests.support.servers import NO_RETRY
 
@@ -50,6 +52,22 @@ async def test_message_size(site):
     assert caught.value.code is grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
+async def test_a_callers_grpc_requests_are_received_only_as_there_is_room(site):
+    await site.restart(limits={"message_bytes": 1000, "bytes_at_once": 1000})
+    slots, other = site.server.context.receiving_slots, site.connect(api_key=await site.key("read"))
+    async with grpc.aio.insecure_channel(site.address) as channel:
+        unsent = channel.stream_unary("/cardhall.v1.GameService/ListGames")()
+        await until(lambda: slots._held)
+        queued = asyncio.create_task(site.client.list_games())
+        await until(lambda: slots._waiting)
+        assert await other.list_games()
+        assert not queued.done()
+        await unsent.done_writing()
+        assert await unsent.details() == "request is missing"
+    assert await queued
+
+
+@pytest.mark.slow
 async def test_uploads_are_limited_after_gunzip_and_by_rate(site):
     await site.restart(limits={"import_bytes": 100_000, "uploads_per_minute": 2})
     client, bomb = site.client, gzip.compress(b"\n" * 10_000_000)
@@ -118,6 +136,7 @@ def count_of(kind):
     return sum(type(each) is kind for each in gc.get_objects())
 
 
+@pytest.mark.slow
 async def test_a_watcher_that_stops_reading_holds_nothing_up_and_can_resume(site):
     match = await new_match(site.client, options={"max_laps": 30})
     tiny_window = [("grpc.http2.bdp_probe", 0), ("grpc.http2.lookahead_bytes", 1024)]
@@ -129,7 +148,7 @@ async def test_a_watcher_that_stops_reading_holds_nothing_up_and_can_resume(site
         await site.client.play_many(lambda update: 0, match.seats)
         assert count_of(Position) <= before + 10, "updates are piling up for the watcher"
 
-        streams = site.server.backend.streams
+        streams = site.server.context.streams
         await site.advance(29)
         assert len(streams) == 1
         await site.advance(2)
@@ -143,23 +162,24 @@ async def test_a_watcher_that_stops_reading_holds_nothing_up_and_can_resume(site
 
 
 async def test_idle_and_finished_matches_leave_memory_and_watched_ones_stay(site):
-    hall, client = site.server.backend.hall, site.client
+    registry, client = site.server.context.registry, site.client
     idle, watched = await new_match(client), await new_match(client)
     await make_moves(client, idle, 1)
     watcher = client.watch(watched)
     await anext(watcher)
     await finished_match(client)
-    assert len(hall) == 3
+    assert len(registry) == 3
     await site.advance(3)
-    assert len(hall) == 2
+    assert len(registry) == 2
     await site.advance(60)
-    assert len(hall) == 1
+    assert len(registry) == 1
     for match in (idle, watched):
         await make_moves(client, match, 1)
     assert (await anext(watcher)).move_number == 1
     assert (await client.get_match(idle)).move_number == 2
 
 
+@pytest.mark.slow
 async def test_a_short_soak_leaves_nothing_behind(site):
     async def objects_after_a_hundred_matches():
         matches = [
@@ -168,9 +188,10 @@ async def test_a_short_soak_leaves_nothing_behind(site):
         ]
         await site.client.play_many(lambda update: 0, [seat for it in matches for seat in it.seats])
         await site.advance(3)
-        assert len(site.server.backend.hall) == 0
+        assert len(site.server.context.registry) == 0
         gc.collect()
-        return len(gc.get_objects())
+        # sqlite3 keeps weak references to its cursors, and clears the dead ones 200 at a time.
+        return sum(type(it) is not weakref.ref or it() is not None for it in gc.get_objects())
 
     await objects_after_a_hundred_matches()
     first = await objects_after_a_hundred_matches()
@@ -179,17 +200,18 @@ async def test_a_short_soak_leaves_nothing_behind(site):
     assert last - first < 150, "less than one object for every two matches"
 
 
+@pytest.mark.slow
 async def test_tables_of_bots_do_not_crowd_out_a_player(site):
     client = site.client
     person = await new_match(client)
     endless = {"seats": ["random"] * 2, "options": {"max_laps": 1000}}
     tables = await asyncio.gather(*(new_match(client, **endless) for _ in range(100)))
-    commits, append = [], site.store.append
+    commits, append_each = [], site.store.append_each
 
-    async def counted(change):
-        commits.append(change.match_id)
-        await append(change)
+    async def counted(changes):
+        commits.extend(change.match_id for change in changes)
+        return await append_each(changes)
 
-    site.store.append = counted
+    site.store.append_each = counted
     await make_moves(client, person, 1)
     assert commits.index(person.match_id) < len(tables), "the move waited for every table's turn"

@@ -9,9 +9,9 @@ import pytest
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.service.clock import timestamp
-from cardhall.service.errors import Reason
-from cardhall.service.log import verify
+from cardhall.match.log import verify
+from cardhall.match.refusals import Reason
+from cardhall.match.times import timestamp
 from tests.support.play import SHORT, finished_match, look, new_match, refused, timing
 
 REQUEST_ID = "0123456789abcdef"
@@ -34,6 +34,7 @@ async def test_games_come_with_their_options_ranges_and_defaults(site):
     assert (ace_high.name, ace_high.flag) == ("ace_high", v1.Option.Flag(default_value=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAME_IDS)
 async def test_each_game_is_played_to_its_end_and_its_log_verifies(site, game):
     created = await finished_match(site.client, game, seats=3)

@@ -55,6 +55,7 @@ BAD_MOVES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seat", "fields", "code", "reason", "message"), BAD_MOVES)
 async def test_a_bad_move_says_why_and_changes_nothing(site, seat, fields, code, reason, message):
     match = await new_match(site.client)

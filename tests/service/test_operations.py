@@ -16,7 +16,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.service.log import verify
+from cardhall.match.log import verify
 from cardhall.service.logger import make_logger
 from tests.support.play import SHORT, finished_match, new_match, refused
 from tests.support.servers import NO_RETRY, ServerProcess, cardhall
@@ -54,8 +54,16 @@ async def test_every_rpc_of_a_served_service_has_a_handler(site):
             for method in (
                 descriptor_pool.Default().FindServiceByName(f"cardhall.v1.{service}").methods
             ):
-                call = channel.unary_stream(f"/cardhall.v1.{service}/{method.name}")(b"\xff")
+                call = channel.unary_unary(f"/cardhall.v1.{service}/{method.name}")(b"\xff")
                 assert await call.code() is grpc.StatusCode.INVALID_ARGUMENT, method.name
+
+
+async def test_a_refused_call_is_sent_no_message(site):
+    """After one, gRPC's own retry policies would count the call as answered."""
+    async with grpc.aio.insecure_channel(site.address) as channel:
+        call = channel.unary_stream("/cardhall.v1.MatchService/GetMatch")(b"")
+        with pytest.raises(grpc.aio.AioRpcError, match="match_id is required"):
+            await call.read()
 
 
 def test_metrics_count_what_happened(server_process):

@@ -5,21 +5,24 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 import pytest
+from google.protobuf import descriptor_pool
+from google.protobuf.empty_pb2 import Empty
 
 from cardhall import v1
 from cardhall.client import CardhallError, Player
 from cardhall.engine import GAME_IDS, CardsMoved, Chance, IllegalMove, Move, Zone, get_game
 from cardhall.engine.moves import Takes
 from cardhall.engine.protobuf import codec_for
+from cardhall.match import position, referee
+from cardhall.match.refusals import Refusal
+from cardhall.match.updates import ALL_CARDS
 from cardhall.service.api import finding
-from cardhall.service.errors import Refusal
-from cardhall.service.hall import watch
-from cardhall.service.match import position, referee
-from cardhall.service.match.updates import ALL_CARDS
+from cardhall.service.runtime import watcher as watcher_module
 from tests.support.builds import pure_only
 from tests.support.servers import running_site
 
 SEATS = 3
+STUBS = {"Game": "games", "Match": "matches", "Log": "logs", "Feed": "feeds", "Admin": "admin"}
 OPTIONS = {"junipoak": {"shamrock": True}, "five-crowns-junior": {"max_laps": 6}}
 
 
@@ -115,14 +118,37 @@ class Worlds:
         return [move for move in moves if move not in legal]
 
 
+def every_method():
+    """A new RPC joins by itself. Those that may end the match, and so show its cards, go last."""
+    services = [
+        descriptor_pool.Default().FindServiceByName(f"cardhall.v1.{name}Service") for name in STUBS
+    ]
+    methods = [it for service in services for it in service.methods if not it.client_streaming]
+    return sorted(methods, key=lambda it: it.name in ("Resign", "AbortMatch", "DeleteMatch"))
+
+
+async def first_answer(client, method, match_id, token):
+    """To a request that names the match if it can, and says nothing else."""
+    request = getattr(v1, method.input_type.name)()
+    if hasattr(request, "match_id"):
+        request.match_id = match_id
+    stub = getattr(client, STUBS[method.containing_service.name.removesuffix("Service")])
+    if not method.server_streaming:
+        return await client.call(getattr(stub, method.name), request, token)
+    async with aclosing(client.stream(getattr(stub, method.name), request, token)) as answers:
+        return await anext(answers, Empty())
+
+
 async def everything_sent(worlds, name, folder, monkeypatch):
     """Each answer and update that the viewer gets in one of the worlds, as bytes."""
     monkeypatch.setattr(position, "chance_from", lambda secret: getattr(worlds, name))
     codec, viewer, sent = codec_for(worlds.game), worlds.viewer, []
-    async with running_site(folder / f"{name}.db") as site:
-        client = site.client
+    async with running_site(folder / f"{name}.db", open_to_all=True) as site:
+        client, owner = site.client, site.connect(api_key=await site.key("create"))
         players = [Player(player_id="own" if seat == viewer else name) for seat in range(SEATS)]
-        match = await client.create_match(worlds.game_id, players, options=worlds.options)
+        match = await owner.create_match(
+            worlds.game_id, players, options=worlds.options, table_rules=v1.TableRules(hints=True)
+        )
         token = None if viewer is None else match.seats[viewer].token
         named = {"match_id": match.match_id}
 
@@ -150,6 +176,8 @@ async def everything_sent(worlds, name, folder, monkeypatch):
                         break
         stream = client.matches.Play([v1.PlayRequest(commands=[{"attach": {"token": token}}])])
         await keep("Play", stream.read())
+        command = {"tag": 1, "watch": {"match_id": match.match_id, "token": token}}
+        await keep("Play watch", client.matches.Play([v1.PlayRequest(commands=[command])]).read())
 
         now = len(worlds.moves)
         choices = [{"move": codec.encode_move(move)} for move in worlds.probes()] + [{"index": 999}]
@@ -174,11 +202,22 @@ async def everything_sent(worlds, name, folder, monkeypatch):
         await ask(client.matches.ListMatches, v1.ListMatchesRequest(), token=None)
         await ask(client.logs.ForkMatch, v1.ForkMatchRequest(move_number=0, **named))
         await keep("GetLog", client.get_log(token or match.match_id))
+        await ask(client.logs.ReviewMatch, v1.ReviewMatchRequest(**named))
+        results = client.stream(client.logs.ExportResults, v1.ExportResultsRequest())
+        sent += [("results", page.SerializeToString()) async for page in results]
         sent += [("export", log.SerializeToString()) async for log in client.export_logs()]
+        for bot in ("greedy", "random", "search:8"):
+            await ask(client.matches.GetHint, v1.GetHintRequest(bot=bot, **named))
+        (item,) = (await owner.call(owner.feeds.ReadFeed, v1.ReadFeedRequest())).items
+        for seat in item.match.seats:
+            seat.player_id = ""  # The owner gave these.
+        sent.append(("feed", item.match.SerializeToString(deterministic=True)))
 
         commitment = (await client.get_match(match)).commitment
         stream.cancel()
         await live.aclose()
+        for method in every_method():
+            await keep(method.name, first_answer(client, method, match.match_id, token))
     for public in (match.match_id, commitment):
         sent = [(label, answer.replace(public.encode(), b"")) for label, answer in sent]
     return sent
@@ -192,6 +231,7 @@ async def leaks(worlds, folder, monkeypatch):
     return {label for (label, one), (_, other) in zip(first, second, strict=True) if one != other}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("viewer", "length"), [(0, 0), (1, 12), (2, 75), (None, 20)])
 @pytest.mark.parametrize("game_id", GAME_IDS)
 async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, monkeypatch):
@@ -201,18 +241,20 @@ async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, mo
 
 
 def leak_in_events(monkeypatch):
-    honest = watch.encoded_events
-    monkeypatch.setattr(watch, "encoded_events", lambda position, _: honest(position, ALL_CARDS))
+    honest = watcher_module.encoded_events
+    monkeypatch.setattr(
+        watcher_module, "encoded_events", lambda position, _: honest(position, ALL_CARDS)
+    )
 
 
 def leak_in_legal_moves(monkeypatch):
-    honest = watch.encoded_update
+    honest = watcher_module.encoded_update
 
     def leaky(position, viewer, *rest):
         moves = v1.Update.FromString(honest(position, ALL_CARDS, *rest)).legal_moves
         return honest(position, viewer, *rest) + v1.Update(legal_moves=moves).SerializeToString()
 
-    monkeypatch.setattr(watch, "encoded_update", leaky)
+    monkeypatch.setattr(watcher_module, "encoded_update", leaky)
 
 
 def leak_in_errors(monkeypatch):
@@ -238,6 +280,7 @@ def leak_in_summaries(monkeypatch):
     monkeypatch.setattr(finding, "summary_of", leaky)
 
 
+@pytest.mark.slow
 @pure_only
 @pytest.mark.parametrize(
     ("plant", "found_in"),

@@ -1,15 +1,19 @@
 """The match layer under seeded faults. benchmarks/reliability.py runs many more seeds."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 
-from cardhall.service.hall.express import Express
-from cardhall.service.hall.live import LiveMatch
+from cardhall import v1
+from cardhall.service.runtime import moves
+from cardhall.service.runtime.changes import ChangeRunner
+from cardhall.service.runtime.live import LiveMatch
 from tests.support.builds import pure_only
-from tests.support.simulation import UnreliableStore, simulate
+from tests.support.simulation import UnreliableStore, entry_count, simulate, spawn
 
 
+@pytest.mark.slow
 def test_the_promises_hold_under_faults():
     tally = sum(map(simulate, range(25)), Counter())
     assert {
@@ -18,12 +22,14 @@ def test_the_promises_hold_under_faults():
         "cancelled calls",
         "crashes",
         "timeouts",
+        "watches started again",
         "duplicates answered",
         "refused as STALE_MOVE",
         "refused as TIMED_OUT",
     } <= set(tally), "the simulation no longer reaches every kind of trouble"
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_its_run():
     assert simulate(3) == simulate(3) != simulate(4)
 
@@ -38,33 +44,42 @@ def test_a_store_that_drops_a_write_is_caught():
         simulate(1, Forgetful)
 
 
+def test_a_store_that_lets_a_write_land_on_another_history_is_caught():
+    class Careless(UnreliableStore):
+        def follows(self, change, stored):
+            added = v1.Log.FromString(change.body).entries
+            return entry_count(stored) + len(added) == change.entry_count
+
+    with pytest.raises(AssertionError, match="simulation seed"):
+        list(map(partial(simulate, store_type=Careless), range(25)))
+
+
 @pure_only
 def test_publishing_before_the_commit_is_caught(monkeypatch):
-    commit = LiveMatch._commit
+    draft_for, publish = ChangeRunner._draft_for, LiveMatch.publish
 
-    async def hasty(self, draft, caught_up):
-        committed, self.position, self._latest = self.position, draft.position, draft.positions
-        self.changed.fire()
-        try:
-            await commit(self, draft, caught_up)
-        except BaseException:
-            self.position = committed
-            raise
+    def publish_at_once(self, change, now):
+        draft = draft_for(self, change, now)
+        draft.to_append()
+        publish(change.match, draft)
+        return draft
 
-    monkeypatch.setattr(LiveMatch, "_commit", hasty)
+    monkeypatch.setattr(ChangeRunner, "_draft_for", publish_at_once)
+    monkeypatch.setattr(LiveMatch, "publish", lambda self, draft: None)
     with pytest.raises(AssertionError, match="published before it was committed"):
         simulate(1)
 
 
-@pure_only
-def test_an_express_that_acknowledges_before_the_commit_is_caught(monkeypatch):
-    add = Express.add
+@pytest.mark.slow
+def test_acknowledging_before_the_commit_is_caught(monkeypatch):
+    submit = moves.submit
 
-    def hasty(self, match, draft, change, rider):
-        rider.accepted(draft.start.sequence + 1)
-        rider.accepted = rider.failed = lambda _: None
-        add(self, match, draft, change, rider)
+    async def acknowledge_first(match, request, seat_in):
+        if request.move_number != match.position.move_number:
+            return await submit(match, request, seat_in)
+        spawn(submit(match, request, seat_in))
+        return match.position.sequence + 1
 
-    monkeypatch.setattr(Express, "add", hasty)
+    monkeypatch.setattr(moves, "submit", acknowledge_first)
     with pytest.raises(AssertionError, match="acknowledged early"):
         simulate(1)

@@ -2,9 +2,11 @@
 
 import asyncio
 
+import pytest
+
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.service.log import verify
+from cardhall.match.log import verify
 from tests.support.play import (
     SHORT,
     about,
@@ -83,6 +85,7 @@ async def test_a_quick_match_with_no_wait_starts_at_once(site):
     assert await status(site, await site.client.quick_match("junipoak", wait=0)) == "RUNNING"
 
 
+@pytest.mark.slow
 async def test_a_table_of_built_in_bots_plays_itself_the_same_way_from_the_same_seed(site):
     seats = ["random", "greedy", "search:5"]
     matches = [await new_match(site.client, "joker-poker", seats) for _ in range(2)]
@@ -126,6 +129,7 @@ async def test_leaving_opens_the_seat_and_voids_its_token(site):
         await client.call(client.matches.LeaveMatch, *about(v1.LeaveMatchRequest, successor))
 
 
+@pytest.mark.slow
 async def test_a_resigned_seat_is_played_out_and_ranks_last_however_well_that_goes(site):
     client = site.client
     match = await new_match(client, seats=3, options={})

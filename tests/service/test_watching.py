@@ -19,6 +19,7 @@ from tests.support.play import (
     random_bot,
     refused,
 )
+from tests.support.play_streams import GrpcStream, attach, move
 
 
 async def everything(updates):
@@ -29,6 +30,7 @@ def events_in(updates):
     return [event for update in updates for event in update.events]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAME_IDS)
 async def test_live_and_late_watchers_get_the_same_gapless_events(site, game):
     client = site.client
@@ -97,30 +99,7 @@ async def test_a_long_history_comes_in_several_updates(site):
     assert len(events_in(updates)) == updates[-1].sequence
 
 
-class Stream:
-    def __init__(self, client):
-        self.call = client.matches.Play()
-        self._replies = []
-
-    async def send(self, *commands):
-        await self.call.write(v1.PlayRequest(commands=commands))
-
-    async def reply(self, kind):
-        while not (found := [reply for reply in self._replies if reply.HasField(kind)]):
-            self._replies += (await self.call.read()).replies
-        self._replies.remove(found[0])
-        return found[0]
-
-
-def attach(seat, tag=0):
-    return {"tag": tag, "attach": {"token": seat.token}}
-
-
-def move(seat, number, index=0, tag=0):
-    request = {"match_id": seat.match_id, "move_number": number, "index": index}
-    return {"tag": tag, "move": {"seat": seat.seat, "request": request}}
-
-
+@pytest.mark.slow
 async def test_one_stream_plays_many_seats_of_many_games(site):
     matches = [
         await new_match(site.client, game, seed=str(n)) for game in GAME_IDS for n in range(5)
@@ -131,12 +110,12 @@ async def test_one_stream_plays_many_seats_of_many_games(site):
     assert {match_id: outcome.status for match_id, outcome in outcomes.items()} == {
         match.match_id: v1.MATCH_STATUS_FINISHED for match in matches
     }
-    assert site.server.backend.house.metrics.calls.labels("SubmitMove", "OK")._value.get() == 0
+    assert site.server.context.runtime.metrics.calls.labels("SubmitMove", "OK")._value.get() == 0
 
 
 async def test_replies_come_in_batches(site):
     matches = [await new_match(site.client) for _ in range(20)]
-    stream = Stream(site.client)
+    stream = GrpcStream(site.client)
     await stream.send(*(attach(match.seats[0]) for match in matches))
     sizes = []
     while sum(sizes) < 20:
@@ -146,7 +125,7 @@ async def test_replies_come_in_batches(site):
 
 async def test_a_refused_command_does_not_end_the_stream(site):
     match = await new_match(site.client)
-    seat, stream = match.seats[1], Stream(site.client)
+    seat, stream = match.seats[1], GrpcStream(site.client)
     await stream.send(
         move(seat, 0, tag=1),
         {"tag": 2, "attach": {"token": "nonsense"}},
@@ -173,7 +152,7 @@ async def test_a_refused_command_does_not_end_the_stream(site):
 
 async def test_after_its_last_request_a_stream_lasts_while_a_seat_is_attached(site):
     kept, dropped = await new_match(site.client), await new_match(site.client)
-    stream = Stream(site.client)
+    stream = GrpcStream(site.client)
     await stream.send(attach(kept.seats[0]), attach(dropped.seats[0]))
     for _ in range(2):
         await stream.reply("update")
@@ -190,7 +169,10 @@ async def test_after_its_last_request_a_stream_lasts_while_a_seat_is_attached(si
 
 @pytest.mark.parametrize(("fault", "landed"), [("fail", 0), ("land", 1)])
 async def test_one_failed_commit_does_not_spoil_the_moves_sent_with_it(site, fault, landed):
-    seats, stream = [(await new_match(site.client)).seats[1] for _ in range(3)], Stream(site.client)
+    seats, stream = (
+        [(await new_match(site.client)).seats[1] for _ in range(3)],
+        GrpcStream(site.client),
+    )
     await stream.send(*map(attach, seats))
     site.store.faults += [None, fault]
     await stream.send(*(move(seat, 0, tag=tag) for tag, seat in enumerate(seats)))
@@ -202,11 +184,11 @@ async def test_one_failed_commit_does_not_spoil_the_moves_sent_with_it(site, fau
 
     await stream.send(move(seats[1], 0, tag=9))
     assert (await stream.reply("move_accepted")).tag == 9
-    assert site.server.backend.house.metrics.moves._value.get() == 3 - landed
+    assert site.server.context.runtime.metrics.moves._value.get() == 3 - landed
 
 
 async def test_a_matchs_moves_on_one_stream_are_judged_in_their_order(site):
-    seat, stream = (await new_match(site.client)).seats[1], Stream(site.client)
+    seat, stream = (await new_match(site.client)).seats[1], GrpcStream(site.client)
     moves = move(seat, 0, index=9, tag=1), move(seat, 0, tag=2), move(seat, 1, tag=3)
     await stream.send(attach(seat), *moves)
     assert (await stream.reply("refusal")).refusal.reason == "ILLEGAL_MOVE"

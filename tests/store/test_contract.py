@@ -6,17 +6,17 @@ from dataclasses import replace
 import pytest
 
 from cardhall import v1
-from cardhall.service.clock import timestamp
-from cardhall.service.match.record import Occupant, Record
+from cardhall.match.record import Occupant, Record
+from cardhall.match.times import timestamp
 from cardhall.service.store import (
     ApiKey,
     Append,
     Conflict,
-    Listed,
+    Listing,
     Outage,
     Query,
     Receipt,
-    Stored,
+    StoredMatch,
     Tag,
     TooManyLive,
     open_store,
@@ -49,7 +49,7 @@ async def store(reopen):
 def listed(match_id, created=0, tags=(), owner="", **facts):
     facts = {"game_id": "junipoak", "status": v1.MATCH_STATUS_RUNNING, **facts}
     summary = v1.Match(match_id=match_id, create_time=timestamp(created), **facts)
-    return Listed(summary, replace(RECORD, owner=owner), tags)
+    return Listing(summary, replace(RECORD, owner=owner), tags)
 
 
 def creation(match_id, due=100, **facts):
@@ -57,7 +57,9 @@ def creation(match_id, due=100, **facts):
 
 
 def step(match_id, after, due=100):
-    return Append(match_id, after, str(after).encode(), after + 1, after + 1, 2 * after, due)
+    """These matches have as their digest the number of their entries."""
+    count = after + 1
+    return Append(match_id, after, str(after).encode(), count, count, 2 * after, due, digest=count)
 
 
 async def found(store, **query):
@@ -71,7 +73,7 @@ async def test_interleaved_appends_come_back_in_order_after_reopening(reopen):
     for after in range(3):
         await asyncio.gather(*(store.append(step(name, after, due=after)) for name in "abc"))
     store = await reopen()
-    assert await store.load("b") == Stored(b"<b>012", RECORD, 2)
+    assert await store.load("b") == StoredMatch(b"<b>012", RECORD, 2, 3)
     assert await store.load("z") is await store.describe("z") is None
     summary = (await store.describe("b")).summary
     assert (summary.move_number, summary.sequence) == (3, 4)
@@ -93,11 +95,37 @@ async def test_a_lost_race_writes_nothing_and_does_not_spoil_its_group(store):
 async def test_changes_appended_together_land_or_fail_each_by_itself(store):
     for name in "abc":
         await store.append(creation(name))
-    batches = [[step("a", 0), step("z", 0)], [step("b", 1), step("c", 0), step("b", 0)]]
-    first, second = await asyncio.gather(*map(store.append_each, batches))
-    assert [type(it) for it in first] == [type(None), Conflict]
-    assert [type(it) for it in second] == [Conflict, type(None), type(None)]
+    group = [step("a", 0), step("z", 0), step("b", 1), step("c", 0), step("b", 0)]
+    results = await asyncio.gather(*map(store.append, group), return_exceptions=True)
+    assert [type(it) for it in results] == [type(None), Conflict, Conflict, type(None), type(None)]
     assert [(await store.load(name)).journal for name in "abc"] == [b"<a>0", b"<b>0", b"<c>0"]
+
+
+async def test_append_each_gives_every_change_its_own_failure(store):
+    for name in "abcde":
+        await store.append(creation(name))
+    receipt = Receipt(b"id", b"print", "c")
+    group = [
+        replace(step("a", 1), listed=listed("a")),
+        step("b", 0),
+        replace(step("c", 0), receipt=receipt),
+        step("d", 1),
+        step("e", 0),
+    ]
+    failures = [type(it) for it in await store.append_each(group)]
+    assert failures == [Conflict, type(None), type(None), Conflict, type(None)]
+    journals = [(await store.load(name)).journal for name in "abcde"]
+    assert journals == [b"<a>", b"<b>0", b"<c>0", b"<d>", b"<e>0"]
+    assert await store.receipt(b"id") == receipt
+
+
+async def test_an_append_does_not_land_on_another_history_of_the_same_length(store):
+    await store.append(creation("a"))
+    await store.append(replace(step("a", 0), digest=-(2**63)))
+    with pytest.raises(Conflict):
+        await store.append(step("a", 1))
+    await store.append(replace(step("a", 1), after=-(2**63)))
+    assert await store.load("a") == StoredMatch(b"<a>01", RECORD, 100, 2)
 
 
 async def test_a_receipt_lands_with_its_change_and_only_once(store):
@@ -121,7 +149,7 @@ async def test_a_match_that_is_over_is_never_due_or_extended_and_frees_its_place
         await store.append(step("b", 1))
     await store.append(replace(creation("d"), most_live=3))
     assert await store.due(30) == ["c", "a"]
-    assert await store.load("b") == Stored(b"<b>0", RECORD, None)
+    assert await store.load("b") == StoredMatch(b"<b>0", RECORD, None, 1)
 
 
 async def test_only_one_match_gets_a_tag_that_it_asks_to_have_alone(store):
@@ -163,7 +191,7 @@ async def test_finding(store, tags):
         ({"statuses": [v1.MATCH_STATUS_RUNNING]}, "ba"),
         ({"start_time": 2, "end_time": 4, "everything": True}, "cbd"),
         ({"limit": 1}, "c"),
-        ({"before": (await store.describe("c")).place}, "ba"),
+        ({"before": (await store.find(Query(1)))[0].place}, "ba"),
     ]:
         assert await found(store, tags=tags, **query) == expected, query
     for giver, expected in [("key", "a"), (None, "a"), ("", "")]:
@@ -180,9 +208,9 @@ async def test_rewriting_and_deleting_touch_one_match(store):
         await store.append(step(name, 0))
         await store.add_incident(name, v1.Incident(seat=0, disconnection={}), keep=5)
     erased = Record((), revision=1)
-    await store.rewrite("a", 1, Listed(listed("a").summary, erased, [Tag(b"new", "")]))
+    await store.rewrite("a", 1, Listing(listed("a").summary, erased, [Tag(b"new", "")]))
     assert [await found(store, tags=[Tag(it, "")]) for it in (b"old", b"new")] == ["b", "a"]
-    assert await store.load("a") == Stored(b"<a>0", erased, 100)
+    assert await store.load("a") == StoredMatch(b"<a>0", erased, 100, 1)
     await store.delete("a")
     assert [await store.load("a"), await store.receipt(b"a"), await store.incidents("a")] == [
         None,

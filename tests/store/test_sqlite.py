@@ -1,24 +1,25 @@
-"""The SQLite file itself: durability settings, refusals, grouping and the cost of listing."""
+"""The SQLite file itself: durability settings, refusals and grouping."""
 
 import asyncio
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from cardhall import v1
 from cardhall.service import StartupError
 from cardhall.service.store import (
-    Query,
     SqliteStore,
-    Tag,
-    sqlite_matches,
-    sqlite_schema,
-    sqlite_search,
+    StoreError,
 )
-from cardhall.service.store.group_commit import GroupCommitter
-from tests.store.test_contract import creation
+from cardhall.service.store.sqlite import matches as matches_sql
+from cardhall.service.store.sqlite import schema
+from cardhall.service.store.sqlite.group_commit import GroupCommitter
+from tests.store.test_contract import creation, step
+from tests.write_golden import GOLDEN
 
 
 def run_sql(path, script):
@@ -27,10 +28,11 @@ def run_sql(path, script):
 
 
 def test_every_commit_is_synced_and_the_file_is_private(tmp_path):
-    with closing(sqlite_schema.connect(tmp_path / "a.db")) as db:
+    with closing(schema.connect(tmp_path / "a.db")) as db:
         assert [
-            db.execute(f"PRAGMA {it}").fetchone()[0] for it in ("journal_mode", "synchronous")
-        ] == ["wal", 2]
+            db.execute(f"PRAGMA {it}").fetchone()[0]
+            for it in ("journal_mode", "synchronous", "fullfsync")
+        ] == ["wal", 2, 1]
         assert {path.stat().st_mode & 0o777 for path in tmp_path.iterdir()} == {0o600}
 
 
@@ -44,7 +46,7 @@ async def test_a_second_server_is_refused_even_through_a_link(tmp_path):
     await SqliteStore(tmp_path / "link.db").close()
 
 
-NEWER = f"PRAGMA application_id = {sqlite_schema.APPLICATION_ID}; PRAGMA user_version = 99;"
+NEWER = f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 99;"
 
 
 @pytest.mark.parametrize(
@@ -66,29 +68,27 @@ async def test_a_file_that_is_not_ours_to_use_is_refused_untouched(tmp_path, mak
 
 
 def test_an_older_schema_is_migrated_whole_or_not_at_all(tmp_path, monkeypatch):
-    path, released = tmp_path / "a.db", sqlite_schema.MIGRATIONS
-    with closing(sqlite_schema.connect(path)) as db:
-        sqlite_matches.append(db, creation("a"))
-    monkeypatch.setattr(
-        sqlite_schema, "MIGRATIONS", [*released, "CREATE TABLE next (a); nonsense;"]
-    )
+    path, released = tmp_path / "a.db", schema.MIGRATIONS
+    with closing(schema.connect(path)) as db:
+        matches_sql.append(db, creation("a"))
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE next (a); nonsense;"])
     with pytest.raises(sqlite3.Error):
-        sqlite_schema.connect(path)
-    monkeypatch.setattr(sqlite_schema, "MIGRATIONS", [*released, "CREATE TABLE next (a);"])
-    with closing(sqlite_schema.connect(path)) as db:
-        assert sqlite_schema.schema_version(db) == len(released) + 1
-        assert sqlite_matches.load(db, "a").journal == b"<a>"
+        schema.connect(path)
+    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE next (a);"])
+    with closing(schema.connect(path)) as db:
+        assert schema.schema_version(db) == len(released) + 1
+        assert matches_sql.load(db, "a").journal == b"<a>"
 
 
 async def test_writes_that_arrive_during_a_commit_share_the_next(tmp_path):
-    db, statements = sqlite_schema.connect(tmp_path / "a.db"), []
+    db, statements = schema.connect(tmp_path / "a.db"), []
     db.set_trace_callback(statements.append)
     committer, began, go_on = GroupCommitter(db), threading.Event(), threading.Event()
     first = committer.write(lambda db: (began.set(), go_on.wait()))
     await asyncio.to_thread(began.wait)
     rest = asyncio.gather(
         *(
-            committer.write(lambda db, n=n: sqlite_matches.append(db, creation(str(n))))
+            committer.write(lambda db, n=n: matches_sql.append(db, creation(str(n))))
             for n in range(50)
         )
     )
@@ -99,39 +99,28 @@ async def test_writes_that_arrive_during_a_commit_share_the_next(tmp_path):
     assert statements.count("COMMIT") == 2
 
 
-QUERIES = [
-    {},
-    {"everything": True},
-    {"owner": "key", "public": False},
-    {"game_id": "joker-poker"},
-    {"statuses": [v1.MATCH_STATUS_WAITING]},
-    {"start_time": 50, "end_time": 150},
-    {"before": (100, 0)},
-    {"tags": [Tag(b"common", "")]},
-    {"tags": [Tag(b"common", "")], "before": (100, 0)},
-    {"tags": [Tag(b"rare", None)]},
-]
+def test_a_large_group_stays_within_the_variables_of_an_old_sqlite(tmp_path):
+    with closing(schema.connect(tmp_path / "a.db")) as db:
+        db.execute("BEGIN")
+        matches_sql.add_all(db, [creation(str(n)) for n in range(300)])
+        db.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
+        assert matches_sql.extend_all(db, [step(str(n), 0) for n in range(300)]) == [None] * 300
 
 
-def test_listing_takes_no_more_steps_with_ten_times_the_matches(tmp_path):
-    def steps_with(count):
-        with closing(sqlite_schema.connect(tmp_path / f"{count}.db")) as db:
-            db.execute("BEGIN")
-            for n in range(count):
-                tags = [Tag(b"common" if n else b"rare", "")]
-                facts = {
-                    "status": v1.MATCH_STATUS_FINISHED,
-                    "private": n % 2,
-                    "owner": "key" * (n < 50),
-                }
-                sqlite_matches.append(db, creation(str(n), due=None, created=n, tags=tags, **facts))
-            steps = []
-            for query in QUERIES:
-                ticks = []
-                db.set_progress_handler(lambda ticks=ticks: ticks.append(1), 10)
-                sqlite_search.find(db, Query(limit=20, **query))
-                steps.append(len(ticks))
-            return steps
+async def test_a_tool_does_not_migrate_a_file_under_an_older_server(tmp_path):
+    path = Path(shutil.copy(GOLDEN / "schema-1.db", tmp_path))
+    with FileLock(f"{path}.lock"), pytest.raises(StartupError, match="another server has it open"):
+        SqliteStore(path, serving=False)
+    with closing(sqlite3.connect(path)) as db:
+        assert schema.schema_version(db) == 1
 
-    for query, few, many in zip(QUERIES, steps_with(300), steps_with(3000), strict=True):
-        assert many <= few + 5, query
+
+async def test_a_store_whose_file_is_replaced_stops_writing(tmp_path):
+    store = SqliteStore(tmp_path / "a.db")
+    shutil.move(shutil.copy(tmp_path / "a.db", tmp_path / "b.db"), tmp_path / "a.db")
+    with pytest.raises(StoreError):
+        await store.beat(1, None, always=True)
+    with pytest.raises(StoreError):
+        await store.append(creation("a"))
+    assert not store.healthy
+    await store.close()

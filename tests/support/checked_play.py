@@ -7,7 +7,7 @@ from collections import Counter
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
-from cardhall.service.log import verify
+from cardhall.match.log import verify
 from tests.support.play import SHORT, random_bot
 
 

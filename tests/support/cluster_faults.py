@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 from cardhall import v1
 from cardhall.client import AsyncClient, Player, Retry
-from tests.arena.organizer import first_move, organize
 from tests.support.checked_play import CheckedPlay
 from tests.support.play import new_match, timing
 from tests.support.servers import ServerProcess
+from tests.tournaments.organizer import first_move, organize
 
 _TIMEOUTS = 3
 

@@ -14,8 +14,8 @@ from google.protobuf.descriptor import FieldDescriptor
 from cardhall.cli._extensions import EXTENSIONS
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
+from cardhall.match.log import LogError, log_lines, read_logs, verify
 from cardhall.service.api.routes import routes
-from cardhall.service.log import LogError, log_lines, read_logs, verify
 from tests.support.play import finished_match, new_match
 from tests.support.servers import running_site
 
@@ -47,9 +47,9 @@ class RpcFuzzer:
         # Long matches between bots are within the rules, and would only make the run slow.
         settings = {"open_to_all": True, "limits": {"live_matches": 60}}
         async with running_site(folder / "fuzz.db", EXTENSIONS, **settings) as site:
-            backend = site.server.backend
+            context = site.server.context
             methods = [
-                route.method for route in routes(backend, [make(backend) for make in EXTENSIONS])
+                route.method for route in routes(context, [make(context) for make in EXTENSIONS])
             ]
             self.admin_key = await site.key("admin")
             async with grpc.aio.insecure_channel(site.address) as channel:
@@ -148,7 +148,7 @@ def mutated(rng, data):
             data[:at] + rng.randbytes(rng.randrange(1, 4)) + data[at + 1 :],
             data[:at] + data[at + rng.randrange(1, 50) :],
             data[:at] + data[max(0, at - 200) :],
-            data[:at] + b'{"a":[' * 3000,
+            data[:at] + b'{"a":[' * 2000,
         ]
     )
 

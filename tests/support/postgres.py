@@ -8,6 +8,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.servers import free_port
@@ -28,17 +29,49 @@ def postgres_program(name):
 class Postgres:
     def __init__(self, parent=None, **settings):
         self._program = postgres_program("postgres")
-        self._settings = settings
+        self.settings = settings
         self._numbers = itertools.count()
         self.folder = Path(tempfile.mkdtemp(prefix="cardhall-postgres-", dir=parent))
         self.password = secrets.token_hex(8)
         self.port = free_port()
         self.process = None
 
+    @contextmanager
+    def standby(self):
+        """An asynchronous standby of this database. Its promote() makes it writable."""
+        standby = Postgres(**self.settings)
+        standby.password = self.password
+        if _UNPRIVILEGED:
+            shutil.chown(standby.folder, "nobody")
+        command = [*_UNPRIVILEGED, postgres_program("pg_basebackup"), "--pgdata=data", "--no-sync"]
+        command += ["--write-recovery-conf", "--checkpoint=fast", "--dbname", self.url("postgres")]
+        subprocess.run(command, check=True, cwd=standby.folder)
+        try:
+            yield standby.start()
+        finally:
+            standby.__exit__()
+
+    def promote(self):
+        assert psql(self.url("postgres"), "SELECT pg_promote()") == "t"
+
+    @contextmanager
+    def frozen(self):
+        """Its processes are stopped, while the system still accepts connections for it."""
+        self.process.send_signal(signal.SIGSTOP)
+        children = subprocess.check_output(["pgrep", "-P", str(self.process.pid)]).split()
+        for child in children:
+            os.kill(int(child), signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for process in [*map(int, children), self.process.pid]:
+                os.kill(process, signal.SIGCONT)
+
     def __enter__(self):
         (self.folder / "password").write_text(self.password)
         if _UNPRIVILEGED:
-            shutil.chown(self.folder, "nobody")
+            for path in [self.folder, *self.folder.iterdir()]:
+                shutil.chown(path, "nobody")
         command = [*_UNPRIVILEGED, postgres_program("initdb"), "--pgdata=data", "--no-sync"]
         command += ["--encoding=UTF8", "--username=cardhall", "--pwfile=password"]
         command += ["--auth=scram-sha-256", "--locale=C"]
@@ -51,14 +84,14 @@ class Postgres:
 
     def start(self):
         settings = {"listen_addresses": "127.0.0.1", "port": self.port, "lc_messages": "C"}
-        settings |= {"unix_socket_directories": "", **self._settings}
+        settings |= {"unix_socket_directories": "", **self.settings}
         command = [*_UNPRIVILEGED, self._program, "-D", "data"]
         command += [f"--{name}={value}" for name, value in settings.items()]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=self.folder)
         self.log = []
         for line in self.process.stderr:
             self.log.append(line)
-            if "ready to accept connections" in line:
+            if "ready to accept" in line:
                 self._reader = threading.Thread(target=self.log.extend, args=[self.process.stderr])
                 self._reader.start()
                 return self
@@ -80,6 +113,25 @@ class Postgres:
         name = f"test{next(self._numbers)}"
         psql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+@contextmanager
+def pgbouncer(postgres, pool_mode):
+    """The URL of the database named postgres, through a real pooler."""
+    program = shutil.which("/usr/sbin/pgbouncer") or need("pgbouncer", "install pgbouncer")
+    port, settings = free_port(), postgres.folder / "pgbouncer.ini"
+    settings.write_text(
+        f"[databases]\npostgres = host=127.0.0.1 port={postgres.port} user=cardhall "
+        f"password={postgres.password}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+        f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = {pool_mode}\n"
+    )
+    command = [*_UNPRIVILEGED, program, settings]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert any("process up" in line for line in process.stderr)
+            yield f"postgresql://cardhall@127.0.0.1:{port}/postgres"
+        finally:
+            process.kill()
 
 
 def psql(url, script):

@@ -5,7 +5,10 @@ import secrets
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 from tempfile import TemporaryDirectory
+
+import pytest
 
 # For every process that joins.
 ENVIRONMENT = {
@@ -19,6 +22,8 @@ ENVIRONMENT = {
 @contextmanager
 def ray_head():
     """Its address."""
+    if find_spec("ray") is None:
+        pytest.skip("Ray has no wheel for this Python.")
     # Not in pytest's folder, whose path is too long for Ray's sockets.
     with TemporaryDirectory(prefix="ray") as folder:
         command = [sys.executable, "-P", __file__, folder]

@@ -61,12 +61,12 @@ class Site:
     async def key(self, *scopes):
         record, secret = make_key("test", scopes, self.clock.now())
         await self.store.save_key(record)
-        await self.server.backend.gate.keyring.refresh()
+        await self.server.context.authenticator.keyring.refresh()
         return secret
 
     async def settle(self):
         """Wait until the server has nothing left to do at this instant."""
-        tasks = self.server.backend.house.tasks
+        tasks = self.server.context.runtime.tasks
         while True:
             await asyncio.sleep(0)  # Lets timers that are already due ring.
             await asyncio.sleep(0)
@@ -114,6 +114,8 @@ def cardhall(*arguments, env=None, **options):
 class ServerProcess:
     """`cardhall serve`, which keeps its ports when it is started again."""
 
+    program = ("-m", "cardhall.cli")  # Python's arguments.
+
     def __init__(self, db, *flags, log_path=None):
         """A database that is no file needs a `log_path`."""
         self.db = db
@@ -124,7 +126,7 @@ class ServerProcess:
 
     def start(self):
         ports = [each.rpartition(":")[2] for each in (self.address, self.http_address)]
-        command = [sys.executable, "-m", "cardhall.cli", "serve", "--db", str(self.db)]
+        command = [sys.executable, *self.program, "serve", "--db", str(self.db)]
         command += ["--port", ports[0], "--http-port", ports[1], *self.flags]
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)

@@ -12,21 +12,21 @@ from dataclasses import dataclass, field
 from cardhall import v1
 from cardhall.engine import GAME_IDS, get_game, new_game
 from cardhall.engine.protobuf import codec_for
+from cardhall.match.record import Occupant
+from cardhall.match.refusals import Reason, Refusal
+from cardhall.match.setup import id_from, new_header
+from cardhall.match.times import millis
 from cardhall.service import Limits
 from cardhall.service.api.creating import first_draft
-from cardhall.service.errors import Reason, Refusal
-from cardhall.service.hall import moves
-from cardhall.service.hall.follow import follow
-from cardhall.service.hall.hall import Hall
-from cardhall.service.hall.house import House
-from cardhall.service.hall.watch import Watcher
 from cardhall.service.logger import make_logger
-from cardhall.service.match.record import Occupant
-from cardhall.service.match.setup import id_from, new_header
-from cardhall.service.store import Conflict, Stored, StoreError
+from cardhall.service.runtime import moves
+from cardhall.service.runtime.context import Runtime
+from cardhall.service.runtime.follow import follow
+from cardhall.service.runtime.registry import MatchRegistry
+from cardhall.service.runtime.watcher import Watcher
+from cardhall.service.store import NOBODY, Conflict, StoredMatch, StoreError
 from tests.support.clock import FakeClock
 from tests.support.play import SHORT, timing
-from tests.support.stores import one_by_one
 
 
 class UnreliableStore:
@@ -46,27 +46,46 @@ class UnreliableStore:
             self.tally[name] += 1
             raise StoreError(name)
 
+    async def append_each(self, changes):
+        return await asyncio.gather(*map(self.append, changes), return_exceptions=True)
+
     async def append(self, change):
         await self._trouble("failed commits")
-        count, stored = self.matches.get(change.match_id, (None, Stored(b"", None, None)))
-        if count != change.after:
+        stored = self.matches.get(change.match_id, StoredMatch(b"", None, None, None))
+        if not self.follows(change, stored):
             raise Conflict("the match has moved on")
         record = change.listed.record if change.listed else stored.record
-        self.write(change, Stored(stored.journal + change.body, record, change.due))
+        journal = stored.journal + change.body
+        self.write(change, StoredMatch(journal, record, change.due, change.digest))
+        self.check_listed_facts(change)
         await self._trouble("commits that landed but reported failure")
 
-    append_each = one_by_one
+    def check_listed_facts(self, change):
+        """What a write tells listings and feeds must be what its entries say."""
+        events = [it for it in v1.Log.FromString(change.body).entries if it.sequence]
+        assert not events or change.changed == millis(events[-1].time)
+        assert not change.deadline or change.due <= change.deadline
+        if change.due is None:
+            assert change.seat_to_act == NOBODY
+            assert change.listed.summary.outcome == events[-1].end.outcome
+
+    def follows(self, change, stored):
+        return stored.digest == change.after
 
     def write(self, change, stored):
-        self.matches[change.match_id] = change.entry_count, stored
+        self.matches[change.match_id] = stored
 
     async def load(self, match_id):
         await self._trouble("failed reads")
-        return self.matches[match_id][1]
+        return self.matches[match_id]
 
     async def due(self, by):
         await self._trouble("failed reads")
-        return [key for key, (_, it) in self.matches.items() if it.due is not None and it.due <= by]
+        return [key for key, it in self.matches.items() if it.due is not None and it.due <= by]
+
+    async def outdated(self, heads):
+        await self._trouble("failed reads")
+        return [it.match_id for it in heads if self.matches[it.match_id].digest != it.digest]
 
     async def beat(self, now, outage, always):
         await self._trouble("failed commits")
@@ -77,7 +96,7 @@ class UnreliableStore:
         return self.alive_at, list(self.outages)
 
     def entries(self, match_id):
-        return v1.Log.FromString(self.matches[match_id][1].journal).entries
+        return v1.Log.FromString(self.matches[match_id].journal).entries
 
 
 @dataclass
@@ -89,6 +108,12 @@ class Table:
     asked: list = field(default_factory=list)  # Every update that invited a move, oldest first.
     sent: set = field(default_factory=set)  # (move number, seat, index), unless surely refused.
     acknowledged: dict = field(default_factory=dict)  # The same, to the sequence number given.
+    backups: list = field(default_factory=list)
+    was_restored: bool = False  # Then moves may be lost, but there must still be one history.
+
+
+def entry_count(stored):
+    return len(v1.Log.FromString(stored.journal).entries)
 
 
 def spawn(work):
@@ -127,11 +152,11 @@ class Simulation:
         return self.tally
 
     async def start_server(self):
-        self.house = House(
+        self.runtime = Runtime(
             self.store, self.clock, Limits(idle_match_seconds=1), make_logger("error", self.log)
         )
-        self.hall = Hall(self.house)
-        await self.house.uptime.start()
+        self.registry = MatchRegistry(self.runtime)
+        await self.runtime.uptime.start()
 
     async def create(self, game_id):
         game, seed = get_game(game_id), self.rng.randbytes(32)
@@ -144,7 +169,7 @@ class Simulation:
         for seat in (0, 1):
             draft.seat_player(seat, Occupant(), forced_moves=self.rng.random() < 0.3)
         draft.seat_bot(2, "random")
-        await self.hall.create(draft)
+        await self.registry.create(draft)
         self.tables.append(Table(header.match_id, game_id, seed))
 
     def start_watchers(self):
@@ -169,22 +194,42 @@ class Simulation:
             await self.tick(rng.choice([0.1, 0.5, 1]))
         elif action == "crash":
             await self.crash()
+        if table is self.tables[0] and rng.random() < 0.15:
+            self.back_up_or_restore(table)
         for _ in range(rng.randrange(8)):
             await asyncio.sleep(0)
 
+    def back_up_or_restore(self, table):
+        """A backup may be of a history that has been lost since, as another server's would be."""
+        store = self.store
+        if store.matches[table.id].due is None:
+            return
+        table.backups.append(store.matches[table.id])
+        if self.rng.random() < 0.5:
+            # Another history of the same length is the hardest to notice.
+            latest = table.backups[-1]
+            rivals = [
+                it
+                for it in table.backups
+                if it.digest != latest.digest and entry_count(it) == entry_count(latest)
+            ]
+            store.matches[table.id] = self.rng.choice(rivals or table.backups[-4:])
+            table.was_restored = True
+            self.clock.jump(0.001)
+
     async def tick(self, seconds):
         await self.clock.advance(seconds, lambda: asyncio.sleep(0))
-        await self.hall.sweep()
+        await self.registry.sweep()
 
     async def settle(self):
         for _ in range(20):
-            await self.house.tasks.settle()
+            await self.runtime.tasks.settle()
             await asyncio.sleep(0)
 
     async def crash(self):
         """Everything in memory is lost, in the middle of whatever it was doing."""
         self.tally["crashes"] += 1
-        self.house.closing = True
+        self.runtime.closing = True
         while others := asyncio.all_tasks() - {asyncio.current_task()}:
             for task in sorted(others, key=lambda task: int(task.get_name().split("-")[1])):
                 task.cancel()
@@ -201,7 +246,8 @@ class Simulation:
         key = number, seat, index
         request = v1.SubmitMoveRequest(move_number=number, index=index)
         try:
-            sequence = await moves.submit(await self.hall.find(table.id), request, lambda _: seat)
+            match = await self.registry.find(table.id)
+            sequence = await moves.submit(match, request, lambda _: seat)
         except Refusal as refusal:
             self.tally[f"refused as {refusal.reason.name}"] += 1
             if refusal.reason is Reason.STORE_UNAVAILABLE:
@@ -214,25 +260,40 @@ class Simulation:
                 "duplicates answered" if key in table.acknowledged else "moves acknowledged"
             ] += 1
             table.sent.add(key)
+            if table.was_restored:
+                return
             assert table.acknowledged.setdefault(key, sequence) == sequence
             assert sequence in [it.sequence for it in self.store.entries(table.id)], (
                 "acknowledged early"
             )
 
     async def watch(self, table, viewer):
+        while True:
+            try:
+                return await self.resume_watch(table, viewer)
+            except Refusal as refusal:
+                if not (refusal.reason is Reason.BEYOND_END and table.was_restored):
+                    raise
+                self.tally["watches started again"] += 1
+                table.seen[viewer].clear()
+
+    async def resume_watch(self, table, viewer):
         seen = table.seen[viewer]
         while True:
             try:
-                match = await self.hall.find(table.id)
+                match = await self.registry.find(table.id)
                 break
             except StoreError:
                 continue
         options = v1.WatchOptions(after_sequence=len(seen), each_move=viewer is None)
+        if seen:
+            options.after_time.CopyFrom(seen[-1].time)
         async for encoded in follow(Watcher(match, viewer, options, self.clock, lambda _: None)):
             update = v1.Update.FromString(encoded)
             seen += update.events
             committed = sum(entry.HasField("move") for entry in self.store.entries(table.id))
-            assert update.move_number <= committed, "published before it was committed"
+            is_committed = update.move_number <= committed
+            assert is_committed or table.was_restored, "published before it was committed"
             if update.legal_moves:
                 table.asked.append(update)
 
@@ -260,7 +321,8 @@ class Simulation:
             model.apply(move)
         assert model.is_over, "a match never finished"
         assert tuple(entries[-1].end.outcome.result.scores) == model.result.scores
-        assert table.acknowledged.items() <= by_players.items(), "an acknowledged move was lost"
+        is_kept = table.acknowledged.items() <= by_players.items()
+        assert is_kept or table.was_restored, "an acknowledged move was lost"
         assert set(by_players) <= table.sent, "a refused move was made"
         for seen in table.seen.values():
             assert [event.sequence for event in seen] == list(range(1, entries[-1].sequence + 1))

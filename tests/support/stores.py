@@ -5,11 +5,6 @@ import asyncio
 from cardhall.service.store import StoreError
 
 
-async def one_by_one(store, changes):
-    """append_each(), for a store whose faults are planted in append()."""
-    return await asyncio.gather(*map(store.append, changes), return_exceptions=True)
-
-
 class FaultyStore:
     """Each entry of `faults` decides one append: "fail", "land" (and report failure), or a
     coroutine function to await first."""
@@ -32,7 +27,10 @@ class FaultyStore:
         if fault == "land":
             raise StoreError("planted: the commit landed, but nobody was told")
 
-    append_each = one_by_one
+    async def append_each(self, changes):
+        if not self.faults:
+            return await self._store.append_each(changes)
+        return await asyncio.gather(*map(self.append, changes), return_exceptions=True)
 
     async def load(self, match_id):
         if self.unreadable:

@@ -5,9 +5,10 @@ from playwright.sync_api import expect
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS
-from tests.web.visitor import CARD_TO_PICK, PHONE, RESULT, ROUND_END, YOUR_TURN
+from tests.web.arrange import finished_match, seated
+from tests.web.visitor import CARD_TO_PICK, PHONE, RESULT, ROUND_END
 
-NAMES = ["You", "Greedy 1", "Greedy 2", "Greedy 3"]
+NAMES = ["You", "Greedy (seat 2)", "Greedy (seat 3)", "Greedy (seat 4)"]
 # Options for a match of several rounds, and how many ends of rounds it shows.
 WHOLE_MATCHES = {
     "junipoak": ({"max_rounds": 2, "losing_score": 1000}, 2),
@@ -22,18 +23,10 @@ def moves_of(client, match_id, seat):
     return [it.move for it in entries if it.HasField("move") and it.move.seat == seat]
 
 
-def seated(visit, seat):
-    """A browser that holds a seat whose turn it is."""
-    script = f"localStorage['cardhall.seat.{seat.match_id}'] = '{seat.token}'"
-    player = visit(f"#/match/{seat.match_id}", script=script)
-    player.page.wait_for_selector(YOUR_TURN)
-    return player
-
-
 def test_a_newcomer_is_playing_paced_bots_after_one_click(visit, client):
     newcomer = visit(motion="no-preference")
     newcomer.press("Play now")
-    match = client.get_match(newcomer.arrive())
+    match = client.get_match(newcomer.wait_for_match())
     assert [seat.bot for seat in match.seats] == ["", "greedy", "greedy"]
     assert match.timing.bot_pace.ToMilliseconds() >= 500
     expect(newcomer.page.locator(".rules li").first).to_be_visible()
@@ -82,8 +75,8 @@ def test_the_raised_cards_are_those_that_complete_a_legal_move(visit, client):
 
 
 def test_a_dealer_who_turns_up_the_shamrock_chooses_the_count_blind(visit, client):
-    terms = {"options": {"shamrock": True}, "seed": "shamrock 485"}
-    dealer = seated(visit, client.create_match("junipoak", 2 * [v1.Player()], **terms).seats[0])
+    settings = {"options": {"shamrock": True}, "seed": "shamrock 485"}
+    dealer = seated(visit, client.create_match("junipoak", 2 * [v1.Player()], **settings).seats[0])
     assert dealer.hand() == []
     dealer.press("7")
     expect(dealer.page.locator(".target b")).to_have_text("8")
@@ -119,7 +112,7 @@ def test_a_match_is_played_by_keyboard_alone(visit, client):
             keys.press("Tab")
         keys.type(typed)
     keys.press("Enter")
-    match_id = player.arrive()
+    match_id = player.wait_for_match()
 
     for _ in range(5):
         expect(page.get_by_role("button", name="Draw a card")).to_be_focused()
@@ -142,7 +135,7 @@ def test_a_full_table_is_played_by_touch_on_a_phone(visit):
     assert not player.overflows()
     player.set_up("joker-poker", ["You"] + 8 * ["Random bot"], max_rolls=3)
     assert player.move()
-    boxes = [plate.bounding_box() for plate in player.page.locator(".plate").all()]
+    boxes = [plate.bounding_box() for plate in player.page.locator(".nameplate").all()]
     assert len(boxes) == 9
     assert all(0 <= box["x"] <= PHONE["viewport"]["width"] - box["width"] for box in boxes)
     player.play_to_the_end()
@@ -162,18 +155,51 @@ def test_each_colour_has_a_shape_of_its_own(visit, client):
     assert len(pairs) == len(dict(pairs)) == len(set(dict(pairs).values())) == 5
 
 
-def test_a_player_has_a_clock_and_can_leave_forced_moves_resign_and_play_again(visit, client):
-    player = visit()
-    match_id = player.set_up("junipoak", clock="20 s a move + 2 min", max_rounds=1)
-    expect(player.page.get_by_role("timer", name="Time left")).to_have_text(re.compile(r"\d:\d\d"))
-    player.page.get_by_label("forced moves").check()
-    while "(forced)" not in player.page.get_by_role("log").inner_text():
-        assert player.move()
-    player.press("Resign")
-    player.play_to_the_end()
-    expect(player.page.locator(RESULT)).to_contain_text("Greedy won")
+def test_a_treasure_round_is_summed_up_with_its_own_wilds_and_matches(visit, client):
+    match = finished_match(client, "five-crowns-junior", 4, stars_per_color=5)
+    wild = None
+    for entry in client.get_log(match.match_id).entries:
+        events = [it.five_crowns_junior for it in entry.events]
+        if scored := [it.round_scored for it in events if it.HasField("round_scored")]:
+            break
+        wild = next((it.wild_turned.color for it in events if it.HasField("wild_turned")), wild)
 
-    player.press("Play again")
-    expect(player.page).not_to_have_url(re.compile(match_id))
-    assert client.get_match(player.arrive()).origin.rematch_of == match_id
-    assert player.hand()
+    def word(color):
+        return v1.FiveCrownsJuniorCard.Color.Name(color).removeprefix("COLOR_").lower()
+
+    viewer = visit(f"#/replay/{match.match_id}?move={entry.move.move_number + 1}")
+    page, summary = viewer.page, viewer.page.locator(ROUND_END)
+    expect(summary).to_contain_text(f"{word(wild).title()} stars were wild")
+    wilds = [it for it in viewer.cards(ROUND_END) if re.fullmatch(f"{word(wild)} . star", it)]
+    assert summary.get_by_text("WILD", exact=True).count() == len(wilds) > 0
+    for seat, size in enumerate(scored[0].match_sizes):
+        assert (
+            len(viewer.cards(f"{ROUND_END} li:nth-child({seat + 1}) [aria-label=Matched]")) == size
+        )
+    shown = page.locator("main").inner_text()
+    assert re.findall(r"(\w+) stars are wild", shown) == [word(wild).title()]  # In the feed.
+    robby_chips = [str(count) for count in scored[0].robby_chips]
+    expect(page.locator(".sheet td:nth-last-child(2)")).to_have_text(robby_chips)
+
+
+def test_the_card_taken_from_the_discards_is_named(visit, client):
+    seats = client.create_match("five-crowns-junior", 2 * [v1.Player()], seed="web").seats
+    player = seated(visit, seats[1])
+    [card] = player.cards(".pile")
+    player.press("Take the discard")
+    other = visit(f"#/match/{seats[0].match_id}", device=PHONE)
+    expect(other.page.locator(".far .last-move")).to_have_text(f"Took {card} from the discards")
+
+
+def test_against_bots_a_hint_picks_the_cards_and_leaves_the_move_to_the_player(visit, client):
+    player = visit()
+    match_id = player.set_up("five-crowns-junior")
+    player.move()
+    player.press("Hint")
+    token = player.page.evaluate(f"localStorage['cardhall.seat.{match_id}']")
+    hint = client.call(client.matches.GetHint, v1.GetHintRequest(), token)
+    expect(player.page.locator(".advice")).to_contain_text("A bot would choose")
+    assert client.get_match(match_id).move_number == hint.move_number
+    player.move()
+    made = [it.move_made for it in next(client.watch(token)).events if it.HasField("move_made")]
+    assert made[hint.move_number].move == hint.move.move

@@ -1,4 +1,5 @@
 import gzip
+import json
 import re
 
 import pytest
@@ -6,6 +7,7 @@ from playwright.sync_api import expect
 
 from cardhall import v1
 from tests.support.servers import cardhall
+from tests.web.arrange import finished_match
 from tests.web.visitor import PHONE, RESULT, ROUND_END, YOUR_TURN
 
 DROP = """bytes => {
@@ -17,9 +19,7 @@ DROP = """bytes => {
 
 @pytest.fixture
 def match(client):
-    made = client.create_match("junipoak", 2 * ["greedy"], options={"max_rounds": 2}, seed="web")
-    *_, _ = client.watch(made)
-    return client.get_match(made)
+    return finished_match(client, "junipoak", max_rounds=2)
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +37,14 @@ def hand_at(client, match, move, seat):
     return [str(card.value) for card in view.junipoak.hand]
 
 
-def choose(viewer, content):
-    file = {"name": "match.jsonl", "mimeType": "text/plain", "buffer": content}
-    viewer.page.locator("[type=file]").set_input_files(file)
+@pytest.fixture
+def choose(tmp_path_factory):
+    def choose(viewer, content):
+        path = tmp_path_factory.mktemp("chosen") / "match.jsonl"
+        path.write_bytes(content)
+        viewer.page.locator("[type=file]").set_input_files(path)
+
+    return choose
 
 
 def test_a_stored_match_is_stepped_scrubbed_and_played(visit, match):
@@ -64,7 +69,7 @@ def test_a_link_opens_a_move_through_one_seats_eyes(visit, client, match):
     viewer.wait_for_move(12)
     hands = [hand_at(client, match, 12, seat) for seat in (0, 1)]
     assert [viewer.cards(".near"), viewer.cards(".far")] == hands
-    viewer.page.get_by_label("View", exact=True).select_option(label="Greedy 2")
+    viewer.page.get_by_label("View", exact=True).select_option(label="Greedy (seat 2)")
     expect(viewer.page).to_have_url(re.compile("move=12&view=1$"))
 
     other = visit(viewer.page.get_by_label("Link to this move").input_value(), device=PHONE)
@@ -92,7 +97,7 @@ def test_the_end_of_a_round_shows_its_scores(visit, client, match):
 def test_playing_on_starts_from_that_move_with_that_hand(visit, client, match):
     viewer = visit(f"#/replay/{match.match_id}?move=12")
     viewer.press("Play on from here")
-    fork = client.get_match(viewer.arrive())
+    fork = client.get_match(viewer.wait_for_match())
     assert (fork.origin.fork.match_id, fork.origin.fork.move_number) == (match.match_id, 12)
     (seat,) = (it.seat for it in fork.seats if not it.bot)
     assert viewer.hand() == hand_at(client, match, 12, seat)
@@ -102,7 +107,6 @@ def test_playing_on_starts_from_that_move_with_that_hand(visit, client, match):
 def test_a_dropped_file_is_replayed_and_stored_only_to_play_on(visit, client, exported):
     viewer = visit("#/replays")
     viewer.page.wait_for_selector(".drop")
-    viewer.page.get_by_label("Finished matches").locator("li, .hint").first.wait_for()
     viewer.page.evaluate(DROP, list(gzip.compress(exported)))
     viewer.press("Last move")
     expect(viewer.page.locator(RESULT)).to_contain_text("won")
@@ -111,27 +115,50 @@ def test_a_dropped_file_is_replayed_and_stored_only_to_play_on(visit, client, ex
     viewer.press("First move")
     viewer.press("Play on from here")
     viewer.page.wait_for_selector(YOUR_TURN)
-    assert client.get_match(client.get_match(viewer.arrive()).origin.fork.match_id).imported
+    assert client.get_match(client.get_match(viewer.wait_for_match()).origin.fork.match_id).imported
 
 
-def test_a_file_of_several_matches_offers_each(visit, server, match, exported):
-    stored = cardhall("export", match.match_id, "--server", server.address).stdout
+def test_a_file_of_several_matches_offers_each_sound_one(visit, choose, server, match, exported):
+    stored = cardhall("export", match.match_id, "--server", server.address).stdout.encode()
     viewer = visit("#/replays")
-    choose(viewer, exported + stored.encode())
-    expect(viewer.page.locator("h1")).to_have_text("Joker Poker")
-    viewer.page.get_by_label("Match", exact=True).select_option(index=1)
-    expect(viewer.page.locator("h1")).to_have_text("Junipoak")
+    page, rows = viewer.page, viewer.page.get_by_label("In this file").locator("li")
+    choose(viewer, gzip.compress(exported) + gzip.compress(stored + b'{"header": oops\n'))
+    bad_line = len((exported + stored).splitlines()) + 1
+    expect(rows).to_contain_text(["Joker Poker", "Junipoak", re.compile(f"[Ll]ine {bad_line}")])
+    page.get_by_label("Find").fill("junipoak greedy")
+    expect(rows).to_have_count(1)
+    rows.get_by_role("link").click()
+    viewer.wait_for_move(0)
+    expect(page.locator("h1")).to_have_text("Junipoak")
+    page.go_back()
+    expect(rows).to_have_count(1)
 
 
-def test_a_bad_file_is_explained(visit, exported):
-    viewer = visit("#/replays")
+def test_a_file_reads_as_verify_reads_it(visit, choose, exported):
+    text = exported.decode()
+    indented = "\n".join(json.dumps(json.loads(line), indent=2) for line in text.splitlines())
+    viewer = visit()
+    for content in (text.encode("utf-16"), indented.encode(), exported + b" " * 9 * 2**20):
+        choose(viewer.go("#/replays"), content)
+        viewer.wait_for_move(0)
+
+    viewer.go("#/replays")
     for content, words in [
-        (b"", "empty"),
-        (b"hello\n", "not a Cardhall log: line 1"),
-        (gzip.compress(exported)[:-40], "damaged or cut short"),
+        (b"", "empty|no match"),
+        (b"\n\nhello\n", "line 3"),
+        (gzip.compress(exported)[:-40], "damaged|cut short"),
         (exported.replace(b"SUIT_HEARTS", b"SUIT_CLUBS", 1), "entry"),
+        (gzip.compress(bytes(9 * 2**20), compresslevel=0), "more than the server takes"),
     ]:
         choose(viewer, content)
-        expect(viewer.page.get_by_role("alert")).to_contain_text(words, ignore_case=True)
-    viewer.press("Replays")
-    expect(viewer.page.locator(".drop")).to_be_visible()
+        expect(viewer.page.get_by_role("alert")).to_contain_text(re.compile(words, re.IGNORECASE))
+
+
+def test_a_file_outlives_a_restart_of_the_server(visit, choose, server_process, exported):
+    viewer = visit("#/replays", at=server_process)
+    choose(viewer, exported)
+    viewer.wait_for_move(0)
+    server_process.kill()
+    server_process.start()
+    viewer.press("Step forward")
+    viewer.wait_for_move(1)

@@ -3,13 +3,13 @@ import pytest
 from cardhall import v1
 from cardhall.engine import GAME_IDS
 from tests.support.play import SHORT
-from tests.web.wiretap import Truth, Wiretap, cards_in
+from tests.web.response_recorder import ResponseRecorder, VisibleCards, cards_in
 
 
 @pytest.mark.parametrize("game", GAME_IDS)
 def test_nothing_that_a_browser_receives_holds_a_hidden_card(visit, client, game):
     player, spectator = visit(), visit()
-    taps = {0: Wiretap(player), None: Wiretap(spectator)}
+    recorders = {0: ResponseRecorder(player), None: ResponseRecorder(spectator)}
     match_id = player.set_up(game, ["You"] + 4 * ["Greedy bot"], **SHORT[game])
     spectator.go(f"#/match/{match_id}").page.wait_for_selector(".felt")
     assert player.move()
@@ -18,14 +18,14 @@ def test_nothing_that_a_browser_receives_holds_a_hidden_card(visit, client, game
     spectator.play_to_the_end()
 
     log = client.get_log(match_id)
-    for seat, tap in taps.items():
-        truth, messages = Truth(log, seat), list(tap.messages())
-        assert [message for message in messages if truth.leaks(message)] == []
-        updates = [it.update for it in messages if isinstance(it, v1.WatchMatchResponse)]
-        assert updates[-1].HasField("outcome")
+    for seat, recorder in recorders.items():
+        visible, messages = VisibleCards(log, seat), list(recorder.messages())
+        assert [message for message in messages if visible.leaks(message)] == []
+        updates = [it.update for it in messages if isinstance(it, v1.PlayReply)]
+        assert any(update.HasField("outcome") for update in updates)
         assert any(map(cards_in, updates))
 
     # The check can fail: another seat's own view does not pass it.
     vantage = v1.Vantage(move_number=1, seat=1)
     request = v1.GetPositionRequest(match_id=match_id, vantage=vantage)
-    assert Truth(log, 0).leaks(client.call(client.logs.GetPosition, request))
+    assert VisibleCards(log, 0).leaks(client.call(client.logs.GetPosition, request))

@@ -1,26 +1,10 @@
 from playwright.sync_api import expect
 
-from cardhall import v1
+from cardhall.tournaments.reports import wording
+from tests.web.arrange import open_tournament, played_tournament
 from tests.web.visitor import PHONE
 
 BOTS = {"<i>greedy</i>": "greedy", "random 1": "random", "random 2": "random"}
-
-
-def open_tournament(client, bots, **settings):
-    """Its id, and what starts it, or with "Cancel" cancels it."""
-    service = client.tournaments
-    settings = v1.TournamentSettings(game_id="joker-poker", deals=5, **settings)
-    request = v1.CreateTournamentRequest(settings=settings, seed="web")
-    made = client.call(service.CreateTournament, request)
-    entrants = [{"name": name, "bot": bot} for name, bot in bots.items()]
-    token = made.owner_token
-    client.call(service.RegisterEntrants, v1.RegisterEntrantsRequest(entrants=entrants), token)
-
-    def order(verb="Start"):
-        call = f"{verb}Tournament"
-        client.call(getattr(service, call), getattr(v1, f"{call}Request")(), token)
-
-    return made.tournament_id, order
 
 
 def signed(rating):
@@ -28,24 +12,34 @@ def signed(rating):
 
 
 def test_standings_follow_a_tournament_and_lead_to_its_replays(visit, client):
-    tournament_id, start = open_tournament(client, BOTS)
+    tournament_id, command = open_tournament(client, BOTS)
     viewer = visit("#/tournaments")
     page = viewer.page
     page.locator(f"[href='#/tournament/{tournament_id}']").click()
     expect(page.locator(".progress")).to_contain_text("Registering")
-    start()
+    assert "%" not in page.locator(".standings tbody").inner_text()
+    command("StartTournament")
     expect(page.locator(".progress .tag")).to_have_text("Finished")
 
     standings = client.get_tournament(tournament_id).standings
     expect(page.locator(".standings tbody th")).to_have_text([it.name for it in standings])
     intervals = [f"{signed(it.low)} to {signed(it.high)}" for it in standings]
     expect(page.locator(".interval")).to_have_text(intervals)
+    expect(page.locator(".adjusted")).to_contain_text(
+        [signed(it.adjusted.rating) for it in standings]
+    )
+    rows = list(wording.rows(client.get_tournament(tournament_id)))
+    for place, standing in enumerate(standings):
+        likelihood, score = rows[place][4:6]
+        cells = page.locator(".standings tbody tr").nth(place).locator(".wide-only")
+        expect(cells).to_contain_text([score, str(standing.matches), likelihood])
 
     first, last = standings[0], standings[-1]
     met = next(it for it in first.meetings if it.opponent == last.entrant)
     cell = page.get_by_title(f"{first.name} against {last.name}")
     expect(cell).to_contain_text(f"{met.wins}–{met.draws}–{met.losses}")
     cell.click()
+    expect(page.get_by_text(f"Only {first.name} against {last.name}")).to_be_in_viewport()
     rows = page.get_by_label("Matches").locator("li")
     expect(rows.filter(has_text=first.name).filter(has_text=last.name)).to_have_count(8)
     viewer.press("Later")
@@ -53,12 +47,22 @@ def test_standings_follow_a_tournament_and_lead_to_its_replays(visit, client):
     rows.get_by_role("link", name="Replay").first.click()
     viewer.wait_for_move(0)
     assert len(viewer.cards(".seat")) == 14
+    page.go_back()
+    expect(rows).to_have_count(2)
 
 
 def test_an_sprt_shows_its_evidence_on_a_phone(visit, client):
-    tournament_id, start = open_tournament(client, dict(list(BOTS.items())[:2]), sprt={})
-    start()
-    *_, ended = client.watch_tournament(tournament_id)
-    viewer = visit(f"#/tournament/{tournament_id}", device=PHONE)
+    ended, _ = played_tournament(client, dict(list(BOTS.items())[:2]), sprt={})
+    viewer = visit(f"#/tournament/{ended.tournament_id}", device=PHONE)
     expect(viewer.page.locator("main")).to_contain_text(f"ratio {ended.sprt.llr:.2f}")
     assert not viewer.overflows()
+
+
+def test_a_disqualified_bots_matches_are_not_shown_as_its_wins(visit, client):
+    bots = {"cheat": "greedy", "honest": "random"}
+    tournament_id, command = open_tournament(client, bots | {"absent": ""})
+    command("StartTournament")
+    next(it for it in client.watch_tournament(tournament_id) if it.ended_count >= 5)
+    command("ReportFault", entrant=0, reason="peeked", disqualify=True)
+    rows = visit(f"#/tournament/{tournament_id}?pair=0-1").page.locator(".rows li small")
+    expect(rows).to_contain_text(5 * ["honest won · cheat is disqualified and counts as last"])

@@ -68,7 +68,9 @@ func (x *DeleteMatchRequest) GetMatchId() string {
 
 // The match is gone.
 type DeleteMatchResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in ErasePlayerResponse.
+	StillOnDisk   bool `protobuf:"varint,1,opt,name=still_on_disk,json=stillOnDisk,proto3" json:"still_on_disk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -101,6 +103,13 @@ func (x *DeleteMatchResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use DeleteMatchResponse.ProtoReflect.Descriptor instead.
 func (*DeleteMatchResponse) Descriptor() ([]byte, []int) {
 	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *DeleteMatchResponse) GetStillOnDisk() bool {
+	if x != nil {
+		return x.StillOnDisk
+	}
+	return false
 }
 
 // Names the player to erase.
@@ -192,7 +201,10 @@ func (*ErasePlayerRequest_MatchSeat_) isErasePlayerRequest_Player() {}
 type ErasePlayerResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many matches held them.
-	MatchCount    *uint32 `protobuf:"varint,1,opt,name=match_count,json=matchCount,proto3,oneof" json:"match_count,omitempty"`
+	MatchCount *uint32 `protobuf:"varint,1,opt,name=match_count,json=matchCount,proto3,oneof" json:"match_count,omitempty"`
+	// No call shows the old data any more, but a reader of the SQLite file, such as a backup, keeps
+	// it from being overwritten. The server does that within a second of the reader's finishing.
+	StillOnDisk   bool `protobuf:"varint,2,opt,name=still_on_disk,json=stillOnDisk,proto3" json:"still_on_disk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -232,6 +244,13 @@ func (x *ErasePlayerResponse) GetMatchCount() uint32 {
 		return *x.MatchCount
 	}
 	return 0
+}
+
+func (x *ErasePlayerResponse) GetStillOnDisk() bool {
+	if x != nil {
+		return x.StillOnDisk
+	}
+	return false
 }
 
 // One seat of one match.
@@ -293,8 +312,9 @@ const file_cardhall_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
 	"\x1fcardhall/v1/admin_service.proto\x12\vcardhall.v1\"/\n" +
 	"\x12DeleteMatchRequest\x12\x19\n" +
-	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x15\n" +
-	"\x13DeleteMatchResponse\"\xd3\x01\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"9\n" +
+	"\x13DeleteMatchResponse\x12\"\n" +
+	"\rstill_on_disk\x18\x01 \x01(\bR\vstillOnDisk\"\xd3\x01\n" +
 	"\x12ErasePlayerRequest\x12\x1d\n" +
 	"\tplayer_id\x18\x01 \x01(\tH\x00R\bplayerId\x12J\n" +
 	"\n" +
@@ -303,10 +323,11 @@ const file_cardhall_v1_admin_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
 	"\x05_seatB\b\n" +
-	"\x06player\"K\n" +
+	"\x06player\"o\n" +
 	"\x13ErasePlayerResponse\x12$\n" +
 	"\vmatch_count\x18\x01 \x01(\rH\x00R\n" +
-	"matchCount\x88\x01\x01B\x0e\n" +
+	"matchCount\x88\x01\x01\x12\"\n" +
+	"\rstill_on_disk\x18\x02 \x01(\bR\vstillOnDiskB\x0e\n" +
 	"\f_match_count2\xbc\x01\n" +
 	"\fAdminService\x12U\n" +
 	"\vDeleteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12U\n" +

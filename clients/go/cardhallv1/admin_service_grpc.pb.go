@@ -27,11 +27,12 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Removing data for good. Every call needs admin rights.
+// Removing data for good.
 type AdminServiceClient interface {
-	// Deletes a match, over or not, with its log and incidents.
+	// Deletes a match, over or not, with its log and incidents. For admins.
 	DeleteMatch(ctx context.Context, in *DeleteMatchRequest, opts ...grpc.CallOption) (*DeleteMatchResponse, error)
-	// Erases a player's name and id. The logs still verify.
+	// Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+	// the scope create can erase the players that it seated.
 	ErasePlayer(ctx context.Context, in *ErasePlayerRequest, opts ...grpc.CallOption) (*ErasePlayerResponse, error)
 }
 
@@ -67,11 +68,12 @@ func (c *adminServiceClient) ErasePlayer(ctx context.Context, in *ErasePlayerReq
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
 //
-// Removing data for good. Every call needs admin rights.
+// Removing data for good.
 type AdminServiceServer interface {
-	// Deletes a match, over or not, with its log and incidents.
+	// Deletes a match, over or not, with its log and incidents. For admins.
 	DeleteMatch(context.Context, *DeleteMatchRequest) (*DeleteMatchResponse, error)
-	// Erases a player's name and id. The logs still verify.
+	// Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+	// the scope create can erase the players that it seated.
 	ErasePlayer(context.Context, *ErasePlayerRequest) (*ErasePlayerResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }

@@ -61,7 +61,9 @@ const (
 	ErrorReason_ERROR_REASON_SEAT_TAKEN ErrorReason = 16
 	// ALREADY_EXISTS. The request id was used for a different request.
 	ErrorReason_ERROR_REASON_REQUEST_ID_REUSED ErrorReason = 17
-	// OUT_OF_RANGE. The match has not reached that sequence number or move.
+	// OUT_OF_RANGE. The match has not reached that sequence number or move. A watch also gets this
+	// if a failover or a restore has lost events that it was sent: discard them all, and watch again
+	// from the start.
 	ErrorReason_ERROR_REASON_BEYOND_END ErrorReason = 18
 	// UNAUTHENTICATED. The call needs a token or an API key, and has none.
 	ErrorReason_ERROR_REASON_NO_CREDENTIALS ErrorReason = 19
@@ -101,6 +103,13 @@ const (
 	ErrorReason_ERROR_REASON_ENTRANT_REPLACED ErrorReason = 36
 	// FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end.
 	ErrorReason_ERROR_REASON_MATCH_SEALED ErrorReason = 37
+	// NOT_FOUND. The server no longer has the file that a log id came from. Open it again.
+	ErrorReason_ERROR_REASON_UNKNOWN_LOG ErrorReason = 38
+	// DATA_LOSS. The stored data of the match in the parameter `match_id` cannot be read. Other
+	// matches are not affected, and an admin can delete it.
+	ErrorReason_ERROR_REASON_MATCH_DAMAGED ErrorReason = 39
+	// DATA_LOSS. The same for the tournament in the parameter `tournament_id`.
+	ErrorReason_ERROR_REASON_TOURNAMENT_DAMAGED ErrorReason = 40
 )
 
 // Enum value maps for ErrorReason.
@@ -144,6 +153,9 @@ var (
 		35: "ERROR_REASON_TOO_FEW_ENTRANTS",
 		36: "ERROR_REASON_ENTRANT_REPLACED",
 		37: "ERROR_REASON_MATCH_SEALED",
+		38: "ERROR_REASON_UNKNOWN_LOG",
+		39: "ERROR_REASON_MATCH_DAMAGED",
+		40: "ERROR_REASON_TOURNAMENT_DAMAGED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -184,6 +196,9 @@ var (
 		"ERROR_REASON_TOO_FEW_ENTRANTS":       35,
 		"ERROR_REASON_ENTRANT_REPLACED":       36,
 		"ERROR_REASON_MATCH_SEALED":           37,
+		"ERROR_REASON_UNKNOWN_LOG":            38,
+		"ERROR_REASON_MATCH_DAMAGED":          39,
+		"ERROR_REASON_TOURNAMENT_DAMAGED":     40,
 	}
 )
 
@@ -300,7 +315,8 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"parameters\x1a=\n" +
 	"\x0fParametersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xda\t\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xbd\n" +
+	"\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18ERROR_REASON_BAD_REQUEST\x10\x01\x12\x1b\n" +
@@ -340,7 +356,10 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"\x1cERROR_REASON_TOURNAMENT_OVER\x10\"\x12!\n" +
 	"\x1dERROR_REASON_TOO_FEW_ENTRANTS\x10#\x12!\n" +
 	"\x1dERROR_REASON_ENTRANT_REPLACED\x10$\x12\x1d\n" +
-	"\x19ERROR_REASON_MATCH_SEALED\x10%B\x90\x01\n" +
+	"\x19ERROR_REASON_MATCH_SEALED\x10%\x12\x1c\n" +
+	"\x18ERROR_REASON_UNKNOWN_LOG\x10&\x12\x1e\n" +
+	"\x1aERROR_REASON_MATCH_DAMAGED\x10'\x12#\n" +
+	"\x1fERROR_REASON_TOURNAMENT_DAMAGED\x10(B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"ErrorProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

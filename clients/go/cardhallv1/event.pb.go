@@ -31,9 +31,9 @@ const (
 	// Some seat is open.
 	MatchStatus_MATCH_STATUS_WAITING MatchStatus = 1
 	MatchStatus_MATCH_STATUS_RUNNING MatchStatus = 2
-	// Played to its end.
+	// Played to its end, or won by forfeit where the table rules allow that.
 	MatchStatus_MATCH_STATUS_FINISHED MatchStatus = 3
-	// Stopped by its owner or an admin.
+	// Stopped by its owner or an admin, or by a fault in its game; or a quick match's closed table.
 	MatchStatus_MATCH_STATUS_ABORTED MatchStatus = 4
 	// Never started, or abandoned.
 	MatchStatus_MATCH_STATUS_EXPIRED MatchStatus = 5
@@ -161,10 +161,11 @@ const (
 	SeatForfeited_REASON_UNSPECIFIED SeatForfeited_Reason = 0
 	SeatForfeited_REASON_RESIGNED    SeatForfeited_Reason = 1
 	SeatForfeited_REASON_TIMEOUTS    SeatForfeited_Reason = 2
-	// The rest happen only in tournaments. This one is too many illegal or malformed moves.
+	// In a tournament, too many illegal or malformed moves.
 	SeatForfeited_REASON_ERRORS SeatForfeited_Reason = 3
-	// Its entrant did not show up.
-	SeatForfeited_REASON_ABSENT       SeatForfeited_Reason = 4
+	// Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat.
+	SeatForfeited_REASON_ABSENT SeatForfeited_Reason = 4
+	// By a tournament, or by the match's owner.
 	SeatForfeited_REASON_DISQUALIFIED SeatForfeited_Reason = 5
 )
 
@@ -216,7 +217,7 @@ func (SeatForfeited_Reason) EnumDescriptor() ([]byte, []int) {
 }
 
 // Something that happened in a match, as one viewer saw it. Every viewer gets the same events
-// under the same numbers; only the cards in them differ.
+// under the same numbers; only how much they show differs.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From 1, with no gaps.
@@ -926,11 +927,15 @@ func (x *MatchEnded) GetDigest() string {
 type Outcome struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Status MatchStatus            `protobuf:"varint,1,opt,name=status,proto3,enum=cardhall.v1.MatchStatus" json:"status,omitempty"`
-	// Unset unless the status is FINISHED.
+	// Unset unless the status is FINISHED and the game was played to its end.
 	Result *GameResult `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
 	// By seat: the result's ranks with forfeited seats moved to a shared last place. Empty unless
 	// the status is FINISHED.
-	Ranks         []uint32 `protobuf:"varint,3,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
+	Ranks []uint32 `protobuf:"varint,3,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
+	// The match ended early under TableRules.end_when_one_remains. It has ranks and no result.
+	ByForfeit bool `protobuf:"varint,4,opt,name=by_forfeit,json=byForfeit,proto3" json:"by_forfeit,omitempty"`
+	// With the status ABORTED: the game's own code failed, and this says how.
+	GameFault     string `protobuf:"bytes,5,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -984,6 +989,20 @@ func (x *Outcome) GetRanks() []uint32 {
 		return x.Ranks
 	}
 	return nil
+}
+
+func (x *Outcome) GetByForfeit() bool {
+	if x != nil {
+		return x.ByForfeit
+	}
+	return false
+}
+
+func (x *Outcome) GetGameFault() string {
+	if x != nil {
+		return x.GameFault
+	}
+	return ""
 }
 
 var File_cardhall_v1_event_proto protoreflect.FileDescriptor
@@ -1062,11 +1081,15 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"MatchEnded\x12.\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x14.cardhall.v1.OutcomeR\aoutcome\x12\x16\n" +
-	"\x06digest\x18\x02 \x01(\tR\x06digest\"\x82\x01\n" +
+	"\x06digest\x18\x02 \x01(\tR\x06digest\"\xc0\x01\n" +
 	"\aOutcome\x120\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x18.cardhall.v1.MatchStatusR\x06status\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.cardhall.v1.GameResultR\x06result\x12\x14\n" +
-	"\x05ranks\x18\x03 \x03(\rR\x05ranks*\xae\x01\n" +
+	"\x05ranks\x18\x03 \x03(\rR\x05ranks\x12\x1d\n" +
+	"\n" +
+	"by_forfeit\x18\x04 \x01(\bR\tbyForfeit\x12\x1d\n" +
+	"\n" +
+	"game_fault\x18\x05 \x01(\tR\tgameFault*\xae\x01\n" +
 	"\vMatchStatus\x12\x1c\n" +
 	"\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MATCH_STATUS_WAITING\x10\x01\x12\x18\n" +

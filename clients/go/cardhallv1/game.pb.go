@@ -9,6 +9,7 @@ package cardhallv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	anypb "google.golang.org/protobuf/types/known/anypb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -21,7 +22,9 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// The options of any game. Here and below, a game's field is its id with "_" for "-".
+// The options of any game. Here and below, a built-in game's field is its id with "_" for "-". Any
+// other game's is `plug_in`, which holds a message from Game.schema, such as
+// cardhall.games.hearts.v1.Options.
 type GameOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Game:
@@ -30,6 +33,7 @@ type GameOptions struct {
 	//	*GameOptions_FiveCrownsJunior
 	//	*GameOptions_FiveCrownsMelds
 	//	*GameOptions_JokerPoker
+	//	*GameOptions_PlugIn
 	Game          isGameOptions_Game `protobuf_oneof:"game"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -108,6 +112,15 @@ func (x *GameOptions) GetJokerPoker() *JokerPokerOptions {
 	return nil
 }
 
+func (x *GameOptions) GetPlugIn() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Game.(*GameOptions_PlugIn); ok {
+			return x.PlugIn
+		}
+	}
+	return nil
+}
+
 type isGameOptions_Game interface {
 	isGameOptions_Game()
 }
@@ -128,6 +141,11 @@ type GameOptions_JokerPoker struct {
 	JokerPoker *JokerPokerOptions `protobuf:"bytes,4,opt,name=joker_poker,json=jokerPoker,proto3,oneof"`
 }
 
+type GameOptions_PlugIn struct {
+	// A request may instead pack a google.protobuf.Struct of the options by name, for any game.
+	PlugIn *anypb.Any `protobuf:"bytes,15,opt,name=plug_in,json=plugIn,proto3,oneof"`
+}
+
 func (*GameOptions_Junipoak) isGameOptions_Game() {}
 
 func (*GameOptions_FiveCrownsJunior) isGameOptions_Game() {}
@@ -136,7 +154,10 @@ func (*GameOptions_FiveCrownsMelds) isGameOptions_Game() {}
 
 func (*GameOptions_JokerPoker) isGameOptions_Game() {}
 
-// A move in any game. Moves are public: every viewer is told each one.
+func (*GameOptions_PlugIn) isGameOptions_Game() {}
+
+// A move in any game. Every viewer is told of each one, but a game may hide its cards, number or
+// choice from all but the seat that made it.
 type GameMove struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Game:
@@ -145,7 +166,10 @@ type GameMove struct {
 	//	*GameMove_FiveCrownsJunior
 	//	*GameMove_FiveCrownsMelds
 	//	*GameMove_JokerPoker
-	Game          isGameMove_Game `protobuf_oneof:"game"`
+	//	*GameMove_PlugIn
+	Game isGameMove_Game `protobuf_oneof:"game"`
+	// Set in updates, with `plug_in`.
+	Description   *MoveDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,6 +247,22 @@ func (x *GameMove) GetJokerPoker() *JokerPokerMove {
 	return nil
 }
 
+func (x *GameMove) GetPlugIn() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Game.(*GameMove_PlugIn); ok {
+			return x.PlugIn
+		}
+	}
+	return nil
+}
+
+func (x *GameMove) GetDescription() *MoveDescription {
+	if x != nil {
+		return x.Description
+	}
+	return nil
+}
+
 type isGameMove_Game interface {
 	isGameMove_Game()
 }
@@ -243,6 +283,10 @@ type GameMove_JokerPoker struct {
 	JokerPoker *JokerPokerMove `protobuf:"bytes,4,opt,name=joker_poker,json=jokerPoker,proto3,oneof"`
 }
 
+type GameMove_PlugIn struct {
+	PlugIn *anypb.Any `protobuf:"bytes,15,opt,name=plug_in,json=plugIn,proto3,oneof"`
+}
+
 func (*GameMove_Junipoak) isGameMove_Game() {}
 
 func (*GameMove_FiveCrownsJunior) isGameMove_Game() {}
@@ -250,6 +294,8 @@ func (*GameMove_FiveCrownsJunior) isGameMove_Game() {}
 func (*GameMove_FiveCrownsMelds) isGameMove_Game() {}
 
 func (*GameMove_JokerPoker) isGameMove_Game() {}
+
+func (*GameMove_PlugIn) isGameMove_Game() {}
 
 // What one viewer knows of the table, in any game.
 type GameView struct {
@@ -260,7 +306,10 @@ type GameView struct {
 	//	*GameView_FiveCrownsJunior
 	//	*GameView_FiveCrownsMelds
 	//	*GameView_JokerPoker
-	Game          isGameView_Game `protobuf_oneof:"game"`
+	//	*GameView_PlugIn
+	Game isGameView_Game `protobuf_oneof:"game"`
+	// Set in updates, with `plug_in`.
+	Description   *ViewDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +387,22 @@ func (x *GameView) GetJokerPoker() *JokerPokerView {
 	return nil
 }
 
+func (x *GameView) GetPlugIn() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Game.(*GameView_PlugIn); ok {
+			return x.PlugIn
+		}
+	}
+	return nil
+}
+
+func (x *GameView) GetDescription() *ViewDescription {
+	if x != nil {
+		return x.Description
+	}
+	return nil
+}
+
 type isGameView_Game interface {
 	isGameView_Game()
 }
@@ -358,6 +423,10 @@ type GameView_JokerPoker struct {
 	JokerPoker *JokerPokerView `protobuf:"bytes,4,opt,name=joker_poker,json=jokerPoker,proto3,oneof"`
 }
 
+type GameView_PlugIn struct {
+	PlugIn *anypb.Any `protobuf:"bytes,15,opt,name=plug_in,json=plugIn,proto3,oneof"`
+}
+
 func (*GameView_Junipoak) isGameView_Game() {}
 
 func (*GameView_FiveCrownsJunior) isGameView_Game() {}
@@ -365,6 +434,8 @@ func (*GameView_FiveCrownsJunior) isGameView_Game() {}
 func (*GameView_FiveCrownsMelds) isGameView_Game() {}
 
 func (*GameView_JokerPoker) isGameView_Game() {}
+
+func (*GameView_PlugIn) isGameView_Game() {}
 
 // Something that the rules made happen, in any game.
 type GameEvent struct {
@@ -375,7 +446,10 @@ type GameEvent struct {
 	//	*GameEvent_FiveCrownsJunior
 	//	*GameEvent_FiveCrownsMelds
 	//	*GameEvent_JokerPoker
-	Game          isGameEvent_Game `protobuf_oneof:"game"`
+	//	*GameEvent_PlugIn
+	Game isGameEvent_Game `protobuf_oneof:"game"`
+	// Set in updates, with `plug_in`.
+	Description   *EventDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +527,22 @@ func (x *GameEvent) GetJokerPoker() *JokerPokerEvent {
 	return nil
 }
 
+func (x *GameEvent) GetPlugIn() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Game.(*GameEvent_PlugIn); ok {
+			return x.PlugIn
+		}
+	}
+	return nil
+}
+
+func (x *GameEvent) GetDescription() *EventDescription {
+	if x != nil {
+		return x.Description
+	}
+	return nil
+}
+
 type isGameEvent_Game interface {
 	isGameEvent_Game()
 }
@@ -473,6 +563,10 @@ type GameEvent_JokerPoker struct {
 	JokerPoker *JokerPokerEvent `protobuf:"bytes,4,opt,name=joker_poker,json=jokerPoker,proto3,oneof"`
 }
 
+type GameEvent_PlugIn struct {
+	PlugIn *anypb.Any `protobuf:"bytes,15,opt,name=plug_in,json=plugIn,proto3,oneof"`
+}
+
 func (*GameEvent_Junipoak) isGameEvent_Game() {}
 
 func (*GameEvent_FiveCrownsJunior) isGameEvent_Game() {}
@@ -480,6 +574,8 @@ func (*GameEvent_FiveCrownsJunior) isGameEvent_Game() {}
 func (*GameEvent_FiveCrownsMelds) isGameEvent_Game() {}
 
 func (*GameEvent_JokerPoker) isGameEvent_Game() {}
+
+func (*GameEvent_PlugIn) isGameEvent_Game() {}
 
 // How a game ended by its own rules, which know nothing of forfeits.
 type GameResult struct {
@@ -496,7 +592,10 @@ type GameResult struct {
 	//	*GameResult_FiveCrownsJunior
 	//	*GameResult_FiveCrownsMelds
 	//	*GameResult_JokerPoker
-	Game          isGameResult_Game `protobuf_oneof:"game"`
+	//	*GameResult_PlugIn
+	Game isGameResult_Game `protobuf_oneof:"game"`
+	// Set in updates, with `plug_in`.
+	Description   *ResultDescription `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -595,6 +694,22 @@ func (x *GameResult) GetJokerPoker() *JokerPokerResult {
 	return nil
 }
 
+func (x *GameResult) GetPlugIn() *anypb.Any {
+	if x != nil {
+		if x, ok := x.Game.(*GameResult_PlugIn); ok {
+			return x.PlugIn
+		}
+	}
+	return nil
+}
+
+func (x *GameResult) GetDescription() *ResultDescription {
+	if x != nil {
+		return x.Description
+	}
+	return nil
+}
+
 type isGameResult_Game interface {
 	isGameResult_Game()
 }
@@ -615,6 +730,10 @@ type GameResult_JokerPoker struct {
 	JokerPoker *JokerPokerResult `protobuf:"bytes,19,opt,name=joker_poker,json=jokerPoker,proto3,oneof"`
 }
 
+type GameResult_PlugIn struct {
+	PlugIn *anypb.Any `protobuf:"bytes,31,opt,name=plug_in,json=plugIn,proto3,oneof"`
+}
+
 func (*GameResult_Junipoak) isGameResult_Game() {}
 
 func (*GameResult_FiveCrownsJunior) isGameResult_Game() {}
@@ -622,6 +741,8 @@ func (*GameResult_FiveCrownsJunior) isGameResult_Game() {}
 func (*GameResult_FiveCrownsMelds) isGameResult_Game() {}
 
 func (*GameResult_JokerPoker) isGameResult_Game() {}
+
+func (*GameResult_PlugIn) isGameResult_Game() {}
 
 // One round's scores.
 type GameResult_Round struct {
@@ -673,35 +794,42 @@ var File_cardhall_v1_game_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x16cardhall/v1/game.proto\x12\vcardhall.v1\x1a$cardhall/v1/five_crowns_junior.proto\x1a#cardhall/v1/five_crowns_melds.proto\x1a\x1dcardhall/v1/joker_poker.proto\x1a\x1acardhall/v1/junipoak.proto\"\xbd\x02\n" +
+	"\x16cardhall/v1/game.proto\x12\vcardhall.v1\x1a\x1dcardhall/v1/description.proto\x1a$cardhall/v1/five_crowns_junior.proto\x1a#cardhall/v1/five_crowns_melds.proto\x1a\x1dcardhall/v1/joker_poker.proto\x1a\x1acardhall/v1/junipoak.proto\x1a\x19google/protobuf/any.proto\"\xee\x02\n" +
 	"\vGameOptions\x12:\n" +
 	"\bjunipoak\x18\x01 \x01(\v2\x1c.cardhall.v1.JunipoakOptionsH\x00R\bjunipoak\x12T\n" +
 	"\x12five_crowns_junior\x18\x02 \x01(\v2$.cardhall.v1.FiveCrownsJuniorOptionsH\x00R\x10fiveCrownsJunior\x12Q\n" +
 	"\x11five_crowns_melds\x18\x03 \x01(\v2#.cardhall.v1.FiveCrownsMeldsOptionsH\x00R\x0ffiveCrownsMelds\x12A\n" +
 	"\vjoker_poker\x18\x04 \x01(\v2\x1e.cardhall.v1.JokerPokerOptionsH\x00R\n" +
-	"jokerPokerB\x06\n" +
-	"\x04game\"\xae\x02\n" +
+	"jokerPoker\x12/\n" +
+	"\aplug_in\x18\x0f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugInB\x06\n" +
+	"\x04game\"\x9f\x03\n" +
 	"\bGameMove\x127\n" +
 	"\bjunipoak\x18\x01 \x01(\v2\x19.cardhall.v1.JunipoakMoveH\x00R\bjunipoak\x12Q\n" +
 	"\x12five_crowns_junior\x18\x02 \x01(\v2!.cardhall.v1.FiveCrownsJuniorMoveH\x00R\x10fiveCrownsJunior\x12N\n" +
 	"\x11five_crowns_melds\x18\x03 \x01(\v2 .cardhall.v1.FiveCrownsMeldsMoveH\x00R\x0ffiveCrownsMelds\x12>\n" +
 	"\vjoker_poker\x18\x04 \x01(\v2\x1b.cardhall.v1.JokerPokerMoveH\x00R\n" +
-	"jokerPokerB\x06\n" +
-	"\x04game\"\xae\x02\n" +
+	"jokerPoker\x12/\n" +
+	"\aplug_in\x18\x0f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugIn\x12>\n" +
+	"\vdescription\x18\x0e \x01(\v2\x1c.cardhall.v1.MoveDescriptionR\vdescriptionB\x06\n" +
+	"\x04game\"\x9f\x03\n" +
 	"\bGameView\x127\n" +
 	"\bjunipoak\x18\x01 \x01(\v2\x19.cardhall.v1.JunipoakViewH\x00R\bjunipoak\x12Q\n" +
 	"\x12five_crowns_junior\x18\x02 \x01(\v2!.cardhall.v1.FiveCrownsJuniorViewH\x00R\x10fiveCrownsJunior\x12N\n" +
 	"\x11five_crowns_melds\x18\x03 \x01(\v2 .cardhall.v1.FiveCrownsMeldsViewH\x00R\x0ffiveCrownsMelds\x12>\n" +
 	"\vjoker_poker\x18\x04 \x01(\v2\x1b.cardhall.v1.JokerPokerViewH\x00R\n" +
-	"jokerPokerB\x06\n" +
-	"\x04game\"\xb3\x02\n" +
+	"jokerPoker\x12/\n" +
+	"\aplug_in\x18\x0f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugIn\x12>\n" +
+	"\vdescription\x18\x0e \x01(\v2\x1c.cardhall.v1.ViewDescriptionR\vdescriptionB\x06\n" +
+	"\x04game\"\xa5\x03\n" +
 	"\tGameEvent\x128\n" +
 	"\bjunipoak\x18\x01 \x01(\v2\x1a.cardhall.v1.JunipoakEventH\x00R\bjunipoak\x12R\n" +
 	"\x12five_crowns_junior\x18\x02 \x01(\v2\".cardhall.v1.FiveCrownsJuniorEventH\x00R\x10fiveCrownsJunior\x12O\n" +
 	"\x11five_crowns_melds\x18\x03 \x01(\v2!.cardhall.v1.FiveCrownsMeldsEventH\x00R\x0ffiveCrownsMelds\x12?\n" +
 	"\vjoker_poker\x18\x04 \x01(\v2\x1c.cardhall.v1.JokerPokerEventH\x00R\n" +
-	"jokerPokerB\x06\n" +
-	"\x04game\"\xbe\x03\n" +
+	"jokerPoker\x12/\n" +
+	"\aplug_in\x18\x0f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugIn\x12?\n" +
+	"\vdescription\x18\x0e \x01(\v2\x1d.cardhall.v1.EventDescriptionR\vdescriptionB\x06\n" +
+	"\x04game\"\xb1\x04\n" +
 	"\n" +
 	"GameResult\x12\x16\n" +
 	"\x06scores\x18\x01 \x03(\x11R\x06scores\x12\x14\n" +
@@ -711,7 +839,9 @@ const file_cardhall_v1_game_proto_rawDesc = "" +
 	"\x12five_crowns_junior\x18\x11 \x01(\v2#.cardhall.v1.FiveCrownsJuniorResultH\x00R\x10fiveCrownsJunior\x12P\n" +
 	"\x11five_crowns_melds\x18\x12 \x01(\v2\".cardhall.v1.FiveCrownsMeldsResultH\x00R\x0ffiveCrownsMelds\x12@\n" +
 	"\vjoker_poker\x18\x13 \x01(\v2\x1d.cardhall.v1.JokerPokerResultH\x00R\n" +
-	"jokerPoker\x1a\x1f\n" +
+	"jokerPoker\x12/\n" +
+	"\aplug_in\x18\x1f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugIn\x12@\n" +
+	"\vdescription\x18\x04 \x01(\v2\x1e.cardhall.v1.ResultDescriptionR\vdescription\x1a\x1f\n" +
 	"\x05Round\x12\x16\n" +
 	"\x06scores\x18\x01 \x03(\x11R\x06scoresB\x06\n" +
 	"\x04gameB\x8f\x01\n" +
@@ -741,50 +871,64 @@ var file_cardhall_v1_game_proto_goTypes = []any{
 	(*FiveCrownsJuniorOptions)(nil), // 7: cardhall.v1.FiveCrownsJuniorOptions
 	(*FiveCrownsMeldsOptions)(nil),  // 8: cardhall.v1.FiveCrownsMeldsOptions
 	(*JokerPokerOptions)(nil),       // 9: cardhall.v1.JokerPokerOptions
-	(*JunipoakMove)(nil),            // 10: cardhall.v1.JunipoakMove
-	(*FiveCrownsJuniorMove)(nil),    // 11: cardhall.v1.FiveCrownsJuniorMove
-	(*FiveCrownsMeldsMove)(nil),     // 12: cardhall.v1.FiveCrownsMeldsMove
-	(*JokerPokerMove)(nil),          // 13: cardhall.v1.JokerPokerMove
-	(*JunipoakView)(nil),            // 14: cardhall.v1.JunipoakView
-	(*FiveCrownsJuniorView)(nil),    // 15: cardhall.v1.FiveCrownsJuniorView
-	(*FiveCrownsMeldsView)(nil),     // 16: cardhall.v1.FiveCrownsMeldsView
-	(*JokerPokerView)(nil),          // 17: cardhall.v1.JokerPokerView
-	(*JunipoakEvent)(nil),           // 18: cardhall.v1.JunipoakEvent
-	(*FiveCrownsJuniorEvent)(nil),   // 19: cardhall.v1.FiveCrownsJuniorEvent
-	(*FiveCrownsMeldsEvent)(nil),    // 20: cardhall.v1.FiveCrownsMeldsEvent
-	(*JokerPokerEvent)(nil),         // 21: cardhall.v1.JokerPokerEvent
-	(*JunipoakResult)(nil),          // 22: cardhall.v1.JunipoakResult
-	(*FiveCrownsJuniorResult)(nil),  // 23: cardhall.v1.FiveCrownsJuniorResult
-	(*FiveCrownsMeldsResult)(nil),   // 24: cardhall.v1.FiveCrownsMeldsResult
-	(*JokerPokerResult)(nil),        // 25: cardhall.v1.JokerPokerResult
+	(*anypb.Any)(nil),               // 10: google.protobuf.Any
+	(*JunipoakMove)(nil),            // 11: cardhall.v1.JunipoakMove
+	(*FiveCrownsJuniorMove)(nil),    // 12: cardhall.v1.FiveCrownsJuniorMove
+	(*FiveCrownsMeldsMove)(nil),     // 13: cardhall.v1.FiveCrownsMeldsMove
+	(*JokerPokerMove)(nil),          // 14: cardhall.v1.JokerPokerMove
+	(*MoveDescription)(nil),         // 15: cardhall.v1.MoveDescription
+	(*JunipoakView)(nil),            // 16: cardhall.v1.JunipoakView
+	(*FiveCrownsJuniorView)(nil),    // 17: cardhall.v1.FiveCrownsJuniorView
+	(*FiveCrownsMeldsView)(nil),     // 18: cardhall.v1.FiveCrownsMeldsView
+	(*JokerPokerView)(nil),          // 19: cardhall.v1.JokerPokerView
+	(*ViewDescription)(nil),         // 20: cardhall.v1.ViewDescription
+	(*JunipoakEvent)(nil),           // 21: cardhall.v1.JunipoakEvent
+	(*FiveCrownsJuniorEvent)(nil),   // 22: cardhall.v1.FiveCrownsJuniorEvent
+	(*FiveCrownsMeldsEvent)(nil),    // 23: cardhall.v1.FiveCrownsMeldsEvent
+	(*JokerPokerEvent)(nil),         // 24: cardhall.v1.JokerPokerEvent
+	(*EventDescription)(nil),        // 25: cardhall.v1.EventDescription
+	(*JunipoakResult)(nil),          // 26: cardhall.v1.JunipoakResult
+	(*FiveCrownsJuniorResult)(nil),  // 27: cardhall.v1.FiveCrownsJuniorResult
+	(*FiveCrownsMeldsResult)(nil),   // 28: cardhall.v1.FiveCrownsMeldsResult
+	(*JokerPokerResult)(nil),        // 29: cardhall.v1.JokerPokerResult
+	(*ResultDescription)(nil),       // 30: cardhall.v1.ResultDescription
 }
 var file_cardhall_v1_game_proto_depIdxs = []int32{
 	6,  // 0: cardhall.v1.GameOptions.junipoak:type_name -> cardhall.v1.JunipoakOptions
 	7,  // 1: cardhall.v1.GameOptions.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorOptions
 	8,  // 2: cardhall.v1.GameOptions.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsOptions
 	9,  // 3: cardhall.v1.GameOptions.joker_poker:type_name -> cardhall.v1.JokerPokerOptions
-	10, // 4: cardhall.v1.GameMove.junipoak:type_name -> cardhall.v1.JunipoakMove
-	11, // 5: cardhall.v1.GameMove.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorMove
-	12, // 6: cardhall.v1.GameMove.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsMove
-	13, // 7: cardhall.v1.GameMove.joker_poker:type_name -> cardhall.v1.JokerPokerMove
-	14, // 8: cardhall.v1.GameView.junipoak:type_name -> cardhall.v1.JunipoakView
-	15, // 9: cardhall.v1.GameView.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorView
-	16, // 10: cardhall.v1.GameView.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsView
-	17, // 11: cardhall.v1.GameView.joker_poker:type_name -> cardhall.v1.JokerPokerView
-	18, // 12: cardhall.v1.GameEvent.junipoak:type_name -> cardhall.v1.JunipoakEvent
-	19, // 13: cardhall.v1.GameEvent.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorEvent
-	20, // 14: cardhall.v1.GameEvent.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsEvent
-	21, // 15: cardhall.v1.GameEvent.joker_poker:type_name -> cardhall.v1.JokerPokerEvent
-	5,  // 16: cardhall.v1.GameResult.rounds:type_name -> cardhall.v1.GameResult.Round
-	22, // 17: cardhall.v1.GameResult.junipoak:type_name -> cardhall.v1.JunipoakResult
-	23, // 18: cardhall.v1.GameResult.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorResult
-	24, // 19: cardhall.v1.GameResult.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsResult
-	25, // 20: cardhall.v1.GameResult.joker_poker:type_name -> cardhall.v1.JokerPokerResult
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	10, // 4: cardhall.v1.GameOptions.plug_in:type_name -> google.protobuf.Any
+	11, // 5: cardhall.v1.GameMove.junipoak:type_name -> cardhall.v1.JunipoakMove
+	12, // 6: cardhall.v1.GameMove.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorMove
+	13, // 7: cardhall.v1.GameMove.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsMove
+	14, // 8: cardhall.v1.GameMove.joker_poker:type_name -> cardhall.v1.JokerPokerMove
+	10, // 9: cardhall.v1.GameMove.plug_in:type_name -> google.protobuf.Any
+	15, // 10: cardhall.v1.GameMove.description:type_name -> cardhall.v1.MoveDescription
+	16, // 11: cardhall.v1.GameView.junipoak:type_name -> cardhall.v1.JunipoakView
+	17, // 12: cardhall.v1.GameView.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorView
+	18, // 13: cardhall.v1.GameView.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsView
+	19, // 14: cardhall.v1.GameView.joker_poker:type_name -> cardhall.v1.JokerPokerView
+	10, // 15: cardhall.v1.GameView.plug_in:type_name -> google.protobuf.Any
+	20, // 16: cardhall.v1.GameView.description:type_name -> cardhall.v1.ViewDescription
+	21, // 17: cardhall.v1.GameEvent.junipoak:type_name -> cardhall.v1.JunipoakEvent
+	22, // 18: cardhall.v1.GameEvent.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorEvent
+	23, // 19: cardhall.v1.GameEvent.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsEvent
+	24, // 20: cardhall.v1.GameEvent.joker_poker:type_name -> cardhall.v1.JokerPokerEvent
+	10, // 21: cardhall.v1.GameEvent.plug_in:type_name -> google.protobuf.Any
+	25, // 22: cardhall.v1.GameEvent.description:type_name -> cardhall.v1.EventDescription
+	5,  // 23: cardhall.v1.GameResult.rounds:type_name -> cardhall.v1.GameResult.Round
+	26, // 24: cardhall.v1.GameResult.junipoak:type_name -> cardhall.v1.JunipoakResult
+	27, // 25: cardhall.v1.GameResult.five_crowns_junior:type_name -> cardhall.v1.FiveCrownsJuniorResult
+	28, // 26: cardhall.v1.GameResult.five_crowns_melds:type_name -> cardhall.v1.FiveCrownsMeldsResult
+	29, // 27: cardhall.v1.GameResult.joker_poker:type_name -> cardhall.v1.JokerPokerResult
+	10, // 28: cardhall.v1.GameResult.plug_in:type_name -> google.protobuf.Any
+	30, // 29: cardhall.v1.GameResult.description:type_name -> cardhall.v1.ResultDescription
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_game_proto_init() }
@@ -792,6 +936,7 @@ func file_cardhall_v1_game_proto_init() {
 	if File_cardhall_v1_game_proto != nil {
 		return
 	}
+	file_cardhall_v1_description_proto_init()
 	file_cardhall_v1_five_crowns_junior_proto_init()
 	file_cardhall_v1_five_crowns_melds_proto_init()
 	file_cardhall_v1_joker_poker_proto_init()
@@ -801,30 +946,35 @@ func file_cardhall_v1_game_proto_init() {
 		(*GameOptions_FiveCrownsJunior)(nil),
 		(*GameOptions_FiveCrownsMelds)(nil),
 		(*GameOptions_JokerPoker)(nil),
+		(*GameOptions_PlugIn)(nil),
 	}
 	file_cardhall_v1_game_proto_msgTypes[1].OneofWrappers = []any{
 		(*GameMove_Junipoak)(nil),
 		(*GameMove_FiveCrownsJunior)(nil),
 		(*GameMove_FiveCrownsMelds)(nil),
 		(*GameMove_JokerPoker)(nil),
+		(*GameMove_PlugIn)(nil),
 	}
 	file_cardhall_v1_game_proto_msgTypes[2].OneofWrappers = []any{
 		(*GameView_Junipoak)(nil),
 		(*GameView_FiveCrownsJunior)(nil),
 		(*GameView_FiveCrownsMelds)(nil),
 		(*GameView_JokerPoker)(nil),
+		(*GameView_PlugIn)(nil),
 	}
 	file_cardhall_v1_game_proto_msgTypes[3].OneofWrappers = []any{
 		(*GameEvent_Junipoak)(nil),
 		(*GameEvent_FiveCrownsJunior)(nil),
 		(*GameEvent_FiveCrownsMelds)(nil),
 		(*GameEvent_JokerPoker)(nil),
+		(*GameEvent_PlugIn)(nil),
 	}
 	file_cardhall_v1_game_proto_msgTypes[4].OneofWrappers = []any{
 		(*GameResult_Junipoak)(nil),
 		(*GameResult_FiveCrownsJunior)(nil),
 		(*GameResult_FiveCrownsMelds)(nil),
 		(*GameResult_JokerPoker)(nil),
+		(*GameResult_PlugIn)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -21,6 +21,124 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// An update, and the terms of its match. The request may be up to 256 KiB.
+type DescribeUpdateRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	// Unset for the newest.
+	RulesVersion *uint32 `protobuf:"varint,2,opt,name=rules_version,json=rulesVersion,proto3,oneof" json:"rules_version,omitempty"`
+	// Unset for the defaults.
+	Options *GameOptions `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	// Its events are told as what just happened, so give it all those since the seat's last turn.
+	Update        *Update `protobuf:"bytes,4,opt,name=update,proto3" json:"update,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeUpdateRequest) Reset() {
+	*x = DescribeUpdateRequest{}
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeUpdateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeUpdateRequest) ProtoMessage() {}
+
+func (x *DescribeUpdateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeUpdateRequest.ProtoReflect.Descriptor instead.
+func (*DescribeUpdateRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *DescribeUpdateRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *DescribeUpdateRequest) GetRulesVersion() uint32 {
+	if x != nil && x.RulesVersion != nil {
+		return *x.RulesVersion
+	}
+	return 0
+}
+
+func (x *DescribeUpdateRequest) GetOptions() *GameOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *DescribeUpdateRequest) GetUpdate() *Update {
+	if x != nil {
+		return x.Update
+	}
+	return nil
+}
+
+// The update in words.
+type DescribeUpdateResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In English. Each legal move is numbered by its index.
+	Text          string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeUpdateResponse) Reset() {
+	*x = DescribeUpdateResponse{}
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeUpdateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeUpdateResponse) ProtoMessage() {}
+
+func (x *DescribeUpdateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeUpdateResponse.ProtoReflect.Descriptor instead.
+func (*DescribeUpdateResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *DescribeUpdateResponse) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // Asks for the games.
 type ListGamesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -30,7 +148,7 @@ type ListGamesRequest struct {
 
 func (x *ListGamesRequest) Reset() {
 	*x = ListGamesRequest{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[0]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -42,7 +160,7 @@ func (x *ListGamesRequest) String() string {
 func (*ListGamesRequest) ProtoMessage() {}
 
 func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[0]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -55,14 +173,14 @@ func (x *ListGamesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesRequest.ProtoReflect.Descriptor instead.
 func (*ListGamesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{0}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{2}
 }
 
 // The games.
 type ListGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Games []*Game                `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
-	// Names of the built-in bots, each of which plays every game.
+	// Names of the built-in bots. Game.bots says which of them play a game.
 	Bots          []string `protobuf:"bytes,2,rep,name=bots,proto3" json:"bots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -70,7 +188,7 @@ type ListGamesResponse struct {
 
 func (x *ListGamesResponse) Reset() {
 	*x = ListGamesResponse{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[1]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -82,7 +200,7 @@ func (x *ListGamesResponse) String() string {
 func (*ListGamesResponse) ProtoMessage() {}
 
 func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[1]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -95,7 +213,7 @@ func (x *ListGamesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListGamesResponse.ProtoReflect.Descriptor instead.
 func (*ListGamesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{1}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ListGamesResponse) GetGames() []*Game {
@@ -123,15 +241,26 @@ type Game struct {
 	MinSeats uint32 `protobuf:"varint,4,opt,name=min_seats,json=minSeats,proto3" json:"min_seats,omitempty"`
 	MaxSeats uint32 `protobuf:"varint,5,opt,name=max_seats,json=maxSeats,proto3" json:"max_seats,omitempty"`
 	// The rules version that new matches get.
-	RulesVersion  uint32    `protobuf:"varint,6,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
-	Options       []*Option `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	RulesVersion uint32    `protobuf:"varint,6,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
+	Options      []*Option `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	// For a plug-in game, a serialized google.protobuf.FileDescriptorSet with the messages of every
+	// version of its rules, and what they import. Reflection serves the same files.
+	Schema []byte `protobuf:"bytes,8,opt,name=schema,proto3" json:"schema,omitempty"`
+	// With partnerships, how many: seat N is in team N mod this. Partners share a rank.
+	TeamCount uint32 `protobuf:"varint,9,opt,name=team_count,json=teamCount,proto3" json:"team_count,omitempty"`
+	// The built-in bots that can play it.
+	Bots []string `protobuf:"bytes,10,rep,name=bots,proto3" json:"bots,omitempty"`
+	// How to play, in a few short paragraphs. It may be empty.
+	Rules string `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
+	// For a plug-in game, each different card once.
+	Cards         []*CardFace `protobuf:"bytes,12,rep,name=cards,proto3" json:"cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Game) Reset() {
 	*x = Game{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[2]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -143,7 +272,7 @@ func (x *Game) String() string {
 func (*Game) ProtoMessage() {}
 
 func (x *Game) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[2]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -156,7 +285,7 @@ func (x *Game) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Game.ProtoReflect.Descriptor instead.
 func (*Game) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{2}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Game) GetId() string {
@@ -208,6 +337,41 @@ func (x *Game) GetOptions() []*Option {
 	return nil
 }
 
+func (x *Game) GetSchema() []byte {
+	if x != nil {
+		return x.Schema
+	}
+	return nil
+}
+
+func (x *Game) GetTeamCount() uint32 {
+	if x != nil {
+		return x.TeamCount
+	}
+	return 0
+}
+
+func (x *Game) GetBots() []string {
+	if x != nil {
+		return x.Bots
+	}
+	return nil
+}
+
+func (x *Game) GetRules() string {
+	if x != nil {
+		return x.Rules
+	}
+	return ""
+}
+
+func (x *Game) GetCards() []*CardFace {
+	if x != nil {
+		return x.Cards
+	}
+	return nil
+}
+
 // One field of a game's options message, described so that a form can be drawn for it.
 type Option struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -218,6 +382,8 @@ type Option struct {
 	//
 	//	*Option_Flag_
 	//	*Option_Number_
+	//	*Option_Choice_
+	//	*Option_Text_
 	Kind          isOption_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -225,7 +391,7 @@ type Option struct {
 
 func (x *Option) Reset() {
 	*x = Option{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -237,7 +403,7 @@ func (x *Option) String() string {
 func (*Option) ProtoMessage() {}
 
 func (x *Option) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -250,7 +416,7 @@ func (x *Option) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option.ProtoReflect.Descriptor instead.
 func (*Option) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{3}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Option) GetName() string {
@@ -292,6 +458,24 @@ func (x *Option) GetNumber() *Option_Number {
 	return nil
 }
 
+func (x *Option) GetChoice() *Option_Choice {
+	if x != nil {
+		if x, ok := x.Kind.(*Option_Choice_); ok {
+			return x.Choice
+		}
+	}
+	return nil
+}
+
+func (x *Option) GetText() *Option_Text {
+	if x != nil {
+		if x, ok := x.Kind.(*Option_Text_); ok {
+			return x.Text
+		}
+	}
+	return nil
+}
+
 type isOption_Kind interface {
 	isOption_Kind()
 }
@@ -304,9 +488,21 @@ type Option_Number_ struct {
 	Number *Option_Number `protobuf:"bytes,4,opt,name=number,proto3,oneof"`
 }
 
+type Option_Choice_ struct {
+	Choice *Option_Choice `protobuf:"bytes,5,opt,name=choice,proto3,oneof"`
+}
+
+type Option_Text_ struct {
+	Text *Option_Text `protobuf:"bytes,6,opt,name=text,proto3,oneof"`
+}
+
 func (*Option_Flag_) isOption_Kind() {}
 
 func (*Option_Number_) isOption_Kind() {}
+
+func (*Option_Choice_) isOption_Kind() {}
+
+func (*Option_Text_) isOption_Kind() {}
 
 // An option that is on or off.
 type Option_Flag struct {
@@ -318,7 +514,7 @@ type Option_Flag struct {
 
 func (x *Option_Flag) Reset() {
 	*x = Option_Flag{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +526,7 @@ func (x *Option_Flag) String() string {
 func (*Option_Flag) ProtoMessage() {}
 
 func (x *Option_Flag) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -343,7 +539,7 @@ func (x *Option_Flag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option_Flag.ProtoReflect.Descriptor instead.
 func (*Option_Flag) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{3, 0}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{5, 0}
 }
 
 func (x *Option_Flag) GetDefaultValue() bool {
@@ -365,7 +561,7 @@ type Option_Number struct {
 
 func (x *Option_Number) Reset() {
 	*x = Option_Number{}
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -377,7 +573,7 @@ func (x *Option_Number) String() string {
 func (*Option_Number) ProtoMessage() {}
 
 func (x *Option_Number) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_game_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -390,7 +586,7 @@ func (x *Option_Number) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option_Number.ProtoReflect.Descriptor instead.
 func (*Option_Number) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{3, 1}
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{5, 1}
 }
 
 func (x *Option_Number) GetDefaultValue() int32 {
@@ -414,15 +610,130 @@ func (x *Option_Number) GetMax() int32 {
 	return 0
 }
 
+// An option that is one of several words.
+type Option_Choice struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	DefaultValue  string                 `protobuf:"bytes,1,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
+	Values        []string               `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Option_Choice) Reset() {
+	*x = Option_Choice{}
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Option_Choice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Option_Choice) ProtoMessage() {}
+
+func (x *Option_Choice) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Option_Choice.ProtoReflect.Descriptor instead.
+func (*Option_Choice) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{5, 2}
+}
+
+func (x *Option_Choice) GetDefaultValue() string {
+	if x != nil {
+		return x.DefaultValue
+	}
+	return ""
+}
+
+func (x *Option_Choice) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+// An option that is any printable text.
+type Option_Text struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	DefaultValue string                 `protobuf:"bytes,1,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
+	// In characters.
+	MaxLength     uint32 `protobuf:"varint,2,opt,name=max_length,json=maxLength,proto3" json:"max_length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Option_Text) Reset() {
+	*x = Option_Text{}
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Option_Text) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Option_Text) ProtoMessage() {}
+
+func (x *Option_Text) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_game_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Option_Text.ProtoReflect.Descriptor instead.
+func (*Option_Text) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_game_service_proto_rawDescGZIP(), []int{5, 3}
+}
+
+func (x *Option_Text) GetDefaultValue() string {
+	if x != nil {
+		return x.DefaultValue
+	}
+	return ""
+}
+
+func (x *Option_Text) GetMaxLength() uint32 {
+	if x != nil {
+		return x.MaxLength
+	}
+	return 0
+}
+
 var File_cardhall_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ecardhall/v1/game_service.proto\x12\vcardhall.v1\"\x12\n" +
+	"\x1ecardhall/v1/game_service.proto\x12\vcardhall.v1\x1a\x1dcardhall/v1/description.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\"\xcd\x01\n" +
+	"\x15DescribeUpdateRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12(\n" +
+	"\rrules_version\x18\x02 \x01(\rH\x00R\frulesVersion\x88\x01\x01\x122\n" +
+	"\aoptions\x18\x03 \x01(\v2\x18.cardhall.v1.GameOptionsR\aoptions\x12+\n" +
+	"\x06update\x18\x04 \x01(\v2\x13.cardhall.v1.UpdateR\x06updateB\x10\n" +
+	"\x0e_rules_version\",\n" +
+	"\x16DescribeUpdateResponse\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x12\n" +
 	"\x10ListGamesRequest\"P\n" +
 	"\x11ListGamesResponse\x12'\n" +
 	"\x05games\x18\x01 \x03(\v2\x11.cardhall.v1.GameR\x05games\x12\x12\n" +
-	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xd4\x01\n" +
+	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xe2\x02\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -430,12 +741,21 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\tmin_seats\x18\x04 \x01(\rR\bminSeats\x12\x1b\n" +
 	"\tmax_seats\x18\x05 \x01(\rR\bmaxSeats\x12#\n" +
 	"\rrules_version\x18\x06 \x01(\rR\frulesVersion\x12-\n" +
-	"\aoptions\x18\a \x03(\v2\x13.cardhall.v1.OptionR\aoptions\"\xf5\x02\n" +
+	"\aoptions\x18\a \x03(\v2\x13.cardhall.v1.OptionR\aoptions\x12\x16\n" +
+	"\x06schema\x18\b \x01(\fR\x06schema\x12\x1d\n" +
+	"\n" +
+	"team_count\x18\t \x01(\rR\tteamCount\x12\x12\n" +
+	"\x04bots\x18\n" +
+	" \x03(\tR\x04bots\x12\x14\n" +
+	"\x05rules\x18\v \x01(\tR\x05rules\x12+\n" +
+	"\x05cards\x18\f \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\"\xee\x04\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +
 	"\x04flag\x18\x03 \x01(\v2\x18.cardhall.v1.Option.FlagH\x00R\x04flag\x124\n" +
-	"\x06number\x18\x04 \x01(\v2\x1a.cardhall.v1.Option.NumberH\x00R\x06number\x1aB\n" +
+	"\x06number\x18\x04 \x01(\v2\x1a.cardhall.v1.Option.NumberH\x00R\x06number\x124\n" +
+	"\x06choice\x18\x05 \x01(\v2\x1a.cardhall.v1.Option.ChoiceH\x00R\x06choice\x12.\n" +
+	"\x04text\x18\x06 \x01(\v2\x18.cardhall.v1.Option.TextH\x00R\x04text\x1aB\n" +
 	"\x04Flag\x12(\n" +
 	"\rdefault_value\x18\x01 \x01(\bH\x00R\fdefaultValue\x88\x01\x01B\x10\n" +
 	"\x0e_default_value\x1a\x82\x01\n" +
@@ -445,10 +765,18 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x03max\x18\x03 \x01(\x05H\x02R\x03max\x88\x01\x01B\x10\n" +
 	"\x0e_default_valueB\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_maxB\x06\n" +
-	"\x04kind2^\n" +
+	"\x04_max\x1aE\n" +
+	"\x06Choice\x12#\n" +
+	"\rdefault_value\x18\x01 \x01(\tR\fdefaultValue\x12\x16\n" +
+	"\x06values\x18\x02 \x03(\tR\x06values\x1aJ\n" +
+	"\x04Text\x12#\n" +
+	"\rdefault_value\x18\x01 \x01(\tR\fdefaultValue\x12\x1d\n" +
+	"\n" +
+	"max_length\x18\x02 \x01(\rR\tmaxLengthB\x06\n" +
+	"\x04kind2\xb9\x01\n" +
 	"\vGameService\x12O\n" +
-	"\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\"\x03\x90\x02\x01B\x96\x01\n" +
+	"\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\"\x03\x90\x02\x01\x12Y\n" +
+	"\x0eDescribeUpdate\x12\".cardhall.v1.DescribeUpdateRequest\x1a#.cardhall.v1.DescribeUpdateResponseB\x96\x01\n" +
 	"\x0fcom.cardhall.v1B\x10GameServiceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
 var (
@@ -463,27 +791,41 @@ func file_cardhall_v1_game_service_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_game_service_proto_rawDescData
 }
 
-var file_cardhall_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_cardhall_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_cardhall_v1_game_service_proto_goTypes = []any{
-	(*ListGamesRequest)(nil),  // 0: cardhall.v1.ListGamesRequest
-	(*ListGamesResponse)(nil), // 1: cardhall.v1.ListGamesResponse
-	(*Game)(nil),              // 2: cardhall.v1.Game
-	(*Option)(nil),            // 3: cardhall.v1.Option
-	(*Option_Flag)(nil),       // 4: cardhall.v1.Option.Flag
-	(*Option_Number)(nil),     // 5: cardhall.v1.Option.Number
+	(*DescribeUpdateRequest)(nil),  // 0: cardhall.v1.DescribeUpdateRequest
+	(*DescribeUpdateResponse)(nil), // 1: cardhall.v1.DescribeUpdateResponse
+	(*ListGamesRequest)(nil),       // 2: cardhall.v1.ListGamesRequest
+	(*ListGamesResponse)(nil),      // 3: cardhall.v1.ListGamesResponse
+	(*Game)(nil),                   // 4: cardhall.v1.Game
+	(*Option)(nil),                 // 5: cardhall.v1.Option
+	(*Option_Flag)(nil),            // 6: cardhall.v1.Option.Flag
+	(*Option_Number)(nil),          // 7: cardhall.v1.Option.Number
+	(*Option_Choice)(nil),          // 8: cardhall.v1.Option.Choice
+	(*Option_Text)(nil),            // 9: cardhall.v1.Option.Text
+	(*GameOptions)(nil),            // 10: cardhall.v1.GameOptions
+	(*Update)(nil),                 // 11: cardhall.v1.Update
+	(*CardFace)(nil),               // 12: cardhall.v1.CardFace
 }
 var file_cardhall_v1_game_service_proto_depIdxs = []int32{
-	2, // 0: cardhall.v1.ListGamesResponse.games:type_name -> cardhall.v1.Game
-	3, // 1: cardhall.v1.Game.options:type_name -> cardhall.v1.Option
-	4, // 2: cardhall.v1.Option.flag:type_name -> cardhall.v1.Option.Flag
-	5, // 3: cardhall.v1.Option.number:type_name -> cardhall.v1.Option.Number
-	0, // 4: cardhall.v1.GameService.ListGames:input_type -> cardhall.v1.ListGamesRequest
-	1, // 5: cardhall.v1.GameService.ListGames:output_type -> cardhall.v1.ListGamesResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	10, // 0: cardhall.v1.DescribeUpdateRequest.options:type_name -> cardhall.v1.GameOptions
+	11, // 1: cardhall.v1.DescribeUpdateRequest.update:type_name -> cardhall.v1.Update
+	4,  // 2: cardhall.v1.ListGamesResponse.games:type_name -> cardhall.v1.Game
+	5,  // 3: cardhall.v1.Game.options:type_name -> cardhall.v1.Option
+	12, // 4: cardhall.v1.Game.cards:type_name -> cardhall.v1.CardFace
+	6,  // 5: cardhall.v1.Option.flag:type_name -> cardhall.v1.Option.Flag
+	7,  // 6: cardhall.v1.Option.number:type_name -> cardhall.v1.Option.Number
+	8,  // 7: cardhall.v1.Option.choice:type_name -> cardhall.v1.Option.Choice
+	9,  // 8: cardhall.v1.Option.text:type_name -> cardhall.v1.Option.Text
+	2,  // 9: cardhall.v1.GameService.ListGames:input_type -> cardhall.v1.ListGamesRequest
+	0,  // 10: cardhall.v1.GameService.DescribeUpdate:input_type -> cardhall.v1.DescribeUpdateRequest
+	3,  // 11: cardhall.v1.GameService.ListGames:output_type -> cardhall.v1.ListGamesResponse
+	1,  // 12: cardhall.v1.GameService.DescribeUpdate:output_type -> cardhall.v1.DescribeUpdateResponse
+	11, // [11:13] is the sub-list for method output_type
+	9,  // [9:11] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_game_service_proto_init() }
@@ -491,19 +833,25 @@ func file_cardhall_v1_game_service_proto_init() {
 	if File_cardhall_v1_game_service_proto != nil {
 		return
 	}
-	file_cardhall_v1_game_service_proto_msgTypes[3].OneofWrappers = []any{
+	file_cardhall_v1_description_proto_init()
+	file_cardhall_v1_game_proto_init()
+	file_cardhall_v1_match_proto_init()
+	file_cardhall_v1_game_service_proto_msgTypes[0].OneofWrappers = []any{}
+	file_cardhall_v1_game_service_proto_msgTypes[5].OneofWrappers = []any{
 		(*Option_Flag_)(nil),
 		(*Option_Number_)(nil),
+		(*Option_Choice_)(nil),
+		(*Option_Text_)(nil),
 	}
-	file_cardhall_v1_game_service_proto_msgTypes[4].OneofWrappers = []any{}
-	file_cardhall_v1_game_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_cardhall_v1_game_service_proto_msgTypes[6].OneofWrappers = []any{}
+	file_cardhall_v1_game_service_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_game_service_proto_rawDesc), len(file_cardhall_v1_game_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,17 +19,22 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	GameService_ListGames_FullMethodName = "/cardhall.v1.GameService/ListGames"
+	GameService_ListGames_FullMethodName      = "/cardhall.v1.GameService/ListGames"
+	GameService_DescribeUpdate_FullMethodName = "/cardhall.v1.GameService/DescribeUpdate"
 )
 
 // GameServiceClient is the client API for GameService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// What this server can play. It needs no credentials.
+// What this server can play.
 type GameServiceClient interface {
-	// Lists every game with its options, and the built-in bots.
+	// Lists every game with its options, and the built-in bots. It needs no credentials.
 	ListGames(ctx context.Context, in *ListGamesRequest, opts ...grpc.CallOption) (*ListGamesResponse, error)
+	// Puts an update into plain text that stands by itself, such as a language model needs: short
+	// rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+	// It reads no match. It takes any token or API key, or none where anybody may read matches.
+	DescribeUpdate(ctx context.Context, in *DescribeUpdateRequest, opts ...grpc.CallOption) (*DescribeUpdateResponse, error)
 }
 
 type gameServiceClient struct {
@@ -50,14 +55,28 @@ func (c *gameServiceClient) ListGames(ctx context.Context, in *ListGamesRequest,
 	return out, nil
 }
 
+func (c *gameServiceClient) DescribeUpdate(ctx context.Context, in *DescribeUpdateRequest, opts ...grpc.CallOption) (*DescribeUpdateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeUpdateResponse)
+	err := c.cc.Invoke(ctx, GameService_DescribeUpdate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // GameServiceServer is the server API for GameService service.
 // All implementations must embed UnimplementedGameServiceServer
 // for forward compatibility.
 //
-// What this server can play. It needs no credentials.
+// What this server can play.
 type GameServiceServer interface {
-	// Lists every game with its options, and the built-in bots.
+	// Lists every game with its options, and the built-in bots. It needs no credentials.
 	ListGames(context.Context, *ListGamesRequest) (*ListGamesResponse, error)
+	// Puts an update into plain text that stands by itself, such as a language model needs: short
+	// rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+	// It reads no match. It takes any token or API key, or none where anybody may read matches.
+	DescribeUpdate(context.Context, *DescribeUpdateRequest) (*DescribeUpdateResponse, error)
 	mustEmbedUnimplementedGameServiceServer()
 }
 
@@ -70,6 +89,9 @@ type UnimplementedGameServiceServer struct{}
 
 func (UnimplementedGameServiceServer) ListGames(context.Context, *ListGamesRequest) (*ListGamesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListGames not implemented")
+}
+func (UnimplementedGameServiceServer) DescribeUpdate(context.Context, *DescribeUpdateRequest) (*DescribeUpdateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DescribeUpdate not implemented")
 }
 func (UnimplementedGameServiceServer) mustEmbedUnimplementedGameServiceServer() {}
 func (UnimplementedGameServiceServer) testEmbeddedByValue()                     {}
@@ -110,6 +132,24 @@ func _GameService_ListGames_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GameService_DescribeUpdate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeUpdateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).DescribeUpdate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_DescribeUpdate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).DescribeUpdate(ctx, req.(*DescribeUpdateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // GameService_ServiceDesc is the grpc.ServiceDesc for GameService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +160,10 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListGames",
 			Handler:    _GameService_ListGames_Handler,
+		},
+		{
+			MethodName: "DescribeUpdate",
+			Handler:    _GameService_DescribeUpdate_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -22,10 +22,10 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// The whole record of a match, or a stretch of it.
+// The whole record of a match, or a chunk of it.
 type Log struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `header` and `notes` are set only in the stretch that begins a match.
+	// `header` and `notes` are set only in the chunk that begins a match.
 	Header        *LogHeader  `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	Notes         *LogNotes   `protobuf:"bytes,2,opt,name=notes,proto3" json:"notes,omitempty"`
 	Entries       []*LogEntry `protobuf:"bytes,3,rep,name=entries,proto3" json:"entries,omitempty"`
@@ -148,7 +148,7 @@ func (x *LogLine) GetEntry() *LogEntry {
 // Everything that was fixed when a match was created.
 type LogHeader struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// 1.
+	// 1, or 2 for a match that uses anything that format 1 lacks, such as table rules.
 	FormatVersion uint32 `protobuf:"varint,1,opt,name=format_version,json=formatVersion,proto3" json:"format_version,omitempty"`
 	MatchId       string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	GameId        string `protobuf:"bytes,3,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -156,12 +156,14 @@ type LogHeader struct {
 	RulesVersion uint32 `protobuf:"varint,4,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
 	SeatCount    uint32 `protobuf:"varint,5,opt,name=seat_count,json=seatCount,proto3" json:"seat_count,omitempty"`
 	// Every option is set.
-	Options       *GameOptions           `protobuf:"bytes,6,opt,name=options,proto3" json:"options,omitempty"`
-	Timing        *Timing                `protobuf:"bytes,7,opt,name=timing,proto3" json:"timing,omitempty"`
-	Private       bool                   `protobuf:"varint,8,opt,name=private,proto3" json:"private,omitempty"`
-	Origin        *Origin                `protobuf:"bytes,9,opt,name=origin,proto3" json:"origin,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	Secret        *Secret                `protobuf:"bytes,11,opt,name=secret,proto3" json:"secret,omitempty"`
+	Options    *GameOptions           `protobuf:"bytes,6,opt,name=options,proto3" json:"options,omitempty"`
+	Timing     *Timing                `protobuf:"bytes,7,opt,name=timing,proto3" json:"timing,omitempty"`
+	Private    bool                   `protobuf:"varint,8,opt,name=private,proto3" json:"private,omitempty"`
+	Origin     *Origin                `protobuf:"bytes,9,opt,name=origin,proto3" json:"origin,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	Secret     *Secret                `protobuf:"bytes,11,opt,name=secret,proto3" json:"secret,omitempty"`
+	// Unset if the match has none.
+	TableRules    *TableRules `protobuf:"bytes,12,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -273,6 +275,13 @@ func (x *LogHeader) GetSecret() *Secret {
 	return nil
 }
 
+func (x *LogHeader) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
+}
+
 // The source of a match's chance.
 type Secret struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -335,7 +344,9 @@ type LogNotes struct {
 	// Exported only to the match's owner or an admin.
 	Labels map[string]string `protobuf:"bytes,2,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The exporting server had this match from a file.
-	Imported      bool `protobuf:"varint,3,opt,name=imported,proto3" json:"imported,omitempty"`
+	Imported bool `protobuf:"varint,3,opt,name=imported,proto3" json:"imported,omitempty"`
+	// Exported only on request, and only while the server has the tournament.
+	Tournament    *LogNotes_Tournament `protobuf:"bytes,4,opt,name=tournament,proto3" json:"tournament,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -389,6 +400,13 @@ func (x *LogNotes) GetImported() bool {
 		return x.Imported
 	}
 	return false
+}
+
+func (x *LogNotes) GetTournament() *LogNotes_Tournament {
+	if x != nil {
+		return x.Tournament
+	}
+	return nil
 }
 
 // One change to a match. Watchers see its kind as an event, followed by its game events.
@@ -753,6 +771,69 @@ func (x *LogNotes_Occupant) GetPlayerId() string {
 	return ""
 }
 
+// Where a match stands in its tournament.
+type LogNotes_Tournament struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// As TournamentMatch.deal: matches with the same cards share it.
+	Deal uint32 `protobuf:"varint,2,opt,name=deal,proto3" json:"deal,omitempty"`
+	// False if the standings leave it out, as when its deal was played again.
+	Counts        bool `protobuf:"varint,3,opt,name=counts,proto3" json:"counts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LogNotes_Tournament) Reset() {
+	*x = LogNotes_Tournament{}
+	mi := &file_cardhall_v1_log_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LogNotes_Tournament) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LogNotes_Tournament) ProtoMessage() {}
+
+func (x *LogNotes_Tournament) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LogNotes_Tournament.ProtoReflect.Descriptor instead.
+func (*LogNotes_Tournament) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{4, 1}
+}
+
+func (x *LogNotes_Tournament) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *LogNotes_Tournament) GetDeal() uint32 {
+	if x != nil {
+		return x.Deal
+	}
+	return 0
+}
+
+func (x *LogNotes_Tournament) GetCounts() bool {
+	if x != nil {
+		return x.Counts
+	}
+	return false
+}
+
 var File_cardhall_v1_log_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_log_proto_rawDesc = "" +
@@ -765,7 +846,7 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\aLogLine\x12.\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.cardhall.v1.LogHeaderR\x06header\x12+\n" +
 	"\x05notes\x18\x02 \x01(\v2\x15.cardhall.v1.LogNotesR\x05notes\x12+\n" +
-	"\x05entry\x18\x03 \x01(\v2\x15.cardhall.v1.LogEntryR\x05entry\"\xbc\x03\n" +
+	"\x05entry\x18\x03 \x01(\v2\x15.cardhall.v1.LogEntryR\x05entry\"\xf6\x03\n" +
 	"\tLogHeader\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x17\n" +
@@ -780,17 +861,27 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\vcreate_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12+\n" +
-	"\x06secret\x18\v \x01(\v2\x13.cardhall.v1.SecretR\x06secret\"0\n" +
+	"\x06secret\x18\v \x01(\v2\x13.cardhall.v1.SecretR\x06secret\x128\n" +
+	"\vtable_rules\x18\f \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\"0\n" +
 	"\x06Secret\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\tR\x04seed\x12\x12\n" +
-	"\x04salt\x18\x02 \x01(\tR\x04salt\"\x97\x02\n" +
+	"\x04salt\x18\x02 \x01(\tR\x04salt\"\xb8\x03\n" +
 	"\bLogNotes\x12<\n" +
 	"\toccupants\x18\x01 \x03(\v2\x1e.cardhall.v1.LogNotes.OccupantR\toccupants\x129\n" +
 	"\x06labels\x18\x02 \x03(\v2!.cardhall.v1.LogNotes.LabelsEntryR\x06labels\x12\x1a\n" +
-	"\bimported\x18\x03 \x01(\bR\bimported\x1a;\n" +
+	"\bimported\x18\x03 \x01(\bR\bimported\x12@\n" +
+	"\n" +
+	"tournament\x18\x04 \x01(\v2 .cardhall.v1.LogNotes.TournamentR\n" +
+	"tournament\x1a;\n" +
 	"\bOccupant\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
-	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x1a9\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x1a]\n" +
+	"\n" +
+	"Tournament\x12#\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12\x12\n" +
+	"\x04deal\x18\x02 \x01(\rR\x04deal\x12\x16\n" +
+	"\x06counts\x18\x03 \x01(\bR\x06counts\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +
@@ -830,7 +921,7 @@ func file_cardhall_v1_log_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_log_proto_rawDescData
 }
 
-var file_cardhall_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_cardhall_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_cardhall_v1_log_proto_goTypes = []any{
 	(*Log)(nil),                   // 0: cardhall.v1.Log
 	(*LogLine)(nil),               // 1: cardhall.v1.LogLine
@@ -840,21 +931,23 @@ var file_cardhall_v1_log_proto_goTypes = []any{
 	(*LogEntry)(nil),              // 5: cardhall.v1.LogEntry
 	(*ForcedMovesSet)(nil),        // 6: cardhall.v1.ForcedMovesSet
 	(*LogNotes_Occupant)(nil),     // 7: cardhall.v1.LogNotes.Occupant
-	nil,                           // 8: cardhall.v1.LogNotes.LabelsEntry
-	(*GameOptions)(nil),           // 9: cardhall.v1.GameOptions
-	(*Timing)(nil),                // 10: cardhall.v1.Timing
-	(*Origin)(nil),                // 11: cardhall.v1.Origin
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*SeatJoined)(nil),            // 13: cardhall.v1.SeatJoined
-	(*SeatLeft)(nil),              // 14: cardhall.v1.SeatLeft
-	(*MatchStarted)(nil),          // 15: cardhall.v1.MatchStarted
-	(*MoveMade)(nil),              // 16: cardhall.v1.MoveMade
-	(*SeatForfeited)(nil),         // 17: cardhall.v1.SeatForfeited
-	(*ClockCredited)(nil),         // 18: cardhall.v1.ClockCredited
-	(*Reseeded)(nil),              // 19: cardhall.v1.Reseeded
-	(*TokenReissued)(nil),         // 20: cardhall.v1.TokenReissued
-	(*MatchEnded)(nil),            // 21: cardhall.v1.MatchEnded
-	(*GameEvent)(nil),             // 22: cardhall.v1.GameEvent
+	(*LogNotes_Tournament)(nil),   // 8: cardhall.v1.LogNotes.Tournament
+	nil,                           // 9: cardhall.v1.LogNotes.LabelsEntry
+	(*GameOptions)(nil),           // 10: cardhall.v1.GameOptions
+	(*Timing)(nil),                // 11: cardhall.v1.Timing
+	(*Origin)(nil),                // 12: cardhall.v1.Origin
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*TableRules)(nil),            // 14: cardhall.v1.TableRules
+	(*SeatJoined)(nil),            // 15: cardhall.v1.SeatJoined
+	(*SeatLeft)(nil),              // 16: cardhall.v1.SeatLeft
+	(*MatchStarted)(nil),          // 17: cardhall.v1.MatchStarted
+	(*MoveMade)(nil),              // 18: cardhall.v1.MoveMade
+	(*SeatForfeited)(nil),         // 19: cardhall.v1.SeatForfeited
+	(*ClockCredited)(nil),         // 20: cardhall.v1.ClockCredited
+	(*Reseeded)(nil),              // 21: cardhall.v1.Reseeded
+	(*TokenReissued)(nil),         // 22: cardhall.v1.TokenReissued
+	(*MatchEnded)(nil),            // 23: cardhall.v1.MatchEnded
+	(*GameEvent)(nil),             // 24: cardhall.v1.GameEvent
 }
 var file_cardhall_v1_log_proto_depIdxs = []int32{
 	2,  // 0: cardhall.v1.Log.header:type_name -> cardhall.v1.LogHeader
@@ -863,31 +956,33 @@ var file_cardhall_v1_log_proto_depIdxs = []int32{
 	2,  // 3: cardhall.v1.LogLine.header:type_name -> cardhall.v1.LogHeader
 	4,  // 4: cardhall.v1.LogLine.notes:type_name -> cardhall.v1.LogNotes
 	5,  // 5: cardhall.v1.LogLine.entry:type_name -> cardhall.v1.LogEntry
-	9,  // 6: cardhall.v1.LogHeader.options:type_name -> cardhall.v1.GameOptions
-	10, // 7: cardhall.v1.LogHeader.timing:type_name -> cardhall.v1.Timing
-	11, // 8: cardhall.v1.LogHeader.origin:type_name -> cardhall.v1.Origin
-	12, // 9: cardhall.v1.LogHeader.create_time:type_name -> google.protobuf.Timestamp
+	10, // 6: cardhall.v1.LogHeader.options:type_name -> cardhall.v1.GameOptions
+	11, // 7: cardhall.v1.LogHeader.timing:type_name -> cardhall.v1.Timing
+	12, // 8: cardhall.v1.LogHeader.origin:type_name -> cardhall.v1.Origin
+	13, // 9: cardhall.v1.LogHeader.create_time:type_name -> google.protobuf.Timestamp
 	3,  // 10: cardhall.v1.LogHeader.secret:type_name -> cardhall.v1.Secret
-	7,  // 11: cardhall.v1.LogNotes.occupants:type_name -> cardhall.v1.LogNotes.Occupant
-	8,  // 12: cardhall.v1.LogNotes.labels:type_name -> cardhall.v1.LogNotes.LabelsEntry
-	12, // 13: cardhall.v1.LogEntry.time:type_name -> google.protobuf.Timestamp
-	13, // 14: cardhall.v1.LogEntry.join:type_name -> cardhall.v1.SeatJoined
-	14, // 15: cardhall.v1.LogEntry.leave:type_name -> cardhall.v1.SeatLeft
-	15, // 16: cardhall.v1.LogEntry.start:type_name -> cardhall.v1.MatchStarted
-	16, // 17: cardhall.v1.LogEntry.move:type_name -> cardhall.v1.MoveMade
-	17, // 18: cardhall.v1.LogEntry.forfeit:type_name -> cardhall.v1.SeatForfeited
-	18, // 19: cardhall.v1.LogEntry.clock_credit:type_name -> cardhall.v1.ClockCredited
-	19, // 20: cardhall.v1.LogEntry.reseed:type_name -> cardhall.v1.Reseeded
-	20, // 21: cardhall.v1.LogEntry.token_reissue:type_name -> cardhall.v1.TokenReissued
-	6,  // 22: cardhall.v1.LogEntry.forced_moves:type_name -> cardhall.v1.ForcedMovesSet
-	21, // 23: cardhall.v1.LogEntry.end:type_name -> cardhall.v1.MatchEnded
-	3,  // 24: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
-	22, // 25: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	14, // 11: cardhall.v1.LogHeader.table_rules:type_name -> cardhall.v1.TableRules
+	7,  // 12: cardhall.v1.LogNotes.occupants:type_name -> cardhall.v1.LogNotes.Occupant
+	9,  // 13: cardhall.v1.LogNotes.labels:type_name -> cardhall.v1.LogNotes.LabelsEntry
+	8,  // 14: cardhall.v1.LogNotes.tournament:type_name -> cardhall.v1.LogNotes.Tournament
+	13, // 15: cardhall.v1.LogEntry.time:type_name -> google.protobuf.Timestamp
+	15, // 16: cardhall.v1.LogEntry.join:type_name -> cardhall.v1.SeatJoined
+	16, // 17: cardhall.v1.LogEntry.leave:type_name -> cardhall.v1.SeatLeft
+	17, // 18: cardhall.v1.LogEntry.start:type_name -> cardhall.v1.MatchStarted
+	18, // 19: cardhall.v1.LogEntry.move:type_name -> cardhall.v1.MoveMade
+	19, // 20: cardhall.v1.LogEntry.forfeit:type_name -> cardhall.v1.SeatForfeited
+	20, // 21: cardhall.v1.LogEntry.clock_credit:type_name -> cardhall.v1.ClockCredited
+	21, // 22: cardhall.v1.LogEntry.reseed:type_name -> cardhall.v1.Reseeded
+	22, // 23: cardhall.v1.LogEntry.token_reissue:type_name -> cardhall.v1.TokenReissued
+	6,  // 24: cardhall.v1.LogEntry.forced_moves:type_name -> cardhall.v1.ForcedMovesSet
+	23, // 25: cardhall.v1.LogEntry.end:type_name -> cardhall.v1.MatchEnded
+	3,  // 26: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
+	24, // 27: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_log_proto_init() }
@@ -917,7 +1012,7 @@ func file_cardhall_v1_log_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_log_proto_rawDesc), len(file_cardhall_v1_log_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

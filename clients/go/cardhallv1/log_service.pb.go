@@ -28,8 +28,15 @@ type GetLogRequest struct {
 	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// For the match's owner or an admin.
 	IncludePlayerIds bool `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// From OpenLogFile, in place of `match_id`. The log's notes are then the file's own.
+	LogId string `protobuf:"bytes,3,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
+	// As in ExportLogsRequest.
+	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
+	// For a plug-in game, describe each move, event and result as a spectator was told it. Such a
+	// log is for showing: with its descriptions it does not verify.
+	IncludeDescriptions bool `protobuf:"varint,5,opt,name=include_descriptions,json=includeDescriptions,proto3" json:"include_descriptions,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *GetLogRequest) Reset() {
@@ -76,7 +83,28 @@ func (x *GetLogRequest) GetIncludePlayerIds() bool {
 	return false
 }
 
-// The next stretch of the log. The last one holds the end entry.
+func (x *GetLogRequest) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
+}
+
+func (x *GetLogRequest) GetIncludeTournament() bool {
+	if x != nil {
+		return x.IncludeTournament
+	}
+	return false
+}
+
+func (x *GetLogRequest) GetIncludeDescriptions() bool {
+	if x != nil {
+		return x.IncludeDescriptions
+	}
+	return false
+}
+
+// The next chunk of the log. The last one holds the end entry.
 type GetLogResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Log           *Log                   `protobuf:"bytes,1,opt,name=log,proto3" json:"log,omitempty"`
@@ -129,7 +157,11 @@ type ExportLogsRequest struct {
 	// Applies to the matches that the caller owns, or to all for an admin.
 	IncludePlayerIds bool `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
 	// From an earlier response, to carry on after that match.
-	ResumeToken   string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	ResumeToken string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it.
+	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
+	// Leave out each entry's events, which is far quicker. It suits a client that replays the logs.
+	OmitEvents    bool `protobuf:"varint,5,opt,name=omit_events,json=omitEvents,proto3" json:"omit_events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -185,12 +217,28 @@ func (x *ExportLogsRequest) GetResumeToken() string {
 	return ""
 }
 
-// The next stretch of a log. One with a header begins another match.
+func (x *ExportLogsRequest) GetIncludeTournament() bool {
+	if x != nil {
+		return x.IncludeTournament
+	}
+	return false
+}
+
+func (x *ExportLogsRequest) GetOmitEvents() bool {
+	if x != nil {
+		return x.OmitEvents
+	}
+	return false
+}
+
+// The next chunk of a log. One with a header begins another match.
 type ExportLogsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Log   *Log                   `protobuf:"bytes,1,opt,name=log,proto3" json:"log,omitempty"`
-	// Set in the last stretch of each match.
-	ResumeToken   string `protobuf:"bytes,2,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// Set in the last chunk of each match.
+	ResumeToken string `protobuf:"bytes,2,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// Matches that are left out. A response with any has no log.
+	Damaged       []*DamagedMatch `protobuf:"bytes,3,rep,name=damaged,proto3" json:"damaged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,18 +287,266 @@ func (x *ExportLogsResponse) GetResumeToken() string {
 	return ""
 }
 
+func (x *ExportLogsResponse) GetDamaged() []*DamagedMatch {
+	if x != nil {
+		return x.Damaged
+	}
+	return nil
+}
+
+// A match whose stored data cannot be read.
+type DamagedMatch struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// MATCH_DAMAGED, or UNKNOWN_GAME if the server no longer has the match's game.
+	Error         *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DamagedMatch) Reset() {
+	*x = DamagedMatch{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DamagedMatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DamagedMatch) ProtoMessage() {}
+
+func (x *DamagedMatch) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DamagedMatch.ProtoReflect.Descriptor instead.
+func (*DamagedMatch) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DamagedMatch) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *DamagedMatch) GetError() *Error {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
+// Chooses the results to send. The fields are as in ExportLogsRequest.
+type ExportResultsRequest struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Filter            *MatchFilter           `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	IncludePlayerIds  bool                   `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
+	ResumeToken       string                 `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	IncludeTournament bool                   `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *ExportResultsRequest) Reset() {
+	*x = ExportResultsRequest{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportResultsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportResultsRequest) ProtoMessage() {}
+
+func (x *ExportResultsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportResultsRequest.ProtoReflect.Descriptor instead.
+func (*ExportResultsRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ExportResultsRequest) GetFilter() *MatchFilter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *ExportResultsRequest) GetIncludePlayerIds() bool {
+	if x != nil {
+		return x.IncludePlayerIds
+	}
+	return false
+}
+
+func (x *ExportResultsRequest) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+func (x *ExportResultsRequest) GetIncludeTournament() bool {
+	if x != nil {
+		return x.IncludeTournament
+	}
+	return false
+}
+
+// The next results.
+type ExportResultsResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Results []*MatchResult         `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	// To carry on after these.
+	ResumeToken string `protobuf:"bytes,2,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// Matches that are left out.
+	Damaged       []*DamagedMatch `protobuf:"bytes,3,rep,name=damaged,proto3" json:"damaged,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportResultsResponse) Reset() {
+	*x = ExportResultsResponse{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportResultsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportResultsResponse) ProtoMessage() {}
+
+func (x *ExportResultsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportResultsResponse.ProtoReflect.Descriptor instead.
+func (*ExportResultsResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ExportResultsResponse) GetResults() []*MatchResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *ExportResultsResponse) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+func (x *ExportResultsResponse) GetDamaged() []*DamagedMatch {
+	if x != nil {
+		return x.Damaged
+	}
+	return nil
+}
+
+// How a match ended, and the notes that its log would have.
+type MatchResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Match         *Match                 `protobuf:"bytes,1,opt,name=match,proto3" json:"match,omitempty"`
+	Notes         *LogNotes              `protobuf:"bytes,2,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MatchResult) Reset() {
+	*x = MatchResult{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MatchResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MatchResult) ProtoMessage() {}
+
+func (x *MatchResult) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MatchResult.ProtoReflect.Descriptor instead.
+func (*MatchResult) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *MatchResult) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *MatchResult) GetNotes() *LogNotes {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 // A file to import.
 type ImportLogsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An exported file of one or more matches, gzipped or not.
-	File          []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	File []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// From OpenLogFile, in place of `file`, to import only that match.
+	LogId         string `protobuf:"bytes,2,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImportLogsRequest) Reset() {
 	*x = ImportLogsRequest{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -262,7 +558,7 @@ func (x *ImportLogsRequest) String() string {
 func (*ImportLogsRequest) ProtoMessage() {}
 
 func (x *ImportLogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -275,7 +571,7 @@ func (x *ImportLogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLogsRequest.ProtoReflect.Descriptor instead.
 func (*ImportLogsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{4}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ImportLogsRequest) GetFile() []byte {
@@ -283,6 +579,13 @@ func (x *ImportLogsRequest) GetFile() []byte {
 		return x.File
 	}
 	return nil
+}
+
+func (x *ImportLogsRequest) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
 }
 
 // What became of the file's matches.
@@ -299,7 +602,7 @@ type ImportLogsResponse struct {
 
 func (x *ImportLogsResponse) Reset() {
 	*x = ImportLogsResponse{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -311,7 +614,7 @@ func (x *ImportLogsResponse) String() string {
 func (*ImportLogsResponse) ProtoMessage() {}
 
 func (x *ImportLogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -324,7 +627,7 @@ func (x *ImportLogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLogsResponse.ProtoReflect.Descriptor instead.
 func (*ImportLogsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ImportLogsResponse) GetImportedMatchIds() []string {
@@ -368,7 +671,7 @@ type Vantage struct {
 
 func (x *Vantage) Reset() {
 	*x = Vantage{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -380,7 +683,7 @@ func (x *Vantage) String() string {
 func (*Vantage) ProtoMessage() {}
 
 func (x *Vantage) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -393,7 +696,7 @@ func (x *Vantage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vantage.ProtoReflect.Descriptor instead.
 func (*Vantage) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Vantage) GetMoveNumber() uint32 {
@@ -470,7 +773,7 @@ type GetPositionRequest struct {
 
 func (x *GetPositionRequest) Reset() {
 	*x = GetPositionRequest{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -482,7 +785,7 @@ func (x *GetPositionRequest) String() string {
 func (*GetPositionRequest) ProtoMessage() {}
 
 func (x *GetPositionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -495,7 +798,7 @@ func (x *GetPositionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPositionRequest.ProtoReflect.Descriptor instead.
 func (*GetPositionRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetPositionRequest) GetMatchId() string {
@@ -524,7 +827,7 @@ type GetPositionResponse struct {
 
 func (x *GetPositionResponse) Reset() {
 	*x = GetPositionResponse{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -536,7 +839,7 @@ func (x *GetPositionResponse) String() string {
 func (*GetPositionResponse) ProtoMessage() {}
 
 func (x *GetPositionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -549,7 +852,7 @@ func (x *GetPositionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPositionResponse.ProtoReflect.Descriptor instead.
 func (*GetPositionResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetPositionResponse) GetUpdate() *Update {
@@ -559,21 +862,206 @@ func (x *GetPositionResponse) GetUpdate() *Update {
 	return nil
 }
 
-// Names a position in a file.
+// A file to open.
+type OpenLogFileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An exported file of one or more matches, in any form that `cardhall verify` reads.
+	File          []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenLogFileRequest) Reset() {
+	*x = OpenLogFileRequest{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenLogFileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenLogFileRequest) ProtoMessage() {}
+
+func (x *OpenLogFileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenLogFileRequest.ProtoReflect.Descriptor instead.
+func (*OpenLogFileRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *OpenLogFileRequest) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+// What the file holds.
+type OpenLogFileResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the file's order. A line that cannot be read ends the list, with an item for its error.
+	Matches []*FileMatch `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
+	// The file has more than 5,000 matches, and only that many are listed.
+	Truncated     bool `protobuf:"varint,2,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenLogFileResponse) Reset() {
+	*x = OpenLogFileResponse{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenLogFileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenLogFileResponse) ProtoMessage() {}
+
+func (x *OpenLogFileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenLogFileResponse.ProtoReflect.Descriptor instead.
+func (*OpenLogFileResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *OpenLogFileResponse) GetMatches() []*FileMatch {
+	if x != nil {
+		return x.Matches
+	}
+	return nil
+}
+
+func (x *OpenLogFileResponse) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+// One match of a file. It has either `log_id` and `match`, or `error`.
+type FileMatch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset for an error that lies in no match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Send it to ReplayLog. The same file always gets the same ids from servers that share a store.
+	LogId string `protobuf:"bytes,2,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
+	// The match as it ended. Names longer than the server's limit are cut short.
+	Match *Match `protobuf:"bytes,3,opt,name=match,proto3" json:"match,omitempty"`
+	// What is wrong, in the words of `cardhall verify`. It can quote the file: treat it as text.
+	Error string `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	// The first entry that is wrong, where there is one. 0 is the header.
+	Entry         *uint32 `protobuf:"varint,5,opt,name=entry,proto3,oneof" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileMatch) Reset() {
+	*x = FileMatch{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileMatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileMatch) ProtoMessage() {}
+
+func (x *FileMatch) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileMatch.ProtoReflect.Descriptor instead.
+func (*FileMatch) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *FileMatch) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *FileMatch) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
+}
+
+func (x *FileMatch) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
+func (x *FileMatch) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *FileMatch) GetEntry() uint32 {
+	if x != nil && x.Entry != nil {
+		return *x.Entry
+	}
+	return 0
+}
+
+// Names a position in a file, by `log_id` or else by `file` and `match_id`.
 type ReplayLogRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// An exported file, gzipped or not.
+	// An exported file, gzipped or not. It is read again at every call, so prefer `log_id`.
 	File []byte `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
 	// Unset means the file's first match.
-	MatchId       string   `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	Vantage       *Vantage `protobuf:"bytes,3,opt,name=vantage,proto3" json:"vantage,omitempty"`
+	MatchId string   `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	Vantage *Vantage `protobuf:"bytes,3,opt,name=vantage,proto3" json:"vantage,omitempty"`
+	// From OpenLogFile. After UNKNOWN_LOG, open the file again and repeat this call.
+	LogId         string `protobuf:"bytes,4,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReplayLogRequest) Reset() {
 	*x = ReplayLogRequest{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +1073,7 @@ func (x *ReplayLogRequest) String() string {
 func (*ReplayLogRequest) ProtoMessage() {}
 
 func (x *ReplayLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +1086,7 @@ func (x *ReplayLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayLogRequest.ProtoReflect.Descriptor instead.
 func (*ReplayLogRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReplayLogRequest) GetFile() []byte {
@@ -622,6 +1110,13 @@ func (x *ReplayLogRequest) GetVantage() *Vantage {
 	return nil
 }
 
+func (x *ReplayLogRequest) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
+}
+
 // The position.
 type ReplayLogResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -635,7 +1130,7 @@ type ReplayLogResponse struct {
 
 func (x *ReplayLogResponse) Reset() {
 	*x = ReplayLogResponse{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -647,7 +1142,7 @@ func (x *ReplayLogResponse) String() string {
 func (*ReplayLogResponse) ProtoMessage() {}
 
 func (x *ReplayLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -660,7 +1155,7 @@ func (x *ReplayLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayLogResponse.ProtoReflect.Descriptor instead.
 func (*ReplayLogResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ReplayLogResponse) GetUpdate() *Update {
@@ -675,6 +1170,231 @@ func (x *ReplayLogResponse) GetMatch() *Match {
 		return x.Match
 	}
 	return nil
+}
+
+// Names a match that is over, by one of the first two fields.
+type ReviewMatchRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// From OpenLogFile.
+	LogId string `protobuf:"bytes,2,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
+	// Unset means every seat.
+	Seat *uint32 `protobuf:"varint,3,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	// Leave out the moves before this one.
+	FromMove      uint32 `protobuf:"varint,4,opt,name=from_move,json=fromMove,proto3" json:"from_move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewMatchRequest) Reset() {
+	*x = ReviewMatchRequest{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewMatchRequest) ProtoMessage() {}
+
+func (x *ReviewMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewMatchRequest.ProtoReflect.Descriptor instead.
+func (*ReviewMatchRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ReviewMatchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ReviewMatchRequest) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
+}
+
+func (x *ReviewMatchRequest) GetSeat() uint32 {
+	if x != nil && x.Seat != nil {
+		return *x.Seat
+	}
+	return 0
+}
+
+func (x *ReviewMatchRequest) GetFromMove() uint32 {
+	if x != nil {
+		return x.FromMove
+	}
+	return 0
+}
+
+// Some of the review.
+type ReviewMatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In order. Forced moves, timeouts and stand-ins' moves are not reviewed.
+	Moves []*ReviewedMove `protobuf:"bytes,1,rep,name=moves,proto3" json:"moves,omitempty"`
+	// Send it as `from_move` for the rest. Unset when there is no more.
+	NextMove      *uint32 `protobuf:"varint,2,opt,name=next_move,json=nextMove,proto3,oneof" json:"next_move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewMatchResponse) Reset() {
+	*x = ReviewMatchResponse{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewMatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewMatchResponse) ProtoMessage() {}
+
+func (x *ReviewMatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewMatchResponse.ProtoReflect.Descriptor instead.
+func (*ReviewMatchResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ReviewMatchResponse) GetMoves() []*ReviewedMove {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+func (x *ReviewMatchResponse) GetNextMove() uint32 {
+	if x != nil && x.NextMove != nil {
+		return *x.NextMove
+	}
+	return 0
+}
+
+// A move that its seat chose from several.
+type ReviewedMove struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many moves came before it, which is the position in which it was chosen.
+	MoveNumber *uint32 `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
+	Seat       *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	// The labels of the move made and of search's.
+	Choice     string `protobuf:"bytes,3,opt,name=choice,proto3" json:"choice,omitempty"`
+	Suggestion string `protobuf:"bytes,4,opt,name=suggestion,proto3" json:"suggestion,omitempty"`
+	// How much smaller the seat's lead over the others is by the end of the round, on average and in
+	// the game's own score. Below zero if the choice did better than the suggestion.
+	Cost          *float64 `protobuf:"fixed64,5,opt,name=cost,proto3,oneof" json:"cost,omitempty"`
+	StandardError *float64 `protobuf:"fixed64,6,opt,name=standard_error,json=standardError,proto3,oneof" json:"standard_error,omitempty"`
+	// The cost is more than three standard errors, and is not tiny beside the luck of the round.
+	Mistake       bool `protobuf:"varint,7,opt,name=mistake,proto3" json:"mistake,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReviewedMove) Reset() {
+	*x = ReviewedMove{}
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReviewedMove) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReviewedMove) ProtoMessage() {}
+
+func (x *ReviewedMove) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReviewedMove.ProtoReflect.Descriptor instead.
+func (*ReviewedMove) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ReviewedMove) GetMoveNumber() uint32 {
+	if x != nil && x.MoveNumber != nil {
+		return *x.MoveNumber
+	}
+	return 0
+}
+
+func (x *ReviewedMove) GetSeat() uint32 {
+	if x != nil && x.Seat != nil {
+		return *x.Seat
+	}
+	return 0
+}
+
+func (x *ReviewedMove) GetChoice() string {
+	if x != nil {
+		return x.Choice
+	}
+	return ""
+}
+
+func (x *ReviewedMove) GetSuggestion() string {
+	if x != nil {
+		return x.Suggestion
+	}
+	return ""
+}
+
+func (x *ReviewedMove) GetCost() float64 {
+	if x != nil && x.Cost != nil {
+		return *x.Cost
+	}
+	return 0
+}
+
+func (x *ReviewedMove) GetStandardError() float64 {
+	if x != nil && x.StandardError != nil {
+		return *x.StandardError
+	}
+	return 0
+}
+
+func (x *ReviewedMove) GetMistake() bool {
+	if x != nil {
+		return x.Mistake
+	}
+	return false
 }
 
 // Describes a fork.
@@ -694,15 +1414,17 @@ type ForkMatchRequest struct {
 	// Unset means no clock and no pauses.
 	Timing *Timing `protobuf:"bytes,6,opt,name=timing,proto3" json:"timing,omitempty"`
 	// The fork of a private match is always private.
-	Private       bool              `protobuf:"varint,7,opt,name=private,proto3" json:"private,omitempty"`
-	Labels        map[string]string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Private bool              `protobuf:"varint,7,opt,name=private,proto3" json:"private,omitempty"`
+	Labels  map[string]string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Unset means none, whatever the origin had.
+	TableRules    *TableRules `protobuf:"bytes,9,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForkMatchRequest) Reset() {
 	*x = ForkMatchRequest{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -714,7 +1436,7 @@ func (x *ForkMatchRequest) String() string {
 func (*ForkMatchRequest) ProtoMessage() {}
 
 func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -727,7 +1449,7 @@ func (x *ForkMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchRequest.ProtoReflect.Descriptor instead.
 func (*ForkMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ForkMatchRequest) GetRequestId() string {
@@ -786,6 +1508,13 @@ func (x *ForkMatchRequest) GetLabels() map[string]string {
 	return nil
 }
 
+func (x *ForkMatchRequest) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
+}
+
 // The fork.
 type ForkMatchResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -796,7 +1525,7 @@ type ForkMatchResponse struct {
 
 func (x *ForkMatchResponse) Reset() {
 	*x = ForkMatchResponse{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -808,7 +1537,7 @@ func (x *ForkMatchResponse) String() string {
 func (*ForkMatchResponse) ProtoMessage() {}
 
 func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -821,7 +1550,7 @@ func (x *ForkMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkMatchResponse.ProtoReflect.Descriptor instead.
 func (*ForkMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ForkMatchResponse) GetMatch() *NewMatch {
@@ -841,7 +1570,7 @@ type ListIncidentsRequest struct {
 
 func (x *ListIncidentsRequest) Reset() {
 	*x = ListIncidentsRequest{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -853,7 +1582,7 @@ func (x *ListIncidentsRequest) String() string {
 func (*ListIncidentsRequest) ProtoMessage() {}
 
 func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -866,7 +1595,7 @@ func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsRequest.ProtoReflect.Descriptor instead.
 func (*ListIncidentsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListIncidentsRequest) GetMatchId() string {
@@ -886,7 +1615,7 @@ type ListIncidentsResponse struct {
 
 func (x *ListIncidentsResponse) Reset() {
 	*x = ListIncidentsResponse{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -898,7 +1627,7 @@ func (x *ListIncidentsResponse) String() string {
 func (*ListIncidentsResponse) ProtoMessage() {}
 
 func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -911,7 +1640,7 @@ func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsResponse.ProtoReflect.Descriptor instead.
 func (*ListIncidentsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{14}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListIncidentsResponse) GetIncidents() []*Incident {
@@ -939,7 +1668,7 @@ type Incident struct {
 
 func (x *Incident) Reset() {
 	*x = Incident{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1680,7 @@ func (x *Incident) String() string {
 func (*Incident) ProtoMessage() {}
 
 func (x *Incident) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1693,7 @@ func (x *Incident) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Incident.ProtoReflect.Descriptor instead.
 func (*Incident) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{15}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Incident) GetSeat() uint32 {
@@ -1038,7 +1767,7 @@ type Incident_Disconnection struct {
 
 func (x *Incident_Disconnection) Reset() {
 	*x = Incident_Disconnection{}
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1779,7 @@ func (x *Incident_Disconnection) String() string {
 func (*Incident_Disconnection) ProtoMessage() {}
 
 func (x *Incident_Disconnection) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_log_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,28 +1792,51 @@ func (x *Incident_Disconnection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Incident_Disconnection.ProtoReflect.Descriptor instead.
 func (*Incident_Disconnection) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{15, 0}
+	return file_cardhall_v1_log_service_proto_rawDescGZIP(), []int{25, 0}
 }
 
 var File_cardhall_v1_log_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dcardhall/v1/log_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x15cardhall/v1/log.proto\x1a\x17cardhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"X\n" +
+	"\x1dcardhall/v1/log_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x15cardhall/v1/log.proto\x1a\x17cardhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd1\x01\n" +
 	"\rGetLogRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12,\n" +
-	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\"4\n" +
+	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12\x15\n" +
+	"\x06log_id\x18\x03 \x01(\tR\x05logId\x12-\n" +
+	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\x121\n" +
+	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptions\"4\n" +
 	"\x0eGetLogResponse\x12\"\n" +
-	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\"\x96\x01\n" +
+	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\"\xe6\x01\n" +
 	"\x11ExportLogsRequest\x120\n" +
 	"\x06filter\x18\x01 \x01(\v2\x18.cardhall.v1.MatchFilterR\x06filter\x12,\n" +
 	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12!\n" +
-	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\"[\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x12-\n" +
+	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\x12\x1f\n" +
+	"\vomit_events\x18\x05 \x01(\bR\n" +
+	"omitEvents\"\x90\x01\n" +
 	"\x12ExportLogsResponse\x12\"\n" +
 	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\x12!\n" +
-	"\fresume_token\x18\x02 \x01(\tR\vresumeToken\"'\n" +
+	"\fresume_token\x18\x02 \x01(\tR\vresumeToken\x123\n" +
+	"\adamaged\x18\x03 \x03(\v2\x19.cardhall.v1.DamagedMatchR\adamaged\"S\n" +
+	"\fDamagedMatch\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12(\n" +
+	"\x05error\x18\x02 \x01(\v2\x12.cardhall.v1.ErrorR\x05error\"\xc8\x01\n" +
+	"\x14ExportResultsRequest\x120\n" +
+	"\x06filter\x18\x01 \x01(\v2\x18.cardhall.v1.MatchFilterR\x06filter\x12,\n" +
+	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12!\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x12-\n" +
+	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\"\xa3\x01\n" +
+	"\x15ExportResultsResponse\x122\n" +
+	"\aresults\x18\x01 \x03(\v2\x18.cardhall.v1.MatchResultR\aresults\x12!\n" +
+	"\fresume_token\x18\x02 \x01(\tR\vresumeToken\x123\n" +
+	"\adamaged\x18\x03 \x03(\v2\x19.cardhall.v1.DamagedMatchR\adamaged\"d\n" +
+	"\vMatchResult\x12(\n" +
+	"\x05match\x18\x01 \x01(\v2\x12.cardhall.v1.MatchR\x05match\x12+\n" +
+	"\x05notes\x18\x02 \x01(\v2\x15.cardhall.v1.LogNotesR\x05notes\">\n" +
 	"\x11ImportLogsRequest\x12\x12\n" +
-	"\x04file\x18\x01 \x01(\fR\x04file\"\x93\x02\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\x12\x15\n" +
+	"\x06log_id\x18\x02 \x01(\tR\x05logId\"\x93\x02\n" +
 	"\x12ImportLogsResponse\x12,\n" +
 	"\x12imported_match_ids\x18\x01 \x03(\tR\x10importedMatchIds\x12*\n" +
 	"\x11present_match_ids\x18\x02 \x03(\tR\x0fpresentMatchIds\x12_\n" +
@@ -1104,14 +1856,53 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12.\n" +
 	"\avantage\x18\x02 \x01(\v2\x14.cardhall.v1.VantageR\avantage\"B\n" +
 	"\x13GetPositionResponse\x12+\n" +
-	"\x06update\x18\x01 \x01(\v2\x13.cardhall.v1.UpdateR\x06update\"q\n" +
+	"\x06update\x18\x01 \x01(\v2\x13.cardhall.v1.UpdateR\x06update\"(\n" +
+	"\x12OpenLogFileRequest\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\"e\n" +
+	"\x13OpenLogFileResponse\x120\n" +
+	"\amatches\x18\x01 \x03(\v2\x16.cardhall.v1.FileMatchR\amatches\x12\x1c\n" +
+	"\ttruncated\x18\x02 \x01(\bR\ttruncated\"\xa2\x01\n" +
+	"\tFileMatch\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x15\n" +
+	"\x06log_id\x18\x02 \x01(\tR\x05logId\x12(\n" +
+	"\x05match\x18\x03 \x01(\v2\x12.cardhall.v1.MatchR\x05match\x12\x14\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\x12\x19\n" +
+	"\x05entry\x18\x05 \x01(\rH\x00R\x05entry\x88\x01\x01B\b\n" +
+	"\x06_entry\"\x88\x01\n" +
 	"\x10ReplayLogRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\fR\x04file\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12.\n" +
-	"\avantage\x18\x03 \x01(\v2\x14.cardhall.v1.VantageR\avantage\"j\n" +
+	"\avantage\x18\x03 \x01(\v2\x14.cardhall.v1.VantageR\avantage\x12\x15\n" +
+	"\x06log_id\x18\x04 \x01(\tR\x05logId\"j\n" +
 	"\x11ReplayLogResponse\x12+\n" +
 	"\x06update\x18\x01 \x01(\v2\x13.cardhall.v1.UpdateR\x06update\x12(\n" +
-	"\x05match\x18\x02 \x01(\v2\x12.cardhall.v1.MatchR\x05match\"\x8f\x03\n" +
+	"\x05match\x18\x02 \x01(\v2\x12.cardhall.v1.MatchR\x05match\"\x85\x01\n" +
+	"\x12ReviewMatchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x15\n" +
+	"\x06log_id\x18\x02 \x01(\tR\x05logId\x12\x17\n" +
+	"\x04seat\x18\x03 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\x1b\n" +
+	"\tfrom_move\x18\x04 \x01(\rR\bfromMoveB\a\n" +
+	"\x05_seat\"v\n" +
+	"\x13ReviewMatchResponse\x12/\n" +
+	"\x05moves\x18\x01 \x03(\v2\x19.cardhall.v1.ReviewedMoveR\x05moves\x12 \n" +
+	"\tnext_move\x18\x02 \x01(\rH\x00R\bnextMove\x88\x01\x01B\f\n" +
+	"\n" +
+	"_next_move\"\x99\x02\n" +
+	"\fReviewedMove\x12$\n" +
+	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
+	"moveNumber\x88\x01\x01\x12\x17\n" +
+	"\x04seat\x18\x02 \x01(\rH\x01R\x04seat\x88\x01\x01\x12\x16\n" +
+	"\x06choice\x18\x03 \x01(\tR\x06choice\x12\x1e\n" +
+	"\n" +
+	"suggestion\x18\x04 \x01(\tR\n" +
+	"suggestion\x12\x17\n" +
+	"\x04cost\x18\x05 \x01(\x01H\x02R\x04cost\x88\x01\x01\x12*\n" +
+	"\x0estandard_error\x18\x06 \x01(\x01H\x03R\rstandardError\x88\x01\x01\x12\x18\n" +
+	"\amistake\x18\a \x01(\bR\amistakeB\x0e\n" +
+	"\f_move_numberB\a\n" +
+	"\x05_seatB\a\n" +
+	"\x05_costB\x11\n" +
+	"\x0f_standard_error\"\xc9\x03\n" +
 	"\x10ForkMatchRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x19\n" +
@@ -1122,7 +1913,9 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\aseating\x18\x05 \x03(\v2\x14.cardhall.v1.SeatingR\aseating\x12+\n" +
 	"\x06timing\x18\x06 \x01(\v2\x13.cardhall.v1.TimingR\x06timing\x12\x18\n" +
 	"\aprivate\x18\a \x01(\bR\aprivate\x12A\n" +
-	"\x06labels\x18\b \x03(\v2).cardhall.v1.ForkMatchRequest.LabelsEntryR\x06labels\x1a9\n" +
+	"\x06labels\x18\b \x03(\v2).cardhall.v1.ForkMatchRequest.LabelsEntryR\x06labels\x128\n" +
+	"\vtable_rules\x18\t \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
@@ -1143,16 +1936,19 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\rDisconnectionB\x06\n" +
 	"\x04kindB\a\n" +
 	"\x05_seatB\x0e\n" +
-	"\f_move_number2\xd1\x04\n" +
+	"\f_move_number2\xde\x06\n" +
 	"\n" +
 	"LogService\x12H\n" +
 	"\x06GetLog\x12\x1a.cardhall.v1.GetLogRequest\x1a\x1b.cardhall.v1.GetLogResponse\"\x03\x90\x02\x010\x01\x12T\n" +
 	"\n" +
-	"ExportLogs\x12\x1e.cardhall.v1.ExportLogsRequest\x1a\x1f.cardhall.v1.ExportLogsResponse\"\x03\x90\x02\x010\x01\x12R\n" +
+	"ExportLogs\x12\x1e.cardhall.v1.ExportLogsRequest\x1a\x1f.cardhall.v1.ExportLogsResponse\"\x03\x90\x02\x010\x01\x12]\n" +
+	"\rExportResults\x12!.cardhall.v1.ExportResultsRequest\x1a\".cardhall.v1.ExportResultsResponse\"\x03\x90\x02\x010\x01\x12R\n" +
 	"\n" +
 	"ImportLogs\x12\x1e.cardhall.v1.ImportLogsRequest\x1a\x1f.cardhall.v1.ImportLogsResponse\"\x03\x90\x02\x02\x12U\n" +
-	"\vGetPosition\x12\x1f.cardhall.v1.GetPositionRequest\x1a .cardhall.v1.GetPositionResponse\"\x03\x90\x02\x01\x12O\n" +
-	"\tReplayLog\x12\x1d.cardhall.v1.ReplayLogRequest\x1a\x1e.cardhall.v1.ReplayLogResponse\"\x03\x90\x02\x01\x12J\n" +
+	"\vGetPosition\x12\x1f.cardhall.v1.GetPositionRequest\x1a .cardhall.v1.GetPositionResponse\"\x03\x90\x02\x01\x12U\n" +
+	"\vOpenLogFile\x12\x1f.cardhall.v1.OpenLogFileRequest\x1a .cardhall.v1.OpenLogFileResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\tReplayLog\x12\x1d.cardhall.v1.ReplayLogRequest\x1a\x1e.cardhall.v1.ReplayLogResponse\"\x03\x90\x02\x01\x12U\n" +
+	"\vReviewMatch\x12\x1f.cardhall.v1.ReviewMatchRequest\x1a .cardhall.v1.ReviewMatchResponse\"\x03\x90\x02\x01\x12J\n" +
 	"\tForkMatch\x12\x1d.cardhall.v1.ForkMatchRequest\x1a\x1e.cardhall.v1.ForkMatchResponse\x12[\n" +
 	"\rListIncidents\x12!.cardhall.v1.ListIncidentsRequest\x1a\".cardhall.v1.ListIncidentsResponse\"\x03\x90\x02\x01B\x95\x01\n" +
 	"\x0fcom.cardhall.v1B\x0fLogServiceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
@@ -1169,74 +1965,103 @@ func file_cardhall_v1_log_service_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_log_service_proto_rawDescData
 }
 
-var file_cardhall_v1_log_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_cardhall_v1_log_service_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_cardhall_v1_log_service_proto_goTypes = []any{
 	(*GetLogRequest)(nil),          // 0: cardhall.v1.GetLogRequest
 	(*GetLogResponse)(nil),         // 1: cardhall.v1.GetLogResponse
 	(*ExportLogsRequest)(nil),      // 2: cardhall.v1.ExportLogsRequest
 	(*ExportLogsResponse)(nil),     // 3: cardhall.v1.ExportLogsResponse
-	(*ImportLogsRequest)(nil),      // 4: cardhall.v1.ImportLogsRequest
-	(*ImportLogsResponse)(nil),     // 5: cardhall.v1.ImportLogsResponse
-	(*Vantage)(nil),                // 6: cardhall.v1.Vantage
-	(*GetPositionRequest)(nil),     // 7: cardhall.v1.GetPositionRequest
-	(*GetPositionResponse)(nil),    // 8: cardhall.v1.GetPositionResponse
-	(*ReplayLogRequest)(nil),       // 9: cardhall.v1.ReplayLogRequest
-	(*ReplayLogResponse)(nil),      // 10: cardhall.v1.ReplayLogResponse
-	(*ForkMatchRequest)(nil),       // 11: cardhall.v1.ForkMatchRequest
-	(*ForkMatchResponse)(nil),      // 12: cardhall.v1.ForkMatchResponse
-	(*ListIncidentsRequest)(nil),   // 13: cardhall.v1.ListIncidentsRequest
-	(*ListIncidentsResponse)(nil),  // 14: cardhall.v1.ListIncidentsResponse
-	(*Incident)(nil),               // 15: cardhall.v1.Incident
-	nil,                            // 16: cardhall.v1.ImportLogsResponse.InvitationCodesEntry
-	nil,                            // 17: cardhall.v1.ForkMatchRequest.LabelsEntry
-	(*Incident_Disconnection)(nil), // 18: cardhall.v1.Incident.Disconnection
-	(*Log)(nil),                    // 19: cardhall.v1.Log
-	(*MatchFilter)(nil),            // 20: cardhall.v1.MatchFilter
-	(*Update)(nil),                 // 21: cardhall.v1.Update
-	(*Match)(nil),                  // 22: cardhall.v1.Match
-	(*Seating)(nil),                // 23: cardhall.v1.Seating
-	(*Timing)(nil),                 // 24: cardhall.v1.Timing
-	(*NewMatch)(nil),               // 25: cardhall.v1.NewMatch
-	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
-	(*Error)(nil),                  // 27: cardhall.v1.Error
+	(*DamagedMatch)(nil),           // 4: cardhall.v1.DamagedMatch
+	(*ExportResultsRequest)(nil),   // 5: cardhall.v1.ExportResultsRequest
+	(*ExportResultsResponse)(nil),  // 6: cardhall.v1.ExportResultsResponse
+	(*MatchResult)(nil),            // 7: cardhall.v1.MatchResult
+	(*ImportLogsRequest)(nil),      // 8: cardhall.v1.ImportLogsRequest
+	(*ImportLogsResponse)(nil),     // 9: cardhall.v1.ImportLogsResponse
+	(*Vantage)(nil),                // 10: cardhall.v1.Vantage
+	(*GetPositionRequest)(nil),     // 11: cardhall.v1.GetPositionRequest
+	(*GetPositionResponse)(nil),    // 12: cardhall.v1.GetPositionResponse
+	(*OpenLogFileRequest)(nil),     // 13: cardhall.v1.OpenLogFileRequest
+	(*OpenLogFileResponse)(nil),    // 14: cardhall.v1.OpenLogFileResponse
+	(*FileMatch)(nil),              // 15: cardhall.v1.FileMatch
+	(*ReplayLogRequest)(nil),       // 16: cardhall.v1.ReplayLogRequest
+	(*ReplayLogResponse)(nil),      // 17: cardhall.v1.ReplayLogResponse
+	(*ReviewMatchRequest)(nil),     // 18: cardhall.v1.ReviewMatchRequest
+	(*ReviewMatchResponse)(nil),    // 19: cardhall.v1.ReviewMatchResponse
+	(*ReviewedMove)(nil),           // 20: cardhall.v1.ReviewedMove
+	(*ForkMatchRequest)(nil),       // 21: cardhall.v1.ForkMatchRequest
+	(*ForkMatchResponse)(nil),      // 22: cardhall.v1.ForkMatchResponse
+	(*ListIncidentsRequest)(nil),   // 23: cardhall.v1.ListIncidentsRequest
+	(*ListIncidentsResponse)(nil),  // 24: cardhall.v1.ListIncidentsResponse
+	(*Incident)(nil),               // 25: cardhall.v1.Incident
+	nil,                            // 26: cardhall.v1.ImportLogsResponse.InvitationCodesEntry
+	nil,                            // 27: cardhall.v1.ForkMatchRequest.LabelsEntry
+	(*Incident_Disconnection)(nil), // 28: cardhall.v1.Incident.Disconnection
+	(*Log)(nil),                    // 29: cardhall.v1.Log
+	(*MatchFilter)(nil),            // 30: cardhall.v1.MatchFilter
+	(*Error)(nil),                  // 31: cardhall.v1.Error
+	(*Match)(nil),                  // 32: cardhall.v1.Match
+	(*LogNotes)(nil),               // 33: cardhall.v1.LogNotes
+	(*Update)(nil),                 // 34: cardhall.v1.Update
+	(*Seating)(nil),                // 35: cardhall.v1.Seating
+	(*Timing)(nil),                 // 36: cardhall.v1.Timing
+	(*TableRules)(nil),             // 37: cardhall.v1.TableRules
+	(*NewMatch)(nil),               // 38: cardhall.v1.NewMatch
+	(*timestamppb.Timestamp)(nil),  // 39: google.protobuf.Timestamp
 }
 var file_cardhall_v1_log_service_proto_depIdxs = []int32{
-	19, // 0: cardhall.v1.GetLogResponse.log:type_name -> cardhall.v1.Log
-	20, // 1: cardhall.v1.ExportLogsRequest.filter:type_name -> cardhall.v1.MatchFilter
-	19, // 2: cardhall.v1.ExportLogsResponse.log:type_name -> cardhall.v1.Log
-	16, // 3: cardhall.v1.ImportLogsResponse.invitation_codes:type_name -> cardhall.v1.ImportLogsResponse.InvitationCodesEntry
-	6,  // 4: cardhall.v1.GetPositionRequest.vantage:type_name -> cardhall.v1.Vantage
-	21, // 5: cardhall.v1.GetPositionResponse.update:type_name -> cardhall.v1.Update
-	6,  // 6: cardhall.v1.ReplayLogRequest.vantage:type_name -> cardhall.v1.Vantage
-	21, // 7: cardhall.v1.ReplayLogResponse.update:type_name -> cardhall.v1.Update
-	22, // 8: cardhall.v1.ReplayLogResponse.match:type_name -> cardhall.v1.Match
-	23, // 9: cardhall.v1.ForkMatchRequest.seating:type_name -> cardhall.v1.Seating
-	24, // 10: cardhall.v1.ForkMatchRequest.timing:type_name -> cardhall.v1.Timing
-	17, // 11: cardhall.v1.ForkMatchRequest.labels:type_name -> cardhall.v1.ForkMatchRequest.LabelsEntry
-	25, // 12: cardhall.v1.ForkMatchResponse.match:type_name -> cardhall.v1.NewMatch
-	15, // 13: cardhall.v1.ListIncidentsResponse.incidents:type_name -> cardhall.v1.Incident
-	26, // 14: cardhall.v1.Incident.time:type_name -> google.protobuf.Timestamp
-	27, // 15: cardhall.v1.Incident.refused_move:type_name -> cardhall.v1.Error
-	18, // 16: cardhall.v1.Incident.disconnection:type_name -> cardhall.v1.Incident.Disconnection
-	0,  // 17: cardhall.v1.LogService.GetLog:input_type -> cardhall.v1.GetLogRequest
-	2,  // 18: cardhall.v1.LogService.ExportLogs:input_type -> cardhall.v1.ExportLogsRequest
-	4,  // 19: cardhall.v1.LogService.ImportLogs:input_type -> cardhall.v1.ImportLogsRequest
-	7,  // 20: cardhall.v1.LogService.GetPosition:input_type -> cardhall.v1.GetPositionRequest
-	9,  // 21: cardhall.v1.LogService.ReplayLog:input_type -> cardhall.v1.ReplayLogRequest
-	11, // 22: cardhall.v1.LogService.ForkMatch:input_type -> cardhall.v1.ForkMatchRequest
-	13, // 23: cardhall.v1.LogService.ListIncidents:input_type -> cardhall.v1.ListIncidentsRequest
-	1,  // 24: cardhall.v1.LogService.GetLog:output_type -> cardhall.v1.GetLogResponse
-	3,  // 25: cardhall.v1.LogService.ExportLogs:output_type -> cardhall.v1.ExportLogsResponse
-	5,  // 26: cardhall.v1.LogService.ImportLogs:output_type -> cardhall.v1.ImportLogsResponse
-	8,  // 27: cardhall.v1.LogService.GetPosition:output_type -> cardhall.v1.GetPositionResponse
-	10, // 28: cardhall.v1.LogService.ReplayLog:output_type -> cardhall.v1.ReplayLogResponse
-	12, // 29: cardhall.v1.LogService.ForkMatch:output_type -> cardhall.v1.ForkMatchResponse
-	14, // 30: cardhall.v1.LogService.ListIncidents:output_type -> cardhall.v1.ListIncidentsResponse
-	24, // [24:31] is the sub-list for method output_type
-	17, // [17:24] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	29, // 0: cardhall.v1.GetLogResponse.log:type_name -> cardhall.v1.Log
+	30, // 1: cardhall.v1.ExportLogsRequest.filter:type_name -> cardhall.v1.MatchFilter
+	29, // 2: cardhall.v1.ExportLogsResponse.log:type_name -> cardhall.v1.Log
+	4,  // 3: cardhall.v1.ExportLogsResponse.damaged:type_name -> cardhall.v1.DamagedMatch
+	31, // 4: cardhall.v1.DamagedMatch.error:type_name -> cardhall.v1.Error
+	30, // 5: cardhall.v1.ExportResultsRequest.filter:type_name -> cardhall.v1.MatchFilter
+	7,  // 6: cardhall.v1.ExportResultsResponse.results:type_name -> cardhall.v1.MatchResult
+	4,  // 7: cardhall.v1.ExportResultsResponse.damaged:type_name -> cardhall.v1.DamagedMatch
+	32, // 8: cardhall.v1.MatchResult.match:type_name -> cardhall.v1.Match
+	33, // 9: cardhall.v1.MatchResult.notes:type_name -> cardhall.v1.LogNotes
+	26, // 10: cardhall.v1.ImportLogsResponse.invitation_codes:type_name -> cardhall.v1.ImportLogsResponse.InvitationCodesEntry
+	10, // 11: cardhall.v1.GetPositionRequest.vantage:type_name -> cardhall.v1.Vantage
+	34, // 12: cardhall.v1.GetPositionResponse.update:type_name -> cardhall.v1.Update
+	15, // 13: cardhall.v1.OpenLogFileResponse.matches:type_name -> cardhall.v1.FileMatch
+	32, // 14: cardhall.v1.FileMatch.match:type_name -> cardhall.v1.Match
+	10, // 15: cardhall.v1.ReplayLogRequest.vantage:type_name -> cardhall.v1.Vantage
+	34, // 16: cardhall.v1.ReplayLogResponse.update:type_name -> cardhall.v1.Update
+	32, // 17: cardhall.v1.ReplayLogResponse.match:type_name -> cardhall.v1.Match
+	20, // 18: cardhall.v1.ReviewMatchResponse.moves:type_name -> cardhall.v1.ReviewedMove
+	35, // 19: cardhall.v1.ForkMatchRequest.seating:type_name -> cardhall.v1.Seating
+	36, // 20: cardhall.v1.ForkMatchRequest.timing:type_name -> cardhall.v1.Timing
+	27, // 21: cardhall.v1.ForkMatchRequest.labels:type_name -> cardhall.v1.ForkMatchRequest.LabelsEntry
+	37, // 22: cardhall.v1.ForkMatchRequest.table_rules:type_name -> cardhall.v1.TableRules
+	38, // 23: cardhall.v1.ForkMatchResponse.match:type_name -> cardhall.v1.NewMatch
+	25, // 24: cardhall.v1.ListIncidentsResponse.incidents:type_name -> cardhall.v1.Incident
+	39, // 25: cardhall.v1.Incident.time:type_name -> google.protobuf.Timestamp
+	31, // 26: cardhall.v1.Incident.refused_move:type_name -> cardhall.v1.Error
+	28, // 27: cardhall.v1.Incident.disconnection:type_name -> cardhall.v1.Incident.Disconnection
+	0,  // 28: cardhall.v1.LogService.GetLog:input_type -> cardhall.v1.GetLogRequest
+	2,  // 29: cardhall.v1.LogService.ExportLogs:input_type -> cardhall.v1.ExportLogsRequest
+	5,  // 30: cardhall.v1.LogService.ExportResults:input_type -> cardhall.v1.ExportResultsRequest
+	8,  // 31: cardhall.v1.LogService.ImportLogs:input_type -> cardhall.v1.ImportLogsRequest
+	11, // 32: cardhall.v1.LogService.GetPosition:input_type -> cardhall.v1.GetPositionRequest
+	13, // 33: cardhall.v1.LogService.OpenLogFile:input_type -> cardhall.v1.OpenLogFileRequest
+	16, // 34: cardhall.v1.LogService.ReplayLog:input_type -> cardhall.v1.ReplayLogRequest
+	18, // 35: cardhall.v1.LogService.ReviewMatch:input_type -> cardhall.v1.ReviewMatchRequest
+	21, // 36: cardhall.v1.LogService.ForkMatch:input_type -> cardhall.v1.ForkMatchRequest
+	23, // 37: cardhall.v1.LogService.ListIncidents:input_type -> cardhall.v1.ListIncidentsRequest
+	1,  // 38: cardhall.v1.LogService.GetLog:output_type -> cardhall.v1.GetLogResponse
+	3,  // 39: cardhall.v1.LogService.ExportLogs:output_type -> cardhall.v1.ExportLogsResponse
+	6,  // 40: cardhall.v1.LogService.ExportResults:output_type -> cardhall.v1.ExportResultsResponse
+	9,  // 41: cardhall.v1.LogService.ImportLogs:output_type -> cardhall.v1.ImportLogsResponse
+	12, // 42: cardhall.v1.LogService.GetPosition:output_type -> cardhall.v1.GetPositionResponse
+	14, // 43: cardhall.v1.LogService.OpenLogFile:output_type -> cardhall.v1.OpenLogFileResponse
+	17, // 44: cardhall.v1.LogService.ReplayLog:output_type -> cardhall.v1.ReplayLogResponse
+	19, // 45: cardhall.v1.LogService.ReviewMatch:output_type -> cardhall.v1.ReviewMatchResponse
+	22, // 46: cardhall.v1.LogService.ForkMatch:output_type -> cardhall.v1.ForkMatchResponse
+	24, // 47: cardhall.v1.LogService.ListIncidents:output_type -> cardhall.v1.ListIncidentsResponse
+	38, // [38:48] is the sub-list for method output_type
+	28, // [28:38] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_log_service_proto_init() }
@@ -1247,13 +2072,17 @@ func file_cardhall_v1_log_service_proto_init() {
 	file_cardhall_v1_error_proto_init()
 	file_cardhall_v1_log_proto_init()
 	file_cardhall_v1_match_proto_init()
-	file_cardhall_v1_log_service_proto_msgTypes[6].OneofWrappers = []any{
+	file_cardhall_v1_log_service_proto_msgTypes[10].OneofWrappers = []any{
 		(*Vantage_Seat)(nil),
 		(*Vantage_AllCards)(nil),
 		(*Vantage_Spectator)(nil),
 	}
-	file_cardhall_v1_log_service_proto_msgTypes[11].OneofWrappers = []any{}
-	file_cardhall_v1_log_service_proto_msgTypes[15].OneofWrappers = []any{
+	file_cardhall_v1_log_service_proto_msgTypes[15].OneofWrappers = []any{}
+	file_cardhall_v1_log_service_proto_msgTypes[18].OneofWrappers = []any{}
+	file_cardhall_v1_log_service_proto_msgTypes[19].OneofWrappers = []any{}
+	file_cardhall_v1_log_service_proto_msgTypes[20].OneofWrappers = []any{}
+	file_cardhall_v1_log_service_proto_msgTypes[21].OneofWrappers = []any{}
+	file_cardhall_v1_log_service_proto_msgTypes[25].OneofWrappers = []any{
 		(*Incident_RefusedMove)(nil),
 		(*Incident_Disconnection_)(nil),
 	}
@@ -1263,7 +2092,7 @@ func file_cardhall_v1_log_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_log_service_proto_rawDesc), len(file_cardhall_v1_log_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,9 +21,12 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	LogService_GetLog_FullMethodName        = "/cardhall.v1.LogService/GetLog"
 	LogService_ExportLogs_FullMethodName    = "/cardhall.v1.LogService/ExportLogs"
+	LogService_ExportResults_FullMethodName = "/cardhall.v1.LogService/ExportResults"
 	LogService_ImportLogs_FullMethodName    = "/cardhall.v1.LogService/ImportLogs"
 	LogService_GetPosition_FullMethodName   = "/cardhall.v1.LogService/GetPosition"
+	LogService_OpenLogFile_FullMethodName   = "/cardhall.v1.LogService/OpenLogFile"
 	LogService_ReplayLog_FullMethodName     = "/cardhall.v1.LogService/ReplayLog"
+	LogService_ReviewMatch_FullMethodName   = "/cardhall.v1.LogService/ReviewMatch"
 	LogService_ForkMatch_FullMethodName     = "/cardhall.v1.LogService/ForkMatch"
 	LogService_ListIncidents_FullMethodName = "/cardhall.v1.LogService/ListIncidents"
 )
@@ -34,17 +37,27 @@ const (
 //
 // Looking back at matches. Credentials and retries are as in MatchService.
 type LogServiceClient interface {
-	// Sends the log of a match that is over, in stretches, since one can outgrow a message.
+	// Sends the log of a match that is over, in chunks, since one can outgrow a message.
 	GetLog(ctx context.Context, in *GetLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetLogResponse], error)
 	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
-	// a tournament's matches while they are sealed.
+	// a tournament's matches while they are sealed. It names each damaged match and goes on, and
+	// then ends with MATCH_DAMAGED.
 	ExportLogs(ctx context.Context, in *ExportLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLogsResponse], error)
+	// As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+	// Nothing is replayed, so it names only damage that the server has already found.
+	ExportResults(ctx context.Context, in *ExportResultsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResultsResponse], error)
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(ctx context.Context, in *ImportLogsRequest, opts ...grpc.CallOption) (*ImportLogsResponse, error)
 	// Shows a stored match as it stood at any move.
 	GetPosition(ctx context.Context, in *GetPositionRequest, opts ...grpc.CallOption) (*GetPositionResponse, error)
-	// Does the same for an uploaded log, and stores nothing.
+	// Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+	// server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+	OpenLogFile(ctx context.Context, in *OpenLogFileRequest, opts ...grpc.CallOption) (*OpenLogFileResponse, error)
+	// Shows a match from a file as it stood at any move, and stores nothing.
 	ReplayLog(ctx context.Context, in *ReplayLogRequest, opts ...grpc.CallOption) (*ReplayLogResponse, error)
+	// Compares the choices in a match that is over with what the search bot would have played from
+	// each seat's own view. A call reviews the next few, and the answers are the same every time.
+	ReviewMatch(ctx context.Context, in *ReviewMatchRequest, opts ...grpc.CallOption) (*ReviewMatchResponse, error)
 	// Starts a new match from any move of one that is over.
 	ForkMatch(ctx context.Context, in *ForkMatchRequest, opts ...grpc.CallOption) (*ForkMatchResponse, error)
 	// Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
@@ -98,6 +111,25 @@ func (c *logServiceClient) ExportLogs(ctx context.Context, in *ExportLogsRequest
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type LogService_ExportLogsClient = grpc.ServerStreamingClient[ExportLogsResponse]
 
+func (c *logServiceClient) ExportResults(ctx context.Context, in *ExportResultsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResultsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &LogService_ServiceDesc.Streams[2], LogService_ExportResults_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportResultsRequest, ExportResultsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type LogService_ExportResultsClient = grpc.ServerStreamingClient[ExportResultsResponse]
+
 func (c *logServiceClient) ImportLogs(ctx context.Context, in *ImportLogsRequest, opts ...grpc.CallOption) (*ImportLogsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ImportLogsResponse)
@@ -118,10 +150,30 @@ func (c *logServiceClient) GetPosition(ctx context.Context, in *GetPositionReque
 	return out, nil
 }
 
+func (c *logServiceClient) OpenLogFile(ctx context.Context, in *OpenLogFileRequest, opts ...grpc.CallOption) (*OpenLogFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OpenLogFileResponse)
+	err := c.cc.Invoke(ctx, LogService_OpenLogFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *logServiceClient) ReplayLog(ctx context.Context, in *ReplayLogRequest, opts ...grpc.CallOption) (*ReplayLogResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReplayLogResponse)
 	err := c.cc.Invoke(ctx, LogService_ReplayLog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *logServiceClient) ReviewMatch(ctx context.Context, in *ReviewMatchRequest, opts ...grpc.CallOption) (*ReviewMatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReviewMatchResponse)
+	err := c.cc.Invoke(ctx, LogService_ReviewMatch_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -154,17 +206,27 @@ func (c *logServiceClient) ListIncidents(ctx context.Context, in *ListIncidentsR
 //
 // Looking back at matches. Credentials and retries are as in MatchService.
 type LogServiceServer interface {
-	// Sends the log of a match that is over, in stretches, since one can outgrow a message.
+	// Sends the log of a match that is over, in chunks, since one can outgrow a message.
 	GetLog(*GetLogRequest, grpc.ServerStreamingServer[GetLogResponse]) error
 	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
-	// a tournament's matches while they are sealed.
+	// a tournament's matches while they are sealed. It names each damaged match and goes on, and
+	// then ends with MATCH_DAMAGED.
 	ExportLogs(*ExportLogsRequest, grpc.ServerStreamingServer[ExportLogsResponse]) error
+	// As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+	// Nothing is replayed, so it names only damage that the server has already found.
+	ExportResults(*ExportResultsRequest, grpc.ServerStreamingServer[ExportResultsResponse]) error
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(context.Context, *ImportLogsRequest) (*ImportLogsResponse, error)
 	// Shows a stored match as it stood at any move.
 	GetPosition(context.Context, *GetPositionRequest) (*GetPositionResponse, error)
-	// Does the same for an uploaded log, and stores nothing.
+	// Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+	// server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+	OpenLogFile(context.Context, *OpenLogFileRequest) (*OpenLogFileResponse, error)
+	// Shows a match from a file as it stood at any move, and stores nothing.
 	ReplayLog(context.Context, *ReplayLogRequest) (*ReplayLogResponse, error)
+	// Compares the choices in a match that is over with what the search bot would have played from
+	// each seat's own view. A call reviews the next few, and the answers are the same every time.
+	ReviewMatch(context.Context, *ReviewMatchRequest) (*ReviewMatchResponse, error)
 	// Starts a new match from any move of one that is over.
 	ForkMatch(context.Context, *ForkMatchRequest) (*ForkMatchResponse, error)
 	// Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
@@ -186,14 +248,23 @@ func (UnimplementedLogServiceServer) GetLog(*GetLogRequest, grpc.ServerStreaming
 func (UnimplementedLogServiceServer) ExportLogs(*ExportLogsRequest, grpc.ServerStreamingServer[ExportLogsResponse]) error {
 	return status.Error(codes.Unimplemented, "method ExportLogs not implemented")
 }
+func (UnimplementedLogServiceServer) ExportResults(*ExportResultsRequest, grpc.ServerStreamingServer[ExportResultsResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportResults not implemented")
+}
 func (UnimplementedLogServiceServer) ImportLogs(context.Context, *ImportLogsRequest) (*ImportLogsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ImportLogs not implemented")
 }
 func (UnimplementedLogServiceServer) GetPosition(context.Context, *GetPositionRequest) (*GetPositionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetPosition not implemented")
 }
+func (UnimplementedLogServiceServer) OpenLogFile(context.Context, *OpenLogFileRequest) (*OpenLogFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method OpenLogFile not implemented")
+}
 func (UnimplementedLogServiceServer) ReplayLog(context.Context, *ReplayLogRequest) (*ReplayLogResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReplayLog not implemented")
+}
+func (UnimplementedLogServiceServer) ReviewMatch(context.Context, *ReviewMatchRequest) (*ReviewMatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReviewMatch not implemented")
 }
 func (UnimplementedLogServiceServer) ForkMatch(context.Context, *ForkMatchRequest) (*ForkMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ForkMatch not implemented")
@@ -244,6 +315,17 @@ func _LogService_ExportLogs_Handler(srv interface{}, stream grpc.ServerStream) e
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type LogService_ExportLogsServer = grpc.ServerStreamingServer[ExportLogsResponse]
 
+func _LogService_ExportResults_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportResultsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(LogServiceServer).ExportResults(m, &grpc.GenericServerStream[ExportResultsRequest, ExportResultsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type LogService_ExportResultsServer = grpc.ServerStreamingServer[ExportResultsResponse]
+
 func _LogService_ImportLogs_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ImportLogsRequest)
 	if err := dec(in); err != nil {
@@ -280,6 +362,24 @@ func _LogService_GetPosition_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LogService_OpenLogFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OpenLogFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LogServiceServer).OpenLogFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LogService_OpenLogFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LogServiceServer).OpenLogFile(ctx, req.(*OpenLogFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LogService_ReplayLog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ReplayLogRequest)
 	if err := dec(in); err != nil {
@@ -294,6 +394,24 @@ func _LogService_ReplayLog_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LogServiceServer).ReplayLog(ctx, req.(*ReplayLogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LogService_ReviewMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReviewMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LogServiceServer).ReviewMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LogService_ReviewMatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LogServiceServer).ReviewMatch(ctx, req.(*ReviewMatchRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -350,8 +468,16 @@ var LogService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _LogService_GetPosition_Handler,
 		},
 		{
+			MethodName: "OpenLogFile",
+			Handler:    _LogService_OpenLogFile_Handler,
+		},
+		{
 			MethodName: "ReplayLog",
 			Handler:    _LogService_ReplayLog_Handler,
+		},
+		{
+			MethodName: "ReviewMatch",
+			Handler:    _LogService_ReviewMatch_Handler,
 		},
 		{
 			MethodName: "ForkMatch",
@@ -371,6 +497,11 @@ var LogService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ExportLogs",
 			Handler:       _LogService_ExportLogs_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ExportResults",
+			Handler:       _LogService_ExportResults_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -53,7 +53,26 @@ type Match struct {
 	// Shown only to the match's owner and to admins.
 	Labels map[string]string `protobuf:"bytes,18,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The rematch that has been opened for this match. Only GetMatch sets it.
-	RematchId     string `protobuf:"bytes,19,opt,name=rematch_id,json=rematchId,proto3" json:"rematch_id,omitempty"`
+	RematchId string `protobuf:"bytes,19,opt,name=rematch_id,json=rematchId,proto3" json:"rematch_id,omitempty"`
+	// The same rematch, with who offered it and who has accepted. Only GetMatch sets it.
+	Rematch    *RematchOffer `protobuf:"bytes,20,opt,name=rematch,proto3" json:"rematch,omitempty"`
+	TableRules *TableRules   `protobuf:"bytes,21,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
+	// A rated quick match's table that was closed, as ABORTED, so that its players could join
+	// another. WatchQuickMatch gives each of them the new seat.
+	Merged bool `protobuf:"varint,22,opt,name=merged,proto3" json:"merged,omitempty"`
+	// The tournament that it belongs to, if any.
+	TournamentId string `protobuf:"bytes,30,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// Other matches of its tournament have the same cards and have yet to end. Until they do, only
+	// its seats can watch it, and nobody can replay it.
+	Sealed bool `protobuf:"varint,31,opt,name=sealed,proto3" json:"sealed,omitempty"`
+	// Whose turn it is. Unset unless the match is running.
+	SeatToAct *uint32 `protobuf:"varint,40,opt,name=seat_to_act,json=seatToAct,proto3,oneof" json:"seat_to_act,omitempty"`
+	// When the server will move for that seat. Unset when no player's clock is running.
+	Deadline *timestamppb.Timestamp `protobuf:"bytes,41,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// The time of the latest event, or before the first the time of creation.
+	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,42,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	// In a listing or a feed: its stored facts cannot be read, so only `match_id` is set.
+	Damaged       bool `protobuf:"varint,43,opt,name=damaged,proto3" json:"damaged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -221,6 +240,69 @@ func (x *Match) GetRematchId() string {
 	return ""
 }
 
+func (x *Match) GetRematch() *RematchOffer {
+	if x != nil {
+		return x.Rematch
+	}
+	return nil
+}
+
+func (x *Match) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
+}
+
+func (x *Match) GetMerged() bool {
+	if x != nil {
+		return x.Merged
+	}
+	return false
+}
+
+func (x *Match) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *Match) GetSealed() bool {
+	if x != nil {
+		return x.Sealed
+	}
+	return false
+}
+
+func (x *Match) GetSeatToAct() uint32 {
+	if x != nil && x.SeatToAct != nil {
+		return *x.SeatToAct
+	}
+	return 0
+}
+
+func (x *Match) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
+}
+
+func (x *Match) GetUpdateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.UpdateTime
+	}
+	return nil
+}
+
+func (x *Match) GetDamaged() bool {
+	if x != nil {
+		return x.Damaged
+	}
+	return false
+}
+
 // A seat and who is in it.
 type Seat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -234,9 +316,10 @@ type Seat struct {
 	Forfeited bool   `protobuf:"varint,5,opt,name=forfeited,proto3" json:"forfeited,omitempty"`
 	// How many of its moves have timed out.
 	Timeouts *uint32 `protobuf:"varint,6,opt,name=timeouts,proto3,oneof" json:"timeouts,omitempty"`
-	// These two are shown only to the seat itself.
-	PlayerId      string `protobuf:"bytes,7,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
-	ForcedMoves   bool   `protobuf:"varint,8,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
+	// Shown only to the seat itself, and in a Match to the API key that gave it.
+	PlayerId string `protobuf:"bytes,7,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Shown only to the seat itself.
+	ForcedMoves   bool `protobuf:"varint,8,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +557,143 @@ func (x *Timing) GetRoundPause() *durationpb.Duration {
 	return nil
 }
 
+// Rules of a match that are no part of its game. Everybody who can see the match is told them.
+type TableRules struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// End the match as soon as all but one seat or team have forfeited, with that one first.
+	// Otherwise bots play the forfeited seats to the end of the game.
+	EndWhenOneRemains bool `protobuf:"varint,1,opt,name=end_when_one_remains,json=endWhenOneRemains,proto3" json:"end_when_one_remains,omitempty"`
+	// Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`.
+	PlayOutAtOnce bool `protobuf:"varint,2,opt,name=play_out_at_once,json=playOutAtOnce,proto3" json:"play_out_at_once,omitempty"`
+	// Let seats call GetHint.
+	Hints         bool `protobuf:"varint,3,opt,name=hints,proto3" json:"hints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TableRules) Reset() {
+	*x = TableRules{}
+	mi := &file_cardhall_v1_match_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TableRules) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TableRules) ProtoMessage() {}
+
+func (x *TableRules) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TableRules.ProtoReflect.Descriptor instead.
+func (*TableRules) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TableRules) GetEndWhenOneRemains() bool {
+	if x != nil {
+		return x.EndWhenOneRemains
+	}
+	return false
+}
+
+func (x *TableRules) GetPlayOutAtOnce() bool {
+	if x != nil {
+		return x.PlayOutAtOnce
+	}
+	return false
+}
+
+func (x *TableRules) GetHints() bool {
+	if x != nil {
+		return x.Hints
+	}
+	return false
+}
+
+// A rematch, as the seats of the match before it see it.
+type RematchOffer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The new match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The seat whose player sat down first. Unset until one has, as when the owner opened it.
+	OfferedBy *uint32 `protobuf:"varint,2,opt,name=offered_by,json=offeredBy,proto3,oneof" json:"offered_by,omitempty"`
+	// The seats whose players have sat down again.
+	AcceptedSeats []uint32 `protobuf:"varint,3,rep,packed,name=accepted_seats,json=acceptedSeats,proto3" json:"accepted_seats,omitempty"`
+	Started       bool     `protobuf:"varint,4,opt,name=started,proto3" json:"started,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RematchOffer) Reset() {
+	*x = RematchOffer{}
+	mi := &file_cardhall_v1_match_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RematchOffer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RematchOffer) ProtoMessage() {}
+
+func (x *RematchOffer) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RematchOffer.ProtoReflect.Descriptor instead.
+func (*RematchOffer) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RematchOffer) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *RematchOffer) GetOfferedBy() uint32 {
+	if x != nil && x.OfferedBy != nil {
+		return *x.OfferedBy
+	}
+	return 0
+}
+
+func (x *RematchOffer) GetAcceptedSeats() []uint32 {
+	if x != nil {
+		return x.AcceptedSeats
+	}
+	return nil
+}
+
+func (x *RematchOffer) GetStarted() bool {
+	if x != nil {
+		return x.Started
+	}
+	return false
+}
+
 // How a match came about. Empty for an ordinary one.
 type Origin struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -489,7 +709,7 @@ type Origin struct {
 
 func (x *Origin) Reset() {
 	*x = Origin{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[4]
+	mi := &file_cardhall_v1_match_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -501,7 +721,7 @@ func (x *Origin) String() string {
 func (*Origin) ProtoMessage() {}
 
 func (x *Origin) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[4]
+	mi := &file_cardhall_v1_match_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -514,7 +734,7 @@ func (x *Origin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin.ProtoReflect.Descriptor instead.
 func (*Origin) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{4}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Origin) GetChosenSeed() bool {
@@ -571,14 +791,18 @@ type Update struct {
 	// Set once the match is over, which makes this the last update.
 	Outcome *Outcome `protobuf:"bytes,12,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// Set when the latest move ended a round and the match pauses between rounds.
-	PauseEndTime  *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=pause_end_time,json=pauseEndTime,proto3" json:"pause_end_time,omitempty"`
+	PauseEndTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=pause_end_time,json=pauseEndTime,proto3" json:"pause_end_time,omitempty"`
+	// These three are as in Match. They are set whenever `seats` is, and so in a watch's first update.
+	GameId        string       `protobuf:"bytes,20,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RulesVersion  uint32       `protobuf:"varint,21,opt,name=rules_version,json=rulesVersion,proto3" json:"rules_version,omitempty"`
+	Options       *GameOptions `protobuf:"bytes,22,opt,name=options,proto3" json:"options,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[5]
+	mi := &file_cardhall_v1_match_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +814,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[5]
+	mi := &file_cardhall_v1_match_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +827,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Update) GetMatchId() string {
@@ -697,6 +921,27 @@ func (x *Update) GetPauseEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Update) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *Update) GetRulesVersion() uint32 {
+	if x != nil {
+		return x.RulesVersion
+	}
+	return 0
+}
+
+func (x *Update) GetOptions() *GameOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
 // A move that the seat to act may make.
 type LegalMove struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -711,7 +956,7 @@ type LegalMove struct {
 
 func (x *LegalMove) Reset() {
 	*x = LegalMove{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[6]
+	mi := &file_cardhall_v1_match_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +968,7 @@ func (x *LegalMove) String() string {
 func (*LegalMove) ProtoMessage() {}
 
 func (x *LegalMove) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[6]
+	mi := &file_cardhall_v1_match_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +981,7 @@ func (x *LegalMove) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LegalMove.ProtoReflect.Descriptor instead.
 func (*LegalMove) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *LegalMove) GetIndex() uint32 {
@@ -777,7 +1022,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[7]
+	mi := &file_cardhall_v1_match_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -789,7 +1034,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[7]
+	mi := &file_cardhall_v1_match_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -802,7 +1047,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Clock) GetTurnStartTime() *timestamppb.Timestamp {
@@ -846,7 +1091,7 @@ type SeatAccess struct {
 
 func (x *SeatAccess) Reset() {
 	*x = SeatAccess{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[8]
+	mi := &file_cardhall_v1_match_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -858,7 +1103,7 @@ func (x *SeatAccess) String() string {
 func (*SeatAccess) ProtoMessage() {}
 
 func (x *SeatAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[8]
+	mi := &file_cardhall_v1_match_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,7 +1116,7 @@ func (x *SeatAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatAccess.ProtoReflect.Descriptor instead.
 func (*SeatAccess) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SeatAccess) GetMatchId() string {
@@ -909,7 +1154,7 @@ type Seating struct {
 
 func (x *Seating) Reset() {
 	*x = Seating{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -921,7 +1166,7 @@ func (x *Seating) String() string {
 func (*Seating) ProtoMessage() {}
 
 func (x *Seating) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -934,7 +1179,7 @@ func (x *Seating) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seating.ProtoReflect.Descriptor instead.
 func (*Seating) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Seating) GetOccupant() isSeating_Occupant {
@@ -996,7 +1241,7 @@ type NewMatch struct {
 
 func (x *NewMatch) Reset() {
 	*x = NewMatch{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1253,7 @@ func (x *NewMatch) String() string {
 func (*NewMatch) ProtoMessage() {}
 
 func (x *NewMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1266,7 @@ func (x *NewMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewMatch.ProtoReflect.Descriptor instead.
 func (*NewMatch) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *NewMatch) GetMatchId() string {
@@ -1058,7 +1303,8 @@ type MatchFilter struct {
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// Any of these.
 	Statuses []MatchStatus `protobuf:"varint,2,rep,packed,name=statuses,proto3,enum=cardhall.v1.MatchStatus" json:"statuses,omitempty"`
-	// Created at or after this time.
+	// Created at or after this time. An imported log that claims a time after its import counts
+	// as created, and ended, when it was imported.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	// Created before this time.
 	EndTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
@@ -1067,14 +1313,21 @@ type MatchFilter struct {
 	// It finds only ids that the caller gave, unless the caller is an admin.
 	PlayerId string `protobuf:"bytes,6,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// The tournament that the match was played in.
-	TournamentId  string `protobuf:"bytes,7,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	TournamentId string `protobuf:"bytes,7,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// It is this player's turn. As with `player_id`, it finds only ids that the caller gave.
+	WaitingForPlayerId string `protobuf:"bytes,20,opt,name=waiting_for_player_id,json=waitingForPlayerId,proto3" json:"waiting_for_player_id,omitempty"`
+	// Ended at or after this time. With this or the next, matches come in order of their ending,
+	// the latest first.
+	EndedSince *timestamppb.Timestamp `protobuf:"bytes,21,opt,name=ended_since,json=endedSince,proto3" json:"ended_since,omitempty"`
+	// Ended before this time.
+	EndedBefore   *timestamppb.Timestamp `protobuf:"bytes,22,opt,name=ended_before,json=endedBefore,proto3" json:"ended_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *MatchFilter) Reset() {
 	*x = MatchFilter{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1086,7 +1339,7 @@ func (x *MatchFilter) String() string {
 func (*MatchFilter) ProtoMessage() {}
 
 func (x *MatchFilter) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1099,7 +1352,7 @@ func (x *MatchFilter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchFilter.ProtoReflect.Descriptor instead.
 func (*MatchFilter) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *MatchFilter) GetGameId() string {
@@ -1151,6 +1404,27 @@ func (x *MatchFilter) GetTournamentId() string {
 	return ""
 }
 
+func (x *MatchFilter) GetWaitingForPlayerId() string {
+	if x != nil {
+		return x.WaitingForPlayerId
+	}
+	return ""
+}
+
+func (x *MatchFilter) GetEndedSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndedSince
+	}
+	return nil
+}
+
+func (x *MatchFilter) GetEndedBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndedBefore
+	}
+	return nil
+}
+
 // The position that a fork started from.
 type Origin_Fork struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1165,7 +1439,7 @@ type Origin_Fork struct {
 
 func (x *Origin_Fork) Reset() {
 	*x = Origin_Fork{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1177,7 +1451,7 @@ func (x *Origin_Fork) String() string {
 func (*Origin_Fork) ProtoMessage() {}
 
 func (x *Origin_Fork) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1190,7 +1464,7 @@ func (x *Origin_Fork) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Origin_Fork.ProtoReflect.Descriptor instead.
 func (*Origin_Fork) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{4, 0}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{6, 0}
 }
 
 func (x *Origin_Fork) GetMatchId() string {
@@ -1218,7 +1492,7 @@ var File_cardhall_v1_match_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd1\x06\n" +
+	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\t\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12#\n" +
@@ -1244,12 +1518,24 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x06digest\x18\x11 \x01(\tR\x06digest\x126\n" +
 	"\x06labels\x18\x12 \x03(\v2\x1e.cardhall.v1.Match.LabelsEntryR\x06labels\x12\x1d\n" +
 	"\n" +
-	"rematch_id\x18\x13 \x01(\tR\trematchId\x1a9\n" +
+	"rematch_id\x18\x13 \x01(\tR\trematchId\x123\n" +
+	"\arematch\x18\x14 \x01(\v2\x19.cardhall.v1.RematchOfferR\arematch\x128\n" +
+	"\vtable_rules\x18\x15 \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\x12\x16\n" +
+	"\x06merged\x18\x16 \x01(\bR\x06merged\x12#\n" +
+	"\rtournament_id\x18\x1e \x01(\tR\ftournamentId\x12\x16\n" +
+	"\x06sealed\x18\x1f \x01(\bR\x06sealed\x12#\n" +
+	"\vseat_to_act\x18( \x01(\rH\x02R\tseatToAct\x88\x01\x01\x126\n" +
+	"\bdeadline\x18) \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12;\n" +
+	"\vupdate_time\x18* \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"updateTime\x12\x18\n" +
+	"\adamaged\x18+ \x01(\bR\adamaged\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
 	"\f_move_numberB\v\n" +
-	"\t_sequence\"\xf0\x01\n" +
+	"\t_sequenceB\x0e\n" +
+	"\f_seat_to_act\"\xf0\x01\n" +
 	"\x04Seat\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\x14\n" +
 	"\x05taken\x18\x02 \x01(\bR\x05taken\x12\x12\n" +
@@ -1273,7 +1559,19 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\bbot_pace\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\abotPace\x12:\n" +
 	"\vround_pause\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"roundPauseB\x0f\n" +
-	"\r_max_timeouts\"\x8c\x02\n" +
+	"\r_max_timeouts\"|\n" +
+	"\n" +
+	"TableRules\x12/\n" +
+	"\x14end_when_one_remains\x18\x01 \x01(\bR\x11endWhenOneRemains\x12'\n" +
+	"\x10play_out_at_once\x18\x02 \x01(\bR\rplayOutAtOnce\x12\x14\n" +
+	"\x05hints\x18\x03 \x01(\bR\x05hints\"\x9d\x01\n" +
+	"\fRematchOffer\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\"\n" +
+	"\n" +
+	"offered_by\x18\x02 \x01(\rH\x00R\tofferedBy\x88\x01\x01\x12%\n" +
+	"\x0eaccepted_seats\x18\x03 \x03(\rR\racceptedSeats\x12\x18\n" +
+	"\astarted\x18\x04 \x01(\bR\astartedB\r\n" +
+	"\v_offered_by\"\x8c\x02\n" +
 	"\x06Origin\x12\x1f\n" +
 	"\vchosen_seed\x18\x01 \x01(\bR\n" +
 	"chosenSeed\x12,\n" +
@@ -1287,7 +1585,7 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\vmove_number\x18\x02 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
 	"\breseeded\x18\x03 \x01(\bR\breseededB\x0e\n" +
-	"\f_move_number\"\xe5\x04\n" +
+	"\f_move_number\"\xd7\x05\n" +
 	"\x06Update\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01\x12*\n" +
@@ -1304,7 +1602,10 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	" \x01(\v2\x12.cardhall.v1.ClockR\x05clock\x12'\n" +
 	"\x05seats\x18\v \x03(\v2\x11.cardhall.v1.SeatR\x05seats\x12.\n" +
 	"\aoutcome\x18\f \x01(\v2\x14.cardhall.v1.OutcomeR\aoutcome\x12@\n" +
-	"\x0epause_end_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\fpauseEndTimeB\a\n" +
+	"\x0epause_end_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\fpauseEndTime\x12\x17\n" +
+	"\agame_id\x18\x14 \x01(\tR\x06gameId\x12#\n" +
+	"\rrules_version\x18\x15 \x01(\rR\frulesVersion\x122\n" +
+	"\aoptions\x18\x16 \x01(\v2\x18.cardhall.v1.GameOptionsR\aoptionsB\a\n" +
 	"\x05_seatB\v\n" +
 	"\t_sequenceB\x0e\n" +
 	"\f_move_numberB\x0e\n" +
@@ -1336,7 +1637,7 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x05seats\x18\x02 \x03(\v2\x17.cardhall.v1.SeatAccessR\x05seats\x12\x1f\n" +
 	"\vowner_token\x18\x03 \x01(\tR\n" +
 	"ownerToken\x12'\n" +
-	"\x0finvitation_code\x18\x04 \x01(\tR\x0einvitationCode\"\x89\x03\n" +
+	"\x0finvitation_code\x18\x04 \x01(\tR\x0einvitationCode\"\xb8\x04\n" +
 	"\vMatchFilter\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x124\n" +
 	"\bstatuses\x18\x02 \x03(\x0e2\x18.cardhall.v1.MatchStatusR\bstatuses\x129\n" +
@@ -1345,7 +1646,11 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\bend_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12<\n" +
 	"\x06labels\x18\x05 \x03(\v2$.cardhall.v1.MatchFilter.LabelsEntryR\x06labels\x12\x1b\n" +
 	"\tplayer_id\x18\x06 \x01(\tR\bplayerId\x12#\n" +
-	"\rtournament_id\x18\a \x01(\tR\ftournamentId\x1a9\n" +
+	"\rtournament_id\x18\a \x01(\tR\ftournamentId\x121\n" +
+	"\x15waiting_for_player_id\x18\x14 \x01(\tR\x12waitingForPlayerId\x12;\n" +
+	"\vended_since\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"endedSince\x12=\n" +
+	"\fended_before\x18\x16 \x01(\v2\x1a.google.protobuf.TimestampR\vendedBefore\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x90\x01\n" +
@@ -1364,71 +1669,80 @@ func file_cardhall_v1_match_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_match_proto_rawDescData
 }
 
-var file_cardhall_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_cardhall_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_cardhall_v1_match_proto_goTypes = []any{
 	(*Match)(nil),                 // 0: cardhall.v1.Match
 	(*Seat)(nil),                  // 1: cardhall.v1.Seat
 	(*Player)(nil),                // 2: cardhall.v1.Player
 	(*Timing)(nil),                // 3: cardhall.v1.Timing
-	(*Origin)(nil),                // 4: cardhall.v1.Origin
-	(*Update)(nil),                // 5: cardhall.v1.Update
-	(*LegalMove)(nil),             // 6: cardhall.v1.LegalMove
-	(*Clock)(nil),                 // 7: cardhall.v1.Clock
-	(*SeatAccess)(nil),            // 8: cardhall.v1.SeatAccess
-	(*Seating)(nil),               // 9: cardhall.v1.Seating
-	(*NewMatch)(nil),              // 10: cardhall.v1.NewMatch
-	(*MatchFilter)(nil),           // 11: cardhall.v1.MatchFilter
-	nil,                           // 12: cardhall.v1.Match.LabelsEntry
-	(*Origin_Fork)(nil),           // 13: cardhall.v1.Origin.Fork
-	nil,                           // 14: cardhall.v1.MatchFilter.LabelsEntry
-	(*GameOptions)(nil),           // 15: cardhall.v1.GameOptions
-	(MatchStatus)(0),              // 16: cardhall.v1.MatchStatus
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*Outcome)(nil),               // 18: cardhall.v1.Outcome
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
-	(*Event)(nil),                 // 20: cardhall.v1.Event
-	(*GameView)(nil),              // 21: cardhall.v1.GameView
-	(*GameMove)(nil),              // 22: cardhall.v1.GameMove
+	(*TableRules)(nil),            // 4: cardhall.v1.TableRules
+	(*RematchOffer)(nil),          // 5: cardhall.v1.RematchOffer
+	(*Origin)(nil),                // 6: cardhall.v1.Origin
+	(*Update)(nil),                // 7: cardhall.v1.Update
+	(*LegalMove)(nil),             // 8: cardhall.v1.LegalMove
+	(*Clock)(nil),                 // 9: cardhall.v1.Clock
+	(*SeatAccess)(nil),            // 10: cardhall.v1.SeatAccess
+	(*Seating)(nil),               // 11: cardhall.v1.Seating
+	(*NewMatch)(nil),              // 12: cardhall.v1.NewMatch
+	(*MatchFilter)(nil),           // 13: cardhall.v1.MatchFilter
+	nil,                           // 14: cardhall.v1.Match.LabelsEntry
+	(*Origin_Fork)(nil),           // 15: cardhall.v1.Origin.Fork
+	nil,                           // 16: cardhall.v1.MatchFilter.LabelsEntry
+	(*GameOptions)(nil),           // 17: cardhall.v1.GameOptions
+	(MatchStatus)(0),              // 18: cardhall.v1.MatchStatus
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Outcome)(nil),               // 20: cardhall.v1.Outcome
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*Event)(nil),                 // 22: cardhall.v1.Event
+	(*GameView)(nil),              // 23: cardhall.v1.GameView
+	(*GameMove)(nil),              // 24: cardhall.v1.GameMove
 }
 var file_cardhall_v1_match_proto_depIdxs = []int32{
-	15, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
-	16, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
+	17, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
+	18, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
 	1,  // 2: cardhall.v1.Match.seats:type_name -> cardhall.v1.Seat
 	3,  // 3: cardhall.v1.Match.timing:type_name -> cardhall.v1.Timing
-	4,  // 4: cardhall.v1.Match.origin:type_name -> cardhall.v1.Origin
-	17, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
-	17, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
-	18, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
-	12, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
-	19, // 9: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
-	19, // 10: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
-	19, // 11: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
-	19, // 12: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
-	13, // 13: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
-	20, // 14: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
-	16, // 15: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
-	21, // 16: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
-	6,  // 17: cardhall.v1.Update.legal_moves:type_name -> cardhall.v1.LegalMove
-	7,  // 18: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
-	1,  // 19: cardhall.v1.Update.seats:type_name -> cardhall.v1.Seat
-	18, // 20: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
-	17, // 21: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
-	22, // 22: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
-	17, // 23: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
-	17, // 24: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
-	19, // 25: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
-	17, // 26: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
-	2,  // 27: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
-	8,  // 28: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
-	16, // 29: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
-	17, // 30: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
-	17, // 31: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
-	14, // 32: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	6,  // 4: cardhall.v1.Match.origin:type_name -> cardhall.v1.Origin
+	19, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
+	19, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
+	20, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
+	14, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
+	5,  // 9: cardhall.v1.Match.rematch:type_name -> cardhall.v1.RematchOffer
+	4,  // 10: cardhall.v1.Match.table_rules:type_name -> cardhall.v1.TableRules
+	19, // 11: cardhall.v1.Match.deadline:type_name -> google.protobuf.Timestamp
+	19, // 12: cardhall.v1.Match.update_time:type_name -> google.protobuf.Timestamp
+	21, // 13: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
+	21, // 14: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
+	21, // 15: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
+	21, // 16: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
+	15, // 17: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
+	22, // 18: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
+	18, // 19: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
+	23, // 20: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
+	8,  // 21: cardhall.v1.Update.legal_moves:type_name -> cardhall.v1.LegalMove
+	9,  // 22: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
+	1,  // 23: cardhall.v1.Update.seats:type_name -> cardhall.v1.Seat
+	20, // 24: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
+	19, // 25: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
+	17, // 26: cardhall.v1.Update.options:type_name -> cardhall.v1.GameOptions
+	24, // 27: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
+	19, // 28: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
+	19, // 29: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
+	21, // 30: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
+	19, // 31: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
+	2,  // 32: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
+	10, // 33: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
+	18, // 34: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
+	19, // 35: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
+	19, // 36: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
+	16, // 37: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
+	19, // 38: cardhall.v1.MatchFilter.ended_since:type_name -> google.protobuf.Timestamp
+	19, // 39: cardhall.v1.MatchFilter.ended_before:type_name -> google.protobuf.Timestamp
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_match_proto_init() }
@@ -1442,20 +1756,21 @@ func file_cardhall_v1_match_proto_init() {
 	file_cardhall_v1_match_proto_msgTypes[1].OneofWrappers = []any{}
 	file_cardhall_v1_match_proto_msgTypes[3].OneofWrappers = []any{}
 	file_cardhall_v1_match_proto_msgTypes[5].OneofWrappers = []any{}
-	file_cardhall_v1_match_proto_msgTypes[6].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[7].OneofWrappers = []any{}
 	file_cardhall_v1_match_proto_msgTypes[8].OneofWrappers = []any{}
-	file_cardhall_v1_match_proto_msgTypes[9].OneofWrappers = []any{
+	file_cardhall_v1_match_proto_msgTypes[10].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[11].OneofWrappers = []any{
 		(*Seating_Player)(nil),
 		(*Seating_Bot)(nil),
 	}
-	file_cardhall_v1_match_proto_msgTypes[13].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_match_proto_rawDesc), len(file_cardhall_v1_match_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

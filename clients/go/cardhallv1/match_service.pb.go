@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -21,6 +22,56 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+// What comes first.
+type ListMatchesRequest_Order int32
+
+const (
+	// The latest to be created.
+	ListMatchesRequest_ORDER_UNSPECIFIED ListMatchesRequest_Order = 0
+	// The one with the latest `update_time`. A match that changes while you are reading the pages
+	// moves to the front, so the later pages lack it. A feed misses nothing.
+	ListMatchesRequest_ORDER_LATEST_CHANGE ListMatchesRequest_Order = 1
+)
+
+// Enum value maps for ListMatchesRequest_Order.
+var (
+	ListMatchesRequest_Order_name = map[int32]string{
+		0: "ORDER_UNSPECIFIED",
+		1: "ORDER_LATEST_CHANGE",
+	}
+	ListMatchesRequest_Order_value = map[string]int32{
+		"ORDER_UNSPECIFIED":   0,
+		"ORDER_LATEST_CHANGE": 1,
+	}
+)
+
+func (x ListMatchesRequest_Order) Enum() *ListMatchesRequest_Order {
+	p := new(ListMatchesRequest_Order)
+	*p = x
+	return p
+}
+
+func (x ListMatchesRequest_Order) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ListMatchesRequest_Order) Descriptor() protoreflect.EnumDescriptor {
+	return file_cardhall_v1_match_service_proto_enumTypes[0].Descriptor()
+}
+
+func (ListMatchesRequest_Order) Type() protoreflect.EnumType {
+	return &file_cardhall_v1_match_service_proto_enumTypes[0]
+}
+
+func (x ListMatchesRequest_Order) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ListMatchesRequest_Order.Descriptor instead.
+func (ListMatchesRequest_Order) EnumDescriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{19, 0}
+}
 
 // Describes a new match.
 type CreateMatchRequest struct {
@@ -42,7 +93,8 @@ type CreateMatchRequest struct {
 	Labels map[string]string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Text to derive the seed from, for repeatable deals. Everybody is told that it was chosen.
 	// Unset means a random seed.
-	Seed          *string `protobuf:"bytes,9,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
+	Seed          *string     `protobuf:"bytes,9,opt,name=seed,proto3,oneof" json:"seed,omitempty"`
+	TableRules    *TableRules `protobuf:"bytes,10,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -138,6 +190,13 @@ func (x *CreateMatchRequest) GetSeed() string {
 		return *x.Seed
 	}
 	return ""
+}
+
+func (x *CreateMatchRequest) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
 }
 
 // The match that was created.
@@ -344,7 +403,8 @@ func (x *JoinMatchResponse) GetSeat() *SeatAccess {
 	return nil
 }
 
-// Asks for any table. Players meet when their game, seat count, options and timing agree.
+// Asks for any table. Players meet when their requests agree in everything but `request_id`,
+// `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
 type QuickMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in CreateMatchRequest.
@@ -358,7 +418,18 @@ type QuickMatchRequest struct {
 	Player *Player `protobuf:"bytes,6,opt,name=player,proto3" json:"player,omitempty"`
 	// How long to wait for others before bots fill the table. The first wait to run out fills it.
 	// Unset means 30 seconds.
-	Wait          *durationpb.Duration `protobuf:"bytes,7,opt,name=wait,proto3" json:"wait,omitempty"`
+	Wait       *durationpb.Duration `protobuf:"bytes,7,opt,name=wait,proto3" json:"wait,omitempty"`
+	TableRules *TableRules          `protobuf:"bytes,8,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
+	// Meet only players that the same API key seats in the pool of this name. That key owns the
+	// match. Unset means the pool that everybody shares, whose matches have no owner.
+	Pool string `protobuf:"bytes,9,opt,name=pool,proto3" json:"pool,omitempty"`
+	// For the match. They need a named pool.
+	Labels map[string]string `protobuf:"bytes,10,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Meet only players who have a rating near this one.
+	Rating  *Rating `protobuf:"bytes,11,opt,name=rating,proto3" json:"rating,omitempty"`
+	Private bool    `protobuf:"varint,12,opt,name=private,proto3" json:"private,omitempty"`
+	// Wait for players however long it takes, up to the server's limit. `wait` must be unset.
+	NoBots        bool `protobuf:"varint,13,opt,name=no_bots,json=noBots,proto3" json:"no_bots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -442,6 +513,121 @@ func (x *QuickMatchRequest) GetWait() *durationpb.Duration {
 	return nil
 }
 
+func (x *QuickMatchRequest) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
+}
+
+func (x *QuickMatchRequest) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
+func (x *QuickMatchRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *QuickMatchRequest) GetRating() *Rating {
+	if x != nil {
+		return x.Rating
+	}
+	return nil
+}
+
+func (x *QuickMatchRequest) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *QuickMatchRequest) GetNoBots() bool {
+	if x != nil {
+		return x.NoBots
+	}
+	return false
+}
+
+// A player's strength, on any scale, and how far off an opponent's may be. Two players meet once
+// each is inside the other's window.
+type Rating struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Value float64                `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	// How far the window reaches on each side at first. Unset means 100.
+	Window *float64 `protobuf:"fixed64,2,opt,name=window,proto3,oneof" json:"window,omitempty"`
+	// How much it widens for each second of waiting. Unset means 10.
+	Widening *float64 `protobuf:"fixed64,3,opt,name=widening,proto3,oneof" json:"widening,omitempty"`
+	// Unset means that it widens without end.
+	MaxWindow     *float64 `protobuf:"fixed64,4,opt,name=max_window,json=maxWindow,proto3,oneof" json:"max_window,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rating) Reset() {
+	*x = Rating{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rating) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rating) ProtoMessage() {}
+
+func (x *Rating) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rating.ProtoReflect.Descriptor instead.
+func (*Rating) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Rating) GetValue() float64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+func (x *Rating) GetWindow() float64 {
+	if x != nil && x.Window != nil {
+		return *x.Window
+	}
+	return 0
+}
+
+func (x *Rating) GetWidening() float64 {
+	if x != nil && x.Widening != nil {
+		return *x.Widening
+	}
+	return 0
+}
+
+func (x *Rating) GetMaxWindow() float64 {
+	if x != nil && x.MaxWindow != nil {
+		return *x.MaxWindow
+	}
+	return 0
+}
+
 // The seat that was found.
 type QuickMatchResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -452,7 +638,7 @@ type QuickMatchResponse struct {
 
 func (x *QuickMatchResponse) Reset() {
 	*x = QuickMatchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -464,7 +650,7 @@ func (x *QuickMatchResponse) String() string {
 func (*QuickMatchResponse) ProtoMessage() {}
 
 func (x *QuickMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -477,7 +663,7 @@ func (x *QuickMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuickMatchResponse.ProtoReflect.Descriptor instead.
 func (*QuickMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *QuickMatchResponse) GetSeat() *SeatAccess {
@@ -487,11 +673,194 @@ func (x *QuickMatchResponse) GetSeat() *SeatAccess {
 	return nil
 }
 
-// Asks to play again, with the same game, options, timing and bots, and new cards.
+// Follows the token's seat.
+type WatchQuickMatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MatchId       string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchQuickMatchRequest) Reset() {
+	*x = WatchQuickMatchRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchQuickMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchQuickMatchRequest) ProtoMessage() {}
+
+func (x *WatchQuickMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchQuickMatchRequest.ProtoReflect.Descriptor instead.
+func (*WatchQuickMatchRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *WatchQuickMatchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// Where the player sits now. The first comes at once.
+type WatchQuickMatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seat  *SeatAccess            `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The match has started, which makes this the last response.
+	Started       bool `protobuf:"varint,2,opt,name=started,proto3" json:"started,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchQuickMatchResponse) Reset() {
+	*x = WatchQuickMatchResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchQuickMatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchQuickMatchResponse) ProtoMessage() {}
+
+func (x *WatchQuickMatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchQuickMatchResponse.ProtoReflect.Descriptor instead.
+func (*WatchQuickMatchResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *WatchQuickMatchResponse) GetSeat() *SeatAccess {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+func (x *WatchQuickMatchResponse) GetStarted() bool {
+	if x != nil {
+		return x.Started
+	}
+	return false
+}
+
+// Ends the wait of the token's seat.
+type CancelQuickMatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MatchId       string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelQuickMatchRequest) Reset() {
+	*x = CancelQuickMatchRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelQuickMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelQuickMatchRequest) ProtoMessage() {}
+
+func (x *CancelQuickMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelQuickMatchRequest.ProtoReflect.Descriptor instead.
+func (*CancelQuickMatchRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CancelQuickMatchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// The player is no longer waiting.
+type CancelQuickMatchResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelQuickMatchResponse) Reset() {
+	*x = CancelQuickMatchResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelQuickMatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelQuickMatchResponse) ProtoMessage() {}
+
+func (x *CancelQuickMatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelQuickMatchResponse.ProtoReflect.Descriptor instead.
+func (*CancelQuickMatchResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{10}
+}
+
+// Asks to play again, with the same game, options, timing, table rules and bots, and new cards.
 //
 // A match has one rematch, in which each seat is kept for the player who had it. A seat token
-// takes that seat. On a server that needs API keys to create matches, the owner must have opened
-// the rematch first, by making this call.
+// takes that seat. On a server that needs API keys to create matches, the owner or an admin must
+// have opened the rematch first, by making this call. A quick match with no owner needs nobody to:
+// its seats may open it, as may a key that seated one. A rematch that is aborted or expires before
+// its start makes way for another.
 type RematchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match that is over.
@@ -502,7 +871,7 @@ type RematchRequest struct {
 
 func (x *RematchRequest) Reset() {
 	*x = RematchRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +883,7 @@ func (x *RematchRequest) String() string {
 func (*RematchRequest) ProtoMessage() {}
 
 func (x *RematchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +896,7 @@ func (x *RematchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RematchRequest.ProtoReflect.Descriptor instead.
 func (*RematchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RematchRequest) GetMatchId() string {
@@ -551,7 +920,7 @@ type RematchResponse struct {
 
 func (x *RematchResponse) Reset() {
 	*x = RematchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -563,7 +932,7 @@ func (x *RematchResponse) String() string {
 func (*RematchResponse) ProtoMessage() {}
 
 func (x *RematchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -576,7 +945,7 @@ func (x *RematchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RematchResponse.ProtoReflect.Descriptor instead.
 func (*RematchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RematchResponse) GetMatchId() string {
@@ -600,6 +969,97 @@ func (x *RematchResponse) GetOwnerToken() string {
 	return ""
 }
 
+// Names the match whose rematch to follow. It need not be over yet.
+type WatchRematchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MatchId       string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchRematchRequest) Reset() {
+	*x = WatchRematchRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchRematchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchRematchRequest) ProtoMessage() {}
+
+func (x *WatchRematchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchRematchRequest.ProtoReflect.Descriptor instead.
+func (*WatchRematchRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *WatchRematchRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+// The offer as it stands. The first comes at once.
+type WatchRematchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset while there is no rematch.
+	Offer         *RematchOffer `protobuf:"bytes,1,opt,name=offer,proto3" json:"offer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchRematchResponse) Reset() {
+	*x = WatchRematchResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchRematchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchRematchResponse) ProtoMessage() {}
+
+func (x *WatchRematchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchRematchResponse.ProtoReflect.Descriptor instead.
+func (*WatchRematchResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *WatchRematchResponse) GetOffer() *RematchOffer {
+	if x != nil {
+		return x.Offer
+	}
+	return nil
+}
+
 // Gives up the token's seat.
 type LeaveMatchRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -610,7 +1070,7 @@ type LeaveMatchRequest struct {
 
 func (x *LeaveMatchRequest) Reset() {
 	*x = LeaveMatchRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -622,7 +1082,7 @@ func (x *LeaveMatchRequest) String() string {
 func (*LeaveMatchRequest) ProtoMessage() {}
 
 func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -635,7 +1095,7 @@ func (x *LeaveMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchRequest.ProtoReflect.Descriptor instead.
 func (*LeaveMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LeaveMatchRequest) GetMatchId() string {
@@ -654,7 +1114,7 @@ type LeaveMatchResponse struct {
 
 func (x *LeaveMatchResponse) Reset() {
 	*x = LeaveMatchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +1126,7 @@ func (x *LeaveMatchResponse) String() string {
 func (*LeaveMatchResponse) ProtoMessage() {}
 
 func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +1139,7 @@ func (x *LeaveMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveMatchResponse.ProtoReflect.Descriptor instead.
 func (*LeaveMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{16}
 }
 
 // Names a match.
@@ -692,7 +1152,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +1164,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +1177,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetMatchRequest) GetMatchId() string {
@@ -737,7 +1197,7 @@ type GetMatchResponse struct {
 
 func (x *GetMatchResponse) Reset() {
 	*x = GetMatchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +1209,7 @@ func (x *GetMatchResponse) String() string {
 func (*GetMatchResponse) ProtoMessage() {}
 
 func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +1222,7 @@ func (x *GetMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchResponse.ProtoReflect.Descriptor instead.
 func (*GetMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetMatchResponse) GetMatch() *Match {
@@ -780,14 +1240,15 @@ type ListMatchesRequest struct {
 	// Unset means 50. More than 500 means 500.
 	PageSize uint32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// From the previous page. Unset for the first.
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken     string                   `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	Order         ListMatchesRequest_Order `protobuf:"varint,4,opt,name=order,proto3,enum=cardhall.v1.ListMatchesRequest_Order" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListMatchesRequest) Reset() {
 	*x = ListMatchesRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -799,7 +1260,7 @@ func (x *ListMatchesRequest) String() string {
 func (*ListMatchesRequest) ProtoMessage() {}
 
 func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -812,7 +1273,7 @@ func (x *ListMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListMatchesRequest) GetFilter() *MatchFilter {
@@ -836,6 +1297,13 @@ func (x *ListMatchesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListMatchesRequest) GetOrder() ListMatchesRequest_Order {
+	if x != nil {
+		return x.Order
+	}
+	return ListMatchesRequest_ORDER_UNSPECIFIED
+}
+
 // A page of matches.
 type ListMatchesResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -848,7 +1316,7 @@ type ListMatchesResponse struct {
 
 func (x *ListMatchesResponse) Reset() {
 	*x = ListMatchesResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +1328,7 @@ func (x *ListMatchesResponse) String() string {
 func (*ListMatchesResponse) ProtoMessage() {}
 
 func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +1341,7 @@ func (x *ListMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListMatchesResponse) GetMatches() []*Match {
@@ -901,7 +1369,7 @@ type WatchLobbyRequest struct {
 
 func (x *WatchLobbyRequest) Reset() {
 	*x = WatchLobbyRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1381,7 @@ func (x *WatchLobbyRequest) String() string {
 func (*WatchLobbyRequest) ProtoMessage() {}
 
 func (x *WatchLobbyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1394,7 @@ func (x *WatchLobbyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLobbyRequest.ProtoReflect.Descriptor instead.
 func (*WatchLobbyRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{14}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WatchLobbyRequest) GetGameId() string {
@@ -947,7 +1415,7 @@ type WatchLobbyResponse struct {
 
 func (x *WatchLobbyResponse) Reset() {
 	*x = WatchLobbyResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1427,7 @@ func (x *WatchLobbyResponse) String() string {
 func (*WatchLobbyResponse) ProtoMessage() {}
 
 func (x *WatchLobbyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1440,7 @@ func (x *WatchLobbyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLobbyResponse.ProtoReflect.Descriptor instead.
 func (*WatchLobbyResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{15}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *WatchLobbyResponse) GetMatches() []*Match {
@@ -1000,7 +1468,7 @@ type SubmitMoveRequest struct {
 
 func (x *SubmitMoveRequest) Reset() {
 	*x = SubmitMoveRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1012,7 +1480,7 @@ func (x *SubmitMoveRequest) String() string {
 func (*SubmitMoveRequest) ProtoMessage() {}
 
 func (x *SubmitMoveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1025,7 +1493,7 @@ func (x *SubmitMoveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitMoveRequest.ProtoReflect.Descriptor instead.
 func (*SubmitMoveRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{16}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SubmitMoveRequest) GetMatchId() string {
@@ -1097,7 +1565,7 @@ type SubmitMoveResponse struct {
 
 func (x *SubmitMoveResponse) Reset() {
 	*x = SubmitMoveResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1109,7 +1577,7 @@ func (x *SubmitMoveResponse) String() string {
 func (*SubmitMoveResponse) ProtoMessage() {}
 
 func (x *SubmitMoveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1122,7 +1590,7 @@ func (x *SubmitMoveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitMoveResponse.ProtoReflect.Descriptor instead.
 func (*SubmitMoveResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{17}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *SubmitMoveResponse) GetMoveNumber() uint32 {
@@ -1151,14 +1619,17 @@ type WatchOptions struct {
 	Start isWatchOptions_Start `protobuf_oneof:"start"`
 	// Send one update for each move or other change, each with the view just after it, to animate
 	// from. Otherwise an update may cover many.
-	EachMove      bool `protobuf:"varint,3,opt,name=each_move,json=eachMove,proto3" json:"each_move,omitempty"`
+	EachMove bool `protobuf:"varint,3,opt,name=each_move,json=eachMove,proto3" json:"each_move,omitempty"`
+	// With `after_sequence`, that event's time as you received it. If the match's event has another,
+	// a failover or a restore has lost yours, and the watch is refused as BEYOND_END.
+	AfterTime     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=after_time,json=afterTime,proto3" json:"after_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchOptions) Reset() {
 	*x = WatchOptions{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1170,7 +1641,7 @@ func (x *WatchOptions) String() string {
 func (*WatchOptions) ProtoMessage() {}
 
 func (x *WatchOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1183,7 +1654,7 @@ func (x *WatchOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchOptions.ProtoReflect.Descriptor instead.
 func (*WatchOptions) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{18}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *WatchOptions) GetStart() isWatchOptions_Start {
@@ -1218,6 +1689,13 @@ func (x *WatchOptions) GetEachMove() bool {
 	return false
 }
 
+func (x *WatchOptions) GetAfterTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AfterTime
+	}
+	return nil
+}
+
 type isWatchOptions_Start interface {
 	isWatchOptions_Start()
 }
@@ -1247,7 +1725,7 @@ type WatchMatchRequest struct {
 
 func (x *WatchMatchRequest) Reset() {
 	*x = WatchMatchRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1259,7 +1737,7 @@ func (x *WatchMatchRequest) String() string {
 func (*WatchMatchRequest) ProtoMessage() {}
 
 func (x *WatchMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1272,7 +1750,7 @@ func (x *WatchMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchMatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{19}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *WatchMatchRequest) GetMatchId() string {
@@ -1289,7 +1767,8 @@ func (x *WatchMatchRequest) GetOptions() *WatchOptions {
 	return nil
 }
 
-// One update. The first comes at once, even if it holds no events.
+// One update. The first comes at once, even if it holds no events. On the HTTP port an idle stream
+// repeats the latest with no events, as a heartbeat.
 type WatchMatchResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Update        *Update                `protobuf:"bytes,1,opt,name=update,proto3" json:"update,omitempty"`
@@ -1299,7 +1778,7 @@ type WatchMatchResponse struct {
 
 func (x *WatchMatchResponse) Reset() {
 	*x = WatchMatchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1311,7 +1790,7 @@ func (x *WatchMatchResponse) String() string {
 func (*WatchMatchResponse) ProtoMessage() {}
 
 func (x *WatchMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1324,7 +1803,7 @@ func (x *WatchMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchMatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{20}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *WatchMatchResponse) GetUpdate() *Update {
@@ -1344,7 +1823,7 @@ type PlayRequest struct {
 
 func (x *PlayRequest) Reset() {
 	*x = PlayRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1835,7 @@ func (x *PlayRequest) String() string {
 func (*PlayRequest) ProtoMessage() {}
 
 func (x *PlayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1369,7 +1848,7 @@ func (x *PlayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
 func (*PlayRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{21}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *PlayRequest) GetCommands() []*PlayCommand {
@@ -1389,6 +1868,8 @@ type PlayCommand struct {
 	//	*PlayCommand_Attach_
 	//	*PlayCommand_Move_
 	//	*PlayCommand_Detach_
+	//	*PlayCommand_Watch_
+	//	*PlayCommand_Unwatch_
 	Kind          isPlayCommand_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1396,7 +1877,7 @@ type PlayCommand struct {
 
 func (x *PlayCommand) Reset() {
 	*x = PlayCommand{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1889,7 @@ func (x *PlayCommand) String() string {
 func (*PlayCommand) ProtoMessage() {}
 
 func (x *PlayCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1902,7 @@ func (x *PlayCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayCommand.ProtoReflect.Descriptor instead.
 func (*PlayCommand) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{22}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *PlayCommand) GetTag() uint32 {
@@ -1465,6 +1946,24 @@ func (x *PlayCommand) GetDetach() *PlayCommand_Detach {
 	return nil
 }
 
+func (x *PlayCommand) GetWatch() *PlayCommand_Watch {
+	if x != nil {
+		if x, ok := x.Kind.(*PlayCommand_Watch_); ok {
+			return x.Watch
+		}
+	}
+	return nil
+}
+
+func (x *PlayCommand) GetUnwatch() *PlayCommand_Unwatch {
+	if x != nil {
+		if x, ok := x.Kind.(*PlayCommand_Unwatch_); ok {
+			return x.Unwatch
+		}
+	}
+	return nil
+}
+
 type isPlayCommand_Kind interface {
 	isPlayCommand_Kind()
 }
@@ -1481,23 +1980,37 @@ type PlayCommand_Detach_ struct {
 	Detach *PlayCommand_Detach `protobuf:"bytes,4,opt,name=detach,proto3,oneof"`
 }
 
+type PlayCommand_Watch_ struct {
+	Watch *PlayCommand_Watch `protobuf:"bytes,5,opt,name=watch,proto3,oneof"`
+}
+
+type PlayCommand_Unwatch_ struct {
+	Unwatch *PlayCommand_Unwatch `protobuf:"bytes,6,opt,name=unwatch,proto3,oneof"`
+}
+
 func (*PlayCommand_Attach_) isPlayCommand_Kind() {}
 
 func (*PlayCommand_Move_) isPlayCommand_Kind() {}
 
 func (*PlayCommand_Detach_) isPlayCommand_Kind() {}
 
-// A batch of replies.
+func (*PlayCommand_Watch_) isPlayCommand_Kind() {}
+
+func (*PlayCommand_Unwatch_) isPlayCommand_Kind() {}
+
+// A batch of replies. On a WebSocket an empty one is a heartbeat.
 type PlayResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Replies       []*PlayReply           `protobuf:"bytes,1,rep,name=replies,proto3" json:"replies,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Replies []*PlayReply           `protobuf:"bytes,1,rep,name=replies,proto3" json:"replies,omitempty"`
+	// Only on a WebSocket, as its last message: why the stream ends. gRPC gives that as its status.
+	Error         *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlayResponse) Reset() {
 	*x = PlayResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1509,7 +2022,7 @@ func (x *PlayResponse) String() string {
 func (*PlayResponse) ProtoMessage() {}
 
 func (x *PlayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1522,7 +2035,7 @@ func (x *PlayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
 func (*PlayResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{23}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *PlayResponse) GetReplies() []*PlayReply {
@@ -1532,10 +2045,17 @@ func (x *PlayResponse) GetReplies() []*PlayReply {
 	return nil
 }
 
+func (x *PlayResponse) GetError() *Error {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
 // An update, or the answer to a command. A move's answer and its update come in either order.
 type PlayReply struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The tag of the command that this answers. Unset for an update.
+	// The tag of the command that this answers. Unset for an attached seat's update.
 	Tag uint32 `protobuf:"varint,1,opt,name=tag,proto3" json:"tag,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
@@ -1549,7 +2069,7 @@ type PlayReply struct {
 
 func (x *PlayReply) Reset() {
 	*x = PlayReply{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +2081,7 @@ func (x *PlayReply) String() string {
 func (*PlayReply) ProtoMessage() {}
 
 func (x *PlayReply) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +2094,7 @@ func (x *PlayReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayReply.ProtoReflect.Descriptor instead.
 func (*PlayReply) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{24}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *PlayReply) GetTag() uint32 {
@@ -1631,8 +2151,8 @@ type PlayReply_MoveAccepted struct {
 }
 
 type PlayReply_Refusal struct {
-	// A refusal with the tag of an Attach can come at any time. That seat is then detached, and
-	// if the code is UNAVAILABLE it should be attached again.
+	// A refusal with the tag of an Attach or a Watch can come at any time, and ends its updates.
+	// If the code is UNAVAILABLE, send the command again.
 	Refusal *Error `protobuf:"bytes,4,opt,name=refusal,proto3,oneof"`
 }
 
@@ -1654,7 +2174,7 @@ type SetForcedMovesRequest struct {
 
 func (x *SetForcedMovesRequest) Reset() {
 	*x = SetForcedMovesRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +2186,7 @@ func (x *SetForcedMovesRequest) String() string {
 func (*SetForcedMovesRequest) ProtoMessage() {}
 
 func (x *SetForcedMovesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +2199,7 @@ func (x *SetForcedMovesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetForcedMovesRequest.ProtoReflect.Descriptor instead.
 func (*SetForcedMovesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{25}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *SetForcedMovesRequest) GetMatchId() string {
@@ -1705,7 +2225,7 @@ type SetForcedMovesResponse struct {
 
 func (x *SetForcedMovesResponse) Reset() {
 	*x = SetForcedMovesResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +2237,7 @@ func (x *SetForcedMovesResponse) String() string {
 func (*SetForcedMovesResponse) ProtoMessage() {}
 
 func (x *SetForcedMovesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +2250,7 @@ func (x *SetForcedMovesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetForcedMovesResponse.ProtoReflect.Descriptor instead.
 func (*SetForcedMovesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{26}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{33}
 }
 
 // Forfeits the token's seat.
@@ -1743,7 +2263,7 @@ type ResignRequest struct {
 
 func (x *ResignRequest) Reset() {
 	*x = ResignRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1755,7 +2275,7 @@ func (x *ResignRequest) String() string {
 func (*ResignRequest) ProtoMessage() {}
 
 func (x *ResignRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1768,7 +2288,7 @@ func (x *ResignRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignRequest.ProtoReflect.Descriptor instead.
 func (*ResignRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{27}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ResignRequest) GetMatchId() string {
@@ -1787,7 +2307,7 @@ type ResignResponse struct {
 
 func (x *ResignResponse) Reset() {
 	*x = ResignResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +2319,7 @@ func (x *ResignResponse) String() string {
 func (*ResignResponse) ProtoMessage() {}
 
 func (x *ResignResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +2332,215 @@ func (x *ResignResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResignResponse.ProtoReflect.Descriptor instead.
 func (*ResignResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{28}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{35}
+}
+
+// Names a seat to forfeit.
+type ForfeitSeatRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Required.
+	Seat *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	// RESIGNED, ABSENT or DISQUALIFIED. Unset means DISQUALIFIED.
+	Reason        SeatForfeited_Reason `protobuf:"varint,3,opt,name=reason,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForfeitSeatRequest) Reset() {
+	*x = ForfeitSeatRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForfeitSeatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForfeitSeatRequest) ProtoMessage() {}
+
+func (x *ForfeitSeatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForfeitSeatRequest.ProtoReflect.Descriptor instead.
+func (*ForfeitSeatRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *ForfeitSeatRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ForfeitSeatRequest) GetSeat() uint32 {
+	if x != nil && x.Seat != nil {
+		return *x.Seat
+	}
+	return 0
+}
+
+func (x *ForfeitSeatRequest) GetReason() SeatForfeited_Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return SeatForfeited_REASON_UNSPECIFIED
+}
+
+// The seat is forfeited.
+type ForfeitSeatResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForfeitSeatResponse) Reset() {
+	*x = ForfeitSeatResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForfeitSeatResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForfeitSeatResponse) ProtoMessage() {}
+
+func (x *ForfeitSeatResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForfeitSeatResponse.ProtoReflect.Descriptor instead.
+func (*ForfeitSeatResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{37}
+}
+
+// Asks for a hint for the token's seat.
+type GetHintRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// The name of a built-in bot. Unset means "greedy".
+	Bot           string `protobuf:"bytes,2,opt,name=bot,proto3" json:"bot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHintRequest) Reset() {
+	*x = GetHintRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHintRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHintRequest) ProtoMessage() {}
+
+func (x *GetHintRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHintRequest.ProtoReflect.Descriptor instead.
+func (*GetHintRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *GetHintRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *GetHintRequest) GetBot() string {
+	if x != nil {
+		return x.Bot
+	}
+	return ""
+}
+
+// The bot's choice. It follows from the seat's own view and history, and from nothing else.
+type GetHintResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The position that it is for.
+	MoveNumber    *uint32    `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
+	Move          *LegalMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHintResponse) Reset() {
+	*x = GetHintResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHintResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHintResponse) ProtoMessage() {}
+
+func (x *GetHintResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHintResponse.ProtoReflect.Descriptor instead.
+func (*GetHintResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *GetHintResponse) GetMoveNumber() uint32 {
+	if x != nil && x.MoveNumber != nil {
+		return *x.MoveNumber
+	}
+	return 0
+}
+
+func (x *GetHintResponse) GetMove() *LegalMove {
+	if x != nil {
+		return x.Move
+	}
+	return nil
 }
 
 // Names the match to end.
@@ -1825,7 +2553,7 @@ type AbortMatchRequest struct {
 
 func (x *AbortMatchRequest) Reset() {
 	*x = AbortMatchRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1837,7 +2565,7 @@ func (x *AbortMatchRequest) String() string {
 func (*AbortMatchRequest) ProtoMessage() {}
 
 func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1850,7 +2578,7 @@ func (x *AbortMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchRequest.ProtoReflect.Descriptor instead.
 func (*AbortMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *AbortMatchRequest) GetMatchId() string {
@@ -1869,7 +2597,7 @@ type AbortMatchResponse struct {
 
 func (x *AbortMatchResponse) Reset() {
 	*x = AbortMatchResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1881,7 +2609,7 @@ func (x *AbortMatchResponse) String() string {
 func (*AbortMatchResponse) ProtoMessage() {}
 
 func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1894,7 +2622,7 @@ func (x *AbortMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortMatchResponse.ProtoReflect.Descriptor instead.
 func (*AbortMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{30}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{41}
 }
 
 // Names a seat whose token was lost or leaked.
@@ -1911,7 +2639,7 @@ type ReissueSeatTokenRequest struct {
 
 func (x *ReissueSeatTokenRequest) Reset() {
 	*x = ReissueSeatTokenRequest{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1923,7 +2651,7 @@ func (x *ReissueSeatTokenRequest) String() string {
 func (*ReissueSeatTokenRequest) ProtoMessage() {}
 
 func (x *ReissueSeatTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1936,7 +2664,7 @@ func (x *ReissueSeatTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueSeatTokenRequest.ProtoReflect.Descriptor instead.
 func (*ReissueSeatTokenRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{31}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ReissueSeatTokenRequest) GetRequestId() string {
@@ -1970,7 +2698,7 @@ type ReissueSeatTokenResponse struct {
 
 func (x *ReissueSeatTokenResponse) Reset() {
 	*x = ReissueSeatTokenResponse{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1982,7 +2710,7 @@ func (x *ReissueSeatTokenResponse) String() string {
 func (*ReissueSeatTokenResponse) ProtoMessage() {}
 
 func (x *ReissueSeatTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1995,10 +2723,109 @@ func (x *ReissueSeatTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueSeatTokenResponse.ProtoReflect.Descriptor instead.
 func (*ReissueSeatTokenResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{32}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ReissueSeatTokenResponse) GetSeat() *SeatAccess {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+// Names a seat.
+type GetSeatTokenRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Required.
+	Seat          *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSeatTokenRequest) Reset() {
+	*x = GetSeatTokenRequest{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSeatTokenRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSeatTokenRequest) ProtoMessage() {}
+
+func (x *GetSeatTokenRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSeatTokenRequest.ProtoReflect.Descriptor instead.
+func (*GetSeatTokenRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *GetSeatTokenRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *GetSeatTokenRequest) GetSeat() uint32 {
+	if x != nil && x.Seat != nil {
+		return *x.Seat
+	}
+	return 0
+}
+
+// The seat's present token.
+type GetSeatTokenResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seat          *SeatAccess            `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSeatTokenResponse) Reset() {
+	*x = GetSeatTokenResponse{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSeatTokenResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSeatTokenResponse) ProtoMessage() {}
+
+func (x *GetSeatTokenResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSeatTokenResponse.ProtoReflect.Descriptor instead.
+func (*GetSeatTokenResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *GetSeatTokenResponse) GetSeat() *SeatAccess {
 	if x != nil {
 		return x.Seat
 	}
@@ -2018,7 +2845,7 @@ type PlayCommand_Attach struct {
 
 func (x *PlayCommand_Attach) Reset() {
 	*x = PlayCommand_Attach{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2030,7 +2857,7 @@ func (x *PlayCommand_Attach) String() string {
 func (*PlayCommand_Attach) ProtoMessage() {}
 
 func (x *PlayCommand_Attach) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2043,7 +2870,7 @@ func (x *PlayCommand_Attach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayCommand_Attach.ProtoReflect.Descriptor instead.
 func (*PlayCommand_Attach) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{22, 0}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29, 0}
 }
 
 func (x *PlayCommand_Attach) GetToken() string {
@@ -2060,18 +2887,21 @@ func (x *PlayCommand_Attach) GetOptions() *WatchOptions {
 	return nil
 }
 
-// A move for an attached seat.
+// A move, for an attached seat unless it has a token.
 type PlayCommand_Move struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
-	Request       *SubmitMoveRequest     `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Seat    *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	Request *SubmitMoveRequest     `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
+	// as a SubmitMove call would be, in no particular order with other commands.
+	Token         string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PlayCommand_Move) Reset() {
 	*x = PlayCommand_Move{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2083,7 +2913,7 @@ func (x *PlayCommand_Move) String() string {
 func (*PlayCommand_Move) ProtoMessage() {}
 
 func (x *PlayCommand_Move) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2096,7 +2926,7 @@ func (x *PlayCommand_Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayCommand_Move.ProtoReflect.Descriptor instead.
 func (*PlayCommand_Move) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{22, 1}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29, 1}
 }
 
 func (x *PlayCommand_Move) GetSeat() uint32 {
@@ -2113,6 +2943,13 @@ func (x *PlayCommand_Move) GetRequest() *SubmitMoveRequest {
 	return nil
 }
 
+func (x *PlayCommand_Move) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 // Stops sending a seat's updates.
 type PlayCommand_Detach struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2124,7 +2961,7 @@ type PlayCommand_Detach struct {
 
 func (x *PlayCommand_Detach) Reset() {
 	*x = PlayCommand_Detach{}
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2136,7 +2973,7 @@ func (x *PlayCommand_Detach) String() string {
 func (*PlayCommand_Detach) ProtoMessage() {}
 
 func (x *PlayCommand_Detach) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2149,7 +2986,7 @@ func (x *PlayCommand_Detach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayCommand_Detach.ProtoReflect.Descriptor instead.
 func (*PlayCommand_Detach) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{22, 2}
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29, 2}
 }
 
 func (x *PlayCommand_Detach) GetMatchId() string {
@@ -2166,11 +3003,113 @@ func (x *PlayCommand_Detach) GetSeat() uint32 {
 	return 0
 }
 
+// Follows a match exactly as WatchMatch does. Its command needs a tag other than 0, which each
+// of its updates repeats. It replaces any watch with the same tag, and ends with the match.
+type PlayCommand_Watch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// May be unset when `token` names a match.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Any credential: a seat or owner token, an invitation code or an API key. Unset means the
+	// stream's own.
+	Token         string        `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	Options       *WatchOptions `protobuf:"bytes,3,opt,name=options,proto3" json:"options,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayCommand_Watch) Reset() {
+	*x = PlayCommand_Watch{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayCommand_Watch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayCommand_Watch) ProtoMessage() {}
+
+func (x *PlayCommand_Watch) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayCommand_Watch.ProtoReflect.Descriptor instead.
+func (*PlayCommand_Watch) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29, 3}
+}
+
+func (x *PlayCommand_Watch) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *PlayCommand_Watch) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *PlayCommand_Watch) GetOptions() *WatchOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+// Ends the watch that has this command's tag.
+type PlayCommand_Unwatch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayCommand_Unwatch) Reset() {
+	*x = PlayCommand_Unwatch{}
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayCommand_Unwatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayCommand_Unwatch) ProtoMessage() {}
+
+func (x *PlayCommand_Unwatch) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayCommand_Unwatch.ProtoReflect.Descriptor instead.
+func (*PlayCommand_Unwatch) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_service_proto_rawDescGZIP(), []int{29, 4}
+}
+
 var File_cardhall_v1_match_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fcardhall/v1/match_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\"\xcc\x03\n" +
+	"\x1fcardhall/v1/match_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x86\x04\n" +
 	"\x12CreateMatchRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x17\n" +
@@ -2182,7 +3121,10 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x06timing\x18\x06 \x01(\v2\x13.cardhall.v1.TimingR\x06timing\x12\x18\n" +
 	"\aprivate\x18\a \x01(\bR\aprivate\x12C\n" +
 	"\x06labels\x18\b \x03(\v2+.cardhall.v1.CreateMatchRequest.LabelsEntryR\x06labels\x12\x17\n" +
-	"\x04seed\x18\t \x01(\tH\x01R\x04seed\x88\x01\x01\x1a9\n" +
+	"\x04seed\x18\t \x01(\tH\x01R\x04seed\x88\x01\x01\x128\n" +
+	"\vtable_rules\x18\n" +
+	" \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\r\n" +
@@ -2201,7 +3143,7 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\boccupantB\a\n" +
 	"\x05_seat\"@\n" +
 	"\x11JoinMatchResponse\x12+\n" +
-	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\"\xbb\x02\n" +
+	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\"\xe8\x04\n" +
 	"\x11QuickMatchRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x17\n" +
@@ -2211,29 +3153,65 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\aoptions\x18\x04 \x01(\v2\x18.cardhall.v1.GameOptionsR\aoptions\x12+\n" +
 	"\x06timing\x18\x05 \x01(\v2\x13.cardhall.v1.TimingR\x06timing\x12+\n" +
 	"\x06player\x18\x06 \x01(\v2\x13.cardhall.v1.PlayerR\x06player\x12-\n" +
-	"\x04wait\x18\a \x01(\v2\x19.google.protobuf.DurationR\x04waitB\r\n" +
-	"\v_seat_count\"A\n" +
+	"\x04wait\x18\a \x01(\v2\x19.google.protobuf.DurationR\x04wait\x128\n" +
+	"\vtable_rules\x18\b \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\x12\x12\n" +
+	"\x04pool\x18\t \x01(\tR\x04pool\x12B\n" +
+	"\x06labels\x18\n" +
+	" \x03(\v2*.cardhall.v1.QuickMatchRequest.LabelsEntryR\x06labels\x12+\n" +
+	"\x06rating\x18\v \x01(\v2\x13.cardhall.v1.RatingR\x06rating\x12\x18\n" +
+	"\aprivate\x18\f \x01(\bR\aprivate\x12\x17\n" +
+	"\ano_bots\x18\r \x01(\bR\x06noBots\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\r\n" +
+	"\v_seat_count\"\xa7\x01\n" +
+	"\x06Rating\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\x01R\x05value\x12\x1b\n" +
+	"\x06window\x18\x02 \x01(\x01H\x00R\x06window\x88\x01\x01\x12\x1f\n" +
+	"\bwidening\x18\x03 \x01(\x01H\x01R\bwidening\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"max_window\x18\x04 \x01(\x01H\x02R\tmaxWindow\x88\x01\x01B\t\n" +
+	"\a_windowB\v\n" +
+	"\t_wideningB\r\n" +
+	"\v_max_window\"A\n" +
 	"\x12QuickMatchResponse\x12+\n" +
-	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\"+\n" +
+	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\"3\n" +
+	"\x16WatchQuickMatchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"`\n" +
+	"\x17WatchQuickMatchResponse\x12+\n" +
+	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x12\x18\n" +
+	"\astarted\x18\x02 \x01(\bR\astarted\"4\n" +
+	"\x17CancelQuickMatchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x1a\n" +
+	"\x18CancelQuickMatchResponse\"+\n" +
 	"\x0eRematchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"z\n" +
 	"\x0fRematchResponse\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12+\n" +
 	"\x04seat\x18\x02 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x12\x1f\n" +
 	"\vowner_token\x18\x03 \x01(\tR\n" +
-	"ownerToken\".\n" +
+	"ownerToken\"0\n" +
+	"\x13WatchRematchRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"G\n" +
+	"\x14WatchRematchResponse\x12/\n" +
+	"\x05offer\x18\x01 \x01(\v2\x19.cardhall.v1.RematchOfferR\x05offer\".\n" +
 	"\x11LeaveMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x14\n" +
 	"\x12LeaveMatchResponse\",\n" +
 	"\x0fGetMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"<\n" +
 	"\x10GetMatchResponse\x12(\n" +
-	"\x05match\x18\x01 \x01(\v2\x12.cardhall.v1.MatchR\x05match\"\x82\x01\n" +
+	"\x05match\x18\x01 \x01(\v2\x12.cardhall.v1.MatchR\x05match\"\xf8\x01\n" +
 	"\x12ListMatchesRequest\x120\n" +
 	"\x06filter\x18\x01 \x01(\v2\x18.cardhall.v1.MatchFilterR\x06filter\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"k\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\x12;\n" +
+	"\x05order\x18\x04 \x01(\x0e2%.cardhall.v1.ListMatchesRequest.OrderR\x05order\"7\n" +
+	"\x05Order\x12\x15\n" +
+	"\x11ORDER_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13ORDER_LATEST_CHANGE\x10\x01\"k\n" +
 	"\x13ListMatchesResponse\x12,\n" +
 	"\amatches\x18\x01 \x03(\v2\x12.cardhall.v1.MatchR\amatches\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\",\n" +
@@ -2253,11 +3231,13 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequenceB\x0e\n" +
-	"\f_move_number\"z\n" +
+	"\f_move_number\"\xb5\x01\n" +
 	"\fWatchOptions\x12'\n" +
 	"\x0eafter_sequence\x18\x01 \x01(\rH\x00R\rafterSequence\x12\x1b\n" +
 	"\bfrom_now\x18\x02 \x01(\bH\x00R\afromNow\x12\x1b\n" +
-	"\teach_move\x18\x03 \x01(\bR\beachMoveB\a\n" +
+	"\teach_move\x18\x03 \x01(\bR\beachMove\x129\n" +
+	"\n" +
+	"after_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tafterTimeB\a\n" +
 	"\x05start\"c\n" +
 	"\x11WatchMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x123\n" +
@@ -2265,26 +3245,35 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x12WatchMatchResponse\x12+\n" +
 	"\x06update\x18\x01 \x01(\v2\x13.cardhall.v1.UpdateR\x06update\"C\n" +
 	"\vPlayRequest\x124\n" +
-	"\bcommands\x18\x01 \x03(\v2\x18.cardhall.v1.PlayCommandR\bcommands\"\xd2\x03\n" +
+	"\bcommands\x18\x01 \x03(\v2\x18.cardhall.v1.PlayCommandR\bcommands\"\xd8\x05\n" +
 	"\vPlayCommand\x12\x10\n" +
 	"\x03tag\x18\x01 \x01(\rR\x03tag\x129\n" +
 	"\x06attach\x18\x02 \x01(\v2\x1f.cardhall.v1.PlayCommand.AttachH\x00R\x06attach\x123\n" +
 	"\x04move\x18\x03 \x01(\v2\x1d.cardhall.v1.PlayCommand.MoveH\x00R\x04move\x129\n" +
-	"\x06detach\x18\x04 \x01(\v2\x1f.cardhall.v1.PlayCommand.DetachH\x00R\x06detach\x1aS\n" +
+	"\x06detach\x18\x04 \x01(\v2\x1f.cardhall.v1.PlayCommand.DetachH\x00R\x06detach\x126\n" +
+	"\x05watch\x18\x05 \x01(\v2\x1e.cardhall.v1.PlayCommand.WatchH\x00R\x05watch\x12<\n" +
+	"\aunwatch\x18\x06 \x01(\v2 .cardhall.v1.PlayCommand.UnwatchH\x00R\aunwatch\x1aS\n" +
 	"\x06Attach\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x123\n" +
-	"\aoptions\x18\x02 \x01(\v2\x19.cardhall.v1.WatchOptionsR\aoptions\x1ab\n" +
+	"\aoptions\x18\x02 \x01(\v2\x19.cardhall.v1.WatchOptionsR\aoptions\x1ax\n" +
 	"\x04Move\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x128\n" +
-	"\arequest\x18\x02 \x01(\v2\x1e.cardhall.v1.SubmitMoveRequestR\arequestB\a\n" +
+	"\arequest\x18\x02 \x01(\v2\x1e.cardhall.v1.SubmitMoveRequestR\arequest\x12\x14\n" +
+	"\x05token\x18\x03 \x01(\tR\x05tokenB\a\n" +
 	"\x05_seat\x1aE\n" +
 	"\x06Detach\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
-	"\x05_seatB\x06\n" +
-	"\x04kind\"@\n" +
+	"\x05_seat\x1am\n" +
+	"\x05Watch\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x123\n" +
+	"\aoptions\x18\x03 \x01(\v2\x19.cardhall.v1.WatchOptionsR\aoptions\x1a\t\n" +
+	"\aUnwatchB\x06\n" +
+	"\x04kind\"j\n" +
 	"\fPlayResponse\x120\n" +
-	"\areplies\x18\x01 \x03(\v2\x16.cardhall.v1.PlayReplyR\areplies\"\xcc\x01\n" +
+	"\areplies\x18\x01 \x03(\v2\x16.cardhall.v1.PlayReplyR\areplies\x12(\n" +
+	"\x05error\x18\x02 \x01(\v2\x12.cardhall.v1.ErrorR\x05error\"\xcc\x01\n" +
 	"\tPlayReply\x12\x10\n" +
 	"\x03tag\x18\x01 \x01(\rR\x03tag\x12-\n" +
 	"\x06update\x18\x02 \x01(\v2\x13.cardhall.v1.UpdateH\x00R\x06update\x12F\n" +
@@ -2297,7 +3286,21 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x16SetForcedMovesResponse\"*\n" +
 	"\rResignRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x10\n" +
-	"\x0eResignResponse\".\n" +
+	"\x0eResignResponse\"\x8c\x01\n" +
+	"\x12ForfeitSeatRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
+	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01\x129\n" +
+	"\x06reason\x18\x03 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reasonB\a\n" +
+	"\x05_seat\"\x15\n" +
+	"\x13ForfeitSeatResponse\"=\n" +
+	"\x0eGetHintRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
+	"\x03bot\x18\x02 \x01(\tR\x03bot\"s\n" +
+	"\x0fGetHintResponse\x12$\n" +
+	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
+	"moveNumber\x88\x01\x01\x12*\n" +
+	"\x04move\x18\x02 \x01(\v2\x16.cardhall.v1.LegalMoveR\x04moveB\x0e\n" +
+	"\f_move_number\".\n" +
 	"\x11AbortMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x14\n" +
 	"\x12AbortMatchResponse\"u\n" +
@@ -2308,13 +3311,22 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x04seat\x18\x03 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
 	"\x05_seat\"G\n" +
 	"\x18ReissueSeatTokenResponse\x12+\n" +
-	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat2\xc9\t\n" +
+	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\"R\n" +
+	"\x13GetSeatTokenRequest\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
+	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
+	"\x05_seat\"C\n" +
+	"\x14GetSeatTokenResponse\x12+\n" +
+	"\x04seat\x18\x01 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat2\xe2\r\n" +
 	"\fMatchService\x12P\n" +
 	"\vCreateMatch\x12\x1f.cardhall.v1.CreateMatchRequest\x1a .cardhall.v1.CreateMatchResponse\x12J\n" +
 	"\tJoinMatch\x12\x1d.cardhall.v1.JoinMatchRequest\x1a\x1e.cardhall.v1.JoinMatchResponse\x12M\n" +
 	"\n" +
-	"QuickMatch\x12\x1e.cardhall.v1.QuickMatchRequest\x1a\x1f.cardhall.v1.QuickMatchResponse\x12D\n" +
-	"\aRematch\x12\x1b.cardhall.v1.RematchRequest\x1a\x1c.cardhall.v1.RematchResponse\x12M\n" +
+	"QuickMatch\x12\x1e.cardhall.v1.QuickMatchRequest\x1a\x1f.cardhall.v1.QuickMatchResponse\x12^\n" +
+	"\x0fWatchQuickMatch\x12#.cardhall.v1.WatchQuickMatchRequest\x1a$.cardhall.v1.WatchQuickMatchResponse0\x01\x12d\n" +
+	"\x10CancelQuickMatch\x12$.cardhall.v1.CancelQuickMatchRequest\x1a%.cardhall.v1.CancelQuickMatchResponse\"\x03\x90\x02\x02\x12D\n" +
+	"\aRematch\x12\x1b.cardhall.v1.RematchRequest\x1a\x1c.cardhall.v1.RematchResponse\x12U\n" +
+	"\fWatchRematch\x12 .cardhall.v1.WatchRematchRequest\x1a!.cardhall.v1.WatchRematchResponse0\x01\x12M\n" +
 	"\n" +
 	"LeaveMatch\x12\x1e.cardhall.v1.LeaveMatchRequest\x1a\x1f.cardhall.v1.LeaveMatchResponse\x12L\n" +
 	"\bGetMatch\x12\x1c.cardhall.v1.GetMatchRequest\x1a\x1d.cardhall.v1.GetMatchResponse\"\x03\x90\x02\x01\x12U\n" +
@@ -2327,10 +3339,13 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"WatchMatch\x12\x1e.cardhall.v1.WatchMatchRequest\x1a\x1f.cardhall.v1.WatchMatchResponse0\x01\x12?\n" +
 	"\x04Play\x12\x18.cardhall.v1.PlayRequest\x1a\x19.cardhall.v1.PlayResponse(\x010\x01\x12^\n" +
 	"\x0eSetForcedMoves\x12\".cardhall.v1.SetForcedMovesRequest\x1a#.cardhall.v1.SetForcedMovesResponse\"\x03\x90\x02\x02\x12F\n" +
-	"\x06Resign\x12\x1a.cardhall.v1.ResignRequest\x1a\x1b.cardhall.v1.ResignResponse\"\x03\x90\x02\x02\x12R\n" +
+	"\x06Resign\x12\x1a.cardhall.v1.ResignRequest\x1a\x1b.cardhall.v1.ResignResponse\"\x03\x90\x02\x02\x12U\n" +
+	"\vForfeitSeat\x12\x1f.cardhall.v1.ForfeitSeatRequest\x1a .cardhall.v1.ForfeitSeatResponse\"\x03\x90\x02\x02\x12I\n" +
+	"\aGetHint\x12\x1b.cardhall.v1.GetHintRequest\x1a\x1c.cardhall.v1.GetHintResponse\"\x03\x90\x02\x01\x12R\n" +
 	"\n" +
 	"AbortMatch\x12\x1e.cardhall.v1.AbortMatchRequest\x1a\x1f.cardhall.v1.AbortMatchResponse\"\x03\x90\x02\x02\x12_\n" +
-	"\x10ReissueSeatToken\x12$.cardhall.v1.ReissueSeatTokenRequest\x1a%.cardhall.v1.ReissueSeatTokenResponseB\x97\x01\n" +
+	"\x10ReissueSeatToken\x12$.cardhall.v1.ReissueSeatTokenRequest\x1a%.cardhall.v1.ReissueSeatTokenResponse\x12X\n" +
+	"\fGetSeatToken\x12 .cardhall.v1.GetSeatTokenRequest\x1a!.cardhall.v1.GetSeatTokenResponse\"\x03\x90\x02\x02B\x97\x01\n" +
 	"\x0fcom.cardhall.v1B\x11MatchServiceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
 var (
@@ -2345,125 +3360,175 @@ func file_cardhall_v1_match_service_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_match_service_proto_rawDescData
 }
 
-var file_cardhall_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_cardhall_v1_match_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_cardhall_v1_match_service_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_cardhall_v1_match_service_proto_goTypes = []any{
-	(*CreateMatchRequest)(nil),       // 0: cardhall.v1.CreateMatchRequest
-	(*CreateMatchResponse)(nil),      // 1: cardhall.v1.CreateMatchResponse
-	(*JoinMatchRequest)(nil),         // 2: cardhall.v1.JoinMatchRequest
-	(*JoinMatchResponse)(nil),        // 3: cardhall.v1.JoinMatchResponse
-	(*QuickMatchRequest)(nil),        // 4: cardhall.v1.QuickMatchRequest
-	(*QuickMatchResponse)(nil),       // 5: cardhall.v1.QuickMatchResponse
-	(*RematchRequest)(nil),           // 6: cardhall.v1.RematchRequest
-	(*RematchResponse)(nil),          // 7: cardhall.v1.RematchResponse
-	(*LeaveMatchRequest)(nil),        // 8: cardhall.v1.LeaveMatchRequest
-	(*LeaveMatchResponse)(nil),       // 9: cardhall.v1.LeaveMatchResponse
-	(*GetMatchRequest)(nil),          // 10: cardhall.v1.GetMatchRequest
-	(*GetMatchResponse)(nil),         // 11: cardhall.v1.GetMatchResponse
-	(*ListMatchesRequest)(nil),       // 12: cardhall.v1.ListMatchesRequest
-	(*ListMatchesResponse)(nil),      // 13: cardhall.v1.ListMatchesResponse
-	(*WatchLobbyRequest)(nil),        // 14: cardhall.v1.WatchLobbyRequest
-	(*WatchLobbyResponse)(nil),       // 15: cardhall.v1.WatchLobbyResponse
-	(*SubmitMoveRequest)(nil),        // 16: cardhall.v1.SubmitMoveRequest
-	(*SubmitMoveResponse)(nil),       // 17: cardhall.v1.SubmitMoveResponse
-	(*WatchOptions)(nil),             // 18: cardhall.v1.WatchOptions
-	(*WatchMatchRequest)(nil),        // 19: cardhall.v1.WatchMatchRequest
-	(*WatchMatchResponse)(nil),       // 20: cardhall.v1.WatchMatchResponse
-	(*PlayRequest)(nil),              // 21: cardhall.v1.PlayRequest
-	(*PlayCommand)(nil),              // 22: cardhall.v1.PlayCommand
-	(*PlayResponse)(nil),             // 23: cardhall.v1.PlayResponse
-	(*PlayReply)(nil),                // 24: cardhall.v1.PlayReply
-	(*SetForcedMovesRequest)(nil),    // 25: cardhall.v1.SetForcedMovesRequest
-	(*SetForcedMovesResponse)(nil),   // 26: cardhall.v1.SetForcedMovesResponse
-	(*ResignRequest)(nil),            // 27: cardhall.v1.ResignRequest
-	(*ResignResponse)(nil),           // 28: cardhall.v1.ResignResponse
-	(*AbortMatchRequest)(nil),        // 29: cardhall.v1.AbortMatchRequest
-	(*AbortMatchResponse)(nil),       // 30: cardhall.v1.AbortMatchResponse
-	(*ReissueSeatTokenRequest)(nil),  // 31: cardhall.v1.ReissueSeatTokenRequest
-	(*ReissueSeatTokenResponse)(nil), // 32: cardhall.v1.ReissueSeatTokenResponse
-	nil,                              // 33: cardhall.v1.CreateMatchRequest.LabelsEntry
-	(*PlayCommand_Attach)(nil),       // 34: cardhall.v1.PlayCommand.Attach
-	(*PlayCommand_Move)(nil),         // 35: cardhall.v1.PlayCommand.Move
-	(*PlayCommand_Detach)(nil),       // 36: cardhall.v1.PlayCommand.Detach
-	(*Seating)(nil),                  // 37: cardhall.v1.Seating
-	(*GameOptions)(nil),              // 38: cardhall.v1.GameOptions
-	(*Timing)(nil),                   // 39: cardhall.v1.Timing
-	(*NewMatch)(nil),                 // 40: cardhall.v1.NewMatch
-	(*Player)(nil),                   // 41: cardhall.v1.Player
-	(*SeatAccess)(nil),               // 42: cardhall.v1.SeatAccess
-	(*durationpb.Duration)(nil),      // 43: google.protobuf.Duration
-	(*Match)(nil),                    // 44: cardhall.v1.Match
-	(*MatchFilter)(nil),              // 45: cardhall.v1.MatchFilter
-	(*GameMove)(nil),                 // 46: cardhall.v1.GameMove
-	(*Update)(nil),                   // 47: cardhall.v1.Update
-	(*Error)(nil),                    // 48: cardhall.v1.Error
+	(ListMatchesRequest_Order)(0),    // 0: cardhall.v1.ListMatchesRequest.Order
+	(*CreateMatchRequest)(nil),       // 1: cardhall.v1.CreateMatchRequest
+	(*CreateMatchResponse)(nil),      // 2: cardhall.v1.CreateMatchResponse
+	(*JoinMatchRequest)(nil),         // 3: cardhall.v1.JoinMatchRequest
+	(*JoinMatchResponse)(nil),        // 4: cardhall.v1.JoinMatchResponse
+	(*QuickMatchRequest)(nil),        // 5: cardhall.v1.QuickMatchRequest
+	(*Rating)(nil),                   // 6: cardhall.v1.Rating
+	(*QuickMatchResponse)(nil),       // 7: cardhall.v1.QuickMatchResponse
+	(*WatchQuickMatchRequest)(nil),   // 8: cardhall.v1.WatchQuickMatchRequest
+	(*WatchQuickMatchResponse)(nil),  // 9: cardhall.v1.WatchQuickMatchResponse
+	(*CancelQuickMatchRequest)(nil),  // 10: cardhall.v1.CancelQuickMatchRequest
+	(*CancelQuickMatchResponse)(nil), // 11: cardhall.v1.CancelQuickMatchResponse
+	(*RematchRequest)(nil),           // 12: cardhall.v1.RematchRequest
+	(*RematchResponse)(nil),          // 13: cardhall.v1.RematchResponse
+	(*WatchRematchRequest)(nil),      // 14: cardhall.v1.WatchRematchRequest
+	(*WatchRematchResponse)(nil),     // 15: cardhall.v1.WatchRematchResponse
+	(*LeaveMatchRequest)(nil),        // 16: cardhall.v1.LeaveMatchRequest
+	(*LeaveMatchResponse)(nil),       // 17: cardhall.v1.LeaveMatchResponse
+	(*GetMatchRequest)(nil),          // 18: cardhall.v1.GetMatchRequest
+	(*GetMatchResponse)(nil),         // 19: cardhall.v1.GetMatchResponse
+	(*ListMatchesRequest)(nil),       // 20: cardhall.v1.ListMatchesRequest
+	(*ListMatchesResponse)(nil),      // 21: cardhall.v1.ListMatchesResponse
+	(*WatchLobbyRequest)(nil),        // 22: cardhall.v1.WatchLobbyRequest
+	(*WatchLobbyResponse)(nil),       // 23: cardhall.v1.WatchLobbyResponse
+	(*SubmitMoveRequest)(nil),        // 24: cardhall.v1.SubmitMoveRequest
+	(*SubmitMoveResponse)(nil),       // 25: cardhall.v1.SubmitMoveResponse
+	(*WatchOptions)(nil),             // 26: cardhall.v1.WatchOptions
+	(*WatchMatchRequest)(nil),        // 27: cardhall.v1.WatchMatchRequest
+	(*WatchMatchResponse)(nil),       // 28: cardhall.v1.WatchMatchResponse
+	(*PlayRequest)(nil),              // 29: cardhall.v1.PlayRequest
+	(*PlayCommand)(nil),              // 30: cardhall.v1.PlayCommand
+	(*PlayResponse)(nil),             // 31: cardhall.v1.PlayResponse
+	(*PlayReply)(nil),                // 32: cardhall.v1.PlayReply
+	(*SetForcedMovesRequest)(nil),    // 33: cardhall.v1.SetForcedMovesRequest
+	(*SetForcedMovesResponse)(nil),   // 34: cardhall.v1.SetForcedMovesResponse
+	(*ResignRequest)(nil),            // 35: cardhall.v1.ResignRequest
+	(*ResignResponse)(nil),           // 36: cardhall.v1.ResignResponse
+	(*ForfeitSeatRequest)(nil),       // 37: cardhall.v1.ForfeitSeatRequest
+	(*ForfeitSeatResponse)(nil),      // 38: cardhall.v1.ForfeitSeatResponse
+	(*GetHintRequest)(nil),           // 39: cardhall.v1.GetHintRequest
+	(*GetHintResponse)(nil),          // 40: cardhall.v1.GetHintResponse
+	(*AbortMatchRequest)(nil),        // 41: cardhall.v1.AbortMatchRequest
+	(*AbortMatchResponse)(nil),       // 42: cardhall.v1.AbortMatchResponse
+	(*ReissueSeatTokenRequest)(nil),  // 43: cardhall.v1.ReissueSeatTokenRequest
+	(*ReissueSeatTokenResponse)(nil), // 44: cardhall.v1.ReissueSeatTokenResponse
+	(*GetSeatTokenRequest)(nil),      // 45: cardhall.v1.GetSeatTokenRequest
+	(*GetSeatTokenResponse)(nil),     // 46: cardhall.v1.GetSeatTokenResponse
+	nil,                              // 47: cardhall.v1.CreateMatchRequest.LabelsEntry
+	nil,                              // 48: cardhall.v1.QuickMatchRequest.LabelsEntry
+	(*PlayCommand_Attach)(nil),       // 49: cardhall.v1.PlayCommand.Attach
+	(*PlayCommand_Move)(nil),         // 50: cardhall.v1.PlayCommand.Move
+	(*PlayCommand_Detach)(nil),       // 51: cardhall.v1.PlayCommand.Detach
+	(*PlayCommand_Watch)(nil),        // 52: cardhall.v1.PlayCommand.Watch
+	(*PlayCommand_Unwatch)(nil),      // 53: cardhall.v1.PlayCommand.Unwatch
+	(*Seating)(nil),                  // 54: cardhall.v1.Seating
+	(*GameOptions)(nil),              // 55: cardhall.v1.GameOptions
+	(*Timing)(nil),                   // 56: cardhall.v1.Timing
+	(*TableRules)(nil),               // 57: cardhall.v1.TableRules
+	(*NewMatch)(nil),                 // 58: cardhall.v1.NewMatch
+	(*Player)(nil),                   // 59: cardhall.v1.Player
+	(*SeatAccess)(nil),               // 60: cardhall.v1.SeatAccess
+	(*durationpb.Duration)(nil),      // 61: google.protobuf.Duration
+	(*RematchOffer)(nil),             // 62: cardhall.v1.RematchOffer
+	(*Match)(nil),                    // 63: cardhall.v1.Match
+	(*MatchFilter)(nil),              // 64: cardhall.v1.MatchFilter
+	(*GameMove)(nil),                 // 65: cardhall.v1.GameMove
+	(*timestamppb.Timestamp)(nil),    // 66: google.protobuf.Timestamp
+	(*Update)(nil),                   // 67: cardhall.v1.Update
+	(*Error)(nil),                    // 68: cardhall.v1.Error
+	(SeatForfeited_Reason)(0),        // 69: cardhall.v1.SeatForfeited.Reason
+	(*LegalMove)(nil),                // 70: cardhall.v1.LegalMove
 }
 var file_cardhall_v1_match_service_proto_depIdxs = []int32{
-	37, // 0: cardhall.v1.CreateMatchRequest.seating:type_name -> cardhall.v1.Seating
-	38, // 1: cardhall.v1.CreateMatchRequest.options:type_name -> cardhall.v1.GameOptions
-	39, // 2: cardhall.v1.CreateMatchRequest.timing:type_name -> cardhall.v1.Timing
-	33, // 3: cardhall.v1.CreateMatchRequest.labels:type_name -> cardhall.v1.CreateMatchRequest.LabelsEntry
-	40, // 4: cardhall.v1.CreateMatchResponse.match:type_name -> cardhall.v1.NewMatch
-	41, // 5: cardhall.v1.JoinMatchRequest.player:type_name -> cardhall.v1.Player
-	42, // 6: cardhall.v1.JoinMatchResponse.seat:type_name -> cardhall.v1.SeatAccess
-	38, // 7: cardhall.v1.QuickMatchRequest.options:type_name -> cardhall.v1.GameOptions
-	39, // 8: cardhall.v1.QuickMatchRequest.timing:type_name -> cardhall.v1.Timing
-	41, // 9: cardhall.v1.QuickMatchRequest.player:type_name -> cardhall.v1.Player
-	43, // 10: cardhall.v1.QuickMatchRequest.wait:type_name -> google.protobuf.Duration
-	42, // 11: cardhall.v1.QuickMatchResponse.seat:type_name -> cardhall.v1.SeatAccess
-	42, // 12: cardhall.v1.RematchResponse.seat:type_name -> cardhall.v1.SeatAccess
-	44, // 13: cardhall.v1.GetMatchResponse.match:type_name -> cardhall.v1.Match
-	45, // 14: cardhall.v1.ListMatchesRequest.filter:type_name -> cardhall.v1.MatchFilter
-	44, // 15: cardhall.v1.ListMatchesResponse.matches:type_name -> cardhall.v1.Match
-	44, // 16: cardhall.v1.WatchLobbyResponse.matches:type_name -> cardhall.v1.Match
-	46, // 17: cardhall.v1.SubmitMoveRequest.move:type_name -> cardhall.v1.GameMove
-	18, // 18: cardhall.v1.WatchMatchRequest.options:type_name -> cardhall.v1.WatchOptions
-	47, // 19: cardhall.v1.WatchMatchResponse.update:type_name -> cardhall.v1.Update
-	22, // 20: cardhall.v1.PlayRequest.commands:type_name -> cardhall.v1.PlayCommand
-	34, // 21: cardhall.v1.PlayCommand.attach:type_name -> cardhall.v1.PlayCommand.Attach
-	35, // 22: cardhall.v1.PlayCommand.move:type_name -> cardhall.v1.PlayCommand.Move
-	36, // 23: cardhall.v1.PlayCommand.detach:type_name -> cardhall.v1.PlayCommand.Detach
-	24, // 24: cardhall.v1.PlayResponse.replies:type_name -> cardhall.v1.PlayReply
-	47, // 25: cardhall.v1.PlayReply.update:type_name -> cardhall.v1.Update
-	17, // 26: cardhall.v1.PlayReply.move_accepted:type_name -> cardhall.v1.SubmitMoveResponse
-	48, // 27: cardhall.v1.PlayReply.refusal:type_name -> cardhall.v1.Error
-	42, // 28: cardhall.v1.ReissueSeatTokenResponse.seat:type_name -> cardhall.v1.SeatAccess
-	18, // 29: cardhall.v1.PlayCommand.Attach.options:type_name -> cardhall.v1.WatchOptions
-	16, // 30: cardhall.v1.PlayCommand.Move.request:type_name -> cardhall.v1.SubmitMoveRequest
-	0,  // 31: cardhall.v1.MatchService.CreateMatch:input_type -> cardhall.v1.CreateMatchRequest
-	2,  // 32: cardhall.v1.MatchService.JoinMatch:input_type -> cardhall.v1.JoinMatchRequest
-	4,  // 33: cardhall.v1.MatchService.QuickMatch:input_type -> cardhall.v1.QuickMatchRequest
-	6,  // 34: cardhall.v1.MatchService.Rematch:input_type -> cardhall.v1.RematchRequest
-	8,  // 35: cardhall.v1.MatchService.LeaveMatch:input_type -> cardhall.v1.LeaveMatchRequest
-	10, // 36: cardhall.v1.MatchService.GetMatch:input_type -> cardhall.v1.GetMatchRequest
-	12, // 37: cardhall.v1.MatchService.ListMatches:input_type -> cardhall.v1.ListMatchesRequest
-	14, // 38: cardhall.v1.MatchService.WatchLobby:input_type -> cardhall.v1.WatchLobbyRequest
-	16, // 39: cardhall.v1.MatchService.SubmitMove:input_type -> cardhall.v1.SubmitMoveRequest
-	19, // 40: cardhall.v1.MatchService.WatchMatch:input_type -> cardhall.v1.WatchMatchRequest
-	21, // 41: cardhall.v1.MatchService.Play:input_type -> cardhall.v1.PlayRequest
-	25, // 42: cardhall.v1.MatchService.SetForcedMoves:input_type -> cardhall.v1.SetForcedMovesRequest
-	27, // 43: cardhall.v1.MatchService.Resign:input_type -> cardhall.v1.ResignRequest
-	29, // 44: cardhall.v1.MatchService.AbortMatch:input_type -> cardhall.v1.AbortMatchRequest
-	31, // 45: cardhall.v1.MatchService.ReissueSeatToken:input_type -> cardhall.v1.ReissueSeatTokenRequest
-	1,  // 46: cardhall.v1.MatchService.CreateMatch:output_type -> cardhall.v1.CreateMatchResponse
-	3,  // 47: cardhall.v1.MatchService.JoinMatch:output_type -> cardhall.v1.JoinMatchResponse
-	5,  // 48: cardhall.v1.MatchService.QuickMatch:output_type -> cardhall.v1.QuickMatchResponse
-	7,  // 49: cardhall.v1.MatchService.Rematch:output_type -> cardhall.v1.RematchResponse
-	9,  // 50: cardhall.v1.MatchService.LeaveMatch:output_type -> cardhall.v1.LeaveMatchResponse
-	11, // 51: cardhall.v1.MatchService.GetMatch:output_type -> cardhall.v1.GetMatchResponse
-	13, // 52: cardhall.v1.MatchService.ListMatches:output_type -> cardhall.v1.ListMatchesResponse
-	15, // 53: cardhall.v1.MatchService.WatchLobby:output_type -> cardhall.v1.WatchLobbyResponse
-	17, // 54: cardhall.v1.MatchService.SubmitMove:output_type -> cardhall.v1.SubmitMoveResponse
-	20, // 55: cardhall.v1.MatchService.WatchMatch:output_type -> cardhall.v1.WatchMatchResponse
-	23, // 56: cardhall.v1.MatchService.Play:output_type -> cardhall.v1.PlayResponse
-	26, // 57: cardhall.v1.MatchService.SetForcedMoves:output_type -> cardhall.v1.SetForcedMovesResponse
-	28, // 58: cardhall.v1.MatchService.Resign:output_type -> cardhall.v1.ResignResponse
-	30, // 59: cardhall.v1.MatchService.AbortMatch:output_type -> cardhall.v1.AbortMatchResponse
-	32, // 60: cardhall.v1.MatchService.ReissueSeatToken:output_type -> cardhall.v1.ReissueSeatTokenResponse
-	46, // [46:61] is the sub-list for method output_type
-	31, // [31:46] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	54, // 0: cardhall.v1.CreateMatchRequest.seating:type_name -> cardhall.v1.Seating
+	55, // 1: cardhall.v1.CreateMatchRequest.options:type_name -> cardhall.v1.GameOptions
+	56, // 2: cardhall.v1.CreateMatchRequest.timing:type_name -> cardhall.v1.Timing
+	47, // 3: cardhall.v1.CreateMatchRequest.labels:type_name -> cardhall.v1.CreateMatchRequest.LabelsEntry
+	57, // 4: cardhall.v1.CreateMatchRequest.table_rules:type_name -> cardhall.v1.TableRules
+	58, // 5: cardhall.v1.CreateMatchResponse.match:type_name -> cardhall.v1.NewMatch
+	59, // 6: cardhall.v1.JoinMatchRequest.player:type_name -> cardhall.v1.Player
+	60, // 7: cardhall.v1.JoinMatchResponse.seat:type_name -> cardhall.v1.SeatAccess
+	55, // 8: cardhall.v1.QuickMatchRequest.options:type_name -> cardhall.v1.GameOptions
+	56, // 9: cardhall.v1.QuickMatchRequest.timing:type_name -> cardhall.v1.Timing
+	59, // 10: cardhall.v1.QuickMatchRequest.player:type_name -> cardhall.v1.Player
+	61, // 11: cardhall.v1.QuickMatchRequest.wait:type_name -> google.protobuf.Duration
+	57, // 12: cardhall.v1.QuickMatchRequest.table_rules:type_name -> cardhall.v1.TableRules
+	48, // 13: cardhall.v1.QuickMatchRequest.labels:type_name -> cardhall.v1.QuickMatchRequest.LabelsEntry
+	6,  // 14: cardhall.v1.QuickMatchRequest.rating:type_name -> cardhall.v1.Rating
+	60, // 15: cardhall.v1.QuickMatchResponse.seat:type_name -> cardhall.v1.SeatAccess
+	60, // 16: cardhall.v1.WatchQuickMatchResponse.seat:type_name -> cardhall.v1.SeatAccess
+	60, // 17: cardhall.v1.RematchResponse.seat:type_name -> cardhall.v1.SeatAccess
+	62, // 18: cardhall.v1.WatchRematchResponse.offer:type_name -> cardhall.v1.RematchOffer
+	63, // 19: cardhall.v1.GetMatchResponse.match:type_name -> cardhall.v1.Match
+	64, // 20: cardhall.v1.ListMatchesRequest.filter:type_name -> cardhall.v1.MatchFilter
+	0,  // 21: cardhall.v1.ListMatchesRequest.order:type_name -> cardhall.v1.ListMatchesRequest.Order
+	63, // 22: cardhall.v1.ListMatchesResponse.matches:type_name -> cardhall.v1.Match
+	63, // 23: cardhall.v1.WatchLobbyResponse.matches:type_name -> cardhall.v1.Match
+	65, // 24: cardhall.v1.SubmitMoveRequest.move:type_name -> cardhall.v1.GameMove
+	66, // 25: cardhall.v1.WatchOptions.after_time:type_name -> google.protobuf.Timestamp
+	26, // 26: cardhall.v1.WatchMatchRequest.options:type_name -> cardhall.v1.WatchOptions
+	67, // 27: cardhall.v1.WatchMatchResponse.update:type_name -> cardhall.v1.Update
+	30, // 28: cardhall.v1.PlayRequest.commands:type_name -> cardhall.v1.PlayCommand
+	49, // 29: cardhall.v1.PlayCommand.attach:type_name -> cardhall.v1.PlayCommand.Attach
+	50, // 30: cardhall.v1.PlayCommand.move:type_name -> cardhall.v1.PlayCommand.Move
+	51, // 31: cardhall.v1.PlayCommand.detach:type_name -> cardhall.v1.PlayCommand.Detach
+	52, // 32: cardhall.v1.PlayCommand.watch:type_name -> cardhall.v1.PlayCommand.Watch
+	53, // 33: cardhall.v1.PlayCommand.unwatch:type_name -> cardhall.v1.PlayCommand.Unwatch
+	32, // 34: cardhall.v1.PlayResponse.replies:type_name -> cardhall.v1.PlayReply
+	68, // 35: cardhall.v1.PlayResponse.error:type_name -> cardhall.v1.Error
+	67, // 36: cardhall.v1.PlayReply.update:type_name -> cardhall.v1.Update
+	25, // 37: cardhall.v1.PlayReply.move_accepted:type_name -> cardhall.v1.SubmitMoveResponse
+	68, // 38: cardhall.v1.PlayReply.refusal:type_name -> cardhall.v1.Error
+	69, // 39: cardhall.v1.ForfeitSeatRequest.reason:type_name -> cardhall.v1.SeatForfeited.Reason
+	70, // 40: cardhall.v1.GetHintResponse.move:type_name -> cardhall.v1.LegalMove
+	60, // 41: cardhall.v1.ReissueSeatTokenResponse.seat:type_name -> cardhall.v1.SeatAccess
+	60, // 42: cardhall.v1.GetSeatTokenResponse.seat:type_name -> cardhall.v1.SeatAccess
+	26, // 43: cardhall.v1.PlayCommand.Attach.options:type_name -> cardhall.v1.WatchOptions
+	24, // 44: cardhall.v1.PlayCommand.Move.request:type_name -> cardhall.v1.SubmitMoveRequest
+	26, // 45: cardhall.v1.PlayCommand.Watch.options:type_name -> cardhall.v1.WatchOptions
+	1,  // 46: cardhall.v1.MatchService.CreateMatch:input_type -> cardhall.v1.CreateMatchRequest
+	3,  // 47: cardhall.v1.MatchService.JoinMatch:input_type -> cardhall.v1.JoinMatchRequest
+	5,  // 48: cardhall.v1.MatchService.QuickMatch:input_type -> cardhall.v1.QuickMatchRequest
+	8,  // 49: cardhall.v1.MatchService.WatchQuickMatch:input_type -> cardhall.v1.WatchQuickMatchRequest
+	10, // 50: cardhall.v1.MatchService.CancelQuickMatch:input_type -> cardhall.v1.CancelQuickMatchRequest
+	12, // 51: cardhall.v1.MatchService.Rematch:input_type -> cardhall.v1.RematchRequest
+	14, // 52: cardhall.v1.MatchService.WatchRematch:input_type -> cardhall.v1.WatchRematchRequest
+	16, // 53: cardhall.v1.MatchService.LeaveMatch:input_type -> cardhall.v1.LeaveMatchRequest
+	18, // 54: cardhall.v1.MatchService.GetMatch:input_type -> cardhall.v1.GetMatchRequest
+	20, // 55: cardhall.v1.MatchService.ListMatches:input_type -> cardhall.v1.ListMatchesRequest
+	22, // 56: cardhall.v1.MatchService.WatchLobby:input_type -> cardhall.v1.WatchLobbyRequest
+	24, // 57: cardhall.v1.MatchService.SubmitMove:input_type -> cardhall.v1.SubmitMoveRequest
+	27, // 58: cardhall.v1.MatchService.WatchMatch:input_type -> cardhall.v1.WatchMatchRequest
+	29, // 59: cardhall.v1.MatchService.Play:input_type -> cardhall.v1.PlayRequest
+	33, // 60: cardhall.v1.MatchService.SetForcedMoves:input_type -> cardhall.v1.SetForcedMovesRequest
+	35, // 61: cardhall.v1.MatchService.Resign:input_type -> cardhall.v1.ResignRequest
+	37, // 62: cardhall.v1.MatchService.ForfeitSeat:input_type -> cardhall.v1.ForfeitSeatRequest
+	39, // 63: cardhall.v1.MatchService.GetHint:input_type -> cardhall.v1.GetHintRequest
+	41, // 64: cardhall.v1.MatchService.AbortMatch:input_type -> cardhall.v1.AbortMatchRequest
+	43, // 65: cardhall.v1.MatchService.ReissueSeatToken:input_type -> cardhall.v1.ReissueSeatTokenRequest
+	45, // 66: cardhall.v1.MatchService.GetSeatToken:input_type -> cardhall.v1.GetSeatTokenRequest
+	2,  // 67: cardhall.v1.MatchService.CreateMatch:output_type -> cardhall.v1.CreateMatchResponse
+	4,  // 68: cardhall.v1.MatchService.JoinMatch:output_type -> cardhall.v1.JoinMatchResponse
+	7,  // 69: cardhall.v1.MatchService.QuickMatch:output_type -> cardhall.v1.QuickMatchResponse
+	9,  // 70: cardhall.v1.MatchService.WatchQuickMatch:output_type -> cardhall.v1.WatchQuickMatchResponse
+	11, // 71: cardhall.v1.MatchService.CancelQuickMatch:output_type -> cardhall.v1.CancelQuickMatchResponse
+	13, // 72: cardhall.v1.MatchService.Rematch:output_type -> cardhall.v1.RematchResponse
+	15, // 73: cardhall.v1.MatchService.WatchRematch:output_type -> cardhall.v1.WatchRematchResponse
+	17, // 74: cardhall.v1.MatchService.LeaveMatch:output_type -> cardhall.v1.LeaveMatchResponse
+	19, // 75: cardhall.v1.MatchService.GetMatch:output_type -> cardhall.v1.GetMatchResponse
+	21, // 76: cardhall.v1.MatchService.ListMatches:output_type -> cardhall.v1.ListMatchesResponse
+	23, // 77: cardhall.v1.MatchService.WatchLobby:output_type -> cardhall.v1.WatchLobbyResponse
+	25, // 78: cardhall.v1.MatchService.SubmitMove:output_type -> cardhall.v1.SubmitMoveResponse
+	28, // 79: cardhall.v1.MatchService.WatchMatch:output_type -> cardhall.v1.WatchMatchResponse
+	31, // 80: cardhall.v1.MatchService.Play:output_type -> cardhall.v1.PlayResponse
+	34, // 81: cardhall.v1.MatchService.SetForcedMoves:output_type -> cardhall.v1.SetForcedMovesResponse
+	36, // 82: cardhall.v1.MatchService.Resign:output_type -> cardhall.v1.ResignResponse
+	38, // 83: cardhall.v1.MatchService.ForfeitSeat:output_type -> cardhall.v1.ForfeitSeatResponse
+	40, // 84: cardhall.v1.MatchService.GetHint:output_type -> cardhall.v1.GetHintResponse
+	42, // 85: cardhall.v1.MatchService.AbortMatch:output_type -> cardhall.v1.AbortMatchResponse
+	44, // 86: cardhall.v1.MatchService.ReissueSeatToken:output_type -> cardhall.v1.ReissueSeatTokenResponse
+	46, // 87: cardhall.v1.MatchService.GetSeatToken:output_type -> cardhall.v1.GetSeatTokenResponse
+	67, // [67:88] is the sub-list for method output_type
+	46, // [46:67] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_match_service_proto_init() }
@@ -2472,6 +3537,7 @@ func file_cardhall_v1_match_service_proto_init() {
 		return
 	}
 	file_cardhall_v1_error_proto_init()
+	file_cardhall_v1_event_proto_init()
 	file_cardhall_v1_game_proto_init()
 	file_cardhall_v1_match_proto_init()
 	file_cardhall_v1_match_service_proto_msgTypes[0].OneofWrappers = []any{}
@@ -2480,40 +3546,47 @@ func file_cardhall_v1_match_service_proto_init() {
 		(*JoinMatchRequest_Bot)(nil),
 	}
 	file_cardhall_v1_match_service_proto_msgTypes[4].OneofWrappers = []any{}
-	file_cardhall_v1_match_service_proto_msgTypes[16].OneofWrappers = []any{
+	file_cardhall_v1_match_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[23].OneofWrappers = []any{
 		(*SubmitMoveRequest_Index)(nil),
 		(*SubmitMoveRequest_Move)(nil),
 	}
-	file_cardhall_v1_match_service_proto_msgTypes[17].OneofWrappers = []any{}
-	file_cardhall_v1_match_service_proto_msgTypes[18].OneofWrappers = []any{
+	file_cardhall_v1_match_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[25].OneofWrappers = []any{
 		(*WatchOptions_AfterSequence)(nil),
 		(*WatchOptions_FromNow)(nil),
 	}
-	file_cardhall_v1_match_service_proto_msgTypes[22].OneofWrappers = []any{
+	file_cardhall_v1_match_service_proto_msgTypes[29].OneofWrappers = []any{
 		(*PlayCommand_Attach_)(nil),
 		(*PlayCommand_Move_)(nil),
 		(*PlayCommand_Detach_)(nil),
+		(*PlayCommand_Watch_)(nil),
+		(*PlayCommand_Unwatch_)(nil),
 	}
-	file_cardhall_v1_match_service_proto_msgTypes[24].OneofWrappers = []any{
+	file_cardhall_v1_match_service_proto_msgTypes[31].OneofWrappers = []any{
 		(*PlayReply_Update)(nil),
 		(*PlayReply_MoveAccepted)(nil),
 		(*PlayReply_Refusal)(nil),
 	}
-	file_cardhall_v1_match_service_proto_msgTypes[31].OneofWrappers = []any{}
-	file_cardhall_v1_match_service_proto_msgTypes[35].OneofWrappers = []any{}
 	file_cardhall_v1_match_service_proto_msgTypes[36].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[39].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[42].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[44].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[49].OneofWrappers = []any{}
+	file_cardhall_v1_match_service_proto_msgTypes[50].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_match_service_proto_rawDesc), len(file_cardhall_v1_match_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   37,
+			NumEnums:      1,
+			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_cardhall_v1_match_service_proto_goTypes,
 		DependencyIndexes: file_cardhall_v1_match_service_proto_depIdxs,
+		EnumInfos:         file_cardhall_v1_match_service_proto_enumTypes,
 		MessageInfos:      file_cardhall_v1_match_service_proto_msgTypes,
 	}.Build()
 	File_cardhall_v1_match_service_proto = out.File

@@ -22,7 +22,10 @@ const (
 	MatchService_CreateMatch_FullMethodName      = "/cardhall.v1.MatchService/CreateMatch"
 	MatchService_JoinMatch_FullMethodName        = "/cardhall.v1.MatchService/JoinMatch"
 	MatchService_QuickMatch_FullMethodName       = "/cardhall.v1.MatchService/QuickMatch"
+	MatchService_WatchQuickMatch_FullMethodName  = "/cardhall.v1.MatchService/WatchQuickMatch"
+	MatchService_CancelQuickMatch_FullMethodName = "/cardhall.v1.MatchService/CancelQuickMatch"
 	MatchService_Rematch_FullMethodName          = "/cardhall.v1.MatchService/Rematch"
+	MatchService_WatchRematch_FullMethodName     = "/cardhall.v1.MatchService/WatchRematch"
 	MatchService_LeaveMatch_FullMethodName       = "/cardhall.v1.MatchService/LeaveMatch"
 	MatchService_GetMatch_FullMethodName         = "/cardhall.v1.MatchService/GetMatch"
 	MatchService_ListMatches_FullMethodName      = "/cardhall.v1.MatchService/ListMatches"
@@ -32,8 +35,11 @@ const (
 	MatchService_Play_FullMethodName             = "/cardhall.v1.MatchService/Play"
 	MatchService_SetForcedMoves_FullMethodName   = "/cardhall.v1.MatchService/SetForcedMoves"
 	MatchService_Resign_FullMethodName           = "/cardhall.v1.MatchService/Resign"
+	MatchService_ForfeitSeat_FullMethodName      = "/cardhall.v1.MatchService/ForfeitSeat"
+	MatchService_GetHint_FullMethodName          = "/cardhall.v1.MatchService/GetHint"
 	MatchService_AbortMatch_FullMethodName       = "/cardhall.v1.MatchService/AbortMatch"
 	MatchService_ReissueSeatToken_FullMethodName = "/cardhall.v1.MatchService/ReissueSeatToken"
+	MatchService_GetSeatToken_FullMethodName     = "/cardhall.v1.MatchService/GetSeatToken"
 )
 
 // MatchServiceClient is the client API for MatchService service.
@@ -52,13 +58,21 @@ type MatchServiceClient interface {
 	JoinMatch(ctx context.Context, in *JoinMatchRequest, opts ...grpc.CallOption) (*JoinMatchResponse, error)
 	// Takes a seat at the next table of a game, opening one if need be.
 	QuickMatch(ctx context.Context, in *QuickMatchRequest, opts ...grpc.CallOption) (*QuickMatchResponse, error)
+	// Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+	// that the wait has given. Only a rated player is ever moved.
+	WatchQuickMatch(ctx context.Context, in *WatchQuickMatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchQuickMatchResponse], error)
+	// Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+	// that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+	CancelQuickMatch(ctx context.Context, in *CancelQuickMatchRequest, opts ...grpc.CallOption) (*CancelQuickMatchResponse, error)
 	// Opens, or takes one's old seat in, the rematch of a match that is over.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
+	// Sends a match's rematch offer, now and whenever it changes, until the rematch starts.
+	WatchRematch(ctx context.Context, in *WatchRematchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchRematchResponse], error)
 	// Gives up a seat before the start. Needs its token, which then stops working.
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error)
 	// Gets the public facts of a match.
 	GetMatch(ctx context.Context, in *GetMatchRequest, opts ...grpc.CallOption) (*GetMatchResponse, error)
-	// Lists matches, newest first.
+	// Lists matches, newest first unless another order is asked for.
 	ListMatches(ctx context.Context, in *ListMatchesRequest, opts ...grpc.CallOption) (*ListMatchesResponse, error)
 	// Sends the public matches that have an open seat, now and whenever they change.
 	WatchLobby(ctx context.Context, in *WatchLobbyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchLobbyResponse], error)
@@ -67,18 +81,27 @@ type MatchServiceClient interface {
 	// Follows a match: as a seat with its token, otherwise as a spectator. The match is over when
 	// an update has an outcome. If the stream stops before that, watch again.
 	WatchMatch(ctx context.Context, in *WatchMatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchMatchResponse], error)
-	// Watches and plays many seats of many matches on one stream, in batches. A refused command
-	// does not end it. After the client's last request it lasts while a seat is still attached.
+	// Plays and watches many matches on one stream, in batches. A refused command does not end it.
+	// After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+	// port serves it as a WebSocket, at this method's path.
 	Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error)
 	// Turns a seat's forced moves on or off. Needs its token.
 	SetForcedMoves(ctx context.Context, in *SetForcedMovesRequest, opts ...grpc.CallOption) (*SetForcedMovesResponse, error)
 	// Forfeits a seat. Needs its token, which can still watch afterwards.
 	Resign(ctx context.Context, in *ResignRequest, opts ...grpc.CallOption) (*ResignResponse, error)
+	// Forfeits any player's seat. For the match's owner or an admin.
+	ForfeitSeat(ctx context.Context, in *ForfeitSeatRequest, opts ...grpc.CallOption) (*ForfeitSeatResponse, error)
+	// Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+	// TableRules.hints.
+	GetHint(ctx context.Context, in *GetHintRequest, opts ...grpc.CallOption) (*GetHintResponse, error)
 	// Ends a match with no result. For its owner or an admin.
 	AbortMatch(ctx context.Context, in *AbortMatchRequest, opts ...grpc.CallOption) (*AbortMatchResponse, error)
 	// Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
 	// match's owner, or the API key that joined. So no owner can take over a stranger's hand.
 	ReissueSeatToken(ctx context.Context, in *ReissueSeatTokenRequest, opts ...grpc.CallOption) (*ReissueSeatTokenResponse, error)
+	// Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+	// is told. For the same callers as ReissueSeatToken.
+	GetSeatToken(ctx context.Context, in *GetSeatTokenRequest, opts ...grpc.CallOption) (*GetSeatTokenResponse, error)
 }
 
 type matchServiceClient struct {
@@ -119,6 +142,35 @@ func (c *matchServiceClient) QuickMatch(ctx context.Context, in *QuickMatchReque
 	return out, nil
 }
 
+func (c *matchServiceClient) WatchQuickMatch(ctx context.Context, in *WatchQuickMatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchQuickMatchResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[0], MatchService_WatchQuickMatch_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchQuickMatchRequest, WatchQuickMatchResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchQuickMatchClient = grpc.ServerStreamingClient[WatchQuickMatchResponse]
+
+func (c *matchServiceClient) CancelQuickMatch(ctx context.Context, in *CancelQuickMatchRequest, opts ...grpc.CallOption) (*CancelQuickMatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelQuickMatchResponse)
+	err := c.cc.Invoke(ctx, MatchService_CancelQuickMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchServiceClient) Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RematchResponse)
@@ -128,6 +180,25 @@ func (c *matchServiceClient) Rematch(ctx context.Context, in *RematchRequest, op
 	}
 	return out, nil
 }
+
+func (c *matchServiceClient) WatchRematch(ctx context.Context, in *WatchRematchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchRematchResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[1], MatchService_WatchRematch_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchRematchRequest, WatchRematchResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchRematchClient = grpc.ServerStreamingClient[WatchRematchResponse]
 
 func (c *matchServiceClient) LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*LeaveMatchResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -161,7 +232,7 @@ func (c *matchServiceClient) ListMatches(ctx context.Context, in *ListMatchesReq
 
 func (c *matchServiceClient) WatchLobby(ctx context.Context, in *WatchLobbyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchLobbyResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[0], MatchService_WatchLobby_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[2], MatchService_WatchLobby_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +261,7 @@ func (c *matchServiceClient) SubmitMove(ctx context.Context, in *SubmitMoveReque
 
 func (c *matchServiceClient) WatchMatch(ctx context.Context, in *WatchMatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchMatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[1], MatchService_WatchMatch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[3], MatchService_WatchMatch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +280,7 @@ type MatchService_WatchMatchClient = grpc.ServerStreamingClient[WatchMatchRespon
 
 func (c *matchServiceClient) Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[2], MatchService_Play_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MatchService_ServiceDesc.Streams[4], MatchService_Play_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -240,6 +311,26 @@ func (c *matchServiceClient) Resign(ctx context.Context, in *ResignRequest, opts
 	return out, nil
 }
 
+func (c *matchServiceClient) ForfeitSeat(ctx context.Context, in *ForfeitSeatRequest, opts ...grpc.CallOption) (*ForfeitSeatResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForfeitSeatResponse)
+	err := c.cc.Invoke(ctx, MatchService_ForfeitSeat_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) GetHint(ctx context.Context, in *GetHintRequest, opts ...grpc.CallOption) (*GetHintResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetHintResponse)
+	err := c.cc.Invoke(ctx, MatchService_GetHint_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *matchServiceClient) AbortMatch(ctx context.Context, in *AbortMatchRequest, opts ...grpc.CallOption) (*AbortMatchResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AbortMatchResponse)
@@ -254,6 +345,16 @@ func (c *matchServiceClient) ReissueSeatToken(ctx context.Context, in *ReissueSe
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReissueSeatTokenResponse)
 	err := c.cc.Invoke(ctx, MatchService_ReissueSeatToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchServiceClient) GetSeatToken(ctx context.Context, in *GetSeatTokenRequest, opts ...grpc.CallOption) (*GetSeatTokenResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSeatTokenResponse)
+	err := c.cc.Invoke(ctx, MatchService_GetSeatToken_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -276,13 +377,21 @@ type MatchServiceServer interface {
 	JoinMatch(context.Context, *JoinMatchRequest) (*JoinMatchResponse, error)
 	// Takes a seat at the next table of a game, opening one if need be.
 	QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error)
+	// Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+	// that the wait has given. Only a rated player is ever moved.
+	WatchQuickMatch(*WatchQuickMatchRequest, grpc.ServerStreamingServer[WatchQuickMatchResponse]) error
+	// Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+	// that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+	CancelQuickMatch(context.Context, *CancelQuickMatchRequest) (*CancelQuickMatchResponse, error)
 	// Opens, or takes one's old seat in, the rematch of a match that is over.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
+	// Sends a match's rematch offer, now and whenever it changes, until the rematch starts.
+	WatchRematch(*WatchRematchRequest, grpc.ServerStreamingServer[WatchRematchResponse]) error
 	// Gives up a seat before the start. Needs its token, which then stops working.
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error)
 	// Gets the public facts of a match.
 	GetMatch(context.Context, *GetMatchRequest) (*GetMatchResponse, error)
-	// Lists matches, newest first.
+	// Lists matches, newest first unless another order is asked for.
 	ListMatches(context.Context, *ListMatchesRequest) (*ListMatchesResponse, error)
 	// Sends the public matches that have an open seat, now and whenever they change.
 	WatchLobby(*WatchLobbyRequest, grpc.ServerStreamingServer[WatchLobbyResponse]) error
@@ -291,18 +400,27 @@ type MatchServiceServer interface {
 	// Follows a match: as a seat with its token, otherwise as a spectator. The match is over when
 	// an update has an outcome. If the stream stops before that, watch again.
 	WatchMatch(*WatchMatchRequest, grpc.ServerStreamingServer[WatchMatchResponse]) error
-	// Watches and plays many seats of many matches on one stream, in batches. A refused command
-	// does not end it. After the client's last request it lasts while a seat is still attached.
+	// Plays and watches many matches on one stream, in batches. A refused command does not end it.
+	// After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+	// port serves it as a WebSocket, at this method's path.
 	Play(grpc.BidiStreamingServer[PlayRequest, PlayResponse]) error
 	// Turns a seat's forced moves on or off. Needs its token.
 	SetForcedMoves(context.Context, *SetForcedMovesRequest) (*SetForcedMovesResponse, error)
 	// Forfeits a seat. Needs its token, which can still watch afterwards.
 	Resign(context.Context, *ResignRequest) (*ResignResponse, error)
+	// Forfeits any player's seat. For the match's owner or an admin.
+	ForfeitSeat(context.Context, *ForfeitSeatRequest) (*ForfeitSeatResponse, error)
+	// Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+	// TableRules.hints.
+	GetHint(context.Context, *GetHintRequest) (*GetHintResponse, error)
 	// Ends a match with no result. For its owner or an admin.
 	AbortMatch(context.Context, *AbortMatchRequest) (*AbortMatchResponse, error)
 	// Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
 	// match's owner, or the API key that joined. So no owner can take over a stranger's hand.
 	ReissueSeatToken(context.Context, *ReissueSeatTokenRequest) (*ReissueSeatTokenResponse, error)
+	// Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+	// is told. For the same callers as ReissueSeatToken.
+	GetSeatToken(context.Context, *GetSeatTokenRequest) (*GetSeatTokenResponse, error)
 	mustEmbedUnimplementedMatchServiceServer()
 }
 
@@ -322,8 +440,17 @@ func (UnimplementedMatchServiceServer) JoinMatch(context.Context, *JoinMatchRequ
 func (UnimplementedMatchServiceServer) QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method QuickMatch not implemented")
 }
+func (UnimplementedMatchServiceServer) WatchQuickMatch(*WatchQuickMatchRequest, grpc.ServerStreamingServer[WatchQuickMatchResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchQuickMatch not implemented")
+}
+func (UnimplementedMatchServiceServer) CancelQuickMatch(context.Context, *CancelQuickMatchRequest) (*CancelQuickMatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelQuickMatch not implemented")
+}
 func (UnimplementedMatchServiceServer) Rematch(context.Context, *RematchRequest) (*RematchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Rematch not implemented")
+}
+func (UnimplementedMatchServiceServer) WatchRematch(*WatchRematchRequest, grpc.ServerStreamingServer[WatchRematchResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchRematch not implemented")
 }
 func (UnimplementedMatchServiceServer) LeaveMatch(context.Context, *LeaveMatchRequest) (*LeaveMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method LeaveMatch not implemented")
@@ -352,11 +479,20 @@ func (UnimplementedMatchServiceServer) SetForcedMoves(context.Context, *SetForce
 func (UnimplementedMatchServiceServer) Resign(context.Context, *ResignRequest) (*ResignResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Resign not implemented")
 }
+func (UnimplementedMatchServiceServer) ForfeitSeat(context.Context, *ForfeitSeatRequest) (*ForfeitSeatResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForfeitSeat not implemented")
+}
+func (UnimplementedMatchServiceServer) GetHint(context.Context, *GetHintRequest) (*GetHintResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetHint not implemented")
+}
 func (UnimplementedMatchServiceServer) AbortMatch(context.Context, *AbortMatchRequest) (*AbortMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AbortMatch not implemented")
 }
 func (UnimplementedMatchServiceServer) ReissueSeatToken(context.Context, *ReissueSeatTokenRequest) (*ReissueSeatTokenResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReissueSeatToken not implemented")
+}
+func (UnimplementedMatchServiceServer) GetSeatToken(context.Context, *GetSeatTokenRequest) (*GetSeatTokenResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSeatToken not implemented")
 }
 func (UnimplementedMatchServiceServer) mustEmbedUnimplementedMatchServiceServer() {}
 func (UnimplementedMatchServiceServer) testEmbeddedByValue()                      {}
@@ -433,6 +569,35 @@ func _MatchService_QuickMatch_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchService_WatchQuickMatch_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchQuickMatchRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(MatchServiceServer).WatchQuickMatch(m, &grpc.GenericServerStream[WatchQuickMatchRequest, WatchQuickMatchResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchQuickMatchServer = grpc.ServerStreamingServer[WatchQuickMatchResponse]
+
+func _MatchService_CancelQuickMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelQuickMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).CancelQuickMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_CancelQuickMatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).CancelQuickMatch(ctx, req.(*CancelQuickMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchService_Rematch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RematchRequest)
 	if err := dec(in); err != nil {
@@ -450,6 +615,17 @@ func _MatchService_Rematch_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _MatchService_WatchRematch_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchRematchRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(MatchServiceServer).WatchRematch(m, &grpc.GenericServerStream[WatchRematchRequest, WatchRematchResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchService_WatchRematchServer = grpc.ServerStreamingServer[WatchRematchResponse]
 
 func _MatchService_LeaveMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(LeaveMatchRequest)
@@ -588,6 +764,42 @@ func _MatchService_Resign_Handler(srv interface{}, ctx context.Context, dec func
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchService_ForfeitSeat_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForfeitSeatRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).ForfeitSeat(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_ForfeitSeat_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).ForfeitSeat(ctx, req.(*ForfeitSeatRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MatchService_GetHint_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetHintRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).GetHint(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_GetHint_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).GetHint(ctx, req.(*GetHintRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchService_AbortMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AbortMatchRequest)
 	if err := dec(in); err != nil {
@@ -624,6 +836,24 @@ func _MatchService_ReissueSeatToken_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchService_GetSeatToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSeatTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchServiceServer).GetSeatToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchService_GetSeatToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchServiceServer).GetSeatToken(ctx, req.(*GetSeatTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // MatchService_ServiceDesc is the grpc.ServiceDesc for MatchService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -642,6 +872,10 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "QuickMatch",
 			Handler:    _MatchService_QuickMatch_Handler,
+		},
+		{
+			MethodName: "CancelQuickMatch",
+			Handler:    _MatchService_CancelQuickMatch_Handler,
 		},
 		{
 			MethodName: "Rematch",
@@ -672,6 +906,14 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MatchService_Resign_Handler,
 		},
 		{
+			MethodName: "ForfeitSeat",
+			Handler:    _MatchService_ForfeitSeat_Handler,
+		},
+		{
+			MethodName: "GetHint",
+			Handler:    _MatchService_GetHint_Handler,
+		},
+		{
 			MethodName: "AbortMatch",
 			Handler:    _MatchService_AbortMatch_Handler,
 		},
@@ -679,8 +921,22 @@ var MatchService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "ReissueSeatToken",
 			Handler:    _MatchService_ReissueSeatToken_Handler,
 		},
+		{
+			MethodName: "GetSeatToken",
+			Handler:    _MatchService_GetSeatToken_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "WatchQuickMatch",
+			Handler:       _MatchService_WatchQuickMatch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchRematch",
+			Handler:       _MatchService_WatchRematch_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "WatchLobby",
 			Handler:       _MatchService_WatchLobby_Handler,

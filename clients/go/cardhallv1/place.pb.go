@@ -36,6 +36,12 @@ const (
 	Zone_ZONE_DISCARD_PILE Zone = 4
 	// Cards face up in front of a seat: a laid match, or a hand shown for scoring.
 	Zone_ZONE_SHOWN Zone = 5
+	// The rest are a game's own places, which have names. Everybody sees this one: a trick, a tableau.
+	Zone_ZONE_FACE_UP Zone = 6
+	// Nobody sees it: a kitty.
+	Zone_ZONE_FACE_DOWN Zone = 7
+	// Only its seat sees it: cards set aside to be passed.
+	Zone_ZONE_PRIVATE Zone = 8
 )
 
 // Enum value maps for Zone.
@@ -47,6 +53,9 @@ var (
 		3: "ZONE_DRAW_PILE",
 		4: "ZONE_DISCARD_PILE",
 		5: "ZONE_SHOWN",
+		6: "ZONE_FACE_UP",
+		7: "ZONE_FACE_DOWN",
+		8: "ZONE_PRIVATE",
 	}
 	Zone_value = map[string]int32{
 		"ZONE_UNSPECIFIED":  0,
@@ -55,6 +64,9 @@ var (
 		"ZONE_DRAW_PILE":    3,
 		"ZONE_DISCARD_PILE": 4,
 		"ZONE_SHOWN":        5,
+		"ZONE_FACE_UP":      6,
+		"ZONE_FACE_DOWN":    7,
+		"ZONE_PRIVATE":      8,
 	}
 )
 
@@ -90,7 +102,9 @@ type Place struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Zone  Zone                   `protobuf:"varint,1,opt,name=zone,proto3,enum=cardhall.v1.Zone" json:"zone,omitempty"`
 	// Whose place it is. Unset for a shared one.
-	Seat          *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	Seat *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	// For a game's own place, such as "trick".
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -139,15 +153,23 @@ func (x *Place) GetSeat() uint32 {
 	return 0
 }
 
+func (x *Place) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 var File_cardhall_v1_place_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_place_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/place.proto\x12\vcardhall.v1\"P\n" +
+	"\x17cardhall/v1/place.proto\x12\vcardhall.v1\"d\n" +
 	"\x05Place\x12%\n" +
 	"\x04zone\x18\x01 \x01(\x0e2\x11.cardhall.v1.ZoneR\x04zone\x12\x17\n" +
-	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
-	"\x05_seat*u\n" +
+	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04nameB\a\n" +
+	"\x05_seat*\xad\x01\n" +
 	"\x04Zone\x12\x14\n" +
 	"\x10ZONE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tZONE_DECK\x10\x01\x12\r\n" +
@@ -155,7 +177,10 @@ const file_cardhall_v1_place_proto_rawDesc = "" +
 	"\x0eZONE_DRAW_PILE\x10\x03\x12\x15\n" +
 	"\x11ZONE_DISCARD_PILE\x10\x04\x12\x0e\n" +
 	"\n" +
-	"ZONE_SHOWN\x10\x05B\x90\x01\n" +
+	"ZONE_SHOWN\x10\x05\x12\x10\n" +
+	"\fZONE_FACE_UP\x10\x06\x12\x12\n" +
+	"\x0eZONE_FACE_DOWN\x10\a\x12\x10\n" +
+	"\fZONE_PRIVATE\x10\bB\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"PlaceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

@@ -134,7 +134,7 @@ func (x SprtProgress_Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SprtProgress_Verdict.Descriptor instead.
 func (SprtProgress_Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4, 0}
 }
 
 // What is played, and on what terms. In a Tournament every default is filled in.
@@ -155,6 +155,7 @@ type TournamentSettings struct {
 	//	*TournamentSettings_Gauntlet_
 	//	*TournamentSettings_Swiss_
 	//	*TournamentSettings_Sprt_
+	//	*TournamentSettings_Ladder_
 	Format isTournamentSettings_Format `protobuf_oneof:"format"`
 	// How many deals each table plays. Unset means 100, or for an SPRT at most 20,000.
 	Deals *uint32 `protobuf:"varint,9,opt,name=deals,proto3,oneof" json:"deals,omitempty"`
@@ -175,7 +176,14 @@ type TournamentSettings struct {
 	// The most matches under way at once. Unset means 256.
 	Concurrency *uint32 `protobuf:"varint,15,opt,name=concurrency,proto3,oneof" json:"concurrency,omitempty"`
 	// A private tournament and its matches are kept from everybody but its owner and entrants.
-	Private       bool `protobuf:"varint,16,opt,name=private,proto3" json:"private,omitempty"`
+	Private bool `protobuf:"varint,16,opt,name=private,proto3" json:"private,omitempty"`
+	// For each of its matches. Unset means the defaults.
+	TableRules *TableRules `protobuf:"bytes,17,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
+	// Set by the server, in a game with partnerships. A table then has this many entrants, and each
+	// plays all the seats of one team.
+	TeamCount uint32 `protobuf:"varint,19,opt,name=team_count,json=teamCount,proto3" json:"team_count,omitempty"`
+	// Measure each seat's luck in every match, for Standing.adjusted. Unset means true.
+	MeasureLuck   *bool `protobuf:"varint,30,opt,name=measure_luck,json=measureLuck,proto3,oneof" json:"measure_luck,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -281,6 +289,15 @@ func (x *TournamentSettings) GetSprt() *TournamentSettings_Sprt {
 	return nil
 }
 
+func (x *TournamentSettings) GetLadder() *TournamentSettings_Ladder {
+	if x != nil {
+		if x, ok := x.Format.(*TournamentSettings_Ladder_); ok {
+			return x.Ladder
+		}
+	}
+	return nil
+}
+
 func (x *TournamentSettings) GetDeals() uint32 {
 	if x != nil && x.Deals != nil {
 		return *x.Deals
@@ -337,6 +354,27 @@ func (x *TournamentSettings) GetPrivate() bool {
 	return false
 }
 
+func (x *TournamentSettings) GetTableRules() *TableRules {
+	if x != nil {
+		return x.TableRules
+	}
+	return nil
+}
+
+func (x *TournamentSettings) GetTeamCount() uint32 {
+	if x != nil {
+		return x.TeamCount
+	}
+	return 0
+}
+
+func (x *TournamentSettings) GetMeasureLuck() bool {
+	if x != nil && x.MeasureLuck != nil {
+		return *x.MeasureLuck
+	}
+	return false
+}
+
 type isTournamentSettings_Format interface {
 	isTournamentSettings_Format()
 }
@@ -357,6 +395,10 @@ type TournamentSettings_Sprt_ struct {
 	Sprt *TournamentSettings_Sprt `protobuf:"bytes,8,opt,name=sprt,proto3,oneof"`
 }
 
+type TournamentSettings_Ladder_ struct {
+	Ladder *TournamentSettings_Ladder `protobuf:"bytes,18,opt,name=ladder,proto3,oneof"`
+}
+
 func (*TournamentSettings_RoundRobin_) isTournamentSettings_Format() {}
 
 func (*TournamentSettings_Gauntlet_) isTournamentSettings_Format() {}
@@ -364,6 +406,8 @@ func (*TournamentSettings_Gauntlet_) isTournamentSettings_Format() {}
 func (*TournamentSettings_Swiss_) isTournamentSettings_Format() {}
 
 func (*TournamentSettings_Sprt_) isTournamentSettings_Format() {}
+
+func (*TournamentSettings_Ladder_) isTournamentSettings_Format() {}
 
 // The public facts of a tournament.
 type Tournament struct {
@@ -375,6 +419,7 @@ type Tournament struct {
 	ChosenSeed   bool    `protobuf:"varint,4,opt,name=chosen_seed,json=chosenSeed,proto3" json:"chosen_seed,omitempty"`
 	EntrantCount *uint32 `protobuf:"varint,5,opt,name=entrant_count,json=entrantCount,proto3,oneof" json:"entrant_count,omitempty"`
 	// How many matches it takes with the present entrants. For an SPRT that is running, the most.
+	// For a ladder, as `ended_count`.
 	MatchCount *uint32 `protobuf:"varint,6,opt,name=match_count,json=matchCount,proto3,oneof" json:"match_count,omitempty"`
 	// How many of them have a result, and how many are being played by outside bots.
 	EndedCount   *uint32 `protobuf:"varint,7,opt,name=ended_count,json=endedCount,proto3,oneof" json:"ended_count,omitempty"`
@@ -538,7 +583,7 @@ type Standing struct {
 	Deals        *uint32 `protobuf:"varint,7,opt,name=deals,proto3,oneof" json:"deals,omitempty"`
 	// Its share of the points in its meetings, from 0 to 1. Unset until it has a deal counted.
 	Score *float64 `protobuf:"fixed64,8,opt,name=score,proto3,oneof" json:"score,omitempty"`
-	// On the Elo scale, where the field averages 0.
+	// On the Elo scale, where the field averages 0, or a ladder's anchor is 0.
 	Rating *float64 `protobuf:"fixed64,9,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
 	// The ends of the rating's 95% interval.
 	Low  *float64 `protobuf:"fixed64,10,opt,name=low,proto3,oneof" json:"low,omitempty"`
@@ -553,7 +598,18 @@ type Standing struct {
 	Meetings []*Standing_Meeting `protobuf:"bytes,14,rep,name=meetings,proto3" json:"meetings,omitempty"`
 	Faults   *Standing_Faults    `protobuf:"bytes,15,opt,name=faults,proto3" json:"faults,omitempty"`
 	// Rounds of a Swiss that it sat out.
-	Byes          *uint32 `protobuf:"varint,16,opt,name=byes,proto3,oneof" json:"byes,omitempty"`
+	Byes *uint32 `protobuf:"varint,16,opt,name=byes,proto3,oneof" json:"byes,omitempty"`
+	// With the luck of the cards taken out: the same rating on average, with a narrower interval.
+	// Unset until it has a deal counted, and if the tournament does not measure luck.
+	Adjusted *Standing_Estimate `protobuf:"bytes,17,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
+	// From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
+	// it has no such deal, and while every deal is one.
+	Clean *Standing_Estimate `protobuf:"bytes,18,opt,name=clean,proto3" json:"clean,omitempty"`
+	// In a ladder, the version that it last entered as. The results above are that version's, and
+	// the faults are those of all its versions. Treat it as text, never as markup.
+	Version string `protobuf:"bytes,19,opt,name=version,proto3" json:"version,omitempty"`
+	// In a ladder, each of its versions that has a result, oldest first and without its history.
+	Versions      []*RatedVersion `protobuf:"bytes,20,rep,name=versions,proto3" json:"versions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -700,6 +756,106 @@ func (x *Standing) GetByes() uint32 {
 	return 0
 }
 
+func (x *Standing) GetAdjusted() *Standing_Estimate {
+	if x != nil {
+		return x.Adjusted
+	}
+	return nil
+}
+
+func (x *Standing) GetClean() *Standing_Estimate {
+	if x != nil {
+		return x.Clean
+	}
+	return nil
+}
+
+func (x *Standing) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Standing) GetVersions() []*RatedVersion {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+// One version of a ladder's entrant.
+type RatedVersion struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entrant *uint32                `protobuf:"varint,1,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
+	// Exactly as given: treat it as text, never as markup. Unset for a bot that names none.
+	Version string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	// Its rating from all results so far. In ListRatingHistory, its last point.
+	Latest *RatedVersion_Point `protobuf:"bytes,3,opt,name=latest,proto3" json:"latest,omitempty"`
+	// Oldest first. Points are thinned evenly, to at most 64.
+	History       []*RatedVersion_Point `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RatedVersion) Reset() {
+	*x = RatedVersion{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RatedVersion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RatedVersion) ProtoMessage() {}
+
+func (x *RatedVersion) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RatedVersion.ProtoReflect.Descriptor instead.
+func (*RatedVersion) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RatedVersion) GetEntrant() uint32 {
+	if x != nil && x.Entrant != nil {
+		return *x.Entrant
+	}
+	return 0
+}
+
+func (x *RatedVersion) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *RatedVersion) GetLatest() *RatedVersion_Point {
+	if x != nil {
+		return x.Latest
+	}
+	return nil
+}
+
+func (x *RatedVersion) GetHistory() []*RatedVersion_Point {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
 // How far an SPRT has come. It takes deals in their order, however they finish.
 type SprtProgress struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -716,7 +872,7 @@ type SprtProgress struct {
 
 func (x *SprtProgress) Reset() {
 	*x = SprtProgress{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +884,7 @@ func (x *SprtProgress) String() string {
 func (*SprtProgress) ProtoMessage() {}
 
 func (x *SprtProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +897,7 @@ func (x *SprtProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SprtProgress.ProtoReflect.Descriptor instead.
 func (*SprtProgress) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SprtProgress) GetVerdict() SprtProgress_Verdict {
@@ -786,7 +942,7 @@ type TournamentMatch struct {
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// RUNNING or FINISHED. ABORTED if it does not count, as when its deal was struck out.
 	Status MatchStatus `protobuf:"varint,2,opt,name=status,proto3,enum=cardhall.v1.MatchStatus" json:"status,omitempty"`
-	// By seat.
+	// By seat. With partnerships, by team.
 	Places []*TournamentMatch_Place `protobuf:"bytes,3,rep,name=places,proto3" json:"places,omitempty"`
 	// Other matches of its deal have yet to end, so its log is closed.
 	Sealed bool `protobuf:"varint,4,opt,name=sealed,proto3" json:"sealed,omitempty"`
@@ -794,14 +950,16 @@ type TournamentMatch struct {
 	Deal uint32 `protobuf:"varint,5,opt,name=deal,proto3" json:"deal,omitempty"`
 	// The caller's seat, when it sent an entrant token. Its token fetches the log, and from
 	// ListIncidents the reason for each refused move.
-	Seat          *SeatAccess `protobuf:"bytes,6,opt,name=seat,proto3" json:"seat,omitempty"`
+	Seat *SeatAccess `protobuf:"bytes,6,opt,name=seat,proto3" json:"seat,omitempty"`
+	// It is unrated, and the places of its built-in bots have no `entrant`.
+	Practice      bool `protobuf:"varint,7,opt,name=practice,proto3" json:"practice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TournamentMatch) Reset() {
 	*x = TournamentMatch{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +971,7 @@ func (x *TournamentMatch) String() string {
 func (*TournamentMatch) ProtoMessage() {}
 
 func (x *TournamentMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +984,7 @@ func (x *TournamentMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TournamentMatch.ProtoReflect.Descriptor instead.
 func (*TournamentMatch) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *TournamentMatch) GetMatchId() string {
@@ -871,6 +1029,13 @@ func (x *TournamentMatch) GetSeat() *SeatAccess {
 	return nil
 }
 
+func (x *TournamentMatch) GetPractice() bool {
+	if x != nil {
+		return x.Practice
+	}
+	return false
+}
+
 // A fault that the owner recorded.
 type ReportedFault struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -885,7 +1050,7 @@ type ReportedFault struct {
 
 func (x *ReportedFault) Reset() {
 	*x = ReportedFault{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1062,7 @@ func (x *ReportedFault) String() string {
 func (*ReportedFault) ProtoMessage() {}
 
 func (x *ReportedFault) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1075,7 @@ func (x *ReportedFault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportedFault.ProtoReflect.Descriptor instead.
 func (*ReportedFault) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ReportedFault) GetEntrant() uint32 {
@@ -941,6 +1106,62 @@ func (x *ReportedFault) GetDisqualified() bool {
 	return false
 }
 
+// Tells an entrant that the owner has been given its token since it was registered, by registering
+// its name again or by ReissueEntrantToken. Whoever holds the token can see the entrant's cards.
+type TokenFetches struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How often that has happened.
+	Count *uint32 `protobuf:"varint,1,opt,name=count,proto3,oneof" json:"count,omitempty"`
+	// When it last did.
+	Time          *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TokenFetches) Reset() {
+	*x = TokenFetches{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TokenFetches) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TokenFetches) ProtoMessage() {}
+
+func (x *TokenFetches) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TokenFetches.ProtoReflect.Descriptor instead.
+func (*TokenFetches) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *TokenFetches) GetCount() uint32 {
+	if x != nil && x.Count != nil {
+		return *x.Count
+	}
+	return 0
+}
+
+func (x *TokenFetches) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
 // The right to play as one entrant.
 type EntrantAccess struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -954,7 +1175,7 @@ type EntrantAccess struct {
 
 func (x *EntrantAccess) Reset() {
 	*x = EntrantAccess{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -966,7 +1187,7 @@ func (x *EntrantAccess) String() string {
 func (*EntrantAccess) ProtoMessage() {}
 
 func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -979,7 +1200,7 @@ func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntrantAccess.ProtoReflect.Descriptor instead.
 func (*EntrantAccess) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *EntrantAccess) GetEntrant() uint32 {
@@ -1018,7 +1239,7 @@ type CreateTournamentRequest struct {
 
 func (x *CreateTournamentRequest) Reset() {
 	*x = CreateTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1030,7 +1251,7 @@ func (x *CreateTournamentRequest) String() string {
 func (*CreateTournamentRequest) ProtoMessage() {}
 
 func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1043,7 +1264,7 @@ func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CreateTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CreateTournamentRequest) GetRequestId() string {
@@ -1079,7 +1300,7 @@ type CreateTournamentResponse struct {
 
 func (x *CreateTournamentResponse) Reset() {
 	*x = CreateTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1091,7 +1312,7 @@ func (x *CreateTournamentResponse) String() string {
 func (*CreateTournamentResponse) ProtoMessage() {}
 
 func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1104,7 +1325,7 @@ func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CreateTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CreateTournamentResponse) GetTournamentId() string {
@@ -1132,7 +1353,7 @@ type RegisterEntrantsRequest struct {
 
 func (x *RegisterEntrantsRequest) Reset() {
 	*x = RegisterEntrantsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1365,7 @@ func (x *RegisterEntrantsRequest) String() string {
 func (*RegisterEntrantsRequest) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1378,7 @@ func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RegisterEntrantsRequest) GetTournamentId() string {
@@ -1185,7 +1406,7 @@ type RegisterEntrantsResponse struct {
 
 func (x *RegisterEntrantsResponse) Reset() {
 	*x = RegisterEntrantsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1418,7 @@ func (x *RegisterEntrantsResponse) String() string {
 func (*RegisterEntrantsResponse) ProtoMessage() {}
 
 func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1431,7 @@ func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsResponse.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RegisterEntrantsResponse) GetEntrants() []*EntrantAccess {
@@ -1234,7 +1455,7 @@ type ReissueEntrantTokenRequest struct {
 
 func (x *ReissueEntrantTokenRequest) Reset() {
 	*x = ReissueEntrantTokenRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1467,7 @@ func (x *ReissueEntrantTokenRequest) String() string {
 func (*ReissueEntrantTokenRequest) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1480,7 @@ func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenRequest.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReissueEntrantTokenRequest) GetRequestId() string {
@@ -1294,7 +1515,7 @@ type ReissueEntrantTokenResponse struct {
 
 func (x *ReissueEntrantTokenResponse) Reset() {
 	*x = ReissueEntrantTokenResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1527,7 @@ func (x *ReissueEntrantTokenResponse) String() string {
 func (*ReissueEntrantTokenResponse) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1540,7 @@ func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenResponse.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ReissueEntrantTokenResponse) GetEntrant() *EntrantAccess {
@@ -1339,7 +1560,7 @@ type StartTournamentRequest struct {
 
 func (x *StartTournamentRequest) Reset() {
 	*x = StartTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1351,7 +1572,7 @@ func (x *StartTournamentRequest) String() string {
 func (*StartTournamentRequest) ProtoMessage() {}
 
 func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1364,7 +1585,7 @@ func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentRequest.ProtoReflect.Descriptor instead.
 func (*StartTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StartTournamentRequest) GetTournamentId() string {
@@ -1383,7 +1604,7 @@ type StartTournamentResponse struct {
 
 func (x *StartTournamentResponse) Reset() {
 	*x = StartTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1395,7 +1616,7 @@ func (x *StartTournamentResponse) String() string {
 func (*StartTournamentResponse) ProtoMessage() {}
 
 func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1408,7 +1629,7 @@ func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentResponse.ProtoReflect.Descriptor instead.
 func (*StartTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
 }
 
 // Names the tournament to pause.
@@ -1421,7 +1642,7 @@ type PauseTournamentRequest struct {
 
 func (x *PauseTournamentRequest) Reset() {
 	*x = PauseTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1433,7 +1654,7 @@ func (x *PauseTournamentRequest) String() string {
 func (*PauseTournamentRequest) ProtoMessage() {}
 
 func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1446,7 +1667,7 @@ func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentRequest.ProtoReflect.Descriptor instead.
 func (*PauseTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PauseTournamentRequest) GetTournamentId() string {
@@ -1465,7 +1686,7 @@ type PauseTournamentResponse struct {
 
 func (x *PauseTournamentResponse) Reset() {
 	*x = PauseTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1698,7 @@ func (x *PauseTournamentResponse) String() string {
 func (*PauseTournamentResponse) ProtoMessage() {}
 
 func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,7 +1711,7 @@ func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentResponse.ProtoReflect.Descriptor instead.
 func (*PauseTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
 }
 
 // Names the tournament to resume.
@@ -1503,7 +1724,7 @@ type ResumeTournamentRequest struct {
 
 func (x *ResumeTournamentRequest) Reset() {
 	*x = ResumeTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1515,7 +1736,7 @@ func (x *ResumeTournamentRequest) String() string {
 func (*ResumeTournamentRequest) ProtoMessage() {}
 
 func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1528,7 +1749,7 @@ func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentRequest.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ResumeTournamentRequest) GetTournamentId() string {
@@ -1547,7 +1768,7 @@ type ResumeTournamentResponse struct {
 
 func (x *ResumeTournamentResponse) Reset() {
 	*x = ResumeTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1780,7 @@ func (x *ResumeTournamentResponse) String() string {
 func (*ResumeTournamentResponse) ProtoMessage() {}
 
 func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1793,7 @@ func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentResponse.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
 }
 
 // Names the tournament to cancel.
@@ -1585,7 +1806,7 @@ type CancelTournamentRequest struct {
 
 func (x *CancelTournamentRequest) Reset() {
 	*x = CancelTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1597,7 +1818,7 @@ func (x *CancelTournamentRequest) String() string {
 func (*CancelTournamentRequest) ProtoMessage() {}
 
 func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1610,7 +1831,7 @@ func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CancelTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CancelTournamentRequest) GetTournamentId() string {
@@ -1629,7 +1850,7 @@ type CancelTournamentResponse struct {
 
 func (x *CancelTournamentResponse) Reset() {
 	*x = CancelTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1862,7 @@ func (x *CancelTournamentResponse) String() string {
 func (*CancelTournamentResponse) ProtoMessage() {}
 
 func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1875,7 @@ func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CancelTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
 }
 
 // Chooses the forfeits to replay.
@@ -1671,7 +1892,7 @@ type ReplayForfeitsRequest struct {
 
 func (x *ReplayForfeitsRequest) Reset() {
 	*x = ReplayForfeitsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1683,7 +1904,7 @@ func (x *ReplayForfeitsRequest) String() string {
 func (*ReplayForfeitsRequest) ProtoMessage() {}
 
 func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1696,7 +1917,7 @@ func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsRequest.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ReplayForfeitsRequest) GetRequestId() string {
@@ -1731,7 +1952,7 @@ type ReplayForfeitsResponse struct {
 
 func (x *ReplayForfeitsResponse) Reset() {
 	*x = ReplayForfeitsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1743,7 +1964,7 @@ func (x *ReplayForfeitsResponse) String() string {
 func (*ReplayForfeitsResponse) ProtoMessage() {}
 
 func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1756,7 +1977,7 @@ func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsResponse.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ReplayForfeitsResponse) GetMatchCount() uint32 {
@@ -1784,7 +2005,7 @@ type ReportFaultRequest struct {
 
 func (x *ReportFaultRequest) Reset() {
 	*x = ReportFaultRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1796,7 +2017,7 @@ func (x *ReportFaultRequest) String() string {
 func (*ReportFaultRequest) ProtoMessage() {}
 
 func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1809,7 +2030,7 @@ func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultRequest.ProtoReflect.Descriptor instead.
 func (*ReportFaultRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ReportFaultRequest) GetRequestId() string {
@@ -1856,7 +2077,7 @@ type ReportFaultResponse struct {
 
 func (x *ReportFaultResponse) Reset() {
 	*x = ReportFaultResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1868,7 +2089,7 @@ func (x *ReportFaultResponse) String() string {
 func (*ReportFaultResponse) ProtoMessage() {}
 
 func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1881,7 +2102,7 @@ func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultResponse.ProtoReflect.Descriptor instead.
 func (*ReportFaultResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
 }
 
 // Names the tournament to delete.
@@ -1894,7 +2115,7 @@ type DeleteTournamentRequest struct {
 
 func (x *DeleteTournamentRequest) Reset() {
 	*x = DeleteTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1906,7 +2127,7 @@ func (x *DeleteTournamentRequest) String() string {
 func (*DeleteTournamentRequest) ProtoMessage() {}
 
 func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1919,7 +2140,7 @@ func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *DeleteTournamentRequest) GetTournamentId() string {
@@ -1938,7 +2159,7 @@ type DeleteTournamentResponse struct {
 
 func (x *DeleteTournamentResponse) Reset() {
 	*x = DeleteTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1950,7 +2171,7 @@ func (x *DeleteTournamentResponse) String() string {
 func (*DeleteTournamentResponse) ProtoMessage() {}
 
 func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1963,7 +2184,7 @@ func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
 }
 
 // Names a tournament.
@@ -1976,7 +2197,7 @@ type GetTournamentRequest struct {
 
 func (x *GetTournamentRequest) Reset() {
 	*x = GetTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1988,7 +2209,7 @@ func (x *GetTournamentRequest) String() string {
 func (*GetTournamentRequest) ProtoMessage() {}
 
 func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2001,7 +2222,7 @@ func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentRequest.ProtoReflect.Descriptor instead.
 func (*GetTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetTournamentRequest) GetTournamentId() string {
@@ -2021,7 +2242,7 @@ type GetTournamentResponse struct {
 
 func (x *GetTournamentResponse) Reset() {
 	*x = GetTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2033,7 +2254,7 @@ func (x *GetTournamentResponse) String() string {
 func (*GetTournamentResponse) ProtoMessage() {}
 
 func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2046,7 +2267,7 @@ func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentResponse.ProtoReflect.Descriptor instead.
 func (*GetTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *GetTournamentResponse) GetTournament() *Tournament {
@@ -2069,7 +2290,7 @@ type ListTournamentsRequest struct {
 
 func (x *ListTournamentsRequest) Reset() {
 	*x = ListTournamentsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2081,7 +2302,7 @@ func (x *ListTournamentsRequest) String() string {
 func (*ListTournamentsRequest) ProtoMessage() {}
 
 func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2094,7 +2315,7 @@ func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListTournamentsRequest) GetPageSize() uint32 {
@@ -2123,7 +2344,7 @@ type ListTournamentsResponse struct {
 
 func (x *ListTournamentsResponse) Reset() {
 	*x = ListTournamentsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2135,7 +2356,7 @@ func (x *ListTournamentsResponse) String() string {
 func (*ListTournamentsResponse) ProtoMessage() {}
 
 func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2148,7 +2369,7 @@ func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListTournamentsResponse) GetTournaments() []*Tournament {
@@ -2175,7 +2396,7 @@ type WatchTournamentRequest struct {
 
 func (x *WatchTournamentRequest) Reset() {
 	*x = WatchTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2187,7 +2408,7 @@ func (x *WatchTournamentRequest) String() string {
 func (*WatchTournamentRequest) ProtoMessage() {}
 
 func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2200,7 +2421,7 @@ func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentRequest.ProtoReflect.Descriptor instead.
 func (*WatchTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *WatchTournamentRequest) GetTournamentId() string {
@@ -2220,7 +2441,7 @@ type WatchTournamentResponse struct {
 
 func (x *WatchTournamentResponse) Reset() {
 	*x = WatchTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2232,7 +2453,7 @@ func (x *WatchTournamentResponse) String() string {
 func (*WatchTournamentResponse) ProtoMessage() {}
 
 func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2245,7 +2466,7 @@ func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentResponse.ProtoReflect.Descriptor instead.
 func (*WatchTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *WatchTournamentResponse) GetTournament() *Tournament {
@@ -2273,7 +2494,7 @@ type ListTournamentMatchesRequest struct {
 
 func (x *ListTournamentMatchesRequest) Reset() {
 	*x = ListTournamentMatchesRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2285,7 +2506,7 @@ func (x *ListTournamentMatchesRequest) String() string {
 func (*ListTournamentMatchesRequest) ProtoMessage() {}
 
 func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2298,7 +2519,7 @@ func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListTournamentMatchesRequest) GetTournamentId() string {
@@ -2346,14 +2567,16 @@ type ListTournamentMatchesResponse struct {
 	// or of everybody.
 	ReportedFaults []*ReportedFault `protobuf:"bytes,3,rep,name=reported_faults,json=reportedFaults,proto3" json:"reported_faults,omitempty"`
 	// The caller's number, when it sent an entrant token.
-	Entrant       *uint32 `protobuf:"varint,4,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
+	Entrant *uint32 `protobuf:"varint,4,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
+	// For an entrant token. Unset if there have been none.
+	TokenFetches  *TokenFetches `protobuf:"bytes,5,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListTournamentMatchesResponse) Reset() {
 	*x = ListTournamentMatchesResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2365,7 +2588,7 @@ func (x *ListTournamentMatchesResponse) String() string {
 func (*ListTournamentMatchesResponse) ProtoMessage() {}
 
 func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2378,7 +2601,7 @@ func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListTournamentMatchesResponse) GetMatches() []*TournamentMatch {
@@ -2409,20 +2632,30 @@ func (x *ListTournamentMatchesResponse) GetEntrant() uint32 {
 	return 0
 }
 
+func (x *ListTournamentMatchesResponse) GetTokenFetches() *TokenFetches {
+	if x != nil {
+		return x.TokenFetches
+	}
+	return nil
+}
+
 // Says that the token's entrant is ready to play. It may enter before the start.
 type EnterTournamentRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The most matches to be dealt at once. Their clocks all run together. Unset means 1.
 	Capacity uint32 `protobuf:"varint,1,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	// As Player.forced_moves, for each match dealt from now on.
-	ForcedMoves   bool `protobuf:"varint,2,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
+	ForcedMoves bool `protobuf:"varint,2,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
+	// In a ladder, the matches dealt from now on count for this version of the bot, which has a
+	// rating of its own. Unset is a version like any other. Other formats ignore it.
+	Version       string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnterTournamentRequest) Reset() {
 	*x = EnterTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2434,7 +2667,7 @@ func (x *EnterTournamentRequest) String() string {
 func (*EnterTournamentRequest) ProtoMessage() {}
 
 func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2447,7 +2680,7 @@ func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentRequest.ProtoReflect.Descriptor instead.
 func (*EnterTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *EnterTournamentRequest) GetCapacity() uint32 {
@@ -2464,6 +2697,13 @@ func (x *EnterTournamentRequest) GetForcedMoves() bool {
 	return false
 }
 
+func (x *EnterTournamentRequest) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
 // News for an entrant. The first comes at once, and holds every seat that it has yet to finish,
 // so a bot that enters again should skip those that it is already playing.
 type EnterTournamentResponse struct {
@@ -2476,16 +2716,18 @@ type EnterTournamentResponse struct {
 	Over         bool `protobuf:"varint,3,opt,name=over,proto3" json:"over,omitempty"`
 	Disqualified bool `protobuf:"varint,4,opt,name=disqualified,proto3" json:"disqualified,omitempty"`
 	// Who the token is.
-	TournamentId  string  `protobuf:"bytes,5,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
-	Entrant       *uint32 `protobuf:"varint,6,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
-	Name          string  `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
+	TournamentId string  `protobuf:"bytes,5,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	Entrant      *uint32 `protobuf:"varint,6,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
+	Name         string  `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
+	// Unset if there have been none. A response is sent as soon as there is another.
+	TokenFetches  *TokenFetches `protobuf:"bytes,8,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnterTournamentResponse) Reset() {
 	*x = EnterTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2497,7 +2739,7 @@ func (x *EnterTournamentResponse) String() string {
 func (*EnterTournamentResponse) ProtoMessage() {}
 
 func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2510,7 +2752,7 @@ func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentResponse.ProtoReflect.Descriptor instead.
 func (*EnterTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *EnterTournamentResponse) GetSeats() []*SeatAccess {
@@ -2562,6 +2804,340 @@ func (x *EnterTournamentResponse) GetName() string {
 	return ""
 }
 
+func (x *EnterTournamentResponse) GetTokenFetches() *TokenFetches {
+	if x != nil {
+		return x.TokenFetches
+	}
+	return nil
+}
+
+// Asks for a practice match at the ladder's game, options and clock.
+type StartPracticeMatchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in CreateMatchRequest.
+	RequestId string `protobuf:"bytes,1,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// May be unset, since the token names it.
+	TournamentId string `protobuf:"bytes,2,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// A built-in bot for each opponent, or one for them all. Empty means the ladder's anchor.
+	Bots []string `protobuf:"bytes,3,rep,name=bots,proto3" json:"bots,omitempty"`
+	// Also send the seats on the entrant's EnterTournament stream, for its connected bot to play.
+	OnStream      bool `protobuf:"varint,4,opt,name=on_stream,json=onStream,proto3" json:"on_stream,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartPracticeMatchRequest) Reset() {
+	*x = StartPracticeMatchRequest{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartPracticeMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartPracticeMatchRequest) ProtoMessage() {}
+
+func (x *StartPracticeMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartPracticeMatchRequest.ProtoReflect.Descriptor instead.
+func (*StartPracticeMatchRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *StartPracticeMatchRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *StartPracticeMatchRequest) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *StartPracticeMatchRequest) GetBots() []string {
+	if x != nil {
+		return x.Bots
+	}
+	return nil
+}
+
+func (x *StartPracticeMatchRequest) GetOnStream() bool {
+	if x != nil {
+		return x.OnStream
+	}
+	return false
+}
+
+// The match has started, and its clock is running.
+type StartPracticeMatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entrant's seat. With partnerships, each seat of its team.
+	Seats         []*SeatAccess `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartPracticeMatchResponse) Reset() {
+	*x = StartPracticeMatchResponse{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartPracticeMatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartPracticeMatchResponse) ProtoMessage() {}
+
+func (x *StartPracticeMatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartPracticeMatchResponse.ProtoReflect.Descriptor instead.
+func (*StartPracticeMatchResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *StartPracticeMatchResponse) GetSeats() []*SeatAccess {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+// Gives a ladder's new rate.
+type SetLadderRateRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// Required: from 1 to 60,000.
+	MatchesPerMinute uint32 `protobuf:"varint,2,opt,name=matches_per_minute,json=matchesPerMinute,proto3" json:"matches_per_minute,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *SetLadderRateRequest) Reset() {
+	*x = SetLadderRateRequest{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetLadderRateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetLadderRateRequest) ProtoMessage() {}
+
+func (x *SetLadderRateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetLadderRateRequest.ProtoReflect.Descriptor instead.
+func (*SetLadderRateRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *SetLadderRateRequest) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *SetLadderRateRequest) GetMatchesPerMinute() uint32 {
+	if x != nil {
+		return x.MatchesPerMinute
+	}
+	return 0
+}
+
+// The rate is set.
+type SetLadderRateResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetLadderRateResponse) Reset() {
+	*x = SetLadderRateResponse{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetLadderRateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetLadderRateResponse) ProtoMessage() {}
+
+func (x *SetLadderRateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetLadderRateResponse.ProtoReflect.Descriptor instead.
+func (*SetLadderRateResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{42}
+}
+
+// Asks for a page of up to 100 versions.
+type ListRatingHistoryRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// Only the versions of these entrants. Empty means everybody's.
+	Entrants []uint32 `protobuf:"varint,2,rep,packed,name=entrants,proto3" json:"entrants,omitempty"`
+	// From the previous page. Unset for the first.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRatingHistoryRequest) Reset() {
+	*x = ListRatingHistoryRequest{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRatingHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRatingHistoryRequest) ProtoMessage() {}
+
+func (x *ListRatingHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRatingHistoryRequest.ProtoReflect.Descriptor instead.
+func (*ListRatingHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *ListRatingHistoryRequest) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *ListRatingHistoryRequest) GetEntrants() []uint32 {
+	if x != nil {
+		return x.Entrants
+	}
+	return nil
+}
+
+func (x *ListRatingHistoryRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// A page of the versions that have been rated.
+type ListRatingHistoryResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Versions []*RatedVersion        `protobuf:"bytes,1,rep,name=versions,proto3" json:"versions,omitempty"`
+	// Unset on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRatingHistoryResponse) Reset() {
+	*x = ListRatingHistoryResponse{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRatingHistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRatingHistoryResponse) ProtoMessage() {}
+
+func (x *ListRatingHistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRatingHistoryResponse.ProtoReflect.Descriptor instead.
+func (*ListRatingHistoryResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *ListRatingHistoryResponse) GetVersions() []*RatedVersion {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+func (x *ListRatingHistoryResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 // Every possible table of entrants plays.
 type TournamentSettings_RoundRobin struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2571,7 +3147,7 @@ type TournamentSettings_RoundRobin struct {
 
 func (x *TournamentSettings_RoundRobin) Reset() {
 	*x = TournamentSettings_RoundRobin{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2583,7 +3159,7 @@ func (x *TournamentSettings_RoundRobin) String() string {
 func (*TournamentSettings_RoundRobin) ProtoMessage() {}
 
 func (x *TournamentSettings_RoundRobin) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2610,7 +3186,7 @@ type TournamentSettings_Gauntlet struct {
 
 func (x *TournamentSettings_Gauntlet) Reset() {
 	*x = TournamentSettings_Gauntlet{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2622,7 +3198,7 @@ func (x *TournamentSettings_Gauntlet) String() string {
 func (*TournamentSettings_Gauntlet) ProtoMessage() {}
 
 func (x *TournamentSettings_Gauntlet) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2657,7 +3233,7 @@ type TournamentSettings_Swiss struct {
 
 func (x *TournamentSettings_Swiss) Reset() {
 	*x = TournamentSettings_Swiss{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2669,7 +3245,7 @@ func (x *TournamentSettings_Swiss) String() string {
 func (*TournamentSettings_Swiss) ProtoMessage() {}
 
 func (x *TournamentSettings_Swiss) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2703,14 +3279,16 @@ type TournamentSettings_Sprt struct {
 	// The chance of accepting H1 when H0 is true. Unset means 0.05.
 	Alpha *float64 `protobuf:"fixed64,3,opt,name=alpha,proto3,oneof" json:"alpha,omitempty"`
 	// The chance of accepting H0 when H1 is true. Unset means 0.05.
-	Beta          *float64 `protobuf:"fixed64,4,opt,name=beta,proto3,oneof" json:"beta,omitempty"`
+	Beta *float64 `protobuf:"fixed64,4,opt,name=beta,proto3,oneof" json:"beta,omitempty"`
+	// Test the scores with the luck of the cards taken out, which needs fewer single deals.
+	Adjusted      bool `protobuf:"varint,5,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TournamentSettings_Sprt) Reset() {
 	*x = TournamentSettings_Sprt{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2722,7 +3300,7 @@ func (x *TournamentSettings_Sprt) String() string {
 func (*TournamentSettings_Sprt) ProtoMessage() {}
 
 func (x *TournamentSettings_Sprt) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2766,6 +3344,71 @@ func (x *TournamentSettings_Sprt) GetBeta() float64 {
 	return 0
 }
 
+func (x *TournamentSettings_Sprt) GetAdjusted() bool {
+	if x != nil {
+		return x.Adjusted
+	}
+	return false
+}
+
+// Single deals among whoever is connected, until the owner cancels it. Entrants can be added at
+// any time, and lose nothing by being away. `deals`, `duplicate`, `max_forfeits` and
+// `show_up_limit` must be unset.
+type TournamentSettings_Ladder struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The most rated matches to deal, up to 60,000. Unset means 60.
+	MatchesPerMinute *uint32 `protobuf:"varint,1,opt,name=matches_per_minute,json=matchesPerMinute,proto3,oneof" json:"matches_per_minute,omitempty"`
+	// The built-in bot whose rating is 0. It is registered under that name as entrant 0. Unset
+	// means greedy, or random in a game that greedy cannot play.
+	Anchor        string `protobuf:"bytes,2,opt,name=anchor,proto3" json:"anchor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TournamentSettings_Ladder) Reset() {
+	*x = TournamentSettings_Ladder{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TournamentSettings_Ladder) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TournamentSettings_Ladder) ProtoMessage() {}
+
+func (x *TournamentSettings_Ladder) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TournamentSettings_Ladder.ProtoReflect.Descriptor instead.
+func (*TournamentSettings_Ladder) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{0, 4}
+}
+
+func (x *TournamentSettings_Ladder) GetMatchesPerMinute() uint32 {
+	if x != nil && x.MatchesPerMinute != nil {
+		return *x.MatchesPerMinute
+	}
+	return 0
+}
+
+func (x *TournamentSettings_Ladder) GetAnchor() string {
+	if x != nil {
+		return x.Anchor
+	}
+	return ""
+}
+
 // Its results against one opponent: a row of the cross table is made of these. At a larger
 // table, each match counts once against each opponent, by which of the two ranked higher.
 type Standing_Meeting struct {
@@ -2781,7 +3424,7 @@ type Standing_Meeting struct {
 
 func (x *Standing_Meeting) Reset() {
 	*x = Standing_Meeting{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2793,7 +3436,7 @@ func (x *Standing_Meeting) String() string {
 func (*Standing_Meeting) ProtoMessage() {}
 
 func (x *Standing_Meeting) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2856,7 +3499,7 @@ type Standing_Faults struct {
 
 func (x *Standing_Faults) Reset() {
 	*x = Standing_Faults{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2868,7 +3511,7 @@ func (x *Standing_Faults) String() string {
 func (*Standing_Faults) ProtoMessage() {}
 
 func (x *Standing_Faults) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2919,6 +3562,156 @@ func (x *Standing_Faults) GetReported() uint32 {
 	return 0
 }
 
+// Another estimate of its rating, on the same scale.
+type Standing_Estimate struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Rating *float64               `protobuf:"fixed64,1,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
+	// The ends of its 95% interval.
+	Low  *float64 `protobuf:"fixed64,2,opt,name=low,proto3,oneof" json:"low,omitempty"`
+	High *float64 `protobuf:"fixed64,3,opt,name=high,proto3,oneof" json:"high,omitempty"`
+	// By this estimate, the likelihood that it is stronger than the next in the standings.
+	BeatsNext     *float64 `protobuf:"fixed64,4,opt,name=beats_next,json=beatsNext,proto3,oneof" json:"beats_next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Standing_Estimate) Reset() {
+	*x = Standing_Estimate{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Standing_Estimate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Standing_Estimate) ProtoMessage() {}
+
+func (x *Standing_Estimate) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Standing_Estimate.ProtoReflect.Descriptor instead.
+func (*Standing_Estimate) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{2, 2}
+}
+
+func (x *Standing_Estimate) GetRating() float64 {
+	if x != nil && x.Rating != nil {
+		return *x.Rating
+	}
+	return 0
+}
+
+func (x *Standing_Estimate) GetLow() float64 {
+	if x != nil && x.Low != nil {
+		return *x.Low
+	}
+	return 0
+}
+
+func (x *Standing_Estimate) GetHigh() float64 {
+	if x != nil && x.High != nil {
+		return *x.High
+	}
+	return 0
+}
+
+func (x *Standing_Estimate) GetBeatsNext() float64 {
+	if x != nil && x.BeatsNext != nil {
+		return *x.BeatsNext
+	}
+	return 0
+}
+
+// Its rating at one time.
+type RatedVersion_Point struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Time  *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// How many rated matches it had finished.
+	Matches *uint32  `protobuf:"varint,2,opt,name=matches,proto3,oneof" json:"matches,omitempty"`
+	Rating  *float64 `protobuf:"fixed64,3,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
+	// The ends of the rating's 95% interval.
+	Low           *float64 `protobuf:"fixed64,4,opt,name=low,proto3,oneof" json:"low,omitempty"`
+	High          *float64 `protobuf:"fixed64,5,opt,name=high,proto3,oneof" json:"high,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RatedVersion_Point) Reset() {
+	*x = RatedVersion_Point{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RatedVersion_Point) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RatedVersion_Point) ProtoMessage() {}
+
+func (x *RatedVersion_Point) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RatedVersion_Point.ProtoReflect.Descriptor instead.
+func (*RatedVersion_Point) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *RatedVersion_Point) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *RatedVersion_Point) GetMatches() uint32 {
+	if x != nil && x.Matches != nil {
+		return *x.Matches
+	}
+	return 0
+}
+
+func (x *RatedVersion_Point) GetRating() float64 {
+	if x != nil && x.Rating != nil {
+		return *x.Rating
+	}
+	return 0
+}
+
+func (x *RatedVersion_Point) GetLow() float64 {
+	if x != nil && x.Low != nil {
+		return *x.Low
+	}
+	return 0
+}
+
+func (x *RatedVersion_Point) GetHigh() float64 {
+	if x != nil && x.High != nil {
+		return *x.High
+	}
+	return 0
+}
+
 // Who had a seat, and how it went.
 type TournamentMatch_Place struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -2928,14 +3721,16 @@ type TournamentMatch_Place struct {
 	Timeouts *uint32 `protobuf:"varint,3,opt,name=timeouts,proto3,oneof" json:"timeouts,omitempty"`
 	Errors   *uint32 `protobuf:"varint,4,opt,name=errors,proto3,oneof" json:"errors,omitempty"`
 	// Unset unless it forfeited.
-	Forfeit       SeatForfeited_Reason `protobuf:"varint,5,opt,name=forfeit,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"forfeit,omitempty"`
+	Forfeit SeatForfeited_Reason `protobuf:"varint,5,opt,name=forfeit,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"forfeit,omitempty"`
+	// In a ladder, the entrant's version when the match was dealt.
+	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TournamentMatch_Place) Reset() {
 	*x = TournamentMatch_Place{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2947,7 +3742,7 @@ func (x *TournamentMatch_Place) String() string {
 func (*TournamentMatch_Place) ProtoMessage() {}
 
 func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2960,7 +3755,7 @@ func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TournamentMatch_Place.ProtoReflect.Descriptor instead.
 func (*TournamentMatch_Place) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5, 0}
 }
 
 func (x *TournamentMatch_Place) GetEntrant() uint32 {
@@ -2998,6 +3793,13 @@ func (x *TournamentMatch_Place) GetForfeit() SeatForfeited_Reason {
 	return SeatForfeited_REASON_UNSPECIFIED
 }
 
+func (x *TournamentMatch_Place) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
 // One entrant.
 type RegisterEntrantsRequest_Entrant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3011,7 +3813,7 @@ type RegisterEntrantsRequest_Entrant struct {
 
 func (x *RegisterEntrantsRequest_Entrant) Reset() {
 	*x = RegisterEntrantsRequest_Entrant{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3023,7 +3825,7 @@ func (x *RegisterEntrantsRequest_Entrant) String() string {
 func (*RegisterEntrantsRequest_Entrant) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3036,7 +3838,7 @@ func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest_Entrant.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest_Entrant) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11, 0}
 }
 
 func (x *RegisterEntrantsRequest_Entrant) GetName() string {
@@ -3057,7 +3859,7 @@ var File_cardhall_v1_tournament_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\n" +
-	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\b\n" +
+	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x90\v\n" +
 	"\x12TournamentSettings\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12\"\n" +
@@ -3068,7 +3870,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"roundRobin\x12F\n" +
 	"\bgauntlet\x18\x06 \x01(\v2(.cardhall.v1.TournamentSettings.GauntletH\x00R\bgauntlet\x12=\n" +
 	"\x05swiss\x18\a \x01(\v2%.cardhall.v1.TournamentSettings.SwissH\x00R\x05swiss\x12:\n" +
-	"\x04sprt\x18\b \x01(\v2$.cardhall.v1.TournamentSettings.SprtH\x00R\x04sprt\x12\x19\n" +
+	"\x04sprt\x18\b \x01(\v2$.cardhall.v1.TournamentSettings.SprtH\x00R\x04sprt\x12@\n" +
+	"\x06ladder\x18\x12 \x01(\v2&.cardhall.v1.TournamentSettings.LadderH\x00R\x06ladder\x12\x19\n" +
 	"\x05deals\x18\t \x01(\rH\x02R\x05deals\x88\x01\x01\x12!\n" +
 	"\tduplicate\x18\n" +
 	" \x01(\bH\x03R\tduplicate\x88\x01\x01\x12+\n" +
@@ -3078,22 +3881,32 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\fmax_forfeits\x18\r \x01(\rH\x05R\vmaxForfeits\x88\x01\x01\x12=\n" +
 	"\rshow_up_limit\x18\x0e \x01(\v2\x19.google.protobuf.DurationR\vshowUpLimit\x12%\n" +
 	"\vconcurrency\x18\x0f \x01(\rH\x06R\vconcurrency\x88\x01\x01\x12\x18\n" +
-	"\aprivate\x18\x10 \x01(\bR\aprivate\x1a\f\n" +
+	"\aprivate\x18\x10 \x01(\bR\aprivate\x128\n" +
+	"\vtable_rules\x18\x11 \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
+	"tableRules\x12\x1d\n" +
+	"\n" +
+	"team_count\x18\x13 \x01(\rR\tteamCount\x12&\n" +
+	"\fmeasure_luck\x18\x1e \x01(\bH\aR\vmeasureLuck\x88\x01\x01\x1a\f\n" +
 	"\n" +
 	"RoundRobin\x1a,\n" +
 	"\bGauntlet\x12 \n" +
 	"\vchallengers\x18\x01 \x01(\rR\vchallengers\x1a\x1f\n" +
 	"\x05Swiss\x12\x16\n" +
-	"\x06rounds\x18\x01 \x01(\rR\x06rounds\x1a\x91\x01\n" +
+	"\x06rounds\x18\x01 \x01(\rR\x06rounds\x1a\xad\x01\n" +
 	"\x04Sprt\x12\x17\n" +
 	"\x04elo0\x18\x01 \x01(\x01H\x00R\x04elo0\x88\x01\x01\x12\x17\n" +
 	"\x04elo1\x18\x02 \x01(\x01H\x01R\x04elo1\x88\x01\x01\x12\x19\n" +
 	"\x05alpha\x18\x03 \x01(\x01H\x02R\x05alpha\x88\x01\x01\x12\x17\n" +
-	"\x04beta\x18\x04 \x01(\x01H\x03R\x04beta\x88\x01\x01B\a\n" +
+	"\x04beta\x18\x04 \x01(\x01H\x03R\x04beta\x88\x01\x01\x12\x1a\n" +
+	"\badjusted\x18\x05 \x01(\bR\badjustedB\a\n" +
 	"\x05_elo0B\a\n" +
 	"\x05_elo1B\b\n" +
 	"\x06_alphaB\a\n" +
-	"\x05_betaB\b\n" +
+	"\x05_beta\x1aj\n" +
+	"\x06Ladder\x121\n" +
+	"\x12matches_per_minute\x18\x01 \x01(\rH\x00R\x10matchesPerMinute\x88\x01\x01\x12\x16\n" +
+	"\x06anchor\x18\x02 \x01(\tR\x06anchorB\x15\n" +
+	"\x13_matches_per_minuteB\b\n" +
 	"\x06formatB\r\n" +
 	"\v_seat_countB\b\n" +
 	"\x06_dealsB\f\n" +
@@ -3101,7 +3914,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"_duplicateB\r\n" +
 	"\v_max_errorsB\x0f\n" +
 	"\r_max_forfeitsB\x0e\n" +
-	"\f_concurrency\"\xe2\x05\n" +
+	"\f_concurrencyB\x0f\n" +
+	"\r_measure_luck\"\xe2\x05\n" +
 	"\n" +
 	"Tournament\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12;\n" +
@@ -3128,7 +3942,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\f_match_countB\x0e\n" +
 	"\f_ended_countB\x10\n" +
 	"\x0e_running_countB\b\n" +
-	"\x06_round\"\xf9\a\n" +
+	"\x06_round\"\xe5\n" +
+	"\n" +
 	"\bStanding\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
@@ -3147,7 +3962,11 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\rclear_of_next\x18\r \x01(\bR\vclearOfNext\x129\n" +
 	"\bmeetings\x18\x0e \x03(\v2\x1d.cardhall.v1.Standing.MeetingR\bmeetings\x124\n" +
 	"\x06faults\x18\x0f \x01(\v2\x1c.cardhall.v1.Standing.FaultsR\x06faults\x12\x17\n" +
-	"\x04byes\x18\x10 \x01(\rH\bR\x04byes\x88\x01\x01\x1a\xa6\x01\n" +
+	"\x04byes\x18\x10 \x01(\rH\bR\x04byes\x88\x01\x01\x12:\n" +
+	"\badjusted\x18\x11 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\badjusted\x124\n" +
+	"\x05clean\x18\x12 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\x05clean\x12\x18\n" +
+	"\aversion\x18\x13 \x01(\tR\aversion\x125\n" +
+	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x1a\xa6\x01\n" +
 	"\aMeeting\x12\x1f\n" +
 	"\bopponent\x18\x01 \x01(\rH\x00R\bopponent\x88\x01\x01\x12\x17\n" +
 	"\x04wins\x18\x02 \x01(\rH\x01R\x04wins\x88\x01\x01\x12\x19\n" +
@@ -3167,7 +3986,17 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\a_errorsB\v\n" +
 	"\t_forfeitsB\v\n" +
 	"\t_absencesB\v\n" +
-	"\t_reportedB\n" +
+	"\t_reported\x1a\xa6\x01\n" +
+	"\bEstimate\x12\x1b\n" +
+	"\x06rating\x18\x01 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x15\n" +
+	"\x03low\x18\x02 \x01(\x01H\x01R\x03low\x88\x01\x01\x12\x17\n" +
+	"\x04high\x18\x03 \x01(\x01H\x02R\x04high\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"beats_next\x18\x04 \x01(\x01H\x03R\tbeatsNext\x88\x01\x01B\t\n" +
+	"\a_ratingB\x06\n" +
+	"\x04_lowB\a\n" +
+	"\x05_highB\r\n" +
+	"\v_beats_nextB\n" +
 	"\n" +
 	"\b_entrantB\n" +
 	"\n" +
@@ -3178,7 +4007,25 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x04_lowB\a\n" +
 	"\x05_highB\r\n" +
 	"\v_beats_nextB\a\n" +
-	"\x05_byes\"\xbb\x02\n" +
+	"\x05_byes\"\x95\x03\n" +
+	"\fRatedVersion\x12\x1d\n" +
+	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x127\n" +
+	"\x06latest\x18\x03 \x01(\v2\x1f.cardhall.v1.RatedVersion.PointR\x06latest\x129\n" +
+	"\ahistory\x18\x04 \x03(\v2\x1f.cardhall.v1.RatedVersion.PointR\ahistory\x1a\xcb\x01\n" +
+	"\x05Point\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1d\n" +
+	"\amatches\x18\x02 \x01(\rH\x00R\amatches\x88\x01\x01\x12\x1b\n" +
+	"\x06rating\x18\x03 \x01(\x01H\x01R\x06rating\x88\x01\x01\x12\x15\n" +
+	"\x03low\x18\x04 \x01(\x01H\x02R\x03low\x88\x01\x01\x12\x17\n" +
+	"\x04high\x18\x05 \x01(\x01H\x03R\x04high\x88\x01\x01B\n" +
+	"\n" +
+	"\b_matchesB\t\n" +
+	"\a_ratingB\x06\n" +
+	"\x04_lowB\a\n" +
+	"\x05_highB\n" +
+	"\n" +
+	"\b_entrant\"\xbb\x02\n" +
 	"\fSprtProgress\x12;\n" +
 	"\averdict\x18\x01 \x01(\x0e2!.cardhall.v1.SprtProgress.VerdictR\averdict\x12\x15\n" +
 	"\x03llr\x18\x02 \x01(\x01H\x00R\x03llr\x88\x01\x01\x12$\n" +
@@ -3196,20 +4043,22 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"VERDICT_H1\x10\x02B\x06\n" +
 	"\x04_llrB\x0e\n" +
 	"\f_lower_boundB\x0e\n" +
-	"\f_upper_bound\"\xdd\x03\n" +
+	"\f_upper_bound\"\x93\x04\n" +
 	"\x0fTournamentMatch\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.cardhall.v1.MatchStatusR\x06status\x12:\n" +
 	"\x06places\x18\x03 \x03(\v2\".cardhall.v1.TournamentMatch.PlaceR\x06places\x12\x16\n" +
 	"\x06sealed\x18\x04 \x01(\bR\x06sealed\x12\x12\n" +
 	"\x04deal\x18\x05 \x01(\rR\x04deal\x12+\n" +
-	"\x04seat\x18\x06 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x1a\xe7\x01\n" +
+	"\x04seat\x18\x06 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x12\x1a\n" +
+	"\bpractice\x18\a \x01(\bR\bpractice\x1a\x81\x02\n" +
 	"\x05Place\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x17\n" +
 	"\x04rank\x18\x02 \x01(\rH\x01R\x04rank\x88\x01\x01\x12\x1f\n" +
 	"\btimeouts\x18\x03 \x01(\rH\x02R\btimeouts\x88\x01\x01\x12\x1b\n" +
 	"\x06errors\x18\x04 \x01(\rH\x03R\x06errors\x88\x01\x01\x12;\n" +
-	"\aforfeit\x18\x05 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\aforfeitB\n" +
+	"\aforfeit\x18\x05 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\aforfeit\x12\x18\n" +
+	"\aversion\x18\x06 \x01(\tR\aversionB\n" +
 	"\n" +
 	"\b_entrantB\a\n" +
 	"\x05_rankB\v\n" +
@@ -3221,7 +4070,11 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\"\n" +
 	"\fdisqualified\x18\x04 \x01(\bR\fdisqualifiedB\n" +
 	"\n" +
-	"\b_entrant\"d\n" +
+	"\b_entrant\"c\n" +
+	"\fTokenFetches\x12\x19\n" +
+	"\x05count\x18\x01 \x01(\rH\x00R\x05count\x88\x01\x01\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\b\n" +
+	"\x06_count\"d\n" +
 	"\rEntrantAccess\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -3317,17 +4170,19 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"faultsOnly\x12\x1b\n" +
 	"\tpage_size\x18\x04 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\"\xef\x01\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\"\xaf\x02\n" +
 	"\x1dListTournamentMatchesResponse\x126\n" +
 	"\amatches\x18\x01 \x03(\v2\x1c.cardhall.v1.TournamentMatchR\amatches\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12C\n" +
 	"\x0freported_faults\x18\x03 \x03(\v2\x1a.cardhall.v1.ReportedFaultR\x0ereportedFaults\x12\x1d\n" +
-	"\aentrant\x18\x04 \x01(\rH\x00R\aentrant\x88\x01\x01B\n" +
+	"\aentrant\x18\x04 \x01(\rH\x00R\aentrant\x88\x01\x01\x12>\n" +
+	"\rtoken_fetches\x18\x05 \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetchesB\n" +
 	"\n" +
-	"\b_entrant\"W\n" +
+	"\b_entrant\"q\n" +
 	"\x16EnterTournamentRequest\x12\x1a\n" +
 	"\bcapacity\x18\x01 \x01(\rR\bcapacity\x12!\n" +
-	"\fforced_moves\x18\x02 \x01(\bR\vforcedMoves\"\x9b\x02\n" +
+	"\fforced_moves\x18\x02 \x01(\bR\vforcedMoves\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\"\xdb\x02\n" +
 	"\x17EnterTournamentResponse\x12-\n" +
 	"\x05seats\x18\x01 \x03(\v2\x17.cardhall.v1.SeatAccessR\x05seats\x125\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1d.cardhall.v1.TournamentStatusR\x06status\x12\x12\n" +
@@ -3335,9 +4190,30 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\fdisqualified\x18\x04 \x01(\bR\fdisqualified\x12#\n" +
 	"\rtournament_id\x18\x05 \x01(\tR\ftournamentId\x12\x1d\n" +
 	"\aentrant\x18\x06 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
-	"\x04name\x18\a \x01(\tR\x04nameB\n" +
+	"\x04name\x18\a \x01(\tR\x04name\x12>\n" +
+	"\rtoken_fetches\x18\b \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetchesB\n" +
 	"\n" +
-	"\b_entrant*\xf5\x01\n" +
+	"\b_entrant\"\x90\x01\n" +
+	"\x19StartPracticeMatchRequest\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x01 \x01(\tR\trequestId\x12#\n" +
+	"\rtournament_id\x18\x02 \x01(\tR\ftournamentId\x12\x12\n" +
+	"\x04bots\x18\x03 \x03(\tR\x04bots\x12\x1b\n" +
+	"\ton_stream\x18\x04 \x01(\bR\bonStream\"K\n" +
+	"\x1aStartPracticeMatchResponse\x12-\n" +
+	"\x05seats\x18\x01 \x03(\v2\x17.cardhall.v1.SeatAccessR\x05seats\"i\n" +
+	"\x14SetLadderRateRequest\x12#\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12,\n" +
+	"\x12matches_per_minute\x18\x02 \x01(\rR\x10matchesPerMinute\"\x17\n" +
+	"\x15SetLadderRateResponse\"z\n" +
+	"\x18ListRatingHistoryRequest\x12#\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12\x1a\n" +
+	"\bentrants\x18\x02 \x03(\rR\bentrants\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"z\n" +
+	"\x19ListRatingHistoryResponse\x125\n" +
+	"\bversions\x18\x01 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*\xf5\x01\n" +
 	"\x10TournamentStatus\x12!\n" +
 	"\x1dTOURNAMENT_STATUS_UNSPECIFIED\x10\x00\x12!\n" +
 	"\x1dTOURNAMENT_STATUS_REGISTERING\x10\x01\x12\x1d\n" +
@@ -3345,7 +4221,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x18TOURNAMENT_STATUS_PAUSED\x10\x03\x12\x1e\n" +
 	"\x1aTOURNAMENT_STATUS_FINISHED\x10\x04\x12\x1f\n" +
 	"\x1bTOURNAMENT_STATUS_CANCELLED\x10\x05\x12\x1d\n" +
-	"\x19TOURNAMENT_STATUS_EXPIRED\x10\x062\xde\v\n" +
+	"\x19TOURNAMENT_STATUS_EXPIRED\x10\x062\x8b\x0e\n" +
 	"\x11TournamentService\x12_\n" +
 	"\x10CreateTournament\x12$.cardhall.v1.CreateTournamentRequest\x1a%.cardhall.v1.CreateTournamentResponse\x12d\n" +
 	"\x10RegisterEntrants\x12$.cardhall.v1.RegisterEntrantsRequest\x1a%.cardhall.v1.RegisterEntrantsResponse\"\x03\x90\x02\x02\x12h\n" +
@@ -3361,7 +4237,10 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x0fListTournaments\x12#.cardhall.v1.ListTournamentsRequest\x1a$.cardhall.v1.ListTournamentsResponse\"\x03\x90\x02\x01\x12^\n" +
 	"\x0fWatchTournament\x12#.cardhall.v1.WatchTournamentRequest\x1a$.cardhall.v1.WatchTournamentResponse0\x01\x12s\n" +
 	"\x15ListTournamentMatches\x12).cardhall.v1.ListTournamentMatchesRequest\x1a*.cardhall.v1.ListTournamentMatchesResponse\"\x03\x90\x02\x01\x12^\n" +
-	"\x0fEnterTournament\x12#.cardhall.v1.EnterTournamentRequest\x1a$.cardhall.v1.EnterTournamentResponse0\x01B\x9c\x01\n" +
+	"\x0fEnterTournament\x12#.cardhall.v1.EnterTournamentRequest\x1a$.cardhall.v1.EnterTournamentResponse0\x01\x12e\n" +
+	"\x12StartPracticeMatch\x12&.cardhall.v1.StartPracticeMatchRequest\x1a'.cardhall.v1.StartPracticeMatchResponse\x12[\n" +
+	"\rSetLadderRate\x12!.cardhall.v1.SetLadderRateRequest\x1a\".cardhall.v1.SetLadderRateResponse\"\x03\x90\x02\x02\x12g\n" +
+	"\x11ListRatingHistory\x12%.cardhall.v1.ListRatingHistoryRequest\x1a&.cardhall.v1.ListRatingHistoryResponse\"\x03\x90\x02\x01B\x9c\x01\n" +
 	"\x0fcom.cardhall.v1B\x16TournamentServiceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
 var (
@@ -3377,132 +4256,163 @@ func file_cardhall_v1_tournament_service_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_tournament_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
+var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
 var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(TournamentStatus)(0),                   // 0: cardhall.v1.TournamentStatus
 	(SprtProgress_Verdict)(0),               // 1: cardhall.v1.SprtProgress.Verdict
 	(*TournamentSettings)(nil),              // 2: cardhall.v1.TournamentSettings
 	(*Tournament)(nil),                      // 3: cardhall.v1.Tournament
 	(*Standing)(nil),                        // 4: cardhall.v1.Standing
-	(*SprtProgress)(nil),                    // 5: cardhall.v1.SprtProgress
-	(*TournamentMatch)(nil),                 // 6: cardhall.v1.TournamentMatch
-	(*ReportedFault)(nil),                   // 7: cardhall.v1.ReportedFault
-	(*EntrantAccess)(nil),                   // 8: cardhall.v1.EntrantAccess
-	(*CreateTournamentRequest)(nil),         // 9: cardhall.v1.CreateTournamentRequest
-	(*CreateTournamentResponse)(nil),        // 10: cardhall.v1.CreateTournamentResponse
-	(*RegisterEntrantsRequest)(nil),         // 11: cardhall.v1.RegisterEntrantsRequest
-	(*RegisterEntrantsResponse)(nil),        // 12: cardhall.v1.RegisterEntrantsResponse
-	(*ReissueEntrantTokenRequest)(nil),      // 13: cardhall.v1.ReissueEntrantTokenRequest
-	(*ReissueEntrantTokenResponse)(nil),     // 14: cardhall.v1.ReissueEntrantTokenResponse
-	(*StartTournamentRequest)(nil),          // 15: cardhall.v1.StartTournamentRequest
-	(*StartTournamentResponse)(nil),         // 16: cardhall.v1.StartTournamentResponse
-	(*PauseTournamentRequest)(nil),          // 17: cardhall.v1.PauseTournamentRequest
-	(*PauseTournamentResponse)(nil),         // 18: cardhall.v1.PauseTournamentResponse
-	(*ResumeTournamentRequest)(nil),         // 19: cardhall.v1.ResumeTournamentRequest
-	(*ResumeTournamentResponse)(nil),        // 20: cardhall.v1.ResumeTournamentResponse
-	(*CancelTournamentRequest)(nil),         // 21: cardhall.v1.CancelTournamentRequest
-	(*CancelTournamentResponse)(nil),        // 22: cardhall.v1.CancelTournamentResponse
-	(*ReplayForfeitsRequest)(nil),           // 23: cardhall.v1.ReplayForfeitsRequest
-	(*ReplayForfeitsResponse)(nil),          // 24: cardhall.v1.ReplayForfeitsResponse
-	(*ReportFaultRequest)(nil),              // 25: cardhall.v1.ReportFaultRequest
-	(*ReportFaultResponse)(nil),             // 26: cardhall.v1.ReportFaultResponse
-	(*DeleteTournamentRequest)(nil),         // 27: cardhall.v1.DeleteTournamentRequest
-	(*DeleteTournamentResponse)(nil),        // 28: cardhall.v1.DeleteTournamentResponse
-	(*GetTournamentRequest)(nil),            // 29: cardhall.v1.GetTournamentRequest
-	(*GetTournamentResponse)(nil),           // 30: cardhall.v1.GetTournamentResponse
-	(*ListTournamentsRequest)(nil),          // 31: cardhall.v1.ListTournamentsRequest
-	(*ListTournamentsResponse)(nil),         // 32: cardhall.v1.ListTournamentsResponse
-	(*WatchTournamentRequest)(nil),          // 33: cardhall.v1.WatchTournamentRequest
-	(*WatchTournamentResponse)(nil),         // 34: cardhall.v1.WatchTournamentResponse
-	(*ListTournamentMatchesRequest)(nil),    // 35: cardhall.v1.ListTournamentMatchesRequest
-	(*ListTournamentMatchesResponse)(nil),   // 36: cardhall.v1.ListTournamentMatchesResponse
-	(*EnterTournamentRequest)(nil),          // 37: cardhall.v1.EnterTournamentRequest
-	(*EnterTournamentResponse)(nil),         // 38: cardhall.v1.EnterTournamentResponse
-	(*TournamentSettings_RoundRobin)(nil),   // 39: cardhall.v1.TournamentSettings.RoundRobin
-	(*TournamentSettings_Gauntlet)(nil),     // 40: cardhall.v1.TournamentSettings.Gauntlet
-	(*TournamentSettings_Swiss)(nil),        // 41: cardhall.v1.TournamentSettings.Swiss
-	(*TournamentSettings_Sprt)(nil),         // 42: cardhall.v1.TournamentSettings.Sprt
-	(*Standing_Meeting)(nil),                // 43: cardhall.v1.Standing.Meeting
-	(*Standing_Faults)(nil),                 // 44: cardhall.v1.Standing.Faults
-	(*TournamentMatch_Place)(nil),           // 45: cardhall.v1.TournamentMatch.Place
-	(*RegisterEntrantsRequest_Entrant)(nil), // 46: cardhall.v1.RegisterEntrantsRequest.Entrant
-	(*GameOptions)(nil),                     // 47: cardhall.v1.GameOptions
-	(*Timing)(nil),                          // 48: cardhall.v1.Timing
-	(*durationpb.Duration)(nil),             // 49: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),           // 50: google.protobuf.Timestamp
-	(MatchStatus)(0),                        // 51: cardhall.v1.MatchStatus
-	(*SeatAccess)(nil),                      // 52: cardhall.v1.SeatAccess
-	(SeatForfeited_Reason)(0),               // 53: cardhall.v1.SeatForfeited.Reason
+	(*RatedVersion)(nil),                    // 5: cardhall.v1.RatedVersion
+	(*SprtProgress)(nil),                    // 6: cardhall.v1.SprtProgress
+	(*TournamentMatch)(nil),                 // 7: cardhall.v1.TournamentMatch
+	(*ReportedFault)(nil),                   // 8: cardhall.v1.ReportedFault
+	(*TokenFetches)(nil),                    // 9: cardhall.v1.TokenFetches
+	(*EntrantAccess)(nil),                   // 10: cardhall.v1.EntrantAccess
+	(*CreateTournamentRequest)(nil),         // 11: cardhall.v1.CreateTournamentRequest
+	(*CreateTournamentResponse)(nil),        // 12: cardhall.v1.CreateTournamentResponse
+	(*RegisterEntrantsRequest)(nil),         // 13: cardhall.v1.RegisterEntrantsRequest
+	(*RegisterEntrantsResponse)(nil),        // 14: cardhall.v1.RegisterEntrantsResponse
+	(*ReissueEntrantTokenRequest)(nil),      // 15: cardhall.v1.ReissueEntrantTokenRequest
+	(*ReissueEntrantTokenResponse)(nil),     // 16: cardhall.v1.ReissueEntrantTokenResponse
+	(*StartTournamentRequest)(nil),          // 17: cardhall.v1.StartTournamentRequest
+	(*StartTournamentResponse)(nil),         // 18: cardhall.v1.StartTournamentResponse
+	(*PauseTournamentRequest)(nil),          // 19: cardhall.v1.PauseTournamentRequest
+	(*PauseTournamentResponse)(nil),         // 20: cardhall.v1.PauseTournamentResponse
+	(*ResumeTournamentRequest)(nil),         // 21: cardhall.v1.ResumeTournamentRequest
+	(*ResumeTournamentResponse)(nil),        // 22: cardhall.v1.ResumeTournamentResponse
+	(*CancelTournamentRequest)(nil),         // 23: cardhall.v1.CancelTournamentRequest
+	(*CancelTournamentResponse)(nil),        // 24: cardhall.v1.CancelTournamentResponse
+	(*ReplayForfeitsRequest)(nil),           // 25: cardhall.v1.ReplayForfeitsRequest
+	(*ReplayForfeitsResponse)(nil),          // 26: cardhall.v1.ReplayForfeitsResponse
+	(*ReportFaultRequest)(nil),              // 27: cardhall.v1.ReportFaultRequest
+	(*ReportFaultResponse)(nil),             // 28: cardhall.v1.ReportFaultResponse
+	(*DeleteTournamentRequest)(nil),         // 29: cardhall.v1.DeleteTournamentRequest
+	(*DeleteTournamentResponse)(nil),        // 30: cardhall.v1.DeleteTournamentResponse
+	(*GetTournamentRequest)(nil),            // 31: cardhall.v1.GetTournamentRequest
+	(*GetTournamentResponse)(nil),           // 32: cardhall.v1.GetTournamentResponse
+	(*ListTournamentsRequest)(nil),          // 33: cardhall.v1.ListTournamentsRequest
+	(*ListTournamentsResponse)(nil),         // 34: cardhall.v1.ListTournamentsResponse
+	(*WatchTournamentRequest)(nil),          // 35: cardhall.v1.WatchTournamentRequest
+	(*WatchTournamentResponse)(nil),         // 36: cardhall.v1.WatchTournamentResponse
+	(*ListTournamentMatchesRequest)(nil),    // 37: cardhall.v1.ListTournamentMatchesRequest
+	(*ListTournamentMatchesResponse)(nil),   // 38: cardhall.v1.ListTournamentMatchesResponse
+	(*EnterTournamentRequest)(nil),          // 39: cardhall.v1.EnterTournamentRequest
+	(*EnterTournamentResponse)(nil),         // 40: cardhall.v1.EnterTournamentResponse
+	(*StartPracticeMatchRequest)(nil),       // 41: cardhall.v1.StartPracticeMatchRequest
+	(*StartPracticeMatchResponse)(nil),      // 42: cardhall.v1.StartPracticeMatchResponse
+	(*SetLadderRateRequest)(nil),            // 43: cardhall.v1.SetLadderRateRequest
+	(*SetLadderRateResponse)(nil),           // 44: cardhall.v1.SetLadderRateResponse
+	(*ListRatingHistoryRequest)(nil),        // 45: cardhall.v1.ListRatingHistoryRequest
+	(*ListRatingHistoryResponse)(nil),       // 46: cardhall.v1.ListRatingHistoryResponse
+	(*TournamentSettings_RoundRobin)(nil),   // 47: cardhall.v1.TournamentSettings.RoundRobin
+	(*TournamentSettings_Gauntlet)(nil),     // 48: cardhall.v1.TournamentSettings.Gauntlet
+	(*TournamentSettings_Swiss)(nil),        // 49: cardhall.v1.TournamentSettings.Swiss
+	(*TournamentSettings_Sprt)(nil),         // 50: cardhall.v1.TournamentSettings.Sprt
+	(*TournamentSettings_Ladder)(nil),       // 51: cardhall.v1.TournamentSettings.Ladder
+	(*Standing_Meeting)(nil),                // 52: cardhall.v1.Standing.Meeting
+	(*Standing_Faults)(nil),                 // 53: cardhall.v1.Standing.Faults
+	(*Standing_Estimate)(nil),               // 54: cardhall.v1.Standing.Estimate
+	(*RatedVersion_Point)(nil),              // 55: cardhall.v1.RatedVersion.Point
+	(*TournamentMatch_Place)(nil),           // 56: cardhall.v1.TournamentMatch.Place
+	(*RegisterEntrantsRequest_Entrant)(nil), // 57: cardhall.v1.RegisterEntrantsRequest.Entrant
+	(*GameOptions)(nil),                     // 58: cardhall.v1.GameOptions
+	(*Timing)(nil),                          // 59: cardhall.v1.Timing
+	(*durationpb.Duration)(nil),             // 60: google.protobuf.Duration
+	(*TableRules)(nil),                      // 61: cardhall.v1.TableRules
+	(*timestamppb.Timestamp)(nil),           // 62: google.protobuf.Timestamp
+	(MatchStatus)(0),                        // 63: cardhall.v1.MatchStatus
+	(*SeatAccess)(nil),                      // 64: cardhall.v1.SeatAccess
+	(SeatForfeited_Reason)(0),               // 65: cardhall.v1.SeatForfeited.Reason
 }
 var file_cardhall_v1_tournament_service_proto_depIdxs = []int32{
-	47, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
-	39, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
-	40, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
-	41, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
-	42, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
-	48, // 5: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
-	49, // 6: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
-	2,  // 7: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
-	0,  // 8: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
-	50, // 9: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
-	50, // 10: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
-	50, // 11: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
-	4,  // 12: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
-	5,  // 13: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
-	43, // 14: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
-	44, // 15: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
-	1,  // 16: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
-	51, // 17: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
-	45, // 18: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
-	52, // 19: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
-	50, // 20: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
-	2,  // 21: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
-	46, // 22: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
-	8,  // 23: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
-	8,  // 24: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
-	3,  // 25: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	3,  // 26: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
-	3,  // 27: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	6,  // 28: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
-	7,  // 29: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
-	52, // 30: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
-	0,  // 31: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
-	53, // 32: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
-	9,  // 33: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
-	11, // 34: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
-	13, // 35: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
-	15, // 36: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
-	17, // 37: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
-	19, // 38: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
-	21, // 39: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
-	23, // 40: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
-	25, // 41: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
-	27, // 42: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
-	29, // 43: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
-	31, // 44: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
-	33, // 45: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
-	35, // 46: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
-	37, // 47: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
-	10, // 48: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
-	12, // 49: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
-	14, // 50: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
-	16, // 51: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
-	18, // 52: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
-	20, // 53: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
-	22, // 54: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
-	24, // 55: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
-	26, // 56: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
-	28, // 57: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
-	30, // 58: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
-	32, // 59: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
-	34, // 60: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
-	36, // 61: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
-	38, // 62: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
-	48, // [48:63] is the sub-list for method output_type
-	33, // [33:48] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	58, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
+	47, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
+	48, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
+	49, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
+	50, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
+	51, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
+	59, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
+	60, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
+	61, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
+	2,  // 9: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
+	0,  // 10: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
+	62, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
+	62, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
+	62, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
+	4,  // 14: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
+	6,  // 15: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
+	52, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
+	53, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
+	54, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
+	54, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
+	5,  // 20: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
+	55, // 21: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
+	55, // 22: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
+	1,  // 23: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
+	63, // 24: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
+	56, // 25: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
+	64, // 26: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
+	62, // 27: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
+	62, // 28: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
+	2,  // 29: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
+	57, // 30: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
+	10, // 31: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
+	10, // 32: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
+	3,  // 33: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	3,  // 34: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
+	3,  // 35: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	7,  // 36: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
+	8,  // 37: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
+	9,  // 38: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	64, // 39: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
+	0,  // 40: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
+	9,  // 41: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	64, // 42: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
+	5,  // 43: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
+	62, // 44: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
+	65, // 45: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
+	11, // 46: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
+	13, // 47: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
+	15, // 48: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
+	17, // 49: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
+	19, // 50: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
+	21, // 51: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
+	23, // 52: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
+	25, // 53: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
+	27, // 54: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
+	29, // 55: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
+	31, // 56: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
+	33, // 57: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
+	35, // 58: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
+	37, // 59: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
+	39, // 60: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
+	41, // 61: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
+	43, // 62: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
+	45, // 63: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
+	12, // 64: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
+	14, // 65: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
+	16, // 66: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
+	18, // 67: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
+	20, // 68: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
+	22, // 69: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
+	24, // 70: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
+	26, // 71: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
+	28, // 72: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
+	30, // 73: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
+	32, // 74: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
+	34, // 75: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
+	36, // 76: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
+	38, // 77: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
+	40, // 78: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
+	42, // 79: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
+	44, // 80: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
+	46, // 81: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
+	64, // [64:82] is the sub-list for method output_type
+	46, // [46:64] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_tournament_service_proto_init() }
@@ -3518,29 +4428,35 @@ func file_cardhall_v1_tournament_service_proto_init() {
 		(*TournamentSettings_Gauntlet_)(nil),
 		(*TournamentSettings_Swiss_)(nil),
 		(*TournamentSettings_Sprt_)(nil),
+		(*TournamentSettings_Ladder_)(nil),
 	}
 	file_cardhall_v1_tournament_service_proto_msgTypes[1].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[2].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[3].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[4].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[6].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[11].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[22].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[23].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[34].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[8].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[9].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[13].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[25].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[36].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[40].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[41].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[42].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[43].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[38].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[48].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[49].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[50].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[51].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[52].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[53].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[54].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_tournament_service_proto_rawDesc), len(file_cardhall_v1_tournament_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   45,
+			NumMessages:   56,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -34,6 +34,9 @@ const (
 	TournamentService_WatchTournament_FullMethodName       = "/cardhall.v1.TournamentService/WatchTournament"
 	TournamentService_ListTournamentMatches_FullMethodName = "/cardhall.v1.TournamentService/ListTournamentMatches"
 	TournamentService_EnterTournament_FullMethodName       = "/cardhall.v1.TournamentService/EnterTournament"
+	TournamentService_StartPracticeMatch_FullMethodName    = "/cardhall.v1.TournamentService/StartPracticeMatch"
+	TournamentService_SetLadderRate_FullMethodName         = "/cardhall.v1.TournamentService/SetLadderRate"
+	TournamentService_ListRatingHistory_FullMethodName     = "/cardhall.v1.TournamentService/ListRatingHistory"
 )
 
 // TournamentServiceClient is the client API for TournamentService service.
@@ -51,8 +54,9 @@ const (
 type TournamentServiceClient interface {
 	// Creates a tournament that is open for registration.
 	CreateTournament(ctx context.Context, in *CreateTournamentRequest, opts ...grpc.CallOption) (*CreateTournamentResponse, error)
-	// Adds entrants, all or none, before the start. For the owner. A name that is already
-	// registered, with the same `bot`, gets its present token again.
+	// Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+	// that is already registered, with the same `bot`, gets its present token again, and the entrant
+	// is told: see TokenFetches.
 	RegisterEntrants(ctx context.Context, in *RegisterEntrantsRequest, opts ...grpc.CallOption) (*RegisterEntrantsResponse, error)
 	// Replaces an entrant's token. For the owner.
 	ReissueEntrantToken(ctx context.Context, in *ReissueEntrantTokenRequest, opts ...grpc.CallOption) (*ReissueEntrantTokenResponse, error)
@@ -65,7 +69,8 @@ type TournamentServiceClient interface {
 	// Ends a tournament for good and aborts its matches. The results so far stay. For the owner.
 	CancelTournament(ctx context.Context, in *CancelTournamentRequest, opts ...grpc.CallOption) (*CancelTournamentResponse, error)
 	// Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-	// disqualifications. A finished tournament runs again. For the owner.
+	// disqualifications. A finished tournament runs again. In a ladder it only lifts
+	// disqualifications. For the owner.
 	ReplayForfeits(ctx context.Context, in *ReplayForfeitsRequest, opts ...grpc.CallOption) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.
 	ReportFault(ctx context.Context, in *ReportFaultRequest, opts ...grpc.CallOption) (*ReportFaultResponse, error)
@@ -78,13 +83,21 @@ type TournamentServiceClient interface {
 	// Sends a tournament with its standings, at once and then as it changes, a few times a second
 	// at most, until it is over. If the stream stops before that, watch again.
 	WatchTournament(ctx context.Context, in *WatchTournamentRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchTournamentResponse], error)
-	// Lists a tournament's matches and their faults, in the order in which they were dealt.
+	// Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+	// ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
 	ListTournamentMatches(ctx context.Context, in *ListTournamentMatchesRequest, opts ...grpc.CallOption) (*ListTournamentMatchesResponse, error)
 	// Connects a bot, which counts as present while this stream is open. Needs its entrant token.
 	// The stream sends a SeatAccess for each match that the bot is dealt, to play with
 	// MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
 	// `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
 	EnterTournament(ctx context.Context, in *EnterTournamentRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EnterTournamentResponse], error)
+	// Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+	// token. An entrant may have 4 under way.
+	StartPracticeMatch(ctx context.Context, in *StartPracticeMatchRequest, opts ...grpc.CallOption) (*StartPracticeMatchResponse, error)
+	// Changes how fast a ladder deals. For the owner.
+	SetLadderRate(ctx context.Context, in *SetLadderRateRequest, opts ...grpc.CallOption) (*SetLadderRateResponse, error)
+	// Lists the versions of a ladder's entrants, oldest first, each with its ratings over time.
+	ListRatingHistory(ctx context.Context, in *ListRatingHistoryRequest, opts ...grpc.CallOption) (*ListRatingHistoryResponse, error)
 }
 
 type tournamentServiceClient struct {
@@ -263,6 +276,36 @@ func (c *tournamentServiceClient) EnterTournament(ctx context.Context, in *Enter
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TournamentService_EnterTournamentClient = grpc.ServerStreamingClient[EnterTournamentResponse]
 
+func (c *tournamentServiceClient) StartPracticeMatch(ctx context.Context, in *StartPracticeMatchRequest, opts ...grpc.CallOption) (*StartPracticeMatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartPracticeMatchResponse)
+	err := c.cc.Invoke(ctx, TournamentService_StartPracticeMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tournamentServiceClient) SetLadderRate(ctx context.Context, in *SetLadderRateRequest, opts ...grpc.CallOption) (*SetLadderRateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetLadderRateResponse)
+	err := c.cc.Invoke(ctx, TournamentService_SetLadderRate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tournamentServiceClient) ListRatingHistory(ctx context.Context, in *ListRatingHistoryRequest, opts ...grpc.CallOption) (*ListRatingHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRatingHistoryResponse)
+	err := c.cc.Invoke(ctx, TournamentService_ListRatingHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // TournamentServiceServer is the server API for TournamentService service.
 // All implementations must embed UnimplementedTournamentServiceServer
 // for forward compatibility.
@@ -278,8 +321,9 @@ type TournamentService_EnterTournamentClient = grpc.ServerStreamingClient[EnterT
 type TournamentServiceServer interface {
 	// Creates a tournament that is open for registration.
 	CreateTournament(context.Context, *CreateTournamentRequest) (*CreateTournamentResponse, error)
-	// Adds entrants, all or none, before the start. For the owner. A name that is already
-	// registered, with the same `bot`, gets its present token again.
+	// Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+	// that is already registered, with the same `bot`, gets its present token again, and the entrant
+	// is told: see TokenFetches.
 	RegisterEntrants(context.Context, *RegisterEntrantsRequest) (*RegisterEntrantsResponse, error)
 	// Replaces an entrant's token. For the owner.
 	ReissueEntrantToken(context.Context, *ReissueEntrantTokenRequest) (*ReissueEntrantTokenResponse, error)
@@ -292,7 +336,8 @@ type TournamentServiceServer interface {
 	// Ends a tournament for good and aborts its matches. The results so far stay. For the owner.
 	CancelTournament(context.Context, *CancelTournamentRequest) (*CancelTournamentResponse, error)
 	// Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-	// disqualifications. A finished tournament runs again. For the owner.
+	// disqualifications. A finished tournament runs again. In a ladder it only lifts
+	// disqualifications. For the owner.
 	ReplayForfeits(context.Context, *ReplayForfeitsRequest) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.
 	ReportFault(context.Context, *ReportFaultRequest) (*ReportFaultResponse, error)
@@ -305,13 +350,21 @@ type TournamentServiceServer interface {
 	// Sends a tournament with its standings, at once and then as it changes, a few times a second
 	// at most, until it is over. If the stream stops before that, watch again.
 	WatchTournament(*WatchTournamentRequest, grpc.ServerStreamingServer[WatchTournamentResponse]) error
-	// Lists a tournament's matches and their faults, in the order in which they were dealt.
+	// Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+	// ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
 	ListTournamentMatches(context.Context, *ListTournamentMatchesRequest) (*ListTournamentMatchesResponse, error)
 	// Connects a bot, which counts as present while this stream is open. Needs its entrant token.
 	// The stream sends a SeatAccess for each match that the bot is dealt, to play with
 	// MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
 	// `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
 	EnterTournament(*EnterTournamentRequest, grpc.ServerStreamingServer[EnterTournamentResponse]) error
+	// Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+	// token. An entrant may have 4 under way.
+	StartPracticeMatch(context.Context, *StartPracticeMatchRequest) (*StartPracticeMatchResponse, error)
+	// Changes how fast a ladder deals. For the owner.
+	SetLadderRate(context.Context, *SetLadderRateRequest) (*SetLadderRateResponse, error)
+	// Lists the versions of a ladder's entrants, oldest first, each with its ratings over time.
+	ListRatingHistory(context.Context, *ListRatingHistoryRequest) (*ListRatingHistoryResponse, error)
 	mustEmbedUnimplementedTournamentServiceServer()
 }
 
@@ -366,6 +419,15 @@ func (UnimplementedTournamentServiceServer) ListTournamentMatches(context.Contex
 }
 func (UnimplementedTournamentServiceServer) EnterTournament(*EnterTournamentRequest, grpc.ServerStreamingServer[EnterTournamentResponse]) error {
 	return status.Error(codes.Unimplemented, "method EnterTournament not implemented")
+}
+func (UnimplementedTournamentServiceServer) StartPracticeMatch(context.Context, *StartPracticeMatchRequest) (*StartPracticeMatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartPracticeMatch not implemented")
+}
+func (UnimplementedTournamentServiceServer) SetLadderRate(context.Context, *SetLadderRateRequest) (*SetLadderRateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetLadderRate not implemented")
+}
+func (UnimplementedTournamentServiceServer) ListRatingHistory(context.Context, *ListRatingHistoryRequest) (*ListRatingHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRatingHistory not implemented")
 }
 func (UnimplementedTournamentServiceServer) mustEmbedUnimplementedTournamentServiceServer() {}
 func (UnimplementedTournamentServiceServer) testEmbeddedByValue()                           {}
@@ -644,6 +706,60 @@ func _TournamentService_EnterTournament_Handler(srv interface{}, stream grpc.Ser
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TournamentService_EnterTournamentServer = grpc.ServerStreamingServer[EnterTournamentResponse]
 
+func _TournamentService_StartPracticeMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartPracticeMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TournamentServiceServer).StartPracticeMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TournamentService_StartPracticeMatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TournamentServiceServer).StartPracticeMatch(ctx, req.(*StartPracticeMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TournamentService_SetLadderRate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetLadderRateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TournamentServiceServer).SetLadderRate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TournamentService_SetLadderRate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TournamentServiceServer).SetLadderRate(ctx, req.(*SetLadderRateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TournamentService_ListRatingHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRatingHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TournamentServiceServer).ListRatingHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TournamentService_ListRatingHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TournamentServiceServer).ListRatingHistory(ctx, req.(*ListRatingHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // TournamentService_ServiceDesc is the grpc.ServiceDesc for TournamentService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -702,6 +818,18 @@ var TournamentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListTournamentMatches",
 			Handler:    _TournamentService_ListTournamentMatches_Handler,
+		},
+		{
+			MethodName: "StartPracticeMatch",
+			Handler:    _TournamentService_StartPracticeMatch_Handler,
+		},
+		{
+			MethodName: "SetLadderRate",
+			Handler:    _TournamentService_SetLadderRate_Handler,
+		},
+		{
+			MethodName: "ListRatingHistory",
+			Handler:    _TournamentService_ListRatingHistory_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

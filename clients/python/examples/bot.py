@@ -12,7 +12,7 @@ def bot(turn: v1.Update) -> v1.LegalMove:
 
 if "CARDHALL_TOKEN" in os.environ:
     # A tournament or `cardhall conformance` has started this program, and says what to play.
-    run_bot(bot, capacity=16)
+    run_bot(bot, capacity=16)  # Matches at once, all on the clock: use 1 if your bot thinks.
 else:
     with Client(os.environ.get("CARDHALL_SERVER", "127.0.0.1:50051")) as client:
         match = client.create_match("joker-poker", [Player(name="My bot"), "greedy", "random"])

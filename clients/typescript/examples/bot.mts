@@ -5,7 +5,7 @@ const bot: Bot = (turn) => Math.floor(Math.random() * turn.legalMoves.length);
 
 if (process.env.CARDHALL_TOKEN) {
   // A tournament or `cardhall conformance` has started this program, and says what to play.
-  await runBot(bot, { capacity: 16 });
+  await runBot(bot, { capacity: 16 }); // Matches at once, all on the clock: 1 if your bot thinks.
 } else {
   const client = connect(process.env.CARDHALL_SERVER);
   const match = await client.createMatch("joker-poker", [null, "greedy", "random"]);

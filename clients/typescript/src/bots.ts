@@ -2,29 +2,45 @@ import { CardhallError, type Reason } from "./errors.js";
 import type { Choice } from "./requests.js";
 import type { Event, LegalMove, Seat, Update } from "./v1/index.js";
 
-/** An update in which a bot must move, with every event since its last one. */
+/** An update in which a bot must move, with the game, its options, and every new event. */
 export type Turn = Update & { legalMoves: [LegalMove, ...LegalMove[]] };
 export type Bot = (turn: Turn) => Choice | Promise<Choice>;
 
 // The match went on without the move, and an update says how.
-const OVERTAKEN: Reason[] = ["STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER"];
+const LATE_MOVE_REASONS: Reason[] = ["STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER"];
 
-export function unlessOvertaken(error: unknown): void {
-  if (!(error instanceof CardhallError && OVERTAKEN.includes(error.reason))) throw error;
+export const TOKEN_WAS_FETCHED =
+  "the tournament's owner has obtained this entrant's token, which shows its cards";
+
+export function unlessLate(error: unknown): void {
+  if (!(error instanceof CardhallError && LATE_MOVE_REASONS.includes(error.reason))) throw error;
+}
+
+/** A tournament goes on without a match that was deleted, or lost in a failover. */
+export function unlessMatchIsGone(error: unknown): void {
+  if (!(error instanceof CardhallError && error.reason === "UNKNOWN_MATCH")) throw error;
 }
 
 /** Gathers one seat's updates into turns, and gives each turn once. */
 export class Turns {
   #events: Event[] = [];
   #seats: Seat[] = [];
+  #game: Partial<Update> = {};
   #asked = -1;
 
   after(update: Update): Turn | undefined {
     const moveNumber = update.moveNumber ?? 0;
     this.#events.push(...update.events);
     if (update.seats.length > 0) this.#seats = [...update.seats];
+    const { gameId, rulesVersion, options } = update;
+    if (gameId) this.#game = { gameId, rulesVersion, options };
     if (update.legalMoves.length === 0 || moveNumber <= this.#asked) return undefined;
     this.#asked = moveNumber;
-    return { ...update, events: this.#events.splice(0), seats: this.#seats.splice(0) } as Turn;
+    return {
+      ...update,
+      ...this.#game,
+      events: this.#events.splice(0),
+      seats: this.#seats.splice(0),
+    } as Turn;
   }
 }

@@ -10,8 +10,17 @@ import {
 import { Code, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { CardhallError, endedEarly } from "./errors.js";
-import { Attempts, type ConnectionListener, Contact, DEFAULT_RETRY, type Retry } from "./retry.js";
+import { streamLink, type WebSocketClass, webSocketLink } from "./links.js";
+import {
+  Attempts,
+  type ConnectionListener,
+  type ConnectionState,
+  Contact,
+  DEFAULT_RETRY,
+  type Retry,
+} from "./retry.js";
 import { type Addresses, listed, Server, unlessAborted } from "./servers.js";
+import { only, SharedTransport } from "./shared-transport.js";
 
 export interface ClientOptions {
   apiKey?: string;
@@ -20,6 +29,13 @@ export interface ClientOptions {
   onConnectionChange?: ConnectionListener;
   /** Unset means binary Connect over `fetch`. For several servers, give a function. */
   transport?: Transport | ((address: string) => Transport);
+  /**
+   * The class for the socket that watches and moves share, or false for none. Unset means the
+   * global `WebSocket`, if there is one and no `transport` is given.
+   */
+  webSocket?: WebSocketClass | false;
+  /** Says that `transport` streams both ways, as gRPC does, so `watchMany` needs one stream. */
+  bidirectional?: boolean;
 }
 
 export interface Abortable {
@@ -35,12 +51,15 @@ export interface CallOptions extends Abortable {
 export interface StreamOptions extends CallOptions {
   /** Whether a stream that has ended cleanly said all it had to. If not, it is opened again. */
   finished?: () => boolean;
+  /** Have `WatchMatch` share one stream over gRPC too, as it does over a WebSocket. */
+  shared?: boolean;
 }
 
 /** Makes any call, with retries. A failed call is a CardhallError. */
 export class Connection {
   readonly #contact: Contact;
   readonly #apiKey: string | undefined;
+  readonly #usesSockets: boolean;
 
   /** `url` is that of the server's HTTP port, such as "http://127.0.0.1:8080", or several. */
   constructor(url: Addresses, options: ClientOptions = {}) {
@@ -51,10 +70,20 @@ export class Connection {
     }
     // With nowhere else to go, nothing is gained by giving up on a server early.
     const silenceMs = urls.length > 1 ? retry.silenceMs : Infinity;
-    const servers = urls.map(
-      (it) =>
-        new Server(it, typeof transport === "function" ? transport(it) : transport, silenceMs),
-    );
+    const Socket = options.webSocket ?? (options.transport ? false : globalThis.WebSocket);
+    const servers = urls.map((address) => {
+      const plain = typeof transport === "function" ? transport(address) : transport;
+      const link = Socket
+        ? webSocketLink(address, Socket)
+        : options.bidirectional && streamLink(plain);
+      return new Server(
+        address,
+        plain,
+        silenceMs,
+        link ? new SharedTransport(plain, link) : undefined,
+      );
+    });
+    this.#usesSockets = Boolean(Socket);
     this.#contact = new Contact(servers, retry, options.onConnectionChange);
     this.#apiKey = options.apiKey;
   }
@@ -62,6 +91,16 @@ export class Connection {
   /** The server that the next call will go to. */
   get address(): string {
     return this.#contact.current.address;
+  }
+
+  /** `onConnectionChange` is called as "reconnecting" begins and ends. */
+  get state(): ConnectionState {
+    return this.#contact.state;
+  }
+
+  /** Whether a WebSocket is open. One is only while something is being watched. */
+  get hasSocket(): boolean {
+    return this.#usesSockets && (this.#contact.current.shared?.isOpen ?? false);
   }
 
   /** Any unary RPC, such as `MatchService.method.rematch`. */
@@ -79,7 +118,7 @@ export class Connection {
       const call = server.begin();
       const either = signal ? AbortSignal.any([signal, call.signal]) : call.signal;
       try {
-        const sent = server.transport.unary(method, either, timeoutMs, headers, request);
+        const sent = this.#transportTo(server).unary(method, either, timeoutMs, headers, request);
         const response = await unlessAborted(sent, either);
         server.heard();
         attempts.answered();
@@ -96,7 +135,7 @@ export class Connection {
   async *stream<I extends DescMessage, O extends DescMessage>(
     method: DescMethodServerStreaming<I, O>,
     init: () => NoInfer<MessageInitShape<I>>,
-    { token, signal, finished = () => true }: StreamOptions = {},
+    { token, signal, finished = () => true, shared }: StreamOptions = {},
   ): AsyncGenerator<MessageShape<O>, void> {
     const headers = bearer(token || this.#apiKey);
     const attempts = new Attempts(this.#contact, signal);
@@ -107,7 +146,8 @@ export class Connection {
       const leaving = server.begin();
       const either = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
       try {
-        const opened = server.transport.stream(method, either, undefined, headers, request);
+        const transport = this.#transportTo(server, shared);
+        const opened = transport.stream(method, either, undefined, headers, request);
         for await (const response of (await unlessAborted(opened, either)).message) {
           server.heard();
           attempts.answered();
@@ -121,6 +161,10 @@ export class Connection {
         server.end(leaving);
       }
     }
+  }
+
+  #transportTo(server: Server, shared = false): Transport {
+    return ((shared || this.#usesSockets) && server.shared?.transport) || server.transport;
   }
 }
 
@@ -154,8 +198,4 @@ function bearer(credential = ""): Record<string, string> {
     throw new CardhallError(Code.Unauthenticated, "BAD_CREDENTIALS", message);
   }
   return trimmed ? { authorization: `Bearer ${trimmed}` } : {};
-}
-
-async function* only<T>(value: T): AsyncGenerator<T> {
-  yield value;
 }

@@ -1,6 +1,6 @@
 import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { ErrorReason } from "./v1/index.js";
+import type { Error as ErrorMessage, ErrorReason } from "./v1/index.js";
 
 /** As in error.proto, such as "ILLEGAL_MOVE". A newer server may give others. */
 export type Reason = Exclude<keyof typeof ErrorReason, "UNSPECIFIED"> | "" | (string & {});
@@ -14,6 +14,9 @@ const BROKEN_CONNECTION = new Set([
   Code.Internal,
   Code.Unknown,
 ]);
+
+// Connect uses those codes for a proxy's refusal too. Of these statuses only 408, a timeout, may pass.
+const HTTP_REFUSAL = /^HTTP (4(?!08)\d\d)/;
 
 /** A failed call. `reason` is stable, and empty if no handler gave an answer. */
 export class CardhallError extends Error {
@@ -42,8 +45,26 @@ export function asCardhallError(failure: unknown): CardhallError {
       return new CardhallError(code, reason, rawMessage, parameters);
     }
   }
+  const status = BROKEN_CONNECTION.has(code) && HTTP_REFUSAL.exec(rawMessage)?.[1];
+  if (status) return fromHttpStatus(status);
   const cutInMidMessage = rawMessage.includes("incomplete envelope");
   return new CardhallError(cutInMidMessage ? Code.Unavailable : code, "", rawMessage);
+}
+
+function fromHttpStatus(status: string): CardhallError {
+  if (status === "413") {
+    const message = "a proxy refused the request as too large (HTTP 413)";
+    return new CardhallError(Code.ResourceExhausted, "", message);
+  }
+  return new CardhallError(
+    Code.InvalidArgument,
+    "",
+    `a proxy refused the request (HTTP ${status})`,
+  );
+}
+
+export function refusalOf({ code, reason, message, parameters }: ErrorMessage): CardhallError {
+  return new CardhallError(code, reason, message, parameters);
 }
 
 export function endedEarly(): CardhallError {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Interceptor, Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 
@@ -17,11 +18,7 @@ export function grpcTransport(address: string, { tls, interceptors }: GrpcOption
   if (address.includes("/") || !URL.canParse(baseUrl)) {
     throw new TypeError(`a gRPC address is like "127.0.0.1:50051", not "${address}"`);
   }
-  const sessions = new Http2SessionManager(
-    baseUrl,
-    PINGS,
-    typeof tls === "string" ? { ca: tls } : {},
-  );
+  const sessions = new Http2SessionManager(baseUrl, PINGS, { ca: authorities(tls) });
   const over = (sessionManager: Sessions) =>
     createGrpcTransport({ baseUrl, sessionManager, interceptors });
   return {
@@ -29,6 +26,14 @@ export function grpcTransport(address: string, { tls, interceptors }: GrpcOption
     stream: (method, signal, ...rest) =>
       over(releasing(sessions, signal)).stream(method, signal, ...rest),
   };
+}
+
+/** Node ignores SSL_CERT_FILE. Passing it replaces Node's extra authorities, so they go too. */
+function authorities(tls: GrpcOptions["tls"]): string | Buffer[] | undefined {
+  if (typeof tls === "string") return tls;
+  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS } = process.env;
+  if (!tls || !SSL_CERT_FILE) return undefined;
+  return [SSL_CERT_FILE, NODE_EXTRA_CA_CERTS].flatMap((path) => (path ? [readFileSync(path)] : []));
 }
 
 /**

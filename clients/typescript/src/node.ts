@@ -14,9 +14,10 @@ export * from "./index.js";
 /** A client of the server's gRPC port, which carries any number of matches on one connection. */
 export function connect(
   address: Addresses = "127.0.0.1:50051",
-  options: Omit<ClientOptions, "transport"> & GrpcOptions = {},
+  options: Omit<ClientOptions, "transport" | "webSocket" | "bidirectional"> & GrpcOptions = {},
 ): Client {
-  return new Client(address, { ...options, transport: (each) => grpcTransport(each, options) });
+  const transport = (each: string) => grpcTransport(each, options);
+  return new Client(address, { ...options, transport, bidirectional: true });
 }
 
 /**

@@ -1,4 +1,5 @@
 import { create, fromJson, isMessage, type MessageInitShape } from "@bufbuild/protobuf";
+import { anyPack, StructSchema } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { CardhallError } from "./errors.js";
 import * as v1 from "./v1/index.js";
@@ -11,7 +12,7 @@ export type PlayerInit = MessageInitShape<typeof v1.PlayerSchema>;
 /** A player, a built-in bot's name, or null to leave the seat open. */
 export type Occupant = PlayerInit | string | null;
 /** By the names that `listGames` gives, such as `{ min_run: 3 }`. */
-export type Options = v1.GameOptions | Readonly<Record<string, boolean | number>>;
+export type Options = v1.GameOptions | Readonly<Record<string, boolean | number | string>>;
 
 /** The match id to send, and the token. A token names its own match. */
 export function locate(target: Target): { matchId: string; token?: string } {
@@ -42,7 +43,7 @@ export function choiceOf(choice: Choice): v1.SubmitMoveRequest["choice"] {
 export function gameOptions(gameId: string, options?: Options): v1.GameOptions | undefined {
   if (options === undefined || isMessage(options, v1.GameOptionsSchema)) return options;
   const game = v1.GameOptionsSchema.fields.find(({ name }) => name === gameId.replaceAll("-", "_"));
-  if (!game?.message) return undefined; // The server will name the games that it has.
+  if (!game?.message || !game.oneof || game.name === "plug_in") return optionsByName(options);
   for (const [option, value] of Object.entries(options)) {
     try {
       fromJson(game.message, { [option]: value });
@@ -53,4 +54,10 @@ export function gameOptions(gameId: string, options?: Options): v1.GameOptions |
     }
   }
   return fromJson(v1.GameOptionsSchema, { [game.name]: options });
+}
+
+/** For a game whose messages this client does not have. The server checks them. */
+function optionsByName(options: Readonly<Record<string, boolean | number | string>>) {
+  const value = anyPack(StructSchema, fromJson(StructSchema, { ...options }));
+  return create(v1.GameOptionsSchema, { game: { case: "plugIn", value } });
 }

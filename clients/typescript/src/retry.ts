@@ -29,6 +29,9 @@ const CALM_MS = 10_000;
 /** Is given the failure when calls begin to be retried, and nothing when an answer comes again. */
 export type ConnectionListener = (trouble: CardhallError | undefined) => void;
 
+/** "connecting" lasts until the first answer, and "reconnecting" while calls are being retried. */
+export type ConnectionState = "connecting" | "connected" | "reconnecting";
+
 /** What a client's calls share: the policy, the server in use, and whether it is answering. */
 export class Contact {
   made = false;
@@ -43,6 +46,11 @@ export class Contact {
 
   get current(): Server {
     return this.servers[this.#current] as Server;
+  }
+
+  get state(): ConnectionState {
+    if (!this.made) return "connecting";
+    return this.#troubled ? "reconnecting" : "connected";
   }
 
   /** Many calls fail together, and only the first of them moves the client on. */

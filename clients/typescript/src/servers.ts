@@ -1,5 +1,6 @@
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { CardhallError } from "./errors.js";
+import type { SharedTransport } from "./shared-transport.js";
 import { GameService } from "./v1/index.js";
 
 /** One address, several with commas between them, or a list. */
@@ -22,6 +23,7 @@ export class Server {
     readonly address: string,
     readonly transport: Transport,
     private readonly silenceMs: number,
+    readonly shared?: SharedTransport,
   ) {}
 
   /** For one try of a call, which must be given to `end`. */

@@ -100,6 +100,7 @@ for (const [name, transport] of Object.entries(transports)) {
     test("lost answers and broken streams repeat nothing", async () => {
       const troubles: boolean[] = [];
       const client = clientWith([unreliable()], {
+        apiKey: process.env.CARDHALL_KEY, // An export has labels only for a match's owner.
         onConnectionChange: (it) => troubles.push(!!it),
       });
       const labels = { run: randomUUID() };

@@ -11,7 +11,7 @@ const { CARDHALL_SERVER: address, CARDHALL_URL: baseUrl } = process.env;
 assert(address && baseUrl, "set CARDHALL_SERVER and CARDHALL_URL");
 
 /** Another address for the server, which to a client is a server on the same database. */
-async function doorTo(target: string, context: TestContext) {
+async function forwarderTo(target: string, context: TestContext) {
   const { hostname, port } = new URL(target);
   const ends: Socket[] = [];
   let frozen = false;
@@ -44,14 +44,22 @@ const retry = { firstDelayMs: HOUR, longestDelayMs: HOUR, timeoutMs: HOUR, first
 const kinds = {
   gRPC: {
     target: `http://${address}`,
-    open: (doors: string[], options: ClientOptions) => connect(doors.join(), options),
+    open: (forwarders: string[], options: ClientOptions) => connect(forwarders.join(), options),
   },
   fetch: {
     target: baseUrl,
-    open: (doors: string[], options: ClientOptions) =>
+    open: (forwarders: string[], options: ClientOptions) =>
       new Client(
-        doors.map((door) => `http://${door}`),
-        options,
+        forwarders.map((forwarder) => `http://${forwarder}`),
+        { ...options, webSocket: false },
+      ),
+  },
+  WebSocket: {
+    target: baseUrl,
+    open: (forwarders: string[], options: ClientOptions) =>
+      new Client(
+        forwarders.map((forwarder) => `http://${forwarder}`),
+        { ...options, webSocket: WebSocket },
       ),
   },
 };
@@ -59,15 +67,15 @@ const kinds = {
 describe("several servers", { concurrency: true }, () => {
   for (const [name, { target, open }] of Object.entries(kinds)) {
     test(`${name}: a bot plays on when servers are killed and frozen`, async (context) => {
-      const door = () => doorTo(target, context);
-      const doors = await Promise.all([door(), door(), door(), door()]);
+      const forwarder = () => forwarderTo(target, context);
+      const forwarders = await Promise.all([forwarder(), forwarder(), forwarder(), forwarder()]);
       const client = open(
-        doors.map((it) => it.address),
+        forwarders.map((it) => it.address),
         { retry },
       );
-      doors[0].kill();
+      forwarders[0].kill();
       const match = await client.createMatch("joker-poker", [{}, "greedy"], { seed: "failover" });
-      const mishaps = [doors[1].kill, undefined, doors[2].freeze];
+      const mishaps = [forwarders[1].kill, undefined, forwarders[2].freeze];
       const sequences: number[] = [];
       const bot: Bot = (turn) => {
         sequences.push(...turn.events.map((event) => event.sequence ?? 0));
@@ -80,27 +88,33 @@ describe("several servers", { concurrency: true }, () => {
         sequences,
         sequences.map((_, index) => index + 1),
       );
-      assert(client.address.endsWith(doors[3].address));
+      assert(client.address.endsWith(forwarders[3].address));
     });
 
     test(`${name}: a quiet stream stays on a server that is well`, async (context) => {
-      const doors = await Promise.all([doorTo(target, context), doorTo(target, context)]);
+      const forwarders = await Promise.all([
+        forwarderTo(target, context),
+        forwarderTo(target, context),
+      ]);
       const client = open(
-        doors.map((it) => it.address),
+        forwarders.map((it) => it.address),
         { retry: { ...retry, silenceMs: 3000 } },
       );
       // The table fills by itself, after longer than the client puts up with silence.
       const options = { max_rolls: name.length };
       const seat = await client.quickMatch("joker-poker", {}, { options, waitMs: 5000 });
       await client.play(() => 0, seat);
-      assert(client.address.endsWith(doors[0].address));
+      assert(client.address.endsWith(forwarders[0].address));
     });
   }
 
   test("all are named when none answers", async (context) => {
-    const doors = await Promise.all([doorTo(baseUrl, context), doorTo(baseUrl, context)]);
-    for (const door of doors) door.kill();
-    const addresses = doors.map((door) => door.address);
+    const forwarders = await Promise.all([
+      forwarderTo(baseUrl, context),
+      forwarderTo(baseUrl, context),
+    ]);
+    for (const forwarder of forwarders) forwarder.kill();
+    const addresses = forwarders.map((forwarder) => forwarder.address);
     const message = new RegExp(`no answer from a server at ${addresses.join(" or ")}`);
     await assert.rejects(connect(addresses, { retry }).listGames(), { message });
     assert.throws(() => connect(" , "), /no server's address/);

@@ -1,36 +1,50 @@
-/** The page's one client, and the ways in which a screen waits on it. */
+/** The page's client, and the ways in which a screen waits on it. */
 
 import { CardhallError, Client } from "cardhall-client";
 import * as v1 from "cardhall-client/v1";
 import { type Inputs, useEffect, useState } from "preact/hooks";
-import { apiKey } from "./wallet";
+import { apiKey, useStored } from "./storage";
 
-const contact = new EventTarget();
+const POLL_MS = 2000;
+
+const connectionEvents = new EventTarget();
 let connected = true;
 
-export const client = new Client(new URL(".", location.href).href, {
-  apiKey: apiKey.get(),
-  // A person may wait as long as they like, and is told meanwhile.
-  retry: { patienceMs: Infinity, firstContactMs: Infinity },
-  onConnectionChange(trouble) {
-    connected = !trouble;
-    contact.dispatchEvent(new Event("change"));
-  },
-});
+function connect(apiKey?: string): Client {
+  return new Client(new URL(".", location.href).href, {
+    apiKey,
+    // A person may wait as long as they like, and is told meanwhile.
+    retry: { patienceMs: Infinity, firstContactMs: Infinity },
+    onConnectionChange(trouble) {
+      connected = !trouble;
+      connectionEvents.dispatchEvent(new Event("change"));
+    },
+  });
+}
+
+/** A call that is given a token sends that in place of the API key. */
+export let client = connect(apiKey.get());
+
+/** Every screen loads its data again, and keeps what was typed into it. */
+export function setApiKey(key: string): void {
+  client = connect(key);
+  apiKey.set(key);
+}
 
 export function useConnected(): boolean {
   const [state, setState] = useState(connected);
   useEffect(() => {
     const read = () => setState(connected);
     read();
-    contact.addEventListener("change", read);
-    return () => contact.removeEventListener("change", read);
+    connectionEvents.addEventListener("change", read);
+    return () => connectionEvents.removeEventListener("change", read);
   }, []);
   return state;
 }
 
+/** It needs no key, and a bad one must not keep a player from an invitation or a seat. */
 export function loadCatalog(): Promise<v1.ListGamesResponse> {
-  return client.call(v1.GameService.method.listGames, {});
+  return connect().call(v1.GameService.method.listGames, {});
 }
 
 export interface Loaded<T> {
@@ -44,9 +58,10 @@ export function useStream<T>(
   inputs: Inputs,
 ): Loaded<T> {
   const [state, setState] = useState<Loaded<T>>({});
+  const key = useStored(apiKey.get);
   useEffect(() => {
-    const leaving = new AbortController();
-    const { signal } = leaving;
+    const controller = new AbortController();
+    const { signal } = controller;
     const follow = async () => {
       for await (const value of open(signal)) {
         if (signal.aborted) return;
@@ -54,8 +69,8 @@ export function useStream<T>(
       }
     };
     follow().catch((error) => signal.aborted || setState(({ value }) => ({ value, error })));
-    return () => leaving.abort();
-  }, inputs);
+    return () => controller.abort();
+  }, [key, ...inputs]);
   return state;
 }
 
@@ -65,30 +80,42 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>, inputs: 
   }, inputs);
 }
 
-/** For the lists that the server has no stream of. */
-export function usePolled<T>(load: (signal: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
+/**
+ * For all that the client's socket does not carry. A stream of it would hold one of the six
+ * connections that a browser allows to a server, so a seventh tab would hang.
+ */
+export function usePolled<T>(
+  load: (signal: AbortSignal) => Promise<T>,
+  inputs: Inputs,
+  isFinal = (_: T) => false,
+): Loaded<T> {
   return useStream(async function* (signal) {
     for (;;) {
-      yield await load(signal);
-      do await delay(3000);
+      const value = await load(signal);
+      yield value;
+      if (isFinal(value)) return;
+      do await delay(POLL_MS);
       while (document.hidden && !signal.aborted);
     }
   }, inputs);
 }
 
-/** Something that a person asks for: whether it is under way, and why it last failed. */
+/** Something that a person asks for: whether it is under way, and why it failed with this key. */
 export function useCommand() {
-  const [state, setState] = useState<{ busy: boolean; error?: unknown }>({ busy: false });
+  const [state, setState] = useState<{ busy: boolean; error?: unknown; key?: string }>({
+    busy: false,
+  });
+  const key = useStored(apiKey.get);
   async function run(command: () => Promise<unknown>) {
     setState({ busy: true });
     try {
       await command();
       setState({ busy: false });
     } catch (error) {
-      setState({ busy: false, error });
+      setState({ busy: false, error, key });
     }
   }
-  return { ...state, run };
+  return { busy: state.busy, error: state.key === key ? state.error : undefined, run };
 }
 
 export function reasonOf(error: unknown): string {

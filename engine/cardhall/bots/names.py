@@ -5,10 +5,16 @@ from math import inf
 from typing import Final
 
 from cardhall.bots.policies import greedy, random
-from cardhall.bots.search import Search
+from cardhall.bots.search import Expert, Search
 from cardhall.bots.turn import Bot
+from cardhall.engine import Game
 
-BOTS: Final[dict[str, Bot]] = {"random": random, "greedy": greedy, "search": Search()}
+BOTS: Final[dict[str, Bot]] = {
+    "random": random,
+    "greedy": greedy,
+    "search": Search(),
+    "expert": Expert(),
+}
 BOT_NAMES: Final = tuple(BOTS)
 
 MOST_ITERATIONS: Final = 2000
@@ -18,13 +24,42 @@ _BUDGETED: Final = re.compile(r"search:([0-9]{1,20})(ms)?")
 
 
 class UnknownBot(ValueError):
-    """No built-in bot has that name, or its budget is out of range."""
+    """No built-in bot has that name, or its budget is out of range.
+
+    >>> get_bot("search:0")
+    Traceback (most recent call last):
+    cardhall.bots.names.UnknownBot: search takes a budget of 1 to 2000 iterations, not 0
+    """
 
 
-def get_bot(name: str) -> Bot:
-    """A plain name, or search with a budget for each decision: "search:200", "search:50ms"."""
-    if name in BOTS:
-        return BOTS[name]
+def get_bot(name: str, game: Game | None = None) -> Bot:
+    """A plain name, or search with a budget for each decision: "search:200", "search:50ms".
+
+    Given a game, it raises MissingPart if the game lacks a part that the bot needs.
+    """
+    bot = BOTS[name] if name in BOTS else _with_budget(name)
+    if game is not None and (needed := _part_needed_by(bot)):
+        game.require(getattr(game, needed), needed, name)
+    return bot
+
+
+def bots_for(game: Game) -> list[str]:
+    """The names of the built-in bots that can play this game."""
+    needs = {name: _part_needed_by(bot) for name, bot in BOTS.items()}
+    return [name for name, part in needs.items() if not part or getattr(game, part)]
+
+
+def stand_in_for(game: Game) -> str:
+    """The bot that fills an empty seat, and moves for a player who is late or has forfeited."""
+    return "greedy" if game.heuristic else "random"
+
+
+def thinks(name: str) -> bool:
+    """Whether the bot needs Turn.history, and takes too long to run on an event loop."""
+    return isinstance(get_bot(name), Search)
+
+
+def _with_budget(name: str) -> Search:
     if (budget := _BUDGETED.fullmatch(name)) is None:
         raise UnknownBot(
             f"there is no bot {name[:40]!r}; the bots are {', '.join(BOT_NAMES)}, "
@@ -37,6 +72,5 @@ def get_bot(name: str) -> Bot:
     return Search(iterations=inf, seconds=amount / 1000) if timed else Search(iterations=amount)
 
 
-def thinks(name: str) -> bool:
-    """Whether the bot needs Turn.history, and takes too long to run on an event loop."""
-    return isinstance(get_bot(name), Search)
+def _part_needed_by(bot: Bot) -> str | None:
+    return "sampler" if isinstance(bot, Search) else "heuristic" if bot is greedy else None

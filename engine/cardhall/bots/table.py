@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from cardhall.bots.turn import Bot, Turn
-from cardhall.engine import Chance, Event, Game, State
+from cardhall.bots.local_game import LocalGame
+from cardhall.bots.turn import Bot
+from cardhall.engine import Chance, Game, State
 from cardhall.engine.options import Options
+from cardhall.engine.seeds import Seed, seed_bytes
 
 
-def play_game(game: Game, options: Options, seed: bytes, bots: Sequence[Bot]) -> State:
-    """The finished game, with one bot a seat."""
-    chance = Chance(seed)
-    events: list[Event] = []
-    state = game.start(len(bots), options, chance, events)
-    histories: list[list[Event]] = [[] for _ in bots]
-    while (seat := state.seat_to_act) is not None:
-        history = histories[seat]
-        history += [event.seen_by(seat) for event in events[len(history) :]]
-        legal = state.legal_moves()
-        view = state.view(seat)
-        turn = Turn(game, options, view, legal, state.move_number, chance, seat, tuple(history))
-        state.apply(legal[bots[seat](turn)], events)
-    return state
+def play_game(game: Game, options: Options, seed: Seed, bots: Sequence[Bot]) -> State:
+    """The finished game, with one bot a seat. The seed is a whole number, text or 32 bytes.
+
+    >>> from cardhall.bots import greedy, random
+    >>> from cardhall.engine import get_game
+    >>> game = get_game("five-crowns-junior")
+    >>> play_game(game, game.resolve_options({}), 42, [greedy, random]).result.ranks
+    (1, 2)
+    """
+    table = LocalGame(game, options, Chance(seed_bytes(seed)), bots)
+    table.play_bots(forced_moves=False)
+    return table.state

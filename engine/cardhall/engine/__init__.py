@@ -13,15 +13,34 @@ from typing import Final
 
 from cardhall.engine.cards import Card, Pile, Place, Zone
 from cardhall.engine.chance import Chance
-from cardhall.engine.errors import BadOption, EngineError, IllegalMove, MalformedMove, UnknownGame
-from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.errors import (
+    BadGame,
+    BadOption,
+    EngineError,
+    IllegalMove,
+    MalformedMove,
+    MissingPart,
+    UnknownGame,
+)
+from cardhall.engine.events import Announcement, CardsMoved, Event, PrivateEvent
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import Move
-from cardhall.engine.options import Option
+from cardhall.engine.moves import Move, MoveForm, Notation, Takes
+from cardhall.engine.options import Option, Options
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Rounds, Text
 from cardhall.engine.quick_chance import QuickChance
-from cardhall.engine.registry import GAME_IDS, all_games, get_game, new_game
+from cardhall.engine.registry import (
+    GAME_IDS,
+    all_games,
+    game_ids,
+    get_game,
+    load_games,
+    new_game,
+    register_game,
+)
 from cardhall.engine.state import State
+from cardhall.engine.style import Style
+from cardhall.engine.table_state import TableState
 
 # Whether mypyc's build of the engine is the one loaded.
 COMPILED: Final = not isinstance(State.apply, FunctionType)
@@ -29,26 +48,44 @@ COMPILED: Final = not isinstance(State.apply, FunctionType)
 __all__ = [
     "COMPILED",
     "GAME_IDS",
+    "Announcement",
+    "BadGame",
     "BadOption",
     "Card",
     "CardsMoved",
     "Chance",
+    "Encoding",
     "EngineError",
     "Event",
     "Game",
+    "Heuristic",
     "IllegalMove",
+    "Luck",
     "MalformedMove",
+    "MissingPart",
     "Move",
+    "MoveForm",
+    "Notation",
     "Option",
+    "Options",
     "Pile",
     "Place",
+    "PrivateEvent",
     "QuickChance",
     "Result",
+    "Rounds",
     "State",
+    "Style",
+    "TableState",
+    "Takes",
+    "Text",
     "UnknownGame",
     "View",
     "Zone",
     "all_games",
+    "game_ids",
     "get_game",
+    "load_games",
     "new_game",
+    "register_game",
 ]

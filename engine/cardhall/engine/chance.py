@@ -1,11 +1,17 @@
 """Shuffles and rolls, derived from a secret seed. Logs depend on every detail of this file."""
 
 from hashlib import sha256, shake_256
-from typing import Any, Final
+from operator import index
+from typing import Any, Final, SupportsIndex
 
 from mypy_extensions import i64, mypyc_attr
 
 SEED_BYTES: Final = 32
+
+
+def as_int(value: SupportsIndex) -> int:
+    """Compiled, a parameter declared `int` refuses NumPy's integers, and index() is a slow call."""
+    return value if isinstance(value, int) else index(value)
 
 
 class Stream:
@@ -16,9 +22,10 @@ class Stream:
         self._bytes = shake_256(key).digest(length)
         self._used: i64 = 0
 
-    def below(self, bound: int) -> int:
+    def below(self, bound: SupportsIndex) -> int:
         """A number from 0 to bound - 1, read from the fewest bytes that can hold it."""
-        return self._below_small(bound) if bound <= 256 else self._below_large(bound)
+        limit = as_int(bound)
+        return self._below_small(limit) if limit <= 256 else self._below_large(limit)
 
     def shuffle(self, cards: list[Any]) -> None:
         """Fisher–Yates, in place."""
@@ -57,15 +64,19 @@ class Stream:
 
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Chance:
-    """Every use has its own labelled stream, so how the seats play never changes a later deal."""
+    """Every use has its own labelled stream, so how the seats play never changes a later deal.
 
-    def __init__(self, seed: bytes) -> None:
-        if len(seed) != SEED_BYTES:
-            raise ValueError(f"a seed is {SEED_BYTES} bytes, not {len(seed)}")
-        self._seed = seed
+    >>> Chance("demo").shuffled([1, 2, 3, 4], "deal")
+    [2, 1, 3, 4]
+    """
 
-    def stream(self, label: str, expected_draws: int = 8) -> Stream:
-        return Stream(self._seed + label.encode(), 2 * expected_draws + 2)
+    def __init__(self, seed: bytes | str | SupportsIndex) -> None:
+        self._seed = seed if isinstance(seed, bytes) else bytes_of_seed(seed)
+        if len(self._seed) != SEED_BYTES:
+            raise ValueError(f"a seed is {SEED_BYTES} bytes, not {len(self._seed)}")
+
+    def stream(self, label: str, expected_draws: SupportsIndex = 8) -> Stream:
+        return Stream(self._seed + label.encode(), 2 * as_int(expected_draws) + 2)
 
     def shuffled(self, cards: list[int], label: str) -> list[int]:
         """The cards in Fisher–Yates order, as a new list."""
@@ -73,9 +84,20 @@ class Chance:
         self.stream(label, len(cards)).shuffle(order)
         return order
 
-    def roll(self, sides: int, label: str) -> int:
+    def roll(self, sides: SupportsIndex, label: str) -> int:
         return self.stream(label).below(sides) + 1
 
 
 def seed_from_text(text: str) -> bytes:
     return sha256(text.encode("utf-8", "surrogateescape")).digest()
+
+
+def bytes_of_seed(seed: object) -> bytes:
+    """A whole number is the same seed as its decimal text."""
+    if isinstance(seed, bytes | bytearray):
+        return bytes(seed)
+    if isinstance(seed, str):
+        return seed_from_text(seed)
+    if not isinstance(seed, SupportsIndex):
+        raise TypeError(f"a seed is text, a whole number or {SEED_BYTES} bytes, not {seed!r}")
+    return seed_from_text(str(index(seed)))

@@ -9,6 +9,14 @@ class UnknownGame(EngineError):
     """There is no such game, or no such version of its rules."""
 
 
+class BadGame(EngineError):
+    """A game's definition is wrong, or two games have one id."""
+
+
+class MissingPart(EngineError):
+    """The game lacks an optional part, such as a sampler, that something asked of it needs."""
+
+
 class BadOption(EngineError):
     """An option, or the number of seats, is unknown or out of range."""
 

@@ -65,22 +65,6 @@ def add_by_size(group: list[int], groups: list[list[int]]) -> None:
     groups.insert(place, group)
 
 
-# A selection is some of the places in a hand, a bit for each, so that a search builds no lists.
-
-
-def select(place: int, selection: int) -> int:
-    return selection | 1 << place
-
-
-def selected(selection: int, hand: list[int]) -> list[int]:
-    cards: list[int] = []
-    for code in hand:
-        if selection & 1:
-            cards.append(code)
-        selection >>= 1
-    return cards
-
-
 # A card set has a bit for each code below 63, however many copies of the card there are.
 
 

@@ -1,34 +1,51 @@
 """Moves, and how a game writes and reads them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum
-from typing import Any, Final
+from operator import index
+from typing import Any, Final, Literal, SupportsIndex
 
 from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Card
-from cardhall.engine.errors import MalformedMove
+from cardhall.engine.errors import BadGame, MalformedMove
 from cardhall.engine.hands import bundle_of, unbundled
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 _MOVES_KEPT: Final = 8191  # A prime, which spreads bundles evenly.
+MOST_CODES: Final = 255  # A bundle has a byte for each card.
 
 
 @mypyc_attr(serializable=True)
 class Move:
-    """A kind with its cards or number. The order of the cards makes no difference to equality."""
+    """A kind, with any cards, number and choice. The order of the cards makes no difference.
 
-    __slots__ = ("bundle", "cards", "codes", "kind", "number")
+    >>> Move("bid", number=0), Move("play", (Card(0, "8♣", "black"),), choice="hearts")
+    (<bid 0>, <play 8♣ hearts>)
+    """
 
-    def __init__(self, kind: str, cards: tuple[Card, ...] = (), number: int = 0) -> None:
+    __slots__ = ("bundle", "cards", "choice", "codes", "concealed", "has_number", "kind", "number")
+
+    def __init__(
+        self,
+        kind: str,
+        cards: Sequence[Card] = (),
+        number: SupportsIndex | None = None,
+        choice: str = "",
+        concealed: bool = False,
+    ) -> None:
         self.kind = kind
-        self.cards = cards
-        self.number = number
-        self.codes = [card.code for card in cards]  # Never changed.
+        self.cards: tuple[Card, ...] = tuple(cards)
+        self.has_number = number is not None
+        self.number: int = 0 if number is None else index(number)
+        self.choice = choice
+        self.concealed = concealed  # This is another seat's move, with its hidden parts left out.
+        self.codes = [card.code for card in self.cards]  # Never changed.
         self.bundle = bundle_of(self.codes)
 
-    def _identity(self) -> tuple[str, int, tuple[str, ...]]:
-        return self.kind, self.number, tuple(sorted([card.name for card in self.cards]))
+    def _identity(self) -> tuple[str, int, str, bool, tuple[str, ...]]:
+        names = tuple(sorted([card.name for card in self.cards]))
+        return self.kind, self.number, self.choice, self.concealed, names
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Move):
@@ -38,16 +55,25 @@ class Move:
     def __hash__(self) -> int:
         return hash(self._identity())
 
+    def label(self, cards: str) -> str:
+        """The move in words, with its cards written as given."""
+        number = str(self.number) if self.has_number else ""
+        hidden = "(hidden)" if self.concealed else ""
+        words = [self.kind.replace("_", " "), cards, number, self.choice, hidden]
+        return " ".join([word for word in words if word])
+
     def __str__(self) -> str:
-        words = [self.kind.replace("_", " ")] + [card.name for card in self.cards]
-        return " ".join([*words, str(self.number)] if self.number else words)
+        return self.label(" ".join([card.name for card in self.cards]))
 
     def __repr__(self) -> str:
         return f"<{self}>"
 
 
 class Takes(Enum):
-    """What goes with a kind of move."""
+    """What goes with a kind of move. A MoveForm can say more.
+
+    >>> kinds = {"play": Takes.CARD, "fold": Takes.NOTHING}
+    """
 
     NOTHING = "no cards or number"
     CARD = "one card"
@@ -56,14 +82,81 @@ class Takes(Enum):
 
 
 @mypyc_attr(serializable=True)
-class Notation:
-    """A game's cards and kinds of move."""
+class MoveForm:
+    """What goes with a kind of move, and which of those parts the other seats do not see.
 
-    def __init__(self, cards: Iterable[Card], kinds: Mapping[str, Takes]) -> None:
-        self.cards = {card.code: card for card in cards}
-        self.kinds = dict(kinds)
+    >>> sealed_bid = MoveForm(numbers=range(14), hides=["number"])
+    >>> wild_eight = MoveForm(Takes.CARD, choices=["hearts", "diamonds", "clubs", "spades"])
+    """
+
+    def __init__(
+        self,
+        takes: Takes = Takes.NOTHING,
+        *,
+        numbers: Iterable[SupportsIndex] = (),
+        choices: Sequence[str] = (),
+        hides: Collection[Literal["cards", "number", "choice"]] = (),
+    ) -> None:
+        self.takes = takes
+        self.numbers: tuple[int, ...] = tuple([index(number) for number in numbers])
+        self.choices: tuple[str, ...] = tuple(choices)
+        self.hides: tuple[str, ...] = tuple(hides)
+        self.has_cards = takes is Takes.CARD or takes is Takes.CARDS
+        self.has_number = takes is Takes.NUMBER or bool(self.numbers)
+        if not set(self.hides) <= {"cards", "number", "choice"}:
+            raise BadGame(f"hides is a list of 'cards', 'number' and 'choice', not {hides!r}")
+        for choice in self.choices:
+            if [choice] != choice.lower().split():
+                raise BadGame(f"a move's choice is one lower-case word, not {choice!r}")
+
+    def fits(self, cards: int, number: int | None, choice: str) -> bool:
+        if (cards > 0) != self.has_cards or (cards > 1 and self.takes is Takes.CARD):
+            return False
+        if choice not in (self.choices or ("",)):
+            return False
+        if self.numbers:
+            return number in self.numbers
+        return (number or 0) > 0 if self.has_number else not number
+
+    def __str__(self) -> str:
+        parts = [] if self.takes is Takes.NOTHING else [str(self.takes.value)]
+        if self.numbers:
+            parts.append(f"a number from {min(self.numbers)} to {max(self.numbers)}")
+        if self.choices:
+            parts.append(f"one of {', '.join(self.choices)}")
+        return " and ".join(parts) or str(Takes.NOTHING.value)
+
+
+@mypyc_attr(serializable=True)
+class Notation:
+    """A game's cards and kinds of move.
+
+    >>> notation = Notation([Card(0, "Q♠", "black")], {"play": Takes.CARD, "fold": Takes.NOTHING})
+    >>> notation.parse("play qs")
+    <play Q♠>
+    """
+
+    def __init__(self, cards: Iterable[Card], kinds: Mapping[str, Takes | MoveForm]) -> None:
+        listed = list(cards)
+        self.cards = {card.code: card for card in listed}
+        self.forms = {
+            kind: form if isinstance(form, MoveForm) else MoveForm(form)
+            for kind, form in kinds.items()
+        }
+        self.kinds = {kind: form.takes for kind, form in self.forms.items()}
+        self._by_name = {_as_typed(card.name): card for card in listed}
+        self._check(listed)
         self._by_code: list[Any] = [self.cards.get(code) for code in range(max(self.cards) + 1)]
-        self._by_name = {_as_typed(card.name): card for card in self.cards.values()}
+
+    def _check(self, cards: list[Card]) -> None:
+        if not len(set(cards)) == len(self.cards) == len(self._by_name) > 0:
+            raise BadGame("a game needs cards, each with a code and a name of its own")
+        for card in cards:
+            if not 0 <= card.code < MOST_CODES or len(card.name.split()) != 1:
+                raise BadGame(f"{card.name!r} needs a code below {MOST_CODES} and a one-word name")
+        for kind in self.forms:
+            if not (kind.isascii() and kind.isidentifier() and kind.islower()):
+                raise BadGame(f"a kind of move is a name like 'go_alone', not {kind!r}")
 
     def faces(self, codes: list[int]) -> tuple[Card, ...]:
         return tuple([self._by_code[code] for code in codes]) if codes else ()
@@ -74,36 +167,53 @@ class Notation:
             raise MalformedMove(f"{name!r} is not a card of this game")
         return card
 
-    def move(self, kind: str, cards: Sequence[Card] = (), number: int = 0) -> Move:
-        if (takes := self.kinds.get(kind)) is None:
+    def move(
+        self,
+        kind: str,
+        cards: Sequence[Card] = (),
+        number: SupportsIndex | None = None,
+        choice: str = "",
+    ) -> Move:
+        """Raises MalformedMove unless the parts are those that the kind takes."""
+        if (form := self.forms.get(kind)) is None:
             raise MalformedMove(f"{kind!r} is not a move; the moves are {', '.join(self.kinds)}")
-        fits = {
-            Takes.NOTHING: not cards and not number,
-            Takes.CARD: len(cards) == 1 and not number,
-            Takes.CARDS: bool(cards) and not number,
-            Takes.NUMBER: not cards and number > 0,
-        }
-        if not fits[takes]:
-            raise MalformedMove(f"{kind} takes {takes.value}")
-        return Move(kind, tuple(cards), number)
+        if not form.fits(len(cards), None if number is None else index(number), choice):
+            raise MalformedMove(f"{kind} takes {form}")
+        return Move(kind, cards, number if form.has_number else None, choice)
+
+    def as_seen_by_others(self, move: Move) -> Move:
+        hides = self.forms[move.kind].hides
+        if not hides:
+            return move
+        cards = () if "cards" in hides else move.cards
+        number = move.number if move.has_number and "number" not in hides else None
+        return Move(move.kind, cards, number, "" if "choice" in hides else move.choice, True)
 
     def parse(self, text: str) -> Move:
         """The move that prints as this text, such as "play 2 5" or "end turn"."""
         kind, *words = text.lower().split() or [""]
-        if words and f"{kind}_{words[0]}" in self.kinds:
-            kind = f"{kind}_{words.pop(0)}"
-        takes = self.kinds.get(kind)
-        if takes is Takes.CARD or takes is Takes.CARDS:
-            return self.move(kind, [self.card(word) for word in words])
-        if takes is Takes.NUMBER and len(words) == 1 and words[0].isdecimal():
-            return self.move(kind, number=int(words[0][:9]))
-        if takes is not None and words:
-            raise MalformedMove(f"{kind} takes {takes.value}")
-        return self.move(kind)
+        for length in range(min(len(words), 5), 0, -1):
+            if (longer := "_".join([kind, *words[:length]])) in self.kinds:
+                kind, words = longer, words[length:]
+                break
+        if (form := self.forms.get(kind)) is None:
+            return self.move(kind)
+        choice = words.pop() if form.choices and words else ""
+        number: int | None = None
+        if form.has_number and words and words[-1].removeprefix("-").isdecimal():
+            number = int(words.pop()[:9])
+        if words and not form.has_cards:
+            raise MalformedMove(f"{kind} takes {form}")
+        return self.move(kind, [self.card(word) for word in words], number, choice)
 
 
 class MovesOfCards:
-    """The moves of one kind that takes several cards. Each is made once and then used again."""
+    """The moves of one kind that takes several cards. Each is made once and then used again.
+
+    >>> cards = [Card(0, "low", "red"), Card(1, "high", "red")]
+    >>> MovesOfCards(Notation(cards, {"meld": Takes.CARDS}), "meld").of([0, 1])
+    <meld low high>
+    """
 
     def __init__(self, notation: Notation, kind: str) -> None:
         self._notation = notation

@@ -1,4 +1,4 @@
-"""Every place that a card can be. They are compiled, so that rules reach them with no look-up."""
+"""The places where cards lie. The constants are compiled, so rules reach them with no look-up."""
 
 from typing import Final
 
@@ -12,3 +12,18 @@ DISCARD_PILE: Final = Place(Zone.DISCARD_PILE)
 HAND_OF: Final = [Place(Zone.HAND, seat) for seat in range(MOST_SEATS)]
 PILE_OF: Final = [Place(Zone.DRAW_PILE, seat) for seat in range(MOST_SEATS)]
 SHOWN_BY: Final = [Place(Zone.SHOWN, seat) for seat in range(MOST_SEATS)]
+
+
+def face_up(name: str, seat: int | None = None) -> Place:
+    """A game's own place that everybody sees, such as a trick or a tableau."""
+    return Place(Zone.FACE_UP, seat, name)
+
+
+def face_down(name: str, seat: int | None = None) -> Place:
+    """A game's own place that nobody sees, such as a kitty."""
+    return Place(Zone.FACE_DOWN, seat, name)
+
+
+def private(name: str, seat: int) -> Place:
+    """A game's own place that only this seat sees, such as the cards that it has set aside."""
+    return Place(Zone.PRIVATE, seat, name)

@@ -1,6 +1,6 @@
 """Chance for simulation. It is fair and fast, but keeps no secret and ignores labels."""
 
-from typing import Final
+from typing import Final, SupportsIndex
 
 from mypy_extensions import i64
 
@@ -32,11 +32,15 @@ class QuickStream(Stream):
 
 
 class QuickChance(Chance):
-    """Every use draws from one stream, so clones of a state do not have the same cards to come."""
+    """Every use draws from one stream, so clones of a state do not have the same cards to come.
 
-    def __init__(self, seed: bytes) -> None:
+    >>> 1 <= QuickChance(bytes(range(32))).roll(6, "any label") <= 6
+    True
+    """
+
+    def __init__(self, seed: bytes | str | SupportsIndex) -> None:
         super().__init__(seed)
-        self._only_stream = QuickStream(seed)
+        self._only_stream = QuickStream(self._seed)
 
-    def stream(self, label: str, expected_draws: int = 8) -> Stream:
+    def stream(self, label: str, expected_draws: SupportsIndex = 8) -> Stream:
         return self._only_stream

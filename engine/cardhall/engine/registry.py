@@ -1,66 +1,216 @@
-"""The one place that knows which games exist. A game's modules load on first use."""
+"""The one place that knows which games exist. A game's modules load on first use.
+
+A game comes from a `cardhall.games` entry point named with its id, from a file or module listed in
+CARDHALL_GAME_SOURCES, or from register_game().
+"""
 
 import copyreg
+import os
+import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from secrets import token_bytes
-from typing import Any, Final
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Final, SupportsIndex
 
-from cardhall.engine.chance import SEED_BYTES, Chance, seed_from_text
-from cardhall.engine.errors import UnknownGame
+from cardhall.engine.arms import has_own_arms
+from cardhall.engine.chance import Chance
+from cardhall.engine.errors import BadGame, UnknownGame
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
+from cardhall.engine.schema import schema_of
+from cardhall.engine.seeds import Seed, seed_bytes
 from cardhall.engine.state import State
+from cardhall.engine.values import whole_number
 
+ENTRY_POINT_GROUP: Final = "cardhall.games"
+SOURCES_VARIABLE: Final = "CARDHALL_GAME_SOURCES"  # Worker processes inherit it.
+
+# The games that come with Cardhall. game_ids() lists these first, and then any others.
 GAME_IDS: Final = ("junipoak", "five-crowns-junior", "five-crowns-melds", "joker-poker")
 
+_versions: dict[str, dict[int, Game]] = {}  # Of the games loaded so far.
+_source_of: dict[str, str] = {}  # For a game from a file or module.
+_failures: dict[str, str] = {}  # Kept, or every listing of the games would import them again.
 
-def get_game(game_id: str, rules_version: int | None = None) -> Game:
+
+def game_ids() -> tuple[str, ...]:
+    """The id of every game that is installed, loaded from a file or registered."""
+    _load_listed_sources()
+    return tuple(dict.fromkeys([*GAME_IDS, *sorted({*_installed(), *_versions})]))
+
+
+def get_game(game_id: str, rules_version: SupportsIndex | None = None) -> Game:
     """A game by its id, under its newest rules unless a version is given."""
-    if game_id not in GAME_IDS:
-        raise UnknownGame(f"there is no game {game_id!r}; the games are {', '.join(GAME_IDS)}")
-    versions = _versions(game_id)
+    versions = _versions.get(game_id) or _load(game_id)
     if rules_version is None:
         return versions[max(versions)]
-    if rules_version not in versions:
+    if (game := versions.get(whole_number(rules_version, "rules_version"))) is None:
         raise UnknownGame(
             f"this Cardhall has no version {rules_version} of the rules of {game_id}; "
             f"its newest is {max(versions)}"
         )
-    return versions[rules_version]
+    return game
+
+
+def versions_of(game_id: str) -> list[Game]:
+    """Oldest first."""
+    get_game(game_id)
+    return [game for _, game in sorted(_versions[game_id].items())]
 
 
 def all_games() -> list[Game]:
-    return [get_game(game_id) for game_id in GAME_IDS]
+    """Every game that loads, under its newest rules. load_failures() tells of the others."""
+    failures = load_failures()
+    return [get_game(game_id) for game_id in game_ids() if game_id not in failures]
+
+
+def load_failures() -> dict[str, str]:
+    """Why each installed game that fails to load does. Raises BadGame if two have one id."""
+    failures = {}
+    for game_id in game_ids():
+        try:
+            get_game(game_id)
+        except UnknownGame as error:
+            failures[game_id] = str(error)
+    return failures
 
 
 def new_game(
     game_id: str,
-    seats: int,
+    seats: SupportsIndex,
     *,
-    seed: str | bytes | None = None,
+    seed: Seed | None = None,
     events: list[Event] | None = None,
-    **options: bool | int,
+    **options: object,
 ) -> State:
-    """A game just dealt. The seed is any text or 32 bytes; without one the deal is random."""
+    """A game just dealt. The seed is text, a whole number or 32 bytes; without one it is random."""
     game = get_game(game_id)
-    if seed is None:
-        seed = token_bytes(SEED_BYTES)
-    chance = Chance(seed_from_text(seed) if isinstance(seed, str) else seed)
-    return game.start(seats, game.resolve_options(options), chance, events)
+    return game.start(seats, game.resolve_options(options), Chance(seed_bytes(seed)), events)
+
+
+def register_game(*versions: Game) -> None:
+    """Add a game, as one or more versions of its rules, to this process alone."""
+    game_id = versions[0].id
+    if game_id in _installed() or game_id in _versions:
+        other = _source_of.get(game_id) or ", ".join(map(_owner, _installed().get(game_id, [])))
+        raise BadGame(f"two games have the id {game_id!r}; the other is from {other or 'code'}")
+    _versions[game_id] = _by_version(game_id, versions)
+
+
+def unregister_game(game_id: str) -> None:
+    """Undo register_game()."""
+    del _versions[game_id]
+
+
+def load_games(source: str | os.PathLike[str]) -> list[str]:
+    """Add the games of a Python file or module, for worker processes too. Returns their ids."""
+    name = os.fspath(source)
+    name = str(Path(name).resolve()) if name.endswith(".py") else name
+    ids = _load_source(name)
+    if name not in _listed_sources():
+        os.environ[SOURCES_VARIABLE] = os.pathsep.join([*_listed_sources(), name])
+    return ids
 
 
 @cache
-def game_module(game: Game, name: str) -> Any:
-    """One of the modules beside a game's rules, such as model, text, greedy or encoding."""
-    return import_module(f"{game.package}.{name}")
+def _installed() -> dict[str, list[EntryPoint]]:
+    found: dict[str, list[EntryPoint]] = {}
+    for point in entry_points(group=ENTRY_POINT_GROUP):
+        found.setdefault(point.name, []).append(point)
+    return found
+
+
+def _owner(point: EntryPoint) -> str:
+    return f"the package {point.dist.name}" if point.dist else point.value
+
+
+def _load(game_id: str) -> dict[int, Game]:
+    if game_id not in _installed():
+        known = game_ids()
+        if game_id in _versions:
+            return _versions[game_id]
+        raise UnknownGame(f"there is no game {game_id[:80]!r}; the games are {', '.join(known)}")
+    if game_id in _failures:
+        raise UnknownGame(_failures[game_id])
+    point, *others = _installed()[game_id]
+    if others:
+        owners = " and ".join(sorted(map(_owner, [point, *others])))
+        raise BadGame(f"two games have the id {game_id!r}, from {owners}; uninstall one")
+    try:
+        loaded = point.load()
+        versions = _by_version(game_id, [loaded] if isinstance(loaded, Game) else loaded)
+    except (Exception, SystemExit) as error:
+        why = f"{type(error).__name__}: {error}"
+        _failures[game_id] = f"the game {game_id!r} is installed but fails to load: {why}"
+        raise UnknownGame(_failures[game_id]) from error
+    return _versions.setdefault(game_id, versions)
+
+
+def _by_version(game_id: str, games: Iterable[Game]) -> dict[int, Game]:
+    versions: dict[int, Game] = {}
+    for game in games:
+        if not isinstance(game, Game) or game.id != game_id:
+            raise BadGame(f"expected a Game with the id {game_id!r}, not {game!r}")
+        if versions.setdefault(game.rules_version, game) is not game:
+            raise BadGame(f"two games have the id {game_id!r} and version {game.rules_version}")
+        if not has_own_arms(game_id):
+            schema_of(game)  # JSON and reflection need it before any match does.
+    if not versions:
+        raise BadGame(f"{game_id} has no version of its rules")
+    return versions
+
+
+def _listed_sources() -> list[str]:
+    return [name for name in os.environ.get(SOURCES_VARIABLE, "").split(os.pathsep) if name]
+
+
+def _load_listed_sources() -> None:
+    for source in _listed_sources():
+        _load_source(source)
 
 
 @cache
-def _versions(game_id: str) -> dict[int, Game]:
-    package = import_module(f"cardhall.engine.games.{game_id.replace('-', '_')}")
-    return {game.rules_version: game for game in package.VERSIONS}
+def _load_source(source: str) -> list[str]:
+    try:
+        module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    except Exception as error:
+        raise BadGame(f"{source} cannot be loaded: {type(error).__name__}: {error}") from error
+    found = [*getattr(module, "VERSIONS", ()), *vars(module).values()]
+    games = [game for game in found if isinstance(game, Game)]
+    if not games:
+        raise BadGame(f"{source} defines no Game")
+    ids = list(dict.fromkeys(game.id for game in games))
+    for game_id in ids:
+        if games[0] is not _versions.get(game_id, {}).get(games[0].rules_version):
+            register_game(*[game for game in games if game.id == game_id])
+            _source_of[game_id] = source
+    return ids
+
+
+def _import_module(name: str) -> ModuleType:
+    """From the current folder too, which a console script's path leaves out."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return import_module(name)
+
+
+def _import_file(path: Path) -> ModuleType:
+    name = f"cardhall_game_{path.stem}"  # The same in every process, so that pickles travel.
+    spec: Any = spec_from_file_location(name, path)
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _unpickle(game_id: str, rules_version: int, source: str | None) -> Game:
+    if source:
+        _load_source(source)
+    return get_game(game_id, rules_version)
 
 
 # A game is one object a process, which caches rely on, so it is pickled as its id and version.
-copyreg.pickle(Game, lambda game: (get_game, (game.id, game.rules_version)))
+copyreg.pickle(Game, lambda it: (_unpickle, (it.id, it.rules_version, _source_of.get(it.id))))

@@ -4,36 +4,47 @@ from collections.abc import Sequence
 from random import Random
 
 from cardhall.engine.chance import SEED_BYTES, Chance
+from cardhall.engine.deals import Deals
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.engine.game import Game
 from cardhall.engine.model import View
 from cardhall.engine.options import Options
-from cardhall.engine.registry import game_module
 from cardhall.engine.state import State
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory
+from cardhall.engine.values import whole_number
 
 
 class Sampler:
+    """Deals the cards that a seat has not seen, in ways that agree with all that it has.
+
+    >>> from cardhall.engine import get_game, new_game
+    >>> events = []
+    >>> state = new_game("joker-poker", 2, events=events)
+    >>> sampler = Sampler(get_game("joker-poker"), state.options, 0, state.view(0), events)
+    >>> sampler.sample(Random(1)).view(0) == state.view(0)
+    True
+    """
+
     def __init__(
         self, game: Game, options: Options, seat: int, view: View, history: Sequence[Event]
     ) -> None:
         """`history` is the game's events as the seat saw them, from the latest deal or earlier."""
+        restore = game.require(game.sampler, "sampler", "sampling")
+        seat = whole_number(seat, "seat")
         starts = [index for index, event in enumerate(history) if isinstance(event, RoundStarted)]
         events = [event.seen_by(seat) for event in history[max(starts, default=0) :]]
         seat_count = len(view.seats)
 
-        self._table = game.state_type(seat_count, options, Chance(bytes(SEED_BYTES)))
-        self._table.turn = seat
-        self._table.hands = [[] for _ in range(seat_count)]
-        tracker = CardTracker(self._table.deck())
-        game_module(game, "sampling").restore(self._table, view, events, tracker)
-        self._dealer = tracker.dealer()
+        table = game.state_type(seat_count, options, Chance(bytes(SEED_BYTES)))
+        table.turn = seat
+        table.hands = [[] for _ in range(seat_count)]
+        tracker = CardTracker(table.deck())
+        restore(table, view, events, tracker)
+        self.deals = Deals(table, tracker.dealer())
         if self.sample(Random(0)).view(seat) != view:
             raise ImpossibleHistory
 
     def sample(self, random: Random) -> State:
         """A state with its own hidden cards and its own chance to come. Its moves count from 0."""
-        state = self._table.clone()
-        state.lay_out(self._dealer.deal(random))
-        state.reseed(Chance(random.randbytes(SEED_BYTES)))
-        return state
+        deal = self.deals.draw(random)
+        return self.deals.state_of(deal, Chance(deal.seed))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Self
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import CardsMoved, Event
@@ -15,7 +17,16 @@ def is_reshuffle(event: Event) -> bool:
     return isinstance(event, CardsMoved) and event.source.face_up and event.target == DRAW_PILE
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class SharedPilesState(State):
+    """A State with a draw pile and a discard pile, as lists of codes with the top card last.
+
+    >>> from cardhall.engine import new_game
+    >>> state = new_game("joker-poker", 2)
+    >>> len(state.draw_pile), len(state.discard_pile)
+    (40, 0)
+    """
+
     def __init__(self, notation: Notation, seat_count: int, chance: Chance) -> None:
         super().__init__(notation, seat_count, chance)
         self.draw_pile: list[int] = []

@@ -1,13 +1,13 @@
 """What every game in progress can do, and the bookkeeping that they share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Final, Self
+from typing import Any, Final, Self, SupportsIndex
 
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card, Pile, Place
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance import Chance, as_int
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.hands import add_card, remove_card
@@ -24,9 +24,16 @@ def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int,
     return tuple([in_order.index(standing) + 1 for standing in standings])
 
 
-@mypyc_attr(serializable=True)
+@mypyc_attr(serializable=True, allow_interpreted_subclasses=True)
 class State:
-    """A game in progress, hidden cards and all. Get one from new_game() or Game.start()."""
+    """A game in progress, hidden cards and all. Get one from new_game() or Game.start().
+
+    >>> from cardhall.engine import new_game
+    >>> state = new_game("joker-poker", seats=2, seed=7)
+    >>> state.apply(state.legal_moves()[0])
+    >>> state
+    <JokerPoker for 2 seats: round 1, move 1, seat 1 to act>
+    """
 
     def __init__(self, notation: Notation, seat_count: int, chance: Chance) -> None:
         self.notation = notation
@@ -37,10 +44,32 @@ class State:
         self.hands: list[list[int]] = []  # Sorted. Clones share each until one changes it.
         self._shared: i64 = 0  # A bit for each seat whose cards a clone may also hold.
         self.score_sheet: tuple[tuple[int, ...], ...] = ()  # A row a round, if rounds are scored.
+        # For playouts of one round: the rules need not deal the next. No clone inherits it.
+        self.stops_after_round = False
         self._chance = chance
         self._result: Result | None = None
         self._legal: tuple[Move, ...] | None = None
         self._events: list[Event] | None = None  # None while nobody is listening.
+
+    def __repr__(self) -> str:
+        """It shows no cards, so that it is safe in a log."""
+        now = "over" if self.is_over else f"seat {self.turn} to act"
+        progress = f"round {self.round}, move {self.move_number}, {now}"
+        return f"<{type(self).__name__} for {self.seat_count} seats: {progress}>"
+
+    def __copy__(self) -> Self:
+        """A shallow copy would share the piles, and so spoil the original."""
+        return self.clone()
+
+    # Compiled, the default pair would leave out the attributes of an interpreted subclass.
+
+    def __getstate__(self) -> dict[str, Any]:
+        compiled = [name for name in getattr(self, "__mypyc_attrs__", ()) if name != "__dict__"]
+        return {name: getattr(self, name) for name in [*compiled, *getattr(self, "__dict__", ())]}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        for name, value in attributes.items():
+            setattr(self, name, value)
 
     @property
     def is_over(self) -> bool:
@@ -59,7 +88,7 @@ class State:
     def legal_moves(self) -> tuple[Move, ...]:
         """Each once, in an order fixed by the rules version. Empty only when the game is over."""
         if self._legal is None:
-            self._legal = self._list_moves() if self._result is None else ()
+            self._legal = tuple(self._list_moves()) if self._result is None else ()
         return self._legal
 
     def index_of(self, move: Move | str) -> int:
@@ -71,7 +100,8 @@ class State:
             return legal.index(move)
         if self._result is not None:
             raise IllegalMove("the game is over")
-        move = self.notation.move(move.kind, move.cards, move.number)
+        number = move.number if move.has_number else None
+        move = self.notation.move(move.kind, move.cards, number, move.choice)
         raise IllegalMove(self._why_not_held(move.cards) or self._why_not(move))
 
     def apply(self, move: Move | str, events: list[Event] | None = None) -> None:
@@ -82,6 +112,19 @@ class State:
         self.move_number += 1
         self._make(listed)
         self._events = None
+
+    def apply_unchecked(self, move: Move) -> None:
+        """For playouts: make a move that is known to be legal, without listing the legal ones."""
+        self._legal = None
+        self.move_number += 1
+        self._make(move)
+
+    def codes_kept(self, move: Move) -> list[int]:
+        """The hand of the seat to act, without a legal move's cards."""
+        kept = self.hands[self.turn].copy()
+        for code in move.codes:
+            remove_card(code, kept)
+        return kept
 
     def _as_listed(self, move: Move | str) -> Move:
         # Most moves come straight from the list, and identity is far cheaper than equality.
@@ -103,8 +146,8 @@ class State:
         self._shuffle_unseen()
         self._events = None
 
-    def view(self, viewer: int | None) -> View:
-        """What a seat knows, or with None what a spectator does."""
+    def view(self, viewer: Any) -> View:
+        """What a seat knows, given its number, or with None what a spectator does."""
         raise NotImplementedError
 
     def open_view(self) -> View:
@@ -137,6 +180,7 @@ class State:
         twin.hands = self.hands.copy()
         twin._shared = self._shared = _EVERY_SEAT
         twin.score_sheet = self.score_sheet
+        twin.stops_after_round = False
         twin._chance = self._chance
         twin._result = self._result
         twin._legal = self._legal
@@ -148,12 +192,12 @@ class State:
     def _set_up(self) -> None:
         raise NotImplementedError
 
-    def _list_moves(self) -> tuple[Move, ...]:
+    def _list_moves(self) -> Iterable[Move]:
         raise NotImplementedError
 
     def _why_not(self, move: Move) -> str:
         """Why a move made of the seat's own cards is not legal. It names nothing hidden."""
-        raise NotImplementedError
+        return f"the rules do not allow {move} now"
 
     def _make(self, move: Move) -> None:
         raise NotImplementedError
@@ -177,12 +221,13 @@ class State:
     def _places(self) -> list[tuple[Place, list[int]]]:
         return [(HAND_OF[seat], hand) for seat, hand in enumerate(self.hands)] + self._table()
 
-    def hand_of(self, viewer: int | None) -> tuple[Card, ...]:
+    def hand_of(self, viewer: SupportsIndex | None) -> tuple[Card, ...]:
         if viewer is None:
             return ()
-        if not 0 <= viewer < self.seat_count:
-            raise ValueError(f"the seats are 0 to {self.seat_count - 1}, not {viewer}")
-        return self.notation.faces(self.hands[viewer])
+        seat = as_int(viewer)
+        if not 0 <= seat < self.seat_count:
+            raise ValueError(f"the seats are 0 to {self.seat_count - 1}, not {seat}")
+        return self.notation.faces(self.hands[seat])
 
     def _report(self, source: Place, target: Place, codes: list[int]) -> None:
         if self._events is not None and codes:

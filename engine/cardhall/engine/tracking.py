@@ -6,10 +6,15 @@ slot is the set of copies that the card can be, as a bitmask. A card that is in 
 
 from collections.abc import Iterable
 from random import Random
+from typing import Final
+
+from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.places import DECK
+
+_NO_SLOT: Final = -1
 
 
 class ImpossibleHistory(ValueError):
@@ -19,13 +24,30 @@ class ImpossibleHistory(ValueError):
         super().__init__(message)
 
 
+@mypyc_attr(serializable=True)
+class _Slot:
+    """An object, since compiled code reads an attribute far quicker than a wide int in a list."""
+
+    def __init__(self, copies: int) -> None:
+        self.copies = copies
+
+
+@mypyc_attr(serializable=True)
 class CardTracker:
+    """Follows the events that one seat saw, to learn which cards could lie in each place.
+
+    >>> def restore(state, view, events, cards: CardTracker):
+    ...     for event in events:
+    ...         cards.follow(event)
+    """
+
     def __init__(self, deck: list[int]) -> None:
         self._deck = deck
         self._copies_of: dict[int, int] = {}
         for copy, code in enumerate(deck):
             self._copies_of[code] = self._copies_of.get(code, 0) | 1 << copy
-        self._places = {DECK: [(1 << len(deck)) - 1] * len(deck)}
+        every_copy = (1 << len(deck)) - 1
+        self._places = {DECK: [_Slot(every_copy) for _ in deck]}
 
     def count(self, place: Place) -> int:
         return len(self._places.get(place, []))
@@ -33,110 +55,152 @@ class CardTracker:
     def follow(self, event: Event) -> None:
         if not isinstance(event, CardsMoved):
             return
-        if self.count(event.source) < event.count:
+        source = self._places.get(event.source, [])
+        if len(source) < event.count:
             raise ImpossibleHistory
         target = self._places.setdefault(event.target, [])
         if event.cards:
+            face_up = event.source.face_up
             for card in event.cards:
-                target.append(self._reveal(event.source, card.code))
+                target.append(self._reveal(source, face_up, card.code))
             return
         # A face-down pile's slots are all alike, and a reshuffle takes a face-up pile's lowest.
-        source = self._places[event.source]
         target += source[: event.count]
         del source[: event.count]
         if event.target.zone is not Zone.HAND:
-            target[:] = [_union(target)] * len(target)
+            mixed = _union(target)
+            for slot in target:
+                slot.copies = mixed
 
     def rule_out(self, place: Place, codes: Iterable[int]) -> None:
         """None of the cards now in this place is one of these."""
-        excluded = _union([self._copies_of.get(code, 0) for code in codes])
-        slots = self._places.get(place, [])
-        slots[:] = [slot & ~excluded for slot in slots]
+        excluded = 0
+        for code in codes:
+            excluded |= self._copies_of.get(code, 0)
+        for slot in self._places.get(place, []):
+            slot.copies &= ~excluded
 
     def dealer(self) -> "Dealer":
         return Dealer(self._deck, self._places)
 
-    def _reveal(self, place: Place, code: int) -> int:
-        """Take a card of this code out of a place, and return the copy that it is taken to be."""
-        slots, copies = self._places[place], self._copies_of.get(code, 0)
-        fitting = [index for index, slot in enumerate(slots) if slot & copies]
-        if not fitting:
-            raise ImpossibleHistory
-        chosen = min(reversed(fitting), key=lambda index: slots[index].bit_count())
-        taken = slots[chosen]
-        if place.face_up:
-            return slots.pop(chosen)
-        if taken.bit_count() == 1:
-            fitting = [chosen]
+    def _reveal(self, slots: list[_Slot], face_up: bool, code: int) -> _Slot:
+        """Take a card of this code out of a place, as the copy that it is taken to be."""
+        copies = self._copies_of.get(code, 0)
+        chosen = slots.pop(_narrowest(slots, copies))
+        if face_up:
+            return chosen
 
         # It may really have been another slot or another copy. Those that stay inherit what the
         # chosen ones could be, so the truth is never ruled out.
-        possible = _union([slots[index] for index in fitting]) & copies
-        for index in fitting:
-            slots[index] |= taken
-        del slots[chosen]
-        copy = _lowest(taken & copies)
+        taken = chosen.copies
+        possible = taken & copies
+        if taken != _lowest(taken):
+            for slot in slots:
+                if slot.copies & copies:
+                    possible |= slot.copies & copies
+                    slot.copies |= taken
+        copy = chosen.copies = _lowest(taken & copies)
         for others in self._places.values():
-            others[:] = [(slot | possible) & ~copy if slot & copy else slot for slot in others]
-        return copy
+            for slot in others:
+                if slot.copies & copy:
+                    slot.copies = (slot.copies | possible) ^ copy
+        return chosen
 
 
+@mypyc_attr(serializable=True)
 class Dealer:
     """Fills every slot with a different copy that it allows."""
 
-    def __init__(self, deck: list[int], places: dict[Place, list[int]]) -> None:
+    def __init__(self, deck: list[int], places: dict[Place, list[_Slot]]) -> None:
         self._deck = deck
-        self._sizes = [(place, len(slots)) for place, slots in places.items()]
+        self._piles = {place: [0] * len(slots) for place, slots in places.items()}
         alike: dict[int, list[int]] = {}
         for number, slot in enumerate([slot for slots in places.values() for slot in slots]):
-            alike.setdefault(slot, []).append(number)
+            alike.setdefault(slot.copies, []).append(number)
+        self._allowed: list[list[int]] = [[]] * len(deck)  # By slot.
+        self._slot_of_known = [_NO_SLOT] * len(deck)  # By copy.
+        self._known = 0
+        self._groups: list[tuple[list[int], list[int]]] = []
         # Narrowest first: when each set lies within or apart from the next, the deal is uniform.
-        narrowest_first = sorted(alike, key=lambda slot: slot.bit_count())
-        self._groups = [(_members(slot), alike[slot]) for slot in narrowest_first]
-        self._allowed = {number: copies for copies, numbers in self._groups for number in numbers}
+        for mask in sorted(alike, key=int.bit_count):
+            copies, numbers = _members(mask), alike[mask]
+            for number in numbers:
+                self._allowed[number] = copies
+            if len(copies) == len(numbers) == 1:
+                self._slot_of_known[copies[0]] = numbers[0]
+                self._known += 1
+            else:
+                self._groups.append((copies, numbers))
 
-    def deal(self, random: Random) -> dict[Place, list[int]]:
-        slot_of: dict[int, int] = {}
+    def deal(self, random: Random) -> list[int]:
+        """The code in each slot."""
+        # A seed must give the deals that it always has, when each known card took one random().
+        random.getrandbits(64 * self._known)
+        fraction = random.random
+        slot_of = self._slot_of_known.copy()
         for copies, numbers in self._groups:
-            free = [copy for copy in copies if copy not in slot_of]
+            free = [copy for copy in copies if slot_of[copy] == _NO_SLOT]
             for number in numbers:
                 if free:
-                    slot_of[free.pop(int(random.random() * len(free)))] = number
+                    share: float = fraction()
+                    slot_of[free.pop(int(share * float(len(free))))] = number
                 elif not self._make_room(number, slot_of, set()):
                     raise ImpossibleHistory
-        codes = [0] * len(self._deck)
-        for copy, number in slot_of.items():
+        codes = self._deck.copy()
+        for copy, number in enumerate(slot_of):
             codes[number] = self._deck[copy]
-        dealt: dict[Place, list[int]] = {}
-        for place, size in self._sizes:
-            dealt[place], codes = codes[:size], codes[size:]
-        return dealt
+        return codes
 
-    def _make_room(self, number: int, slot_of: dict[int, int], tried: set[int]) -> bool:
+    def by_place(self, codes: list[int]) -> dict[Place, list[int]]:
+        """A deal's cards. Hashing places is slow, so every call fills the same dict."""
+        first = 0
+        for pile in self._piles.values():
+            pile[:] = codes[first : first + len(pile)]
+            first += len(pile)
+        return self._piles
+
+    def _make_room(self, number: int, slot_of: list[int], tried: set[int]) -> bool:
         """Give a slot a copy by moving others along: an augmenting path."""
-        for copy in sorted(self._allowed[number], key=lambda copy: copy in slot_of):
+        allowed = self._allowed[number]
+        free = [copy for copy in allowed if slot_of[copy] == _NO_SLOT]
+        for copy in free or allowed:
             if copy not in tried:
                 tried.add(copy)
-                if copy not in slot_of or self._make_room(slot_of[copy], slot_of, tried):
+                if free or self._make_room(slot_of[copy], slot_of, tried):
                     slot_of[copy] = number
                     return True
         return False
 
 
-def _union(slots: list[int]) -> int:
+def _narrowest(slots: list[_Slot], copies: int) -> int:
+    """Of the slots that could hold one of these copies, the last of those that allow the fewest."""
+    chosen, fewest = -1, 0
+    counted, width = 0, 0  # Neighbours are mostly alike, and counting bits is slow.
+    for index, slot in enumerate(slots):
+        if slot.copies & copies:
+            if slot.copies != counted:
+                counted, width = slot.copies, slot.copies.bit_count()
+            if chosen < 0 or width <= fewest:
+                chosen, fewest = index, width
+    if chosen < 0:
+        raise ImpossibleHistory
+    return chosen
+
+
+def _union(slots: list[_Slot]) -> int:
     union = 0
     for slot in slots:
-        union |= slot
+        union |= slot.copies
     return union
 
 
-def _lowest(slot: int) -> int:
-    return slot & -slot
+def _lowest(copies: int) -> int:
+    return copies & -copies
 
 
-def _members(slot: int) -> list[int]:
+def _members(copies: int) -> list[int]:
     members = []
-    while slot:
-        members.append(_lowest(slot).bit_length() - 1)
-        slot ^= _lowest(slot)
+    while copies:
+        members.append(_lowest(copies).bit_length() - 1)
+        copies &= copies - 1
     return members

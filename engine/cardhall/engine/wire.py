@@ -7,9 +7,13 @@ Compiled, b"%b%b%b" makes one object where a chain of + makes several.
 
 from typing import Any, Final
 
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
+
 _ONE_BYTE: Final = [bytes([number]) for number in range(128)]
 _LOW_DIGIT: Final = [bytes([number | 128]) for number in range(128)]
 _TWO_DIGITS: Final = 128**2
+_SIGNED_LIMIT: Final = 2**31
 _VARINT: Final = 0
 _DELIMITED: Final = 2
 
@@ -28,6 +32,7 @@ class Field:
     """One field of a message type."""
 
     def __init__(self, number: int, keeps_zero: bool = False, signed: bool = False) -> None:
+        self.keeps_zero = keeps_zero
         self._signed = signed
         self._number_tag = varint(number << 3 | _VARINT)
         self._length_tag = varint(number << 3 | _DELIMITED)
@@ -57,11 +62,26 @@ class Field:
 
     def _digits(self, value: int) -> bytes:
         if self._signed:
+            if not -_SIGNED_LIMIT <= value < _SIGNED_LIMIT:
+                raise OverflowError(f"{value} does not fit in 32 bits")
             value = 2 * value if value >= 0 else -2 * value - 1
         return varint(value)
 
 
-class Part:
+# Fields that are written alike share their tables, which then stay in the CPU's cache.
+_FIELDS: Final[dict[tuple[int, bool, bool], Field]] = {}
+
+
+def field_of(message: Descriptor | type[Message], name: str) -> Field:
+    descriptor: Any = getattr(message, "DESCRIPTOR", message)
+    field = descriptor.fields_by_name[name]
+    form = field.number, field.has_presence, field.type == field.TYPE_SINT32
+    if form not in _FIELDS:
+        _FIELDS[form] = Field(*form)
+    return _FIELDS[form]
+
+
+class FieldWriter:
     """Writes one attribute of a dataclass. This one is for numbers, flags and enums."""
 
     def __init__(self, name: str, field: Field, many: bool) -> None:
@@ -74,36 +94,45 @@ class Part:
             out.append(encoded)
 
 
-class CardsPart(Part):
+class TextWriter(FieldWriter):
+    def write(self, value: Any, out: list[bytes]) -> None:
+        if self.many:
+            out.extend([self.field.wrap(text.encode()) for text in value])
+        elif value or (value is not None and self.field.keeps_zero):
+            out.append(self.field.wrap(value.encode()))
+
+
+class CardsWriter(FieldWriter):
     def __init__(self, name: str, field: Field, many: bool, cards: dict[int, bytes]) -> None:
         super().__init__(name, field, many)
         self._by_code = [field.wrap(cards.get(code, b"")) for code in range(max(cards) + 1)]
 
     def write(self, value: Any, out: list[bytes]) -> None:
-        cards: tuple[Any, ...] = value if self.many else (value,)
+        cards: tuple[Any, ...] = value if self.many else () if value is None else (value,)
         for card in cards:
-            out.append(self._by_code[card.code])
+            code: int = card.code  # Typed, so that the compiled code indexes the list directly.
+            out.append(self._by_code[code])
 
 
-class Layout:
-    """Writes a dataclass as the message with the same fields. Its parts are in field order."""
+class MessageWriter:
+    """Writes a dataclass as the message with the same fields. It takes them in number order."""
 
-    def __init__(self, parts: list[Part]) -> None:
-        self._parts = parts
+    def __init__(self, fields: list[FieldWriter]) -> None:
+        self._fields = fields
 
     def encode(self, value: object) -> bytes:
         out: list[bytes] = []
-        for part in self._parts:
-            part.write(getattr(value, part.name), out)
+        for field in self._fields:
+            field.write(getattr(value, field.name), out)
         return out[0] if len(out) == 1 else b"".join(out)
 
 
-class MessagePart(Part):
-    def __init__(self, name: str, field: Field, many: bool, layout: Layout) -> None:
+class NestedWriter(FieldWriter):
+    def __init__(self, name: str, field: Field, many: bool, writer: MessageWriter) -> None:
         super().__init__(name, field, many)
-        self._layout = layout
+        self._writer = writer
 
     def write(self, value: Any, out: list[bytes]) -> None:
-        items: tuple[object, ...] = value if self.many else (value,)
+        items: tuple[object, ...] = value if self.many else () if value is None else (value,)
         for item in items:
-            out.append(self.field.wrap(self._layout.encode(item)))
+            out.append(self.field.wrap(self._writer.encode(item)))

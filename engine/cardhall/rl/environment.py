@@ -2,23 +2,42 @@
 
 from collections.abc import Mapping
 from random import Random
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from cardhall.engine import Chance, Game, Result, State
 from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.features import Features
 from cardhall.engine.text import Narrator
-from cardhall.rl.spaces import Choice, spaces_for
+from cardhall.engine.values import whole_number
+from cardhall.rl.episode import Episode, rewards_of
+from cardhall.rl.spaces import array_of, spaces_for
 
 
 class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
-    game_state: State  # With every hidden card. It exists from the first reset().
+    """An agent for each seat, taking turns.
+
+    >>> from cardhall import rl
+    >>> env = rl.env("joker-poker", seats=3)
+    >>> env.reset(seed=1)
+    >>> for agent in env.agent_iter():
+    ...     seen, reward, terminated, truncated, info = env.last()
+    ...     env.step(None if terminated else seen["action_mask"].argmax())
+    >>> env.game_state.is_over
+    True
+    """
 
     def __init__(
-        self, game: Game, seats: int, options: Mapping[str, object], render_mode: str | None = None
+        self,
+        game: Game,
+        seats: SupportsIndex,
+        options: Mapping[str, object],
+        render_mode: str | None = None,
+        skip_forced: bool = False,
     ) -> None:
         game.check_seats(seats)
         name = f"{game.id.replace('-', '_')}_v{game.rules_version}"
@@ -28,6 +47,7 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
         self.render_mode = render_mode
         self._game = game
         self._options = game.resolve_options(options)
+        self._skip_forced = bool(skip_forced)
         self._seeds = Random()
         self._spaces = spaces_for(game)
 
@@ -44,6 +64,17 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
             )
             for agent in self.possible_agents
         }
+        state_size = self._spaces.state_size(len(self.possible_agents))
+        self.state_space = spaces.Box(-1, 1, (state_size,), np.float32)
+
+    @property
+    def game_state(self) -> State:
+        """With every hidden card. It exists from the first reset()."""
+        return self._episode.state
+
+    @game_state.setter
+    def game_state(self, state: State) -> None:
+        self._episode.state = state
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -51,7 +82,9 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+    def reset(
+        self, seed: SupportsIndex | None = None, options: dict[str, Any] | None = None
+    ) -> None:
         """Deal a new game. A seed also fixes those of later resets. `options` is not used."""
         if seed is not None:
             self._seeds.seed(int(seed))
@@ -62,25 +95,34 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {} for agent in self.agents}
         chance = Chance(self._seeds.randbytes(SEED_BYTES))
-        self.game_state = self._game.start(len(self.agents), self._options, chance)
-        self._offer_moves()
+        state = self._game.start(len(self.agents), self._options, chance)
+        self._episode = Episode(self._spaces, state, self._skip_forced)
+        self.agent_selection = self.possible_agents[self.game_state.turn]
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat, state = self.possible_agents.index(agent), self.game_state
-        # Another seat's picks and choices are as secret as its hand.
-        choice = self._choice if seat == state.seat_to_act else Choice(self._spaces, ())
-        observation = self._spaces.observe(state.view(seat), seat, choice.picked)
-        return {"observation": observation, "action_mask": choice.mask()}
+        seat, episode = self.possible_agents.index(agent), self._episode
+        out = Features(self._spaces.observation_size)
+        episode.observe(seat, out)
+        # Another seat's legal moves are as secret as its hand.
+        is_to_act = seat == episode.state.seat_to_act
+        mask = episode.choice.mask() if is_to_act else np.zeros(len(self.action_names), np.int8)
+        return {"observation": array_of(out), "action_mask": mask}
 
-    def step(self, action: int | None) -> None:
-        state = self.game_state
+    def state(self) -> NDArray[np.float32]:
+        """For a central critic: which seat is to act, and then what each seat observes."""
+        out = Features(self.state_space.shape[0])
+        self._episode.observe_table(out)
+        return array_of(out)
+
+    def step(self, action: SupportsIndex | None) -> None:
+        state = self._episode.state
         if state.is_over:
             self._was_dead_step(action)
         elif action is None:
             raise ValueError("None is the action only of a seat whose game is over")
-        elif (index := self._choice.take(action)) is not None:
-            state.apply(state.legal_moves()[index])
-            self._offer_moves()
+        else:
+            self._episode.take(whole_number(action, "an action"))
+            self.agent_selection = self.possible_agents[state.turn]
             if state.is_over:
                 self._reward(state.result)
 
@@ -94,14 +136,10 @@ class CardGameEnv(AECEnv[str, dict[str, Any], Any]):
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _offer_moves(self) -> None:
-        self._choice = Choice(self._spaces, self.game_state.legal_moves())
-        self.agent_selection = self.possible_agents[self.game_state.turn]
-
     def _reward(self, result: Result) -> None:
-        for agent, score, rank in zip(self.agents, result.scores, result.ranks, strict=True):
-            wins_less_losses = sum([(rank < other) - (rank > other) for other in result.ranks])
-            self.rewards[agent] = wins_less_losses / (len(self.agents) - 1)
+        for seat, reward in enumerate(rewards_of(self._game, result)):
+            agent = self.possible_agents[seat]
+            self.rewards[agent] = reward
             self.terminations[agent] = True
-            self.infos[agent] = {"score": score, "rank": rank}
+            self.infos[agent] = {"score": result.scores[seat], "rank": result.ranks[seat]}
         self._accumulate_rewards()

@@ -12,6 +12,13 @@ from cardhall.rl.spaces import Mask, Observation
 
 @dataclass(eq=False)
 class LinearPolicy:
+    """A softmax over the allowed actions, each scored by a weighted sum of the observation.
+
+    >>> policy = LinearPolicy("junipoak", weights=np.array([[9.0], [1.0], [2.0]]))
+    >>> policy(np.ones(1), mask=np.array([0, 1, 1]))
+    2
+    """
+
     game_id: str
     weights: NDArray[np.float64]  # A row for each action.
 

@@ -1,27 +1,43 @@
-"""A trained policy as a bot for a server."""
+"""A trained policy as a bot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from cardhall import v1
-from cardhall.engine import get_game
-from cardhall.engine.protobuf import codec_for
+from cardhall.bots import Bot, Turn
+from cardhall.engine import Game, Move, View
+from cardhall.engine.protobuf import codec_for, game_in
 from cardhall.rl.spaces import Choice, Policy, spaces_for
 
 
 def as_bot(policy: Policy) -> Callable[[v1.Update], v1.LegalMove]:
-    """The policy is given just what the game's environment would give it, pick by pick."""
+    """For a client of a server. The policy gets just what an environment would give it."""
 
     def bot(update: v1.Update) -> v1.LegalMove:
         if not update.legal_moves:
             raise ValueError("the update has no legal moves: it is not this seat's turn")
-        game = get_game(str(update.view.WhichOneof("game")).replace("_", "-"))
-        codec, spaces = codec_for(game), spaces_for(game)
+        game = game_in(update.view)
+        codec = codec_for(game)
+        moves = [codec.decode_move(legal.move) for legal in update.legal_moves]
         view = codec.decode_view(update.view)
-        choice = Choice(spaces, [codec.decode_move(legal.move) for legal in update.legal_moves])
-        index = None
-        while index is None:
-            observation = spaces.observe(view, update.seat, choice.picked)
-            index = choice.take(policy(observation, choice.mask()))
-        return update.legal_moves[index]
+        return update.legal_moves[_choose(policy, game, view, update.seat, moves)]
 
     return bot
+
+
+def as_opponent(policy: Policy) -> Bot:
+    """For gym_env() and play_game(). The policy is not asked about a forced move."""
+
+    def bot(turn: Turn) -> int:
+        if len(turn.legal_moves) == 1:
+            return 0
+        return _choose(policy, turn.game, turn.view, int(turn.seat), turn.legal_moves)
+
+    return bot
+
+
+def _choose(policy: Policy, game: Game, view: View, seat: int, moves: Sequence[Move]) -> int:
+    spaces = spaces_for(game)
+    choice, index = Choice(spaces, tuple(moves)), None
+    while index is None:
+        index = choice.take(policy(spaces.observe(view, seat, choice.picked), choice.mask()))
+    return index

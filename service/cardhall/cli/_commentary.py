@@ -7,14 +7,14 @@ from typing import IO, Final
 import typer
 
 from cardhall import v1
-from cardhall.engine import Card, get_game
-from cardhall.engine.protobuf import codec_for
-from cardhall.engine.text import Narrator, Style
-from cardhall.service.log.tables import printable, status_name
+from cardhall.cli._narration import DescribedNarration, InstalledNarration
+from cardhall.engine import Card, Style, UnknownGame, get_game
+from cardhall.match.names import visible_name
+from cardhall.match.text import printable, status_name
 
 # Black cards take the terminal's own colour, which can be read on any background.
 _INKS: Final[dict[str, str | int | None]] = {
-    "black": None,
+    **{name: name for name in ("red", "green", "yellow", "magenta", "cyan")},
     "orange": 208,
     "purple": 135,
     "pink": 211,
@@ -35,12 +35,13 @@ class TerminalStyle(Style):
 
     def learn_names(self, seats: Iterable[v1.Seat], own: Container[int] = ()) -> None:
         for seat in seats:
-            self._names[seat.seat] = printable(seat.name or seat.bot or "me" * (seat.seat in own))
+            name = visible_name(seat.name) or seat.bot or "me" * (seat.seat in own)
+            self._names[seat.seat] = printable(name)
 
     def card(self, card: Card) -> str:
         if not self._coloured:
             return card.name
-        return typer.style(card.name, fg=_INKS.get(card.ink, card.ink), bold=True)
+        return typer.style(card.name, fg=_INKS.get(card.ink), bold=True)
 
     def seat(self, seat: int) -> str:
         name = self._names.get(seat)
@@ -49,13 +50,15 @@ class TerminalStyle(Style):
 
 class Commentary:
     def __init__(self, game_id: str, rules_version: int, output: IO[str]) -> None:
-        self.game = get_game(game_id, rules_version)
-        self.codec = codec_for(self.game)
         self.style = TerminalStyle(output)
-        self._narrator = Narrator(self.game, self.style)
+        self.narration: InstalledNarration | DescribedNarration
+        try:
+            self.narration = InstalledNarration(get_game(game_id, rules_version), self.style)
+        except UnknownGame:
+            self.narration = DescribedNarration(self.style)
 
     def move(self, move: v1.GameMove) -> str:
-        return self._narrator.move(self.codec.decode_move(move))
+        return self.narration.move(move)
 
     def events(self, events: Iterable[v1.Event]) -> Iterator[str]:
         """A move is numbered by how many have been made once it has."""
@@ -68,12 +71,18 @@ class Commentary:
                 yield f"      {sentence}"
 
     def table(self, view: v1.GameView) -> list[str]:
-        return self._narrator.table(self.codec.decode_view(view))
+        return self.narration.table(view)
 
     def standings(self, outcome: v1.Outcome) -> list[str]:
+        if outcome.game_fault:
+            return [f"The match was aborted: {printable(outcome.game_fault)}."]
         if not outcome.ranks:
             return [f"The match has no result: it is {status_name(outcome.status)}."]
-        lines = [self._narrator.ending(self.codec.decode_result(outcome.result))]
+        if outcome.by_forfeit:
+            ranked = sorted((rank, seat) for seat, rank in enumerate(outcome.ranks))
+            places = [f"  {rank}. {self.style.seat(seat)}" for rank, seat in ranked]
+            return ["The match was won by forfeit.", *places]
+        lines = [self.narration.ending(outcome.result)]
         for rank, seat in sorted((rank, seat) for seat, rank in enumerate(outcome.ranks)):
             lines.append(f"  {rank}. {self.style.seat(seat)}, score {outcome.result.scores[seat]}")
         return lines
@@ -82,7 +91,7 @@ class Commentary:
         seat = self.style.seat
         match event.WhichOneof("kind"):
             case "game_event":
-                return self._narrator.event(self.codec.decode_event(event.game_event))
+                return self.narration.event(event.game_event)
             case "seat_joined":
                 return f"{seat(event.seat_joined.seat)} joins."
             case "seat_left":
@@ -95,7 +104,7 @@ class Commentary:
                 seconds = event.clock_credited.credit.ToMilliseconds() / 1000
                 return f"The server was away; {seconds:.1f} s go back on the clock."
             case "reseeded":
-                return "The face-down cards are shuffled again, from a new seed."
+                return "The face-down piles are shuffled again, from a new seed. Hands stay."
             case "token_reissued":
                 return f"{seat(event.token_reissued.seat)} has a new token."
         return None

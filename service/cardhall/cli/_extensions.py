@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from cardhall.arena.api import Arena
-from cardhall.service.api.backend import Backend
+from cardhall.service.api.context import ApiContext
 from cardhall.service.api.routes import Extension
+from cardhall.tournaments.api import TournamentService
 
-EXTENSIONS: list[Callable[[Backend], Extension]] = [Arena]
+EXTENSIONS: list[Callable[[ApiContext], Extension]] = [TournamentService]

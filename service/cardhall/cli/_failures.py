@@ -22,14 +22,17 @@ def explain(error: Exception) -> Failure:
     from cardhall.bots import UnknownBot
     from cardhall.client import CardhallError
     from cardhall.engine import EngineError
-    from cardhall.service.errors import Refusal, StartupError
-    from cardhall.service.log import LogError
+    from cardhall.match.log import LogError
+    from cardhall.match.refusals import Refusal
+    from cardhall.processes import CannotStart
+    from cardhall.service.errors import StartupError
     from cardhall.service.store import StoreError
+    from cardhall.tournaments.errors import BadPlan, TournamentError
 
     match error:
         case Failure():
             return error
-        case EngineError() | UnknownBot():
+        case EngineError() | UnknownBot() | BadPlan() | CannotStart():
             return WrongUse(str(error))
         case StoreError():
             return Failure(f"the database failed: {error.cause}")
@@ -39,7 +42,7 @@ def explain(error: Exception) -> Failure:
             return Failure(f"{error}; pass one with --key")
         case CardhallError(reason="BAD_REQUEST" | "BAD_OPTION" | "UNKNOWN_GAME"):
             return WrongUse(str(error))
-        case CardhallError() | StartupError() | LogError():
+        case CardhallError() | StartupError() | LogError() | TournamentError():
             return Failure(str(error))
         case OSError():
             where = f"{error.filename}: " if error.filename else ""

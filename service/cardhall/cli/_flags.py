@@ -14,9 +14,28 @@ from cardhall.client import Client, Retry
 DEFAULT_SERVER = "127.0.0.1:50051"
 DEFAULT_DB = "cardhall.db"
 
+
+def game_id_of(id_or_file: str) -> str:
+    if not id_or_file.endswith(".py"):
+        return id_or_file
+    from cardhall.engine import load_games  # Many commands have no use for the engine.
+
+    first, *others = load_games(id_or_file)
+    if others:
+        raise WrongUse(f"{id_or_file} has several games; list it in CARDHALL_GAME_SOURCES")
+    return first
+
+
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Db = Annotated[str, typer.Option(metavar="PATH|URL", help="A SQLite file, or postgresql://…")]
-GameId = Annotated[str, typer.Argument(metavar="GAME", help="An id from `cardhall games`.")]
+GameId = Annotated[
+    str,
+    typer.Argument(
+        metavar="GAME",
+        callback=game_id_of,
+        help="An id from `cardhall games`, or a game's .py file.",
+    ),
+]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Makes the run repeatable.")]
 GameOptions = Annotated[
     list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option.")
@@ -59,7 +78,7 @@ def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
 
 
 def option_values(given: list[str] | None) -> dict[str, object]:
-    """A value that is neither a flag nor a number stays text, for its game to refuse."""
+    """A value that is neither a flag nor a number stays text."""
     values: dict[str, object] = {}
     for name, text in pairs("--option", given).items():
         try:
@@ -82,8 +101,8 @@ def match_filter(
     return v1.MatchFilter(
         game_id=game,
         statuses=map(_status, statuses or ()),
-        start_time=_moment("--since", since),
-        end_time=_moment("--until", until),
+        start_time=moment("--since", since),
+        end_time=moment("--until", until),
         labels=pairs("--label", labels),
         player_id=player,
         tournament_id=tournament,
@@ -97,14 +116,14 @@ def _status(word: str) -> v1.MatchStatus.ValueType:
     return v1.MatchStatus.ValueType(known[word.lower()])
 
 
-def _moment(flag: str, text: str | None) -> Timestamp | None:
+def moment(flag: str, text: str | None) -> Timestamp | None:
     """With no zone it is local time, which is also how times are shown."""
     if text is None:
         return None
     try:
-        moment = Timestamp()
-        moment.FromDatetime(datetime.fromisoformat(text).astimezone())
-        return moment
+        stamp = Timestamp()
+        stamp.FromDatetime(datetime.fromisoformat(text).astimezone())
+        return stamp
     except (ValueError, OverflowError):
         raise WrongUse(
             f"{flag} takes a date like 2026-12-25 or 2026-12-25T18:30, not {text!r}"

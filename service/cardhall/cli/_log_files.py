@@ -8,19 +8,41 @@ from typing import Annotated
 
 import typer
 
-from cardhall import v1
 from cardhall.cli._failures import Failure
-from cardhall.service.log import LogError, read_logs
+from cardhall.cli._output import note
+from cardhall.match.log import LogError, LoggedMatch, read_matches
+from cardhall.match.log.reading import Source
 
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="Exported logs; - is standard input.")
 ]
+JobCount = Annotated[
+    int | None,
+    typer.Option("--jobs", min=1, max=256, help="Processes to use. Without it, one for each core."),
+]
+
+
+def source_of(path: Path) -> Source:
+    return sys.stdin.buffer if str(path) == "-" else path
 
 
 @contextmanager
-def logs_in(path: Path) -> Iterator[Iterator[v1.Log]]:
-    """A fault found in one of the logs, in the block too, is told with the file's name."""
+def log_file(path: Path) -> Iterator[Source]:
+    """A fault that the block finds in the file is told with the file's name."""
     try:
-        yield read_logs(sys.stdin.buffer if str(path) == "-" else path)
+        yield source_of(path)
     except LogError as error:
         raise Failure(f"{path}: {error}") from error
+
+
+def chosen_match(path: Path, match_id: str | None, note_others: bool = False) -> LoggedMatch:
+    """The verified match with this id, or without one the file's first."""
+    with log_file(path) as source:
+        matches = read_matches(source)
+        match = next((it for it in matches if match_id in (None, it.header.match_id)), None)
+        if match is None:
+            raise Failure(f"{path} has no match {match_id}")
+        match.final()
+        if note_others and match_id is None and next(matches, None) is not None:
+            note("The file holds more matches than this first one; choose another with --match.")
+    return match

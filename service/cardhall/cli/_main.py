@@ -18,16 +18,25 @@ COMMANDS: Final = {
     "play": "Play a match, or have bots play one.",
     "join": "Take a seat in a match, or return to one.",
     "simulate": "Play random games in process and report their averages.",
+    "new-game": "Write a package with a small game, to change into your own.",
+    "check-game": "Check that a game ends, replays and keeps its secrets.",
     "matches": "List a server's matches.",
-    "export": "Save the logs of matches that are over.",
+    "feed": "Print or post what happens in an API key's matches.",
+    "export": "Save matches that are over, as logs or as tables.",
     "import": "Verify logs and store them on a server.",
     "replay": "Show a logged match move by move.",
     "verify": "Check logs by playing them again from their seeds.",
+    "review": "Find the mistakes in logged matches.",
     "tournament": "Find out which bot is really better.",
+    "rate": "Rate the players of some logs, as a tournament would.",
     "debug": "Hand a bot one position of a log again.",
     "conformance": "Check that a bot copes with all that a server can do to it.",
-    "keys": "Make, list and revoke API keys.",
+    "bridge": "Make a bot of a program that reads lines.",
+    "protos": "Write out the protocol's .proto files.",
+    "keys": "Make, list, rotate and revoke API keys.",
     "backup": "Copy a database while its server runs.",
+    "check": "Look for damage in a database, by replaying all its matches.",
+    "recover": "Copy what can be read of a damaged SQLite file to a new one.",
     "migrate": "Copy a SQLite file into PostgreSQL, and verify the copy.",
     "delete": "Delete matches from a server for good.",
     "erase": "Erase a player's name and id from a server.",
@@ -63,7 +72,8 @@ def _command_line(wanted: str) -> Any:
     for name, summary in COMMANDS.items():
         command: Any = _not_loaded
         if name == wanted:
-            command = import_module(f"cardhall.cli.{name}{'_' * iskeyword(name)}").command
+            module = name.replace("-", "_") + "_" * iskeyword(name)
+            command = import_module(f"cardhall.cli.{module}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, help=summary)
         else:

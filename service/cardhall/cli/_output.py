@@ -10,12 +10,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from google.protobuf import json_format
 from google.protobuf.message import Message
 from rich.cells import cell_len
 
 from cardhall.cli._failures import Failure
-from cardhall.service.log.tables import printable
+from cardhall.match.plug_in_json import message_to_dict
+from cardhall.match.text import printable
 
 
 def print_json(value: object) -> None:
@@ -23,7 +23,7 @@ def print_json(value: object) -> None:
 
 
 def as_json(message: Message) -> dict[str, Any]:
-    return json_format.MessageToDict(
+    return message_to_dict(
         message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
 
@@ -52,9 +52,19 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def writing(path: Path | None) -> Iterator[IO[str]]:
-    """Standard output, or a file that replaces an old one only once it is whole. .gz is gzipped."""
-    if path is None or str(path) == "-":
+    """As writing_bytes(), for text."""
+    if is_standard_output(path):
         yield sys.stdout
+        return
+    with writing_bytes(path) as file, io.TextIOWrapper(file, "utf-8", newline="") as text:
+        yield text
+
+
+@contextmanager
+def writing_bytes(path: Path | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a file that replaces an old one only once it is whole. .gz is gzipped."""
+    if path is None or is_standard_output(path):
+        yield sys.stdout.buffer
         return
     check_writable(path)
     is_device = path.exists() and not path.is_file()
@@ -64,9 +74,13 @@ def writing(path: Path | None) -> Iterator[IO[str]]:
             file: Any = files.enter_context(partial.open("wb"))
             if path.suffix == ".gz":
                 file = files.enter_context(gzip.GzipFile("", "wb", 6, file))
-            yield files.enter_context(io.TextIOWrapper(file, "utf-8", newline=""))
+            yield file
         if not is_device:
             partial.replace(path.resolve())
     finally:
         if not is_device:
             partial.unlink(missing_ok=True)
+
+
+def is_standard_output(path: Path | None) -> bool:
+    return path is None or str(path) == "-"

@@ -57,7 +57,12 @@ class Person:
         count = len(update.legal_moves)
         hint = "Enter" if count == 1 else f"1-{count}"
         who = self._commentary.style.seat(update.seat)
-        print(f"{who}, your move [{hint}, q to leave]: ", end="", file=self._output, flush=True)
+        print(
+            f"{who}, your move [{hint}, resign, q to leave]: ",
+            end="",
+            file=self._output,
+            flush=True,
+        )
         if not (line := sys.stdin.readline()):
             raise EOFError
         return line.strip().lower()
@@ -67,6 +72,8 @@ class Person:
         count = len(update.legal_moves)
         if answer in ("q", "quit"):
             raise Left
+        if answer == "resign" and all(it.label != answer for it in update.legal_moves):
+            return self._resign(update)
         if not answer and count == 1:
             return 0
         if answer in [str(number) for number in range(1, count + 1)]:
@@ -75,7 +82,7 @@ class Person:
             self._say([f"Choose from 1 to {count}, or type a move as it is listed."])
             return None
         try:
-            move = self._commentary.codec.encode_move(self._commentary.game.notation.parse(answer))
+            move = self._commentary.narration.parse(answer, update)
             # The server says why a move is illegal. A legal one is harmless when sent again.
             self._client.submit(self._seats[update.seat], update, move)
         except MalformedMove as error:
@@ -85,6 +92,15 @@ class Person:
             self._say([f"No: {error}."])
             return None if error.reason == "ILLEGAL_MOVE" else 0
         return move
+
+    def _resign(self, update: v1.Update) -> Choice | None:
+        try:
+            self._client.resign(self._seats[update.seat])
+        except CardhallError as error:
+            if error.reason != "MATCH_OVER":
+                self._say([f"No: {error}."])
+                return None
+        return 0  # It is refused as too late, and an update says how the match goes on.
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from cardhall.cli import _flags
-from cardhall.cli._failures import WrongUse
+from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import note
 from cardhall.service.store import is_url
-from cardhall.service.store.sqlite import back_up
+from cardhall.service.store.sqlite.files import back_up, damaged_pages
 
 
 def command(
@@ -20,3 +20,5 @@ def command(
         raise WrongUse("this copies a SQLite file; back PostgreSQL up with pg_dump")
     back_up(Path(db), copy)
     note(f"Copied {db} to {copy}. It holds live seeds and the signing key, so keep it private.")
+    if problems := damaged_pages(copy):
+        raise Failure(f"{db} is damaged, and so is the copy ({problems[0]}); run `cardhall check`")

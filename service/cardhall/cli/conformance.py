@@ -1,18 +1,20 @@
 """cardhall conformance"""
 
 import asyncio
+import os
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from cardhall.cli import _flags
-from cardhall.cli._conformance.checks import CHECKS, GAMES, Check, Verdict, run_check
-from cardhall.cli._conformance.trials import Terms
 from cardhall.cli._failures import WrongUse
 from cardhall.cli._output import note, print_json
+from cardhall.conformance.checks import CHECKS, GAMES, Check, Verdict, run_check
+from cardhall.conformance.scenarios import CheckSettings
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.service.log.tables import printable
+from cardhall.match.text import printable
+from cardhall.processes import check_command
 
 _NAMES = [check.name for check in CHECKS]
 
@@ -39,13 +41,15 @@ def command(
 
     The command is run once for each check, with CARDHALL_SERVER and CARDHALL_TOKEN set.
     """
+    if os.name == "posix":  # Elsewhere a bad command fails as it is started.
+        check_command(program)
     games = [get_game(game_id).id for game_id in game or GAME_IDS]
     plan = [
         (check, game_id)
         for check in _chosen(only)
         for game_id in (games if check is GAMES else games[:1])
     ]
-    verdicts = asyncio.run(_run(plan, Terms(program, patience, move_limit), json))
+    verdicts = asyncio.run(_run(plan, CheckSettings(program, patience, move_limit), json))
     passed = sum(verdict.passed for verdict in verdicts)
     if json:
         print_json({"passed": passed == len(plan), "checks": list(map(asdict, verdicts))})
@@ -62,10 +66,10 @@ def _chosen(names: list[str] | None) -> list[Check]:
     return [check for check in CHECKS if not names or check.name in names]
 
 
-async def _run(plan: list[tuple[Check, str]], terms: Terms, json: bool) -> list[Verdict]:
+async def _run(plan: list[tuple[Check, str]], settings: CheckSettings, json: bool) -> list[Verdict]:
     verdicts = []
     for check, game_id in plan:
-        verdicts.append(await run_check(check, game_id, terms))
+        verdicts.append(await run_check(check, game_id, settings))
         if json:
             note(_described(verdicts[-1]))
         else:

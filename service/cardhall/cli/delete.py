@@ -18,5 +18,7 @@ def command(
 ) -> None:
     with _flags.connect(server, key, tls, tls_ca) as client:
         for match_id in match_ids:
-            client.call(client.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=match_id))
+            done = client.call(client.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=match_id))
             note(f"Deleted {match_id}.")
+            if done.still_on_disk:
+                note("Its bytes stay on disk until another program has finished reading the file.")

@@ -6,7 +6,7 @@ import typer
 
 from cardhall import v1
 from cardhall.cli import _flags
-from cardhall.cli._failures import WrongUse
+from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import print_json
 
 _TIMEOUT_SECONDS = 900
@@ -33,8 +33,14 @@ def command(
     else:
         raise WrongUse("give a player id, or else both --match and --seat")
     with _flags.connect(server, key, tls, tls_ca) as client:
-        count = client.call(client.admin.ErasePlayer, request, timeout=_TIMEOUT_SECONDS).match_count
+        erased = client.call(client.admin.ErasePlayer, request, timeout=_TIMEOUT_SECONDS)
+    count = erased.match_count
     if json:
         print_json({"matches": count})
     else:
         print(f"Erased the player from {count} {'match' if count == 1 else 'matches'}.")
+    if erased.still_on_disk:
+        raise Failure(
+            "the old name is still on disk, because a backup or another program is reading the "
+            "database; the server will overwrite it when that ends, so run this again to confirm"
+        )

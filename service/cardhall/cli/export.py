@@ -1,31 +1,20 @@
 """cardhall export"""
 
-import csv
-from collections.abc import Iterable
-from enum import StrEnum
+import sys
+from contextlib import ExitStack, nullcontext
+from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 import typer
 
-from cardhall import v1
 from cardhall.cli import _flags
-from cardhall.cli._failures import WrongUse
-from cardhall.cli._output import note, print_json, writing
+from cardhall.cli._failures import Failure, WrongUse, complain
+from cardhall.cli._log_files import JobCount, source_of
+from cardhall.cli._output import is_standard_output, note, print_json, writing_bytes
+from cardhall.cli._progress import progress
 from cardhall.engine.text import counted
-from cardhall.service.log import log_lines, tables
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    MATCHES_CSV = "matches-csv"
-    MOVES_CSV = "moves-csv"
-
-
-_TABLES = {
-    Format.MATCHES_CSV: (tables.MATCH_COLUMNS, tables.match_rows),
-    Format.MOVES_CSV: (tables.MOVE_COLUMNS, tables.move_rows),
-}
+from cardhall.exports import Exporter, Format
 
 
 def command(
@@ -36,6 +25,12 @@ def command(
         ),
     ] = None,
     server: _flags.Server = _flags.DEFAULT_SERVER,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from", metavar="FILE", help="Read this log file, not a server. Repeatable."
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Gzipped if it ends in .gz."),
@@ -49,6 +44,13 @@ def command(
     player: _flags.PlayerId = "",
     tournament: _flags.Tournament = "",
     player_ids: Annotated[bool, typer.Option("--player-ids", help="Include them.")] = False,
+    tournament_keys: Annotated[
+        bool,
+        typer.Option(
+            "--tournament-keys", help="Note each log's tournament and deal in its header."
+        ),
+    ] = False,
+    job_count: JobCount = None,
     key: _flags.Key = None,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
@@ -57,29 +59,59 @@ def command(
     wanted = _flags.match_filter(game, status, since, until, label, player, tournament)
     if match_ids and wanted.ListFields():
         raise WrongUse("give match ids or filters, not both")
+    if files and (match_ids or wanted.ListFields()):
+        raise WrongUse("match ids and filters need a server, so they cannot go with --from")
     if json and output is None:
         raise WrongUse("--json needs --output, since the logs would go to standard output too")
-    with _flags.connect(server, key, tls, tls_ca) as client, writing(output) as file:
-        logs: Iterable[v1.Log] = (
-            client.get_log(it, player_ids=player_ids) for it in match_ids or ()
-        )
-        count = _write(
-            logs if match_ids else client.export_logs(wanted, player_ids=player_ids), format, file
-        )
+    if format.is_parquet:
+        _check_parquet(output)
+    for path in files or ():
+        if str(path) != "-":
+            path.stat()  # A mistyped name should fail before any work is done.
+
+    fills_the_terminal = is_standard_output(output) and sys.stdout.isatty()
+    with ExitStack() as stack:
+        client = None if files else stack.enter_context(_flags.connect(server, key, tls, tls_ca))
+        file = stack.enter_context(writing_bytes(output))
+        with (
+            nullcontext(None) if fills_the_terminal else progress("matches exported") as show,
+            Exporter(file, format, jobs=job_count, on_progress=show) as exporter,
+        ):
+            if client is not None:
+                exporter.add_from_server(
+                    client,
+                    match_ids or wanted,
+                    player_ids=player_ids,
+                    tournament_keys=tournament_keys,
+                )
+            for path in files or ():
+                exporter.add_file(source_of(path), str(path))
+        _tell_what_is_missing(exporter)
+        if exporter.left_out and not exporter.match_count:
+            raise typer.Exit(1)  # An old output file stays as it was.
+
     if json:
-        print_json({"matches": count, "output": str(output)})
-    elif output is not None or not count:
-        note(f"Exported {counted(count, 'log')}.")
+        left_out = [each._asdict() for each in exporter.left_out]
+        result = {"matches": exporter.match_count, "output": str(output)}
+        print_json(result | {"left_out": left_out} if left_out else result)
+    elif output is not None or not exporter.match_count:
+        note(f"Exported {counted(exporter.match_count, 'log')}.")
+    if exporter.left_out:
+        raise typer.Exit(1)
 
 
-def _write(logs: Iterable[v1.Log], format: Format, file: IO[str]) -> int:
-    table, count = csv.writer(file, lineterminator="\n"), 0
-    if format in _TABLES:
-        table.writerow(_TABLES[format][0])
-    for log in logs:
-        if format in _TABLES:
-            table.writerows(_TABLES[format][1](log))
-        else:
-            file.writelines(log_lines(log))
-        count += 1
-    return count
+def _check_parquet(output: Path | None) -> None:
+    if output is None or output.suffix == ".gz":
+        raise WrongUse("Parquet is binary and compressed already, so give --output FILE.parquet")
+    if find_spec("pyarrow") is None:
+        raise Failure('Parquet needs pyarrow: install Cardhall with its extra, as ".[parquet]"')
+
+
+def _tell_what_is_missing(exporter: Exporter) -> None:
+    for left_out in exporter.left_out:
+        complain(f"left out: {left_out.reason}")
+    for tournament_id, count in exporter.missing_walkovers.items():
+        note(
+            f"Tournament {tournament_id} also has {counted(count, 'walkover')}, with no log. "
+            f"To list them, use --format matches-csv with only --tournament {tournament_id}."
+        )

@@ -8,11 +8,11 @@ import grpc
 from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure
-from cardhall.cli._log_files import Files, logs_in
+from cardhall.cli._log_files import Files, log_file
 from cardhall.cli._output import print_json
 from cardhall.client import CardhallError
 from cardhall.engine.text import counted
-from cardhall.service.log import log_lines, verify
+from cardhall.match.log import log_lines, read_matches
 
 _TIMEOUT_SECONDS = 900
 
@@ -29,10 +29,10 @@ def command(
     packed = BytesIO()
     with gzip.open(packed, "wt", compresslevel=6) as upload:
         for path in files:
-            with logs_in(path) as logs:
-                for log in logs:
-                    verify(log)  # The server does too, but could not name the file.
-                    upload.writelines(log_lines(log))
+            with log_file(path) as source:
+                for match in read_matches(source):
+                    match.final()  # The server verifies it too, but could not name the file.
+                    upload.writelines(log_lines(match.log()))
     request = v1.ImportLogsRequest(file=packed.getvalue())
     with _flags.connect(server, key, tls, tls_ca) as client:
         try:

@@ -13,12 +13,14 @@ from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import note, print_json
 from cardhall.cli._person import Left, Person
 from cardhall.client import Client
-from cardhall.engine import GAME_IDS
+from cardhall.engine import game_ids
 
 Name = Annotated[str, typer.Option(help="Your display name.")]
 ForcedMoves = Annotated[
     bool, typer.Option("--forced-moves", help="Let the server move when you have no choice.")
 ]
+# Nobody wants to play on against the stand-in for a seat that has resigned.
+RULES_FOR_PEOPLE = v1.TableRules(end_when_one_remains=True, play_out_at_once=True)
 
 
 def command(
@@ -46,8 +48,8 @@ def command(
             seats = [_seat_held_by(client, token) for token in table]
         elif len(table) > 1:
             raise WrongUse("join takes one table, or the tokens of several seats at one")
-        elif table[0] in GAME_IDS:
-            seats = [client.quick_match(table[0], player, wait=wait)]
+        elif table[0] in game_ids():
+            seats = [client.quick_match(table[0], player, wait=wait, table_rules=RULES_FOR_PEOPLE)]
         else:
             seats = [client.join_match(table[0], player)]
         if len({seat.match_id for seat in seats}) > 1:

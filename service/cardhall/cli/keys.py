@@ -11,11 +11,13 @@ import typer
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure
 from cardhall.cli._output import note, print_json, print_table
+from cardhall.match.times import timestamp
 from cardhall.service.access.keys import Scope, make_key
-from cardhall.service.clock import SystemClock, timestamp
+from cardhall.service.clock import SystemClock
 from cardhall.service.store import ApiKey, Store, is_url, open_store, without_password
 
 T = TypeVar("T")
+_KeyId = Annotated[str, typer.Argument(metavar="ID", help="From `cardhall keys list`.")]
 
 command = typer.Typer(rich_markup_mode=None)
 
@@ -31,12 +33,17 @@ def create(
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
     key, secret = make_key(name, scope or [Scope.READ, Scope.CREATE], SystemClock().now())
-    _with_store(db, lambda store: store.save_key(key))
-    if json:
-        print_json(_describe(key) | {"key": secret})
-    else:
-        note(f"Keep this key safe; the database holds only its hash. Its id is {key.id}.")
-        print(secret)
+    _issue(db, key, secret, json)
+
+
+@command.command()
+def rotate(key_id: _KeyId, db: _flags.Db = _flags.DEFAULT_DB, json: _flags.Json = False) -> None:
+    """Make a new key with an old one's scopes, matches, players and feed, and print it."""
+    old = _existing_key(db, key_id)
+    key, secret = make_key(old.name, old.scopes, SystemClock().now(), old.owner_id)
+    _issue(db, key, secret, json)
+    if not json and old.revoked is None:
+        note(f"The old key works too, until you run `cardhall keys revoke {old.id}`.")
 
 
 @command.command("list")
@@ -47,24 +54,38 @@ def list_keys(db: _flags.Db = _flags.DEFAULT_DB, json: _flags.Json = False) -> N
         print_json([_describe(key) for key in keys])
         return
     rows = (
-        (key.id, key.name, ",".join(sorted(key.scopes)), _day(key.created), _day(key.revoked))
+        (
+            *(key.id, key.name, ",".join(sorted(key.scopes))),
+            *(_day(key.created), _day(key.revoked), key.rotated_from),
+        )
         for key in keys
     )
-    print_table(("ID", "NAME", "SCOPES", "CREATED", "REVOKED"), rows)
+    print_table(("ID", "NAME", "SCOPES", "CREATED", "REVOKED", "ROTATED FROM"), rows)
 
 
 @command.command()
-def revoke(
-    key_id: Annotated[str, typer.Argument(metavar="ID", help="From `cardhall keys list`.")],
-    db: _flags.Db = _flags.DEFAULT_DB,
-) -> None:
+def revoke(key_id: _KeyId, db: _flags.Db = _flags.DEFAULT_DB) -> None:
     """Revoke a key. A running server notices within a second."""
-    key = next((key for key in _existing_keys(db) if key.id == key_id), None)
-    if key is None:
-        raise Failure(f"{without_password(db)} has no key with that id; see `cardhall keys list`")
+    key = _existing_key(db, key_id)
     revoked = replace(key, revoked=key.revoked or SystemClock().now())
     _with_store(db, lambda store: store.save_key(revoked))
     note(f"Key {key.id} is revoked.")
+
+
+def _issue(db: str, key: ApiKey, secret: str, json: bool) -> None:
+    _with_store(db, lambda store: store.save_key(key))
+    if json:
+        print_json(_describe(key) | {"key": secret})
+    else:
+        note(f"Keep this key safe; the database holds only its hash. Its id is {key.id}.")
+        print(secret)
+
+
+def _existing_key(db: str, key_id: str) -> ApiKey:
+    key = next((key for key in _existing_keys(db) if key.id == key_id), None)
+    if key is None:
+        raise Failure(f"{without_password(db)} has no key with that id; see `cardhall keys list`")
+    return key
 
 
 def _existing_keys(db: str) -> list[ApiKey]:
@@ -91,6 +112,7 @@ def _describe(key: ApiKey) -> dict[str, object]:
         "name": key.name,
         "scopes": sorted(key.scopes),
         **{name: moment and timestamp(moment).ToJsonString() for name, moment in times.items()},
+        **({"rotated_from": key.rotated_from} if key.rotated_from else {}),
     }
 
 

@@ -9,7 +9,8 @@ import typer
 from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._output import as_json, note, print_json, print_table
-from cardhall.service.log.tables import status_name
+from cardhall.match.names import told_apart, visible_name
+from cardhall.match.text import status_name
 
 
 def command(
@@ -21,6 +22,18 @@ def command(
     label: _flags.Labels = None,
     player: _flags.PlayerId = "",
     tournament: _flags.Tournament = "",
+    waiting_for: Annotated[
+        str, typer.Option(metavar="ID", help="Only those where this player id is to move.")
+    ] = "",
+    ended_since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Ended at or after this.")
+    ] = None,
+    ended_before: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Ended before this.")
+    ] = None,
+    by_change: Annotated[
+        bool, typer.Option("--by-change", help="List the latest to change first.")
+    ] = False,
     most: Annotated[
         int | None,
         typer.Option(min=1, max=10**9, help="How many of the newest; all with --json, or 50."),
@@ -31,8 +44,17 @@ def command(
     json: _flags.Json = False,
 ) -> None:
     wanted = _flags.match_filter(game, status, since, until, label, player, tournament)
+    wanted.MergeFrom(
+        v1.MatchFilter(
+            waiting_for_player_id=waiting_for,
+            ended_since=_flags.moment("--ended-since", ended_since),
+            ended_before=_flags.moment("--ended-before", ended_before),
+        )
+    )
+    orders = v1.ListMatchesRequest
+    order = orders.ORDER_LATEST_CHANGE if by_change else orders.ORDER_UNSPECIFIED
     with _flags.connect(server, key, tls, tls_ca) as client:
-        found = client.list_matches(wanted)
+        found = client.list_matches(wanted, order=order)
         matches = list(islice(found, most or (None if json else 50)))
         more = next(found, None) is not None
     if json:
@@ -46,11 +68,18 @@ def command(
 
 
 def _row(match: v1.Match) -> tuple[object, ...]:
+    if match.damaged:
+        return match.match_id, "", "damaged", "", "", ""
     created = match.create_time.ToDatetime(UTC)
     if 1 < created.year < 9999:  # An imported log can claim a date that has no local time.
         created = created.astimezone()
-    names = [(seat.name or seat.bot or "player") if seat.taken else "open" for seat in match.seats]
-    if ranks := match.outcome.ranks:
-        names = [f"{name} #{rank}" for name, rank in zip(names, ranks, strict=True)]
+    names = told_apart([_name_of(seat) for seat in match.seats])
+    if match.outcome.ranks and not match.sealed:
+        names = [f"{name} #{rank}" for name, rank in zip(names, match.outcome.ranks, strict=True)]
+    seats = ", ".join(names) + " (sealed)" * match.sealed
     status, when = status_name(match.status), f"{created:%Y-%m-%d %H:%M}"
-    return match.match_id, match.game_id, status, match.move_number, when, ", ".join(names)
+    return match.match_id, match.game_id, status, match.move_number, when, seats
+
+
+def _name_of(seat: v1.Seat) -> str:
+    return (visible_name(seat.name) or seat.bot or f"seat {seat.seat}") if seat.taken else "open"

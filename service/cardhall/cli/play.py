@@ -11,19 +11,20 @@ import typer
 
 from cardhall import v1
 from cardhall.bots import UnknownBot, get_bot
+from cardhall.bots.names import stand_in_for
+from cardhall.bots.remote import RemoteBots
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import check_writable, note, writing
-from cardhall.cli._outside_bot import Venue, check_command
 from cardhall.cli._own_server import own_server
 from cardhall.cli._person import Left, Person
-from cardhall.cli._remote_bots import RemoteBots
-from cardhall.cli._seated_commands import seated_commands
-from cardhall.cli.join import ForcedMoves, Name, come_back_later, report
+from cardhall.cli.join import RULES_FOR_PEOPLE, ForcedMoves, Name, come_back_later, report
 from cardhall.client import Client
-from cardhall.engine import Chance, get_game
+from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.chance import seed_from_text
-from cardhall.service.log import log_lines
+from cardhall.match.log import log_lines
+from cardhall.processes import Endpoint, bridge_command, check_command
+from cardhall.processes.seats import seated_commands
 
 _PLAYERS = ("me", "command")
 
@@ -32,13 +33,13 @@ def command(
     game_id: _flags.GameId,
     program: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[-- COMMAND...]", help="Starts the bot of each command seat."),
+        typer.Argument(metavar="[-- COMMAND...]", help="The bot of each command or bridge seat."),
     ] = None,
     seats: Annotated[
         str | None,
         typer.Option(
             metavar="A,B,...",
-            help="For each seat: me, a bot's name, command or open. [default: me,greedy]",
+            help="For each seat: me, a bot's name, command, bridge or open. [default: me,greedy]",
         ),
     ] = None,
     server: Annotated[
@@ -62,12 +63,11 @@ def command(
     game = get_game(game_id)
     options = asdict(game.resolve_options(_flags.option_values(option)))
     if seats is None:
-        seats = "command,greedy" if program else "me,greedy"
-    plan = _read_seats(seats, hosted=server is not None)
-    if bool(program) != ("command" in plan):
-        raise WrongUse("a command seat and a command go together: --seats command,greedy -- ./bot")
-    if program:
-        check_command(program)
+        others = [stand_in_for(game)] * (game.min_seats - 1)
+        seats = ",".join(["command" if program else "me", *others])
+    plan = _read_seats(seats, game, hosted=server is not None)
+    program = _command_for(plan, program)
+    plan = ["command" if word == "bridge" else word for word in plan]
     game.check_seats(len(plan))
     if log is not None:
         check_writable(log)
@@ -82,16 +82,23 @@ def command(
         _flags.connect(address, key, tls, tls_ca) if server else Client(address) as client,
     ):
         labels = _flags.pairs("--label", label)
+        rules = RULES_FOR_PEOPLE if "me" in plan or "open" in plan else None
         match = client.create_match(
-            game.id, occupants, options=options, private=private, labels=labels, seed=seed
+            game.id,
+            occupants,
+            options=options,
+            private=private,
+            labels=labels,
+            seed=seed,
+            table_rules=rules,
         )
         note(f"Match {match.match_id}")
         if "open" in plan:
             note(f"To take an open seat: cardhall join {match.invitation_code} --server {address}")
         mine, theirs = ([it for it in match.seats if plan[it.seat] == who] for who in _PLAYERS)
-        venue = Venue(address, tls, tls_ca) if server else Venue(address)
+        endpoint = Endpoint(address, tls, tls_ca) if server else Endpoint(address)
         try:
-            with seated_commands(client, program or [], venue, theirs) as failures:
+            with seated_commands(client, program, endpoint, theirs) as failures:
                 _play(client, match, plan, mine, seed, json)
         except Left:
             if server:
@@ -106,17 +113,28 @@ def command(
             raise Failure(failures[0])
 
 
-def _read_seats(seats: str, hosted: bool) -> list[str]:
+def _read_seats(seats: str, game: Game, hosted: bool) -> list[str]:
     plan = [word.strip().lower() for word in seats.split(",")]
     for word in plan:
         if word == "open" and not hosted:
             raise WrongUse("an open seat needs --server, so that somebody else can reach it")
-        if word not in (*_PLAYERS, "open"):
+        if word not in (*_PLAYERS, "bridge", "open"):
             try:
-                get_bot(word)
+                get_bot(word, game)
             except UnknownBot as error:
                 raise WrongUse(f"--seats takes me, open or a bot for each seat: {error}") from None
     return plan
+
+
+def _command_for(plan: list[str], program: list[str] | None) -> list[str]:
+    if bool(program) != ("command" in plan or "bridge" in plan):
+        raise WrongUse("a command seat and a command go together: --seats command,greedy -- ./bot")
+    if "command" in plan and "bridge" in plan:
+        raise WrongUse("there is one command, so --seats takes command or bridge but not both")
+    if not program:
+        return []
+    check_command(program)
+    return bridge_command(program) if "bridge" in plan else program
 
 
 def _play(

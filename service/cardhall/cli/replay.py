@@ -10,15 +10,13 @@ import typer
 from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._commentary import Commentary, outcome_json
-from cardhall.cli._failures import Failure
-from cardhall.cli._log_files import logs_in
-from cardhall.cli._output import as_json, note, print_json
-from cardhall.service.log import positions_of, verify
-from cardhall.service.log.tables import printable
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Record
-from cardhall.service.match.updates import ALL_CARDS, Viewer, events_of, personalize, summary_of
-from cardhall.service.match.vantage import Moment, viewer_of
+from cardhall.cli._log_files import chosen_match
+from cardhall.cli._output import as_json, print_json
+from cardhall.match.position import Position
+from cardhall.match.record import Record
+from cardhall.match.text import printable
+from cardhall.match.updates import ALL_CARDS, Viewer, events_of, personalize, summary_of
+from cardhall.match.vantage import position_at, viewer_of
 
 
 def command(
@@ -37,17 +35,12 @@ def command(
     ] = None,
     json: _flags.Json = False,
 ) -> None:
-    with logs_in(file) as logs:
-        log = next((each for each in logs if match_id in (None, each.header.match_id)), None)
-        if log is None:
-            raise Failure(f"{file} has no match {match_id}")
-        final = verify(log)
-        if match_id is None and next(logs, None) is not None:
-            note("The file holds more matches than this first one; choose another with --match.")
+    log = chosen_match(file, match_id, note_others=True)
+    final = log.final()
     viewer: Viewer = ALL_CARDS if seat is None else viewer_of(v1.Vantage(seat=seat), final, None)
     record, match = Record.of_names(log.notes, len(final.seats)), summary_of(final)
     personalize(match.seats, record.occupants)
-    position = None if at is None else _position_at(log, at, viewer, record)
+    position = None if at is None else position_at(log.positions(), at).update(viewer, record)
     if json:
         print_json(outcome_json(match) | ({"position": as_json(position)} if position else {}))
         return
@@ -58,18 +51,10 @@ def command(
     if position is not None:
         _show_position(commentary, position)
         return
-    for each in positions_of(log):
+    for each in log.positions():
         for line in commentary.events(events_of(each, viewer)):
             print(line)
     print("", *commentary.standings(match.outcome), sep="\n")
-
-
-def _position_at(log: v1.Log, move_number: int, viewer: Viewer, record: Record) -> v1.Update:
-    positions = positions_of(log)
-    moment = Moment(next(positions), move_number)
-    while (position := next(positions, None)) and moment.wants(position):
-        pass
-    return moment.update(viewer, record)
 
 
 def _heading(final: Position, notes: v1.LogNotes) -> str:

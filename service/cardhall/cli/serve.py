@@ -1,14 +1,17 @@
 """cardhall serve"""
 
 import asyncio
+import os
 import re
 import shlex
 import shutil
 import signal
 import sys
+import threading
 from contextlib import suppress
 from dataclasses import fields
 from enum import StrEnum
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
 
@@ -17,17 +20,19 @@ import typer
 from cardhall.cli import _flags
 from cardhall.cli._extensions import EXTENSIONS
 from cardhall.cli._failures import WrongUse
-from cardhall.cli._tuning import tuned_process
-from cardhall.engine import GAME_IDS
+from cardhall.engine import GAME_IDS, load_games
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import Logger, make_logger
 from cardhall.service.store import without_password
+from cardhall.service.transports.open_files import raise_open_file_limit
+from cardhall.service.tuning import tuned_process
 
 if sys.platform == "win32":
     from asyncio import run
 else:
     from uvloop import run
 
+_STOP_SECONDS = 8
 _HOST = r"([a-z0-9_.-]+|\[[0-9a-f:]+\])"
 
 
@@ -58,11 +63,21 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME", help="Answer HTTP on loopback to this Host header too."),
     ] = None,
+    trusted_proxy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="Believe this proxy's or network's X-Forwarded-For."),
+    ] = None,
     limit: Annotated[
         list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Change one of the limits.")
     ] = None,
+    load_game: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE|MODULE", help="Also serve a game that is not installed."),
+    ] = None,
     log_level: Annotated[Level, typer.Option(help="The least that is logged.")] = Level.INFO,
 ) -> None:
+    for source in load_game or ():
+        load_games(source)
     settings = Settings(
         db=db,
         host=host,
@@ -74,15 +89,14 @@ def command(
         limits=_limits(limit),
         allowed_origins=tuple(map(_origin, allow_origin or ())),
         allowed_hosts=tuple(map(_host_name, allow_host or ())),
+        trusted_proxies=tuple(map(_network, trusted_proxy or ())),
     )
+    raise_open_file_limit()
     run(_serve(settings, make_logger(log_level)))
 
 
 async def _serve(settings: Settings, log: Logger) -> None:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels this task instead.
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = _stop_on_signals(log)
     async with Server(settings, log=log, extensions=EXTENSIONS) as server:
         db = without_password(settings.db)
         log.info("listening", grpc=server.address, http=server.http_address, db=db)
@@ -93,17 +107,37 @@ async def _serve(settings: Settings, log: Logger) -> None:
     log.info("stopped")
 
 
+def _stop_on_signals(log: Logger) -> asyncio.Event:
+    """A server that cannot stop in time exits anyway. Like a crash, that loses nothing."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def exit_now() -> None:
+        log.warning("stopped without finishing its work", seconds=_STOP_SECONDS)
+        os._exit(0)
+
+    def on_signal(number: int, frame: object) -> None:
+        deadline = threading.Timer(_STOP_SECONDS, exit_now)
+        deadline.daemon = True
+        deadline.start()
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(stop.set)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, on_signal)
+    return stop
+
+
 def _welcome(server: Server, settings: Settings) -> str:
     scheme, tls = ("https", " --tls") if settings.tls_cert else ("http", "")
     site = f"{scheme}://{_reachable(server.http_address or '')}"
     has_page = (settings.web_folder / "index.html").is_file()
     page = f"\nPlay in your browser: {site}/\n" if has_page else ""
     flags = f"--server {_reachable(server.address)}{tls}" + (
-        "" if server.backend.gate.admits_anybody else " --key KEY"
+        "" if server.context.authenticator.admits_anybody else " --key KEY"
     )
     program, db = _program(), without_password(settings.db)
     return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {db}.
-Connect and gRPC-Web: {site}   Metrics: {site}/metrics
+Connect, gRPC-Web and WebSockets: {site}   Metrics: {site}/metrics
 {page}
 In another terminal, try:
   {program} play {GAME_IDS[0]} --seats me,greedy,random {flags}
@@ -140,6 +174,15 @@ def _host_name(text: str) -> str:
     if not re.fullmatch(_HOST, text.lower()):
         raise WrongUse(f"--allow-host takes a name with no scheme or port, not {text!r}")
     return text.lower()
+
+
+def _network(text: str) -> str:
+    try:
+        return str(ip_network(text, strict=False))
+    except ValueError:
+        raise WrongUse(
+            f"--trusted-proxy takes an address or a network, like 10.0.0.0/8, not {text!r}"
+        ) from None
 
 
 def _limits(given: list[str] | None) -> Limits:

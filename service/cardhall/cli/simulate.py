@@ -17,7 +17,9 @@ from cardhall.engine.simulation import Tally, simulate
 
 def command(
     game_id: _flags.GameId,
-    players: Annotated[int, typer.Option(help="How many seats.")] = 2,
+    players: Annotated[
+        int | None, typer.Option(help="How many seats. Unset means the fewest.")
+    ] = None,
     games: Annotated[int, typer.Option(min=1, help="How many games.")] = 1000,
     seed: _flags.Seed = None,
     option: _flags.GameOptions = None,
@@ -26,6 +28,7 @@ def command(
 ) -> None:
     game, options = get_game(game_id), _flags.option_values(option)
     game.resolve_options(options)
+    players = game.min_seats if players is None else players
     game.check_seats(players)
     root = secrets.token_bytes(32) if seed is None else seed_from_text(seed)
     shares = [

@@ -1,15 +1,10 @@
 """Work that outlives the call that asked for it."""
 
 import asyncio
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from cardhall.service.errors import Refusal
+from cardhall.match.refusals import Refusal
 from cardhall.service.logger import Logger
 
 T = TypeVar("T")
@@ -47,41 +42,3 @@ class Tasks:
         error = None if task.cancelled() else task.exception()
         if error is not None and not isinstance(error, Refusal):
             self._log.error("background work failed", exc_info=error)
-
-
-class Workers:
-    """Processes for work too heavy for the event loop. They start on first use."""
-
-    def __init__(self, count: int | None = None) -> None:
-        self._count = count
-        self._pool: ProcessPoolExecutor | None = None
-
-    async def run(self, function: Callable[..., T], *arguments: object) -> T:
-        if self._pool is None:
-            # Forking a process that has gRPC threads is not safe.
-            spawn = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._count, spawn, _tie_to_parent)
-        pool = self._pool
-        try:
-            return await asyncio.wrap_future(pool.submit(function, *arguments))
-        except BrokenExecutor:
-            if self._pool is pool:
-                self._pool = None
-            raise
-
-    async def close(self) -> None:
-        if self._pool is not None:
-            await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
-
-
-def _tie_to_parent() -> None:
-    """Leave Ctrl-C to the parent, and die with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait_and_exit() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait_and_exit, daemon=True).start()

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass, fields
 
-from cardhall.service.clock import SECOND
-from cardhall.service.errors import Reason, Refusal
+from cardhall.match.refusals import Reason, Refusal
+from cardhall.match.times import SECOND
 
 _MINUTE = 60 * SECOND
 
 
 @dataclass(frozen=True)
 class Limits:
-    """docs/hosting.md explains each."""
+    """What one caller may use. docs/hosting.md explains each.
+
+    >>> Limits(live_matches=0)
+    Traceback (most recent call last):
+    ValueError: live_matches must be from 1 to 2147483647, not 0
+    """
 
     message_bytes: int = 8 * 2**20
     import_bytes: int = 64 * 2**20
@@ -30,6 +35,16 @@ class Limits:
     tournament_entrants: int = 256
     tournament_matches: int = 250_000
     idle_tournament_seconds: int = 30 * 24 * 60 * 60
+    replay_cache_bytes: int = 256 * 2**20
+    hints_per_minute: int = 600
+    seat_changes: int = 1_000
+    message_elements: int = 20_000
+    watches: int = 200_000
+    watches_of_one_match: int = 16
+    reviews_per_minute: int = 120
+    bytes_at_once: int = 128 * 2**20
+    entrant_versions: int = 100
+    ladder_versions: int = 2_000
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -43,7 +58,7 @@ class Limits:
         return Refusal(Reason.LIMIT_EXCEEDED, message, limit=limit, max=most)
 
 
-class Rate:
+class RateLimiter:
     """A token bucket for each caller, which holds a minute's worth."""
 
     def __init__(self, limits: Limits, limit: str, what: str) -> None:

@@ -22,6 +22,8 @@ class Metrics:
         self.commit_failures = counter("commit_failures", "Commits that failed or are in doubt.")
         self.matches_in_memory = gauge("matches_in_memory", "Matches held in memory.")
         self.open_streams = gauge("open_streams", "Streams that are open.")
+        self.histories_lost = counter("histories_lost", "Logs found to have lost changes.")
+        self.damaged = gauge("damaged", "Matches and tournaments found damaged, and not deleted.")
         self.store_healthy = gauge("store_healthy", "1 while the store accepts writes.")
         self.commit_seconds = Histogram(
             "cardhall_commit_seconds",

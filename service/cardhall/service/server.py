@@ -5,31 +5,49 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING, Final, Self
 
-from cardhall.service.access.callers import Gate
+from cardhall.engine import BadGame
+from cardhall.engine.registry import load_failures
+from cardhall.match.times import SECOND
+from cardhall.service.access.callers import Authenticator
 from cardhall.service.access.keys import Keyring
 from cardhall.service.access.tokens import Tokens
-from cardhall.service.api.backend import Backend
+from cardhall.service.api.context import ApiContext
 from cardhall.service.api.routes import Extension, routes
-from cardhall.service.clock import SECOND, Clock, SystemClock, Timer
+from cardhall.service.clock import Clock, SystemClock, Timer
 from cardhall.service.errors import StartupError
-from cardhall.service.hall.house import House
 from cardhall.service.logger import Logger, make_logger
+from cardhall.service.runtime.context import Runtime
+from cardhall.service.runtime.uptime import LONGEST_SILENCE
 from cardhall.service.settings import Settings
 from cardhall.service.store import Store, StoreError, open_store, without_password
+from cardhall.service.transports.addresses import ClientAddresses
 from cardhall.service.transports.grpc import GrpcTransport
+from cardhall.service.transports.open_files import most_connections
 
 if TYPE_CHECKING:
     from cardhall.service.transports.http import HttpTransport
 
 _DRAIN_SECONDS: Final = 5
+_FOR_EVER: Final = 2**60
 
 
 class Server:
-    """Runs inside `async with`, which raises StartupError if it cannot start."""
+    """Runs inside `async with`, which raises StartupError if it cannot start.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from cardhall.client import AsyncClient
+    >>> async def first_game(db):
+    ...     async with Server(Settings(db, port=0)) as server:
+    ...         async with AsyncClient(server.address) as client:
+    ...             return (await client.list_games())[0].id
+    >>> with TemporaryDirectory() as folder:
+    ...     asyncio.run(first_game(f"{folder}/cardhall.db"))
+    'junipoak'
+    """
 
     address: str
     http_address: str | None = None
-    backend: Backend
+    context: ApiContext
 
     def __init__(
         self,
@@ -38,7 +56,7 @@ class Server:
         log: Logger | None = None,
         clock: Clock | None = None,
         store: Store | None = None,
-        extensions: Sequence[Callable[[Backend], Extension]] = (),
+        extensions: Sequence[Callable[[ApiContext], Extension]] = (),
     ) -> None:
         self._settings = settings
         self._log = log or make_logger()
@@ -62,8 +80,17 @@ class Server:
     async def __aexit__(self, *exception: object) -> None:
         await self._closers.aclose()
 
+    def _load_games(self) -> None:
+        try:
+            failures = load_failures()
+        except BadGame as error:
+            raise StartupError(str(error)) from None
+        for game_id, why in failures.items():
+            self._log.error("a game is left out", game=game_id, why=why)
+
     async def _start(self, closers: AsyncExitStack) -> None:
         settings = self._settings
+        self._load_games()
         tls = settings.tls_key_and_chain()
         settings.check_port(settings.port, "--port")
         if settings.http_port is not None:
@@ -71,16 +98,18 @@ class Server:
 
         store = self._store or await open_store(settings.db)
         closers.push_async_callback(store.close)
-        clock = self._clock or (store.peers.clock if store.peers else SystemClock())
-        house = House(store, clock, settings.limits, self._log)
-        closers.push_async_callback(house.workers.close)
-        closers.push_async_callback(house.tasks.settle)
-        self.backend = Backend(house, await self._gate(store))
-        await house.uptime.start()
+        clock = self._clock or await self._system_clock(store)
+        runtime = Runtime(store, clock, settings.limits, self._log)
+        closers.push_async_callback(runtime.workers.close)
+        closers.push_async_callback(runtime.tasks.settle)
+        self.context = ApiContext(runtime, await self._authenticator(store))
+        await runtime.uptime.start()
 
-        self._extensions = [make(self.backend) for make in self._make_extensions]
-        served = routes(self.backend, self._extensions)
-        self._grpc = GrpcTransport(self.backend, served)
+        self._extensions = [make(self.context) for make in self._make_extensions]
+        served = routes(self.context, self._extensions)
+        addresses = ClientAddresses(settings.trusted_proxies)
+        most_grpc, most_http = most_connections(serves_http=settings.http_port is not None)
+        self._grpc = GrpcTransport(self.context, served, addresses, most_grpc)
         try:
             self.address = settings.address(
                 await self._grpc.start(settings.address(settings.port), tls)
@@ -92,12 +121,22 @@ class Server:
             # Only now, since the private server of a command has no HTTP and should start fast.
             from cardhall.service.transports.http import HttpTransport
 
-            http = HttpTransport(self.backend, served, settings)
+            http = HttpTransport(self.context, served, settings, addresses, most_http)
             self.http_address = settings.address(await http.start(settings.http_port))
             self._http = http
         await self._sweep()
 
-    async def _gate(self, store: Store) -> Gate:
+    async def _system_clock(self, store: Store) -> Clock:
+        """Unfinished matches would stand still until a clock that was set back reached them."""
+        clock = store.peers.clock if store.peers else SystemClock()
+        last_heartbeat = (await store.uptime())[0] or 0
+        if last_heartbeat > clock.now() and await store.due(last_heartbeat + _FOR_EVER):
+            seconds = (last_heartbeat - clock.now()) // SECOND
+            self._log.warning("the clock has been set back", seconds=seconds)
+            clock.continue_from(last_heartbeat)
+        return clock
+
+    async def _authenticator(self, store: Store) -> Authenticator:
         settings, keyring = self._settings, Keyring(store)
         await keyring.refresh()
         loopback = settings.is_loopback()
@@ -106,41 +145,52 @@ class Server:
                 f"refusing to serve on {settings.host} with no API key: make one with "
                 "`cardhall keys create NAME`, or pass --open to let anybody in"
             )
-        return Gate(Tokens(store.signing_key), keyring, loopback, settings.open_to_all)
+        return Authenticator(Tokens(store.signing_key), keyring, loopback, settings.open_to_all)
 
     async def _sweep(self) -> None:
         """Everything that is done once a second."""
-        backend, house = self.backend, self.backend.house
+        context, runtime = self.context, self.context.runtime
+        if_stuck = runtime.clock.call_at(
+            runtime.clock.now() + LONGEST_SILENCE,
+            lambda: runtime.tasks.spawn(self._report_health()),
+        )
         try:
-            await backend.hall.sweep()
+            await context.registry.sweep()
             with suppress(StoreError):
-                await backend.gate.keyring.refresh()
+                await context.authenticator.keyring.refresh()
             for extension in self._extensions:
                 with suppress(StoreError):
                     await extension.sweep()
-            backend.streams.sweep(backend.gate.keyring.is_valid)
-            backend.creations.forget_idle(house.clock.now())
-            backend.uploads.forget_idle(house.clock.now())
-            house.metrics.matches_in_memory.set(len(backend.hall))
-            house.metrics.open_streams.set(len(backend.streams))
-            house.metrics.store_healthy.set(house.store.healthy)
-            await self._grpc.report_health(house.store.healthy and not house.closing)
+            context.streams.sweep(context.authenticator.keyring.is_revoked)
+            for chore in context.each_second:
+                chore()
+            context.replays.forget_idle()
+            runtime.metrics.matches_in_memory.set(len(context.registry))
+            runtime.metrics.open_streams.set(len(context.streams))
+            self._grpc.warn_if_full(len(self._http.connections) if self._http else 0)
+            await self._report_health()
         finally:
-            if not house.closing:
-                self._next_sweep = house.clock.call_at(
-                    house.clock.now() + SECOND, lambda: house.tasks.spawn(self._sweep())
+            if_stuck.cancel()
+            if not runtime.closing:
+                self._next_sweep = runtime.clock.call_at(
+                    runtime.clock.now() + SECOND, lambda: runtime.tasks.spawn(self._sweep())
                 )
+
+    async def _report_health(self) -> None:
+        runtime = self.context.runtime
+        runtime.metrics.store_healthy.set(runtime.healthy)
+        await self._grpc.report_health(runtime.healthy)
 
     async def _drain(self) -> None:
         """Let calls under way finish, and end streams so that their clients resume."""
-        house = self.backend.house
-        house.closing = True
+        runtime = self.context.runtime
+        runtime.closing = True
         if self._next_sweep is not None:
             self._next_sweep.cancel()
         await self._grpc.report_health(False)
-        with suppress(StoreError):
-            await house.uptime.beat()
-        self.backend.streams.cut_all()
+        with suppress(StoreError, TimeoutError):  # A frozen store must not keep clients here.
+            await asyncio.wait_for(runtime.uptime.beat(), 1)
+        self.context.streams.cut_all()
         await asyncio.gather(
             *(port.stop(_DRAIN_SECONDS) for port in (self._grpc, self._http) if port is not None)
         )

@@ -18,6 +18,13 @@ _WEB_FOLDER = Path(__file__).with_name("web")
 
 @dataclass(frozen=True)
 class Settings:
+    """What the flags of `cardhall serve` say.
+
+    >>> settings = Settings("games.db", host="::1", http_port=8080, limits=Limits(streams=100))
+    >>> settings.address(settings.port)
+    '[::1]:50051'
+    """
+
     db: str | Path = "cardhall.db"
     host: str = "127.0.0.1"
     port: int = 50051  # 0 takes any free port.
@@ -29,6 +36,7 @@ class Settings:
     allowed_origins: tuple[str, ...] = ()  # Other sites whose pages may call, or "*".
     allowed_hosts: tuple[str, ...] = ()  # Other names by which a loopback server may be reached.
     web_folder: Path = _WEB_FOLDER  # Served at /, if it exists.
+    trusted_proxies: tuple[str, ...] = ()  # Addresses or networks whose X-Forwarded-For is true.
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

@@ -15,7 +15,7 @@ func bot(_ context.Context, turn *pb.Update) (*pb.LegalMove, error) {
 }
 
 func main() {
-	terms := &pb.EnterTournamentRequest{Capacity: 16}
+	terms := &pb.EnterTournamentRequest{Capacity: 16} // Matches at once, all on the clock: use 1 if your bot thinks.
 	if err := cardhall.RunBot(context.Background(), bot, terms); err != nil {
 		log.Fatal(err)
 	}

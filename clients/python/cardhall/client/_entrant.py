@@ -1,5 +1,6 @@
 """An entrant's side of a tournament, with no I/O: its seats, and whether more will come."""
 
+import inspect
 import logging
 from typing import Final, TypeAlias
 
@@ -7,48 +8,79 @@ from cardhall import v1
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._seats import Observer, Seats
 
-DEFAULT_CAPACITY: Final = 8
+_ASYNC_CAPACITY: Final = 8
 
 # What either of an entrant's two streams can bring.
-News: TypeAlias = v1.EnterTournamentResponse | v1.PlayResponse | Failure
+Received: TypeAlias = v1.EnterTournamentResponse | v1.PlayResponse | Failure
 
-_ERRORS: Final = ("ILLEGAL_MOVE", "MALFORMED_MOVE", "WRONG_GAME")
+_BAD_MOVE_REASONS: Final = ("ILLEGAL_MOVE", "MALFORMED_MOVE", "WRONG_GAME")
 _log = logging.getLogger("cardhall.client")
 
 
+def is_async(bot: object) -> bool:
+    return inspect.iscoroutinefunction(bot) or inspect.iscoroutinefunction(type(bot).__call__)
+
+
+def default_capacity(bot: object) -> int:
+    return _ASYNC_CAPACITY if is_async(bot) else 1
+
+
 class Entrant:
-    def __init__(self, on_update: Observer | None) -> None:
+    def __init__(self, on_update: Observer | None, capacity: int) -> None:
+        self._capacity = capacity
+        self._may_warn_of_capacity = capacity > 1
         self.seats = Seats([], on_update)
-        self._dismissed = False
+        self._no_more_seats = False
+        self._token_fetches = 0
 
     @property
     def is_done(self) -> bool:
-        return self._dismissed and self.seats.all_over
+        return self._no_more_seats and self.seats.all_over
 
-    def hear(self, news: News) -> tuple[list[v1.PlayCommand], list[v1.Update]]:
-        """What to send, and the turns for the bot to answer. Raises the news if it is a failure."""
-        if isinstance(news, v1.EnterTournamentResponse):
-            if news.disqualified:
-                _log.warning("%r has been disqualified", news.name)
-            self._dismissed = news.over
-            return self.seats.add(news.seats), []
-        if not isinstance(news, v1.PlayResponse):
-            raise news
+    def receive(self, received: Received) -> tuple[list[v1.PlayCommand], list[v1.Update]]:
+        """What to send, and the turns for the bot to answer. A failure is raised."""
+        if isinstance(received, v1.EnterTournamentResponse):
+            if received.disqualified:
+                _log.warning("%r has been disqualified", received.name)
+            if (fetches := received.token_fetches).count > self._token_fetches:
+                self._token_fetches, when = fetches.count, fetches.time.ToJsonString()
+                _log.warning("the organiser obtained the token of %r at %s", received.name, when)
+            self._no_more_seats = received.over
+            return self.seats.add(received.seats), []
+        if not isinstance(received, v1.PlayResponse):
+            raise received
+        self.seats.drop_lost_matches(received)
+        if self._may_warn_of_capacity and any(
+            _shows_own_timeout(it.update) for it in received.replies
+        ):
+            self._may_warn_of_capacity = False
+            _log.warning(
+                "the bot ran out of time with capacity=%d: the clocks of that many matches run "
+                "while it thinks about one, so lower the capacity",
+                self._capacity,
+            )
         # One bad move must not cost every match, so the bot is asked again. The server's budget
         # of errors sets the limit.
-        errors = [reply for reply in news.replies if reply.refusal.reason in _ERRORS]
+        errors = [reply for reply in received.replies if reply.refusal.reason in _BAD_MOVE_REASONS]
         if not errors:
-            return [], self.seats.turns_in(news)
-        others = [reply for reply in news.replies if reply.refusal.reason not in _ERRORS]
+            return [], self.seats.turns_in(received)
+        others = [
+            reply for reply in received.replies if reply.refusal.reason not in _BAD_MOVE_REASONS
+        ]
         turns = self.seats.turns_in(v1.PlayResponse(replies=others))
         for reply in errors:
-            if again := self.seats.take_back(reply.tag):
+            if again := self.seats.refused_turn(reply.tag):
                 where = again.match_id, again.move_number
                 _log.warning("match %s, move %d was refused: %s", *where, reply.refusal.message)
                 turns.append(again)
         return [], turns
 
 
-def failure_at_end(last: News | None) -> CardhallError | None:
+def _shows_own_timeout(update: v1.Update) -> bool:
+    moves = (event.move_made for event in update.events)
+    return any(it.cause == v1.MoveMade.CAUSE_TIMEOUT and it.seat == update.seat for it in moves)
+
+
+def failure_at_end(last: Received | None) -> CardhallError | None:
     """A stream may end only after saying that no more seats will come."""
     return None if isinstance(last, v1.EnterTournamentResponse) and last.over else ended_early()

@@ -1,5 +1,6 @@
 """A failed call, as one exception."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -16,10 +17,19 @@ _BROKEN_CONNECTION = (
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.UNKNOWN,
 )
+# gRPC uses those codes for a proxy's refusal too. Of these statuses only 408, a timeout, may pass.
+_HTTP_REFUSAL = re.compile(r"http2 header with status: (4(?!08)\d\d)")
 
 
 class CardhallError(Exception):
-    """`reason` is stable, such as "ILLEGAL_MOVE". It is empty if the server gave no answer."""
+    """A failed call. Test its `reason`, which is stable, and is empty if no server answered.
+
+    >>> try:
+    ...     client.get_match("absent")
+    ... except CardhallError as error:
+    ...     print(error.code.name, error.reason)
+    NOT_FOUND UNKNOWN_MATCH
+    """
 
     def __init__(
         self,
@@ -58,7 +68,18 @@ def from_rpc_error(error: Any) -> CardhallError:
         if key == "grpc-status-details-bin":
             for detail in status_pb2.Status.FromString(value).details:
                 detail.Unpack(info)
-    return CardhallError(error.code(), info.reason, error.details() or "", info.metadata)
+    code, message = error.code(), error.details() or ""
+    if not info.reason and code in _BROKEN_CONNECTION and (found := _HTTP_REFUSAL.search(message)):
+        return _from_http_status(found[1])
+    return CardhallError(code, info.reason, message, info.metadata)
+
+
+def _from_http_status(status: str) -> CardhallError:
+    if status == "413":
+        message = "a proxy refused the request as too large (HTTP 413)"
+        return CardhallError(grpc.StatusCode.RESOURCE_EXHAUSTED, "", message)
+    message = f"a proxy refused the request (HTTP {status})"
+    return CardhallError(grpc.StatusCode.INVALID_ARGUMENT, "", message)
 
 
 def ended_early() -> CardhallError:

@@ -1,13 +1,13 @@
-"""Putting a log together from the stretches in which it is sent."""
+"""Putting a log together from the chunks in which it is sent."""
 
 from cardhall import v1
 
 
-def joined(log: v1.Log, stretch: v1.Log) -> v1.Log:
-    """A stretch with a header begins a log: the next one, or the same again after a break."""
-    if stretch.HasField("header"):
-        return stretch
-    log.entries.extend(stretch.entries)
+def joined(log: v1.Log, chunk: v1.Log) -> v1.Log:
+    """A chunk with a header begins a log: the next one, or the same again after a break."""
+    if chunk.HasField("header"):
+        return chunk
+    log.entries.extend(chunk.entries)
     return log
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import Struct
 
 from cardhall import v1
 from cardhall.client._errors import CardhallError
@@ -17,7 +18,7 @@ Target: TypeAlias = str | v1.SeatAccess | v1.NewMatch
 Choice: TypeAlias = v1.LegalMove | int | v1.GameMove
 # How many open seats; or for each seat a player, a built-in bot's name, or None to leave it open.
 Seats: TypeAlias = int | Sequence[v1.Player | str | None]
-Options: TypeAlias = v1.GameOptions | Mapping[str, bool | int] | None
+Options: TypeAlias = v1.GameOptions | Mapping[str, bool | int | str] | None
 
 Request = TypeVar("Request", bound=Message)
 
@@ -52,34 +53,33 @@ def with_request_id(request: Request) -> Request:
 
 
 def create_match(
-    game_id: str,
-    seats: Seats,
-    options: Options,
-    timing: v1.Timing | None,
-    private: bool,
-    labels: Mapping[str, str] | None,
-    seed: str | None,
+    game_id: str, seats: Seats, options: Options, seed: str | int | None, **fields: Any
 ) -> v1.CreateMatchRequest:
+    seats, seed = _native(seats), _native(seed)
     return v1.CreateMatchRequest(
         game_id=game_id,
         seat_count=seats if isinstance(seats, int) else len(seats),
         seating=[] if isinstance(seats, int) else map(_seating, seats),
         options=_options(game_id, options),
-        timing=timing,
-        private=private,
-        labels=labels,
-        seed=seed,
+        seed=str(seed) if isinstance(seed, int) else seed,
+        **fields,
     )
 
 
 def quick_match(
-    game_id: str, seats: int | None, player: v1.Player | None, options: Options, wait: float | None
+    game_id: str,
+    options: Options,
+    wait: float | None,
+    rating: float | v1.Rating | None,
+    **fields: Any,
 ) -> v1.QuickMatchRequest:
+    if rating is not None and not isinstance(rating, v1.Rating):
+        rating = v1.Rating(value=float(rating))
     request = v1.QuickMatchRequest(
-        game_id=game_id, seat_count=seats, player=player, options=_options(game_id, options)
+        game_id=game_id, options=_options(game_id, options), rating=rating, **fields
     )
     if wait is not None:
-        request.wait.FromTimedelta(timedelta(seconds=wait))
+        request.wait.FromTimedelta(timedelta(seconds=float(wait)))
     return request
 
 
@@ -97,10 +97,15 @@ def move(update: v1.Update, choice: Choice) -> v1.SubmitMoveRequest:
 
 
 def watch(match_id: str, after: int | None, each_move: bool) -> v1.WatchMatchRequest:
-    options = v1.WatchOptions(each_move=each_move, from_now=True)
+    options = v1.WatchOptions(each_move=bool(each_move), from_now=True)
     if after is not None:
         options.after_sequence = after
     return v1.WatchMatchRequest(match_id=match_id, options=options)
+
+
+def _native(value: Any) -> Any:
+    """A NumPy scalar or array as Python's own value. The client does not import NumPy."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _seating(occupant: v1.Player | str | None) -> v1.Seating:
@@ -112,10 +117,13 @@ def _options(game_id: str, options: Options) -> v1.GameOptions | None:
         return options
     message = v1.GameOptions()
     own = getattr(message, game_id.replace("-", "_"), None)
-    if not options or not isinstance(own, Message):
-        return None  # The server will name the games that it has.
+    if not options:
+        return None
+    if not isinstance(own, Message) or not own.DESCRIPTOR.full_name.startswith("cardhall."):
+        return _options_by_name(options)
     fields = own.DESCRIPTOR.fields_by_name
-    for name, value in options.items():
+    for name, given in options.items():
+        value = _native(given)
         if name not in fields:
             raise _bad_option(name, f"{game_id} has no option {name!r}; it has {', '.join(fields)}")
         is_flag = isinstance(getattr(own, name), bool)
@@ -123,6 +131,18 @@ def _options(game_id: str, options: Options) -> v1.GameOptions | None:
             kind = "true or false" if is_flag else "a whole number within its range"
             raise _bad_option(name, f"{name} must be {kind}, not {value!r}")
         setattr(own, name, value)
+    return message
+
+
+def _options_by_name(options: Mapping[str, object]) -> v1.GameOptions:
+    """For a game whose messages this client does not have. The server checks them."""
+    by_name, message = Struct(), v1.GameOptions()
+    for name, given in options.items():
+        value = _native(given)
+        if not isinstance(value, str) and not (isinstance(value, int) and abs(value) < 2**31):
+            raise _bad_option(name, f"{name} must be a flag, a whole number or text, not {value!r}")
+        by_name[name] = value
+    message.plug_in.Pack(by_name, deterministic=True)
     return message
 
 

@@ -1,16 +1,14 @@
 """A whole bot program in one call."""
 
 import asyncio
-import inspect
 import os
-from pathlib import Path
 from typing import Any, cast
 
 from cardhall import v1
 from cardhall.client._asyncio import AsyncBot, AsyncClient
 from cardhall.client._blocking import Client
-from cardhall.client._connection import DEFAULT_ADDRESS
-from cardhall.client._entrant import DEFAULT_CAPACITY
+from cardhall.client._connection import DEFAULT_ADDRESS, read_authorities
+from cardhall.client._entrant import is_async
 from cardhall.client._errors import CardhallError
 from cardhall.client._seats import Bot, Observer
 
@@ -18,34 +16,39 @@ from cardhall.client._seats import Bot, Observer
 def run_bot(
     bot: AsyncBot,
     *,
-    capacity: int = DEFAULT_CAPACITY,
+    capacity: int | None = None,
     forced_moves: bool = False,
     on_update: Observer | None = None,
+    version: str = "",
 ) -> dict[str, v1.Outcome]:
     """Play whatever CARDHALL_TOKEN stands for at CARDHALL_SERVER: a seat, or a tournament.
 
     CARDHALL_TLS=1 or CARDHALL_TLS_CA=FILE turns on TLS. The outcomes are by match id. If the
     server refuses or cannot be reached, the program exits with a line that says why.
     """
-    address = os.environ.get("CARDHALL_SERVER", "").strip() or DEFAULT_ADDRESS
+    address = address_in_environment()
     token = os.environ.get("CARDHALL_TOKEN", "").strip()
     if not token.startswith(("seat.", "entrant.")):
         raise SystemExit("cardhall: set CARDHALL_TOKEN to an entrant token or a seat token")
-    terms: dict[str, Any] = {"capacity": capacity, "forced_moves": forced_moves}
+    settings: dict[str, Any] = {
+        "capacity": capacity,
+        "forced_moves": forced_moves,
+        "version": version,
+    }
 
     async def play() -> dict[str, v1.Outcome]:
-        async with AsyncClient(address, tls=_tls()) as client:
+        async with AsyncClient(address, tls=tls_in_environment()) as client:
             if token.startswith("entrant."):
-                return await client.play_tournament(bot, token, on_update, **terms)
+                return await client.play_tournament(bot, token, on_update, **settings)
             seen = await client.call(client.logs.GetPosition, v1.GetPositionRequest(), token)
             return await client.play_many(bot, [_seat(seen, token)], on_update)
 
     try:
-        if inspect.iscoroutinefunction(bot) or inspect.iscoroutinefunction(type(bot).__call__):
+        if is_async(bot):
             return asyncio.run(play())
-        with Client(address, tls=_tls()) as client:
+        with Client(address, tls=tls_in_environment()) as client:
             if token.startswith("entrant."):
-                return client.play_tournament(cast(Bot, bot), token, on_update, **terms)
+                return client.play_tournament(cast(Bot, bot), token, on_update, **settings)
             seen = client.call(client.logs.GetPosition, v1.GetPositionRequest(), token)
             return client.play_many(cast(Bot, bot), [_seat(seen, token)], on_update)
     except CardhallError as error:
@@ -56,7 +59,11 @@ def _seat(seen: v1.GetPositionResponse, token: str) -> v1.SeatAccess:
     return v1.SeatAccess(match_id=seen.update.match_id, seat=seen.update.seat, token=token)
 
 
-def _tls() -> bool | bytes:
+def address_in_environment() -> str:
+    return os.environ.get("CARDHALL_SERVER", "").strip() or DEFAULT_ADDRESS
+
+
+def tls_in_environment() -> bool | bytes:
     if authority := os.environ.get("CARDHALL_TLS_CA"):
-        return Path(authority).read_bytes()
+        return read_authorities(authority, "CARDHALL_TLS_CA")
     return os.environ.get("CARDHALL_TLS", "").lower() in ("1", "true", "yes", "on")

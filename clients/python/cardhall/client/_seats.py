@@ -5,24 +5,34 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Final, TypeAlias
 
+import grpc
+
 from cardhall import v1
 from cardhall.client import _requests
-from cardhall.client._errors import from_refusal
+from cardhall.client._errors import CardhallError, from_refusal
+from cardhall.client._watches import resume_after
 
-# Is given each update in which it must move, with every event since its last one.
+# Is given each update in which it must move, with the game, its options, and every new event.
 Bot: TypeAlias = Callable[[v1.Update], _requests.Choice]
 Observer: TypeAlias = Callable[[v1.Update], object]
 
 _COMMANDS_IN_A_REQUEST: Final = 1000
 # The match went on without the move, and an update says how.
-_OVERTAKEN: Final = ("STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER", "NOT_ATTACHED")
+_LATE_MOVE_REASONS: Final = (
+    "STALE_MOVE",
+    "TIMED_OUT",
+    "SEAT_FORFEITED",
+    "MATCH_OVER",
+    "NOT_ATTACHED",
+)
 
 
 @dataclass(slots=True)
 class _Seat:
     tag: int
     access: v1.SeatAccess
-    sequence: int = 0
+    resume_from: v1.WatchOptions = field(default_factory=v1.WatchOptions)
+    game: v1.Update = field(default_factory=v1.Update)  # Only its id, rules version and options.
     unread: v1.Update = field(default_factory=v1.Update)  # Events and seats the bot has not seen.
     turn: v1.Update = field(default_factory=v1.Update)  # The latest that the bot was given.
     asked: int = -1  # The latest move number that the bot was given.
@@ -42,7 +52,7 @@ class Seats:
     def all_over(self) -> bool:
         return not self._playing
 
-    def opening(self) -> list[v1.PlayCommand]:
+    def resuming_commands(self) -> list[v1.PlayCommand]:
         """What to send on a new stream, to carry on where the last one stopped."""
         commands = []
         for seat in self._playing.values():
@@ -61,7 +71,7 @@ class Seats:
                 commands.append(_attach(self._playing[key]))
         return commands
 
-    def take_back(self, tag: int) -> v1.Update | None:
+    def refused_turn(self, tag: int) -> v1.Update | None:
         """The turn whose answer was refused, with no events, unless the match has moved on."""
         seat = next((each for each in self._playing.values() if each.tag == tag), None)
         if seat is None or seat.answer is None:
@@ -73,15 +83,16 @@ class Seats:
 
     def turns_in(self, response: v1.PlayResponse) -> list[v1.Update]:
         """The updates that a bot must now answer. Raises a refusal that play cannot go on from."""
+        self._restart_lost_histories(response)
         refusals = [reply.refusal for reply in response.replies if reply.HasField("refusal")]
         for refusal in refusals:
-            if refusal.reason not in _OVERTAKEN:
+            if refusal.reason not in _LATE_MOVE_REASONS:
                 raise from_refusal(refusal)  # Before any update counts as seen.
         latest = {}
         for reply in response.replies:
             key = reply.update.match_id, reply.update.seat
             if reply.HasField("update") and key in self._playing:
-                self._see(self._playing[key], reply.update)
+                self._record(self._playing[key], reply.update)
                 latest[key] = reply.update
         turns = []
         for key, update in latest.items():
@@ -98,8 +109,36 @@ class Seats:
         seat.answer = v1.PlayCommand(tag=seat.tag, move=move)
         return seat.answer
 
-    def _see(self, seat: _Seat, update: v1.Update) -> None:
-        seat.sequence = update.sequence
+    def answer_if_due(self, turn: v1.Update, choice: _requests.Choice) -> list[v1.PlayCommand]:
+        """No command if, while the bot thought, the match ended or the seat had another turn."""
+        seat = self._playing.get((turn.match_id, turn.seat))
+        return [self.answer(turn, choice)] if seat and seat.asked == turn.move_number else []
+
+    def drop_lost_matches(self, response: v1.PlayResponse) -> None:
+        """A tournament goes on without a match that was deleted, or lost in a failover."""
+        replies = response.replies
+        lost = {it.tag: it.refusal for it in replies if it.refusal.reason == "UNKNOWN_MATCH"}
+        if lost:
+            self._playing = {key: it for key, it in self._playing.items() if it.tag not in lost}
+            refusal = lost.popitem()[1]
+            raise CardhallError(grpc.StatusCode.UNAVAILABLE, refusal.reason, refusal.message)
+
+    def _restart_lost_histories(self, response: v1.PlayResponse) -> None:
+        """After a failover has lost events, their seats start afresh on a new stream."""
+        lost = {it.tag: it.refusal for it in response.replies if it.refusal.reason == "BEYOND_END"}
+        if lost:
+            for key, seat in self._playing.items():
+                if seat.tag in lost:
+                    self._playing[key] = _Seat(seat.tag, seat.access)
+            refusal = lost.popitem()[1]
+            raise CardhallError(grpc.StatusCode.UNAVAILABLE, refusal.reason, refusal.message)
+
+    def _record(self, seat: _Seat, update: v1.Update) -> None:
+        resume_after(seat.resume_from, update)
+        if update.game_id:
+            seat.game = v1.Update(
+                game_id=update.game_id, rules_version=update.rules_version, options=update.options
+            )
         if update.move_number > seat.asked:
             seat.answer = None
         seat.unread.events.extend(update.events)
@@ -113,14 +152,15 @@ class Seats:
         turn = v1.Update()
         turn.CopyFrom(update)
         del turn.events[:], turn.seats[:]
+        turn.ClearField("options")
+        turn.MergeFrom(seat.game)
         turn.MergeFrom(seat.unread)
         seat.unread, seat.turn, seat.asked = v1.Update(), turn, update.move_number
         return turn
 
 
 def _attach(seat: _Seat) -> v1.PlayCommand:
-    options = v1.WatchOptions(after_sequence=seat.sequence)
-    attach = v1.PlayCommand.Attach(token=seat.access.token, options=options)
+    attach = v1.PlayCommand.Attach(token=seat.access.token, options=seat.resume_from)
     return v1.PlayCommand(tag=seat.tag, attach=attach)
 
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63\x61rdhall/v1/admin_service.proto\x12\x0b\x63\x61rdhall.v1\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse\"\xaf\x01\n\x12\x45rasePlayerRequest\x12\x13\n\tplayer_id\x18\x01 \x01(\tH\x00\x12?\n\nmatch_seat\x18\x02 \x01(\x0b\x32).cardhall.v1.ErasePlayerRequest.MatchSeatH\x00\x1a\x39\n\tMatchSeat\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seatB\x08\n\x06player\"?\n\x13\x45rasePlayerResponse\x12\x18\n\x0bmatch_count\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x0e\n\x0c_match_count2\xbc\x01\n\x0c\x41\x64minService\x12U\n\x0b\x44\x65leteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12U\n\x0b\x45rasePlayer\x12\x1f.cardhall.v1.ErasePlayerRequest\x1a .cardhall.v1.ErasePlayerResponse\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63\x61rdhall/v1/admin_service.proto\x12\x0b\x63\x61rdhall.v1\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\",\n\x13\x44\x65leteMatchResponse\x12\x15\n\rstill_on_disk\x18\x01 \x01(\x08\"\xaf\x01\n\x12\x45rasePlayerRequest\x12\x13\n\tplayer_id\x18\x01 \x01(\tH\x00\x12?\n\nmatch_seat\x18\x02 \x01(\x0b\x32).cardhall.v1.ErasePlayerRequest.MatchSeatH\x00\x1a\x39\n\tMatchSeat\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seatB\x08\n\x06player\"V\n\x13\x45rasePlayerResponse\x12\x18\n\x0bmatch_count\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x15\n\rstill_on_disk\x18\x02 \x01(\x08\x42\x0e\n\x0c_match_count2\xbc\x01\n\x0c\x41\x64minService\x12U\n\x0b\x44\x65leteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12U\n\x0b\x45rasePlayer\x12\x1f.cardhall.v1.ErasePlayerRequest\x1a .cardhall.v1.ErasePlayerResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,13 +38,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DELETEMATCHREQUEST']._serialized_start=48
   _globals['_DELETEMATCHREQUEST']._serialized_end=86
   _globals['_DELETEMATCHRESPONSE']._serialized_start=88
-  _globals['_DELETEMATCHRESPONSE']._serialized_end=109
-  _globals['_ERASEPLAYERREQUEST']._serialized_start=112
-  _globals['_ERASEPLAYERREQUEST']._serialized_end=287
-  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_start=220
-  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_end=277
-  _globals['_ERASEPLAYERRESPONSE']._serialized_start=289
-  _globals['_ERASEPLAYERRESPONSE']._serialized_end=352
-  _globals['_ADMINSERVICE']._serialized_start=355
-  _globals['_ADMINSERVICE']._serialized_end=543
+  _globals['_DELETEMATCHRESPONSE']._serialized_end=132
+  _globals['_ERASEPLAYERREQUEST']._serialized_start=135
+  _globals['_ERASEPLAYERREQUEST']._serialized_end=310
+  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_start=243
+  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_end=300
+  _globals['_ERASEPLAYERRESPONSE']._serialized_start=312
+  _globals['_ERASEPLAYERRESPONSE']._serialized_end=398
+  _globals['_ADMINSERVICE']._serialized_start=401
+  _globals['_ADMINSERVICE']._serialized_end=589
 # @@protoc_insertion_point(module_scope)

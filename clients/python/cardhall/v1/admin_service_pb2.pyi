@@ -43,12 +43,17 @@ class DeleteMatchResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    STILL_ON_DISK_FIELD_NUMBER: _builtins.int
+    still_on_disk: _builtins.bool
+    """As in ErasePlayerResponse."""
     def __init__(
         self,
+        *,
+        still_on_disk: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["still_on_disk", b"still_on_disk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -115,16 +120,22 @@ class ErasePlayerResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_COUNT_FIELD_NUMBER: _builtins.int
+    STILL_ON_DISK_FIELD_NUMBER: _builtins.int
     match_count: _builtins.int
     """How many matches held them."""
+    still_on_disk: _builtins.bool
+    """No call shows the old data any more, but a reader of the SQLite file, such as a backup, keeps
+    it from being overwritten. The server does that within a second of the reader's finishing.
+    """
     def __init__(
         self,
         *,
         match_count: _builtins.int | None = ...,
+        still_on_disk: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_match_count", b"_match_count", "match_count", b"match_count"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_count", b"_match_count", "match_count", b"match_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match_count", b"_match_count", "match_count", b"match_count", "still_on_disk", b"still_on_disk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__match_count: _TypeAlias = _typing.Literal["match_count"]  # noqa: Y015
     _WhichOneofArgType__match_count: _TypeAlias = _typing.Literal["_match_count", b"_match_count"]  # noqa: Y015

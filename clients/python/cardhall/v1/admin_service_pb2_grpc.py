@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class AdminServiceStub:
-    """Removing data for good. Every call needs admin rights.
+    """Removing data for good.
     """
 
     def __init__(self, channel):
@@ -48,18 +48,19 @@ class AdminServiceStub:
 
 
 class AdminServiceServicer:
-    """Removing data for good. Every call needs admin rights.
+    """Removing data for good.
     """
 
     def DeleteMatch(self, request, context):
-        """Deletes a match, over or not, with its log and incidents.
+        """Deletes a match, over or not, with its log and incidents. For admins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ErasePlayer(self, request, context):
-        """Erases a player's name and id. The logs still verify.
+        """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+        the scope create can erase the players that it seated.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -87,7 +88,7 @@ def add_AdminServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AdminService:
-    """Removing data for good. Every call needs admin rights.
+    """Removing data for good.
     """
 
     @staticmethod

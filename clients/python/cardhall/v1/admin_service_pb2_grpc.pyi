@@ -27,29 +27,33 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdminServiceStub:
-    """Removing data for good. Every call needs admin rights."""
+    """Removing data for good."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     DeleteMatch: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchRequest, _admin_service_pb2.DeleteMatchResponse]
-    """Deletes a match, over or not, with its log and incidents."""
+    """Deletes a match, over or not, with its log and incidents. For admins."""
     ErasePlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ErasePlayerRequest, _admin_service_pb2.ErasePlayerResponse]
-    """Erases a player's name and id. The logs still verify."""
+    """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+    the scope create can erase the players that it seated.
+    """
 
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
-    """Removing data for good. Every call needs admin rights."""
+    """Removing data for good."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     DeleteMatch: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchRequest, _admin_service_pb2.DeleteMatchResponse]  # type: ignore[assignment]
-    """Deletes a match, over or not, with its log and incidents."""
+    """Deletes a match, over or not, with its log and incidents. For admins."""
     ErasePlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ErasePlayerRequest, _admin_service_pb2.ErasePlayerResponse]  # type: ignore[assignment]
-    """Erases a player's name and id. The logs still verify."""
+    """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+    the scope create can erase the players that it seated.
+    """
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Removing data for good. Every call needs admin rights."""
+    """Removing data for good."""
 
     @_abc_1.abstractmethod
     def DeleteMatch(
@@ -57,7 +61,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_service_pb2.DeleteMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.DeleteMatchResponse, _abc.Awaitable[_admin_service_pb2.DeleteMatchResponse]]:
-        """Deletes a match, over or not, with its log and incidents."""
+        """Deletes a match, over or not, with its log and incidents. For admins."""
 
     @_abc_1.abstractmethod
     def ErasePlayer(
@@ -65,6 +69,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_service_pb2.ErasePlayerRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.ErasePlayerResponse, _abc.Awaitable[_admin_service_pb2.ErasePlayerResponse]]:
-        """Erases a player's name and id. The logs still verify."""
+        """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+        the scope create can erase the players that it seated.
+        """
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

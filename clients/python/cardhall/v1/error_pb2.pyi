@@ -61,7 +61,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_REQUEST_ID_REUSED: _ErrorReason.ValueType  # 17
     """ALREADY_EXISTS. The request id was used for a different request."""
     ERROR_REASON_BEYOND_END: _ErrorReason.ValueType  # 18
-    """OUT_OF_RANGE. The match has not reached that sequence number or move."""
+    """OUT_OF_RANGE. The match has not reached that sequence number or move. A watch also gets this
+    if a failover or a restore has lost events that it was sent: discard them all, and watch again
+    from the start.
+    """
     ERROR_REASON_NO_CREDENTIALS: _ErrorReason.ValueType  # 19
     """UNAUTHENTICATED. The call needs a token or an API key, and has none."""
     ERROR_REASON_BAD_CREDENTIALS: _ErrorReason.ValueType  # 20
@@ -100,6 +103,14 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """ABORTED. Another stream has entered with this entrant's token. Do not enter again."""
     ERROR_REASON_MATCH_SEALED: _ErrorReason.ValueType  # 37
     """FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end."""
+    ERROR_REASON_UNKNOWN_LOG: _ErrorReason.ValueType  # 38
+    """NOT_FOUND. The server no longer has the file that a log id came from. Open it again."""
+    ERROR_REASON_MATCH_DAMAGED: _ErrorReason.ValueType  # 39
+    """DATA_LOSS. The stored data of the match in the parameter `match_id` cannot be read. Other
+    matches are not affected, and an admin can delete it.
+    """
+    ERROR_REASON_TOURNAMENT_DAMAGED: _ErrorReason.ValueType  # 40
+    """DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A failed call carries a google.rpc.ErrorInfo with the domain "cardhall",
@@ -142,7 +153,10 @@ ERROR_REASON_SEAT_TAKEN: ErrorReason.ValueType  # 16
 ERROR_REASON_REQUEST_ID_REUSED: ErrorReason.ValueType  # 17
 """ALREADY_EXISTS. The request id was used for a different request."""
 ERROR_REASON_BEYOND_END: ErrorReason.ValueType  # 18
-"""OUT_OF_RANGE. The match has not reached that sequence number or move."""
+"""OUT_OF_RANGE. The match has not reached that sequence number or move. A watch also gets this
+if a failover or a restore has lost events that it was sent: discard them all, and watch again
+from the start.
+"""
 ERROR_REASON_NO_CREDENTIALS: ErrorReason.ValueType  # 19
 """UNAUTHENTICATED. The call needs a token or an API key, and has none."""
 ERROR_REASON_BAD_CREDENTIALS: ErrorReason.ValueType  # 20
@@ -181,6 +195,14 @@ ERROR_REASON_ENTRANT_REPLACED: ErrorReason.ValueType  # 36
 """ABORTED. Another stream has entered with this entrant's token. Do not enter again."""
 ERROR_REASON_MATCH_SEALED: ErrorReason.ValueType  # 37
 """FAILED_PRECONDITION. Other matches of a tournament have the same cards, and have yet to end."""
+ERROR_REASON_UNKNOWN_LOG: ErrorReason.ValueType  # 38
+"""NOT_FOUND. The server no longer has the file that a log id came from. Open it again."""
+ERROR_REASON_MATCH_DAMAGED: ErrorReason.ValueType  # 39
+"""DATA_LOSS. The stored data of the match in the parameter `match_id` cannot be read. Other
+matches are not affected, and an admin can delete it.
+"""
+ERROR_REASON_TOURNAMENT_DAMAGED: ErrorReason.ValueType  # 40
+"""DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

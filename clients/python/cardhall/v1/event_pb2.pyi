@@ -33,9 +33,9 @@ class _MatchStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MatchStat
     """Some seat is open."""
     MATCH_STATUS_RUNNING: _MatchStatus.ValueType  # 2
     MATCH_STATUS_FINISHED: _MatchStatus.ValueType  # 3
-    """Played to its end."""
+    """Played to its end, or won by forfeit where the table rules allow that."""
     MATCH_STATUS_ABORTED: _MatchStatus.ValueType  # 4
-    """Stopped by its owner or an admin."""
+    """Stopped by its owner or an admin, or by a fault in its game; or a quick match's closed table."""
     MATCH_STATUS_EXPIRED: _MatchStatus.ValueType  # 5
     """Never started, or abandoned."""
 
@@ -47,9 +47,9 @@ MATCH_STATUS_WAITING: MatchStatus.ValueType  # 1
 """Some seat is open."""
 MATCH_STATUS_RUNNING: MatchStatus.ValueType  # 2
 MATCH_STATUS_FINISHED: MatchStatus.ValueType  # 3
-"""Played to its end."""
+"""Played to its end, or won by forfeit where the table rules allow that."""
 MATCH_STATUS_ABORTED: MatchStatus.ValueType  # 4
-"""Stopped by its owner or an admin."""
+"""Stopped by its owner or an admin, or by a fault in its game; or a quick match's closed table."""
 MATCH_STATUS_EXPIRED: MatchStatus.ValueType  # 5
 """Never started, or abandoned."""
 Global___MatchStatus: _TypeAlias = MatchStatus  # noqa: Y015
@@ -57,7 +57,7 @@ Global___MatchStatus: _TypeAlias = MatchStatus  # noqa: Y015
 @_typing.final
 class Event(_message.Message):
     """Something that happened in a match, as one viewer saw it. Every viewer gets the same events
-    under the same numbers; only the cards in them differ.
+    under the same numbers; only how much they show differs.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -302,10 +302,11 @@ class SeatForfeited(_message.Message):
         REASON_RESIGNED: SeatForfeited._Reason.ValueType  # 1
         REASON_TIMEOUTS: SeatForfeited._Reason.ValueType  # 2
         REASON_ERRORS: SeatForfeited._Reason.ValueType  # 3
-        """The rest happen only in tournaments. This one is too many illegal or malformed moves."""
+        """In a tournament, too many illegal or malformed moves."""
         REASON_ABSENT: SeatForfeited._Reason.ValueType  # 4
-        """Its entrant did not show up."""
+        """Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat."""
         REASON_DISQUALIFIED: SeatForfeited._Reason.ValueType  # 5
+        """By a tournament, or by the match's owner."""
 
     class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
         """Why."""
@@ -314,10 +315,11 @@ class SeatForfeited(_message.Message):
     REASON_RESIGNED: SeatForfeited.Reason.ValueType  # 1
     REASON_TIMEOUTS: SeatForfeited.Reason.ValueType  # 2
     REASON_ERRORS: SeatForfeited.Reason.ValueType  # 3
-    """The rest happen only in tournaments. This one is too many illegal or malformed moves."""
+    """In a tournament, too many illegal or malformed moves."""
     REASON_ABSENT: SeatForfeited.Reason.ValueType  # 4
-    """Its entrant did not show up."""
+    """Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat."""
     REASON_DISQUALIFIED: SeatForfeited.Reason.ValueType  # 5
+    """By a tournament, or by the match's owner."""
 
     SEAT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
@@ -441,10 +443,16 @@ class Outcome(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
+    BY_FORFEIT_FIELD_NUMBER: _builtins.int
+    GAME_FAULT_FIELD_NUMBER: _builtins.int
     status: Global___MatchStatus.ValueType
+    by_forfeit: _builtins.bool
+    """The match ended early under TableRules.end_when_one_remains. It has ranks and no result."""
+    game_fault: _builtins.str
+    """With the status ABORTED: the game's own code failed, and this says how."""
     @_builtins.property
     def result(self) -> _game_pb2.GameResult:
-        """Unset unless the status is FINISHED."""
+        """Unset unless the status is FINISHED and the game was played to its end."""
 
     @_builtins.property
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -458,10 +466,12 @@ class Outcome(_message.Message):
         status: Global___MatchStatus.ValueType = ...,
         result: _game_pb2.GameResult | None = ...,
         ranks: _abc.Iterable[_builtins.int] | None = ...,
+        by_forfeit: _builtins.bool = ...,
+        game_fault: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ranks", b"ranks", "result", b"result", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_forfeit", b"by_forfeit", "game_fault", b"game_fault", "ranks", b"ranks", "result", b"result", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,29 +22,31 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from cardhall.v1 import description_pb2 as cardhall_dot_v1_dot_description__pb2
 from cardhall.v1 import five_crowns_junior_pb2 as cardhall_dot_v1_dot_five__crowns__junior__pb2
 from cardhall.v1 import five_crowns_melds_pb2 as cardhall_dot_v1_dot_five__crowns__melds__pb2
 from cardhall.v1 import joker_poker_pb2 as cardhall_dot_v1_dot_joker__poker__pb2
 from cardhall.v1 import junipoak_pb2 as cardhall_dot_v1_dot_junipoak__pb2
+from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61rdhall/v1/game.proto\x12\x0b\x63\x61rdhall.v1\x1a$cardhall/v1/five_crowns_junior.proto\x1a#cardhall/v1/five_crowns_melds.proto\x1a\x1d\x63\x61rdhall/v1/joker_poker.proto\x1a\x1a\x63\x61rdhall/v1/junipoak.proto\"\x84\x02\n\x0bGameOptions\x12\x30\n\x08junipoak\x18\x01 \x01(\x0b\x32\x1c.cardhall.v1.JunipoakOptionsH\x00\x12\x42\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32$.cardhall.v1.FiveCrownsJuniorOptionsH\x00\x12@\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32#.cardhall.v1.FiveCrownsMeldsOptionsH\x00\x12\x35\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1e.cardhall.v1.JokerPokerOptionsH\x00\x42\x06\n\x04game\"\xf5\x01\n\x08GameMove\x12-\n\x08junipoak\x18\x01 \x01(\x0b\x32\x19.cardhall.v1.JunipoakMoveH\x00\x12?\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32!.cardhall.v1.FiveCrownsJuniorMoveH\x00\x12=\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32 .cardhall.v1.FiveCrownsMeldsMoveH\x00\x12\x32\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1b.cardhall.v1.JokerPokerMoveH\x00\x42\x06\n\x04game\"\xf5\x01\n\x08GameView\x12-\n\x08junipoak\x18\x01 \x01(\x0b\x32\x19.cardhall.v1.JunipoakViewH\x00\x12?\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32!.cardhall.v1.FiveCrownsJuniorViewH\x00\x12=\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32 .cardhall.v1.FiveCrownsMeldsViewH\x00\x12\x32\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1b.cardhall.v1.JokerPokerViewH\x00\x42\x06\n\x04game\"\xfa\x01\n\tGameEvent\x12.\n\x08junipoak\x18\x01 \x01(\x0b\x32\x1a.cardhall.v1.JunipoakEventH\x00\x12@\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32\".cardhall.v1.FiveCrownsJuniorEventH\x00\x12>\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32!.cardhall.v1.FiveCrownsMeldsEventH\x00\x12\x33\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1c.cardhall.v1.JokerPokerEventH\x00\x42\x06\n\x04game\"\xe6\x02\n\nGameResult\x12\x0e\n\x06scores\x18\x01 \x03(\x11\x12\r\n\x05ranks\x18\x02 \x03(\r\x12-\n\x06rounds\x18\x03 \x03(\x0b\x32\x1d.cardhall.v1.GameResult.Round\x12/\n\x08junipoak\x18\x10 \x01(\x0b\x32\x1b.cardhall.v1.JunipoakResultH\x00\x12\x41\n\x12\x66ive_crowns_junior\x18\x11 \x01(\x0b\x32#.cardhall.v1.FiveCrownsJuniorResultH\x00\x12?\n\x11\x66ive_crowns_melds\x18\x12 \x01(\x0b\x32\".cardhall.v1.FiveCrownsMeldsResultH\x00\x12\x34\n\x0bjoker_poker\x18\x13 \x01(\x0b\x32\x1d.cardhall.v1.JokerPokerResultH\x00\x1a\x17\n\x05Round\x12\x0e\n\x06scores\x18\x01 \x03(\x11\x42\x06\n\x04gameb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61rdhall/v1/game.proto\x12\x0b\x63\x61rdhall.v1\x1a\x1d\x63\x61rdhall/v1/description.proto\x1a$cardhall/v1/five_crowns_junior.proto\x1a#cardhall/v1/five_crowns_melds.proto\x1a\x1d\x63\x61rdhall/v1/joker_poker.proto\x1a\x1a\x63\x61rdhall/v1/junipoak.proto\x1a\x19google/protobuf/any.proto\"\xad\x02\n\x0bGameOptions\x12\x30\n\x08junipoak\x18\x01 \x01(\x0b\x32\x1c.cardhall.v1.JunipoakOptionsH\x00\x12\x42\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32$.cardhall.v1.FiveCrownsJuniorOptionsH\x00\x12@\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32#.cardhall.v1.FiveCrownsMeldsOptionsH\x00\x12\x35\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1e.cardhall.v1.JokerPokerOptionsH\x00\x12\'\n\x07plug_in\x18\x0f \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x42\x06\n\x04game\"\xd1\x02\n\x08GameMove\x12-\n\x08junipoak\x18\x01 \x01(\x0b\x32\x19.cardhall.v1.JunipoakMoveH\x00\x12?\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32!.cardhall.v1.FiveCrownsJuniorMoveH\x00\x12=\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32 .cardhall.v1.FiveCrownsMeldsMoveH\x00\x12\x32\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1b.cardhall.v1.JokerPokerMoveH\x00\x12\'\n\x07plug_in\x18\x0f \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12\x31\n\x0b\x64\x65scription\x18\x0e \x01(\x0b\x32\x1c.cardhall.v1.MoveDescriptionB\x06\n\x04game\"\xd1\x02\n\x08GameView\x12-\n\x08junipoak\x18\x01 \x01(\x0b\x32\x19.cardhall.v1.JunipoakViewH\x00\x12?\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32!.cardhall.v1.FiveCrownsJuniorViewH\x00\x12=\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32 .cardhall.v1.FiveCrownsMeldsViewH\x00\x12\x32\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1b.cardhall.v1.JokerPokerViewH\x00\x12\'\n\x07plug_in\x18\x0f \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12\x31\n\x0b\x64\x65scription\x18\x0e \x01(\x0b\x32\x1c.cardhall.v1.ViewDescriptionB\x06\n\x04game\"\xd7\x02\n\tGameEvent\x12.\n\x08junipoak\x18\x01 \x01(\x0b\x32\x1a.cardhall.v1.JunipoakEventH\x00\x12@\n\x12\x66ive_crowns_junior\x18\x02 \x01(\x0b\x32\".cardhall.v1.FiveCrownsJuniorEventH\x00\x12>\n\x11\x66ive_crowns_melds\x18\x03 \x01(\x0b\x32!.cardhall.v1.FiveCrownsMeldsEventH\x00\x12\x33\n\x0bjoker_poker\x18\x04 \x01(\x0b\x32\x1c.cardhall.v1.JokerPokerEventH\x00\x12\'\n\x07plug_in\x18\x0f \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12\x32\n\x0b\x64\x65scription\x18\x0e \x01(\x0b\x32\x1d.cardhall.v1.EventDescriptionB\x06\n\x04game\"\xc4\x03\n\nGameResult\x12\x0e\n\x06scores\x18\x01 \x03(\x11\x12\r\n\x05ranks\x18\x02 \x03(\r\x12-\n\x06rounds\x18\x03 \x03(\x0b\x32\x1d.cardhall.v1.GameResult.Round\x12/\n\x08junipoak\x18\x10 \x01(\x0b\x32\x1b.cardhall.v1.JunipoakResultH\x00\x12\x41\n\x12\x66ive_crowns_junior\x18\x11 \x01(\x0b\x32#.cardhall.v1.FiveCrownsJuniorResultH\x00\x12?\n\x11\x66ive_crowns_melds\x18\x12 \x01(\x0b\x32\".cardhall.v1.FiveCrownsMeldsResultH\x00\x12\x34\n\x0bjoker_poker\x18\x13 \x01(\x0b\x32\x1d.cardhall.v1.JokerPokerResultH\x00\x12\'\n\x07plug_in\x18\x1f \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12\x33\n\x0b\x64\x65scription\x18\x04 \x01(\x0b\x32\x1e.cardhall.v1.ResultDescription\x1a\x17\n\x05Round\x12\x0e\n\x06scores\x18\x01 \x03(\x11\x42\x06\n\x04gameb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardhall.v1.game_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GAMEOPTIONS']._serialized_start=174
-  _globals['_GAMEOPTIONS']._serialized_end=434
-  _globals['_GAMEMOVE']._serialized_start=437
-  _globals['_GAMEMOVE']._serialized_end=682
-  _globals['_GAMEVIEW']._serialized_start=685
-  _globals['_GAMEVIEW']._serialized_end=930
-  _globals['_GAMEEVENT']._serialized_start=933
-  _globals['_GAMEEVENT']._serialized_end=1183
-  _globals['_GAMERESULT']._serialized_start=1186
-  _globals['_GAMERESULT']._serialized_end=1544
-  _globals['_GAMERESULT_ROUND']._serialized_start=1513
-  _globals['_GAMERESULT_ROUND']._serialized_end=1536
+  _globals['_GAMEOPTIONS']._serialized_start=232
+  _globals['_GAMEOPTIONS']._serialized_end=533
+  _globals['_GAMEMOVE']._serialized_start=536
+  _globals['_GAMEMOVE']._serialized_end=873
+  _globals['_GAMEVIEW']._serialized_start=876
+  _globals['_GAMEVIEW']._serialized_end=1213
+  _globals['_GAMEEVENT']._serialized_start=1216
+  _globals['_GAMEEVENT']._serialized_end=1559
+  _globals['_GAMERESULT']._serialized_start=1562
+  _globals['_GAMERESULT']._serialized_end=2014
+  _globals['_GAMERESULT_ROUND']._serialized_start=1983
+  _globals['_GAMERESULT_ROUND']._serialized_end=2006
 # @@protoc_insertion_point(module_scope)

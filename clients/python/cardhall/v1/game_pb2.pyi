@@ -3,11 +3,13 @@
 isort:skip_file
 """
 
+from cardhall.v1 import description_pb2 as _description_pb2
 from cardhall.v1 import five_crowns_junior_pb2 as _five_crowns_junior_pb2
 from cardhall.v1 import five_crowns_melds_pb2 as _five_crowns_melds_pb2
 from cardhall.v1 import joker_poker_pb2 as _joker_poker_pb2
 from cardhall.v1 import junipoak_pb2 as _junipoak_pb2
 from collections import abc as _abc
+from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -24,7 +26,10 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GameOptions(_message.Message):
-    """The options of any game. Here and below, a game's field is its id with "_" for "-"."""
+    """The options of any game. Here and below, a built-in game's field is its id with "_" for "-". Any
+    other game's is `plug_in`, which holds a message from Game.schema, such as
+    cardhall.games.hearts.v1.Options.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -32,6 +37,7 @@ class GameOptions(_message.Message):
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
+    PLUG_IN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def junipoak(self) -> _junipoak_pb2.JunipoakOptions: ...
     @_builtins.property
@@ -40,6 +46,10 @@ class GameOptions(_message.Message):
     def five_crowns_melds(self) -> _five_crowns_melds_pb2.FiveCrownsMeldsOptions: ...
     @_builtins.property
     def joker_poker(self) -> _joker_poker_pb2.JokerPokerOptions: ...
+    @_builtins.property
+    def plug_in(self) -> _any_pb2.Any:
+        """A request may instead pack a google.protobuf.Struct of the options by name, for any game."""
+
     def __init__(
         self,
         *,
@@ -47,12 +57,13 @@ class GameOptions(_message.Message):
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorOptions | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsOptions | None = ...,
         joker_poker: _joker_poker_pb2.JokerPokerOptions | None = ...,
+        plug_in: _any_pb2.Any | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -60,7 +71,9 @@ Global___GameOptions: _TypeAlias = GameOptions  # noqa: Y015
 
 @_typing.final
 class GameMove(_message.Message):
-    """A move in any game. Moves are public: every viewer is told each one."""
+    """A move in any game. Every viewer is told of each one, but a game may hide its cards, number or
+    choice from all but the seat that made it.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -68,6 +81,8 @@ class GameMove(_message.Message):
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
+    PLUG_IN_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def junipoak(self) -> _junipoak_pb2.JunipoakMove: ...
     @_builtins.property
@@ -76,6 +91,12 @@ class GameMove(_message.Message):
     def five_crowns_melds(self) -> _five_crowns_melds_pb2.FiveCrownsMeldsMove: ...
     @_builtins.property
     def joker_poker(self) -> _joker_poker_pb2.JokerPokerMove: ...
+    @_builtins.property
+    def plug_in(self) -> _any_pb2.Any: ...
+    @_builtins.property
+    def description(self) -> _description_pb2.MoveDescription:
+        """Set in updates, with `plug_in`."""
+
     def __init__(
         self,
         *,
@@ -83,12 +104,14 @@ class GameMove(_message.Message):
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorMove | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsMove | None = ...,
         joker_poker: _joker_poker_pb2.JokerPokerMove | None = ...,
+        plug_in: _any_pb2.Any | None = ...,
+        description: _description_pb2.MoveDescription | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -104,6 +127,8 @@ class GameView(_message.Message):
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
+    PLUG_IN_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def junipoak(self) -> _junipoak_pb2.JunipoakView: ...
     @_builtins.property
@@ -112,6 +137,12 @@ class GameView(_message.Message):
     def five_crowns_melds(self) -> _five_crowns_melds_pb2.FiveCrownsMeldsView: ...
     @_builtins.property
     def joker_poker(self) -> _joker_poker_pb2.JokerPokerView: ...
+    @_builtins.property
+    def plug_in(self) -> _any_pb2.Any: ...
+    @_builtins.property
+    def description(self) -> _description_pb2.ViewDescription:
+        """Set in updates, with `plug_in`."""
+
     def __init__(
         self,
         *,
@@ -119,12 +150,14 @@ class GameView(_message.Message):
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorView | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsView | None = ...,
         joker_poker: _joker_poker_pb2.JokerPokerView | None = ...,
+        plug_in: _any_pb2.Any | None = ...,
+        description: _description_pb2.ViewDescription | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -140,6 +173,8 @@ class GameEvent(_message.Message):
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
+    PLUG_IN_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def junipoak(self) -> _junipoak_pb2.JunipoakEvent: ...
     @_builtins.property
@@ -148,6 +183,12 @@ class GameEvent(_message.Message):
     def five_crowns_melds(self) -> _five_crowns_melds_pb2.FiveCrownsMeldsEvent: ...
     @_builtins.property
     def joker_poker(self) -> _joker_poker_pb2.JokerPokerEvent: ...
+    @_builtins.property
+    def plug_in(self) -> _any_pb2.Any: ...
+    @_builtins.property
+    def description(self) -> _description_pb2.EventDescription:
+        """Set in updates, with `plug_in`."""
+
     def __init__(
         self,
         *,
@@ -155,12 +196,14 @@ class GameEvent(_message.Message):
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorEvent | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsEvent | None = ...,
         joker_poker: _joker_poker_pb2.JokerPokerEvent | None = ...,
+        plug_in: _any_pb2.Any | None = ...,
+        description: _description_pb2.EventDescription | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -201,6 +244,8 @@ class GameResult(_message.Message):
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
+    PLUG_IN_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """By seat. The game decides whether high or low is good."""
@@ -221,6 +266,12 @@ class GameResult(_message.Message):
     def five_crowns_melds(self) -> _five_crowns_melds_pb2.FiveCrownsMeldsResult: ...
     @_builtins.property
     def joker_poker(self) -> _joker_poker_pb2.JokerPokerResult: ...
+    @_builtins.property
+    def plug_in(self) -> _any_pb2.Any: ...
+    @_builtins.property
+    def description(self) -> _description_pb2.ResultDescription:
+        """Set in updates, with `plug_in`."""
+
     def __init__(
         self,
         *,
@@ -231,12 +282,14 @@ class GameResult(_message.Message):
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorResult | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsResult | None = ...,
         joker_poker: _joker_poker_pb2.JokerPokerResult | None = ...,
+        plug_in: _any_pb2.Any | None = ...,
+        description: _description_pb2.ResultDescription | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "ranks", b"ranks", "rounds", b"rounds", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in", "ranks", b"ranks", "rounds", b"rounds", "scores", b"scores"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 

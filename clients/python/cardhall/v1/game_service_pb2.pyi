@@ -3,6 +3,9 @@
 isort:skip_file
 """
 
+from cardhall.v1 import description_pb2 as _description_pb2
+from cardhall.v1 import game_pb2 as _game_pb2
+from cardhall.v1 import match_pb2 as _match_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -17,6 +20,67 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class DescribeUpdateRequest(_message.Message):
+    """An update, and the terms of its match. The request may be up to 256 KiB."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    UPDATE_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    rules_version: _builtins.int
+    """Unset for the newest."""
+    @_builtins.property
+    def options(self) -> _game_pb2.GameOptions:
+        """Unset for the defaults."""
+
+    @_builtins.property
+    def update(self) -> _match_pb2.Update:
+        """Its events are told as what just happened, so give it all those since the seat's last turn."""
+
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        rules_version: _builtins.int | None = ...,
+        options: _game_pb2.GameOptions | None = ...,
+        update: _match_pb2.Update | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rules_version", b"_rules_version", "options", b"options", "rules_version", b"rules_version", "update", b"update"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rules_version", b"_rules_version", "game_id", b"game_id", "options", b"options", "rules_version", b"rules_version", "update", b"update"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__rules_version: _TypeAlias = _typing.Literal["rules_version"]  # noqa: Y015
+    _WhichOneofArgType__rules_version: _TypeAlias = _typing.Literal["_rules_version", b"_rules_version"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rules_version) -> _WhichOneofReturnType__rules_version | None: ...
+
+Global___DescribeUpdateRequest: _TypeAlias = DescribeUpdateRequest  # noqa: Y015
+
+@_typing.final
+class DescribeUpdateResponse(_message.Message):
+    """The update in words."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """In English. Each legal move is numbered by its index."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeUpdateResponse: _TypeAlias = DescribeUpdateResponse  # noqa: Y015
 
 @_typing.final
 class ListGamesRequest(_message.Message):
@@ -47,7 +111,7 @@ class ListGamesResponse(_message.Message):
     def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___Game]: ...
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Names of the built-in bots, each of which plays every game."""
+        """Names of the built-in bots. Game.bots says which of them play a game."""
 
     def __init__(
         self,
@@ -76,6 +140,11 @@ class Game(_message.Message):
     MAX_SEATS_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    SCHEMA_FIELD_NUMBER: _builtins.int
+    TEAM_COUNT_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "joker-poker"."""
     title: _builtins.str
@@ -85,8 +154,24 @@ class Game(_message.Message):
     max_seats: _builtins.int
     rules_version: _builtins.int
     """The rules version that new matches get."""
+    schema: _builtins.bytes
+    """For a plug-in game, a serialized google.protobuf.FileDescriptorSet with the messages of every
+    version of its rules, and what they import. Reflection serves the same files.
+    """
+    team_count: _builtins.int
+    """With partnerships, how many: seat N is in team N mod this. Partners share a rank."""
+    rules: _builtins.str
+    """How to play, in a few short paragraphs. It may be empty."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]: ...
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The built-in bots that can play it."""
+
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedCompositeFieldContainer[_description_pb2.CardFace]:
+        """For a plug-in game, each different card once."""
+
     def __init__(
         self,
         *,
@@ -97,10 +182,15 @@ class Game(_message.Message):
         max_seats: _builtins.int = ...,
         rules_version: _builtins.int = ...,
         options: _abc.Iterable[Global___Option] | None = ...,
+        schema: _builtins.bytes = ...,
+        team_count: _builtins.int = ...,
+        bots: _abc.Iterable[_builtins.str] | None = ...,
+        rules: _builtins.str = ...,
+        cards: _abc.Iterable[_description_pb2.CardFace] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "options", b"options", "rules_version", b"rules_version", "summary", b"summary", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -169,10 +259,58 @@ class Option(_message.Message):
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__min) -> _WhichOneofReturnType__min | None: ...
 
+    @_typing.final
+    class Choice(_message.Message):
+        """An option that is one of several words."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        DEFAULT_VALUE_FIELD_NUMBER: _builtins.int
+        VALUES_FIELD_NUMBER: _builtins.int
+        default_value: _builtins.str
+        @_builtins.property
+        def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            default_value: _builtins.str = ...,
+            values: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "values", b"values"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Text(_message.Message):
+        """An option that is any printable text."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        DEFAULT_VALUE_FIELD_NUMBER: _builtins.int
+        MAX_LENGTH_FIELD_NUMBER: _builtins.int
+        default_value: _builtins.str
+        max_length: _builtins.int
+        """In characters."""
+        def __init__(
+            self,
+            *,
+            default_value: _builtins.str = ...,
+            max_length: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["default_value", b"default_value", "max_length", b"max_length"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     FLAG_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
+    CHOICE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The field's name, such as "min_run"."""
     description: _builtins.str
@@ -180,6 +318,10 @@ class Option(_message.Message):
     def flag(self) -> Global___Option.Flag: ...
     @_builtins.property
     def number(self) -> Global___Option.Number: ...
+    @_builtins.property
+    def choice(self) -> Global___Option.Choice: ...
+    @_builtins.property
+    def text(self) -> Global___Option.Text: ...
     def __init__(
         self,
         *,
@@ -187,12 +329,14 @@ class Option(_message.Message):
         description: _builtins.str = ...,
         flag: Global___Option.Flag | None = ...,
         number: Global___Option.Number | None = ...,
+        choice: Global___Option.Choice | None = ...,
+        text: Global___Option.Text | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["flag", b"flag", "kind", b"kind", "number", b"number"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["choice", b"choice", "flag", b"flag", "kind", b"kind", "number", b"number", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "flag", b"flag", "kind", b"kind", "name", b"name", "number", b"number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice", b"choice", "description", b"description", "flag", b"flag", "kind", b"kind", "name", b"name", "number", b"number", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["flag", "number"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["flag", "number", "choice", "text"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

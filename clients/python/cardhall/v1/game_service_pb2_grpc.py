@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class GameServiceStub:
-    """What this server can play. It needs no credentials.
+    """What this server can play.
     """
 
     def __init__(self, channel):
@@ -40,14 +40,28 @@ class GameServiceStub:
                 request_serializer=cardhall_dot_v1_dot_game__service__pb2.ListGamesRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_game__service__pb2.ListGamesResponse.FromString,
                 _registered_method=True)
+        self.DescribeUpdate = channel.unary_unary(
+                '/cardhall.v1.GameService/DescribeUpdate',
+                request_serializer=cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateResponse.FromString,
+                _registered_method=True)
 
 
 class GameServiceServicer:
-    """What this server can play. It needs no credentials.
+    """What this server can play.
     """
 
     def ListGames(self, request, context):
-        """Lists every game with its options, and the built-in bots.
+        """Lists every game with its options, and the built-in bots. It needs no credentials.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DescribeUpdate(self, request, context):
+        """Puts an update into plain text that stands by itself, such as a language model needs: short
+        rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+        It reads no match. It takes any token or API key, or none where anybody may read matches.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -61,6 +75,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     request_deserializer=cardhall_dot_v1_dot_game__service__pb2.ListGamesRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_game__service__pb2.ListGamesResponse.SerializeToString,
             ),
+            'DescribeUpdate': grpc.unary_unary_rpc_method_handler(
+                    servicer.DescribeUpdate,
+                    request_deserializer=cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'cardhall.v1.GameService', rpc_method_handlers)
@@ -70,7 +89,7 @@ def add_GameServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class GameService:
-    """What this server can play. It needs no credentials.
+    """What this server can play.
     """
 
     @staticmethod
@@ -90,6 +109,33 @@ class GameService:
             '/cardhall.v1.GameService/ListGames',
             cardhall_dot_v1_dot_game__service__pb2.ListGamesRequest.SerializeToString,
             cardhall_dot_v1_dot_game__service__pb2.ListGamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DescribeUpdate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.GameService/DescribeUpdate',
+            cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateRequest.SerializeToString,
+            cardhall_dot_v1_dot_game__service__pb2.DescribeUpdateResponse.FromString,
             options,
             channel_credentials,
             insecure,

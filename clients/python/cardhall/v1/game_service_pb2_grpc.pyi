@@ -27,25 +27,35 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class GameServiceStub:
-    """What this server can play. It needs no credentials."""
+    """What this server can play."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> GameServiceAsyncStub: ...
     ListGames: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]
-    """Lists every game with its options, and the built-in bots."""
+    """Lists every game with its options, and the built-in bots. It needs no credentials."""
+    DescribeUpdate: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DescribeUpdateRequest, _game_service_pb2.DescribeUpdateResponse]
+    """Puts an update into plain text that stands by itself, such as a language model needs: short
+    rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+    It reads no match. It takes any token or API key, or none where anybody may read matches.
+    """
 
 @_typing.type_check_only
 class GameServiceAsyncStub(GameServiceStub):
-    """What this server can play. It needs no credentials."""
+    """What this server can play."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListGames: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]  # type: ignore[assignment]
-    """Lists every game with its options, and the built-in bots."""
+    """Lists every game with its options, and the built-in bots. It needs no credentials."""
+    DescribeUpdate: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DescribeUpdateRequest, _game_service_pb2.DescribeUpdateResponse]  # type: ignore[assignment]
+    """Puts an update into plain text that stands by itself, such as a language model needs: short
+    rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+    It reads no match. It takes any token or API key, or none where anybody may read matches.
+    """
 
 class GameServiceServicer(metaclass=_abc_1.ABCMeta):
-    """What this server can play. It needs no credentials."""
+    """What this server can play."""
 
     @_abc_1.abstractmethod
     def ListGames(
@@ -53,6 +63,17 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.ListGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.ListGamesResponse, _abc.Awaitable[_game_service_pb2.ListGamesResponse]]:
-        """Lists every game with its options, and the built-in bots."""
+        """Lists every game with its options, and the built-in bots. It needs no credentials."""
+
+    @_abc_1.abstractmethod
+    def DescribeUpdate(
+        self,
+        request: _game_service_pb2.DescribeUpdateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_game_service_pb2.DescribeUpdateResponse, _abc.Awaitable[_game_service_pb2.DescribeUpdateResponse]]:
+        """Puts an update into plain text that stands by itself, such as a language model needs: short
+        rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+        It reads no match. It takes any token or API key, or none where anybody may read matches.
+        """
 
 def add_GameServiceServicer_to_server(servicer: GameServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

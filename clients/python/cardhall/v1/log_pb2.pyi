@@ -24,7 +24,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Log(_message.Message):
-    """The whole record of a match, or a stretch of it."""
+    """The whole record of a match, or a chunk of it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -33,7 +33,7 @@ class Log(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___LogHeader:
-        """`header` and `notes` are set only in the stretch that begins a match."""
+        """`header` and `notes` are set only in the chunk that begins a match."""
 
     @_builtins.property
     def notes(self) -> Global___LogNotes: ...
@@ -101,8 +101,9 @@ class LogHeader(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
-    """1."""
+    """1, or 2 for a match that uses anything that format 1 lacks, such as table rules."""
     match_id: _builtins.str
     game_id: _builtins.str
     rules_version: _builtins.int
@@ -121,6 +122,10 @@ class LogHeader(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def secret(self) -> Global___Secret: ...
+    @_builtins.property
+    def table_rules(self) -> _match_pb2.TableRules:
+        """Unset if the match has none."""
+
     def __init__(
         self,
         *,
@@ -135,10 +140,11 @@ class LogHeader(_message.Message):
         origin: _match_pb2.Origin | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         secret: Global___Secret | None = ...,
+        table_rules: _match_pb2.TableRules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "options", b"options", "origin", b"origin", "secret", b"secret", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "options", b"options", "origin", b"origin", "secret", b"secret", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format_version", b"format_version", "game_id", b"game_id", "match_id", b"match_id", "options", b"options", "origin", b"origin", "private", b"private", "rules_version", b"rules_version", "seat_count", b"seat_count", "secret", b"secret", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "format_version", b"format_version", "game_id", b"game_id", "match_id", b"match_id", "options", b"options", "origin", b"origin", "private", b"private", "rules_version", b"rules_version", "seat_count", b"seat_count", "secret", b"secret", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -199,6 +205,33 @@ class LogNotes(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class Tournament(_message.Message):
+        """Where a match stands in its tournament."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+        DEAL_FIELD_NUMBER: _builtins.int
+        COUNTS_FIELD_NUMBER: _builtins.int
+        tournament_id: _builtins.str
+        deal: _builtins.int
+        """As TournamentMatch.deal: matches with the same cards share it."""
+        counts: _builtins.bool
+        """False if the standings leave it out, as when its deal was played again."""
+        def __init__(
+            self,
+            *,
+            tournament_id: _builtins.str = ...,
+            deal: _builtins.int = ...,
+            counts: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "deal", b"deal", "tournament_id", b"tournament_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class LabelsEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -221,6 +254,7 @@ class LogNotes(_message.Message):
     OCCUPANTS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
     imported: _builtins.bool
     """The exporting server had this match from a file."""
     @_builtins.property
@@ -231,16 +265,21 @@ class LogNotes(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Exported only to the match's owner or an admin."""
 
+    @_builtins.property
+    def tournament(self) -> Global___LogNotes.Tournament:
+        """Exported only on request, and only while the server has the tournament."""
+
     def __init__(
         self,
         *,
         occupants: _abc.Iterable[Global___LogNotes.Occupant] | None = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         imported: _builtins.bool = ...,
+        tournament: Global___LogNotes.Tournament | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported", b"imported", "labels", b"labels", "occupants", b"occupants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["imported", b"imported", "labels", b"labels", "occupants", b"occupants", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

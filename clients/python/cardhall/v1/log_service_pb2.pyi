@@ -30,18 +30,32 @@ class GetLogRequest(_message.Message):
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
     INCLUDE_PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
+    INCLUDE_TOURNAMENT_FIELD_NUMBER: _builtins.int
+    INCLUDE_DESCRIPTIONS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     include_player_ids: _builtins.bool
     """For the match's owner or an admin."""
+    log_id: _builtins.str
+    """From OpenLogFile, in place of `match_id`. The log's notes are then the file's own."""
+    include_tournament: _builtins.bool
+    """As in ExportLogsRequest."""
+    include_descriptions: _builtins.bool
+    """For a plug-in game, describe each move, event and result as a spectator was told it. Such a
+    log is for showing: with its descriptions it does not verify.
+    """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         include_player_ids: _builtins.bool = ...,
+        log_id: _builtins.str = ...,
+        include_tournament: _builtins.bool = ...,
+        include_descriptions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_player_ids", b"include_player_ids", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_descriptions", b"include_descriptions", "include_player_ids", b"include_player_ids", "include_tournament", b"include_tournament", "log_id", b"log_id", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -49,7 +63,7 @@ Global___GetLogRequest: _TypeAlias = GetLogRequest  # noqa: Y015
 
 @_typing.final
 class GetLogResponse(_message.Message):
-    """The next stretch of the log. The last one holds the end entry."""
+    """The next chunk of the log. The last one holds the end entry."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -78,10 +92,16 @@ class ExportLogsRequest(_message.Message):
     FILTER_FIELD_NUMBER: _builtins.int
     INCLUDE_PLAYER_IDS_FIELD_NUMBER: _builtins.int
     RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    INCLUDE_TOURNAMENT_FIELD_NUMBER: _builtins.int
+    OMIT_EVENTS_FIELD_NUMBER: _builtins.int
     include_player_ids: _builtins.bool
     """Applies to the matches that the caller owns, or to all for an admin."""
     resume_token: _builtins.str
     """From an earlier response, to carry on after that match."""
+    include_tournament: _builtins.bool
+    """Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it."""
+    omit_events: _builtins.bool
+    """Leave out each entry's events, which is far quicker. It suits a client that replays the logs."""
     @_builtins.property
     def filter(self) -> _match_pb2.MatchFilter:
         """Unset means every match that the caller may see."""
@@ -92,10 +112,12 @@ class ExportLogsRequest(_message.Message):
         filter: _match_pb2.MatchFilter | None = ...,
         include_player_ids: _builtins.bool = ...,
         resume_token: _builtins.str = ...,
+        include_tournament: _builtins.bool = ...,
+        omit_events: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "include_player_ids", b"include_player_ids", "resume_token", b"resume_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "include_player_ids", b"include_player_ids", "include_tournament", b"include_tournament", "omit_events", b"omit_events", "resume_token", b"resume_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -103,29 +125,151 @@ Global___ExportLogsRequest: _TypeAlias = ExportLogsRequest  # noqa: Y015
 
 @_typing.final
 class ExportLogsResponse(_message.Message):
-    """The next stretch of a log. One with a header begins another match."""
+    """The next chunk of a log. One with a header begins another match."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     LOG_FIELD_NUMBER: _builtins.int
     RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    DAMAGED_FIELD_NUMBER: _builtins.int
     resume_token: _builtins.str
-    """Set in the last stretch of each match."""
+    """Set in the last chunk of each match."""
     @_builtins.property
     def log(self) -> _log_pb2.Log: ...
+    @_builtins.property
+    def damaged(self) -> _containers.RepeatedCompositeFieldContainer[Global___DamagedMatch]:
+        """Matches that are left out. A response with any has no log."""
+
     def __init__(
         self,
         *,
         log: _log_pb2.Log | None = ...,
         resume_token: _builtins.str = ...,
+        damaged: _abc.Iterable[Global___DamagedMatch] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["log", b"log"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["log", b"log", "resume_token", b"resume_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "log", b"log", "resume_token", b"resume_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportLogsResponse: _TypeAlias = ExportLogsResponse  # noqa: Y015
+
+@_typing.final
+class DamagedMatch(_message.Message):
+    """A match whose stored data cannot be read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    @_builtins.property
+    def error(self) -> _error_pb2.Error:
+        """MATCH_DAMAGED, or UNKNOWN_GAME if the server no longer has the match's game."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        error: _error_pb2.Error | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DamagedMatch: _TypeAlias = DamagedMatch  # noqa: Y015
+
+@_typing.final
+class ExportResultsRequest(_message.Message):
+    """Chooses the results to send. The fields are as in ExportLogsRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILTER_FIELD_NUMBER: _builtins.int
+    INCLUDE_PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    INCLUDE_TOURNAMENT_FIELD_NUMBER: _builtins.int
+    include_player_ids: _builtins.bool
+    resume_token: _builtins.str
+    include_tournament: _builtins.bool
+    @_builtins.property
+    def filter(self) -> _match_pb2.MatchFilter: ...
+    def __init__(
+        self,
+        *,
+        filter: _match_pb2.MatchFilter | None = ...,
+        include_player_ids: _builtins.bool = ...,
+        resume_token: _builtins.str = ...,
+        include_tournament: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "include_player_ids", b"include_player_ids", "include_tournament", b"include_tournament", "resume_token", b"resume_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportResultsRequest: _TypeAlias = ExportResultsRequest  # noqa: Y015
+
+@_typing.final
+class ExportResultsResponse(_message.Message):
+    """The next results."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    RESUME_TOKEN_FIELD_NUMBER: _builtins.int
+    DAMAGED_FIELD_NUMBER: _builtins.int
+    resume_token: _builtins.str
+    """To carry on after these."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchResult]: ...
+    @_builtins.property
+    def damaged(self) -> _containers.RepeatedCompositeFieldContainer[Global___DamagedMatch]:
+        """Matches that are left out."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___MatchResult] | None = ...,
+        resume_token: _builtins.str = ...,
+        damaged: _abc.Iterable[Global___DamagedMatch] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "results", b"results", "resume_token", b"resume_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportResultsResponse: _TypeAlias = ExportResultsResponse  # noqa: Y015
+
+@_typing.final
+class MatchResult(_message.Message):
+    """How a match ended, and the notes that its log would have."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def match(self) -> _match_pb2.Match: ...
+    @_builtins.property
+    def notes(self) -> _log_pb2.LogNotes: ...
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.Match | None = ...,
+        notes: _log_pb2.LogNotes | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "notes", b"notes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "notes", b"notes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchResult: _TypeAlias = MatchResult  # noqa: Y015
 
 @_typing.final
 class ImportLogsRequest(_message.Message):
@@ -134,16 +278,20 @@ class ImportLogsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FILE_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
     file: _builtins.bytes
     """An exported file of one or more matches, gzipped or not."""
+    log_id: _builtins.str
+    """From OpenLogFile, in place of `file`, to import only that match."""
     def __init__(
         self,
         *,
         file: _builtins.bytes = ...,
+        log_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "log_id", b"log_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,18 +441,113 @@ class GetPositionResponse(_message.Message):
 Global___GetPositionResponse: _TypeAlias = GetPositionResponse  # noqa: Y015
 
 @_typing.final
+class OpenLogFileRequest(_message.Message):
+    """A file to open."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    file: _builtins.bytes
+    """An exported file of one or more matches, in any form that `cardhall verify` reads."""
+    def __init__(
+        self,
+        *,
+        file: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenLogFileRequest: _TypeAlias = OpenLogFileRequest  # noqa: Y015
+
+@_typing.final
+class OpenLogFileResponse(_message.Message):
+    """What the file holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCHES_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    truncated: _builtins.bool
+    """The file has more than 5,000 matches, and only that many are listed."""
+    @_builtins.property
+    def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___FileMatch]:
+        """In the file's order. A line that cannot be read ends the list, with an item for its error."""
+
+    def __init__(
+        self,
+        *,
+        matches: _abc.Iterable[Global___FileMatch] | None = ...,
+        truncated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OpenLogFileResponse: _TypeAlias = OpenLogFileResponse  # noqa: Y015
+
+@_typing.final
+class FileMatch(_message.Message):
+    """One match of a file. It has either `log_id` and `match`, or `error`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
+    MATCH_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Unset for an error that lies in no match."""
+    log_id: _builtins.str
+    """Send it to ReplayLog. The same file always gets the same ids from servers that share a store."""
+    error: _builtins.str
+    """What is wrong, in the words of `cardhall verify`. It can quote the file: treat it as text."""
+    entry: _builtins.int
+    """The first entry that is wrong, where there is one. 0 is the header."""
+    @_builtins.property
+    def match(self) -> _match_pb2.Match:
+        """The match as it ended. Names longer than the server's limit are cut short."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        log_id: _builtins.str = ...,
+        match: _match_pb2.Match | None = ...,
+        error: _builtins.str = ...,
+        entry: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entry", b"_entry", "entry", b"entry", "match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entry", b"_entry", "entry", b"entry", "error", b"error", "log_id", b"log_id", "match", b"match", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__entry: _TypeAlias = _typing.Literal["entry"]  # noqa: Y015
+    _WhichOneofArgType__entry: _TypeAlias = _typing.Literal["_entry", b"_entry"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__entry) -> _WhichOneofReturnType__entry | None: ...
+
+Global___FileMatch: _TypeAlias = FileMatch  # noqa: Y015
+
+@_typing.final
 class ReplayLogRequest(_message.Message):
-    """Names a position in a file."""
+    """Names a position in a file, by `log_id` or else by `file` and `match_id`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FILE_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
     VANTAGE_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
     file: _builtins.bytes
-    """An exported file, gzipped or not."""
+    """An exported file, gzipped or not. It is read again at every call, so prefer `log_id`."""
     match_id: _builtins.str
     """Unset means the file's first match."""
+    log_id: _builtins.str
+    """From OpenLogFile. After UNKNOWN_LOG, open the file again and repeat this call."""
     @_builtins.property
     def vantage(self) -> Global___Vantage: ...
     def __init__(
@@ -313,10 +556,11 @@ class ReplayLogRequest(_message.Message):
         file: _builtins.bytes = ...,
         match_id: _builtins.str = ...,
         vantage: Global___Vantage | None = ...,
+        log_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["vantage", b"vantage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "match_id", b"match_id", "vantage", b"vantage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "log_id", b"log_id", "match_id", b"match_id", "vantage", b"vantage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -353,6 +597,131 @@ class ReplayLogResponse(_message.Message):
 Global___ReplayLogResponse: _TypeAlias = ReplayLogResponse  # noqa: Y015
 
 @_typing.final
+class ReviewMatchRequest(_message.Message):
+    """Names a match that is over, by one of the first two fields."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    FROM_MOVE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    log_id: _builtins.str
+    """From OpenLogFile."""
+    seat: _builtins.int
+    """Unset means every seat."""
+    from_move: _builtins.int
+    """Leave out the moves before this one."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        log_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        from_move: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "from_move", b"from_move", "log_id", b"log_id", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ReviewMatchRequest: _TypeAlias = ReviewMatchRequest  # noqa: Y015
+
+@_typing.final
+class ReviewMatchResponse(_message.Message):
+    """Some of the review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVES_FIELD_NUMBER: _builtins.int
+    NEXT_MOVE_FIELD_NUMBER: _builtins.int
+    next_move: _builtins.int
+    """Send it as `from_move` for the rest. Unset when there is no more."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReviewedMove]:
+        """In order. Forced moves, timeouts and stand-ins' moves are not reviewed."""
+
+    def __init__(
+        self,
+        *,
+        moves: _abc.Iterable[Global___ReviewedMove] | None = ...,
+        next_move: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_next_move", b"_next_move", "next_move", b"next_move"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_next_move", b"_next_move", "moves", b"moves", "next_move", b"next_move"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__next_move: _TypeAlias = _typing.Literal["next_move"]  # noqa: Y015
+    _WhichOneofArgType__next_move: _TypeAlias = _typing.Literal["_next_move", b"_next_move"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__next_move) -> _WhichOneofReturnType__next_move | None: ...
+
+Global___ReviewMatchResponse: _TypeAlias = ReviewMatchResponse  # noqa: Y015
+
+@_typing.final
+class ReviewedMove(_message.Message):
+    """A move that its seat chose from several."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_NUMBER_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    CHOICE_FIELD_NUMBER: _builtins.int
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    STANDARD_ERROR_FIELD_NUMBER: _builtins.int
+    MISTAKE_FIELD_NUMBER: _builtins.int
+    move_number: _builtins.int
+    """How many moves came before it, which is the position in which it was chosen."""
+    seat: _builtins.int
+    choice: _builtins.str
+    """The labels of the move made and of search's."""
+    suggestion: _builtins.str
+    cost: _builtins.float
+    """How much smaller the seat's lead over the others is by the end of the round, on average and in
+    the game's own score. Below zero if the choice did better than the suggestion.
+    """
+    standard_error: _builtins.float
+    mistake: _builtins.bool
+    """The cost is more than three standard errors, and is not tiny beside the luck of the round."""
+    def __init__(
+        self,
+        *,
+        move_number: _builtins.int | None = ...,
+        seat: _builtins.int | None = ...,
+        choice: _builtins.str = ...,
+        suggestion: _builtins.str = ...,
+        cost: _builtins.float | None = ...,
+        standard_error: _builtins.float | None = ...,
+        mistake: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "_move_number", b"_move_number", "_seat", b"_seat", "_standard_error", b"_standard_error", "cost", b"cost", "move_number", b"move_number", "seat", b"seat", "standard_error", b"standard_error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "_move_number", b"_move_number", "_seat", b"_seat", "_standard_error", b"_standard_error", "choice", b"choice", "cost", b"cost", "mistake", b"mistake", "move_number", b"move_number", "seat", b"seat", "standard_error", b"standard_error", "suggestion", b"suggestion"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
+    _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
+    _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
+    _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__move_number) -> _WhichOneofReturnType__move_number | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
+
+Global___ReviewedMove: _TypeAlias = ReviewedMove  # noqa: Y015
+
+@_typing.final
 class ForkMatchRequest(_message.Message):
     """Describes a fork."""
 
@@ -386,6 +755,7 @@ class ForkMatchRequest(_message.Message):
     TIMING_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As in CreateMatchRequest."""
     match_id: _builtins.str
@@ -408,6 +778,10 @@ class ForkMatchRequest(_message.Message):
 
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def table_rules(self) -> _match_pb2.TableRules:
+        """Unset means none, whatever the origin had."""
+
     def __init__(
         self,
         *,
@@ -419,10 +793,11 @@ class ForkMatchRequest(_message.Message):
         timing: _match_pb2.Timing | None = ...,
         private: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        table_rules: _match_pb2.TableRules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move_number", b"move_number", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move_number", b"move_number", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "labels", b"labels", "match_id", b"match_id", "move_number", b"move_number", "private", b"private", "request_id", b"request_id", "reseed", b"reseed", "seating", b"seating", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "labels", b"labels", "match_id", b"match_id", "move_number", b"move_number", "private", b"private", "request_id", b"request_id", "reseed", b"reseed", "seating", b"seating", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015

@@ -45,6 +45,11 @@ class LogServiceStub:
                 request_serializer=cardhall_dot_v1_dot_log__service__pb2.ExportLogsRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_log__service__pb2.ExportLogsResponse.FromString,
                 _registered_method=True)
+        self.ExportResults = channel.unary_stream(
+                '/cardhall.v1.LogService/ExportResults',
+                request_serializer=cardhall_dot_v1_dot_log__service__pb2.ExportResultsRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_log__service__pb2.ExportResultsResponse.FromString,
+                _registered_method=True)
         self.ImportLogs = channel.unary_unary(
                 '/cardhall.v1.LogService/ImportLogs',
                 request_serializer=cardhall_dot_v1_dot_log__service__pb2.ImportLogsRequest.SerializeToString,
@@ -55,10 +60,20 @@ class LogServiceStub:
                 request_serializer=cardhall_dot_v1_dot_log__service__pb2.GetPositionRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_log__service__pb2.GetPositionResponse.FromString,
                 _registered_method=True)
+        self.OpenLogFile = channel.unary_unary(
+                '/cardhall.v1.LogService/OpenLogFile',
+                request_serializer=cardhall_dot_v1_dot_log__service__pb2.OpenLogFileRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_log__service__pb2.OpenLogFileResponse.FromString,
+                _registered_method=True)
         self.ReplayLog = channel.unary_unary(
                 '/cardhall.v1.LogService/ReplayLog',
                 request_serializer=cardhall_dot_v1_dot_log__service__pb2.ReplayLogRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_log__service__pb2.ReplayLogResponse.FromString,
+                _registered_method=True)
+        self.ReviewMatch = channel.unary_unary(
+                '/cardhall.v1.LogService/ReviewMatch',
+                request_serializer=cardhall_dot_v1_dot_log__service__pb2.ReviewMatchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_log__service__pb2.ReviewMatchResponse.FromString,
                 _registered_method=True)
         self.ForkMatch = channel.unary_unary(
                 '/cardhall.v1.LogService/ForkMatch',
@@ -77,7 +92,7 @@ class LogServiceServicer:
     """
 
     def GetLog(self, request, context):
-        """Sends the log of a match that is over, in stretches, since one can outgrow a message.
+        """Sends the log of a match that is over, in chunks, since one can outgrow a message.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -85,7 +100,16 @@ class LogServiceServicer:
 
     def ExportLogs(self, request, context):
         """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-        a tournament's matches while they are sealed.
+        a tournament's matches while they are sealed. It names each damaged match and goes on, and
+        then ends with MATCH_DAMAGED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportResults(self, request, context):
+        """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+        Nothing is replayed, so it names only damage that the server has already found.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -105,8 +129,24 @@ class LogServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def OpenLogFile(self, request, context):
+        """Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+        server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReplayLog(self, request, context):
-        """Does the same for an uploaded log, and stores nothing.
+        """Shows a match from a file as it stood at any move, and stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReviewMatch(self, request, context):
+        """Compares the choices in a match that is over with what the search bot would have played from
+        each seat's own view. A call reviews the next few, and the answers are the same every time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,6 +180,11 @@ def add_LogServiceServicer_to_server(servicer, server):
                     request_deserializer=cardhall_dot_v1_dot_log__service__pb2.ExportLogsRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_log__service__pb2.ExportLogsResponse.SerializeToString,
             ),
+            'ExportResults': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportResults,
+                    request_deserializer=cardhall_dot_v1_dot_log__service__pb2.ExportResultsRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_log__service__pb2.ExportResultsResponse.SerializeToString,
+            ),
             'ImportLogs': grpc.unary_unary_rpc_method_handler(
                     servicer.ImportLogs,
                     request_deserializer=cardhall_dot_v1_dot_log__service__pb2.ImportLogsRequest.FromString,
@@ -150,10 +195,20 @@ def add_LogServiceServicer_to_server(servicer, server):
                     request_deserializer=cardhall_dot_v1_dot_log__service__pb2.GetPositionRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_log__service__pb2.GetPositionResponse.SerializeToString,
             ),
+            'OpenLogFile': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenLogFile,
+                    request_deserializer=cardhall_dot_v1_dot_log__service__pb2.OpenLogFileRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_log__service__pb2.OpenLogFileResponse.SerializeToString,
+            ),
             'ReplayLog': grpc.unary_unary_rpc_method_handler(
                     servicer.ReplayLog,
                     request_deserializer=cardhall_dot_v1_dot_log__service__pb2.ReplayLogRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_log__service__pb2.ReplayLogResponse.SerializeToString,
+            ),
+            'ReviewMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReviewMatch,
+                    request_deserializer=cardhall_dot_v1_dot_log__service__pb2.ReviewMatchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_log__service__pb2.ReviewMatchResponse.SerializeToString,
             ),
             'ForkMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.ForkMatch,
@@ -232,6 +287,33 @@ class LogService:
             _registered_method=True)
 
     @staticmethod
+    def ExportResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cardhall.v1.LogService/ExportResults',
+            cardhall_dot_v1_dot_log__service__pb2.ExportResultsRequest.SerializeToString,
+            cardhall_dot_v1_dot_log__service__pb2.ExportResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ImportLogs(request,
             target,
             options=(),
@@ -286,6 +368,33 @@ class LogService:
             _registered_method=True)
 
     @staticmethod
+    def OpenLogFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.LogService/OpenLogFile',
+            cardhall_dot_v1_dot_log__service__pb2.OpenLogFileRequest.SerializeToString,
+            cardhall_dot_v1_dot_log__service__pb2.OpenLogFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ReplayLog(request,
             target,
             options=(),
@@ -302,6 +411,33 @@ class LogService:
             '/cardhall.v1.LogService/ReplayLog',
             cardhall_dot_v1_dot_log__service__pb2.ReplayLogRequest.SerializeToString,
             cardhall_dot_v1_dot_log__service__pb2.ReplayLogResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReviewMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.LogService/ReviewMatch',
+            cardhall_dot_v1_dot_log__service__pb2.ReviewMatchRequest.SerializeToString,
+            cardhall_dot_v1_dot_log__service__pb2.ReviewMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

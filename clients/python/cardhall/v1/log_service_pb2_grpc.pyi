@@ -34,17 +34,30 @@ class LogServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> LogServiceAsyncStub: ...
     GetLog: _grpc.UnaryStreamMultiCallable[_log_service_pb2.GetLogRequest, _log_service_pb2.GetLogResponse]
-    """Sends the log of a match that is over, in stretches, since one can outgrow a message."""
+    """Sends the log of a match that is over, in chunks, since one can outgrow a message."""
     ExportLogs: _grpc.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]
     """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-    a tournament's matches while they are sealed.
+    a tournament's matches while they are sealed. It names each damaged match and goes on, and
+    then ends with MATCH_DAMAGED.
+    """
+    ExportResults: _grpc.UnaryStreamMultiCallable[_log_service_pb2.ExportResultsRequest, _log_service_pb2.ExportResultsResponse]
+    """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+    Nothing is replayed, so it names only damage that the server has already found.
     """
     ImportLogs: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]
     """Verifies the logs in a file and then stores all of them, or none."""
     GetPosition: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.GetPositionRequest, _log_service_pb2.GetPositionResponse]
     """Shows a stored match as it stood at any move."""
+    OpenLogFile: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.OpenLogFileRequest, _log_service_pb2.OpenLogFileResponse]
+    """Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+    server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+    """
     ReplayLog: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ReplayLogRequest, _log_service_pb2.ReplayLogResponse]
-    """Does the same for an uploaded log, and stores nothing."""
+    """Shows a match from a file as it stood at any move, and stores nothing."""
+    ReviewMatch: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ReviewMatchRequest, _log_service_pb2.ReviewMatchResponse]
+    """Compares the choices in a match that is over with what the search bot would have played from
+    each seat's own view. A call reviews the next few, and the answers are the same every time.
+    """
     ForkMatch: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ForkMatchRequest, _log_service_pb2.ForkMatchResponse]
     """Starts a new match from any move of one that is over."""
     ListIncidents: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ListIncidentsRequest, _log_service_pb2.ListIncidentsResponse]
@@ -58,17 +71,30 @@ class LogServiceAsyncStub(LogServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLog: _aio.UnaryStreamMultiCallable[_log_service_pb2.GetLogRequest, _log_service_pb2.GetLogResponse]  # type: ignore[assignment]
-    """Sends the log of a match that is over, in stretches, since one can outgrow a message."""
+    """Sends the log of a match that is over, in chunks, since one can outgrow a message."""
     ExportLogs: _aio.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]  # type: ignore[assignment]
     """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-    a tournament's matches while they are sealed.
+    a tournament's matches while they are sealed. It names each damaged match and goes on, and
+    then ends with MATCH_DAMAGED.
+    """
+    ExportResults: _aio.UnaryStreamMultiCallable[_log_service_pb2.ExportResultsRequest, _log_service_pb2.ExportResultsResponse]  # type: ignore[assignment]
+    """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+    Nothing is replayed, so it names only damage that the server has already found.
     """
     ImportLogs: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]  # type: ignore[assignment]
     """Verifies the logs in a file and then stores all of them, or none."""
     GetPosition: _aio.UnaryUnaryMultiCallable[_log_service_pb2.GetPositionRequest, _log_service_pb2.GetPositionResponse]  # type: ignore[assignment]
     """Shows a stored match as it stood at any move."""
+    OpenLogFile: _aio.UnaryUnaryMultiCallable[_log_service_pb2.OpenLogFileRequest, _log_service_pb2.OpenLogFileResponse]  # type: ignore[assignment]
+    """Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+    server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+    """
     ReplayLog: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ReplayLogRequest, _log_service_pb2.ReplayLogResponse]  # type: ignore[assignment]
-    """Does the same for an uploaded log, and stores nothing."""
+    """Shows a match from a file as it stood at any move, and stores nothing."""
+    ReviewMatch: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ReviewMatchRequest, _log_service_pb2.ReviewMatchResponse]  # type: ignore[assignment]
+    """Compares the choices in a match that is over with what the search bot would have played from
+    each seat's own view. A call reviews the next few, and the answers are the same every time.
+    """
     ForkMatch: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ForkMatchRequest, _log_service_pb2.ForkMatchResponse]  # type: ignore[assignment]
     """Starts a new match from any move of one that is over."""
     ListIncidents: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ListIncidentsRequest, _log_service_pb2.ListIncidentsResponse]  # type: ignore[assignment]
@@ -85,7 +111,7 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _log_service_pb2.GetLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_log_service_pb2.GetLogResponse], _abc.AsyncIterator[_log_service_pb2.GetLogResponse]]:
-        """Sends the log of a match that is over, in stretches, since one can outgrow a message."""
+        """Sends the log of a match that is over, in chunks, since one can outgrow a message."""
 
     @_abc_1.abstractmethod
     def ExportLogs(
@@ -94,7 +120,18 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_log_service_pb2.ExportLogsResponse], _abc.AsyncIterator[_log_service_pb2.ExportLogsResponse]]:
         """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-        a tournament's matches while they are sealed.
+        a tournament's matches while they are sealed. It names each damaged match and goes on, and
+        then ends with MATCH_DAMAGED.
+        """
+
+    @_abc_1.abstractmethod
+    def ExportResults(
+        self,
+        request: _log_service_pb2.ExportResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_log_service_pb2.ExportResultsResponse], _abc.AsyncIterator[_log_service_pb2.ExportResultsResponse]]:
+        """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+        Nothing is replayed, so it names only damage that the server has already found.
         """
 
     @_abc_1.abstractmethod
@@ -114,12 +151,32 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         """Shows a stored match as it stood at any move."""
 
     @_abc_1.abstractmethod
+    def OpenLogFile(
+        self,
+        request: _log_service_pb2.OpenLogFileRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_log_service_pb2.OpenLogFileResponse, _abc.Awaitable[_log_service_pb2.OpenLogFileResponse]]:
+        """Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+        server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+        """
+
+    @_abc_1.abstractmethod
     def ReplayLog(
         self,
         request: _log_service_pb2.ReplayLogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_log_service_pb2.ReplayLogResponse, _abc.Awaitable[_log_service_pb2.ReplayLogResponse]]:
-        """Does the same for an uploaded log, and stores nothing."""
+        """Shows a match from a file as it stood at any move, and stores nothing."""
+
+    @_abc_1.abstractmethod
+    def ReviewMatch(
+        self,
+        request: _log_service_pb2.ReviewMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_log_service_pb2.ReviewMatchResponse, _abc.Awaitable[_log_service_pb2.ReviewMatchResponse]]:
+        """Compares the choices in a match that is over with what the search bot would have played from
+        each seat's own view. A call reviews the next few, and the answers are the same every time.
+        """
 
     @_abc_1.abstractmethod
     def ForkMatch(

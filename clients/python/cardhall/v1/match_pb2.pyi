@@ -67,6 +67,15 @@ class Match(_message.Message):
     DIGEST_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     REMATCH_ID_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
+    MERGED_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    SEALED_FIELD_NUMBER: _builtins.int
+    SEAT_TO_ACT_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    DAMAGED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     game_id: _builtins.str
     rules_version: _builtins.int
@@ -84,6 +93,20 @@ class Match(_message.Message):
     digest: _builtins.str
     rematch_id: _builtins.str
     """The rematch that has been opened for this match. Only GetMatch sets it."""
+    merged: _builtins.bool
+    """A rated quick match's table that was closed, as ABORTED, so that its players could join
+    another. WatchQuickMatch gives each of them the new seat.
+    """
+    tournament_id: _builtins.str
+    """The tournament that it belongs to, if any."""
+    sealed: _builtins.bool
+    """Other matches of its tournament have the same cards and have yet to end. Until they do, only
+    its seats can watch it, and nobody can replay it.
+    """
+    seat_to_act: _builtins.int
+    """Whose turn it is. Unset unless the match is running."""
+    damaged: _builtins.bool
+    """In a listing or a feed: its stored facts cannot be read, so only `match_id` is set."""
     @_builtins.property
     def options(self) -> _game_pb2.GameOptions:
         """Every option is set."""
@@ -105,6 +128,20 @@ class Match(_message.Message):
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Shown only to the match's owner and to admins."""
+
+    @_builtins.property
+    def rematch(self) -> Global___RematchOffer:
+        """The same rematch, with who offered it and who has accepted. Only GetMatch sets it."""
+
+    @_builtins.property
+    def table_rules(self) -> Global___TableRules: ...
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When the server will move for that seat. Unset when no player's clock is running."""
+
+    @_builtins.property
+    def update_time(self) -> _timestamp_pb2.Timestamp:
+        """The time of the latest event, or before the first the time of creation."""
 
     def __init__(
         self,
@@ -128,17 +165,30 @@ class Match(_message.Message):
         digest: _builtins.str = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         rematch_id: _builtins.str = ...,
+        rematch: Global___RematchOffer | None = ...,
+        table_rules: Global___TableRules | None = ...,
+        merged: _builtins.bool = ...,
+        tournament_id: _builtins.str = ...,
+        sealed: _builtins.bool = ...,
+        seat_to_act: _builtins.int | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+        update_time: _timestamp_pb2.Timestamp | None = ...,
+        damaged: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_sequence", b"_sequence", "create_time", b"create_time", "end_time", b"end_time", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "sequence", b"sequence", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "create_time", b"create_time", "deadline", b"deadline", "end_time", b"end_time", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "rematch", b"rematch", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "table_rules", b"table_rules", "timing", b"timing", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "seats", b"seats", "sequence", b"sequence", "status", b"status", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "damaged", b"damaged", "deadline", b"deadline", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "merged", b"merged", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch", b"rematch", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "sealed", b"sealed", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "table_rules", b"table_rules", "timing", b"timing", "tournament_id", b"tournament_id", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
+    _WhichOneofReturnType__seat_to_act: _TypeAlias = _typing.Literal["seat_to_act"]  # noqa: Y015
+    _WhichOneofArgType__seat_to_act: _TypeAlias = _typing.Literal["_seat_to_act", b"_seat_to_act"]  # noqa: Y015
     _WhichOneofReturnType__sequence: _TypeAlias = _typing.Literal["sequence"]  # noqa: Y015
     _WhichOneofArgType__sequence: _TypeAlias = _typing.Literal["_sequence", b"_sequence"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_number) -> _WhichOneofReturnType__move_number | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat_to_act) -> _WhichOneofReturnType__seat_to_act | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sequence) -> _WhichOneofReturnType__sequence | None: ...
 
@@ -169,8 +219,9 @@ class Seat(_message.Message):
     timeouts: _builtins.int
     """How many of its moves have timed out."""
     player_id: _builtins.str
-    """These two are shown only to the seat itself."""
+    """Shown only to the seat itself, and in a Match to the API key that gave it."""
     forced_moves: _builtins.bool
+    """Shown only to the seat itself."""
     def __init__(
         self,
         *,
@@ -279,6 +330,75 @@ class Timing(_message.Message):
 Global___Timing: _TypeAlias = Timing  # noqa: Y015
 
 @_typing.final
+class TableRules(_message.Message):
+    """Rules of a match that are no part of its game. Everybody who can see the match is told them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    END_WHEN_ONE_REMAINS_FIELD_NUMBER: _builtins.int
+    PLAY_OUT_AT_ONCE_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
+    end_when_one_remains: _builtins.bool
+    """End the match as soon as all but one seat or team have forfeited, with that one first.
+    Otherwise bots play the forfeited seats to the end of the game.
+    """
+    play_out_at_once: _builtins.bool
+    """Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`."""
+    hints: _builtins.bool
+    """Let seats call GetHint."""
+    def __init__(
+        self,
+        *,
+        end_when_one_remains: _builtins.bool = ...,
+        play_out_at_once: _builtins.bool = ...,
+        hints: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_when_one_remains", b"end_when_one_remains", "hints", b"hints", "play_out_at_once", b"play_out_at_once"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableRules: _TypeAlias = TableRules  # noqa: Y015
+
+@_typing.final
+class RematchOffer(_message.Message):
+    """A rematch, as the seats of the match before it see it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    OFFERED_BY_FIELD_NUMBER: _builtins.int
+    ACCEPTED_SEATS_FIELD_NUMBER: _builtins.int
+    STARTED_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The new match."""
+    offered_by: _builtins.int
+    """The seat whose player sat down first. Unset until one has, as when the owner opened it."""
+    started: _builtins.bool
+    @_builtins.property
+    def accepted_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats whose players have sat down again."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        offered_by: _builtins.int | None = ...,
+        accepted_seats: _abc.Iterable[_builtins.int] | None = ...,
+        started: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_offered_by", b"_offered_by", "offered_by", b"offered_by"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_offered_by", b"_offered_by", "accepted_seats", b"accepted_seats", "match_id", b"match_id", "offered_by", b"offered_by", "started", b"started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__offered_by: _TypeAlias = _typing.Literal["offered_by"]  # noqa: Y015
+    _WhichOneofArgType__offered_by: _TypeAlias = _typing.Literal["_offered_by", b"_offered_by"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__offered_by) -> _WhichOneofReturnType__offered_by | None: ...
+
+Global___RematchOffer: _TypeAlias = RematchOffer  # noqa: Y015
+
+@_typing.final
 class Origin(_message.Message):
     """How a match came about. Empty for an ordinary one."""
 
@@ -359,6 +479,9 @@ class Update(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     PAUSE_END_TIME_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     seat: _builtins.int
     """The viewer. Unset for a spectator."""
@@ -369,6 +492,9 @@ class Update(_message.Message):
     status: _event_pb2.MatchStatus.ValueType
     seat_to_act: _builtins.int
     """Unset unless the match is running."""
+    game_id: _builtins.str
+    """These three are as in Match. They are set whenever `seats` is, and so in a watch's first update."""
+    rules_version: _builtins.int
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]:
         """The events since the previous update."""
@@ -397,6 +523,8 @@ class Update(_message.Message):
     def pause_end_time(self) -> _timestamp_pb2.Timestamp:
         """Set when the latest move ended a round and the match pauses between rounds."""
 
+    @_builtins.property
+    def options(self) -> _game_pb2.GameOptions: ...
     def __init__(
         self,
         *,
@@ -413,10 +541,13 @@ class Update(_message.Message):
         seats: _abc.Iterable[Global___Seat] | None = ...,
         outcome: _event_pb2.Outcome | None = ...,
         pause_end_time: _timestamp_pb2.Timestamp | None = ...,
+        game_id: _builtins.str = ...,
+        rules_version: _builtins.int = ...,
+        options: _game_pb2.GameOptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "move_number", b"move_number", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "seat", b"seat", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "seat", b"seat", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "events", b"events", "legal_moves", b"legal_moves", "match_id", b"match_id", "move_number", b"move_number", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "seat", b"seat", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "events", b"events", "game_id", b"game_id", "legal_moves", b"legal_moves", "match_id", b"match_id", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "rules_version", b"rules_version", "seat", b"seat", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
@@ -639,18 +770,25 @@ class MatchFilter(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    WAITING_FOR_PLAYER_ID_FIELD_NUMBER: _builtins.int
+    ENDED_SINCE_FIELD_NUMBER: _builtins.int
+    ENDED_BEFORE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     player_id: _builtins.str
     """It finds only ids that the caller gave, unless the caller is an admin."""
     tournament_id: _builtins.str
     """The tournament that the match was played in."""
+    waiting_for_player_id: _builtins.str
+    """It is this player's turn. As with `player_id`, it finds only ids that the caller gave."""
     @_builtins.property
     def statuses(self) -> _containers.RepeatedScalarFieldContainer[_event_pb2.MatchStatus.ValueType]:
         """Any of these."""
 
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
-        """Created at or after this time."""
+        """Created at or after this time. An imported log that claims a time after its import counts
+        as created, and ended, when it was imported.
+        """
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
@@ -659,6 +797,16 @@ class MatchFilter(_message.Message):
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """All of these labels. It finds only labels that the caller gave, unless the caller is an admin."""
+
+    @_builtins.property
+    def ended_since(self) -> _timestamp_pb2.Timestamp:
+        """Ended at or after this time. With this or the next, matches come in order of their ending,
+        the latest first.
+        """
+
+    @_builtins.property
+    def ended_before(self) -> _timestamp_pb2.Timestamp:
+        """Ended before this time."""
 
     def __init__(
         self,
@@ -670,10 +818,13 @@ class MatchFilter(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         player_id: _builtins.str = ...,
         tournament_id: _builtins.str = ...,
+        waiting_for_player_id: _builtins.str = ...,
+        ended_since: _timestamp_pb2.Timestamp | None = ...,
+        ended_before: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "ended_before", b"ended_before", "ended_since", b"ended_since", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "game_id", b"game_id", "labels", b"labels", "player_id", b"player_id", "start_time", b"start_time", "statuses", b"statuses", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "ended_before", b"ended_before", "ended_since", b"ended_since", "game_id", b"game_id", "labels", b"labels", "player_id", b"player_id", "start_time", b"start_time", "statuses", b"statuses", "tournament_id", b"tournament_id", "waiting_for_player_id", b"waiting_for_player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,13 +4,16 @@ isort:skip_file
 """
 
 from cardhall.v1 import error_pb2 as _error_pb2
+from cardhall.v1 import event_pb2 as _event_pb2
 from cardhall.v1 import game_pb2 as _game_pb2
 from cardhall.v1 import match_pb2 as _match_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -57,6 +60,7 @@ class CreateMatchRequest(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """16 to 128 unguessable characters, such as a random UUID. Repeating a request with the same id
     returns the first answer, tokens included. Unset, a repeat makes another match.
@@ -85,6 +89,8 @@ class CreateMatchRequest(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Your own notes, to find the match by."""
 
+    @_builtins.property
+    def table_rules(self) -> _match_pb2.TableRules: ...
     def __init__(
         self,
         *,
@@ -97,10 +103,11 @@ class CreateMatchRequest(_message.Message):
         private: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         seed: _builtins.str | None = ...,
+        table_rules: _match_pb2.TableRules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "_seed", b"_seed", "options", b"options", "seat_count", b"seat_count", "seed", b"seed", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "_seed", b"_seed", "options", b"options", "seat_count", b"seat_count", "seed", b"seed", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "_seed", b"_seed", "game_id", b"game_id", "labels", b"labels", "options", b"options", "private", b"private", "request_id", b"request_id", "seat_count", b"seat_count", "seating", b"seating", "seed", b"seed", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "_seed", b"_seed", "game_id", b"game_id", "labels", b"labels", "options", b"options", "private", b"private", "request_id", b"request_id", "seat_count", b"seat_count", "seating", b"seating", "seed", b"seed", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat_count: _TypeAlias = _typing.Literal["seat_count"]  # noqa: Y015
     _WhichOneofArgType__seat_count: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count"]  # noqa: Y015
@@ -206,9 +213,31 @@ Global___JoinMatchResponse: _TypeAlias = JoinMatchResponse  # noqa: Y015
 
 @_typing.final
 class QuickMatchRequest(_message.Message):
-    """Asks for any table. Players meet when their game, seat count, options and timing agree."""
+    """Asks for any table. Players meet when their requests agree in everything but `request_id`,
+    `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
@@ -217,11 +246,24 @@ class QuickMatchRequest(_message.Message):
     TIMING_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
+    POOL_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
+    NO_BOTS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As in CreateMatchRequest."""
     game_id: _builtins.str
     seat_count: _builtins.int
     """Unset means the game's fewest."""
+    pool: _builtins.str
+    """Meet only players that the same API key seats in the pool of this name. That key owns the
+    match. Unset means the pool that everybody shares, whose matches have no owner.
+    """
+    private: _builtins.bool
+    no_bots: _builtins.bool
+    """Wait for players however long it takes, up to the server's limit. `wait` must be unset."""
     @_builtins.property
     def options(self) -> _game_pb2.GameOptions: ...
     @_builtins.property
@@ -236,6 +278,16 @@ class QuickMatchRequest(_message.Message):
         Unset means 30 seconds.
         """
 
+    @_builtins.property
+    def table_rules(self) -> _match_pb2.TableRules: ...
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """For the match. They need a named pool."""
+
+    @_builtins.property
+    def rating(self) -> Global___Rating:
+        """Meet only players who have a rating near this one."""
+
     def __init__(
         self,
         *,
@@ -246,16 +298,68 @@ class QuickMatchRequest(_message.Message):
         timing: _match_pb2.Timing | None = ...,
         player: _match_pb2.Player | None = ...,
         wait: _duration_pb2.Duration | None = ...,
+        table_rules: _match_pb2.TableRules | None = ...,
+        pool: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        rating: Global___Rating | None = ...,
+        private: _builtins.bool = ...,
+        no_bots: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "options", b"options", "player", b"player", "seat_count", b"seat_count", "timing", b"timing", "wait", b"wait"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "options", b"options", "player", b"player", "rating", b"rating", "seat_count", b"seat_count", "table_rules", b"table_rules", "timing", b"timing", "wait", b"wait"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "game_id", b"game_id", "options", b"options", "player", b"player", "request_id", b"request_id", "seat_count", b"seat_count", "timing", b"timing", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count", "game_id", b"game_id", "labels", b"labels", "no_bots", b"no_bots", "options", b"options", "player", b"player", "pool", b"pool", "private", b"private", "rating", b"rating", "request_id", b"request_id", "seat_count", b"seat_count", "table_rules", b"table_rules", "timing", b"timing", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat_count: _TypeAlias = _typing.Literal["seat_count"]  # noqa: Y015
     _WhichOneofArgType__seat_count: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat_count) -> _WhichOneofReturnType__seat_count | None: ...
 
 Global___QuickMatchRequest: _TypeAlias = QuickMatchRequest  # noqa: Y015
+
+@_typing.final
+class Rating(_message.Message):
+    """A player's strength, on any scale, and how far off an opponent's may be. Two players meet once
+    each is inside the other's window.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    WINDOW_FIELD_NUMBER: _builtins.int
+    WIDENING_FIELD_NUMBER: _builtins.int
+    MAX_WINDOW_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    window: _builtins.float
+    """How far the window reaches on each side at first. Unset means 100."""
+    widening: _builtins.float
+    """How much it widens for each second of waiting. Unset means 10."""
+    max_window: _builtins.float
+    """Unset means that it widens without end."""
+    def __init__(
+        self,
+        *,
+        value: _builtins.float = ...,
+        window: _builtins.float | None = ...,
+        widening: _builtins.float | None = ...,
+        max_window: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_window", b"_max_window", "_widening", b"_widening", "_window", b"_window", "max_window", b"max_window", "widening", b"widening", "window", b"window"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_window", b"_max_window", "_widening", b"_widening", "_window", b"_window", "max_window", b"max_window", "value", b"value", "widening", b"widening", "window", b"window"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_window: _TypeAlias = _typing.Literal["max_window"]  # noqa: Y015
+    _WhichOneofArgType__max_window: _TypeAlias = _typing.Literal["_max_window", b"_max_window"]  # noqa: Y015
+    _WhichOneofReturnType__widening: _TypeAlias = _typing.Literal["widening"]  # noqa: Y015
+    _WhichOneofArgType__widening: _TypeAlias = _typing.Literal["_widening", b"_widening"]  # noqa: Y015
+    _WhichOneofReturnType__window: _TypeAlias = _typing.Literal["window"]  # noqa: Y015
+    _WhichOneofArgType__window: _TypeAlias = _typing.Literal["_window", b"_window"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_window) -> _WhichOneofReturnType__max_window | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__widening) -> _WhichOneofReturnType__widening | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__window) -> _WhichOneofReturnType__window | None: ...
+
+Global___Rating: _TypeAlias = Rating  # noqa: Y015
 
 @_typing.final
 class QuickMatchResponse(_message.Message):
@@ -280,12 +384,99 @@ class QuickMatchResponse(_message.Message):
 Global___QuickMatchResponse: _TypeAlias = QuickMatchResponse  # noqa: Y015
 
 @_typing.final
+class WatchQuickMatchRequest(_message.Message):
+    """Follows the token's seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchQuickMatchRequest: _TypeAlias = WatchQuickMatchRequest  # noqa: Y015
+
+@_typing.final
+class WatchQuickMatchResponse(_message.Message):
+    """Where the player sits now. The first comes at once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    STARTED_FIELD_NUMBER: _builtins.int
+    started: _builtins.bool
+    """The match has started, which makes this the last response."""
+    @_builtins.property
+    def seat(self) -> _match_pb2.SeatAccess: ...
+    def __init__(
+        self,
+        *,
+        seat: _match_pb2.SeatAccess | None = ...,
+        started: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "started", b"started"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchQuickMatchResponse: _TypeAlias = WatchQuickMatchResponse  # noqa: Y015
+
+@_typing.final
+class CancelQuickMatchRequest(_message.Message):
+    """Ends the wait of the token's seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelQuickMatchRequest: _TypeAlias = CancelQuickMatchRequest  # noqa: Y015
+
+@_typing.final
+class CancelQuickMatchResponse(_message.Message):
+    """The player is no longer waiting."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CancelQuickMatchResponse: _TypeAlias = CancelQuickMatchResponse  # noqa: Y015
+
+@_typing.final
 class RematchRequest(_message.Message):
-    """Asks to play again, with the same game, options, timing and bots, and new cards.
+    """Asks to play again, with the same game, options, timing, table rules and bots, and new cards.
 
     A match has one rematch, in which each seat is kept for the player who had it. A seat token
-    takes that seat. On a server that needs API keys to create matches, the owner must have opened
-    the rematch first, by making this call.
+    takes that seat. On a server that needs API keys to create matches, the owner or an admin must
+    have opened the rematch first, by making this call. A quick match with no owner needs nobody to:
+    its seats may open it, as may a key that seated one. A rematch that is aborted or expires before
+    its start makes way for another.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -336,6 +527,51 @@ class RematchResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class WatchRematchRequest(_message.Message):
+    """Names the match whose rematch to follow. It need not be over yet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchRematchRequest: _TypeAlias = WatchRematchRequest  # noqa: Y015
+
+@_typing.final
+class WatchRematchResponse(_message.Message):
+    """The offer as it stands. The first comes at once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OFFER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def offer(self) -> _match_pb2.RematchOffer:
+        """Unset while there is no rematch."""
+
+    def __init__(
+        self,
+        *,
+        offer: _match_pb2.RematchOffer | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchRematchResponse: _TypeAlias = WatchRematchResponse  # noqa: Y015
 
 @_typing.final
 class LeaveMatchRequest(_message.Message):
@@ -424,13 +660,38 @@ class ListMatchesRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _Order:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _OrderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[ListMatchesRequest._Order.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        ORDER_UNSPECIFIED: ListMatchesRequest._Order.ValueType  # 0
+        """The latest to be created."""
+        ORDER_LATEST_CHANGE: ListMatchesRequest._Order.ValueType  # 1
+        """The one with the latest `update_time`. A match that changes while you are reading the pages
+        moves to the front, so the later pages lack it. A feed misses nothing.
+        """
+
+    class Order(_Order, metaclass=_OrderEnumTypeWrapper):
+        """What comes first."""
+
+    ORDER_UNSPECIFIED: ListMatchesRequest.Order.ValueType  # 0
+    """The latest to be created."""
+    ORDER_LATEST_CHANGE: ListMatchesRequest.Order.ValueType  # 1
+    """The one with the latest `update_time`. A match that changes while you are reading the pages
+    moves to the front, so the later pages lack it. A feed misses nothing.
+    """
+
     FILTER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """Unset means 50. More than 500 means 500."""
     page_token: _builtins.str
     """From the previous page. Unset for the first."""
+    order: Global___ListMatchesRequest.Order.ValueType
     @_builtins.property
     def filter(self) -> _match_pb2.MatchFilter:
         """Unset means every match that the caller may see."""
@@ -441,10 +702,11 @@ class ListMatchesRequest(_message.Message):
         filter: _match_pb2.MatchFilter | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        order: Global___ListMatchesRequest.Order.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "order", b"order", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -601,6 +863,7 @@ class WatchOptions(_message.Message):
     AFTER_SEQUENCE_FIELD_NUMBER: _builtins.int
     FROM_NOW_FIELD_NUMBER: _builtins.int
     EACH_MOVE_FIELD_NUMBER: _builtins.int
+    AFTER_TIME_FIELD_NUMBER: _builtins.int
     after_sequence: _builtins.int
     """Send the events after this one."""
     from_now: _builtins.bool
@@ -609,16 +872,23 @@ class WatchOptions(_message.Message):
     """Send one update for each move or other change, each with the view just after it, to animate
     from. Otherwise an update may cover many.
     """
+    @_builtins.property
+    def after_time(self) -> _timestamp_pb2.Timestamp:
+        """With `after_sequence`, that event's time as you received it. If the match's event has another,
+        a failover or a restore has lost yours, and the watch is refused as BEYOND_END.
+        """
+
     def __init__(
         self,
         *,
         after_sequence: _builtins.int = ...,
         from_now: _builtins.bool = ...,
         each_move: _builtins.bool = ...,
+        after_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "each_move", b"each_move", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "each_move", b"each_move", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_start: _TypeAlias = _typing.Literal["after_sequence", "from_now"]  # noqa: Y015
     _WhichOneofArgType_start: _TypeAlias = _typing.Literal["start", b"start"]  # noqa: Y015
@@ -653,7 +923,9 @@ Global___WatchMatchRequest: _TypeAlias = WatchMatchRequest  # noqa: Y015
 
 @_typing.final
 class WatchMatchResponse(_message.Message):
-    """One update. The first comes at once, even if it holds no events."""
+    """One update. The first comes at once, even if it holds no events. On the HTTP port an idle stream
+    repeats the latest with no events, as a heartbeat.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -729,13 +1001,18 @@ class PlayCommand(_message.Message):
 
     @_typing.final
     class Move(_message.Message):
-        """A move for an attached seat."""
+        """A move, for an attached seat unless it has a token."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
         SEAT_FIELD_NUMBER: _builtins.int
         REQUEST_FIELD_NUMBER: _builtins.int
+        TOKEN_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
+        token: _builtins.str
+        """A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
+        as a SubmitMove call would be, in no particular order with other commands.
+        """
         @_builtins.property
         def request(self) -> Global___SubmitMoveRequest: ...
         def __init__(
@@ -743,10 +1020,11 @@ class PlayCommand(_message.Message):
             *,
             seat: _builtins.int | None = ...,
             request: Global___SubmitMoveRequest | None = ...,
+            token: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "request", b"request", "seat", b"seat"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "request", b"request", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "request", b"request", "seat", b"seat", "token", b"token"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
         _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -776,10 +1054,59 @@ class PlayCommand(_message.Message):
         _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
         def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
+    @_typing.final
+    class Watch(_message.Message):
+        """Follows a match exactly as WatchMatch does. Its command needs a tag other than 0, which each
+        of its updates repeats. It replaces any watch with the same tag, and ends with the match.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MATCH_ID_FIELD_NUMBER: _builtins.int
+        TOKEN_FIELD_NUMBER: _builtins.int
+        OPTIONS_FIELD_NUMBER: _builtins.int
+        match_id: _builtins.str
+        """May be unset when `token` names a match."""
+        token: _builtins.str
+        """Any credential: a seat or owner token, an invitation code or an API key. Unset means the
+        stream's own.
+        """
+        @_builtins.property
+        def options(self) -> Global___WatchOptions: ...
+        def __init__(
+            self,
+            *,
+            match_id: _builtins.str = ...,
+            token: _builtins.str = ...,
+            options: Global___WatchOptions | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "options", b"options", "token", b"token"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Unwatch(_message.Message):
+        """Ends the watch that has this command's tag."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TAG_FIELD_NUMBER: _builtins.int
     ATTACH_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     DETACH_FIELD_NUMBER: _builtins.int
+    WATCH_FIELD_NUMBER: _builtins.int
+    UNWATCH_FIELD_NUMBER: _builtins.int
     tag: _builtins.int
     """Any number, which the command's answer or refusal repeats."""
     @_builtins.property
@@ -788,6 +1115,10 @@ class PlayCommand(_message.Message):
     def move(self) -> Global___PlayCommand.Move: ...
     @_builtins.property
     def detach(self) -> Global___PlayCommand.Detach: ...
+    @_builtins.property
+    def watch(self) -> Global___PlayCommand.Watch: ...
+    @_builtins.property
+    def unwatch(self) -> Global___PlayCommand.Unwatch: ...
     def __init__(
         self,
         *,
@@ -795,12 +1126,14 @@ class PlayCommand(_message.Message):
         attach: Global___PlayCommand.Attach | None = ...,
         move: Global___PlayCommand.Move | None = ...,
         detach: Global___PlayCommand.Detach | None = ...,
+        watch: Global___PlayCommand.Watch | None = ...,
+        unwatch: Global___PlayCommand.Unwatch | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attach", b"attach", "detach", b"detach", "kind", b"kind", "move", b"move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attach", b"attach", "detach", b"detach", "kind", b"kind", "move", b"move", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attach", b"attach", "detach", b"detach", "kind", b"kind", "move", b"move", "tag", b"tag"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attach", b"attach", "detach", b"detach", "kind", b"kind", "move", b"move", "tag", b"tag", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["attach", "move", "detach"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["attach", "move", "detach", "watch", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -808,21 +1141,27 @@ Global___PlayCommand: _TypeAlias = PlayCommand  # noqa: Y015
 
 @_typing.final
 class PlayResponse(_message.Message):
-    """A batch of replies."""
+    """A batch of replies. On a WebSocket an empty one is a heartbeat."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REPLIES_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayReply]: ...
+    @_builtins.property
+    def error(self) -> _error_pb2.Error:
+        """Only on a WebSocket, as its last message: why the stream ends. gRPC gives that as its status."""
+
     def __init__(
         self,
         *,
         replies: _abc.Iterable[Global___PlayReply] | None = ...,
+        error: _error_pb2.Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["replies", b"replies"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "replies", b"replies"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -839,15 +1178,15 @@ class PlayReply(_message.Message):
     MOVE_ACCEPTED_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
     tag: _builtins.int
-    """The tag of the command that this answers. Unset for an update."""
+    """The tag of the command that this answers. Unset for an attached seat's update."""
     @_builtins.property
     def update(self) -> _match_pb2.Update: ...
     @_builtins.property
     def move_accepted(self) -> Global___SubmitMoveResponse: ...
     @_builtins.property
     def refusal(self) -> _error_pb2.Error:
-        """A refusal with the tag of an Attach can come at any time. That seat is then detached, and
-        if the code is UNAVAILABLE it should be attached again.
+        """A refusal with the tag of an Attach or a Watch can come at any time, and ends its updates.
+        If the code is UNAVAILABLE, send the command again.
         """
 
     def __init__(
@@ -949,6 +1288,107 @@ class ResignResponse(_message.Message):
 Global___ResignResponse: _TypeAlias = ResignResponse  # noqa: Y015
 
 @_typing.final
+class ForfeitSeatRequest(_message.Message):
+    """Names a seat to forfeit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    seat: _builtins.int
+    """Required."""
+    reason: _event_pb2.SeatForfeited.Reason.ValueType
+    """RESIGNED, ABSENT or DISQUALIFIED. Unset means DISQUALIFIED."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        reason: _event_pb2.SeatForfeited.Reason.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "match_id", b"match_id", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ForfeitSeatRequest: _TypeAlias = ForfeitSeatRequest  # noqa: Y015
+
+@_typing.final
+class ForfeitSeatResponse(_message.Message):
+    """The seat is forfeited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForfeitSeatResponse: _TypeAlias = ForfeitSeatResponse  # noqa: Y015
+
+@_typing.final
+class GetHintRequest(_message.Message):
+    """Asks for a hint for the token's seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    bot: _builtins.str
+    """The name of a built-in bot. Unset means "greedy"."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetHintRequest: _TypeAlias = GetHintRequest  # noqa: Y015
+
+@_typing.final
+class GetHintResponse(_message.Message):
+    """The bot's choice. It follows from the seat's own view and history, and from nothing else."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVE_NUMBER_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    move_number: _builtins.int
+    """The position that it is for."""
+    @_builtins.property
+    def move(self) -> _match_pb2.LegalMove: ...
+    def __init__(
+        self,
+        *,
+        move_number: _builtins.int | None = ...,
+        move: _match_pb2.LegalMove | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
+    _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__move_number) -> _WhichOneofReturnType__move_number | None: ...
+
+Global___GetHintResponse: _TypeAlias = GetHintResponse  # noqa: Y015
+
+@_typing.final
 class AbortMatchRequest(_message.Message):
     """Names the match to end."""
 
@@ -1038,3 +1478,52 @@ class ReissueSeatTokenResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReissueSeatTokenResponse: _TypeAlias = ReissueSeatTokenResponse  # noqa: Y015
+
+@_typing.final
+class GetSeatTokenRequest(_message.Message):
+    """Names a seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    seat: _builtins.int
+    """Required."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___GetSeatTokenRequest: _TypeAlias = GetSeatTokenRequest  # noqa: Y015
+
+@_typing.final
+class GetSeatTokenResponse(_message.Message):
+    """The seat's present token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seat(self) -> _match_pb2.SeatAccess: ...
+    def __init__(
+        self,
+        *,
+        seat: _match_pb2.SeatAccess | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetSeatTokenResponse: _TypeAlias = GetSeatTokenResponse  # noqa: Y015

@@ -54,10 +54,25 @@ class MatchServiceStub:
                 request_serializer=cardhall_dot_v1_dot_match__service__pb2.QuickMatchRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_match__service__pb2.QuickMatchResponse.FromString,
                 _registered_method=True)
+        self.WatchQuickMatch = channel.unary_stream(
+                '/cardhall.v1.MatchService/WatchQuickMatch',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchResponse.FromString,
+                _registered_method=True)
+        self.CancelQuickMatch = channel.unary_unary(
+                '/cardhall.v1.MatchService/CancelQuickMatch',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchResponse.FromString,
+                _registered_method=True)
         self.Rematch = channel.unary_unary(
                 '/cardhall.v1.MatchService/Rematch',
                 request_serializer=cardhall_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+                _registered_method=True)
+        self.WatchRematch = channel.unary_stream(
+                '/cardhall.v1.MatchService/WatchRematch',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.WatchRematchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.WatchRematchResponse.FromString,
                 _registered_method=True)
         self.LeaveMatch = channel.unary_unary(
                 '/cardhall.v1.MatchService/LeaveMatch',
@@ -104,6 +119,16 @@ class MatchServiceStub:
                 request_serializer=cardhall_dot_v1_dot_match__service__pb2.ResignRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_match__service__pb2.ResignResponse.FromString,
                 _registered_method=True)
+        self.ForfeitSeat = channel.unary_unary(
+                '/cardhall.v1.MatchService/ForfeitSeat',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatResponse.FromString,
+                _registered_method=True)
+        self.GetHint = channel.unary_unary(
+                '/cardhall.v1.MatchService/GetHint',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.GetHintRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.GetHintResponse.FromString,
+                _registered_method=True)
         self.AbortMatch = channel.unary_unary(
                 '/cardhall.v1.MatchService/AbortMatch',
                 request_serializer=cardhall_dot_v1_dot_match__service__pb2.AbortMatchRequest.SerializeToString,
@@ -113,6 +138,11 @@ class MatchServiceStub:
                 '/cardhall.v1.MatchService/ReissueSeatToken',
                 request_serializer=cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenResponse.FromString,
+                _registered_method=True)
+        self.GetSeatToken = channel.unary_unary(
+                '/cardhall.v1.MatchService/GetSeatToken',
+                request_serializer=cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenResponse.FromString,
                 _registered_method=True)
 
 
@@ -145,8 +175,31 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchQuickMatch(self, request, context):
+        """Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+        that the wait has given. Only a rated player is ever moved.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelQuickMatch(self, request, context):
+        """Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+        that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Rematch(self, request, context):
         """Opens, or takes one's old seat in, the rematch of a match that is over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchRematch(self, request, context):
+        """Sends a match's rematch offer, now and whenever it changes, until the rematch starts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -167,7 +220,7 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListMatches(self, request, context):
-        """Lists matches, newest first.
+        """Lists matches, newest first unless another order is asked for.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -196,8 +249,9 @@ class MatchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Play(self, request_iterator, context):
-        """Watches and plays many seats of many matches on one stream, in batches. A refused command
-        does not end it. After the client's last request it lasts while a seat is still attached.
+        """Plays and watches many matches on one stream, in batches. A refused command does not end it.
+        After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+        port serves it as a WebSocket, at this method's path.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -217,6 +271,21 @@ class MatchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ForfeitSeat(self, request, context):
+        """Forfeits any player's seat. For the match's owner or an admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetHint(self, request, context):
+        """Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+        TableRules.hints.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AbortMatch(self, request, context):
         """Ends a match with no result. For its owner or an admin.
         """
@@ -227,6 +296,14 @@ class MatchServiceServicer:
     def ReissueSeatToken(self, request, context):
         """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
         match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSeatToken(self, request, context):
+        """Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+        is told. For the same callers as ReissueSeatToken.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -250,10 +327,25 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=cardhall_dot_v1_dot_match__service__pb2.QuickMatchRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_match__service__pb2.QuickMatchResponse.SerializeToString,
             ),
+            'WatchQuickMatch': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchQuickMatch,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchResponse.SerializeToString,
+            ),
+            'CancelQuickMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelQuickMatch,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchResponse.SerializeToString,
+            ),
             'Rematch': grpc.unary_unary_rpc_method_handler(
                     servicer.Rematch,
                     request_deserializer=cardhall_dot_v1_dot_match__service__pb2.RematchRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_match__service__pb2.RematchResponse.SerializeToString,
+            ),
+            'WatchRematch': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchRematch,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.WatchRematchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.WatchRematchResponse.SerializeToString,
             ),
             'LeaveMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.LeaveMatch,
@@ -300,6 +392,16 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     request_deserializer=cardhall_dot_v1_dot_match__service__pb2.ResignRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_match__service__pb2.ResignResponse.SerializeToString,
             ),
+            'ForfeitSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForfeitSeat,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatResponse.SerializeToString,
+            ),
+            'GetHint': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetHint,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.GetHintRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.GetHintResponse.SerializeToString,
+            ),
             'AbortMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.AbortMatch,
                     request_deserializer=cardhall_dot_v1_dot_match__service__pb2.AbortMatchRequest.FromString,
@@ -309,6 +411,11 @@ def add_MatchServiceServicer_to_server(servicer, server):
                     servicer.ReissueSeatToken,
                     request_deserializer=cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenResponse.SerializeToString,
+            ),
+            'GetSeatToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSeatToken,
+                    request_deserializer=cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -408,6 +515,60 @@ class MatchService:
             _registered_method=True)
 
     @staticmethod
+    def WatchQuickMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cardhall.v1.MatchService/WatchQuickMatch',
+            cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.WatchQuickMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelQuickMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.MatchService/CancelQuickMatch',
+            cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.CancelQuickMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Rematch(request,
             target,
             options=(),
@@ -424,6 +585,33 @@ class MatchService:
             '/cardhall.v1.MatchService/Rematch',
             cardhall_dot_v1_dot_match__service__pb2.RematchRequest.SerializeToString,
             cardhall_dot_v1_dot_match__service__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cardhall.v1.MatchService/WatchRematch',
+            cardhall_dot_v1_dot_match__service__pb2.WatchRematchRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.WatchRematchResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -678,6 +866,60 @@ class MatchService:
             _registered_method=True)
 
     @staticmethod
+    def ForfeitSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.MatchService/ForfeitSeat',
+            cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.ForfeitSeatResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetHint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.MatchService/GetHint',
+            cardhall_dot_v1_dot_match__service__pb2.GetHintRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.GetHintResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def AbortMatch(request,
             target,
             options=(),
@@ -721,6 +963,33 @@ class MatchService:
             '/cardhall.v1.MatchService/ReissueSeatToken',
             cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenRequest.SerializeToString,
             cardhall_dot_v1_dot_match__service__pb2.ReissueSeatTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSeatToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.MatchService/GetSeatToken',
+            cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenRequest.SerializeToString,
+            cardhall_dot_v1_dot_match__service__pb2.GetSeatTokenResponse.FromString,
             options,
             channel_credentials,
             insecure,

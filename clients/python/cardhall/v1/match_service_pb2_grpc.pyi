@@ -44,14 +44,24 @@ class MatchServiceStub:
     """Takes an open seat."""
     QuickMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.QuickMatchRequest, _match_service_pb2.QuickMatchResponse]
     """Takes a seat at the next table of a game, opening one if need be."""
+    WatchQuickMatch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchQuickMatchRequest, _match_service_pb2.WatchQuickMatchResponse]
+    """Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+    that the wait has given. Only a rated player is ever moved.
+    """
+    CancelQuickMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.CancelQuickMatchRequest, _match_service_pb2.CancelQuickMatchResponse]
+    """Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+    that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+    """
     Rematch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]
     """Opens, or takes one's old seat in, the rematch of a match that is over."""
+    WatchRematch: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchRematchRequest, _match_service_pb2.WatchRematchResponse]
+    """Sends a match's rematch offer, now and whenever it changes, until the rematch starts."""
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]
     """Gives up a seat before the start. Needs its token, which then stops working."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]
     """Gets the public facts of a match."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]
-    """Lists matches, newest first."""
+    """Lists matches, newest first unless another order is asked for."""
     WatchLobby: _grpc.UnaryStreamMultiCallable[_match_service_pb2.WatchLobbyRequest, _match_service_pb2.WatchLobbyResponse]
     """Sends the public matches that have an open seat, now and whenever they change."""
     SubmitMove: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]
@@ -61,18 +71,29 @@ class MatchServiceStub:
     an update has an outcome. If the stream stops before that, watch again.
     """
     Play: _grpc.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]
-    """Watches and plays many seats of many matches on one stream, in batches. A refused command
-    does not end it. After the client's last request it lasts while a seat is still attached.
+    """Plays and watches many matches on one stream, in batches. A refused command does not end it.
+    After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+    port serves it as a WebSocket, at this method's path.
     """
     SetForcedMoves: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.SetForcedMovesRequest, _match_service_pb2.SetForcedMovesResponse]
     """Turns a seat's forced moves on or off. Needs its token."""
     Resign: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ResignRequest, _match_service_pb2.ResignResponse]
     """Forfeits a seat. Needs its token, which can still watch afterwards."""
+    ForfeitSeat: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ForfeitSeatRequest, _match_service_pb2.ForfeitSeatResponse]
+    """Forfeits any player's seat. For the match's owner or an admin."""
+    GetHint: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetHintRequest, _match_service_pb2.GetHintResponse]
+    """Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+    TableRules.hints.
+    """
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]
     """Ends a match with no result. For its owner or an admin."""
     ReissueSeatToken: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.ReissueSeatTokenRequest, _match_service_pb2.ReissueSeatTokenResponse]
     """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
     match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+    """
+    GetSeatToken: _grpc.UnaryUnaryMultiCallable[_match_service_pb2.GetSeatTokenRequest, _match_service_pb2.GetSeatTokenResponse]
+    """Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+    is told. For the same callers as ReissueSeatToken.
     """
 
 @_typing.type_check_only
@@ -91,14 +112,24 @@ class MatchServiceAsyncStub(MatchServiceStub):
     """Takes an open seat."""
     QuickMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.QuickMatchRequest, _match_service_pb2.QuickMatchResponse]  # type: ignore[assignment]
     """Takes a seat at the next table of a game, opening one if need be."""
+    WatchQuickMatch: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchQuickMatchRequest, _match_service_pb2.WatchQuickMatchResponse]  # type: ignore[assignment]
+    """Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+    that the wait has given. Only a rated player is ever moved.
+    """
+    CancelQuickMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.CancelQuickMatchRequest, _match_service_pb2.CancelQuickMatchResponse]  # type: ignore[assignment]
+    """Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+    that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+    """
     Rematch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.RematchRequest, _match_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Opens, or takes one's old seat in, the rematch of a match that is over."""
+    WatchRematch: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchRematchRequest, _match_service_pb2.WatchRematchResponse]  # type: ignore[assignment]
+    """Sends a match's rematch offer, now and whenever it changes, until the rematch starts."""
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.LeaveMatchRequest, _match_service_pb2.LeaveMatchResponse]  # type: ignore[assignment]
     """Gives up a seat before the start. Needs its token, which then stops working."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetMatchRequest, _match_service_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Gets the public facts of a match."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ListMatchesRequest, _match_service_pb2.ListMatchesResponse]  # type: ignore[assignment]
-    """Lists matches, newest first."""
+    """Lists matches, newest first unless another order is asked for."""
     WatchLobby: _aio.UnaryStreamMultiCallable[_match_service_pb2.WatchLobbyRequest, _match_service_pb2.WatchLobbyResponse]  # type: ignore[assignment]
     """Sends the public matches that have an open seat, now and whenever they change."""
     SubmitMove: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SubmitMoveRequest, _match_service_pb2.SubmitMoveResponse]  # type: ignore[assignment]
@@ -108,18 +139,29 @@ class MatchServiceAsyncStub(MatchServiceStub):
     an update has an outcome. If the stream stops before that, watch again.
     """
     Play: _aio.StreamStreamMultiCallable[_match_service_pb2.PlayRequest, _match_service_pb2.PlayResponse]  # type: ignore[assignment]
-    """Watches and plays many seats of many matches on one stream, in batches. A refused command
-    does not end it. After the client's last request it lasts while a seat is still attached.
+    """Plays and watches many matches on one stream, in batches. A refused command does not end it.
+    After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+    port serves it as a WebSocket, at this method's path.
     """
     SetForcedMoves: _aio.UnaryUnaryMultiCallable[_match_service_pb2.SetForcedMovesRequest, _match_service_pb2.SetForcedMovesResponse]  # type: ignore[assignment]
     """Turns a seat's forced moves on or off. Needs its token."""
     Resign: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ResignRequest, _match_service_pb2.ResignResponse]  # type: ignore[assignment]
     """Forfeits a seat. Needs its token, which can still watch afterwards."""
+    ForfeitSeat: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ForfeitSeatRequest, _match_service_pb2.ForfeitSeatResponse]  # type: ignore[assignment]
+    """Forfeits any player's seat. For the match's owner or an admin."""
+    GetHint: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetHintRequest, _match_service_pb2.GetHintResponse]  # type: ignore[assignment]
+    """Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+    TableRules.hints.
+    """
     AbortMatch: _aio.UnaryUnaryMultiCallable[_match_service_pb2.AbortMatchRequest, _match_service_pb2.AbortMatchResponse]  # type: ignore[assignment]
     """Ends a match with no result. For its owner or an admin."""
     ReissueSeatToken: _aio.UnaryUnaryMultiCallable[_match_service_pb2.ReissueSeatTokenRequest, _match_service_pb2.ReissueSeatTokenResponse]  # type: ignore[assignment]
     """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
     match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+    """
+    GetSeatToken: _aio.UnaryUnaryMultiCallable[_match_service_pb2.GetSeatTokenRequest, _match_service_pb2.GetSeatTokenResponse]  # type: ignore[assignment]
+    """Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+    is told. For the same callers as ReissueSeatToken.
     """
 
 class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -155,12 +197,40 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Takes a seat at the next table of a game, opening one if need be."""
 
     @_abc_1.abstractmethod
+    def WatchQuickMatch(
+        self,
+        request: _match_service_pb2.WatchQuickMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.WatchQuickMatchResponse], _abc.AsyncIterator[_match_service_pb2.WatchQuickMatchResponse]]:
+        """Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+        that the wait has given. Only a rated player is ever moved.
+        """
+
+    @_abc_1.abstractmethod
+    def CancelQuickMatch(
+        self,
+        request: _match_service_pb2.CancelQuickMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.CancelQuickMatchResponse, _abc.Awaitable[_match_service_pb2.CancelQuickMatchResponse]]:
+        """Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+        that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+        """
+
+    @_abc_1.abstractmethod
     def Rematch(
         self,
         request: _match_service_pb2.RematchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.RematchResponse, _abc.Awaitable[_match_service_pb2.RematchResponse]]:
         """Opens, or takes one's old seat in, the rematch of a match that is over."""
+
+    @_abc_1.abstractmethod
+    def WatchRematch(
+        self,
+        request: _match_service_pb2.WatchRematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_match_service_pb2.WatchRematchResponse], _abc.AsyncIterator[_match_service_pb2.WatchRematchResponse]]:
+        """Sends a match's rematch offer, now and whenever it changes, until the rematch starts."""
 
     @_abc_1.abstractmethod
     def LeaveMatch(
@@ -184,7 +254,7 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _match_service_pb2.ListMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_match_service_pb2.ListMatchesResponse, _abc.Awaitable[_match_service_pb2.ListMatchesResponse]]:
-        """Lists matches, newest first."""
+        """Lists matches, newest first unless another order is asked for."""
 
     @_abc_1.abstractmethod
     def WatchLobby(
@@ -218,8 +288,9 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_match_service_pb2.PlayRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_match_service_pb2.PlayResponse], _abc.AsyncIterator[_match_service_pb2.PlayResponse]]:
-        """Watches and plays many seats of many matches on one stream, in batches. A refused command
-        does not end it. After the client's last request it lasts while a seat is still attached.
+        """Plays and watches many matches on one stream, in batches. A refused command does not end it.
+        After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+        port serves it as a WebSocket, at this method's path.
         """
 
     @_abc_1.abstractmethod
@@ -239,6 +310,24 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
         """Forfeits a seat. Needs its token, which can still watch afterwards."""
 
     @_abc_1.abstractmethod
+    def ForfeitSeat(
+        self,
+        request: _match_service_pb2.ForfeitSeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.ForfeitSeatResponse, _abc.Awaitable[_match_service_pb2.ForfeitSeatResponse]]:
+        """Forfeits any player's seat. For the match's owner or an admin."""
+
+    @_abc_1.abstractmethod
+    def GetHint(
+        self,
+        request: _match_service_pb2.GetHintRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.GetHintResponse, _abc.Awaitable[_match_service_pb2.GetHintResponse]]:
+        """Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+        TableRules.hints.
+        """
+
+    @_abc_1.abstractmethod
     def AbortMatch(
         self,
         request: _match_service_pb2.AbortMatchRequest,
@@ -254,6 +343,16 @@ class MatchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_match_service_pb2.ReissueSeatTokenResponse, _abc.Awaitable[_match_service_pb2.ReissueSeatTokenResponse]]:
         """Replaces a seat's token, and tells every viewer. For whoever was given the first one: the
         match's owner, or the API key that joined. So no owner can take over a stranger's hand.
+        """
+
+    @_abc_1.abstractmethod
+    def GetSeatToken(
+        self,
+        request: _match_service_pb2.GetSeatTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_service_pb2.GetSeatTokenResponse, _abc.Awaitable[_match_service_pb2.GetSeatTokenResponse]]:
+        """Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+        is told. For the same callers as ReissueSeatToken.
         """
 
 def add_MatchServiceServicer_to_server(servicer: MatchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

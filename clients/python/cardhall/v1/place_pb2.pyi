@@ -34,6 +34,12 @@ class _ZoneEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Zone.ValueType],
     """The shared face-up pile: the discard pile, the played pile or the centre."""
     ZONE_SHOWN: _Zone.ValueType  # 5
     """Cards face up in front of a seat: a laid match, or a hand shown for scoring."""
+    ZONE_FACE_UP: _Zone.ValueType  # 6
+    """The rest are a game's own places, which have names. Everybody sees this one: a trick, a tableau."""
+    ZONE_FACE_DOWN: _Zone.ValueType  # 7
+    """Nobody sees it: a kitty."""
+    ZONE_PRIVATE: _Zone.ValueType  # 8
+    """Only its seat sees it: cards set aside to be passed."""
 
 class Zone(_Zone, metaclass=_ZoneEnumTypeWrapper):
     """A kind of place where cards lie. Each game uses some of them."""
@@ -49,6 +55,12 @@ ZONE_DISCARD_PILE: Zone.ValueType  # 4
 """The shared face-up pile: the discard pile, the played pile or the centre."""
 ZONE_SHOWN: Zone.ValueType  # 5
 """Cards face up in front of a seat: a laid match, or a hand shown for scoring."""
+ZONE_FACE_UP: Zone.ValueType  # 6
+"""The rest are a game's own places, which have names. Everybody sees this one: a trick, a tableau."""
+ZONE_FACE_DOWN: Zone.ValueType  # 7
+"""Nobody sees it: a kitty."""
+ZONE_PRIVATE: Zone.ValueType  # 8
+"""Only its seat sees it: cards set aside to be passed."""
 Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
 @_typing.final
@@ -59,18 +71,22 @@ class Place(_message.Message):
 
     ZONE_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     zone: Global___Zone.ValueType
     seat: _builtins.int
     """Whose place it is. Unset for a shared one."""
+    name: _builtins.str
+    """For a game's own place, such as "trick"."""
     def __init__(
         self,
         *,
         zone: Global___Zone.ValueType = ...,
         seat: _builtins.int | None = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "name", b"name", "seat", b"seat", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

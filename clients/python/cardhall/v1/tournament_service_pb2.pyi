@@ -127,6 +127,7 @@ class TournamentSettings(_message.Message):
         ELO1_FIELD_NUMBER: _builtins.int
         ALPHA_FIELD_NUMBER: _builtins.int
         BETA_FIELD_NUMBER: _builtins.int
+        ADJUSTED_FIELD_NUMBER: _builtins.int
         elo0: _builtins.float
         """H0: the first is this many Elo points stronger. Unset means 0."""
         elo1: _builtins.float
@@ -135,6 +136,8 @@ class TournamentSettings(_message.Message):
         """The chance of accepting H1 when H0 is true. Unset means 0.05."""
         beta: _builtins.float
         """The chance of accepting H0 when H1 is true. Unset means 0.05."""
+        adjusted: _builtins.bool
+        """Test the scores with the luck of the cards taken out, which needs fewer single deals."""
         def __init__(
             self,
             *,
@@ -142,10 +145,11 @@ class TournamentSettings(_message.Message):
             elo1: _builtins.float | None = ...,
             alpha: _builtins.float | None = ...,
             beta: _builtins.float | None = ...,
+            adjusted: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "adjusted", b"adjusted", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__alpha: _TypeAlias = _typing.Literal["alpha"]  # noqa: Y015
         _WhichOneofArgType__alpha: _TypeAlias = _typing.Literal["_alpha", b"_alpha"]  # noqa: Y015
@@ -164,6 +168,37 @@ class TournamentSettings(_message.Message):
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__elo1) -> _WhichOneofReturnType__elo1 | None: ...
 
+    @_typing.final
+    class Ladder(_message.Message):
+        """Single deals among whoever is connected, until the owner cancels it. Entrants can be added at
+        any time, and lose nothing by being away. `deals`, `duplicate`, `max_forfeits` and
+        `show_up_limit` must be unset.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MATCHES_PER_MINUTE_FIELD_NUMBER: _builtins.int
+        ANCHOR_FIELD_NUMBER: _builtins.int
+        matches_per_minute: _builtins.int
+        """The most rated matches to deal, up to 60,000. Unset means 60."""
+        anchor: _builtins.str
+        """The built-in bot whose rating is 0. It is registered under that name as entrant 0. Unset
+        means greedy, or random in a game that greedy cannot play.
+        """
+        def __init__(
+            self,
+            *,
+            matches_per_minute: _builtins.int | None = ...,
+            anchor: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute", "matches_per_minute", b"matches_per_minute"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute", "anchor", b"anchor", "matches_per_minute", b"matches_per_minute"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__matches_per_minute: _TypeAlias = _typing.Literal["matches_per_minute"]  # noqa: Y015
+        _WhichOneofArgType__matches_per_minute: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__matches_per_minute) -> _WhichOneofReturnType__matches_per_minute | None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
     SEAT_COUNT_FIELD_NUMBER: _builtins.int
@@ -172,6 +207,7 @@ class TournamentSettings(_message.Message):
     GAUNTLET_FIELD_NUMBER: _builtins.int
     SWISS_FIELD_NUMBER: _builtins.int
     SPRT_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
     DUPLICATE_FIELD_NUMBER: _builtins.int
     TIMING_FIELD_NUMBER: _builtins.int
@@ -180,6 +216,9 @@ class TournamentSettings(_message.Message):
     SHOW_UP_LIMIT_FIELD_NUMBER: _builtins.int
     CONCURRENCY_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
+    TABLE_RULES_FIELD_NUMBER: _builtins.int
+    TEAM_COUNT_FIELD_NUMBER: _builtins.int
+    MEASURE_LUCK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, exactly as given: treat it as text, never as markup."""
     game_id: _builtins.str
@@ -201,6 +240,12 @@ class TournamentSettings(_message.Message):
     """The most matches under way at once. Unset means 256."""
     private: _builtins.bool
     """A private tournament and its matches are kept from everybody but its owner and entrants."""
+    team_count: _builtins.int
+    """Set by the server, in a game with partnerships. A table then has this many entrants, and each
+    plays all the seats of one team.
+    """
+    measure_luck: _builtins.bool
+    """Measure each seat's luck in every match, for Standing.adjusted. Unset means true."""
     @_builtins.property
     def options(self) -> _game_pb2.GameOptions:
         """Unset means the defaults."""
@@ -214,6 +259,8 @@ class TournamentSettings(_message.Message):
     @_builtins.property
     def sprt(self) -> Global___TournamentSettings.Sprt: ...
     @_builtins.property
+    def ladder(self) -> Global___TournamentSettings.Ladder: ...
+    @_builtins.property
     def timing(self) -> _match_pb2.Timing:
         """Each match's clock. One is required: with no limit and no bank, it is 10 seconds a move."""
 
@@ -222,6 +269,10 @@ class TournamentSettings(_message.Message):
         """How long an entrant may be absent. After that, once the others have played all that they can,
         it forfeits the matches that are waiting for it. Unset means a minute.
         """
+
+    @_builtins.property
+    def table_rules(self) -> _match_pb2.TableRules:
+        """For each of its matches. Unset means the defaults."""
 
     def __init__(
         self,
@@ -234,6 +285,7 @@ class TournamentSettings(_message.Message):
         gauntlet: Global___TournamentSettings.Gauntlet | None = ...,
         swiss: Global___TournamentSettings.Swiss | None = ...,
         sprt: Global___TournamentSettings.Sprt | None = ...,
+        ladder: Global___TournamentSettings.Ladder | None = ...,
         deals: _builtins.int | None = ...,
         duplicate: _builtins.bool | None = ...,
         timing: _match_pb2.Timing | None = ...,
@@ -242,10 +294,13 @@ class TournamentSettings(_message.Message):
         show_up_limit: _duration_pb2.Duration | None = ...,
         concurrency: _builtins.int | None = ...,
         private: _builtins.bool = ...,
+        table_rules: _match_pb2.TableRules | None = ...,
+        team_count: _builtins.int = ...,
+        measure_luck: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "gauntlet", b"gauntlet", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "options", b"options", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "options", b"options", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "name", b"name", "options", b"options", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "name", b"name", "options", b"options", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "team_count", b"team_count", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__concurrency: _TypeAlias = _typing.Literal["concurrency"]  # noqa: Y015
     _WhichOneofArgType__concurrency: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency"]  # noqa: Y015
@@ -257,9 +312,11 @@ class TournamentSettings(_message.Message):
     _WhichOneofArgType__max_errors: _TypeAlias = _typing.Literal["_max_errors", b"_max_errors"]  # noqa: Y015
     _WhichOneofReturnType__max_forfeits: _TypeAlias = _typing.Literal["max_forfeits"]  # noqa: Y015
     _WhichOneofArgType__max_forfeits: _TypeAlias = _typing.Literal["_max_forfeits", b"_max_forfeits"]  # noqa: Y015
+    _WhichOneofReturnType__measure_luck: _TypeAlias = _typing.Literal["measure_luck"]  # noqa: Y015
+    _WhichOneofArgType__measure_luck: _TypeAlias = _typing.Literal["_measure_luck", b"_measure_luck"]  # noqa: Y015
     _WhichOneofReturnType__seat_count: _TypeAlias = _typing.Literal["seat_count"]  # noqa: Y015
     _WhichOneofArgType__seat_count: _TypeAlias = _typing.Literal["_seat_count", b"_seat_count"]  # noqa: Y015
-    _WhichOneofReturnType_format: _TypeAlias = _typing.Literal["round_robin", "gauntlet", "swiss", "sprt"]  # noqa: Y015
+    _WhichOneofReturnType_format: _TypeAlias = _typing.Literal["round_robin", "gauntlet", "swiss", "sprt", "ladder"]  # noqa: Y015
     _WhichOneofArgType_format: _TypeAlias = _typing.Literal["format", b"format"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__concurrency) -> _WhichOneofReturnType__concurrency | None: ...
@@ -271,6 +328,8 @@ class TournamentSettings(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_errors) -> _WhichOneofReturnType__max_errors | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_forfeits) -> _WhichOneofReturnType__max_forfeits | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__measure_luck) -> _WhichOneofReturnType__measure_luck | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat_count) -> _WhichOneofReturnType__seat_count | None: ...
     @_typing.overload
@@ -304,7 +363,9 @@ class Tournament(_message.Message):
     """Its creator chose the seed, so the deals can be guessed."""
     entrant_count: _builtins.int
     match_count: _builtins.int
-    """How many matches it takes with the present entrants. For an SPRT that is running, the most."""
+    """How many matches it takes with the present entrants. For an SPRT that is running, the most.
+    For a ladder, as `ended_count`.
+    """
     ended_count: _builtins.int
     """How many of them have a result, and how many are being played by outside bots."""
     running_count: _builtins.int
@@ -480,6 +541,51 @@ class Standing(_message.Message):
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__timeouts) -> _WhichOneofReturnType__timeouts | None: ...
 
+    @_typing.final
+    class Estimate(_message.Message):
+        """Another estimate of its rating, on the same scale."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        RATING_FIELD_NUMBER: _builtins.int
+        LOW_FIELD_NUMBER: _builtins.int
+        HIGH_FIELD_NUMBER: _builtins.int
+        BEATS_NEXT_FIELD_NUMBER: _builtins.int
+        rating: _builtins.float
+        low: _builtins.float
+        """The ends of its 95% interval."""
+        high: _builtins.float
+        beats_next: _builtins.float
+        """By this estimate, the likelihood that it is stronger than the next in the standings."""
+        def __init__(
+            self,
+            *,
+            rating: _builtins.float | None = ...,
+            low: _builtins.float | None = ...,
+            high: _builtins.float | None = ...,
+            beats_next: _builtins.float | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_high", b"_high", "_low", b"_low", "_rating", b"_rating", "beats_next", b"beats_next", "high", b"high", "low", b"low", "rating", b"rating"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_high", b"_high", "_low", b"_low", "_rating", b"_rating", "beats_next", b"beats_next", "high", b"high", "low", b"low", "rating", b"rating"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__beats_next: _TypeAlias = _typing.Literal["beats_next"]  # noqa: Y015
+        _WhichOneofArgType__beats_next: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next"]  # noqa: Y015
+        _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+        _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+        _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+        _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+        _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+        _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__beats_next) -> _WhichOneofReturnType__beats_next | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+
     ENTRANT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
@@ -496,6 +602,10 @@ class Standing(_message.Message):
     MEETINGS_FIELD_NUMBER: _builtins.int
     FAULTS_FIELD_NUMBER: _builtins.int
     BYES_FIELD_NUMBER: _builtins.int
+    ADJUSTED_FIELD_NUMBER: _builtins.int
+    CLEAN_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
     entrant: _builtins.int
     """Its number, from 0 in the order of registration."""
     name: _builtins.str
@@ -511,7 +621,7 @@ class Standing(_message.Message):
     score: _builtins.float
     """Its share of the points in its meetings, from 0 to 1. Unset until it has a deal counted."""
     rating: _builtins.float
-    """On the Elo scale, where the field averages 0."""
+    """On the Elo scale, where the field averages 0, or a ladder's anchor is 0."""
     low: _builtins.float
     """The ends of the rating's 95% interval."""
     high: _builtins.float
@@ -525,12 +635,32 @@ class Standing(_message.Message):
     """
     byes: _builtins.int
     """Rounds of a Swiss that it sat out."""
+    version: _builtins.str
+    """In a ladder, the version that it last entered as. The results above are that version's, and
+    the faults are those of all its versions. Treat it as text, never as markup.
+    """
     @_builtins.property
     def meetings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing.Meeting]:
         """One for each opponent that it has met."""
 
     @_builtins.property
     def faults(self) -> Global___Standing.Faults: ...
+    @_builtins.property
+    def adjusted(self) -> Global___Standing.Estimate:
+        """With the luck of the cards taken out: the same rating on average, with a narrower interval.
+        Unset until it has a deal counted, and if the tournament does not measure luck.
+        """
+
+    @_builtins.property
+    def clean(self) -> Global___Standing.Estimate:
+        """From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
+        it has no such deal, and while every deal is one.
+        """
+
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedVersion]:
+        """In a ladder, each of its versions that has a result, oldest first and without its history."""
+
     def __init__(
         self,
         *,
@@ -550,10 +680,14 @@ class Standing(_message.Message):
         meetings: _abc.Iterable[Global___Standing.Meeting] | None = ...,
         faults: Global___Standing.Faults | None = ...,
         byes: _builtins.int | None = ...,
+        adjusted: Global___Standing.Estimate | None = ...,
+        clean: Global___Standing.Estimate | None = ...,
+        version: _builtins.str = ...,
+        versions: _abc.Iterable[Global___RatedVersion] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "beats_next", b"beats_next", "byes", b"byes", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__beats_next: _TypeAlias = _typing.Literal["beats_next"]  # noqa: Y015
     _WhichOneofArgType__beats_next: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next"]  # noqa: Y015
@@ -593,6 +727,94 @@ class Standing(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class RatedVersion(_message.Message):
+    """One version of a ladder's entrant."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Point(_message.Message):
+        """Its rating at one time."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TIME_FIELD_NUMBER: _builtins.int
+        MATCHES_FIELD_NUMBER: _builtins.int
+        RATING_FIELD_NUMBER: _builtins.int
+        LOW_FIELD_NUMBER: _builtins.int
+        HIGH_FIELD_NUMBER: _builtins.int
+        matches: _builtins.int
+        """How many rated matches it had finished."""
+        rating: _builtins.float
+        low: _builtins.float
+        """The ends of the rating's 95% interval."""
+        high: _builtins.float
+        @_builtins.property
+        def time(self) -> _timestamp_pb2.Timestamp: ...
+        def __init__(
+            self,
+            *,
+            time: _timestamp_pb2.Timestamp | None = ...,
+            matches: _builtins.int | None = ...,
+            rating: _builtins.float | None = ...,
+            low: _builtins.float | None = ...,
+            high: _builtins.float | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "time", b"time"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "time", b"time"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+        _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+        _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+        _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+        _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
+        _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
+        _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+        _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+
+    ENTRANT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    LATEST_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    entrant: _builtins.int
+    version: _builtins.str
+    """Exactly as given: treat it as text, never as markup. Unset for a bot that names none."""
+    @_builtins.property
+    def latest(self) -> Global___RatedVersion.Point:
+        """Its rating from all results so far. In ListRatingHistory, its last point."""
+
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedVersion.Point]:
+        """Oldest first. Points are thinned evenly, to at most 64."""
+
+    def __init__(
+        self,
+        *,
+        entrant: _builtins.int | None = ...,
+        version: _builtins.str = ...,
+        latest: Global___RatedVersion.Point | None = ...,
+        history: _abc.Iterable[Global___RatedVersion.Point] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "latest", b"latest"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "history", b"history", "latest", b"latest", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
+    _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__entrant) -> _WhichOneofReturnType__entrant | None: ...
+
+Global___RatedVersion: _TypeAlias = RatedVersion  # noqa: Y015
 
 @_typing.final
 class SprtProgress(_message.Message):
@@ -678,6 +900,7 @@ class TournamentMatch(_message.Message):
         TIMEOUTS_FIELD_NUMBER: _builtins.int
         ERRORS_FIELD_NUMBER: _builtins.int
         FORFEIT_FIELD_NUMBER: _builtins.int
+        VERSION_FIELD_NUMBER: _builtins.int
         entrant: _builtins.int
         rank: _builtins.int
         """As in Outcome.ranks. Unset until the match has a result."""
@@ -685,6 +908,8 @@ class TournamentMatch(_message.Message):
         errors: _builtins.int
         forfeit: _event_pb2.SeatForfeited.Reason.ValueType
         """Unset unless it forfeited."""
+        version: _builtins.str
+        """In a ladder, the entrant's version when the match was dealt."""
         def __init__(
             self,
             *,
@@ -693,10 +918,11 @@ class TournamentMatch(_message.Message):
             timeouts: _builtins.int | None = ...,
             errors: _builtins.int | None = ...,
             forfeit: _event_pb2.SeatForfeited.Reason.ValueType = ...,
+            version: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "rank", b"rank", "timeouts", b"timeouts"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "forfeit", b"forfeit", "rank", b"rank", "timeouts", b"timeouts"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "forfeit", b"forfeit", "rank", b"rank", "timeouts", b"timeouts", "version", b"version"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
         _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
@@ -721,6 +947,7 @@ class TournamentMatch(_message.Message):
     SEALED_FIELD_NUMBER: _builtins.int
     DEAL_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    PRACTICE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Unset for a walkover, which was not played because fewer than two entrants were there."""
     status: _event_pb2.MatchStatus.ValueType
@@ -729,9 +956,11 @@ class TournamentMatch(_message.Message):
     """Other matches of its deal have yet to end, so its log is closed."""
     deal: _builtins.int
     """Matches that share a deal share this number, from 1. Unset while the match is sealed."""
+    practice: _builtins.bool
+    """It is unrated, and the places of its built-in bots have no `entrant`."""
     @_builtins.property
     def places(self) -> _containers.RepeatedCompositeFieldContainer[Global___TournamentMatch.Place]:
-        """By seat."""
+        """By seat. With partnerships, by team."""
 
     @_builtins.property
     def seat(self) -> _match_pb2.SeatAccess:
@@ -748,10 +977,11 @@ class TournamentMatch(_message.Message):
         sealed: _builtins.bool = ...,
         deal: _builtins.int = ...,
         seat: _match_pb2.SeatAccess | None = ...,
+        practice: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "match_id", b"match_id", "places", b"places", "sealed", b"sealed", "seat", b"seat", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "match_id", b"match_id", "places", b"places", "practice", b"practice", "sealed", b"sealed", "seat", b"seat", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -790,6 +1020,38 @@ class ReportedFault(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__entrant) -> _WhichOneofReturnType__entrant | None: ...
 
 Global___ReportedFault: _TypeAlias = ReportedFault  # noqa: Y015
+
+@_typing.final
+class TokenFetches(_message.Message):
+    """Tells an entrant that the owner has been given its token since it was registered, by registering
+    its name again or by ReissueEntrantToken. Whoever holds the token can see the entrant's cards.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How often that has happened."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it last did."""
+
+    def __init__(
+        self,
+        *,
+        count: _builtins.int | None = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+
+Global___TokenFetches: _TypeAlias = TokenFetches  # noqa: Y015
 
 @_typing.final
 class EntrantAccess(_message.Message):
@@ -1496,6 +1758,7 @@ class ListTournamentMatchesResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     REPORTED_FAULTS_FIELD_NUMBER: _builtins.int
     ENTRANT_FIELD_NUMBER: _builtins.int
+    TOKEN_FETCHES_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Unset on the last page."""
     entrant: _builtins.int
@@ -1508,6 +1771,10 @@ class ListTournamentMatchesResponse(_message.Message):
         or of everybody.
         """
 
+    @_builtins.property
+    def token_fetches(self) -> Global___TokenFetches:
+        """For an entrant token. Unset if there have been none."""
+
     def __init__(
         self,
         *,
@@ -1515,10 +1782,11 @@ class ListTournamentMatchesResponse(_message.Message):
         next_page_token: _builtins.str = ...,
         reported_faults: _abc.Iterable[Global___ReportedFault] | None = ...,
         entrant: _builtins.int | None = ...,
+        token_fetches: Global___TokenFetches | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "token_fetches", b"token_fetches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults", "token_fetches", b"token_fetches"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
     _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
@@ -1534,19 +1802,25 @@ class EnterTournamentRequest(_message.Message):
 
     CAPACITY_FIELD_NUMBER: _builtins.int
     FORCED_MOVES_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     capacity: _builtins.int
     """The most matches to be dealt at once. Their clocks all run together. Unset means 1."""
     forced_moves: _builtins.bool
     """As Player.forced_moves, for each match dealt from now on."""
+    version: _builtins.str
+    """In a ladder, the matches dealt from now on count for this version of the bot, which has a
+    rating of its own. Unset is a version like any other. Other formats ignore it.
+    """
     def __init__(
         self,
         *,
         capacity: _builtins.int = ...,
         forced_moves: _builtins.bool = ...,
+        version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capacity", b"capacity", "forced_moves", b"forced_moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capacity", b"capacity", "forced_moves", b"forced_moves", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1567,6 +1841,7 @@ class EnterTournamentResponse(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     ENTRANT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    TOKEN_FETCHES_FIELD_NUMBER: _builtins.int
     status: Global___TournamentStatus.ValueType
     over: _builtins.bool
     """No more seats will come, because the tournament is over or the entrant is disqualified. This
@@ -1581,6 +1856,10 @@ class EnterTournamentResponse(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.SeatAccess]:
         """Seats to play. Each of their matches has started."""
 
+    @_builtins.property
+    def token_fetches(self) -> Global___TokenFetches:
+        """Unset if there have been none. A response is sent as soon as there is another."""
+
     def __init__(
         self,
         *,
@@ -1591,13 +1870,173 @@ class EnterTournamentResponse(_message.Message):
         tournament_id: _builtins.str = ...,
         entrant: _builtins.int | None = ...,
         name: _builtins.str = ...,
+        token_fetches: Global___TokenFetches | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "token_fetches", b"token_fetches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "disqualified", b"disqualified", "entrant", b"entrant", "name", b"name", "over", b"over", "seats", b"seats", "status", b"status", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "disqualified", b"disqualified", "entrant", b"entrant", "name", b"name", "over", b"over", "seats", b"seats", "status", b"status", "token_fetches", b"token_fetches", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
     _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__entrant) -> _WhichOneofReturnType__entrant | None: ...
 
 Global___EnterTournamentResponse: _TypeAlias = EnterTournamentResponse  # noqa: Y015
+
+@_typing.final
+class StartPracticeMatchRequest(_message.Message):
+    """Asks for a practice match at the ladder's game, options and clock."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    ON_STREAM_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """As in CreateMatchRequest."""
+    tournament_id: _builtins.str
+    """May be unset, since the token names it."""
+    on_stream: _builtins.bool
+    """Also send the seats on the entrant's EnterTournament stream, for its connected bot to play."""
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A built-in bot for each opponent, or one for them all. Empty means the ladder's anchor."""
+
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        tournament_id: _builtins.str = ...,
+        bots: _abc.Iterable[_builtins.str] | None = ...,
+        on_stream: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "on_stream", b"on_stream", "request_id", b"request_id", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartPracticeMatchRequest: _TypeAlias = StartPracticeMatchRequest  # noqa: Y015
+
+@_typing.final
+class StartPracticeMatchResponse(_message.Message):
+    """The match has started, and its clock is running."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.SeatAccess]:
+        """The entrant's seat. With partnerships, each seat of its team."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_match_pb2.SeatAccess] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartPracticeMatchResponse: _TypeAlias = StartPracticeMatchResponse  # noqa: Y015
+
+@_typing.final
+class SetLadderRateRequest(_message.Message):
+    """Gives a ladder's new rate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    MATCHES_PER_MINUTE_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    matches_per_minute: _builtins.int
+    """Required: from 1 to 60,000."""
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        matches_per_minute: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_per_minute", b"matches_per_minute", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetLadderRateRequest: _TypeAlias = SetLadderRateRequest  # noqa: Y015
+
+@_typing.final
+class SetLadderRateResponse(_message.Message):
+    """The rate is set."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetLadderRateResponse: _TypeAlias = SetLadderRateResponse  # noqa: Y015
+
+@_typing.final
+class ListRatingHistoryRequest(_message.Message):
+    """Asks for a page of up to 100 versions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    ENTRANTS_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    page_token: _builtins.str
+    """From the previous page. Unset for the first."""
+    @_builtins.property
+    def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Only the versions of these entrants. Empty means everybody's."""
+
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        entrants: _abc.Iterable[_builtins.int] | None = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRatingHistoryRequest: _TypeAlias = ListRatingHistoryRequest  # noqa: Y015
+
+@_typing.final
+class ListRatingHistoryResponse(_message.Message):
+    """A page of the versions that have been rated."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Unset on the last page."""
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedVersion]: ...
+    def __init__(
+        self,
+        *,
+        versions: _abc.Iterable[Global___RatedVersion] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "versions", b"versions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRatingHistoryResponse: _TypeAlias = ListRatingHistoryResponse  # noqa: Y015

@@ -117,6 +117,21 @@ class TournamentServiceStub:
                 request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentResponse.FromString,
                 _registered_method=True)
+        self.StartPracticeMatch = channel.unary_unary(
+                '/cardhall.v1.TournamentService/StartPracticeMatch',
+                request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchResponse.FromString,
+                _registered_method=True)
+        self.SetLadderRate = channel.unary_unary(
+                '/cardhall.v1.TournamentService/SetLadderRate',
+                request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateResponse.FromString,
+                _registered_method=True)
+        self.ListRatingHistory = channel.unary_unary(
+                '/cardhall.v1.TournamentService/ListRatingHistory',
+                request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.FromString,
+                _registered_method=True)
 
 
 class TournamentServiceServicer:
@@ -138,8 +153,9 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RegisterEntrants(self, request, context):
-        """Adds entrants, all or none, before the start. For the owner. A name that is already
-        registered, with the same `bot`, gets its present token again.
+        """Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+        that is already registered, with the same `bot`, gets its present token again, and the entrant
+        is told: see TokenFetches.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -182,7 +198,8 @@ class TournamentServiceServicer:
 
     def ReplayForfeits(self, request, context):
         """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-        disqualifications. A finished tournament runs again. For the owner.
+        disqualifications. A finished tournament runs again. In a ladder it only lifts
+        disqualifications. For the owner.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -225,7 +242,8 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTournamentMatches(self, request, context):
-        """Lists a tournament's matches and their faults, in the order in which they were dealt.
+        """Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+        ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -236,6 +254,28 @@ class TournamentServiceServicer:
         The stream sends a SeatAccess for each match that the bot is dealt, to play with
         MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
         `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StartPracticeMatch(self, request, context):
+        """Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+        token. An entrant may have 4 under way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetLadderRate(self, request, context):
+        """Changes how fast a ladder deals. For the owner.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRatingHistory(self, request, context):
+        """Lists the versions of a ladder's entrants, oldest first, each with its ratings over time.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -318,6 +358,21 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.EnterTournament,
                     request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentResponse.SerializeToString,
+            ),
+            'StartPracticeMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartPracticeMatch,
+                    request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchResponse.SerializeToString,
+            ),
+            'SetLadderRate': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetLadderRate,
+                    request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateResponse.SerializeToString,
+            ),
+            'ListRatingHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRatingHistory,
+                    request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -733,6 +788,87 @@ class TournamentService:
             '/cardhall.v1.TournamentService/EnterTournament',
             cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentRequest.SerializeToString,
             cardhall_dot_v1_dot_tournament__service__pb2.EnterTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartPracticeMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TournamentService/StartPracticeMatch',
+            cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchRequest.SerializeToString,
+            cardhall_dot_v1_dot_tournament__service__pb2.StartPracticeMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetLadderRate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TournamentService/SetLadderRate',
+            cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateRequest.SerializeToString,
+            cardhall_dot_v1_dot_tournament__service__pb2.SetLadderRateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRatingHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TournamentService/ListRatingHistory',
+            cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryRequest.SerializeToString,
+            cardhall_dot_v1_dot_tournament__service__pb2.ListRatingHistoryResponse.FromString,
             options,
             channel_credentials,
             insecure,

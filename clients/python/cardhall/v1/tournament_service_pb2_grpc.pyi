@@ -44,8 +44,9 @@ class TournamentServiceStub:
     CreateTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.CreateTournamentRequest, _tournament_service_pb2.CreateTournamentResponse]
     """Creates a tournament that is open for registration."""
     RegisterEntrants: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.RegisterEntrantsRequest, _tournament_service_pb2.RegisterEntrantsResponse]
-    """Adds entrants, all or none, before the start. For the owner. A name that is already
-    registered, with the same `bot`, gets its present token again.
+    """Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+    that is already registered, with the same `bot`, gets its present token again, and the entrant
+    is told: see TokenFetches.
     """
     ReissueEntrantToken: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReissueEntrantTokenRequest, _tournament_service_pb2.ReissueEntrantTokenResponse]
     """Replaces an entrant's token. For the owner."""
@@ -59,7 +60,8 @@ class TournamentServiceStub:
     """Ends a tournament for good and aborts its matches. The results so far stay. For the owner."""
     ReplayForfeits: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReplayForfeitsRequest, _tournament_service_pb2.ReplayForfeitsResponse]
     """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-    disqualifications. A finished tournament runs again. For the owner.
+    disqualifications. A finished tournament runs again. In a ladder it only lifts
+    disqualifications. For the owner.
     """
     ReportFault: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]
     """Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner."""
@@ -74,13 +76,23 @@ class TournamentServiceStub:
     at most, until it is over. If the stream stops before that, watch again.
     """
     ListTournamentMatches: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ListTournamentMatchesRequest, _tournament_service_pb2.ListTournamentMatchesResponse]
-    """Lists a tournament's matches and their faults, in the order in which they were dealt."""
+    """Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+    ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
+    """
     EnterTournament: _grpc.UnaryStreamMultiCallable[_tournament_service_pb2.EnterTournamentRequest, _tournament_service_pb2.EnterTournamentResponse]
     """Connects a bot, which counts as present while this stream is open. Needs its entrant token.
     The stream sends a SeatAccess for each match that the bot is dealt, to play with
     MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
     `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
     """
+    StartPracticeMatch: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.StartPracticeMatchRequest, _tournament_service_pb2.StartPracticeMatchResponse]
+    """Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+    token. An entrant may have 4 under way.
+    """
+    SetLadderRate: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.SetLadderRateRequest, _tournament_service_pb2.SetLadderRateResponse]
+    """Changes how fast a ladder deals. For the owner."""
+    ListRatingHistory: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ListRatingHistoryRequest, _tournament_service_pb2.ListRatingHistoryResponse]
+    """Lists the versions of a ladder's entrants, oldest first, each with its ratings over time."""
 
 @_typing.type_check_only
 class TournamentServiceAsyncStub(TournamentServiceStub):
@@ -98,8 +110,9 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     CreateTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.CreateTournamentRequest, _tournament_service_pb2.CreateTournamentResponse]  # type: ignore[assignment]
     """Creates a tournament that is open for registration."""
     RegisterEntrants: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.RegisterEntrantsRequest, _tournament_service_pb2.RegisterEntrantsResponse]  # type: ignore[assignment]
-    """Adds entrants, all or none, before the start. For the owner. A name that is already
-    registered, with the same `bot`, gets its present token again.
+    """Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+    that is already registered, with the same `bot`, gets its present token again, and the entrant
+    is told: see TokenFetches.
     """
     ReissueEntrantToken: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReissueEntrantTokenRequest, _tournament_service_pb2.ReissueEntrantTokenResponse]  # type: ignore[assignment]
     """Replaces an entrant's token. For the owner."""
@@ -113,7 +126,8 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Ends a tournament for good and aborts its matches. The results so far stay. For the owner."""
     ReplayForfeits: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReplayForfeitsRequest, _tournament_service_pb2.ReplayForfeitsResponse]  # type: ignore[assignment]
     """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-    disqualifications. A finished tournament runs again. For the owner.
+    disqualifications. A finished tournament runs again. In a ladder it only lifts
+    disqualifications. For the owner.
     """
     ReportFault: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]  # type: ignore[assignment]
     """Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner."""
@@ -128,13 +142,23 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     at most, until it is over. If the stream stops before that, watch again.
     """
     ListTournamentMatches: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ListTournamentMatchesRequest, _tournament_service_pb2.ListTournamentMatchesResponse]  # type: ignore[assignment]
-    """Lists a tournament's matches and their faults, in the order in which they were dealt."""
+    """Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+    ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
+    """
     EnterTournament: _aio.UnaryStreamMultiCallable[_tournament_service_pb2.EnterTournamentRequest, _tournament_service_pb2.EnterTournamentResponse]  # type: ignore[assignment]
     """Connects a bot, which counts as present while this stream is open. Needs its entrant token.
     The stream sends a SeatAccess for each match that the bot is dealt, to play with
     MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
     `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
     """
+    StartPracticeMatch: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.StartPracticeMatchRequest, _tournament_service_pb2.StartPracticeMatchResponse]  # type: ignore[assignment]
+    """Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+    token. An entrant may have 4 under way.
+    """
+    SetLadderRate: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.SetLadderRateRequest, _tournament_service_pb2.SetLadderRateResponse]  # type: ignore[assignment]
+    """Changes how fast a ladder deals. For the owner."""
+    ListRatingHistory: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ListRatingHistoryRequest, _tournament_service_pb2.ListRatingHistoryResponse]  # type: ignore[assignment]
+    """Lists the versions of a ladder's entrants, oldest first, each with its ratings over time."""
 
 class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
     """Tournaments between bots, which say which is really better.
@@ -161,8 +185,9 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournament_service_pb2.RegisterEntrantsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.RegisterEntrantsResponse, _abc.Awaitable[_tournament_service_pb2.RegisterEntrantsResponse]]:
-        """Adds entrants, all or none, before the start. For the owner. A name that is already
-        registered, with the same `bot`, gets its present token again.
+        """Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+        that is already registered, with the same `bot`, gets its present token again, and the entrant
+        is told: see TokenFetches.
         """
 
     @_abc_1.abstractmethod
@@ -212,7 +237,8 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.ReplayForfeitsResponse, _abc.Awaitable[_tournament_service_pb2.ReplayForfeitsResponse]]:
         """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-        disqualifications. A finished tournament runs again. For the owner.
+        disqualifications. A finished tournament runs again. In a ladder it only lifts
+        disqualifications. For the owner.
         """
 
     @_abc_1.abstractmethod
@@ -263,7 +289,9 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournament_service_pb2.ListTournamentMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.ListTournamentMatchesResponse, _abc.Awaitable[_tournament_service_pb2.ListTournamentMatchesResponse]]:
-        """Lists a tournament's matches and their faults, in the order in which they were dealt."""
+        """Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+        ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
+        """
 
     @_abc_1.abstractmethod
     def EnterTournament(
@@ -276,5 +304,31 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         MatchService.Play, or with WatchMatch and SubmitMove. If it stops before a response has
         `over`, enter again. A newer stream for the same entrant ends this one as ENTRANT_REPLACED.
         """
+
+    @_abc_1.abstractmethod
+    def StartPracticeMatch(
+        self,
+        request: _tournament_service_pb2.StartPracticeMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_service_pb2.StartPracticeMatchResponse, _abc.Awaitable[_tournament_service_pb2.StartPracticeMatchResponse]]:
+        """Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+        token. An entrant may have 4 under way.
+        """
+
+    @_abc_1.abstractmethod
+    def SetLadderRate(
+        self,
+        request: _tournament_service_pb2.SetLadderRateRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_service_pb2.SetLadderRateResponse, _abc.Awaitable[_tournament_service_pb2.SetLadderRateResponse]]:
+        """Changes how fast a ladder deals. For the owner."""
+
+    @_abc_1.abstractmethod
+    def ListRatingHistory(
+        self,
+        request: _tournament_service_pb2.ListRatingHistoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_service_pb2.ListRatingHistoryResponse, _abc.Awaitable[_tournament_service_pb2.ListRatingHistoryResponse]]:
+        """Lists the versions of a ladder's entrants, oldest first, each with its ratings over time."""
 
 def add_TournamentServiceServicer_to_server(servicer: TournamentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/admin_service.proto.
  */
 export const file_cardhall_v1_admin_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch9jYXJkaGFsbC92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSImChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiFQoTRGVsZXRlTWF0Y2hSZXNwb25zZSKvAQoSRXJhc2VQbGF5ZXJSZXF1ZXN0EhMKCXBsYXllcl9pZBgBIAEoCUgAEj8KCm1hdGNoX3NlYXQYAiABKAsyKS5jYXJkaGFsbC52MS5FcmFzZVBsYXllclJlcXVlc3QuTWF0Y2hTZWF0SAAaOQoJTWF0Y2hTZWF0EhAKCG1hdGNoX2lkGAEgASgJEhEKBHNlYXQYAiABKA1IAIgBAUIHCgVfc2VhdEIICgZwbGF5ZXIiPwoTRXJhc2VQbGF5ZXJSZXNwb25zZRIYCgttYXRjaF9jb3VudBgBIAEoDUgAiAEBQg4KDF9tYXRjaF9jb3VudDK8AQoMQWRtaW5TZXJ2aWNlElUKC0RlbGV0ZU1hdGNoEh8uY2FyZGhhbGwudjEuRGVsZXRlTWF0Y2hSZXF1ZXN0GiAuY2FyZGhhbGwudjEuRGVsZXRlTWF0Y2hSZXNwb25zZSIDkAICElUKC0VyYXNlUGxheWVyEh8uY2FyZGhhbGwudjEuRXJhc2VQbGF5ZXJSZXF1ZXN0GiAuY2FyZGhhbGwudjEuRXJhc2VQbGF5ZXJSZXNwb25zZSIDkAICYgZwcm90bzM");
+  fileDesc("Ch9jYXJkaGFsbC92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSImChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiLAoTRGVsZXRlTWF0Y2hSZXNwb25zZRIVCg1zdGlsbF9vbl9kaXNrGAEgASgIIq8BChJFcmFzZVBsYXllclJlcXVlc3QSEwoJcGxheWVyX2lkGAEgASgJSAASPwoKbWF0Y2hfc2VhdBgCIAEoCzIpLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVxdWVzdC5NYXRjaFNlYXRIABo5CglNYXRjaFNlYXQSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBQgcKBV9zZWF0QggKBnBsYXllciJWChNFcmFzZVBsYXllclJlc3BvbnNlEhgKC21hdGNoX2NvdW50GAEgASgNSACIAQESFQoNc3RpbGxfb25fZGlzaxgCIAEoCEIOCgxfbWF0Y2hfY291bnQyvAEKDEFkbWluU2VydmljZRJVCgtEZWxldGVNYXRjaBIfLmNhcmRoYWxsLnYxLkRlbGV0ZU1hdGNoUmVxdWVzdBogLmNhcmRoYWxsLnYxLkRlbGV0ZU1hdGNoUmVzcG9uc2UiA5ACAhJVCgtFcmFzZVBsYXllchIfLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVxdWVzdBogLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVzcG9uc2UiA5ACAmIGcHJvdG8z");
 
 /**
  * Names the match to delete.
@@ -37,6 +37,12 @@ export const DeleteMatchRequestSchema: GenMessage<DeleteMatchRequest> = /*@__PUR
  * @generated from message cardhall.v1.DeleteMatchResponse
  */
 export type DeleteMatchResponse = Message<"cardhall.v1.DeleteMatchResponse"> & {
+  /**
+   * As in ErasePlayerResponse.
+   *
+   * @generated from field: bool still_on_disk = 1;
+   */
+  stillOnDisk: boolean;
 };
 
 /**
@@ -117,6 +123,14 @@ export type ErasePlayerResponse = Message<"cardhall.v1.ErasePlayerResponse"> & {
    * @generated from field: optional uint32 match_count = 1;
    */
   matchCount?: number | undefined;
+
+  /**
+   * No call shows the old data any more, but a reader of the SQLite file, such as a backup, keeps
+   * it from being overwritten. The server does that within a second of the reader's finishing.
+   *
+   * @generated from field: bool still_on_disk = 2;
+   */
+  stillOnDisk: boolean;
 };
 
 /**
@@ -127,13 +141,13 @@ export const ErasePlayerResponseSchema: GenMessage<ErasePlayerResponse> = /*@__P
   messageDesc(file_cardhall_v1_admin_service, 3);
 
 /**
- * Removing data for good. Every call needs admin rights.
+ * Removing data for good.
  *
  * @generated from service cardhall.v1.AdminService
  */
 export const AdminService: GenService<{
   /**
-   * Deletes a match, over or not, with its log and incidents.
+   * Deletes a match, over or not, with its log and incidents. For admins.
    *
    * @generated from rpc cardhall.v1.AdminService.DeleteMatch
    */
@@ -143,7 +157,8 @@ export const AdminService: GenService<{
     output: typeof DeleteMatchResponseSchema;
   },
   /**
-   * Erases a player's name and id. The logs still verify.
+   * Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
+   * the scope create can erase the players that it seated.
    *
    * @generated from rpc cardhall.v1.AdminService.ErasePlayer
    */

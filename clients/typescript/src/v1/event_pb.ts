@@ -14,11 +14,11 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/event.proto.
  */
 export const file_cardhall_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEisgQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIAEIGCgRraW5kImQKClNlYXRKb2luZWQSEQoEc2VhdBgBIAEoDUgAiAEBEgsKA2JvdBgCIAEoCRItCglmaWxsX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBV9zZWF0IiYKCFNlYXRMZWZ0EhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCIiCgxNYXRjaFN0YXJ0ZWQSEgoKY29tbWl0bWVudBgBIAEoCSLcAgoITW92ZU1hZGUSEQoEc2VhdBgBIAEoDUgAiAEBEhgKC21vdmVfbnVtYmVyGAIgASgNSAGIAQESIwoEbW92ZRgDIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEioKBWNhdXNlGAQgASgOMhsuY2FyZGhhbGwudjEuTW92ZU1hZGUuQ2F1c2USLAoJYmFua19sZWZ0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIooBCgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhAKDENBVVNFX1BMQVlFUhABEhAKDENBVVNFX0ZPUkNFRBACEhEKDUNBVVNFX1RJTUVPVVQQAxISCg5DQVVTRV9TVEFORF9JThAEEg0KCUNBVVNFX0JPVBAFEhAKDENBVVNFX0NPUElFRBAGQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciLqAQoNU2VhdEZvcmZlaXRlZBIRCgRzZWF0GAEgASgNSACIAQESMQoGcmVhc29uGAIgASgOMiEuY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZC5SZWFzb24iiQEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fUkVTSUdORUQQARITCg9SRUFTT05fVElNRU9VVFMQAhIRCg1SRUFTT05fRVJST1JTEAMSEQoNUkVBU09OX0FCU0VOVBAEEhcKE1JFQVNPTl9ESVNRVUFMSUZJRUQQBUIHCgVfc2VhdCI6Cg1DbG9ja0NyZWRpdGVkEikKBmNyZWRpdBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiIeCghSZXNlZWRlZBISCgpjb21taXRtZW50GAEgASgJIisKDVRva2VuUmVpc3N1ZWQSEQoEc2VhdBgBIAEoDUgAiAEBQgcKBV9zZWF0IkMKCk1hdGNoRW5kZWQSJQoHb3V0Y29tZRgBIAEoCzIULmNhcmRoYWxsLnYxLk91dGNvbWUSDgoGZGlnZXN0GAIgASgJImsKB091dGNvbWUSKAoGc3RhdHVzGAEgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSJwoGcmVzdWx0GAIgASgLMhcuY2FyZGhhbGwudjEuR2FtZVJlc3VsdBINCgVyYW5rcxgDIAMoDSquAQoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUTUFUQ0hfU1RBVFVTX1dBSVRJTkcQARIYChRNQVRDSF9TVEFUVVNfUlVOTklORxACEhkKFU1BVENIX1NUQVRVU19GSU5JU0hFRBADEhgKFE1BVENIX1NUQVRVU19BQk9SVEVEEAQSGAoUTUFUQ0hfU1RBVFVTX0VYUElSRUQQBWIGcHJvdG8z", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEisgQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIAEIGCgRraW5kImQKClNlYXRKb2luZWQSEQoEc2VhdBgBIAEoDUgAiAEBEgsKA2JvdBgCIAEoCRItCglmaWxsX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBV9zZWF0IiYKCFNlYXRMZWZ0EhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCIiCgxNYXRjaFN0YXJ0ZWQSEgoKY29tbWl0bWVudBgBIAEoCSLcAgoITW92ZU1hZGUSEQoEc2VhdBgBIAEoDUgAiAEBEhgKC21vdmVfbnVtYmVyGAIgASgNSAGIAQESIwoEbW92ZRgDIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEioKBWNhdXNlGAQgASgOMhsuY2FyZGhhbGwudjEuTW92ZU1hZGUuQ2F1c2USLAoJYmFua19sZWZ0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIooBCgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhAKDENBVVNFX1BMQVlFUhABEhAKDENBVVNFX0ZPUkNFRBACEhEKDUNBVVNFX1RJTUVPVVQQAxISCg5DQVVTRV9TVEFORF9JThAEEg0KCUNBVVNFX0JPVBAFEhAKDENBVVNFX0NPUElFRBAGQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciLqAQoNU2VhdEZvcmZlaXRlZBIRCgRzZWF0GAEgASgNSACIAQESMQoGcmVhc29uGAIgASgOMiEuY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZC5SZWFzb24iiQEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fUkVTSUdORUQQARITCg9SRUFTT05fVElNRU9VVFMQAhIRCg1SRUFTT05fRVJST1JTEAMSEQoNUkVBU09OX0FCU0VOVBAEEhcKE1JFQVNPTl9ESVNRVUFMSUZJRUQQBUIHCgVfc2VhdCI6Cg1DbG9ja0NyZWRpdGVkEikKBmNyZWRpdBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiIeCghSZXNlZWRlZBISCgpjb21taXRtZW50GAEgASgJIisKDVRva2VuUmVpc3N1ZWQSEQoEc2VhdBgBIAEoDUgAiAEBQgcKBV9zZWF0IkMKCk1hdGNoRW5kZWQSJQoHb3V0Y29tZRgBIAEoCzIULmNhcmRoYWxsLnYxLk91dGNvbWUSDgoGZGlnZXN0GAIgASgJIpMBCgdPdXRjb21lEigKBnN0YXR1cxgBIAEoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEicKBnJlc3VsdBgCIAEoCzIXLmNhcmRoYWxsLnYxLkdhbWVSZXN1bHQSDQoFcmFua3MYAyADKA0SEgoKYnlfZm9yZmVpdBgEIAEoCBISCgpnYW1lX2ZhdWx0GAUgASgJKq4BCgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIYChRNQVRDSF9TVEFUVVNfV0FJVElORxABEhgKFE1BVENIX1NUQVRVU19SVU5OSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEAMSGAoUTUFUQ0hfU1RBVFVTX0FCT1JURUQQBBIYChRNQVRDSF9TVEFUVVNfRVhQSVJFRBAFYgZwcm90bzM", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * Something that happened in a match, as one viewer saw it. Every viewer gets the same events
- * under the same numbers; only the cards in them differ.
+ * under the same numbers; only how much they show differs.
  *
  * @generated from message cardhall.v1.Event
  */
@@ -331,20 +331,22 @@ export enum SeatForfeited_Reason {
   TIMEOUTS = 2,
 
   /**
-   * The rest happen only in tournaments. This one is too many illegal or malformed moves.
+   * In a tournament, too many illegal or malformed moves.
    *
    * @generated from enum value: REASON_ERRORS = 3;
    */
   ERRORS = 3,
 
   /**
-   * Its entrant did not show up.
+   * Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat.
    *
    * @generated from enum value: REASON_ABSENT = 4;
    */
   ABSENT = 4,
 
   /**
+   * By a tournament, or by the match's owner.
+   *
    * @generated from enum value: REASON_DISQUALIFIED = 5;
    */
   DISQUALIFIED = 5,
@@ -453,7 +455,7 @@ export type Outcome = Message<"cardhall.v1.Outcome"> & {
   status: MatchStatus;
 
   /**
-   * Unset unless the status is FINISHED.
+   * Unset unless the status is FINISHED and the game was played to its end.
    *
    * @generated from field: cardhall.v1.GameResult result = 2;
    */
@@ -466,6 +468,20 @@ export type Outcome = Message<"cardhall.v1.Outcome"> & {
    * @generated from field: repeated uint32 ranks = 3;
    */
   ranks: number[];
+
+  /**
+   * The match ended early under TableRules.end_when_one_remains. It has ranks and no result.
+   *
+   * @generated from field: bool by_forfeit = 4;
+   */
+  byForfeit: boolean;
+
+  /**
+   * With the status ABORTED: the game's own code failed, and this says how.
+   *
+   * @generated from field: string game_fault = 5;
+   */
+  gameFault: string;
 };
 
 /**
@@ -499,14 +515,14 @@ export enum MatchStatus {
   RUNNING = 2,
 
   /**
-   * Played to its end.
+   * Played to its end, or won by forfeit where the table rules allow that.
    *
    * @generated from enum value: MATCH_STATUS_FINISHED = 3;
    */
   FINISHED = 3,
 
   /**
-   * Stopped by its owner or an admin.
+   * Stopped by its owner or an admin, or by a fault in its game; or a quick match's closed table.
    *
    * @generated from enum value: MATCH_STATUS_ABORTED = 4;
    */

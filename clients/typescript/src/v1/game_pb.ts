@@ -4,6 +4,8 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { EventDescription, MoveDescription, ResultDescription, ViewDescription } from "./description_pb.js";
+import { file_cardhall_v1_description } from "./description_pb.js";
 import type { FiveCrownsJuniorEvent, FiveCrownsJuniorMove, FiveCrownsJuniorOptions, FiveCrownsJuniorResult, FiveCrownsJuniorView } from "./five_crowns_junior_pb.js";
 import { file_cardhall_v1_five_crowns_junior } from "./five_crowns_junior_pb.js";
 import type { FiveCrownsMeldsEvent, FiveCrownsMeldsMove, FiveCrownsMeldsOptions, FiveCrownsMeldsResult, FiveCrownsMeldsView } from "./five_crowns_melds_pb.js";
@@ -12,16 +14,20 @@ import type { JokerPokerEvent, JokerPokerMove, JokerPokerOptions, JokerPokerResu
 import { file_cardhall_v1_joker_poker } from "./joker_poker_pb.js";
 import type { JunipoakEvent, JunipoakMove, JunipoakOptions, JunipoakResult, JunipoakView } from "./junipoak_pb.js";
 import { file_cardhall_v1_junipoak } from "./junipoak_pb.js";
+import type { Any } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_any } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file cardhall/v1/game.proto.
  */
 export const file_cardhall_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChZjYXJkaGFsbC92MS9nYW1lLnByb3RvEgtjYXJkaGFsbC52MSKEAgoLR2FtZU9wdGlvbnMSMAoIanVuaXBvYWsYASABKAsyHC5jYXJkaGFsbC52MS5KdW5pcG9ha09wdGlvbnNIABJCChJmaXZlX2Nyb3duc19qdW5pb3IYAiABKAsyJC5jYXJkaGFsbC52MS5GaXZlQ3Jvd25zSnVuaW9yT3B0aW9uc0gAEkAKEWZpdmVfY3Jvd25zX21lbGRzGAMgASgLMiMuY2FyZGhhbGwudjEuRml2ZUNyb3duc01lbGRzT3B0aW9uc0gAEjUKC2pva2VyX3Bva2VyGAQgASgLMh4uY2FyZGhhbGwudjEuSm9rZXJQb2tlck9wdGlvbnNIAEIGCgRnYW1lIvUBCghHYW1lTW92ZRItCghqdW5pcG9haxgBIAEoCzIZLmNhcmRoYWxsLnYxLkp1bmlwb2FrTW92ZUgAEj8KEmZpdmVfY3Jvd25zX2p1bmlvchgCIAEoCzIhLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JNb3ZlSAASPQoRZml2ZV9jcm93bnNfbWVsZHMYAyABKAsyIC5jYXJkaGFsbC52MS5GaXZlQ3Jvd25zTWVsZHNNb3ZlSAASMgoLam9rZXJfcG9rZXIYBCABKAsyGy5jYXJkaGFsbC52MS5Kb2tlclBva2VyTW92ZUgAQgYKBGdhbWUi9QEKCEdhbWVWaWV3Ei0KCGp1bmlwb2FrGAEgASgLMhkuY2FyZGhhbGwudjEuSnVuaXBvYWtWaWV3SAASPwoSZml2ZV9jcm93bnNfanVuaW9yGAIgASgLMiEuY2FyZGhhbGwudjEuRml2ZUNyb3duc0p1bmlvclZpZXdIABI9ChFmaXZlX2Nyb3duc19tZWxkcxgDIAEoCzIgLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNNZWxkc1ZpZXdIABIyCgtqb2tlcl9wb2tlchgEIAEoCzIbLmNhcmRoYWxsLnYxLkpva2VyUG9rZXJWaWV3SABCBgoEZ2FtZSL6AQoJR2FtZUV2ZW50Ei4KCGp1bmlwb2FrGAEgASgLMhouY2FyZGhhbGwudjEuSnVuaXBvYWtFdmVudEgAEkAKEmZpdmVfY3Jvd25zX2p1bmlvchgCIAEoCzIiLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JFdmVudEgAEj4KEWZpdmVfY3Jvd25zX21lbGRzGAMgASgLMiEuY2FyZGhhbGwudjEuRml2ZUNyb3duc01lbGRzRXZlbnRIABIzCgtqb2tlcl9wb2tlchgEIAEoCzIcLmNhcmRoYWxsLnYxLkpva2VyUG9rZXJFdmVudEgAQgYKBGdhbWUi5gIKCkdhbWVSZXN1bHQSDgoGc2NvcmVzGAEgAygREg0KBXJhbmtzGAIgAygNEi0KBnJvdW5kcxgDIAMoCzIdLmNhcmRoYWxsLnYxLkdhbWVSZXN1bHQuUm91bmQSLwoIanVuaXBvYWsYECABKAsyGy5jYXJkaGFsbC52MS5KdW5pcG9ha1Jlc3VsdEgAEkEKEmZpdmVfY3Jvd25zX2p1bmlvchgRIAEoCzIjLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JSZXN1bHRIABI/ChFmaXZlX2Nyb3duc19tZWxkcxgSIAEoCzIiLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNNZWxkc1Jlc3VsdEgAEjQKC2pva2VyX3Bva2VyGBMgASgLMh0uY2FyZGhhbGwudjEuSm9rZXJQb2tlclJlc3VsdEgAGhcKBVJvdW5kEg4KBnNjb3JlcxgBIAMoEUIGCgRnYW1lYgZwcm90bzM", [file_cardhall_v1_five_crowns_junior, file_cardhall_v1_five_crowns_melds, file_cardhall_v1_joker_poker, file_cardhall_v1_junipoak]);
+  fileDesc("ChZjYXJkaGFsbC92MS9nYW1lLnByb3RvEgtjYXJkaGFsbC52MSKtAgoLR2FtZU9wdGlvbnMSMAoIanVuaXBvYWsYASABKAsyHC5jYXJkaGFsbC52MS5KdW5pcG9ha09wdGlvbnNIABJCChJmaXZlX2Nyb3duc19qdW5pb3IYAiABKAsyJC5jYXJkaGFsbC52MS5GaXZlQ3Jvd25zSnVuaW9yT3B0aW9uc0gAEkAKEWZpdmVfY3Jvd25zX21lbGRzGAMgASgLMiMuY2FyZGhhbGwudjEuRml2ZUNyb3duc01lbGRzT3B0aW9uc0gAEjUKC2pva2VyX3Bva2VyGAQgASgLMh4uY2FyZGhhbGwudjEuSm9rZXJQb2tlck9wdGlvbnNIABInCgdwbHVnX2luGA8gASgLMhQuZ29vZ2xlLnByb3RvYnVmLkFueUgAQgYKBGdhbWUi0QIKCEdhbWVNb3ZlEi0KCGp1bmlwb2FrGAEgASgLMhkuY2FyZGhhbGwudjEuSnVuaXBvYWtNb3ZlSAASPwoSZml2ZV9jcm93bnNfanVuaW9yGAIgASgLMiEuY2FyZGhhbGwudjEuRml2ZUNyb3duc0p1bmlvck1vdmVIABI9ChFmaXZlX2Nyb3duc19tZWxkcxgDIAEoCzIgLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNNZWxkc01vdmVIABIyCgtqb2tlcl9wb2tlchgEIAEoCzIbLmNhcmRoYWxsLnYxLkpva2VyUG9rZXJNb3ZlSAASJwoHcGx1Z19pbhgPIAEoCzIULmdvb2dsZS5wcm90b2J1Zi5BbnlIABIxCgtkZXNjcmlwdGlvbhgOIAEoCzIcLmNhcmRoYWxsLnYxLk1vdmVEZXNjcmlwdGlvbkIGCgRnYW1lItECCghHYW1lVmlldxItCghqdW5pcG9haxgBIAEoCzIZLmNhcmRoYWxsLnYxLkp1bmlwb2FrVmlld0gAEj8KEmZpdmVfY3Jvd25zX2p1bmlvchgCIAEoCzIhLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JWaWV3SAASPQoRZml2ZV9jcm93bnNfbWVsZHMYAyABKAsyIC5jYXJkaGFsbC52MS5GaXZlQ3Jvd25zTWVsZHNWaWV3SAASMgoLam9rZXJfcG9rZXIYBCABKAsyGy5jYXJkaGFsbC52MS5Kb2tlclBva2VyVmlld0gAEicKB3BsdWdfaW4YDyABKAsyFC5nb29nbGUucHJvdG9idWYuQW55SAASMQoLZGVzY3JpcHRpb24YDiABKAsyHC5jYXJkaGFsbC52MS5WaWV3RGVzY3JpcHRpb25CBgoEZ2FtZSLXAgoJR2FtZUV2ZW50Ei4KCGp1bmlwb2FrGAEgASgLMhouY2FyZGhhbGwudjEuSnVuaXBvYWtFdmVudEgAEkAKEmZpdmVfY3Jvd25zX2p1bmlvchgCIAEoCzIiLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JFdmVudEgAEj4KEWZpdmVfY3Jvd25zX21lbGRzGAMgASgLMiEuY2FyZGhhbGwudjEuRml2ZUNyb3duc01lbGRzRXZlbnRIABIzCgtqb2tlcl9wb2tlchgEIAEoCzIcLmNhcmRoYWxsLnYxLkpva2VyUG9rZXJFdmVudEgAEicKB3BsdWdfaW4YDyABKAsyFC5nb29nbGUucHJvdG9idWYuQW55SAASMgoLZGVzY3JpcHRpb24YDiABKAsyHS5jYXJkaGFsbC52MS5FdmVudERlc2NyaXB0aW9uQgYKBGdhbWUixAMKCkdhbWVSZXN1bHQSDgoGc2NvcmVzGAEgAygREg0KBXJhbmtzGAIgAygNEi0KBnJvdW5kcxgDIAMoCzIdLmNhcmRoYWxsLnYxLkdhbWVSZXN1bHQuUm91bmQSLwoIanVuaXBvYWsYECABKAsyGy5jYXJkaGFsbC52MS5KdW5pcG9ha1Jlc3VsdEgAEkEKEmZpdmVfY3Jvd25zX2p1bmlvchgRIAEoCzIjLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNKdW5pb3JSZXN1bHRIABI/ChFmaXZlX2Nyb3duc19tZWxkcxgSIAEoCzIiLmNhcmRoYWxsLnYxLkZpdmVDcm93bnNNZWxkc1Jlc3VsdEgAEjQKC2pva2VyX3Bva2VyGBMgASgLMh0uY2FyZGhhbGwudjEuSm9rZXJQb2tlclJlc3VsdEgAEicKB3BsdWdfaW4YHyABKAsyFC5nb29nbGUucHJvdG9idWYuQW55SAASMwoLZGVzY3JpcHRpb24YBCABKAsyHi5jYXJkaGFsbC52MS5SZXN1bHREZXNjcmlwdGlvbhoXCgVSb3VuZBIOCgZzY29yZXMYASADKBFCBgoEZ2FtZWIGcHJvdG8z", [file_cardhall_v1_description, file_cardhall_v1_five_crowns_junior, file_cardhall_v1_five_crowns_melds, file_cardhall_v1_joker_poker, file_cardhall_v1_junipoak, file_google_protobuf_any]);
 
 /**
- * The options of any game. Here and below, a game's field is its id with "_" for "-".
+ * The options of any game. Here and below, a built-in game's field is its id with "_" for "-". Any
+ * other game's is `plug_in`, which holds a message from Game.schema, such as
+ * cardhall.games.hearts.v1.Options.
  *
  * @generated from message cardhall.v1.GameOptions
  */
@@ -53,6 +59,14 @@ export type GameOptions = Message<"cardhall.v1.GameOptions"> & {
      */
     value: JokerPokerOptions;
     case: "jokerPoker";
+  } | {
+    /**
+     * A request may instead pack a google.protobuf.Struct of the options by name, for any game.
+     *
+     * @generated from field: google.protobuf.Any plug_in = 15;
+     */
+    value: Any;
+    case: "plugIn";
   } | { case: undefined; value?: undefined };
 };
 
@@ -64,7 +78,8 @@ export const GameOptionsSchema: GenMessage<GameOptions> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_game, 0);
 
 /**
- * A move in any game. Moves are public: every viewer is told each one.
+ * A move in any game. Every viewer is told of each one, but a game may hide its cards, number or
+ * choice from all but the seat that made it.
  *
  * @generated from message cardhall.v1.GameMove
  */
@@ -96,7 +111,20 @@ export type GameMove = Message<"cardhall.v1.GameMove"> & {
      */
     value: JokerPokerMove;
     case: "jokerPoker";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Any plug_in = 15;
+     */
+    value: Any;
+    case: "plugIn";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Set in updates, with `plug_in`.
+   *
+   * @generated from field: cardhall.v1.MoveDescription description = 14;
+   */
+  description?: MoveDescription | undefined;
 };
 
 /**
@@ -139,7 +167,20 @@ export type GameView = Message<"cardhall.v1.GameView"> & {
      */
     value: JokerPokerView;
     case: "jokerPoker";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Any plug_in = 15;
+     */
+    value: Any;
+    case: "plugIn";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Set in updates, with `plug_in`.
+   *
+   * @generated from field: cardhall.v1.ViewDescription description = 14;
+   */
+  description?: ViewDescription | undefined;
 };
 
 /**
@@ -182,7 +223,20 @@ export type GameEvent = Message<"cardhall.v1.GameEvent"> & {
      */
     value: JokerPokerEvent;
     case: "jokerPoker";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Any plug_in = 15;
+     */
+    value: Any;
+    case: "plugIn";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Set in updates, with `plug_in`.
+   *
+   * @generated from field: cardhall.v1.EventDescription description = 14;
+   */
+  description?: EventDescription | undefined;
 };
 
 /**
@@ -246,7 +300,20 @@ export type GameResult = Message<"cardhall.v1.GameResult"> & {
      */
     value: JokerPokerResult;
     case: "jokerPoker";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Any plug_in = 31;
+     */
+    value: Any;
+    case: "plugIn";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Set in updates, with `plug_in`.
+   *
+   * @generated from field: cardhall.v1.ResultDescription description = 4;
+   */
+  description?: ResultDescription | undefined;
 };
 
 /**

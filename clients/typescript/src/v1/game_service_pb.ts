@@ -4,13 +4,80 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { CardFace } from "./description_pb.js";
+import { file_cardhall_v1_description } from "./description_pb.js";
+import type { GameOptions } from "./game_pb.js";
+import { file_cardhall_v1_game } from "./game_pb.js";
+import type { Update } from "./match_pb.js";
+import { file_cardhall_v1_match } from "./match_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file cardhall/v1/game_service.proto.
  */
 export const file_cardhall_v1_game_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch5jYXJkaGFsbC92MS9nYW1lX3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIhIKEExpc3RHYW1lc1JlcXVlc3QiQwoRTGlzdEdhbWVzUmVzcG9uc2USIAoFZ2FtZXMYASADKAsyES5jYXJkaGFsbC52MS5HYW1lEgwKBGJvdHMYAiADKAkilQEKBEdhbWUSCgoCaWQYASABKAkSDQoFdGl0bGUYAiABKAkSDwoHc3VtbWFyeRgDIAEoCRIRCgltaW5fc2VhdHMYBCABKA0SEQoJbWF4X3NlYXRzGAUgASgNEhUKDXJ1bGVzX3ZlcnNpb24YBiABKA0SJAoHb3B0aW9ucxgHIAMoCzITLmNhcmRoYWxsLnYxLk9wdGlvbiKtAgoGT3B0aW9uEgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkSKAoEZmxhZxgDIAEoCzIYLmNhcmRoYWxsLnYxLk9wdGlvbi5GbGFnSAASLAoGbnVtYmVyGAQgASgLMhouY2FyZGhhbGwudjEuT3B0aW9uLk51bWJlckgAGjQKBEZsYWcSGgoNZGVmYXVsdF92YWx1ZRgBIAEoCEgAiAEBQhAKDl9kZWZhdWx0X3ZhbHVlGmoKBk51bWJlchIaCg1kZWZhdWx0X3ZhbHVlGAEgASgFSACIAQESEAoDbWluGAIgASgFSAGIAQESEAoDbWF4GAMgASgFSAKIAQFCEAoOX2RlZmF1bHRfdmFsdWVCBgoEX21pbkIGCgRfbWF4QgYKBGtpbmQyXgoLR2FtZVNlcnZpY2USTwoJTGlzdEdhbWVzEh0uY2FyZGhhbGwudjEuTGlzdEdhbWVzUmVxdWVzdBoeLmNhcmRoYWxsLnYxLkxpc3RHYW1lc1Jlc3BvbnNlIgOQAgFiBnByb3RvMw");
+  fileDesc("Ch5jYXJkaGFsbC92MS9nYW1lX3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIqYBChVEZXNjcmliZVVwZGF0ZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIaCg1ydWxlc192ZXJzaW9uGAIgASgNSACIAQESKQoHb3B0aW9ucxgDIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnVwZGF0ZRgEIAEoCzITLmNhcmRoYWxsLnYxLlVwZGF0ZUIQCg5fcnVsZXNfdmVyc2lvbiImChZEZXNjcmliZVVwZGF0ZVJlc3BvbnNlEgwKBHRleHQYASABKAkiEgoQTGlzdEdhbWVzUmVxdWVzdCJDChFMaXN0R2FtZXNSZXNwb25zZRIgCgVnYW1lcxgBIAMoCzIRLmNhcmRoYWxsLnYxLkdhbWUSDAoEYm90cxgCIAMoCSL8AQoER2FtZRIKCgJpZBgBIAEoCRINCgV0aXRsZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJEhEKCW1pbl9zZWF0cxgEIAEoDRIRCgltYXhfc2VhdHMYBSABKA0SFQoNcnVsZXNfdmVyc2lvbhgGIAEoDRIkCgdvcHRpb25zGAcgAygLMhMuY2FyZGhhbGwudjEuT3B0aW9uEg4KBnNjaGVtYRgIIAEoDBISCgp0ZWFtX2NvdW50GAkgASgNEgwKBGJvdHMYCiADKAkSDQoFcnVsZXMYCyABKAkSJAoFY2FyZHMYDCADKAsyFS5jYXJkaGFsbC52MS5DYXJkRmFjZSLpAwoGT3B0aW9uEgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkSKAoEZmxhZxgDIAEoCzIYLmNhcmRoYWxsLnYxLk9wdGlvbi5GbGFnSAASLAoGbnVtYmVyGAQgASgLMhouY2FyZGhhbGwudjEuT3B0aW9uLk51bWJlckgAEiwKBmNob2ljZRgFIAEoCzIaLmNhcmRoYWxsLnYxLk9wdGlvbi5DaG9pY2VIABIoCgR0ZXh0GAYgASgLMhguY2FyZGhhbGwudjEuT3B0aW9uLlRleHRIABo0CgRGbGFnEhoKDWRlZmF1bHRfdmFsdWUYASABKAhIAIgBAUIQCg5fZGVmYXVsdF92YWx1ZRpqCgZOdW1iZXISGgoNZGVmYXVsdF92YWx1ZRgBIAEoBUgAiAEBEhAKA21pbhgCIAEoBUgBiAEBEhAKA21heBgDIAEoBUgCiAEBQhAKDl9kZWZhdWx0X3ZhbHVlQgYKBF9taW5CBgoEX21heBovCgZDaG9pY2USFQoNZGVmYXVsdF92YWx1ZRgBIAEoCRIOCgZ2YWx1ZXMYAiADKAkaMQoEVGV4dBIVCg1kZWZhdWx0X3ZhbHVlGAEgASgJEhIKCm1heF9sZW5ndGgYAiABKA1CBgoEa2luZDK5AQoLR2FtZVNlcnZpY2USTwoJTGlzdEdhbWVzEh0uY2FyZGhhbGwudjEuTGlzdEdhbWVzUmVxdWVzdBoeLmNhcmRoYWxsLnYxLkxpc3RHYW1lc1Jlc3BvbnNlIgOQAgESWQoORGVzY3JpYmVVcGRhdGUSIi5jYXJkaGFsbC52MS5EZXNjcmliZVVwZGF0ZVJlcXVlc3QaIy5jYXJkaGFsbC52MS5EZXNjcmliZVVwZGF0ZVJlc3BvbnNlYgZwcm90bzM", [file_cardhall_v1_description, file_cardhall_v1_game, file_cardhall_v1_match]);
+
+/**
+ * An update, and the terms of its match. The request may be up to 256 KiB.
+ *
+ * @generated from message cardhall.v1.DescribeUpdateRequest
+ */
+export type DescribeUpdateRequest = Message<"cardhall.v1.DescribeUpdateRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * Unset for the newest.
+   *
+   * @generated from field: optional uint32 rules_version = 2;
+   */
+  rulesVersion?: number | undefined;
+
+  /**
+   * Unset for the defaults.
+   *
+   * @generated from field: cardhall.v1.GameOptions options = 3;
+   */
+  options?: GameOptions | undefined;
+
+  /**
+   * Its events are told as what just happened, so give it all those since the seat's last turn.
+   *
+   * @generated from field: cardhall.v1.Update update = 4;
+   */
+  update?: Update | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.DescribeUpdateRequest.
+ * Use `create(DescribeUpdateRequestSchema)` to create a new message.
+ */
+export const DescribeUpdateRequestSchema: GenMessage<DescribeUpdateRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_game_service, 0);
+
+/**
+ * The update in words.
+ *
+ * @generated from message cardhall.v1.DescribeUpdateResponse
+ */
+export type DescribeUpdateResponse = Message<"cardhall.v1.DescribeUpdateResponse"> & {
+  /**
+   * In English. Each legal move is numbered by its index.
+   *
+   * @generated from field: string text = 1;
+   */
+  text: string;
+};
+
+/**
+ * Describes the message cardhall.v1.DescribeUpdateResponse.
+ * Use `create(DescribeUpdateResponseSchema)` to create a new message.
+ */
+export const DescribeUpdateResponseSchema: GenMessage<DescribeUpdateResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_game_service, 1);
 
 /**
  * Asks for the games.
@@ -25,7 +92,7 @@ export type ListGamesRequest = Message<"cardhall.v1.ListGamesRequest"> & {
  * Use `create(ListGamesRequestSchema)` to create a new message.
  */
 export const ListGamesRequestSchema: GenMessage<ListGamesRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 0);
+  messageDesc(file_cardhall_v1_game_service, 2);
 
 /**
  * The games.
@@ -39,7 +106,7 @@ export type ListGamesResponse = Message<"cardhall.v1.ListGamesResponse"> & {
   games: Game[];
 
   /**
-   * Names of the built-in bots, each of which plays every game.
+   * Names of the built-in bots. Game.bots says which of them play a game.
    *
    * @generated from field: repeated string bots = 2;
    */
@@ -51,7 +118,7 @@ export type ListGamesResponse = Message<"cardhall.v1.ListGamesResponse"> & {
  * Use `create(ListGamesResponseSchema)` to create a new message.
  */
 export const ListGamesResponseSchema: GenMessage<ListGamesResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 1);
+  messageDesc(file_cardhall_v1_game_service, 3);
 
 /**
  * A game that the server offers.
@@ -99,6 +166,42 @@ export type Game = Message<"cardhall.v1.Game"> & {
    * @generated from field: repeated cardhall.v1.Option options = 7;
    */
   options: Option[];
+
+  /**
+   * For a plug-in game, a serialized google.protobuf.FileDescriptorSet with the messages of every
+   * version of its rules, and what they import. Reflection serves the same files.
+   *
+   * @generated from field: bytes schema = 8;
+   */
+  schema: Uint8Array;
+
+  /**
+   * With partnerships, how many: seat N is in team N mod this. Partners share a rank.
+   *
+   * @generated from field: uint32 team_count = 9;
+   */
+  teamCount: number;
+
+  /**
+   * The built-in bots that can play it.
+   *
+   * @generated from field: repeated string bots = 10;
+   */
+  bots: string[];
+
+  /**
+   * How to play, in a few short paragraphs. It may be empty.
+   *
+   * @generated from field: string rules = 11;
+   */
+  rules: string;
+
+  /**
+   * For a plug-in game, each different card once.
+   *
+   * @generated from field: repeated cardhall.v1.CardFace cards = 12;
+   */
+  cards: CardFace[];
 };
 
 /**
@@ -106,7 +209,7 @@ export type Game = Message<"cardhall.v1.Game"> & {
  * Use `create(GameSchema)` to create a new message.
  */
 export const GameSchema: GenMessage<Game> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 2);
+  messageDesc(file_cardhall_v1_game_service, 4);
 
 /**
  * One field of a game's options message, described so that a form can be drawn for it.
@@ -141,6 +244,18 @@ export type Option = Message<"cardhall.v1.Option"> & {
      */
     value: Option_Number;
     case: "number";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.Option.Choice choice = 5;
+     */
+    value: Option_Choice;
+    case: "choice";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.Option.Text text = 6;
+     */
+    value: Option_Text;
+    case: "text";
   } | { case: undefined; value?: undefined };
 };
 
@@ -149,7 +264,7 @@ export type Option = Message<"cardhall.v1.Option"> & {
  * Use `create(OptionSchema)` to create a new message.
  */
 export const OptionSchema: GenMessage<Option> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 3);
+  messageDesc(file_cardhall_v1_game_service, 5);
 
 /**
  * An option that is on or off.
@@ -168,7 +283,7 @@ export type Option_Flag = Message<"cardhall.v1.Option.Flag"> & {
  * Use `create(Option_FlagSchema)` to create a new message.
  */
 export const Option_FlagSchema: GenMessage<Option_Flag> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 3, 0);
+  messageDesc(file_cardhall_v1_game_service, 5, 0);
 
 /**
  * An option that is a whole number, with both ends of the range allowed.
@@ -197,16 +312,66 @@ export type Option_Number = Message<"cardhall.v1.Option.Number"> & {
  * Use `create(Option_NumberSchema)` to create a new message.
  */
 export const Option_NumberSchema: GenMessage<Option_Number> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_game_service, 3, 1);
+  messageDesc(file_cardhall_v1_game_service, 5, 1);
 
 /**
- * What this server can play. It needs no credentials.
+ * An option that is one of several words.
+ *
+ * @generated from message cardhall.v1.Option.Choice
+ */
+export type Option_Choice = Message<"cardhall.v1.Option.Choice"> & {
+  /**
+   * @generated from field: string default_value = 1;
+   */
+  defaultValue: string;
+
+  /**
+   * @generated from field: repeated string values = 2;
+   */
+  values: string[];
+};
+
+/**
+ * Describes the message cardhall.v1.Option.Choice.
+ * Use `create(Option_ChoiceSchema)` to create a new message.
+ */
+export const Option_ChoiceSchema: GenMessage<Option_Choice> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_game_service, 5, 2);
+
+/**
+ * An option that is any printable text.
+ *
+ * @generated from message cardhall.v1.Option.Text
+ */
+export type Option_Text = Message<"cardhall.v1.Option.Text"> & {
+  /**
+   * @generated from field: string default_value = 1;
+   */
+  defaultValue: string;
+
+  /**
+   * In characters.
+   *
+   * @generated from field: uint32 max_length = 2;
+   */
+  maxLength: number;
+};
+
+/**
+ * Describes the message cardhall.v1.Option.Text.
+ * Use `create(Option_TextSchema)` to create a new message.
+ */
+export const Option_TextSchema: GenMessage<Option_Text> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_game_service, 5, 3);
+
+/**
+ * What this server can play.
  *
  * @generated from service cardhall.v1.GameService
  */
 export const GameService: GenService<{
   /**
-   * Lists every game with its options, and the built-in bots.
+   * Lists every game with its options, and the built-in bots. It needs no credentials.
    *
    * @generated from rpc cardhall.v1.GameService.ListGames
    */
@@ -214,6 +379,18 @@ export const GameService: GenService<{
     methodKind: "unary";
     input: typeof ListGamesRequestSchema;
     output: typeof ListGamesResponseSchema;
+  },
+  /**
+   * Puts an update into plain text that stands by itself, such as a language model needs: short
+   * rules, the viewer's seat, the update's events, all that the viewer sees, and numbered moves.
+   * It reads no match. It takes any token or API key, or none where anybody may read matches.
+   *
+   * @generated from rpc cardhall.v1.GameService.DescribeUpdate
+   */
+  describeUpdate: {
+    methodKind: "unary";
+    input: typeof DescribeUpdateRequestSchema;
+    output: typeof DescribeUpdateResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_cardhall_v1_game_service, 0);

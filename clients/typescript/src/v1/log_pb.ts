@@ -8,7 +8,7 @@ import type { ClockCredited, MatchEnded, MatchStarted, MoveMade, Reseeded, SeatF
 import { file_cardhall_v1_event } from "./event_pb.js";
 import type { GameEvent, GameOptions } from "./game_pb.js";
 import { file_cardhall_v1_game } from "./game_pb.js";
-import type { Origin, Timing } from "./match_pb.js";
+import type { Origin, TableRules, Timing } from "./match_pb.js";
 import { file_cardhall_v1_match } from "./match_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -18,16 +18,16 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/log.proto.
  */
 export const file_cardhall_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChVjYXJkaGFsbC92MS9sb2cucHJvdG8SC2NhcmRoYWxsLnYxInsKA0xvZxImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxImCgdlbnRyaWVzGAMgAygLMhUuY2FyZGhhbGwudjEuTG9nRW50cnkifQoHTG9nTGluZRImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxIkCgVlbnRyeRgDIAEoCzIVLmNhcmRoYWxsLnYxLkxvZ0VudHJ5Is0CCglMb2dIZWFkZXISFgoOZm9ybWF0X3ZlcnNpb24YASABKA0SEAoIbWF0Y2hfaWQYAiABKAkSDwoHZ2FtZV9pZBgDIAEoCRIVCg1ydWxlc192ZXJzaW9uGAQgASgNEhIKCnNlYXRfY291bnQYBSABKA0SKQoHb3B0aW9ucxgGIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgHIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIPCgdwcml2YXRlGAggASgIEiMKBm9yaWdpbhgJIAEoCzITLmNhcmRoYWxsLnYxLk9yaWdpbhIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoGc2VjcmV0GAsgASgLMhMuY2FyZGhhbGwudjEuU2VjcmV0IiQKBlNlY3JldBIMCgRzZWVkGAEgASgJEgwKBHNhbHQYAiABKAki3gEKCExvZ05vdGVzEjEKCW9jY3VwYW50cxgBIAMoCzIeLmNhcmRoYWxsLnYxLkxvZ05vdGVzLk9jY3VwYW50EjEKBmxhYmVscxgCIAMoCzIhLmNhcmRoYWxsLnYxLkxvZ05vdGVzLkxhYmVsc0VudHJ5EhAKCGltcG9ydGVkGAMgASgIGisKCE9jY3VwYW50EgwKBG5hbWUYASABKAkSEQoJcGxheWVyX2lkGAIgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi7QQKCExvZ0VudHJ5Eg4KBm51bWJlchgBIAEoDRIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghzZXF1ZW5jZRgDIAEoDRInCgRqb2luGAQgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEiYKBWxlYXZlGAUgASgLMhUuY2FyZGhhbGwudjEuU2VhdExlZnRIABIqCgVzdGFydBgGIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEiUKBG1vdmUYByABKAsyFS5jYXJkaGFsbC52MS5Nb3ZlTWFkZUgAEi0KB2ZvcmZlaXQYCCABKAsyGi5jYXJkaGFsbC52MS5TZWF0Rm9yZmVpdGVkSAASMgoMY2xvY2tfY3JlZGl0GAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEicKBnJlc2VlZBgKIAEoCzIVLmNhcmRoYWxsLnYxLlJlc2VlZGVkSAASMwoNdG9rZW5fcmVpc3N1ZRgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIzCgxmb3JjZWRfbW92ZXMYDCABKAsyGy5jYXJkaGFsbC52MS5Gb3JjZWRNb3Zlc1NldEgAEiYKA2VuZBgNIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIABIjCgZzZWNyZXQYDiABKAsyEy5jYXJkaGFsbC52MS5TZWNyZXQSJgoGZXZlbnRzGA8gAygLMhYuY2FyZGhhbGwudjEuR2FtZUV2ZW50QgYKBGtpbmQiPQoORm9yY2VkTW92ZXNTZXQSEQoEc2VhdBgBIAEoDUgAiAEBEg8KB2VuYWJsZWQYAiABKAhCBwoFX3NlYXRiBnByb3RvMw", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("ChVjYXJkaGFsbC92MS9sb2cucHJvdG8SC2NhcmRoYWxsLnYxInsKA0xvZxImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxImCgdlbnRyaWVzGAMgAygLMhUuY2FyZGhhbGwudjEuTG9nRW50cnkifQoHTG9nTGluZRImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxIkCgVlbnRyeRgDIAEoCzIVLmNhcmRoYWxsLnYxLkxvZ0VudHJ5IvsCCglMb2dIZWFkZXISFgoOZm9ybWF0X3ZlcnNpb24YASABKA0SEAoIbWF0Y2hfaWQYAiABKAkSDwoHZ2FtZV9pZBgDIAEoCRIVCg1ydWxlc192ZXJzaW9uGAQgASgNEhIKCnNlYXRfY291bnQYBSABKA0SKQoHb3B0aW9ucxgGIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgHIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIPCgdwcml2YXRlGAggASgIEiMKBm9yaWdpbhgJIAEoCzITLmNhcmRoYWxsLnYxLk9yaWdpbhIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoGc2VjcmV0GAsgASgLMhMuY2FyZGhhbGwudjEuU2VjcmV0EiwKC3RhYmxlX3J1bGVzGAwgASgLMhcuY2FyZGhhbGwudjEuVGFibGVSdWxlcyIkCgZTZWNyZXQSDAoEc2VlZBgBIAEoCRIMCgRzYWx0GAIgASgJItcCCghMb2dOb3RlcxIxCglvY2N1cGFudHMYASADKAsyHi5jYXJkaGFsbC52MS5Mb2dOb3Rlcy5PY2N1cGFudBIxCgZsYWJlbHMYAiADKAsyIS5jYXJkaGFsbC52MS5Mb2dOb3Rlcy5MYWJlbHNFbnRyeRIQCghpbXBvcnRlZBgDIAEoCBI0Cgp0b3VybmFtZW50GAQgASgLMiAuY2FyZGhhbGwudjEuTG9nTm90ZXMuVG91cm5hbWVudBorCghPY2N1cGFudBIMCgRuYW1lGAEgASgJEhEKCXBsYXllcl9pZBgCIAEoCRpBCgpUb3VybmFtZW50EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSDAoEZGVhbBgCIAEoDRIOCgZjb3VudHMYAyABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLtBAoITG9nRW50cnkSDgoGbnVtYmVyGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCHNlcXVlbmNlGAMgASgNEicKBGpvaW4YBCABKAsyFy5jYXJkaGFsbC52MS5TZWF0Sm9pbmVkSAASJgoFbGVhdmUYBSABKAsyFS5jYXJkaGFsbC52MS5TZWF0TGVmdEgAEioKBXN0YXJ0GAYgASgLMhkuY2FyZGhhbGwudjEuTWF0Y2hTdGFydGVkSAASJQoEbW92ZRgHIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLQoHZm9yZmVpdBgIIAEoCzIaLmNhcmRoYWxsLnYxLlNlYXRGb3JmZWl0ZWRIABIyCgxjbG9ja19jcmVkaXQYCSABKAsyGi5jYXJkaGFsbC52MS5DbG9ja0NyZWRpdGVkSAASJwoGcmVzZWVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABIzCg10b2tlbl9yZWlzc3VlGAsgASgLMhouY2FyZGhhbGwudjEuVG9rZW5SZWlzc3VlZEgAEjMKDGZvcmNlZF9tb3ZlcxgMIAEoCzIbLmNhcmRoYWxsLnYxLkZvcmNlZE1vdmVzU2V0SAASJgoDZW5kGA0gASgLMhcuY2FyZGhhbGwudjEuTWF0Y2hFbmRlZEgAEiMKBnNlY3JldBgOIAEoCzITLmNhcmRoYWxsLnYxLlNlY3JldBImCgZldmVudHMYDyADKAsyFi5jYXJkaGFsbC52MS5HYW1lRXZlbnRCBgoEa2luZCI9Cg5Gb3JjZWRNb3Zlc1NldBIRCgRzZWF0GAEgASgNSACIAQESDwoHZW5hYmxlZBgCIAEoCEIHCgVfc2VhdGIGcHJvdG8z", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_timestamp]);
 
 /**
- * The whole record of a match, or a stretch of it.
+ * The whole record of a match, or a chunk of it.
  *
  * @generated from message cardhall.v1.Log
  */
 export type Log = Message<"cardhall.v1.Log"> & {
   /**
-   * `header` and `notes` are set only in the stretch that begins a match.
+   * `header` and `notes` are set only in the chunk that begins a match.
    *
    * @generated from field: cardhall.v1.LogHeader header = 1;
    */
@@ -87,7 +87,7 @@ export const LogLineSchema: GenMessage<LogLine> = /*@__PURE__*/
  */
 export type LogHeader = Message<"cardhall.v1.LogHeader"> & {
   /**
-   * 1.
+   * 1, or 2 for a match that uses anything that format 1 lacks, such as table rules.
    *
    * @generated from field: uint32 format_version = 1;
    */
@@ -146,6 +146,13 @@ export type LogHeader = Message<"cardhall.v1.LogHeader"> & {
    * @generated from field: cardhall.v1.Secret secret = 11;
    */
   secret?: Secret | undefined;
+
+  /**
+   * Unset if the match has none.
+   *
+   * @generated from field: cardhall.v1.TableRules table_rules = 12;
+   */
+  tableRules?: TableRules | undefined;
 };
 
 /**
@@ -207,6 +214,13 @@ export type LogNotes = Message<"cardhall.v1.LogNotes"> & {
    * @generated from field: bool imported = 3;
    */
   imported: boolean;
+
+  /**
+   * Exported only on request, and only while the server has the tournament.
+   *
+   * @generated from field: cardhall.v1.LogNotes.Tournament tournament = 4;
+   */
+  tournament?: LogNotes_Tournament | undefined;
 };
 
 /**
@@ -241,6 +255,39 @@ export type LogNotes_Occupant = Message<"cardhall.v1.LogNotes.Occupant"> & {
  */
 export const LogNotes_OccupantSchema: GenMessage<LogNotes_Occupant> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_log, 4, 0);
+
+/**
+ * Where a match stands in its tournament.
+ *
+ * @generated from message cardhall.v1.LogNotes.Tournament
+ */
+export type LogNotes_Tournament = Message<"cardhall.v1.LogNotes.Tournament"> & {
+  /**
+   * @generated from field: string tournament_id = 1;
+   */
+  tournamentId: string;
+
+  /**
+   * As TournamentMatch.deal: matches with the same cards share it.
+   *
+   * @generated from field: uint32 deal = 2;
+   */
+  deal: number;
+
+  /**
+   * False if the standings leave it out, as when its deal was played again.
+   *
+   * @generated from field: bool counts = 3;
+   */
+  counts: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.LogNotes.Tournament.
+ * Use `create(LogNotes_TournamentSchema)` to create a new message.
+ */
+export const LogNotes_TournamentSchema: GenMessage<LogNotes_Tournament> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log, 4, 1);
 
 /**
  * One change to a match. Watchers see its kind as an event, followed by its game events.

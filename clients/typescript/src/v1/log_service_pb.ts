@@ -6,9 +6,9 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Error } from "./error_pb.js";
 import { file_cardhall_v1_error } from "./error_pb.js";
-import type { Log } from "./log_pb.js";
+import type { Log, LogNotes } from "./log_pb.js";
 import { file_cardhall_v1_log } from "./log_pb.js";
-import type { Match, MatchFilter, NewMatch, Seating, Timing, Update } from "./match_pb.js";
+import type { Match, MatchFilter, NewMatch, Seating, TableRules, Timing, Update } from "./match_pb.js";
 import { file_cardhall_v1_match } from "./match_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/log_service.proto.
  */
 export const file_cardhall_v1_log_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1jYXJkaGFsbC92MS9sb2dfc2VydmljZS5wcm90bxILY2FyZGhhbGwudjEiPQoNR2V0TG9nUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIaChJpbmNsdWRlX3BsYXllcl9pZHMYAiABKAgiLwoOR2V0TG9nUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nIm8KEUV4cG9ydExvZ3NSZXF1ZXN0EigKBmZpbHRlchgBIAEoCzIYLmNhcmRoYWxsLnYxLk1hdGNoRmlsdGVyEhoKEmluY2x1ZGVfcGxheWVyX2lkcxgCIAEoCBIUCgxyZXN1bWVfdG9rZW4YAyABKAkiSQoSRXhwb3J0TG9nc1Jlc3BvbnNlEh0KA2xvZxgBIAEoCzIQLmNhcmRoYWxsLnYxLkxvZxIUCgxyZXN1bWVfdG9rZW4YAiABKAkiIQoRSW1wb3J0TG9nc1JlcXVlc3QSDAoEZmlsZRgBIAEoDCLTAQoSSW1wb3J0TG9nc1Jlc3BvbnNlEhoKEmltcG9ydGVkX21hdGNoX2lkcxgBIAMoCRIZChFwcmVzZW50X21hdGNoX2lkcxgCIAMoCRJOChBpbnZpdGF0aW9uX2NvZGVzGAMgAygLMjQuY2FyZGhhbGwudjEuSW1wb3J0TG9nc1Jlc3BvbnNlLkludml0YXRpb25Db2Rlc0VudHJ5GjYKFEludml0YXRpb25Db2Rlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEidwoHVmFudGFnZRIYCgttb3ZlX251bWJlchgBIAEoDUgBiAEBEg4KBHNlYXQYAiABKA1IABITCglhbGxfY2FyZHMYAyABKAhIABITCglzcGVjdGF0b3IYBCABKAhIAEIICgZ2aWV3ZXJCDgoMX21vdmVfbnVtYmVyIk0KEkdldFBvc2l0aW9uUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIlCgd2YW50YWdlGAIgASgLMhQuY2FyZGhhbGwudjEuVmFudGFnZSI6ChNHZXRQb3NpdGlvblJlc3BvbnNlEiMKBnVwZGF0ZRgBIAEoCzITLmNhcmRoYWxsLnYxLlVwZGF0ZSJZChBSZXBsYXlMb2dSZXF1ZXN0EgwKBGZpbGUYASABKAwSEAoIbWF0Y2hfaWQYAiABKAkSJQoHdmFudGFnZRgDIAEoCzIULmNhcmRoYWxsLnYxLlZhbnRhZ2UiWwoRUmVwbGF5TG9nUmVzcG9uc2USIwoGdXBkYXRlGAEgASgLMhMuY2FyZGhhbGwudjEuVXBkYXRlEiEKBW1hdGNoGAIgASgLMhIuY2FyZGhhbGwudjEuTWF0Y2giuQIKEEZvcmtNYXRjaFJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIQCghtYXRjaF9pZBgCIAEoCRIYCgttb3ZlX251bWJlchgDIAEoDUgAiAEBEg4KBnJlc2VlZBgEIAEoCBIlCgdzZWF0aW5nGAUgAygLMhQuY2FyZGhhbGwudjEuU2VhdGluZxIjCgZ0aW1pbmcYBiABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSDwoHcHJpdmF0ZRgHIAEoCBI5CgZsYWJlbHMYCCADKAsyKS5jYXJkaGFsbC52MS5Gb3JrTWF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDgoMX21vdmVfbnVtYmVyIjkKEUZvcmtNYXRjaFJlc3BvbnNlEiQKBW1hdGNoGAEgASgLMhUuY2FyZGhhbGwudjEuTmV3TWF0Y2giKAoUTGlzdEluY2lkZW50c1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiQQoVTGlzdEluY2lkZW50c1Jlc3BvbnNlEigKCWluY2lkZW50cxgBIAMoCzIVLmNhcmRoYWxsLnYxLkluY2lkZW50Iv0BCghJbmNpZGVudBIRCgRzZWF0GAEgASgNSAGIAQESKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoLbW92ZV9udW1iZXIYAyABKA1IAogBARIqCgxyZWZ1c2VkX21vdmUYBCABKAsyEi5jYXJkaGFsbC52MS5FcnJvckgAEjwKDWRpc2Nvbm5lY3Rpb24YBSABKAsyIy5jYXJkaGFsbC52MS5JbmNpZGVudC5EaXNjb25uZWN0aW9uSAAaDwoNRGlzY29ubmVjdGlvbkIGCgRraW5kQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlcjLRBAoKTG9nU2VydmljZRJICgZHZXRMb2cSGi5jYXJkaGFsbC52MS5HZXRMb2dSZXF1ZXN0GhsuY2FyZGhhbGwudjEuR2V0TG9nUmVzcG9uc2UiA5ACATABElQKCkV4cG9ydExvZ3MSHi5jYXJkaGFsbC52MS5FeHBvcnRMb2dzUmVxdWVzdBofLmNhcmRoYWxsLnYxLkV4cG9ydExvZ3NSZXNwb25zZSIDkAIBMAESUgoKSW1wb3J0TG9ncxIeLmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuSW1wb3J0TG9nc1Jlc3BvbnNlIgOQAgISVQoLR2V0UG9zaXRpb24SHy5jYXJkaGFsbC52MS5HZXRQb3NpdGlvblJlcXVlc3QaIC5jYXJkaGFsbC52MS5HZXRQb3NpdGlvblJlc3BvbnNlIgOQAgESTwoJUmVwbGF5TG9nEh0uY2FyZGhhbGwudjEuUmVwbGF5TG9nUmVxdWVzdBoeLmNhcmRoYWxsLnYxLlJlcGxheUxvZ1Jlc3BvbnNlIgOQAgESSgoJRm9ya01hdGNoEh0uY2FyZGhhbGwudjEuRm9ya01hdGNoUmVxdWVzdBoeLmNhcmRoYWxsLnYxLkZvcmtNYXRjaFJlc3BvbnNlElsKDUxpc3RJbmNpZGVudHMSIS5jYXJkaGFsbC52MS5MaXN0SW5jaWRlbnRzUmVxdWVzdBoiLmNhcmRoYWxsLnYxLkxpc3RJbmNpZGVudHNSZXNwb25zZSIDkAIBYgZwcm90bzM", [file_cardhall_v1_error, file_cardhall_v1_log, file_cardhall_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("Ch1jYXJkaGFsbC92MS9sb2dfc2VydmljZS5wcm90bxILY2FyZGhhbGwudjEihwEKDUdldExvZ1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSGgoSaW5jbHVkZV9wbGF5ZXJfaWRzGAIgASgIEg4KBmxvZ19pZBgDIAEoCRIaChJpbmNsdWRlX3RvdXJuYW1lbnQYBCABKAgSHAoUaW5jbHVkZV9kZXNjcmlwdGlvbnMYBSABKAgiLwoOR2V0TG9nUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nIqABChFFeHBvcnRMb2dzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIaChJpbmNsdWRlX3BsYXllcl9pZHMYAiABKAgSFAoMcmVzdW1lX3Rva2VuGAMgASgJEhoKEmluY2x1ZGVfdG91cm5hbWVudBgEIAEoCBITCgtvbWl0X2V2ZW50cxgFIAEoCCJ1ChJFeHBvcnRMb2dzUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nEhQKDHJlc3VtZV90b2tlbhgCIAEoCRIqCgdkYW1hZ2VkGAMgAygLMhkuY2FyZGhhbGwudjEuRGFtYWdlZE1hdGNoIkMKDERhbWFnZWRNYXRjaBIQCghtYXRjaF9pZBgBIAEoCRIhCgVlcnJvchgCIAEoCzISLmNhcmRoYWxsLnYxLkVycm9yIo4BChRFeHBvcnRSZXN1bHRzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIaChJpbmNsdWRlX3BsYXllcl9pZHMYAiABKAgSFAoMcmVzdW1lX3Rva2VuGAMgASgJEhoKEmluY2x1ZGVfdG91cm5hbWVudBgEIAEoCCKEAQoVRXhwb3J0UmVzdWx0c1Jlc3BvbnNlEikKB3Jlc3VsdHMYASADKAsyGC5jYXJkaGFsbC52MS5NYXRjaFJlc3VsdBIUCgxyZXN1bWVfdG9rZW4YAiABKAkSKgoHZGFtYWdlZBgDIAMoCzIZLmNhcmRoYWxsLnYxLkRhbWFnZWRNYXRjaCJWCgtNYXRjaFJlc3VsdBIhCgVtYXRjaBgBIAEoCzISLmNhcmRoYWxsLnYxLk1hdGNoEiQKBW5vdGVzGAIgASgLMhUuY2FyZGhhbGwudjEuTG9nTm90ZXMiMQoRSW1wb3J0TG9nc1JlcXVlc3QSDAoEZmlsZRgBIAEoDBIOCgZsb2dfaWQYAiABKAki0wEKEkltcG9ydExvZ3NSZXNwb25zZRIaChJpbXBvcnRlZF9tYXRjaF9pZHMYASADKAkSGQoRcHJlc2VudF9tYXRjaF9pZHMYAiADKAkSTgoQaW52aXRhdGlvbl9jb2RlcxgDIAMoCzI0LmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXNwb25zZS5JbnZpdGF0aW9uQ29kZXNFbnRyeRo2ChRJbnZpdGF0aW9uQ29kZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIncKB1ZhbnRhZ2USGAoLbW92ZV9udW1iZXIYASABKA1IAYgBARIOCgRzZWF0GAIgASgNSAASEwoJYWxsX2NhcmRzGAMgASgISAASEwoJc3BlY3RhdG9yGAQgASgISABCCAoGdmlld2VyQg4KDF9tb3ZlX251bWJlciJNChJHZXRQb3NpdGlvblJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSJQoHdmFudGFnZRgCIAEoCzIULmNhcmRoYWxsLnYxLlZhbnRhZ2UiOgoTR2V0UG9zaXRpb25SZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUiIgoST3BlbkxvZ0ZpbGVSZXF1ZXN0EgwKBGZpbGUYASABKAwiUQoTT3BlbkxvZ0ZpbGVSZXNwb25zZRInCgdtYXRjaGVzGAEgAygLMhYuY2FyZGhhbGwudjEuRmlsZU1hdGNoEhEKCXRydW5jYXRlZBgCIAEoCCJ9CglGaWxlTWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEiEKBW1hdGNoGAMgASgLMhIuY2FyZGhhbGwudjEuTWF0Y2gSDQoFZXJyb3IYBCABKAkSEgoFZW50cnkYBSABKA1IAIgBAUIICgZfZW50cnkiaQoQUmVwbGF5TG9nUmVxdWVzdBIMCgRmaWxlGAEgASgMEhAKCG1hdGNoX2lkGAIgASgJEiUKB3ZhbnRhZ2UYAyABKAsyFC5jYXJkaGFsbC52MS5WYW50YWdlEg4KBmxvZ19pZBgEIAEoCSJbChFSZXBsYXlMb2dSZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUSIQoFbWF0Y2gYAiABKAsyEi5jYXJkaGFsbC52MS5NYXRjaCJlChJSZXZpZXdNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEhEKBHNlYXQYAyABKA1IAIgBARIRCglmcm9tX21vdmUYBCABKA1CBwoFX3NlYXQiZQoTUmV2aWV3TWF0Y2hSZXNwb25zZRIoCgVtb3ZlcxgBIAMoCzIZLmNhcmRoYWxsLnYxLlJldmlld2VkTW92ZRIWCgluZXh0X21vdmUYAiABKA1IAIgBAUIMCgpfbmV4dF9tb3ZlItUBCgxSZXZpZXdlZE1vdmUSGAoLbW92ZV9udW1iZXIYASABKA1IAIgBARIRCgRzZWF0GAIgASgNSAGIAQESDgoGY2hvaWNlGAMgASgJEhIKCnN1Z2dlc3Rpb24YBCABKAkSEQoEY29zdBgFIAEoAUgCiAEBEhsKDnN0YW5kYXJkX2Vycm9yGAYgASgBSAOIAQESDwoHbWlzdGFrZRgHIAEoCEIOCgxfbW92ZV9udW1iZXJCBwoFX3NlYXRCBwoFX2Nvc3RCEQoPX3N0YW5kYXJkX2Vycm9yIucCChBGb3JrTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSGAoLbW92ZV9udW1iZXIYAyABKA1IAIgBARIOCgZyZXNlZWQYBCABKAgSJQoHc2VhdGluZxgFIAMoCzIULmNhcmRoYWxsLnYxLlNlYXRpbmcSIwoGdGltaW5nGAYgASgLMhMuY2FyZGhhbGwudjEuVGltaW5nEg8KB3ByaXZhdGUYByABKAgSOQoGbGFiZWxzGAggAygLMikuY2FyZGhhbGwudjEuRm9ya01hdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIsCgt0YWJsZV9ydWxlcxgJIAEoCzIXLmNhcmRoYWxsLnYxLlRhYmxlUnVsZXMaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIOCgxfbW92ZV9udW1iZXIiOQoRRm9ya01hdGNoUmVzcG9uc2USJAoFbWF0Y2gYASABKAsyFS5jYXJkaGFsbC52MS5OZXdNYXRjaCIoChRMaXN0SW5jaWRlbnRzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJBChVMaXN0SW5jaWRlbnRzUmVzcG9uc2USKAoJaW5jaWRlbnRzGAEgAygLMhUuY2FyZGhhbGwudjEuSW5jaWRlbnQi/QEKCEluY2lkZW50EhEKBHNlYXQYASABKA1IAYgBARIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYCgttb3ZlX251bWJlchgDIAEoDUgCiAEBEioKDHJlZnVzZWRfbW92ZRgEIAEoCzISLmNhcmRoYWxsLnYxLkVycm9ySAASPAoNZGlzY29ubmVjdGlvbhgFIAEoCzIjLmNhcmRoYWxsLnYxLkluY2lkZW50LkRpc2Nvbm5lY3Rpb25IABoPCg1EaXNjb25uZWN0aW9uQgYKBGtpbmRCBwoFX3NlYXRCDgoMX21vdmVfbnVtYmVyMt4GCgpMb2dTZXJ2aWNlEkgKBkdldExvZxIaLmNhcmRoYWxsLnYxLkdldExvZ1JlcXVlc3QaGy5jYXJkaGFsbC52MS5HZXRMb2dSZXNwb25zZSIDkAIBMAESVAoKRXhwb3J0TG9ncxIeLmNhcmRoYWxsLnYxLkV4cG9ydExvZ3NSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuRXhwb3J0TG9nc1Jlc3BvbnNlIgOQAgEwARJdCg1FeHBvcnRSZXN1bHRzEiEuY2FyZGhhbGwudjEuRXhwb3J0UmVzdWx0c1JlcXVlc3QaIi5jYXJkaGFsbC52MS5FeHBvcnRSZXN1bHRzUmVzcG9uc2UiA5ACATABElIKCkltcG9ydExvZ3MSHi5jYXJkaGFsbC52MS5JbXBvcnRMb2dzUmVxdWVzdBofLmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXNwb25zZSIDkAICElUKC0dldFBvc2l0aW9uEh8uY2FyZGhhbGwudjEuR2V0UG9zaXRpb25SZXF1ZXN0GiAuY2FyZGhhbGwudjEuR2V0UG9zaXRpb25SZXNwb25zZSIDkAIBElUKC09wZW5Mb2dGaWxlEh8uY2FyZGhhbGwudjEuT3BlbkxvZ0ZpbGVSZXF1ZXN0GiAuY2FyZGhhbGwudjEuT3BlbkxvZ0ZpbGVSZXNwb25zZSIDkAIBEk8KCVJlcGxheUxvZxIdLmNhcmRoYWxsLnYxLlJlcGxheUxvZ1JlcXVlc3QaHi5jYXJkaGFsbC52MS5SZXBsYXlMb2dSZXNwb25zZSIDkAIBElUKC1Jldmlld01hdGNoEh8uY2FyZGhhbGwudjEuUmV2aWV3TWF0Y2hSZXF1ZXN0GiAuY2FyZGhhbGwudjEuUmV2aWV3TWF0Y2hSZXNwb25zZSIDkAIBEkoKCUZvcmtNYXRjaBIdLmNhcmRoYWxsLnYxLkZvcmtNYXRjaFJlcXVlc3QaHi5jYXJkaGFsbC52MS5Gb3JrTWF0Y2hSZXNwb25zZRJbCg1MaXN0SW5jaWRlbnRzEiEuY2FyZGhhbGwudjEuTGlzdEluY2lkZW50c1JlcXVlc3QaIi5jYXJkaGFsbC52MS5MaXN0SW5jaWRlbnRzUmVzcG9uc2UiA5ACAWIGcHJvdG8z", [file_cardhall_v1_error, file_cardhall_v1_log, file_cardhall_v1_match, file_google_protobuf_timestamp]);
 
 /**
  * Names a match that is over.
@@ -37,6 +37,28 @@ export type GetLogRequest = Message<"cardhall.v1.GetLogRequest"> & {
    * @generated from field: bool include_player_ids = 2;
    */
   includePlayerIds: boolean;
+
+  /**
+   * From OpenLogFile, in place of `match_id`. The log's notes are then the file's own.
+   *
+   * @generated from field: string log_id = 3;
+   */
+  logId: string;
+
+  /**
+   * As in ExportLogsRequest.
+   *
+   * @generated from field: bool include_tournament = 4;
+   */
+  includeTournament: boolean;
+
+  /**
+   * For a plug-in game, describe each move, event and result as a spectator was told it. Such a
+   * log is for showing: with its descriptions it does not verify.
+   *
+   * @generated from field: bool include_descriptions = 5;
+   */
+  includeDescriptions: boolean;
 };
 
 /**
@@ -47,7 +69,7 @@ export const GetLogRequestSchema: GenMessage<GetLogRequest> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_log_service, 0);
 
 /**
- * The next stretch of the log. The last one holds the end entry.
+ * The next chunk of the log. The last one holds the end entry.
  *
  * @generated from message cardhall.v1.GetLogResponse
  */
@@ -91,6 +113,20 @@ export type ExportLogsRequest = Message<"cardhall.v1.ExportLogsRequest"> & {
    * @generated from field: string resume_token = 3;
    */
   resumeToken: string;
+
+  /**
+   * Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it.
+   *
+   * @generated from field: bool include_tournament = 4;
+   */
+  includeTournament: boolean;
+
+  /**
+   * Leave out each entry's events, which is far quicker. It suits a client that replays the logs.
+   *
+   * @generated from field: bool omit_events = 5;
+   */
+  omitEvents: boolean;
 };
 
 /**
@@ -101,7 +137,7 @@ export const ExportLogsRequestSchema: GenMessage<ExportLogsRequest> = /*@__PURE_
   messageDesc(file_cardhall_v1_log_service, 2);
 
 /**
- * The next stretch of a log. One with a header begins another match.
+ * The next chunk of a log. One with a header begins another match.
  *
  * @generated from message cardhall.v1.ExportLogsResponse
  */
@@ -112,11 +148,18 @@ export type ExportLogsResponse = Message<"cardhall.v1.ExportLogsResponse"> & {
   log?: Log | undefined;
 
   /**
-   * Set in the last stretch of each match.
+   * Set in the last chunk of each match.
    *
    * @generated from field: string resume_token = 2;
    */
   resumeToken: string;
+
+  /**
+   * Matches that are left out. A response with any has no log.
+   *
+   * @generated from field: repeated cardhall.v1.DamagedMatch damaged = 3;
+   */
+  damaged: DamagedMatch[];
 };
 
 /**
@@ -125,6 +168,123 @@ export type ExportLogsResponse = Message<"cardhall.v1.ExportLogsResponse"> & {
  */
 export const ExportLogsResponseSchema: GenMessage<ExportLogsResponse> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_log_service, 3);
+
+/**
+ * A match whose stored data cannot be read.
+ *
+ * @generated from message cardhall.v1.DamagedMatch
+ */
+export type DamagedMatch = Message<"cardhall.v1.DamagedMatch"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * MATCH_DAMAGED, or UNKNOWN_GAME if the server no longer has the match's game.
+   *
+   * @generated from field: cardhall.v1.Error error = 2;
+   */
+  error?: Error | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.DamagedMatch.
+ * Use `create(DamagedMatchSchema)` to create a new message.
+ */
+export const DamagedMatchSchema: GenMessage<DamagedMatch> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 4);
+
+/**
+ * Chooses the results to send. The fields are as in ExportLogsRequest.
+ *
+ * @generated from message cardhall.v1.ExportResultsRequest
+ */
+export type ExportResultsRequest = Message<"cardhall.v1.ExportResultsRequest"> & {
+  /**
+   * @generated from field: cardhall.v1.MatchFilter filter = 1;
+   */
+  filter?: MatchFilter | undefined;
+
+  /**
+   * @generated from field: bool include_player_ids = 2;
+   */
+  includePlayerIds: boolean;
+
+  /**
+   * @generated from field: string resume_token = 3;
+   */
+  resumeToken: string;
+
+  /**
+   * @generated from field: bool include_tournament = 4;
+   */
+  includeTournament: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.ExportResultsRequest.
+ * Use `create(ExportResultsRequestSchema)` to create a new message.
+ */
+export const ExportResultsRequestSchema: GenMessage<ExportResultsRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 5);
+
+/**
+ * The next results.
+ *
+ * @generated from message cardhall.v1.ExportResultsResponse
+ */
+export type ExportResultsResponse = Message<"cardhall.v1.ExportResultsResponse"> & {
+  /**
+   * @generated from field: repeated cardhall.v1.MatchResult results = 1;
+   */
+  results: MatchResult[];
+
+  /**
+   * To carry on after these.
+   *
+   * @generated from field: string resume_token = 2;
+   */
+  resumeToken: string;
+
+  /**
+   * Matches that are left out.
+   *
+   * @generated from field: repeated cardhall.v1.DamagedMatch damaged = 3;
+   */
+  damaged: DamagedMatch[];
+};
+
+/**
+ * Describes the message cardhall.v1.ExportResultsResponse.
+ * Use `create(ExportResultsResponseSchema)` to create a new message.
+ */
+export const ExportResultsResponseSchema: GenMessage<ExportResultsResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 6);
+
+/**
+ * How a match ended, and the notes that its log would have.
+ *
+ * @generated from message cardhall.v1.MatchResult
+ */
+export type MatchResult = Message<"cardhall.v1.MatchResult"> & {
+  /**
+   * @generated from field: cardhall.v1.Match match = 1;
+   */
+  match?: Match | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.LogNotes notes = 2;
+   */
+  notes?: LogNotes | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.MatchResult.
+ * Use `create(MatchResultSchema)` to create a new message.
+ */
+export const MatchResultSchema: GenMessage<MatchResult> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 7);
 
 /**
  * A file to import.
@@ -138,6 +298,13 @@ export type ImportLogsRequest = Message<"cardhall.v1.ImportLogsRequest"> & {
    * @generated from field: bytes file = 1;
    */
   file: Uint8Array;
+
+  /**
+   * From OpenLogFile, in place of `file`, to import only that match.
+   *
+   * @generated from field: string log_id = 2;
+   */
+  logId: string;
 };
 
 /**
@@ -145,7 +312,7 @@ export type ImportLogsRequest = Message<"cardhall.v1.ImportLogsRequest"> & {
  * Use `create(ImportLogsRequestSchema)` to create a new message.
  */
 export const ImportLogsRequestSchema: GenMessage<ImportLogsRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 4);
+  messageDesc(file_cardhall_v1_log_service, 8);
 
 /**
  * What became of the file's matches.
@@ -178,7 +345,7 @@ export type ImportLogsResponse = Message<"cardhall.v1.ImportLogsResponse"> & {
  * Use `create(ImportLogsResponseSchema)` to create a new message.
  */
 export const ImportLogsResponseSchema: GenMessage<ImportLogsResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 5);
+  messageDesc(file_cardhall_v1_log_service, 9);
 
 /**
  * Which moment to show, and through whose eyes.
@@ -225,7 +392,7 @@ export type Vantage = Message<"cardhall.v1.Vantage"> & {
  * Use `create(VantageSchema)` to create a new message.
  */
 export const VantageSchema: GenMessage<Vantage> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 6);
+  messageDesc(file_cardhall_v1_log_service, 10);
 
 /**
  * Names a position of a stored match.
@@ -249,7 +416,7 @@ export type GetPositionRequest = Message<"cardhall.v1.GetPositionRequest"> & {
  * Use `create(GetPositionRequestSchema)` to create a new message.
  */
 export const GetPositionRequestSchema: GenMessage<GetPositionRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 7);
+  messageDesc(file_cardhall_v1_log_service, 11);
 
 /**
  * The position.
@@ -271,16 +438,114 @@ export type GetPositionResponse = Message<"cardhall.v1.GetPositionResponse"> & {
  * Use `create(GetPositionResponseSchema)` to create a new message.
  */
 export const GetPositionResponseSchema: GenMessage<GetPositionResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 8);
+  messageDesc(file_cardhall_v1_log_service, 12);
 
 /**
- * Names a position in a file.
+ * A file to open.
+ *
+ * @generated from message cardhall.v1.OpenLogFileRequest
+ */
+export type OpenLogFileRequest = Message<"cardhall.v1.OpenLogFileRequest"> & {
+  /**
+   * An exported file of one or more matches, in any form that `cardhall verify` reads.
+   *
+   * @generated from field: bytes file = 1;
+   */
+  file: Uint8Array;
+};
+
+/**
+ * Describes the message cardhall.v1.OpenLogFileRequest.
+ * Use `create(OpenLogFileRequestSchema)` to create a new message.
+ */
+export const OpenLogFileRequestSchema: GenMessage<OpenLogFileRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 13);
+
+/**
+ * What the file holds.
+ *
+ * @generated from message cardhall.v1.OpenLogFileResponse
+ */
+export type OpenLogFileResponse = Message<"cardhall.v1.OpenLogFileResponse"> & {
+  /**
+   * In the file's order. A line that cannot be read ends the list, with an item for its error.
+   *
+   * @generated from field: repeated cardhall.v1.FileMatch matches = 1;
+   */
+  matches: FileMatch[];
+
+  /**
+   * The file has more than 5,000 matches, and only that many are listed.
+   *
+   * @generated from field: bool truncated = 2;
+   */
+  truncated: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.OpenLogFileResponse.
+ * Use `create(OpenLogFileResponseSchema)` to create a new message.
+ */
+export const OpenLogFileResponseSchema: GenMessage<OpenLogFileResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 14);
+
+/**
+ * One match of a file. It has either `log_id` and `match`, or `error`.
+ *
+ * @generated from message cardhall.v1.FileMatch
+ */
+export type FileMatch = Message<"cardhall.v1.FileMatch"> & {
+  /**
+   * Unset for an error that lies in no match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Send it to ReplayLog. The same file always gets the same ids from servers that share a store.
+   *
+   * @generated from field: string log_id = 2;
+   */
+  logId: string;
+
+  /**
+   * The match as it ended. Names longer than the server's limit are cut short.
+   *
+   * @generated from field: cardhall.v1.Match match = 3;
+   */
+  match?: Match | undefined;
+
+  /**
+   * What is wrong, in the words of `cardhall verify`. It can quote the file: treat it as text.
+   *
+   * @generated from field: string error = 4;
+   */
+  error: string;
+
+  /**
+   * The first entry that is wrong, where there is one. 0 is the header.
+   *
+   * @generated from field: optional uint32 entry = 5;
+   */
+  entry?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.FileMatch.
+ * Use `create(FileMatchSchema)` to create a new message.
+ */
+export const FileMatchSchema: GenMessage<FileMatch> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 15);
+
+/**
+ * Names a position in a file, by `log_id` or else by `file` and `match_id`.
  *
  * @generated from message cardhall.v1.ReplayLogRequest
  */
 export type ReplayLogRequest = Message<"cardhall.v1.ReplayLogRequest"> & {
   /**
-   * An exported file, gzipped or not.
+   * An exported file, gzipped or not. It is read again at every call, so prefer `log_id`.
    *
    * @generated from field: bytes file = 1;
    */
@@ -297,6 +562,13 @@ export type ReplayLogRequest = Message<"cardhall.v1.ReplayLogRequest"> & {
    * @generated from field: cardhall.v1.Vantage vantage = 3;
    */
   vantage?: Vantage | undefined;
+
+  /**
+   * From OpenLogFile. After UNKNOWN_LOG, open the file again and repeat this call.
+   *
+   * @generated from field: string log_id = 4;
+   */
+  logId: string;
 };
 
 /**
@@ -304,7 +576,7 @@ export type ReplayLogRequest = Message<"cardhall.v1.ReplayLogRequest"> & {
  * Use `create(ReplayLogRequestSchema)` to create a new message.
  */
 export const ReplayLogRequestSchema: GenMessage<ReplayLogRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 9);
+  messageDesc(file_cardhall_v1_log_service, 16);
 
 /**
  * The position.
@@ -332,7 +604,133 @@ export type ReplayLogResponse = Message<"cardhall.v1.ReplayLogResponse"> & {
  * Use `create(ReplayLogResponseSchema)` to create a new message.
  */
 export const ReplayLogResponseSchema: GenMessage<ReplayLogResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 10);
+  messageDesc(file_cardhall_v1_log_service, 17);
+
+/**
+ * Names a match that is over, by one of the first two fields.
+ *
+ * @generated from message cardhall.v1.ReviewMatchRequest
+ */
+export type ReviewMatchRequest = Message<"cardhall.v1.ReviewMatchRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * From OpenLogFile.
+   *
+   * @generated from field: string log_id = 2;
+   */
+  logId: string;
+
+  /**
+   * Unset means every seat.
+   *
+   * @generated from field: optional uint32 seat = 3;
+   */
+  seat?: number | undefined;
+
+  /**
+   * Leave out the moves before this one.
+   *
+   * @generated from field: uint32 from_move = 4;
+   */
+  fromMove: number;
+};
+
+/**
+ * Describes the message cardhall.v1.ReviewMatchRequest.
+ * Use `create(ReviewMatchRequestSchema)` to create a new message.
+ */
+export const ReviewMatchRequestSchema: GenMessage<ReviewMatchRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 18);
+
+/**
+ * Some of the review.
+ *
+ * @generated from message cardhall.v1.ReviewMatchResponse
+ */
+export type ReviewMatchResponse = Message<"cardhall.v1.ReviewMatchResponse"> & {
+  /**
+   * In order. Forced moves, timeouts and stand-ins' moves are not reviewed.
+   *
+   * @generated from field: repeated cardhall.v1.ReviewedMove moves = 1;
+   */
+  moves: ReviewedMove[];
+
+  /**
+   * Send it as `from_move` for the rest. Unset when there is no more.
+   *
+   * @generated from field: optional uint32 next_move = 2;
+   */
+  nextMove?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.ReviewMatchResponse.
+ * Use `create(ReviewMatchResponseSchema)` to create a new message.
+ */
+export const ReviewMatchResponseSchema: GenMessage<ReviewMatchResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 19);
+
+/**
+ * A move that its seat chose from several.
+ *
+ * @generated from message cardhall.v1.ReviewedMove
+ */
+export type ReviewedMove = Message<"cardhall.v1.ReviewedMove"> & {
+  /**
+   * How many moves came before it, which is the position in which it was chosen.
+   *
+   * @generated from field: optional uint32 move_number = 1;
+   */
+  moveNumber?: number | undefined;
+
+  /**
+   * @generated from field: optional uint32 seat = 2;
+   */
+  seat?: number | undefined;
+
+  /**
+   * The labels of the move made and of search's.
+   *
+   * @generated from field: string choice = 3;
+   */
+  choice: string;
+
+  /**
+   * @generated from field: string suggestion = 4;
+   */
+  suggestion: string;
+
+  /**
+   * How much smaller the seat's lead over the others is by the end of the round, on average and in
+   * the game's own score. Below zero if the choice did better than the suggestion.
+   *
+   * @generated from field: optional double cost = 5;
+   */
+  cost?: number | undefined;
+
+  /**
+   * @generated from field: optional double standard_error = 6;
+   */
+  standardError?: number | undefined;
+
+  /**
+   * The cost is more than three standard errors, and is not tiny beside the luck of the round.
+   *
+   * @generated from field: bool mistake = 7;
+   */
+  mistake: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.ReviewedMove.
+ * Use `create(ReviewedMoveSchema)` to create a new message.
+ */
+export const ReviewedMoveSchema: GenMessage<ReviewedMove> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log_service, 20);
 
 /**
  * Describes a fork.
@@ -394,6 +792,13 @@ export type ForkMatchRequest = Message<"cardhall.v1.ForkMatchRequest"> & {
    * @generated from field: map<string, string> labels = 8;
    */
   labels: { [key: string]: string };
+
+  /**
+   * Unset means none, whatever the origin had.
+   *
+   * @generated from field: cardhall.v1.TableRules table_rules = 9;
+   */
+  tableRules?: TableRules | undefined;
 };
 
 /**
@@ -401,7 +806,7 @@ export type ForkMatchRequest = Message<"cardhall.v1.ForkMatchRequest"> & {
  * Use `create(ForkMatchRequestSchema)` to create a new message.
  */
 export const ForkMatchRequestSchema: GenMessage<ForkMatchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 11);
+  messageDesc(file_cardhall_v1_log_service, 21);
 
 /**
  * The fork.
@@ -420,7 +825,7 @@ export type ForkMatchResponse = Message<"cardhall.v1.ForkMatchResponse"> & {
  * Use `create(ForkMatchResponseSchema)` to create a new message.
  */
 export const ForkMatchResponseSchema: GenMessage<ForkMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 12);
+  messageDesc(file_cardhall_v1_log_service, 22);
 
 /**
  * Names a match.
@@ -439,7 +844,7 @@ export type ListIncidentsRequest = Message<"cardhall.v1.ListIncidentsRequest"> &
  * Use `create(ListIncidentsRequestSchema)` to create a new message.
  */
 export const ListIncidentsRequestSchema: GenMessage<ListIncidentsRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 13);
+  messageDesc(file_cardhall_v1_log_service, 23);
 
 /**
  * The latest incidents of each seat, oldest first.
@@ -458,7 +863,7 @@ export type ListIncidentsResponse = Message<"cardhall.v1.ListIncidentsResponse">
  * Use `create(ListIncidentsResponseSchema)` to create a new message.
  */
 export const ListIncidentsResponseSchema: GenMessage<ListIncidentsResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 14);
+  messageDesc(file_cardhall_v1_log_service, 24);
 
 /**
  * Something that went wrong for a seat. It is no part of the log.
@@ -506,7 +911,7 @@ export type Incident = Message<"cardhall.v1.Incident"> & {
  * Use `create(IncidentSchema)` to create a new message.
  */
 export const IncidentSchema: GenMessage<Incident> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 15);
+  messageDesc(file_cardhall_v1_log_service, 25);
 
 /**
  * A stream that was following the seat stopped while the match was running.
@@ -521,7 +926,7 @@ export type Incident_Disconnection = Message<"cardhall.v1.Incident.Disconnection
  * Use `create(Incident_DisconnectionSchema)` to create a new message.
  */
 export const Incident_DisconnectionSchema: GenMessage<Incident_Disconnection> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log_service, 15, 0);
+  messageDesc(file_cardhall_v1_log_service, 25, 0);
 
 /**
  * Looking back at matches. Credentials and retries are as in MatchService.
@@ -530,7 +935,7 @@ export const Incident_DisconnectionSchema: GenMessage<Incident_Disconnection> = 
  */
 export const LogService: GenService<{
   /**
-   * Sends the log of a match that is over, in stretches, since one can outgrow a message.
+   * Sends the log of a match that is over, in chunks, since one can outgrow a message.
    *
    * @generated from rpc cardhall.v1.LogService.GetLog
    */
@@ -541,7 +946,8 @@ export const LogService: GenService<{
   },
   /**
    * Sends the log of every match that is over and passes a filter, newest first. It leaves out
-   * a tournament's matches while they are sealed.
+   * a tournament's matches while they are sealed. It names each damaged match and goes on, and
+   * then ends with MATCH_DAMAGED.
    *
    * @generated from rpc cardhall.v1.LogService.ExportLogs
    */
@@ -549,6 +955,17 @@ export const LogService: GenService<{
     methodKind: "server_streaming";
     input: typeof ExportLogsRequestSchema;
     output: typeof ExportLogsResponseSchema;
+  },
+  /**
+   * As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
+   * Nothing is replayed, so it names only damage that the server has already found.
+   *
+   * @generated from rpc cardhall.v1.LogService.ExportResults
+   */
+  exportResults: {
+    methodKind: "server_streaming";
+    input: typeof ExportResultsRequestSchema;
+    output: typeof ExportResultsResponseSchema;
   },
   /**
    * Verifies the logs in a file and then stores all of them, or none.
@@ -571,7 +988,18 @@ export const LogService: GenService<{
     output: typeof GetPositionResponseSchema;
   },
   /**
-   * Does the same for an uploaded log, and stores nothing.
+   * Reads a file as `cardhall verify` does, and lists its matches. The sound ones stay in this
+   * server's memory for a while, so that ReplayLog can step through them. It stores nothing.
+   *
+   * @generated from rpc cardhall.v1.LogService.OpenLogFile
+   */
+  openLogFile: {
+    methodKind: "unary";
+    input: typeof OpenLogFileRequestSchema;
+    output: typeof OpenLogFileResponseSchema;
+  },
+  /**
+   * Shows a match from a file as it stood at any move, and stores nothing.
    *
    * @generated from rpc cardhall.v1.LogService.ReplayLog
    */
@@ -579,6 +1007,17 @@ export const LogService: GenService<{
     methodKind: "unary";
     input: typeof ReplayLogRequestSchema;
     output: typeof ReplayLogResponseSchema;
+  },
+  /**
+   * Compares the choices in a match that is over with what the search bot would have played from
+   * each seat's own view. A call reviews the next few, and the answers are the same every time.
+   *
+   * @generated from rpc cardhall.v1.LogService.ReviewMatch
+   */
+  reviewMatch: {
+    methodKind: "unary";
+    input: typeof ReviewMatchRequestSchema;
+    output: typeof ReviewMatchResponseSchema;
   },
   /**
    * Starts a new match from any move of one that is over.

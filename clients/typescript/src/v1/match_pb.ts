@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/match.proto.
  */
 export const file_cardhall_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9tYXRjaC5wcm90bxILY2FyZGhhbGwudjEikAUKBU1hdGNoEhAKCG1hdGNoX2lkGAEgASgJEg8KB2dhbWVfaWQYAiABKAkSFQoNcnVsZXNfdmVyc2lvbhgDIAEoDRIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSKAoGc3RhdHVzGAUgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBiADKAsyES5jYXJkaGFsbC52MS5TZWF0EhgKC21vdmVfbnVtYmVyGAcgASgNSACIAQESFQoIc2VxdWVuY2UYCCABKA1IAYgBARIjCgZ0aW1pbmcYCSABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSDwoHcHJpdmF0ZRgKIAEoCBIjCgZvcmlnaW4YCyABKAsyEy5jYXJkaGFsbC52MS5PcmlnaW4SEAoIaW1wb3J0ZWQYDCABKAgSEgoKY29tbWl0bWVudBgNIAEoCRIvCgtjcmVhdGVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKB291dGNvbWUYECABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEg4KBmRpZ2VzdBgRIAEoCRIuCgZsYWJlbHMYEiADKAsyHi5jYXJkaGFsbC52MS5NYXRjaC5MYWJlbHNFbnRyeRISCgpyZW1hdGNoX2lkGBMgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDgoMX21vdmVfbnVtYmVyQgsKCV9zZXF1ZW5jZSKsAQoEU2VhdBIRCgRzZWF0GAEgASgNSACIAQESDQoFdGFrZW4YAiABKAgSDAoEbmFtZRgDIAEoCRILCgNib3QYBCABKAkSEQoJZm9yZmVpdGVkGAUgASgIEhUKCHRpbWVvdXRzGAYgASgNSAGIAQESEQoJcGxheWVyX2lkGAcgASgJEhQKDGZvcmNlZF9tb3ZlcxgIIAEoCEIHCgVfc2VhdEILCglfdGltZW91dHMiPwoGUGxheWVyEgwKBG5hbWUYASABKAkSEQoJcGxheWVyX2lkGAIgASgJEhQKDGZvcmNlZF9tb3ZlcxgDIAEoCCLuAQoGVGltaW5nEi0KCm1vdmVfbGltaXQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9iYW5rGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhkKDG1heF90aW1lb3V0cxgDIAEoDUgAiAEBEisKCGJvdF9wYWNlGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi4KC3JvdW5kX3BhdXNlGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg8KDV9tYXhfdGltZW91dHMixAEKBk9yaWdpbhITCgtjaG9zZW5fc2VlZBgBIAEoCBImCgRmb3JrGAIgASgLMhguY2FyZGhhbGwudjEuT3JpZ2luLkZvcmsSEgoKcmVtYXRjaF9vZhgDIAEoCRITCgtxdWlja19tYXRjaBgEIAEoCBpUCgRGb3JrEhAKCG1hdGNoX2lkGAEgASgJEhgKC21vdmVfbnVtYmVyGAIgASgNSACIAQESEAoIcmVzZWVkZWQYAyABKAhCDgoMX21vdmVfbnVtYmVyIu4DCgZVcGRhdGUSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEiIKBmV2ZW50cxgDIAMoCzISLmNhcmRoYWxsLnYxLkV2ZW50EhUKCHNlcXVlbmNlGAQgASgNSAGIAQESGAoLbW92ZV9udW1iZXIYBSABKA1IAogBARIoCgZzdGF0dXMYBiABKA4yGC5jYXJkaGFsbC52MS5NYXRjaFN0YXR1cxIYCgtzZWF0X3RvX2FjdBgHIAEoDUgDiAEBEiMKBHZpZXcYCCABKAsyFS5jYXJkaGFsbC52MS5HYW1lVmlldxIrCgtsZWdhbF9tb3ZlcxgJIAMoCzIWLmNhcmRoYWxsLnYxLkxlZ2FsTW92ZRIhCgVjbG9jaxgKIAEoCzISLmNhcmRoYWxsLnYxLkNsb2NrEiAKBXNlYXRzGAsgAygLMhEuY2FyZGhhbGwudjEuU2VhdBIlCgdvdXRjb21lGAwgASgLMhQuY2FyZGhhbGwudjEuT3V0Y29tZRIyCg5wYXVzZV9lbmRfdGltZRgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXBCBwoFX3NlYXRCCwoJX3NlcXVlbmNlQg4KDF9tb3ZlX251bWJlckIOCgxfc2VhdF90b19hY3QiXQoJTGVnYWxNb3ZlEhIKBWluZGV4GAEgASgNSACIAQESIwoEbW92ZRgCIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEg0KBWxhYmVsGAMgASgJQggKBl9pbmRleCLFAQoFQ2xvY2sSMwoPdHVybl9zdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKAoFYmFua3MYAyADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLwoLc2VydmVyX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkkKClNlYXRBY2Nlc3MSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEg0KBXRva2VuGAMgASgJQgcKBV9zZWF0IksKB1NlYXRpbmcSJQoGcGxheWVyGAEgASgLMhMuY2FyZGhhbGwudjEuUGxheWVySAASDQoDYm90GAIgASgJSABCCgoIb2NjdXBhbnQicgoITmV3TWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSJgoFc2VhdHMYAiADKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhMKC293bmVyX3Rva2VuGAMgASgJEhcKD2ludml0YXRpb25fY29kZRgEIAEoCSK3AgoLTWF0Y2hGaWx0ZXISDwoHZ2FtZV9pZBgBIAEoCRIqCghzdGF0dXNlcxgCIAMoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI0CgZsYWJlbHMYBSADKAsyJC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlci5MYWJlbHNFbnRyeRIRCglwbGF5ZXJfaWQYBiABKAkSFQoNdG91cm5hbWVudF9pZBgHIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBYgZwcm90bzM", [file_cardhall_v1_event, file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXJkaGFsbC92MS9tYXRjaC5wcm90bxILY2FyZGhhbGwudjEiuwcKBU1hdGNoEhAKCG1hdGNoX2lkGAEgASgJEg8KB2dhbWVfaWQYAiABKAkSFQoNcnVsZXNfdmVyc2lvbhgDIAEoDRIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSKAoGc3RhdHVzGAUgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBiADKAsyES5jYXJkaGFsbC52MS5TZWF0EhgKC21vdmVfbnVtYmVyGAcgASgNSACIAQESFQoIc2VxdWVuY2UYCCABKA1IAYgBARIjCgZ0aW1pbmcYCSABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSDwoHcHJpdmF0ZRgKIAEoCBIjCgZvcmlnaW4YCyABKAsyEy5jYXJkaGFsbC52MS5PcmlnaW4SEAoIaW1wb3J0ZWQYDCABKAgSEgoKY29tbWl0bWVudBgNIAEoCRIvCgtjcmVhdGVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKB291dGNvbWUYECABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEg4KBmRpZ2VzdBgRIAEoCRIuCgZsYWJlbHMYEiADKAsyHi5jYXJkaGFsbC52MS5NYXRjaC5MYWJlbHNFbnRyeRISCgpyZW1hdGNoX2lkGBMgASgJEioKB3JlbWF0Y2gYFCABKAsyGS5jYXJkaGFsbC52MS5SZW1hdGNoT2ZmZXISLAoLdGFibGVfcnVsZXMYFSABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzEg4KBm1lcmdlZBgWIAEoCBIVCg10b3VybmFtZW50X2lkGB4gASgJEg4KBnNlYWxlZBgfIAEoCBIYCgtzZWF0X3RvX2FjdBgoIAEoDUgCiAEBEiwKCGRlYWRsaW5lGCkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgqIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHZGFtYWdlZBgrIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg4KDF9tb3ZlX251bWJlckILCglfc2VxdWVuY2VCDgoMX3NlYXRfdG9fYWN0IqwBCgRTZWF0EhEKBHNlYXQYASABKA1IAIgBARINCgV0YWtlbhgCIAEoCBIMCgRuYW1lGAMgASgJEgsKA2JvdBgEIAEoCRIRCglmb3JmZWl0ZWQYBSABKAgSFQoIdGltZW91dHMYBiABKA1IAYgBARIRCglwbGF5ZXJfaWQYByABKAkSFAoMZm9yY2VkX21vdmVzGAggASgIQgcKBV9zZWF0QgsKCV90aW1lb3V0cyI/CgZQbGF5ZXISDAoEbmFtZRgBIAEoCRIRCglwbGF5ZXJfaWQYAiABKAkSFAoMZm9yY2VkX21vdmVzGAMgASgIIu4BCgZUaW1pbmcSLQoKbW92ZV9saW1pdBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2JhbmsYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoMbWF4X3RpbWVvdXRzGAMgASgNSACIAQESKwoIYm90X3BhY2UYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoLcm91bmRfcGF1c2UYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CDwoNX21heF90aW1lb3V0cyJTCgpUYWJsZVJ1bGVzEhwKFGVuZF93aGVuX29uZV9yZW1haW5zGAEgASgIEhgKEHBsYXlfb3V0X2F0X29uY2UYAiABKAgSDQoFaGludHMYAyABKAgicQoMUmVtYXRjaE9mZmVyEhAKCG1hdGNoX2lkGAEgASgJEhcKCm9mZmVyZWRfYnkYAiABKA1IAIgBARIWCg5hY2NlcHRlZF9zZWF0cxgDIAMoDRIPCgdzdGFydGVkGAQgASgIQg0KC19vZmZlcmVkX2J5IsQBCgZPcmlnaW4SEwoLY2hvc2VuX3NlZWQYASABKAgSJgoEZm9yaxgCIAEoCzIYLmNhcmRoYWxsLnYxLk9yaWdpbi5Gb3JrEhIKCnJlbWF0Y2hfb2YYAyABKAkSEwoLcXVpY2tfbWF0Y2gYBCABKAgaVAoERm9yaxIQCghtYXRjaF9pZBgBIAEoCRIYCgttb3ZlX251bWJlchgCIAEoDUgAiAEBEhAKCHJlc2VlZGVkGAMgASgIQg4KDF9tb3ZlX251bWJlciLBBAoGVXBkYXRlEhAKCG1hdGNoX2lkGAEgASgJEhEKBHNlYXQYAiABKA1IAIgBARIiCgZldmVudHMYAyADKAsyEi5jYXJkaGFsbC52MS5FdmVudBIVCghzZXF1ZW5jZRgEIAEoDUgBiAEBEhgKC21vdmVfbnVtYmVyGAUgASgNSAKIAQESKAoGc3RhdHVzGAYgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSGAoLc2VhdF90b19hY3QYByABKA1IA4gBARIjCgR2aWV3GAggASgLMhUuY2FyZGhhbGwudjEuR2FtZVZpZXcSKwoLbGVnYWxfbW92ZXMYCSADKAsyFi5jYXJkaGFsbC52MS5MZWdhbE1vdmUSIQoFY2xvY2sYCiABKAsyEi5jYXJkaGFsbC52MS5DbG9jaxIgCgVzZWF0cxgLIAMoCzIRLmNhcmRoYWxsLnYxLlNlYXQSJQoHb3V0Y29tZRgMIAEoCzIULmNhcmRoYWxsLnYxLk91dGNvbWUSMgoOcGF1c2VfZW5kX3RpbWUYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2dhbWVfaWQYFCABKAkSFQoNcnVsZXNfdmVyc2lvbhgVIAEoDRIpCgdvcHRpb25zGBYgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnNCBwoFX3NlYXRCCwoJX3NlcXVlbmNlQg4KDF9tb3ZlX251bWJlckIOCgxfc2VhdF90b19hY3QiXQoJTGVnYWxNb3ZlEhIKBWluZGV4GAEgASgNSACIAQESIwoEbW92ZRgCIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEg0KBWxhYmVsGAMgASgJQggKBl9pbmRleCLFAQoFQ2xvY2sSMwoPdHVybl9zdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKAoFYmFua3MYAyADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLwoLc2VydmVyX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkkKClNlYXRBY2Nlc3MSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEg0KBXRva2VuGAMgASgJQgcKBV9zZWF0IksKB1NlYXRpbmcSJQoGcGxheWVyGAEgASgLMhMuY2FyZGhhbGwudjEuUGxheWVySAASDQoDYm90GAIgASgJSABCCgoIb2NjdXBhbnQicgoITmV3TWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSJgoFc2VhdHMYAiADKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhMKC293bmVyX3Rva2VuGAMgASgJEhcKD2ludml0YXRpb25fY29kZRgEIAEoCSK5AwoLTWF0Y2hGaWx0ZXISDwoHZ2FtZV9pZBgBIAEoCRIqCghzdGF0dXNlcxgCIAMoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI0CgZsYWJlbHMYBSADKAsyJC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlci5MYWJlbHNFbnRyeRIRCglwbGF5ZXJfaWQYBiABKAkSFQoNdG91cm5hbWVudF9pZBgHIAEoCRIdChV3YWl0aW5nX2Zvcl9wbGF5ZXJfaWQYFCABKAkSLwoLZW5kZWRfc2luY2UYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjAKDGVuZGVkX2JlZm9yZRgWIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AWIGcHJvdG8z", [file_cardhall_v1_event, file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The public facts of a match. It holds no cards.
@@ -136,6 +136,69 @@ export type Match = Message<"cardhall.v1.Match"> & {
    * @generated from field: string rematch_id = 19;
    */
   rematchId: string;
+
+  /**
+   * The same rematch, with who offered it and who has accepted. Only GetMatch sets it.
+   *
+   * @generated from field: cardhall.v1.RematchOffer rematch = 20;
+   */
+  rematch?: RematchOffer | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.TableRules table_rules = 21;
+   */
+  tableRules?: TableRules | undefined;
+
+  /**
+   * A rated quick match's table that was closed, as ABORTED, so that its players could join
+   * another. WatchQuickMatch gives each of them the new seat.
+   *
+   * @generated from field: bool merged = 22;
+   */
+  merged: boolean;
+
+  /**
+   * The tournament that it belongs to, if any.
+   *
+   * @generated from field: string tournament_id = 30;
+   */
+  tournamentId: string;
+
+  /**
+   * Other matches of its tournament have the same cards and have yet to end. Until they do, only
+   * its seats can watch it, and nobody can replay it.
+   *
+   * @generated from field: bool sealed = 31;
+   */
+  sealed: boolean;
+
+  /**
+   * Whose turn it is. Unset unless the match is running.
+   *
+   * @generated from field: optional uint32 seat_to_act = 40;
+   */
+  seatToAct?: number | undefined;
+
+  /**
+   * When the server will move for that seat. Unset when no player's clock is running.
+   *
+   * @generated from field: google.protobuf.Timestamp deadline = 41;
+   */
+  deadline?: Timestamp | undefined;
+
+  /**
+   * The time of the latest event, or before the first the time of creation.
+   *
+   * @generated from field: google.protobuf.Timestamp update_time = 42;
+   */
+  updateTime?: Timestamp | undefined;
+
+  /**
+   * In a listing or a feed: its stored facts cannot be read, so only `match_id` is set.
+   *
+   * @generated from field: bool damaged = 43;
+   */
+  damaged: boolean;
 };
 
 /**
@@ -190,13 +253,15 @@ export type Seat = Message<"cardhall.v1.Seat"> & {
   timeouts?: number | undefined;
 
   /**
-   * These two are shown only to the seat itself.
+   * Shown only to the seat itself, and in a Match to the API key that gave it.
    *
    * @generated from field: string player_id = 7;
    */
   playerId: string;
 
   /**
+   * Shown only to the seat itself.
+   *
    * @generated from field: bool forced_moves = 8;
    */
   forcedMoves: boolean;
@@ -295,6 +360,82 @@ export const TimingSchema: GenMessage<Timing> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_match, 3);
 
 /**
+ * Rules of a match that are no part of its game. Everybody who can see the match is told them.
+ *
+ * @generated from message cardhall.v1.TableRules
+ */
+export type TableRules = Message<"cardhall.v1.TableRules"> & {
+  /**
+   * End the match as soon as all but one seat or team have forfeited, with that one first.
+   * Otherwise bots play the forfeited seats to the end of the game.
+   *
+   * @generated from field: bool end_when_one_remains = 1;
+   */
+  endWhenOneRemains: boolean;
+
+  /**
+   * Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`.
+   *
+   * @generated from field: bool play_out_at_once = 2;
+   */
+  playOutAtOnce: boolean;
+
+  /**
+   * Let seats call GetHint.
+   *
+   * @generated from field: bool hints = 3;
+   */
+  hints: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.TableRules.
+ * Use `create(TableRulesSchema)` to create a new message.
+ */
+export const TableRulesSchema: GenMessage<TableRules> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match, 4);
+
+/**
+ * A rematch, as the seats of the match before it see it.
+ *
+ * @generated from message cardhall.v1.RematchOffer
+ */
+export type RematchOffer = Message<"cardhall.v1.RematchOffer"> & {
+  /**
+   * The new match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The seat whose player sat down first. Unset until one has, as when the owner opened it.
+   *
+   * @generated from field: optional uint32 offered_by = 2;
+   */
+  offeredBy?: number | undefined;
+
+  /**
+   * The seats whose players have sat down again.
+   *
+   * @generated from field: repeated uint32 accepted_seats = 3;
+   */
+  acceptedSeats: number[];
+
+  /**
+   * @generated from field: bool started = 4;
+   */
+  started: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.RematchOffer.
+ * Use `create(RematchOfferSchema)` to create a new message.
+ */
+export const RematchOfferSchema: GenMessage<RematchOffer> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match, 5);
+
+/**
  * How a match came about. Empty for an ordinary one.
  *
  * @generated from message cardhall.v1.Origin
@@ -330,7 +471,7 @@ export type Origin = Message<"cardhall.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 4);
+  messageDesc(file_cardhall_v1_match, 6);
 
 /**
  * The position that a fork started from.
@@ -363,7 +504,7 @@ export type Origin_Fork = Message<"cardhall.v1.Origin.Fork"> & {
  * Use `create(Origin_ForkSchema)` to create a new message.
  */
 export const Origin_ForkSchema: GenMessage<Origin_Fork> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 4, 0);
+  messageDesc(file_cardhall_v1_match, 6, 0);
 
 /**
  * What is new for one viewer, and where that leaves the match.
@@ -457,6 +598,23 @@ export type Update = Message<"cardhall.v1.Update"> & {
    * @generated from field: google.protobuf.Timestamp pause_end_time = 13;
    */
   pauseEndTime?: Timestamp | undefined;
+
+  /**
+   * These three are as in Match. They are set whenever `seats` is, and so in a watch's first update.
+   *
+   * @generated from field: string game_id = 20;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: uint32 rules_version = 21;
+   */
+  rulesVersion: number;
+
+  /**
+   * @generated from field: cardhall.v1.GameOptions options = 22;
+   */
+  options?: GameOptions | undefined;
 };
 
 /**
@@ -464,7 +622,7 @@ export type Update = Message<"cardhall.v1.Update"> & {
  * Use `create(UpdateSchema)` to create a new message.
  */
 export const UpdateSchema: GenMessage<Update> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 5);
+  messageDesc(file_cardhall_v1_match, 7);
 
 /**
  * A move that the seat to act may make.
@@ -497,7 +655,7 @@ export type LegalMove = Message<"cardhall.v1.LegalMove"> & {
  * Use `create(LegalMoveSchema)` to create a new message.
  */
 export const LegalMoveSchema: GenMessage<LegalMove> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 6);
+  messageDesc(file_cardhall_v1_match, 8);
 
 /**
  * The clocks of a match.
@@ -539,7 +697,7 @@ export type Clock = Message<"cardhall.v1.Clock"> & {
  * Use `create(ClockSchema)` to create a new message.
  */
 export const ClockSchema: GenMessage<Clock> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 7);
+  messageDesc(file_cardhall_v1_match, 9);
 
 /**
  * The right to play one seat.
@@ -570,7 +728,7 @@ export type SeatAccess = Message<"cardhall.v1.SeatAccess"> & {
  * Use `create(SeatAccessSchema)` to create a new message.
  */
 export const SeatAccessSchema: GenMessage<SeatAccess> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 8);
+  messageDesc(file_cardhall_v1_match, 10);
 
 /**
  * Who is to sit in a seat of a new match. With neither field set, the seat is left open.
@@ -605,7 +763,7 @@ export type Seating = Message<"cardhall.v1.Seating"> & {
  * Use `create(SeatingSchema)` to create a new message.
  */
 export const SeatingSchema: GenMessage<Seating> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 9);
+  messageDesc(file_cardhall_v1_match, 11);
 
 /**
  * What the creator of a match gets. It holds no state, so a retry returns exactly the same.
@@ -645,7 +803,7 @@ export type NewMatch = Message<"cardhall.v1.NewMatch"> & {
  * Use `create(NewMatchSchema)` to create a new message.
  */
 export const NewMatchSchema: GenMessage<NewMatch> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 10);
+  messageDesc(file_cardhall_v1_match, 12);
 
 /**
  * Which matches to list or export. A match must pass every field that is set.
@@ -666,7 +824,8 @@ export type MatchFilter = Message<"cardhall.v1.MatchFilter"> & {
   statuses: MatchStatus[];
 
   /**
-   * Created at or after this time.
+   * Created at or after this time. An imported log that claims a time after its import counts
+   * as created, and ended, when it was imported.
    *
    * @generated from field: google.protobuf.Timestamp start_time = 3;
    */
@@ -699,6 +858,28 @@ export type MatchFilter = Message<"cardhall.v1.MatchFilter"> & {
    * @generated from field: string tournament_id = 7;
    */
   tournamentId: string;
+
+  /**
+   * It is this player's turn. As with `player_id`, it finds only ids that the caller gave.
+   *
+   * @generated from field: string waiting_for_player_id = 20;
+   */
+  waitingForPlayerId: string;
+
+  /**
+   * Ended at or after this time. With this or the next, matches come in order of their ending,
+   * the latest first.
+   *
+   * @generated from field: google.protobuf.Timestamp ended_since = 21;
+   */
+  endedSince?: Timestamp | undefined;
+
+  /**
+   * Ended before this time.
+   *
+   * @generated from field: google.protobuf.Timestamp ended_before = 22;
+   */
+  endedBefore?: Timestamp | undefined;
 };
 
 /**
@@ -706,5 +887,5 @@ export type MatchFilter = Message<"cardhall.v1.MatchFilter"> & {
  * Use `create(MatchFilterSchema)` to create a new message.
  */
 export const MatchFilterSchema: GenMessage<MatchFilter> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match, 11);
+  messageDesc(file_cardhall_v1_match, 13);
 

@@ -2,23 +2,25 @@
 // @generated from file cardhall/v1/match_service.proto (package cardhall.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Error } from "./error_pb.js";
 import { file_cardhall_v1_error } from "./error_pb.js";
+import type { SeatForfeited_Reason } from "./event_pb.js";
+import { file_cardhall_v1_event } from "./event_pb.js";
 import type { GameMove, GameOptions } from "./game_pb.js";
 import { file_cardhall_v1_game } from "./game_pb.js";
-import type { Match, MatchFilter, NewMatch, Player, SeatAccess, Seating, Timing, Update } from "./match_pb.js";
+import type { LegalMove, Match, MatchFilter, NewMatch, Player, RematchOffer, SeatAccess, Seating, TableRules, Timing, Update } from "./match_pb.js";
 import { file_cardhall_v1_match } from "./match_pb.js";
-import type { Duration } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
+import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file cardhall/v1/match_service.proto.
  */
 export const file_cardhall_v1_match_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch9jYXJkaGFsbC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSLxAgoSQ3JlYXRlTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSDwoHZ2FtZV9pZBgCIAEoCRIXCgpzZWF0X2NvdW50GAMgASgNSACIAQESJQoHc2VhdGluZxgEIAMoCzIULmNhcmRoYWxsLnYxLlNlYXRpbmcSKQoHb3B0aW9ucxgFIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgGIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIPCgdwcml2YXRlGAcgASgIEjsKBmxhYmVscxgIIAMoCzIrLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIRCgRzZWVkGAkgASgJSAGIAQEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUINCgtfc2VhdF9jb3VudEIHCgVfc2VlZCI7ChNDcmVhdGVNYXRjaFJlc3BvbnNlEiQKBW1hdGNoGAEgASgLMhUuY2FyZGhhbGwudjEuTmV3TWF0Y2gilgEKEEpvaW5NYXRjaFJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIQCghtYXRjaF9pZBgCIAEoCRIRCgRzZWF0GAMgASgNSAGIAQESJQoGcGxheWVyGAQgASgLMhMuY2FyZGhhbGwudjEuUGxheWVySAASDQoDYm90GAUgASgJSABCCgoIb2NjdXBhbnRCBwoFX3NlYXQiOgoRSm9pbk1hdGNoUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3Mi/gEKEVF1aWNrTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSDwoHZ2FtZV9pZBgCIAEoCRIXCgpzZWF0X2NvdW50GAMgASgNSACIAQESKQoHb3B0aW9ucxgEIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgFIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIjCgZwbGF5ZXIYBiABKAsyEy5jYXJkaGFsbC52MS5QbGF5ZXISJwoEd2FpdBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkINCgtfc2VhdF9jb3VudCI7ChJRdWlja01hdGNoUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3MiIgoOUmVtYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiXwoPUmVtYXRjaFJlc3BvbnNlEhAKCG1hdGNoX2lkGAEgASgJEiUKBHNlYXQYAiABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhMKC293bmVyX3Rva2VuGAMgASgJIiUKEUxlYXZlTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhQKEkxlYXZlTWF0Y2hSZXNwb25zZSIjCg9HZXRNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiNQoQR2V0TWF0Y2hSZXNwb25zZRIhCgVtYXRjaBgBIAEoCzISLmNhcmRoYWxsLnYxLk1hdGNoImUKEkxpc3RNYXRjaGVzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCSJTChNMaXN0TWF0Y2hlc1Jlc3BvbnNlEiMKB21hdGNoZXMYASADKAsyEi5jYXJkaGFsbC52MS5NYXRjaBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiJAoRV2F0Y2hMb2JieVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSI5ChJXYXRjaExvYmJ5UmVzcG9uc2USIwoHbWF0Y2hlcxgBIAMoCzISLmNhcmRoYWxsLnYxLk1hdGNoIpEBChFTdWJtaXRNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIYCgttb3ZlX251bWJlchgCIAEoDUgBiAEBEg8KBWluZGV4GAMgASgNSAASJQoEbW92ZRgEIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlSABCCAoGY2hvaWNlQg4KDF9tb3ZlX251bWJlciJQChJTdWJtaXRNb3ZlUmVzcG9uc2USGAoLbW92ZV9udW1iZXIYASABKA1IAIgBARIQCghzZXF1ZW5jZRgCIAEoDUIOCgxfbW92ZV9udW1iZXIiWAoMV2F0Y2hPcHRpb25zEhgKDmFmdGVyX3NlcXVlbmNlGAEgASgNSAASEgoIZnJvbV9ub3cYAiABKAhIABIRCgllYWNoX21vdmUYAyABKAhCBwoFc3RhcnQiUQoRV2F0Y2hNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSKgoHb3B0aW9ucxgCIAEoCzIZLmNhcmRoYWxsLnYxLldhdGNoT3B0aW9ucyI5ChJXYXRjaE1hdGNoUmVzcG9uc2USIwoGdXBkYXRlGAEgASgLMhMuY2FyZGhhbGwudjEuVXBkYXRlIjkKC1BsYXlSZXF1ZXN0EioKCGNvbW1hbmRzGAEgAygLMhguY2FyZGhhbGwudjEuUGxheUNvbW1hbmQiiQMKC1BsYXlDb21tYW5kEgsKA3RhZxgBIAEoDRIxCgZhdHRhY2gYAiABKAsyHy5jYXJkaGFsbC52MS5QbGF5Q29tbWFuZC5BdHRhY2hIABItCgRtb3ZlGAMgASgLMh0uY2FyZGhhbGwudjEuUGxheUNvbW1hbmQuTW92ZUgAEjEKBmRldGFjaBgEIAEoCzIfLmNhcmRoYWxsLnYxLlBsYXlDb21tYW5kLkRldGFjaEgAGkMKBkF0dGFjaBINCgV0b2tlbhgBIAEoCRIqCgdvcHRpb25zGAIgASgLMhkuY2FyZGhhbGwudjEuV2F0Y2hPcHRpb25zGlMKBE1vdmUSEQoEc2VhdBgBIAEoDUgAiAEBEi8KB3JlcXVlc3QYAiABKAsyHi5jYXJkaGFsbC52MS5TdWJtaXRNb3ZlUmVxdWVzdEIHCgVfc2VhdBo2CgZEZXRhY2gSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBQgcKBV9zZWF0QgYKBGtpbmQiNwoMUGxheVJlc3BvbnNlEicKB3JlcGxpZXMYASADKAsyFi5jYXJkaGFsbC52MS5QbGF5UmVwbHkiqAEKCVBsYXlSZXBseRILCgN0YWcYASABKA0SJQoGdXBkYXRlGAIgASgLMhMuY2FyZGhhbGwudjEuVXBkYXRlSAASOAoNbW92ZV9hY2NlcHRlZBgDIAEoCzIfLmNhcmRoYWxsLnYxLlN1Ym1pdE1vdmVSZXNwb25zZUgAEiUKB3JlZnVzYWwYBCABKAsyEi5jYXJkaGFsbC52MS5FcnJvckgAQgYKBGtpbmQiOgoVU2V0Rm9yY2VkTW92ZXNSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEg8KB2VuYWJsZWQYAiABKAgiGAoWU2V0Rm9yY2VkTW92ZXNSZXNwb25zZSIhCg1SZXNpZ25SZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhAKDlJlc2lnblJlc3BvbnNlIiUKEUFib3J0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhQKEkFib3J0TWF0Y2hSZXNwb25zZSJbChdSZWlzc3VlU2VhdFRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhAKCG1hdGNoX2lkGAIgASgJEhEKBHNlYXQYAyABKA1IAIgBAUIHCgVfc2VhdCJBChhSZWlzc3VlU2VhdFRva2VuUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3MyyQkKDE1hdGNoU2VydmljZRJQCgtDcmVhdGVNYXRjaBIfLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdBogLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0uY2FyZGhhbGwudjEuSm9pbk1hdGNoUmVxdWVzdBoeLmNhcmRoYWxsLnYxLkpvaW5NYXRjaFJlc3BvbnNlEk0KClF1aWNrTWF0Y2gSHi5jYXJkaGFsbC52MS5RdWlja01hdGNoUmVxdWVzdBofLmNhcmRoYWxsLnYxLlF1aWNrTWF0Y2hSZXNwb25zZRJECgdSZW1hdGNoEhsuY2FyZGhhbGwudjEuUmVtYXRjaFJlcXVlc3QaHC5jYXJkaGFsbC52MS5SZW1hdGNoUmVzcG9uc2USTQoKTGVhdmVNYXRjaBIeLmNhcmRoYWxsLnYxLkxlYXZlTWF0Y2hSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuTGVhdmVNYXRjaFJlc3BvbnNlEkwKCEdldE1hdGNoEhwuY2FyZGhhbGwudjEuR2V0TWF0Y2hSZXF1ZXN0Gh0uY2FyZGhhbGwudjEuR2V0TWF0Y2hSZXNwb25zZSIDkAIBElUKC0xpc3RNYXRjaGVzEh8uY2FyZGhhbGwudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GiAuY2FyZGhhbGwudjEuTGlzdE1hdGNoZXNSZXNwb25zZSIDkAIBEk8KCldhdGNoTG9iYnkSHi5jYXJkaGFsbC52MS5XYXRjaExvYmJ5UmVxdWVzdBofLmNhcmRoYWxsLnYxLldhdGNoTG9iYnlSZXNwb25zZTABElIKClN1Ym1pdE1vdmUSHi5jYXJkaGFsbC52MS5TdWJtaXRNb3ZlUmVxdWVzdBofLmNhcmRoYWxsLnYxLlN1Ym1pdE1vdmVSZXNwb25zZSIDkAICEk8KCldhdGNoTWF0Y2gSHi5jYXJkaGFsbC52MS5XYXRjaE1hdGNoUmVxdWVzdBofLmNhcmRoYWxsLnYxLldhdGNoTWF0Y2hSZXNwb25zZTABEj8KBFBsYXkSGC5jYXJkaGFsbC52MS5QbGF5UmVxdWVzdBoZLmNhcmRoYWxsLnYxLlBsYXlSZXNwb25zZSgBMAESXgoOU2V0Rm9yY2VkTW92ZXMSIi5jYXJkaGFsbC52MS5TZXRGb3JjZWRNb3Zlc1JlcXVlc3QaIy5jYXJkaGFsbC52MS5TZXRGb3JjZWRNb3Zlc1Jlc3BvbnNlIgOQAgISRgoGUmVzaWduEhouY2FyZGhhbGwudjEuUmVzaWduUmVxdWVzdBobLmNhcmRoYWxsLnYxLlJlc2lnblJlc3BvbnNlIgOQAgISUgoKQWJvcnRNYXRjaBIeLmNhcmRoYWxsLnYxLkFib3J0TWF0Y2hSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuQWJvcnRNYXRjaFJlc3BvbnNlIgOQAgISXwoQUmVpc3N1ZVNlYXRUb2tlbhIkLmNhcmRoYWxsLnYxLlJlaXNzdWVTZWF0VG9rZW5SZXF1ZXN0GiUuY2FyZGhhbGwudjEuUmVpc3N1ZVNlYXRUb2tlblJlc3BvbnNlYgZwcm90bzM", [file_cardhall_v1_error, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_duration]);
+  fileDesc("Ch9jYXJkaGFsbC92MS9tYXRjaF9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSKfAwoSQ3JlYXRlTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSDwoHZ2FtZV9pZBgCIAEoCRIXCgpzZWF0X2NvdW50GAMgASgNSACIAQESJQoHc2VhdGluZxgEIAMoCzIULmNhcmRoYWxsLnYxLlNlYXRpbmcSKQoHb3B0aW9ucxgFIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgGIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIPCgdwcml2YXRlGAcgASgIEjsKBmxhYmVscxgIIAMoCzIrLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIRCgRzZWVkGAkgASgJSAGIAQESLAoLdGFibGVfcnVsZXMYCiABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDQoLX3NlYXRfY291bnRCBwoFX3NlZWQiOwoTQ3JlYXRlTWF0Y2hSZXNwb25zZRIkCgVtYXRjaBgBIAEoCzIVLmNhcmRoYWxsLnYxLk5ld01hdGNoIpYBChBKb2luTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSEQoEc2VhdBgDIAEoDUgBiAEBEiUKBnBsYXllchgEIAEoCzITLmNhcmRoYWxsLnYxLlBsYXllckgAEg0KA2JvdBgFIAEoCUgAQgoKCG9jY3VwYW50QgcKBV9zZWF0IjoKEUpvaW5NYXRjaFJlc3BvbnNlEiUKBHNlYXQYASABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzIuwDChFRdWlja01hdGNoUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEg8KB2dhbWVfaWQYAiABKAkSFwoKc2VhdF9jb3VudBgDIAEoDUgAiAEBEikKB29wdGlvbnMYBCABKAsyGC5jYXJkaGFsbC52MS5HYW1lT3B0aW9ucxIjCgZ0aW1pbmcYBSABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSIwoGcGxheWVyGAYgASgLMhMuY2FyZGhhbGwudjEuUGxheWVyEicKBHdhaXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoLdGFibGVfcnVsZXMYCCABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzEgwKBHBvb2wYCSABKAkSOgoGbGFiZWxzGAogAygLMiouY2FyZGhhbGwudjEuUXVpY2tNYXRjaFJlcXVlc3QuTGFiZWxzRW50cnkSIwoGcmF0aW5nGAsgASgLMhMuY2FyZGhhbGwudjEuUmF0aW5nEg8KB3ByaXZhdGUYDCABKAgSDwoHbm9fYm90cxgNIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg0KC19zZWF0X2NvdW50IoMBCgZSYXRpbmcSDQoFdmFsdWUYASABKAESEwoGd2luZG93GAIgASgBSACIAQESFQoId2lkZW5pbmcYAyABKAFIAYgBARIXCgptYXhfd2luZG93GAQgASgBSAKIAQFCCQoHX3dpbmRvd0ILCglfd2lkZW5pbmdCDQoLX21heF93aW5kb3ciOwoSUXVpY2tNYXRjaFJlc3BvbnNlEiUKBHNlYXQYASABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzIioKFldhdGNoUXVpY2tNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiUQoXV2F0Y2hRdWlja01hdGNoUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3MSDwoHc3RhcnRlZBgCIAEoCCIrChdDYW5jZWxRdWlja01hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSIaChhDYW5jZWxRdWlja01hdGNoUmVzcG9uc2UiIgoOUmVtYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiXwoPUmVtYXRjaFJlc3BvbnNlEhAKCG1hdGNoX2lkGAEgASgJEiUKBHNlYXQYAiABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhMKC293bmVyX3Rva2VuGAMgASgJIicKE1dhdGNoUmVtYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiQAoUV2F0Y2hSZW1hdGNoUmVzcG9uc2USKAoFb2ZmZXIYASABKAsyGS5jYXJkaGFsbC52MS5SZW1hdGNoT2ZmZXIiJQoRTGVhdmVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiFAoSTGVhdmVNYXRjaFJlc3BvbnNlIiMKD0dldE1hdGNoUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSI1ChBHZXRNYXRjaFJlc3BvbnNlEiEKBW1hdGNoGAEgASgLMhIuY2FyZGhhbGwudjEuTWF0Y2gi1AEKEkxpc3RNYXRjaGVzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRI0CgVvcmRlchgEIAEoDjIlLmNhcmRoYWxsLnYxLkxpc3RNYXRjaGVzUmVxdWVzdC5PcmRlciI3CgVPcmRlchIVChFPUkRFUl9VTlNQRUNJRklFRBAAEhcKE09SREVSX0xBVEVTVF9DSEFOR0UQASJTChNMaXN0TWF0Y2hlc1Jlc3BvbnNlEiMKB21hdGNoZXMYASADKAsyEi5jYXJkaGFsbC52MS5NYXRjaBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiJAoRV2F0Y2hMb2JieVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSI5ChJXYXRjaExvYmJ5UmVzcG9uc2USIwoHbWF0Y2hlcxgBIAMoCzISLmNhcmRoYWxsLnYxLk1hdGNoIpEBChFTdWJtaXRNb3ZlUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIYCgttb3ZlX251bWJlchgCIAEoDUgBiAEBEg8KBWluZGV4GAMgASgNSAASJQoEbW92ZRgEIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlSABCCAoGY2hvaWNlQg4KDF9tb3ZlX251bWJlciJQChJTdWJtaXRNb3ZlUmVzcG9uc2USGAoLbW92ZV9udW1iZXIYASABKA1IAIgBARIQCghzZXF1ZW5jZRgCIAEoDUIOCgxfbW92ZV9udW1iZXIiiAEKDFdhdGNoT3B0aW9ucxIYCg5hZnRlcl9zZXF1ZW5jZRgBIAEoDUgAEhIKCGZyb21fbm93GAIgASgISAASEQoJZWFjaF9tb3ZlGAMgASgIEi4KCmFmdGVyX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBXN0YXJ0IlEKEVdhdGNoTWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJEioKB29wdGlvbnMYAiABKAsyGS5jYXJkaGFsbC52MS5XYXRjaE9wdGlvbnMiOQoSV2F0Y2hNYXRjaFJlc3BvbnNlEiMKBnVwZGF0ZRgBIAEoCzITLmNhcmRoYWxsLnYxLlVwZGF0ZSI5CgtQbGF5UmVxdWVzdBIqCghjb21tYW5kcxgBIAMoCzIYLmNhcmRoYWxsLnYxLlBsYXlDb21tYW5kIt8ECgtQbGF5Q29tbWFuZBILCgN0YWcYASABKA0SMQoGYXR0YWNoGAIgASgLMh8uY2FyZGhhbGwudjEuUGxheUNvbW1hbmQuQXR0YWNoSAASLQoEbW92ZRgDIAEoCzIdLmNhcmRoYWxsLnYxLlBsYXlDb21tYW5kLk1vdmVIABIxCgZkZXRhY2gYBCABKAsyHy5jYXJkaGFsbC52MS5QbGF5Q29tbWFuZC5EZXRhY2hIABIvCgV3YXRjaBgFIAEoCzIeLmNhcmRoYWxsLnYxLlBsYXlDb21tYW5kLldhdGNoSAASMwoHdW53YXRjaBgGIAEoCzIgLmNhcmRoYWxsLnYxLlBsYXlDb21tYW5kLlVud2F0Y2hIABpDCgZBdHRhY2gSDQoFdG9rZW4YASABKAkSKgoHb3B0aW9ucxgCIAEoCzIZLmNhcmRoYWxsLnYxLldhdGNoT3B0aW9ucxpiCgRNb3ZlEhEKBHNlYXQYASABKA1IAIgBARIvCgdyZXF1ZXN0GAIgASgLMh4uY2FyZGhhbGwudjEuU3VibWl0TW92ZVJlcXVlc3QSDQoFdG9rZW4YAyABKAlCBwoFX3NlYXQaNgoGRGV0YWNoEhAKCG1hdGNoX2lkGAEgASgJEhEKBHNlYXQYAiABKA1IAIgBAUIHCgVfc2VhdBpUCgVXYXRjaBIQCghtYXRjaF9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIqCgdvcHRpb25zGAMgASgLMhkuY2FyZGhhbGwudjEuV2F0Y2hPcHRpb25zGgkKB1Vud2F0Y2hCBgoEa2luZCJaCgxQbGF5UmVzcG9uc2USJwoHcmVwbGllcxgBIAMoCzIWLmNhcmRoYWxsLnYxLlBsYXlSZXBseRIhCgVlcnJvchgCIAEoCzISLmNhcmRoYWxsLnYxLkVycm9yIqgBCglQbGF5UmVwbHkSCwoDdGFnGAEgASgNEiUKBnVwZGF0ZRgCIAEoCzITLmNhcmRoYWxsLnYxLlVwZGF0ZUgAEjgKDW1vdmVfYWNjZXB0ZWQYAyABKAsyHy5jYXJkaGFsbC52MS5TdWJtaXRNb3ZlUmVzcG9uc2VIABIlCgdyZWZ1c2FsGAQgASgLMhIuY2FyZGhhbGwudjEuRXJyb3JIAEIGCgRraW5kIjoKFVNldEZvcmNlZE1vdmVzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIPCgdlbmFibGVkGAIgASgIIhgKFlNldEZvcmNlZE1vdmVzUmVzcG9uc2UiIQoNUmVzaWduUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSIQCg5SZXNpZ25SZXNwb25zZSJ1ChJGb3JmZWl0U2VhdFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEjEKBnJlYXNvbhgDIAEoDjIhLmNhcmRoYWxsLnYxLlNlYXRGb3JmZWl0ZWQuUmVhc29uQgcKBV9zZWF0IhUKE0ZvcmZlaXRTZWF0UmVzcG9uc2UiLwoOR2V0SGludFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSCwoDYm90GAIgASgJImEKD0dldEhpbnRSZXNwb25zZRIYCgttb3ZlX251bWJlchgBIAEoDUgAiAEBEiQKBG1vdmUYAiABKAsyFi5jYXJkaGFsbC52MS5MZWdhbE1vdmVCDgoMX21vdmVfbnVtYmVyIiUKEUFib3J0TWF0Y2hSZXF1ZXN0EhAKCG1hdGNoX2lkGAEgASgJIhQKEkFib3J0TWF0Y2hSZXNwb25zZSJbChdSZWlzc3VlU2VhdFRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhAKCG1hdGNoX2lkGAIgASgJEhEKBHNlYXQYAyABKA1IAIgBAUIHCgVfc2VhdCJBChhSZWlzc3VlU2VhdFRva2VuUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3MiQwoTR2V0U2VhdFRva2VuUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCRIRCgRzZWF0GAIgASgNSACIAQFCBwoFX3NlYXQiPQoUR2V0U2VhdFRva2VuUmVzcG9uc2USJQoEc2VhdBgBIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3My4g0KDE1hdGNoU2VydmljZRJQCgtDcmVhdGVNYXRjaBIfLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVxdWVzdBogLmNhcmRoYWxsLnYxLkNyZWF0ZU1hdGNoUmVzcG9uc2USSgoJSm9pbk1hdGNoEh0uY2FyZGhhbGwudjEuSm9pbk1hdGNoUmVxdWVzdBoeLmNhcmRoYWxsLnYxLkpvaW5NYXRjaFJlc3BvbnNlEk0KClF1aWNrTWF0Y2gSHi5jYXJkaGFsbC52MS5RdWlja01hdGNoUmVxdWVzdBofLmNhcmRoYWxsLnYxLlF1aWNrTWF0Y2hSZXNwb25zZRJeCg9XYXRjaFF1aWNrTWF0Y2gSIy5jYXJkaGFsbC52MS5XYXRjaFF1aWNrTWF0Y2hSZXF1ZXN0GiQuY2FyZGhhbGwudjEuV2F0Y2hRdWlja01hdGNoUmVzcG9uc2UwARJkChBDYW5jZWxRdWlja01hdGNoEiQuY2FyZGhhbGwudjEuQ2FuY2VsUXVpY2tNYXRjaFJlcXVlc3QaJS5jYXJkaGFsbC52MS5DYW5jZWxRdWlja01hdGNoUmVzcG9uc2UiA5ACAhJECgdSZW1hdGNoEhsuY2FyZGhhbGwudjEuUmVtYXRjaFJlcXVlc3QaHC5jYXJkaGFsbC52MS5SZW1hdGNoUmVzcG9uc2USVQoMV2F0Y2hSZW1hdGNoEiAuY2FyZGhhbGwudjEuV2F0Y2hSZW1hdGNoUmVxdWVzdBohLmNhcmRoYWxsLnYxLldhdGNoUmVtYXRjaFJlc3BvbnNlMAESTQoKTGVhdmVNYXRjaBIeLmNhcmRoYWxsLnYxLkxlYXZlTWF0Y2hSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuTGVhdmVNYXRjaFJlc3BvbnNlEkwKCEdldE1hdGNoEhwuY2FyZGhhbGwudjEuR2V0TWF0Y2hSZXF1ZXN0Gh0uY2FyZGhhbGwudjEuR2V0TWF0Y2hSZXNwb25zZSIDkAIBElUKC0xpc3RNYXRjaGVzEh8uY2FyZGhhbGwudjEuTGlzdE1hdGNoZXNSZXF1ZXN0GiAuY2FyZGhhbGwudjEuTGlzdE1hdGNoZXNSZXNwb25zZSIDkAIBEk8KCldhdGNoTG9iYnkSHi5jYXJkaGFsbC52MS5XYXRjaExvYmJ5UmVxdWVzdBofLmNhcmRoYWxsLnYxLldhdGNoTG9iYnlSZXNwb25zZTABElIKClN1Ym1pdE1vdmUSHi5jYXJkaGFsbC52MS5TdWJtaXRNb3ZlUmVxdWVzdBofLmNhcmRoYWxsLnYxLlN1Ym1pdE1vdmVSZXNwb25zZSIDkAICEk8KCldhdGNoTWF0Y2gSHi5jYXJkaGFsbC52MS5XYXRjaE1hdGNoUmVxdWVzdBofLmNhcmRoYWxsLnYxLldhdGNoTWF0Y2hSZXNwb25zZTABEj8KBFBsYXkSGC5jYXJkaGFsbC52MS5QbGF5UmVxdWVzdBoZLmNhcmRoYWxsLnYxLlBsYXlSZXNwb25zZSgBMAESXgoOU2V0Rm9yY2VkTW92ZXMSIi5jYXJkaGFsbC52MS5TZXRGb3JjZWRNb3Zlc1JlcXVlc3QaIy5jYXJkaGFsbC52MS5TZXRGb3JjZWRNb3Zlc1Jlc3BvbnNlIgOQAgISRgoGUmVzaWduEhouY2FyZGhhbGwudjEuUmVzaWduUmVxdWVzdBobLmNhcmRoYWxsLnYxLlJlc2lnblJlc3BvbnNlIgOQAgISVQoLRm9yZmVpdFNlYXQSHy5jYXJkaGFsbC52MS5Gb3JmZWl0U2VhdFJlcXVlc3QaIC5jYXJkaGFsbC52MS5Gb3JmZWl0U2VhdFJlc3BvbnNlIgOQAgISSQoHR2V0SGludBIbLmNhcmRoYWxsLnYxLkdldEhpbnRSZXF1ZXN0GhwuY2FyZGhhbGwudjEuR2V0SGludFJlc3BvbnNlIgOQAgESUgoKQWJvcnRNYXRjaBIeLmNhcmRoYWxsLnYxLkFib3J0TWF0Y2hSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuQWJvcnRNYXRjaFJlc3BvbnNlIgOQAgISXwoQUmVpc3N1ZVNlYXRUb2tlbhIkLmNhcmRoYWxsLnYxLlJlaXNzdWVTZWF0VG9rZW5SZXF1ZXN0GiUuY2FyZGhhbGwudjEuUmVpc3N1ZVNlYXRUb2tlblJlc3BvbnNlElgKDEdldFNlYXRUb2tlbhIgLmNhcmRoYWxsLnYxLkdldFNlYXRUb2tlblJlcXVlc3QaIS5jYXJkaGFsbC52MS5HZXRTZWF0VG9rZW5SZXNwb25zZSIDkAICYgZwcm90bzM", [file_cardhall_v1_error, file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * Describes a new match.
@@ -86,6 +88,11 @@ export type CreateMatchRequest = Message<"cardhall.v1.CreateMatchRequest"> & {
    * @generated from field: optional string seed = 9;
    */
   seed?: string | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.TableRules table_rules = 10;
+   */
+  tableRules?: TableRules | undefined;
 };
 
 /**
@@ -192,7 +199,8 @@ export const JoinMatchResponseSchema: GenMessage<JoinMatchResponse> = /*@__PURE_
   messageDesc(file_cardhall_v1_match_service, 3);
 
 /**
- * Asks for any table. Players meet when their game, seat count, options and timing agree.
+ * Asks for any table. Players meet when their requests agree in everything but `request_id`,
+ * `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
  *
  * @generated from message cardhall.v1.QuickMatchRequest
  */
@@ -240,6 +248,45 @@ export type QuickMatchRequest = Message<"cardhall.v1.QuickMatchRequest"> & {
    * @generated from field: google.protobuf.Duration wait = 7;
    */
   wait?: Duration | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.TableRules table_rules = 8;
+   */
+  tableRules?: TableRules | undefined;
+
+  /**
+   * Meet only players that the same API key seats in the pool of this name. That key owns the
+   * match. Unset means the pool that everybody shares, whose matches have no owner.
+   *
+   * @generated from field: string pool = 9;
+   */
+  pool: string;
+
+  /**
+   * For the match. They need a named pool.
+   *
+   * @generated from field: map<string, string> labels = 10;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Meet only players who have a rating near this one.
+   *
+   * @generated from field: cardhall.v1.Rating rating = 11;
+   */
+  rating?: Rating | undefined;
+
+  /**
+   * @generated from field: bool private = 12;
+   */
+  private: boolean;
+
+  /**
+   * Wait for players however long it takes, up to the server's limit. `wait` must be unset.
+   *
+   * @generated from field: bool no_bots = 13;
+   */
+  noBots: boolean;
 };
 
 /**
@@ -248,6 +295,47 @@ export type QuickMatchRequest = Message<"cardhall.v1.QuickMatchRequest"> & {
  */
 export const QuickMatchRequestSchema: GenMessage<QuickMatchRequest> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_match_service, 4);
+
+/**
+ * A player's strength, on any scale, and how far off an opponent's may be. Two players meet once
+ * each is inside the other's window.
+ *
+ * @generated from message cardhall.v1.Rating
+ */
+export type Rating = Message<"cardhall.v1.Rating"> & {
+  /**
+   * @generated from field: double value = 1;
+   */
+  value: number;
+
+  /**
+   * How far the window reaches on each side at first. Unset means 100.
+   *
+   * @generated from field: optional double window = 2;
+   */
+  window?: number | undefined;
+
+  /**
+   * How much it widens for each second of waiting. Unset means 10.
+   *
+   * @generated from field: optional double widening = 3;
+   */
+  widening?: number | undefined;
+
+  /**
+   * Unset means that it widens without end.
+   *
+   * @generated from field: optional double max_window = 4;
+   */
+  maxWindow?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.Rating.
+ * Use `create(RatingSchema)` to create a new message.
+ */
+export const RatingSchema: GenMessage<Rating> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 5);
 
 /**
  * The seat that was found.
@@ -266,14 +354,95 @@ export type QuickMatchResponse = Message<"cardhall.v1.QuickMatchResponse"> & {
  * Use `create(QuickMatchResponseSchema)` to create a new message.
  */
 export const QuickMatchResponseSchema: GenMessage<QuickMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 5);
+  messageDesc(file_cardhall_v1_match_service, 6);
 
 /**
- * Asks to play again, with the same game, options, timing and bots, and new cards.
+ * Follows the token's seat.
+ *
+ * @generated from message cardhall.v1.WatchQuickMatchRequest
+ */
+export type WatchQuickMatchRequest = Message<"cardhall.v1.WatchQuickMatchRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message cardhall.v1.WatchQuickMatchRequest.
+ * Use `create(WatchQuickMatchRequestSchema)` to create a new message.
+ */
+export const WatchQuickMatchRequestSchema: GenMessage<WatchQuickMatchRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 7);
+
+/**
+ * Where the player sits now. The first comes at once.
+ *
+ * @generated from message cardhall.v1.WatchQuickMatchResponse
+ */
+export type WatchQuickMatchResponse = Message<"cardhall.v1.WatchQuickMatchResponse"> & {
+  /**
+   * @generated from field: cardhall.v1.SeatAccess seat = 1;
+   */
+  seat?: SeatAccess | undefined;
+
+  /**
+   * The match has started, which makes this the last response.
+   *
+   * @generated from field: bool started = 2;
+   */
+  started: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.WatchQuickMatchResponse.
+ * Use `create(WatchQuickMatchResponseSchema)` to create a new message.
+ */
+export const WatchQuickMatchResponseSchema: GenMessage<WatchQuickMatchResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 8);
+
+/**
+ * Ends the wait of the token's seat.
+ *
+ * @generated from message cardhall.v1.CancelQuickMatchRequest
+ */
+export type CancelQuickMatchRequest = Message<"cardhall.v1.CancelQuickMatchRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message cardhall.v1.CancelQuickMatchRequest.
+ * Use `create(CancelQuickMatchRequestSchema)` to create a new message.
+ */
+export const CancelQuickMatchRequestSchema: GenMessage<CancelQuickMatchRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 9);
+
+/**
+ * The player is no longer waiting.
+ *
+ * @generated from message cardhall.v1.CancelQuickMatchResponse
+ */
+export type CancelQuickMatchResponse = Message<"cardhall.v1.CancelQuickMatchResponse"> & {
+};
+
+/**
+ * Describes the message cardhall.v1.CancelQuickMatchResponse.
+ * Use `create(CancelQuickMatchResponseSchema)` to create a new message.
+ */
+export const CancelQuickMatchResponseSchema: GenMessage<CancelQuickMatchResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 10);
+
+/**
+ * Asks to play again, with the same game, options, timing, table rules and bots, and new cards.
  *
  * A match has one rematch, in which each seat is kept for the player who had it. A seat token
- * takes that seat. On a server that needs API keys to create matches, the owner must have opened
- * the rematch first, by making this call.
+ * takes that seat. On a server that needs API keys to create matches, the owner or an admin must
+ * have opened the rematch first, by making this call. A quick match with no owner needs nobody to:
+ * its seats may open it, as may a key that seated one. A rematch that is aborted or expires before
+ * its start makes way for another.
  *
  * @generated from message cardhall.v1.RematchRequest
  */
@@ -291,7 +460,7 @@ export type RematchRequest = Message<"cardhall.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 6);
+  messageDesc(file_cardhall_v1_match_service, 11);
 
 /**
  * The rematch.
@@ -324,7 +493,47 @@ export type RematchResponse = Message<"cardhall.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 7);
+  messageDesc(file_cardhall_v1_match_service, 12);
+
+/**
+ * Names the match whose rematch to follow. It need not be over yet.
+ *
+ * @generated from message cardhall.v1.WatchRematchRequest
+ */
+export type WatchRematchRequest = Message<"cardhall.v1.WatchRematchRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+};
+
+/**
+ * Describes the message cardhall.v1.WatchRematchRequest.
+ * Use `create(WatchRematchRequestSchema)` to create a new message.
+ */
+export const WatchRematchRequestSchema: GenMessage<WatchRematchRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 13);
+
+/**
+ * The offer as it stands. The first comes at once.
+ *
+ * @generated from message cardhall.v1.WatchRematchResponse
+ */
+export type WatchRematchResponse = Message<"cardhall.v1.WatchRematchResponse"> & {
+  /**
+   * Unset while there is no rematch.
+   *
+   * @generated from field: cardhall.v1.RematchOffer offer = 1;
+   */
+  offer?: RematchOffer | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.WatchRematchResponse.
+ * Use `create(WatchRematchResponseSchema)` to create a new message.
+ */
+export const WatchRematchResponseSchema: GenMessage<WatchRematchResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 14);
 
 /**
  * Gives up the token's seat.
@@ -343,7 +552,7 @@ export type LeaveMatchRequest = Message<"cardhall.v1.LeaveMatchRequest"> & {
  * Use `create(LeaveMatchRequestSchema)` to create a new message.
  */
 export const LeaveMatchRequestSchema: GenMessage<LeaveMatchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 8);
+  messageDesc(file_cardhall_v1_match_service, 15);
 
 /**
  * The seat is open again.
@@ -358,7 +567,7 @@ export type LeaveMatchResponse = Message<"cardhall.v1.LeaveMatchResponse"> & {
  * Use `create(LeaveMatchResponseSchema)` to create a new message.
  */
 export const LeaveMatchResponseSchema: GenMessage<LeaveMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 9);
+  messageDesc(file_cardhall_v1_match_service, 16);
 
 /**
  * Names a match.
@@ -377,7 +586,7 @@ export type GetMatchRequest = Message<"cardhall.v1.GetMatchRequest"> & {
  * Use `create(GetMatchRequestSchema)` to create a new message.
  */
 export const GetMatchRequestSchema: GenMessage<GetMatchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 10);
+  messageDesc(file_cardhall_v1_match_service, 17);
 
 /**
  * The match.
@@ -396,7 +605,7 @@ export type GetMatchResponse = Message<"cardhall.v1.GetMatchResponse"> & {
  * Use `create(GetMatchResponseSchema)` to create a new message.
  */
 export const GetMatchResponseSchema: GenMessage<GetMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 11);
+  messageDesc(file_cardhall_v1_match_service, 18);
 
 /**
  * Asks for a page of matches.
@@ -424,6 +633,11 @@ export type ListMatchesRequest = Message<"cardhall.v1.ListMatchesRequest"> & {
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
+
+  /**
+   * @generated from field: cardhall.v1.ListMatchesRequest.Order order = 4;
+   */
+  order: ListMatchesRequest_Order;
 };
 
 /**
@@ -431,7 +645,35 @@ export type ListMatchesRequest = Message<"cardhall.v1.ListMatchesRequest"> & {
  * Use `create(ListMatchesRequestSchema)` to create a new message.
  */
 export const ListMatchesRequestSchema: GenMessage<ListMatchesRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 12);
+  messageDesc(file_cardhall_v1_match_service, 19);
+
+/**
+ * What comes first.
+ *
+ * @generated from enum cardhall.v1.ListMatchesRequest.Order
+ */
+export enum ListMatchesRequest_Order {
+  /**
+   * The latest to be created.
+   *
+   * @generated from enum value: ORDER_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The one with the latest `update_time`. A match that changes while you are reading the pages
+   * moves to the front, so the later pages lack it. A feed misses nothing.
+   *
+   * @generated from enum value: ORDER_LATEST_CHANGE = 1;
+   */
+  LATEST_CHANGE = 1,
+}
+
+/**
+ * Describes the enum cardhall.v1.ListMatchesRequest.Order.
+ */
+export const ListMatchesRequest_OrderSchema: GenEnum<ListMatchesRequest_Order> = /*@__PURE__*/
+  enumDesc(file_cardhall_v1_match_service, 19, 0);
 
 /**
  * A page of matches.
@@ -457,7 +699,7 @@ export type ListMatchesResponse = Message<"cardhall.v1.ListMatchesResponse"> & {
  * Use `create(ListMatchesResponseSchema)` to create a new message.
  */
 export const ListMatchesResponseSchema: GenMessage<ListMatchesResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 13);
+  messageDesc(file_cardhall_v1_match_service, 20);
 
 /**
  * Asks to follow the lobby.
@@ -478,7 +720,7 @@ export type WatchLobbyRequest = Message<"cardhall.v1.WatchLobbyRequest"> & {
  * Use `create(WatchLobbyRequestSchema)` to create a new message.
  */
 export const WatchLobbyRequestSchema: GenMessage<WatchLobbyRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 14);
+  messageDesc(file_cardhall_v1_match_service, 21);
 
 /**
  * The whole lobby, which replaces the one sent before.
@@ -499,7 +741,7 @@ export type WatchLobbyResponse = Message<"cardhall.v1.WatchLobbyResponse"> & {
  * Use `create(WatchLobbyResponseSchema)` to create a new message.
  */
 export const WatchLobbyResponseSchema: GenMessage<WatchLobbyResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 15);
+  messageDesc(file_cardhall_v1_match_service, 22);
 
 /**
  * A move, and the position that it answers.
@@ -545,7 +787,7 @@ export type SubmitMoveRequest = Message<"cardhall.v1.SubmitMoveRequest"> & {
  * Use `create(SubmitMoveRequestSchema)` to create a new message.
  */
 export const SubmitMoveRequestSchema: GenMessage<SubmitMoveRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 16);
+  messageDesc(file_cardhall_v1_match_service, 23);
 
 /**
  * The move is made and stored.
@@ -573,7 +815,7 @@ export type SubmitMoveResponse = Message<"cardhall.v1.SubmitMoveResponse"> & {
  * Use `create(SubmitMoveResponseSchema)` to create a new message.
  */
 export const SubmitMoveResponseSchema: GenMessage<SubmitMoveResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 17);
+  messageDesc(file_cardhall_v1_match_service, 24);
 
 /**
  * Where a watch begins, and how finely it is cut.
@@ -611,6 +853,14 @@ export type WatchOptions = Message<"cardhall.v1.WatchOptions"> & {
    * @generated from field: bool each_move = 3;
    */
   eachMove: boolean;
+
+  /**
+   * With `after_sequence`, that event's time as you received it. If the match's event has another,
+   * a failover or a restore has lost yours, and the watch is refused as BEYOND_END.
+   *
+   * @generated from field: google.protobuf.Timestamp after_time = 4;
+   */
+  afterTime?: Timestamp | undefined;
 };
 
 /**
@@ -618,7 +868,7 @@ export type WatchOptions = Message<"cardhall.v1.WatchOptions"> & {
  * Use `create(WatchOptionsSchema)` to create a new message.
  */
 export const WatchOptionsSchema: GenMessage<WatchOptions> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 18);
+  messageDesc(file_cardhall_v1_match_service, 25);
 
 /**
  * Asks to follow a match.
@@ -642,10 +892,11 @@ export type WatchMatchRequest = Message<"cardhall.v1.WatchMatchRequest"> & {
  * Use `create(WatchMatchRequestSchema)` to create a new message.
  */
 export const WatchMatchRequestSchema: GenMessage<WatchMatchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 19);
+  messageDesc(file_cardhall_v1_match_service, 26);
 
 /**
- * One update. The first comes at once, even if it holds no events.
+ * One update. The first comes at once, even if it holds no events. On the HTTP port an idle stream
+ * repeats the latest with no events, as a heartbeat.
  *
  * @generated from message cardhall.v1.WatchMatchResponse
  */
@@ -661,7 +912,7 @@ export type WatchMatchResponse = Message<"cardhall.v1.WatchMatchResponse"> & {
  * Use `create(WatchMatchResponseSchema)` to create a new message.
  */
 export const WatchMatchResponseSchema: GenMessage<WatchMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 20);
+  messageDesc(file_cardhall_v1_match_service, 27);
 
 /**
  * A batch of commands. Those for one seat take effect in order.
@@ -680,7 +931,7 @@ export type PlayRequest = Message<"cardhall.v1.PlayRequest"> & {
  * Use `create(PlayRequestSchema)` to create a new message.
  */
 export const PlayRequestSchema: GenMessage<PlayRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 21);
+  messageDesc(file_cardhall_v1_match_service, 28);
 
 /**
  * One thing for a Play stream to do.
@@ -716,6 +967,18 @@ export type PlayCommand = Message<"cardhall.v1.PlayCommand"> & {
      */
     value: PlayCommand_Detach;
     case: "detach";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.PlayCommand.Watch watch = 5;
+     */
+    value: PlayCommand_Watch;
+    case: "watch";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.PlayCommand.Unwatch unwatch = 6;
+     */
+    value: PlayCommand_Unwatch;
+    case: "unwatch";
   } | { case: undefined; value?: undefined };
 };
 
@@ -724,7 +987,7 @@ export type PlayCommand = Message<"cardhall.v1.PlayCommand"> & {
  * Use `create(PlayCommandSchema)` to create a new message.
  */
 export const PlayCommandSchema: GenMessage<PlayCommand> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 22);
+  messageDesc(file_cardhall_v1_match_service, 29);
 
 /**
  * Starts sending a seat's updates, and lets the stream move for it. Attaching a seat again
@@ -751,10 +1014,10 @@ export type PlayCommand_Attach = Message<"cardhall.v1.PlayCommand.Attach"> & {
  * Use `create(PlayCommand_AttachSchema)` to create a new message.
  */
 export const PlayCommand_AttachSchema: GenMessage<PlayCommand_Attach> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 22, 0);
+  messageDesc(file_cardhall_v1_match_service, 29, 0);
 
 /**
- * A move for an attached seat.
+ * A move, for an attached seat unless it has a token.
  *
  * @generated from message cardhall.v1.PlayCommand.Move
  */
@@ -768,6 +1031,14 @@ export type PlayCommand_Move = Message<"cardhall.v1.PlayCommand.Move"> & {
    * @generated from field: cardhall.v1.SubmitMoveRequest request = 2;
    */
   request?: SubmitMoveRequest | undefined;
+
+  /**
+   * A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
+   * as a SubmitMove call would be, in no particular order with other commands.
+   *
+   * @generated from field: string token = 3;
+   */
+  token: string;
 };
 
 /**
@@ -775,7 +1046,7 @@ export type PlayCommand_Move = Message<"cardhall.v1.PlayCommand.Move"> & {
  * Use `create(PlayCommand_MoveSchema)` to create a new message.
  */
 export const PlayCommand_MoveSchema: GenMessage<PlayCommand_Move> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 22, 1);
+  messageDesc(file_cardhall_v1_match_service, 29, 1);
 
 /**
  * Stops sending a seat's updates.
@@ -799,10 +1070,60 @@ export type PlayCommand_Detach = Message<"cardhall.v1.PlayCommand.Detach"> & {
  * Use `create(PlayCommand_DetachSchema)` to create a new message.
  */
 export const PlayCommand_DetachSchema: GenMessage<PlayCommand_Detach> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 22, 2);
+  messageDesc(file_cardhall_v1_match_service, 29, 2);
 
 /**
- * A batch of replies.
+ * Follows a match exactly as WatchMatch does. Its command needs a tag other than 0, which each
+ * of its updates repeats. It replaces any watch with the same tag, and ends with the match.
+ *
+ * @generated from message cardhall.v1.PlayCommand.Watch
+ */
+export type PlayCommand_Watch = Message<"cardhall.v1.PlayCommand.Watch"> & {
+  /**
+   * May be unset when `token` names a match.
+   *
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Any credential: a seat or owner token, an invitation code or an API key. Unset means the
+   * stream's own.
+   *
+   * @generated from field: string token = 2;
+   */
+  token: string;
+
+  /**
+   * @generated from field: cardhall.v1.WatchOptions options = 3;
+   */
+  options?: WatchOptions | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.PlayCommand.Watch.
+ * Use `create(PlayCommand_WatchSchema)` to create a new message.
+ */
+export const PlayCommand_WatchSchema: GenMessage<PlayCommand_Watch> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 29, 3);
+
+/**
+ * Ends the watch that has this command's tag.
+ *
+ * @generated from message cardhall.v1.PlayCommand.Unwatch
+ */
+export type PlayCommand_Unwatch = Message<"cardhall.v1.PlayCommand.Unwatch"> & {
+};
+
+/**
+ * Describes the message cardhall.v1.PlayCommand.Unwatch.
+ * Use `create(PlayCommand_UnwatchSchema)` to create a new message.
+ */
+export const PlayCommand_UnwatchSchema: GenMessage<PlayCommand_Unwatch> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 29, 4);
+
+/**
+ * A batch of replies. On a WebSocket an empty one is a heartbeat.
  *
  * @generated from message cardhall.v1.PlayResponse
  */
@@ -811,6 +1132,13 @@ export type PlayResponse = Message<"cardhall.v1.PlayResponse"> & {
    * @generated from field: repeated cardhall.v1.PlayReply replies = 1;
    */
   replies: PlayReply[];
+
+  /**
+   * Only on a WebSocket, as its last message: why the stream ends. gRPC gives that as its status.
+   *
+   * @generated from field: cardhall.v1.Error error = 2;
+   */
+  error?: Error | undefined;
 };
 
 /**
@@ -818,7 +1146,7 @@ export type PlayResponse = Message<"cardhall.v1.PlayResponse"> & {
  * Use `create(PlayResponseSchema)` to create a new message.
  */
 export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 23);
+  messageDesc(file_cardhall_v1_match_service, 30);
 
 /**
  * An update, or the answer to a command. A move's answer and its update come in either order.
@@ -827,7 +1155,7 @@ export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
  */
 export type PlayReply = Message<"cardhall.v1.PlayReply"> & {
   /**
-   * The tag of the command that this answers. Unset for an update.
+   * The tag of the command that this answers. Unset for an attached seat's update.
    *
    * @generated from field: uint32 tag = 1;
    */
@@ -850,8 +1178,8 @@ export type PlayReply = Message<"cardhall.v1.PlayReply"> & {
     case: "moveAccepted";
   } | {
     /**
-     * A refusal with the tag of an Attach can come at any time. That seat is then detached, and
-     * if the code is UNAVAILABLE it should be attached again.
+     * A refusal with the tag of an Attach or a Watch can come at any time, and ends its updates.
+     * If the code is UNAVAILABLE, send the command again.
      *
      * @generated from field: cardhall.v1.Error refusal = 4;
      */
@@ -865,7 +1193,7 @@ export type PlayReply = Message<"cardhall.v1.PlayReply"> & {
  * Use `create(PlayReplySchema)` to create a new message.
  */
 export const PlayReplySchema: GenMessage<PlayReply> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 24);
+  messageDesc(file_cardhall_v1_match_service, 31);
 
 /**
  * Changes the token's seat.
@@ -891,7 +1219,7 @@ export type SetForcedMovesRequest = Message<"cardhall.v1.SetForcedMovesRequest">
  * Use `create(SetForcedMovesRequestSchema)` to create a new message.
  */
 export const SetForcedMovesRequestSchema: GenMessage<SetForcedMovesRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 25);
+  messageDesc(file_cardhall_v1_match_service, 32);
 
 /**
  * The setting is stored.
@@ -906,7 +1234,7 @@ export type SetForcedMovesResponse = Message<"cardhall.v1.SetForcedMovesResponse
  * Use `create(SetForcedMovesResponseSchema)` to create a new message.
  */
 export const SetForcedMovesResponseSchema: GenMessage<SetForcedMovesResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 26);
+  messageDesc(file_cardhall_v1_match_service, 33);
 
 /**
  * Forfeits the token's seat.
@@ -925,7 +1253,7 @@ export type ResignRequest = Message<"cardhall.v1.ResignRequest"> & {
  * Use `create(ResignRequestSchema)` to create a new message.
  */
 export const ResignRequestSchema: GenMessage<ResignRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 27);
+  messageDesc(file_cardhall_v1_match_service, 34);
 
 /**
  * The seat is forfeited.
@@ -940,7 +1268,107 @@ export type ResignResponse = Message<"cardhall.v1.ResignResponse"> & {
  * Use `create(ResignResponseSchema)` to create a new message.
  */
 export const ResignResponseSchema: GenMessage<ResignResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 28);
+  messageDesc(file_cardhall_v1_match_service, 35);
+
+/**
+ * Names a seat to forfeit.
+ *
+ * @generated from message cardhall.v1.ForfeitSeatRequest
+ */
+export type ForfeitSeatRequest = Message<"cardhall.v1.ForfeitSeatRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Required.
+   *
+   * @generated from field: optional uint32 seat = 2;
+   */
+  seat?: number | undefined;
+
+  /**
+   * RESIGNED, ABSENT or DISQUALIFIED. Unset means DISQUALIFIED.
+   *
+   * @generated from field: cardhall.v1.SeatForfeited.Reason reason = 3;
+   */
+  reason: SeatForfeited_Reason;
+};
+
+/**
+ * Describes the message cardhall.v1.ForfeitSeatRequest.
+ * Use `create(ForfeitSeatRequestSchema)` to create a new message.
+ */
+export const ForfeitSeatRequestSchema: GenMessage<ForfeitSeatRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 36);
+
+/**
+ * The seat is forfeited.
+ *
+ * @generated from message cardhall.v1.ForfeitSeatResponse
+ */
+export type ForfeitSeatResponse = Message<"cardhall.v1.ForfeitSeatResponse"> & {
+};
+
+/**
+ * Describes the message cardhall.v1.ForfeitSeatResponse.
+ * Use `create(ForfeitSeatResponseSchema)` to create a new message.
+ */
+export const ForfeitSeatResponseSchema: GenMessage<ForfeitSeatResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 37);
+
+/**
+ * Asks for a hint for the token's seat.
+ *
+ * @generated from message cardhall.v1.GetHintRequest
+ */
+export type GetHintRequest = Message<"cardhall.v1.GetHintRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * The name of a built-in bot. Unset means "greedy".
+   *
+   * @generated from field: string bot = 2;
+   */
+  bot: string;
+};
+
+/**
+ * Describes the message cardhall.v1.GetHintRequest.
+ * Use `create(GetHintRequestSchema)` to create a new message.
+ */
+export const GetHintRequestSchema: GenMessage<GetHintRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 38);
+
+/**
+ * The bot's choice. It follows from the seat's own view and history, and from nothing else.
+ *
+ * @generated from message cardhall.v1.GetHintResponse
+ */
+export type GetHintResponse = Message<"cardhall.v1.GetHintResponse"> & {
+  /**
+   * The position that it is for.
+   *
+   * @generated from field: optional uint32 move_number = 1;
+   */
+  moveNumber?: number | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.LegalMove move = 2;
+   */
+  move?: LegalMove | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.GetHintResponse.
+ * Use `create(GetHintResponseSchema)` to create a new message.
+ */
+export const GetHintResponseSchema: GenMessage<GetHintResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 39);
 
 /**
  * Names the match to end.
@@ -959,7 +1387,7 @@ export type AbortMatchRequest = Message<"cardhall.v1.AbortMatchRequest"> & {
  * Use `create(AbortMatchRequestSchema)` to create a new message.
  */
 export const AbortMatchRequestSchema: GenMessage<AbortMatchRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 29);
+  messageDesc(file_cardhall_v1_match_service, 40);
 
 /**
  * The match is aborted.
@@ -974,7 +1402,7 @@ export type AbortMatchResponse = Message<"cardhall.v1.AbortMatchResponse"> & {
  * Use `create(AbortMatchResponseSchema)` to create a new message.
  */
 export const AbortMatchResponseSchema: GenMessage<AbortMatchResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 30);
+  messageDesc(file_cardhall_v1_match_service, 41);
 
 /**
  * Names a seat whose token was lost or leaked.
@@ -1007,7 +1435,7 @@ export type ReissueSeatTokenRequest = Message<"cardhall.v1.ReissueSeatTokenReque
  * Use `create(ReissueSeatTokenRequestSchema)` to create a new message.
  */
 export const ReissueSeatTokenRequestSchema: GenMessage<ReissueSeatTokenRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 31);
+  messageDesc(file_cardhall_v1_match_service, 42);
 
 /**
  * The new token. The old one no longer works, and its streams end.
@@ -1026,7 +1454,52 @@ export type ReissueSeatTokenResponse = Message<"cardhall.v1.ReissueSeatTokenResp
  * Use `create(ReissueSeatTokenResponseSchema)` to create a new message.
  */
 export const ReissueSeatTokenResponseSchema: GenMessage<ReissueSeatTokenResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_match_service, 32);
+  messageDesc(file_cardhall_v1_match_service, 43);
+
+/**
+ * Names a seat.
+ *
+ * @generated from message cardhall.v1.GetSeatTokenRequest
+ */
+export type GetSeatTokenRequest = Message<"cardhall.v1.GetSeatTokenRequest"> & {
+  /**
+   * @generated from field: string match_id = 1;
+   */
+  matchId: string;
+
+  /**
+   * Required.
+   *
+   * @generated from field: optional uint32 seat = 2;
+   */
+  seat?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.GetSeatTokenRequest.
+ * Use `create(GetSeatTokenRequestSchema)` to create a new message.
+ */
+export const GetSeatTokenRequestSchema: GenMessage<GetSeatTokenRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 44);
+
+/**
+ * The seat's present token.
+ *
+ * @generated from message cardhall.v1.GetSeatTokenResponse
+ */
+export type GetSeatTokenResponse = Message<"cardhall.v1.GetSeatTokenResponse"> & {
+  /**
+   * @generated from field: cardhall.v1.SeatAccess seat = 1;
+   */
+  seat?: SeatAccess | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.GetSeatTokenResponse.
+ * Use `create(GetSeatTokenResponseSchema)` to create a new message.
+ */
+export const GetSeatTokenResponseSchema: GenMessage<GetSeatTokenResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_match_service, 45);
 
 /**
  * Making, finding, playing and watching matches.
@@ -1069,6 +1542,28 @@ export const MatchService: GenService<{
     output: typeof QuickMatchResponseSchema;
   },
   /**
+   * Follows a seat from QuickMatch until its match starts, also to another table. Needs any token
+   * that the wait has given. Only a rated player is ever moved.
+   *
+   * @generated from rpc cardhall.v1.MatchService.WatchQuickMatch
+   */
+  watchQuickMatch: {
+    methodKind: "server_streaming";
+    input: typeof WatchQuickMatchRequestSchema;
+    output: typeof WatchQuickMatchResponseSchema;
+  },
+  /**
+   * Stops waiting for a quick match, and closes the table if that leaves it empty. Needs any token
+   * that the wait has given. It is refused as MATCH_STARTED if the table has filled.
+   *
+   * @generated from rpc cardhall.v1.MatchService.CancelQuickMatch
+   */
+  cancelQuickMatch: {
+    methodKind: "unary";
+    input: typeof CancelQuickMatchRequestSchema;
+    output: typeof CancelQuickMatchResponseSchema;
+  },
+  /**
    * Opens, or takes one's old seat in, the rematch of a match that is over.
    *
    * @generated from rpc cardhall.v1.MatchService.Rematch
@@ -1077,6 +1572,16 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof RematchRequestSchema;
     output: typeof RematchResponseSchema;
+  },
+  /**
+   * Sends a match's rematch offer, now and whenever it changes, until the rematch starts.
+   *
+   * @generated from rpc cardhall.v1.MatchService.WatchRematch
+   */
+  watchRematch: {
+    methodKind: "server_streaming";
+    input: typeof WatchRematchRequestSchema;
+    output: typeof WatchRematchResponseSchema;
   },
   /**
    * Gives up a seat before the start. Needs its token, which then stops working.
@@ -1099,7 +1604,7 @@ export const MatchService: GenService<{
     output: typeof GetMatchResponseSchema;
   },
   /**
-   * Lists matches, newest first.
+   * Lists matches, newest first unless another order is asked for.
    *
    * @generated from rpc cardhall.v1.MatchService.ListMatches
    */
@@ -1140,8 +1645,9 @@ export const MatchService: GenService<{
     output: typeof WatchMatchResponseSchema;
   },
   /**
-   * Watches and plays many seats of many matches on one stream, in batches. A refused command
-   * does not end it. After the client's last request it lasts while a seat is still attached.
+   * Plays and watches many matches on one stream, in batches. A refused command does not end it.
+   * After the client's last request it lasts while a seat is attached or a watch is open. The HTTP
+   * port serves it as a WebSocket, at this method's path.
    *
    * @generated from rpc cardhall.v1.MatchService.Play
    */
@@ -1171,6 +1677,27 @@ export const MatchService: GenService<{
     output: typeof ResignResponseSchema;
   },
   /**
+   * Forfeits any player's seat. For the match's owner or an admin.
+   *
+   * @generated from rpc cardhall.v1.MatchService.ForfeitSeat
+   */
+  forfeitSeat: {
+    methodKind: "unary";
+    input: typeof ForfeitSeatRequestSchema;
+    output: typeof ForfeitSeatResponseSchema;
+  },
+  /**
+   * Says what a built-in bot would play from the view of the seat to act. Needs its token, and
+   * TableRules.hints.
+   *
+   * @generated from rpc cardhall.v1.MatchService.GetHint
+   */
+  getHint: {
+    methodKind: "unary";
+    input: typeof GetHintRequestSchema;
+    output: typeof GetHintResponseSchema;
+  },
+  /**
    * Ends a match with no result. For its owner or an admin.
    *
    * @generated from rpc cardhall.v1.MatchService.AbortMatch
@@ -1190,6 +1717,17 @@ export const MatchService: GenService<{
     methodKind: "unary";
     input: typeof ReissueSeatTokenRequestSchema;
     output: typeof ReissueSeatTokenResponseSchema;
+  },
+  /**
+   * Gives a seat's present token again, as for a second device. The token stays valid, and nobody
+   * is told. For the same callers as ReissueSeatToken.
+   *
+   * @generated from rpc cardhall.v1.MatchService.GetSeatToken
+   */
+  getSeatToken: {
+    methodKind: "unary";
+    input: typeof GetSeatTokenRequestSchema;
+    output: typeof GetSeatTokenResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_cardhall_v1_match_service, 0);

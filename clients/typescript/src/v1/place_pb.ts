@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/place.proto.
  */
 export const file_cardhall_v1_place: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9wbGFjZS5wcm90bxILY2FyZGhhbGwudjEiRAoFUGxhY2USHwoEem9uZRgBIAEoDjIRLmNhcmRoYWxsLnYxLlpvbmUSEQoEc2VhdBgCIAEoDUgAiAEBQgcKBV9zZWF0KnUKBFpvbmUSFAoQWk9ORV9VTlNQRUNJRklFRBAAEg0KCVpPTkVfREVDSxABEg0KCVpPTkVfSEFORBACEhIKDlpPTkVfRFJBV19QSUxFEAMSFQoRWk9ORV9ESVNDQVJEX1BJTEUQBBIOCgpaT05FX1NIT1dOEAViBnByb3RvMw");
+  fileDesc("ChdjYXJkaGFsbC92MS9wbGFjZS5wcm90bxILY2FyZGhhbGwudjEiUgoFUGxhY2USHwoEem9uZRgBIAEoDjIRLmNhcmRoYWxsLnYxLlpvbmUSEQoEc2VhdBgCIAEoDUgAiAEBEgwKBG5hbWUYAyABKAlCBwoFX3NlYXQqrQEKBFpvbmUSFAoQWk9ORV9VTlNQRUNJRklFRBAAEg0KCVpPTkVfREVDSxABEg0KCVpPTkVfSEFORBACEhIKDlpPTkVfRFJBV19QSUxFEAMSFQoRWk9ORV9ESVNDQVJEX1BJTEUQBBIOCgpaT05FX1NIT1dOEAUSEAoMWk9ORV9GQUNFX1VQEAYSEgoOWk9ORV9GQUNFX0RPV04QBxIQCgxaT05FX1BSSVZBVEUQCGIGcHJvdG8z");
 
 /**
  * Where cards lie.
@@ -29,6 +29,13 @@ export type Place = Message<"cardhall.v1.Place"> & {
    * @generated from field: optional uint32 seat = 2;
    */
   seat?: number | undefined;
+
+  /**
+   * For a game's own place, such as "trick".
+   *
+   * @generated from field: string name = 3;
+   */
+  name: string;
 };
 
 /**
@@ -83,6 +90,27 @@ export enum Zone {
    * @generated from enum value: ZONE_SHOWN = 5;
    */
   SHOWN = 5,
+
+  /**
+   * The rest are a game's own places, which have names. Everybody sees this one: a trick, a tableau.
+   *
+   * @generated from enum value: ZONE_FACE_UP = 6;
+   */
+  FACE_UP = 6,
+
+  /**
+   * Nobody sees it: a kitty.
+   *
+   * @generated from enum value: ZONE_FACE_DOWN = 7;
+   */
+  FACE_DOWN = 7,
+
+  /**
+   * Only its seat sees it: cards set aside to be passed.
+   *
+   * @generated from enum value: ZONE_PRIVATE = 8;
+   */
+  PRIVATE = 8,
 }
 
 /**

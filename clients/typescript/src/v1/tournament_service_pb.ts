@@ -8,7 +8,7 @@ import type { MatchStatus, SeatForfeited_Reason } from "./event_pb.js";
 import { file_cardhall_v1_event } from "./event_pb.js";
 import type { GameOptions } from "./game_pb.js";
 import { file_cardhall_v1_game } from "./game_pb.js";
-import type { SeatAccess, Timing } from "./match_pb.js";
+import type { SeatAccess, TableRules, Timing } from "./match_pb.js";
 import { file_cardhall_v1_match } from "./match_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/tournament_service.proto.
  */
 export const file_cardhall_v1_tournament_service: GenFile = /*@__PURE__*/
-  fileDesc("CiRjYXJkaGFsbC92MS90b3VybmFtZW50X3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIusGChJUb3VybmFtZW50U2V0dGluZ3MSDAoEbmFtZRgBIAEoCRIPCgdnYW1lX2lkGAIgASgJEhcKCnNlYXRfY291bnQYAyABKA1IAYgBARIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSQQoLcm91bmRfcm9iaW4YBSABKAsyKi5jYXJkaGFsbC52MS5Ub3VybmFtZW50U2V0dGluZ3MuUm91bmRSb2JpbkgAEjwKCGdhdW50bGV0GAYgASgLMiguY2FyZGhhbGwudjEuVG91cm5hbWVudFNldHRpbmdzLkdhdW50bGV0SAASNgoFc3dpc3MYByABKAsyJS5jYXJkaGFsbC52MS5Ub3VybmFtZW50U2V0dGluZ3MuU3dpc3NIABI0CgRzcHJ0GAggASgLMiQuY2FyZGhhbGwudjEuVG91cm5hbWVudFNldHRpbmdzLlNwcnRIABISCgVkZWFscxgJIAEoDUgCiAEBEhYKCWR1cGxpY2F0ZRgKIAEoCEgDiAEBEiMKBnRpbWluZxgLIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIXCgptYXhfZXJyb3JzGAwgASgNSASIAQESGQoMbWF4X2ZvcmZlaXRzGA0gASgNSAWIAQESMAoNc2hvd191cF9saW1pdBgOIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIYCgtjb25jdXJyZW5jeRgPIAEoDUgGiAEBEg8KB3ByaXZhdGUYECABKAgaDAoKUm91bmRSb2JpbhofCghHYXVudGxldBITCgtjaGFsbGVuZ2VycxgBIAEoDRoXCgVTd2lzcxIOCgZyb3VuZHMYASABKA0aeAoEU3BydBIRCgRlbG8wGAEgASgBSACIAQESEQoEZWxvMRgCIAEoAUgBiAEBEhIKBWFscGhhGAMgASgBSAKIAQESEQoEYmV0YRgEIAEoAUgDiAEBQgcKBV9lbG8wQgcKBV9lbG8xQggKBl9hbHBoYUIHCgVfYmV0YUIICgZmb3JtYXRCDQoLX3NlYXRfY291bnRCCAoGX2RlYWxzQgwKCl9kdXBsaWNhdGVCDQoLX21heF9lcnJvcnNCDwoNX21heF9mb3JmZWl0c0IOCgxfY29uY3VycmVuY3kiygQKClRvdXJuYW1lbnQSFQoNdG91cm5hbWVudF9pZBgBIAEoCRIxCghzZXR0aW5ncxgCIAEoCzIfLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRTZXR0aW5ncxItCgZzdGF0dXMYAyABKA4yHS5jYXJkaGFsbC52MS5Ub3VybmFtZW50U3RhdHVzEhMKC2Nob3Nlbl9zZWVkGAQgASgIEhoKDWVudHJhbnRfY291bnQYBSABKA1IAIgBARIYCgttYXRjaF9jb3VudBgGIAEoDUgBiAEBEhgKC2VuZGVkX2NvdW50GAcgASgNSAKIAQESGgoNcnVubmluZ19jb3VudBgIIAEoDUgDiAEBEhIKBXJvdW5kGAkgASgNSASIAQESLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnN0YXJ0X3RpbWUYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCglzdGFuZGluZ3MYDSADKAsyFS5jYXJkaGFsbC52MS5TdGFuZGluZxInCgRzcHJ0GA4gASgLMhkuY2FyZGhhbGwudjEuU3BydFByb2dyZXNzQhAKDl9lbnRyYW50X2NvdW50Qg4KDF9tYXRjaF9jb3VudEIOCgxfZW5kZWRfY291bnRCEAoOX3J1bm5pbmdfY291bnRCCAoGX3JvdW5kIqMGCghTdGFuZGluZxIUCgdlbnRyYW50GAEgASgNSACIAQESDAoEbmFtZRgCIAEoCRILCgNib3QYAyABKAkSEQoJY29ubmVjdGVkGAQgASgIEhQKDGRpc3F1YWxpZmllZBgFIAEoCBIUCgdtYXRjaGVzGAYgASgNSAGIAQESEgoFZGVhbHMYByABKA1IAogBARISCgVzY29yZRgIIAEoAUgDiAEBEhMKBnJhdGluZxgJIAEoAUgEiAEBEhAKA2xvdxgKIAEoAUgFiAEBEhEKBGhpZ2gYCyABKAFIBogBARIXCgpiZWF0c19uZXh0GAwgASgBSAeIAQESFQoNY2xlYXJfb2ZfbmV4dBgNIAEoCBIvCghtZWV0aW5ncxgOIAMoCzIdLmNhcmRoYWxsLnYxLlN0YW5kaW5nLk1lZXRpbmcSLAoGZmF1bHRzGA8gASgLMhwuY2FyZGhhbGwudjEuU3RhbmRpbmcuRmF1bHRzEhEKBGJ5ZXMYECABKA1ICIgBARqHAQoHTWVldGluZxIVCghvcHBvbmVudBgBIAEoDUgAiAEBEhEKBHdpbnMYAiABKA1IAYgBARISCgVkcmF3cxgDIAEoDUgCiAEBEhMKBmxvc3NlcxgEIAEoDUgDiAEBQgsKCV9vcHBvbmVudEIHCgVfd2luc0IICgZfZHJhd3NCCQoHX2xvc3Nlcxq4AQoGRmF1bHRzEhUKCHRpbWVvdXRzGAEgASgNSACIAQESEwoGZXJyb3JzGAIgASgNSAGIAQESFQoIZm9yZmVpdHMYAyABKA1IAogBARIVCghhYnNlbmNlcxgEIAEoDUgDiAEBEhUKCHJlcG9ydGVkGAUgASgNSASIAQFCCwoJX3RpbWVvdXRzQgkKB19lcnJvcnNCCwoJX2ZvcmZlaXRzQgsKCV9hYnNlbmNlc0ILCglfcmVwb3J0ZWRCCgoIX2VudHJhbnRCCgoIX21hdGNoZXNCCAoGX2RlYWxzQggKBl9zY29yZUIJCgdfcmF0aW5nQgYKBF9sb3dCBwoFX2hpZ2hCDQoLX2JlYXRzX25leHRCBwoFX2J5ZXMiiQIKDFNwcnRQcm9ncmVzcxIyCgd2ZXJkaWN0GAEgASgOMiEuY2FyZGhhbGwudjEuU3BydFByb2dyZXNzLlZlcmRpY3QSEAoDbGxyGAIgASgBSACIAQESGAoLbG93ZXJfYm91bmQYAyABKAFIAYgBARIYCgt1cHBlcl9ib3VuZBgEIAEoAUgCiAEBEhMKC2RlYWxfY291bnRzGAUgAygNIkIKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEg4KClZFUkRJQ1RfSDAQARIOCgpWRVJESUNUX0gxEAJCBgoEX2xsckIOCgxfbG93ZXJfYm91bmRCDgoMX3VwcGVyX2JvdW5kIoYDCg9Ub3VybmFtZW50TWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSKAoGc3RhdHVzGAIgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSMgoGcGxhY2VzGAMgAygLMiIuY2FyZGhhbGwudjEuVG91cm5hbWVudE1hdGNoLlBsYWNlEg4KBnNlYWxlZBgEIAEoCBIMCgRkZWFsGAUgASgNEiUKBHNlYXQYBiABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzGr0BCgVQbGFjZRIUCgdlbnRyYW50GAEgASgNSACIAQESEQoEcmFuaxgCIAEoDUgBiAEBEhUKCHRpbWVvdXRzGAMgASgNSAKIAQESEwoGZXJyb3JzGAQgASgNSAOIAQESMgoHZm9yZmVpdBgFIAEoDjIhLmNhcmRoYWxsLnYxLlNlYXRGb3JmZWl0ZWQuUmVhc29uQgoKCF9lbnRyYW50QgcKBV9yYW5rQgsKCV90aW1lb3V0c0IJCgdfZXJyb3JzIoEBCg1SZXBvcnRlZEZhdWx0EhQKB2VudHJhbnQYASABKA1IAIgBARIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZyZWFzb24YAyABKAkSFAoMZGlzcXVhbGlmaWVkGAQgASgIQgoKCF9lbnRyYW50Ik4KDUVudHJhbnRBY2Nlc3MSFAoHZW50cmFudBgBIAEoDUgAiAEBEgwKBG5hbWUYAiABKAkSDQoFdG9rZW4YAyABKAlCCgoIX2VudHJhbnQifAoXQ3JlYXRlVG91cm5hbWVudFJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIxCghzZXR0aW5ncxgCIAEoCzIfLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRTZXR0aW5ncxIRCgRzZWVkGAMgASgJSACIAQFCBwoFX3NlZWQiRgoYQ3JlYXRlVG91cm5hbWVudFJlc3BvbnNlEhUKDXRvdXJuYW1lbnRfaWQYASABKAkSEwoLb3duZXJfdG9rZW4YAiABKAkilgEKF1JlZ2lzdGVyRW50cmFudHNSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSPgoIZW50cmFudHMYAiADKAsyLC5jYXJkaGFsbC52MS5SZWdpc3RlckVudHJhbnRzUmVxdWVzdC5FbnRyYW50GiQKB0VudHJhbnQSDAoEbmFtZRgBIAEoCRILCgNib3QYAiABKAkiSAoYUmVnaXN0ZXJFbnRyYW50c1Jlc3BvbnNlEiwKCGVudHJhbnRzGAEgAygLMhouY2FyZGhhbGwudjEuRW50cmFudEFjY2VzcyJpChpSZWlzc3VlRW50cmFudFRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhUKDXRvdXJuYW1lbnRfaWQYAiABKAkSFAoHZW50cmFudBgDIAEoDUgAiAEBQgoKCF9lbnRyYW50IkoKG1JlaXNzdWVFbnRyYW50VG9rZW5SZXNwb25zZRIrCgdlbnRyYW50GAEgASgLMhouY2FyZGhhbGwudjEuRW50cmFudEFjY2VzcyIvChZTdGFydFRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGQoXU3RhcnRUb3VybmFtZW50UmVzcG9uc2UiLwoWUGF1c2VUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIhkKF1BhdXNlVG91cm5hbWVudFJlc3BvbnNlIjAKF1Jlc3VtZVRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGgoYUmVzdW1lVG91cm5hbWVudFJlc3BvbnNlIjAKF0NhbmNlbFRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGgoYQ2FuY2VsVG91cm5hbWVudFJlc3BvbnNlIlQKFVJlcGxheUZvcmZlaXRzUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhUKDXRvdXJuYW1lbnRfaWQYAiABKAkSEAoIZW50cmFudHMYAyADKA0iQgoWUmVwbGF5Rm9yZmVpdHNSZXNwb25zZRIYCgttYXRjaF9jb3VudBgBIAEoDUgAiAEBQg4KDF9tYXRjaF9jb3VudCKFAQoSUmVwb3J0RmF1bHRSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSFQoNdG91cm5hbWVudF9pZBgCIAEoCRIUCgdlbnRyYW50GAMgASgNSACIAQESDgoGcmVhc29uGAQgASgJEhIKCmRpc3F1YWxpZnkYBSABKAhCCgoIX2VudHJhbnQiFQoTUmVwb3J0RmF1bHRSZXNwb25zZSIwChdEZWxldGVUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIhoKGERlbGV0ZVRvdXJuYW1lbnRSZXNwb25zZSItChRHZXRUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIkQKFUdldFRvdXJuYW1lbnRSZXNwb25zZRIrCgp0b3VybmFtZW50GAEgASgLMhcuY2FyZGhhbGwudjEuVG91cm5hbWVudCI/ChZMaXN0VG91cm5hbWVudHNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJImAKF0xpc3RUb3VybmFtZW50c1Jlc3BvbnNlEiwKC3RvdXJuYW1lbnRzGAEgAygLMhcuY2FyZGhhbGwudjEuVG91cm5hbWVudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLwoWV2F0Y2hUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIkYKF1dhdGNoVG91cm5hbWVudFJlc3BvbnNlEisKCnRvdXJuYW1lbnQYASABKAsyFy5jYXJkaGFsbC52MS5Ub3VybmFtZW50IoMBChxMaXN0VG91cm5hbWVudE1hdGNoZXNSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSEAoIZW50cmFudHMYAiADKA0SEwoLZmF1bHRzX29ubHkYAyABKAgSEQoJcGFnZV9zaXplGAQgASgNEhIKCnBhZ2VfdG9rZW4YBSABKAkivgEKHUxpc3RUb3VybmFtZW50TWF0Y2hlc1Jlc3BvbnNlEi0KB21hdGNoZXMYASADKAsyHC5jYXJkaGFsbC52MS5Ub3VybmFtZW50TWF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEjMKD3JlcG9ydGVkX2ZhdWx0cxgDIAMoCzIaLmNhcmRoYWxsLnYxLlJlcG9ydGVkRmF1bHQSFAoHZW50cmFudBgEIAEoDUgAiAEBQgoKCF9lbnRyYW50IkAKFkVudGVyVG91cm5hbWVudFJlcXVlc3QSEAoIY2FwYWNpdHkYASABKA0SFAoMZm9yY2VkX21vdmVzGAIgASgIItsBChdFbnRlclRvdXJuYW1lbnRSZXNwb25zZRImCgVzZWF0cxgBIAMoCzIXLmNhcmRoYWxsLnYxLlNlYXRBY2Nlc3MSLQoGc3RhdHVzGAIgASgOMh0uY2FyZGhhbGwudjEuVG91cm5hbWVudFN0YXR1cxIMCgRvdmVyGAMgASgIEhQKDGRpc3F1YWxpZmllZBgEIAEoCBIVCg10b3VybmFtZW50X2lkGAUgASgJEhQKB2VudHJhbnQYBiABKA1IAIgBARIMCgRuYW1lGAcgASgJQgoKCF9lbnRyYW50KvUBChBUb3VybmFtZW50U3RhdHVzEiEKHVRPVVJOQU1FTlRfU1RBVFVTX1VOU1BFQ0lGSUVEEAASIQodVE9VUk5BTUVOVF9TVEFUVVNfUkVHSVNURVJJTkcQARIdChlUT1VSTkFNRU5UX1NUQVRVU19SVU5OSU5HEAISHAoYVE9VUk5BTUVOVF9TVEFUVVNfUEFVU0VEEAMSHgoaVE9VUk5BTUVOVF9TVEFUVVNfRklOSVNIRUQQBBIfChtUT1VSTkFNRU5UX1NUQVRVU19DQU5DRUxMRUQQBRIdChlUT1VSTkFNRU5UX1NUQVRVU19FWFBJUkVEEAYy3gsKEVRvdXJuYW1lbnRTZXJ2aWNlEl8KEENyZWF0ZVRvdXJuYW1lbnQSJC5jYXJkaGFsbC52MS5DcmVhdGVUb3VybmFtZW50UmVxdWVzdBolLmNhcmRoYWxsLnYxLkNyZWF0ZVRvdXJuYW1lbnRSZXNwb25zZRJkChBSZWdpc3RlckVudHJhbnRzEiQuY2FyZGhhbGwudjEuUmVnaXN0ZXJFbnRyYW50c1JlcXVlc3QaJS5jYXJkaGFsbC52MS5SZWdpc3RlckVudHJhbnRzUmVzcG9uc2UiA5ACAhJoChNSZWlzc3VlRW50cmFudFRva2VuEicuY2FyZGhhbGwudjEuUmVpc3N1ZUVudHJhbnRUb2tlblJlcXVlc3QaKC5jYXJkaGFsbC52MS5SZWlzc3VlRW50cmFudFRva2VuUmVzcG9uc2USYQoPU3RhcnRUb3VybmFtZW50EiMuY2FyZGhhbGwudjEuU3RhcnRUb3VybmFtZW50UmVxdWVzdBokLmNhcmRoYWxsLnYxLlN0YXJ0VG91cm5hbWVudFJlc3BvbnNlIgOQAgISYQoPUGF1c2VUb3VybmFtZW50EiMuY2FyZGhhbGwudjEuUGF1c2VUb3VybmFtZW50UmVxdWVzdBokLmNhcmRoYWxsLnYxLlBhdXNlVG91cm5hbWVudFJlc3BvbnNlIgOQAgISZAoQUmVzdW1lVG91cm5hbWVudBIkLmNhcmRoYWxsLnYxLlJlc3VtZVRvdXJuYW1lbnRSZXF1ZXN0GiUuY2FyZGhhbGwudjEuUmVzdW1lVG91cm5hbWVudFJlc3BvbnNlIgOQAgISZAoQQ2FuY2VsVG91cm5hbWVudBIkLmNhcmRoYWxsLnYxLkNhbmNlbFRvdXJuYW1lbnRSZXF1ZXN0GiUuY2FyZGhhbGwudjEuQ2FuY2VsVG91cm5hbWVudFJlc3BvbnNlIgOQAgISWQoOUmVwbGF5Rm9yZmVpdHMSIi5jYXJkaGFsbC52MS5SZXBsYXlGb3JmZWl0c1JlcXVlc3QaIy5jYXJkaGFsbC52MS5SZXBsYXlGb3JmZWl0c1Jlc3BvbnNlElAKC1JlcG9ydEZhdWx0Eh8uY2FyZGhhbGwudjEuUmVwb3J0RmF1bHRSZXF1ZXN0GiAuY2FyZGhhbGwudjEuUmVwb3J0RmF1bHRSZXNwb25zZRJkChBEZWxldGVUb3VybmFtZW50EiQuY2FyZGhhbGwudjEuRGVsZXRlVG91cm5hbWVudFJlcXVlc3QaJS5jYXJkaGFsbC52MS5EZWxldGVUb3VybmFtZW50UmVzcG9uc2UiA5ACAhJbCg1HZXRUb3VybmFtZW50EiEuY2FyZGhhbGwudjEuR2V0VG91cm5hbWVudFJlcXVlc3QaIi5jYXJkaGFsbC52MS5HZXRUb3VybmFtZW50UmVzcG9uc2UiA5ACARJhCg9MaXN0VG91cm5hbWVudHMSIy5jYXJkaGFsbC52MS5MaXN0VG91cm5hbWVudHNSZXF1ZXN0GiQuY2FyZGhhbGwudjEuTGlzdFRvdXJuYW1lbnRzUmVzcG9uc2UiA5ACARJeCg9XYXRjaFRvdXJuYW1lbnQSIy5jYXJkaGFsbC52MS5XYXRjaFRvdXJuYW1lbnRSZXF1ZXN0GiQuY2FyZGhhbGwudjEuV2F0Y2hUb3VybmFtZW50UmVzcG9uc2UwARJzChVMaXN0VG91cm5hbWVudE1hdGNoZXMSKS5jYXJkaGFsbC52MS5MaXN0VG91cm5hbWVudE1hdGNoZXNSZXF1ZXN0GiouY2FyZGhhbGwudjEuTGlzdFRvdXJuYW1lbnRNYXRjaGVzUmVzcG9uc2UiA5ACARJeCg9FbnRlclRvdXJuYW1lbnQSIy5jYXJkaGFsbC52MS5FbnRlclRvdXJuYW1lbnRSZXF1ZXN0GiQuY2FyZGhhbGwudjEuRW50ZXJUb3VybmFtZW50UmVzcG9uc2UwAWIGcHJvdG8z", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("CiRjYXJkaGFsbC92MS90b3VybmFtZW50X3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIvgIChJUb3VybmFtZW50U2V0dGluZ3MSDAoEbmFtZRgBIAEoCRIPCgdnYW1lX2lkGAIgASgJEhcKCnNlYXRfY291bnQYAyABKA1IAYgBARIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSQQoLcm91bmRfcm9iaW4YBSABKAsyKi5jYXJkaGFsbC52MS5Ub3VybmFtZW50U2V0dGluZ3MuUm91bmRSb2JpbkgAEjwKCGdhdW50bGV0GAYgASgLMiguY2FyZGhhbGwudjEuVG91cm5hbWVudFNldHRpbmdzLkdhdW50bGV0SAASNgoFc3dpc3MYByABKAsyJS5jYXJkaGFsbC52MS5Ub3VybmFtZW50U2V0dGluZ3MuU3dpc3NIABI0CgRzcHJ0GAggASgLMiQuY2FyZGhhbGwudjEuVG91cm5hbWVudFNldHRpbmdzLlNwcnRIABI4CgZsYWRkZXIYEiABKAsyJi5jYXJkaGFsbC52MS5Ub3VybmFtZW50U2V0dGluZ3MuTGFkZGVySAASEgoFZGVhbHMYCSABKA1IAogBARIWCglkdXBsaWNhdGUYCiABKAhIA4gBARIjCgZ0aW1pbmcYCyABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSFwoKbWF4X2Vycm9ycxgMIAEoDUgEiAEBEhkKDG1heF9mb3JmZWl0cxgNIAEoDUgFiAEBEjAKDXNob3dfdXBfbGltaXQYDiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGAoLY29uY3VycmVuY3kYDyABKA1IBogBARIPCgdwcml2YXRlGBAgASgIEiwKC3RhYmxlX3J1bGVzGBEgASgLMhcuY2FyZGhhbGwudjEuVGFibGVSdWxlcxISCgp0ZWFtX2NvdW50GBMgASgNEhkKDG1lYXN1cmVfbHVjaxgeIAEoCEgHiAEBGgwKClJvdW5kUm9iaW4aHwoIR2F1bnRsZXQSEwoLY2hhbGxlbmdlcnMYASABKA0aFwoFU3dpc3MSDgoGcm91bmRzGAEgASgNGooBCgRTcHJ0EhEKBGVsbzAYASABKAFIAIgBARIRCgRlbG8xGAIgASgBSAGIAQESEgoFYWxwaGEYAyABKAFIAogBARIRCgRiZXRhGAQgASgBSAOIAQESEAoIYWRqdXN0ZWQYBSABKAhCBwoFX2VsbzBCBwoFX2VsbzFCCAoGX2FscGhhQgcKBV9iZXRhGlAKBkxhZGRlchIfChJtYXRjaGVzX3Blcl9taW51dGUYASABKA1IAIgBARIOCgZhbmNob3IYAiABKAlCFQoTX21hdGNoZXNfcGVyX21pbnV0ZUIICgZmb3JtYXRCDQoLX3NlYXRfY291bnRCCAoGX2RlYWxzQgwKCl9kdXBsaWNhdGVCDQoLX21heF9lcnJvcnNCDwoNX21heF9mb3JmZWl0c0IOCgxfY29uY3VycmVuY3lCDwoNX21lYXN1cmVfbHVjayLKBAoKVG91cm5hbWVudBIVCg10b3VybmFtZW50X2lkGAEgASgJEjEKCHNldHRpbmdzGAIgASgLMh8uY2FyZGhhbGwudjEuVG91cm5hbWVudFNldHRpbmdzEi0KBnN0YXR1cxgDIAEoDjIdLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRTdGF0dXMSEwoLY2hvc2VuX3NlZWQYBCABKAgSGgoNZW50cmFudF9jb3VudBgFIAEoDUgAiAEBEhgKC21hdGNoX2NvdW50GAYgASgNSAGIAQESGAoLZW5kZWRfY291bnQYByABKA1IAogBARIaCg1ydW5uaW5nX2NvdW50GAggASgNSAOIAQESEgoFcm91bmQYCSABKA1IBIgBARIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKc3RhcnRfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEigKCXN0YW5kaW5ncxgNIAMoCzIVLmNhcmRoYWxsLnYxLlN0YW5kaW5nEicKBHNwcnQYDiABKAsyGS5jYXJkaGFsbC52MS5TcHJ0UHJvZ3Jlc3NCEAoOX2VudHJhbnRfY291bnRCDgoMX21hdGNoX2NvdW50Qg4KDF9lbmRlZF9jb3VudEIQCg5fcnVubmluZ19jb3VudEIICgZfcm91bmQizQgKCFN0YW5kaW5nEhQKB2VudHJhbnQYASABKA1IAIgBARIMCgRuYW1lGAIgASgJEgsKA2JvdBgDIAEoCRIRCgljb25uZWN0ZWQYBCABKAgSFAoMZGlzcXVhbGlmaWVkGAUgASgIEhQKB21hdGNoZXMYBiABKA1IAYgBARISCgVkZWFscxgHIAEoDUgCiAEBEhIKBXNjb3JlGAggASgBSAOIAQESEwoGcmF0aW5nGAkgASgBSASIAQESEAoDbG93GAogASgBSAWIAQESEQoEaGlnaBgLIAEoAUgGiAEBEhcKCmJlYXRzX25leHQYDCABKAFIB4gBARIVCg1jbGVhcl9vZl9uZXh0GA0gASgIEi8KCG1lZXRpbmdzGA4gAygLMh0uY2FyZGhhbGwudjEuU3RhbmRpbmcuTWVldGluZxIsCgZmYXVsdHMYDyABKAsyHC5jYXJkaGFsbC52MS5TdGFuZGluZy5GYXVsdHMSEQoEYnllcxgQIAEoDUgIiAEBEjAKCGFkanVzdGVkGBEgASgLMh4uY2FyZGhhbGwudjEuU3RhbmRpbmcuRXN0aW1hdGUSLQoFY2xlYW4YEiABKAsyHi5jYXJkaGFsbC52MS5TdGFuZGluZy5Fc3RpbWF0ZRIPCgd2ZXJzaW9uGBMgASgJEisKCHZlcnNpb25zGBQgAygLMhkuY2FyZGhhbGwudjEuUmF0ZWRWZXJzaW9uGocBCgdNZWV0aW5nEhUKCG9wcG9uZW50GAEgASgNSACIAQESEQoEd2lucxgCIAEoDUgBiAEBEhIKBWRyYXdzGAMgASgNSAKIAQESEwoGbG9zc2VzGAQgASgNSAOIAQFCCwoJX29wcG9uZW50QgcKBV93aW5zQggKBl9kcmF3c0IJCgdfbG9zc2VzGrgBCgZGYXVsdHMSFQoIdGltZW91dHMYASABKA1IAIgBARITCgZlcnJvcnMYAiABKA1IAYgBARIVCghmb3JmZWl0cxgDIAEoDUgCiAEBEhUKCGFic2VuY2VzGAQgASgNSAOIAQESFQoIcmVwb3J0ZWQYBSABKA1IBIgBAUILCglfdGltZW91dHNCCQoHX2Vycm9yc0ILCglfZm9yZmVpdHNCCwoJX2Fic2VuY2VzQgsKCV9yZXBvcnRlZBqIAQoIRXN0aW1hdGUSEwoGcmF0aW5nGAEgASgBSACIAQESEAoDbG93GAIgASgBSAGIAQESEQoEaGlnaBgDIAEoAUgCiAEBEhcKCmJlYXRzX25leHQYBCABKAFIA4gBAUIJCgdfcmF0aW5nQgYKBF9sb3dCBwoFX2hpZ2hCDQoLX2JlYXRzX25leHRCCgoIX2VudHJhbnRCCgoIX21hdGNoZXNCCAoGX2RlYWxzQggKBl9zY29yZUIJCgdfcmF0aW5nQgYKBF9sb3dCBwoFX2hpZ2hCDQoLX2JlYXRzX25leHRCBwoFX2J5ZXMi0AIKDFJhdGVkVmVyc2lvbhIUCgdlbnRyYW50GAEgASgNSACIAQESDwoHdmVyc2lvbhgCIAEoCRIvCgZsYXRlc3QYAyABKAsyHy5jYXJkaGFsbC52MS5SYXRlZFZlcnNpb24uUG9pbnQSMAoHaGlzdG9yeRgEIAMoCzIfLmNhcmRoYWxsLnYxLlJhdGVkVmVyc2lvbi5Qb2ludBqpAQoFUG9pbnQSKAoEdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFAoHbWF0Y2hlcxgCIAEoDUgAiAEBEhMKBnJhdGluZxgDIAEoAUgBiAEBEhAKA2xvdxgEIAEoAUgCiAEBEhEKBGhpZ2gYBSABKAFIA4gBAUIKCghfbWF0Y2hlc0IJCgdfcmF0aW5nQgYKBF9sb3dCBwoFX2hpZ2hCCgoIX2VudHJhbnQiiQIKDFNwcnRQcm9ncmVzcxIyCgd2ZXJkaWN0GAEgASgOMiEuY2FyZGhhbGwudjEuU3BydFByb2dyZXNzLlZlcmRpY3QSEAoDbGxyGAIgASgBSACIAQESGAoLbG93ZXJfYm91bmQYAyABKAFIAYgBARIYCgt1cHBlcl9ib3VuZBgEIAEoAUgCiAEBEhMKC2RlYWxfY291bnRzGAUgAygNIkIKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEg4KClZFUkRJQ1RfSDAQARIOCgpWRVJESUNUX0gxEAJCBgoEX2xsckIOCgxfbG93ZXJfYm91bmRCDgoMX3VwcGVyX2JvdW5kIqkDCg9Ub3VybmFtZW50TWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSKAoGc3RhdHVzGAIgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSMgoGcGxhY2VzGAMgAygLMiIuY2FyZGhhbGwudjEuVG91cm5hbWVudE1hdGNoLlBsYWNlEg4KBnNlYWxlZBgEIAEoCBIMCgRkZWFsGAUgASgNEiUKBHNlYXQYBiABKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhAKCHByYWN0aWNlGAcgASgIGs4BCgVQbGFjZRIUCgdlbnRyYW50GAEgASgNSACIAQESEQoEcmFuaxgCIAEoDUgBiAEBEhUKCHRpbWVvdXRzGAMgASgNSAKIAQESEwoGZXJyb3JzGAQgASgNSAOIAQESMgoHZm9yZmVpdBgFIAEoDjIhLmNhcmRoYWxsLnYxLlNlYXRGb3JmZWl0ZWQuUmVhc29uEg8KB3ZlcnNpb24YBiABKAlCCgoIX2VudHJhbnRCBwoFX3JhbmtCCwoJX3RpbWVvdXRzQgkKB19lcnJvcnMigQEKDVJlcG9ydGVkRmF1bHQSFAoHZW50cmFudBgBIAEoDUgAiAEBEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBnJlYXNvbhgDIAEoCRIUCgxkaXNxdWFsaWZpZWQYBCABKAhCCgoIX2VudHJhbnQiVgoMVG9rZW5GZXRjaGVzEhIKBWNvdW50GAEgASgNSACIAQESKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXBCCAoGX2NvdW50Ik4KDUVudHJhbnRBY2Nlc3MSFAoHZW50cmFudBgBIAEoDUgAiAEBEgwKBG5hbWUYAiABKAkSDQoFdG9rZW4YAyABKAlCCgoIX2VudHJhbnQifAoXQ3JlYXRlVG91cm5hbWVudFJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIxCghzZXR0aW5ncxgCIAEoCzIfLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRTZXR0aW5ncxIRCgRzZWVkGAMgASgJSACIAQFCBwoFX3NlZWQiRgoYQ3JlYXRlVG91cm5hbWVudFJlc3BvbnNlEhUKDXRvdXJuYW1lbnRfaWQYASABKAkSEwoLb3duZXJfdG9rZW4YAiABKAkilgEKF1JlZ2lzdGVyRW50cmFudHNSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSPgoIZW50cmFudHMYAiADKAsyLC5jYXJkaGFsbC52MS5SZWdpc3RlckVudHJhbnRzUmVxdWVzdC5FbnRyYW50GiQKB0VudHJhbnQSDAoEbmFtZRgBIAEoCRILCgNib3QYAiABKAkiSAoYUmVnaXN0ZXJFbnRyYW50c1Jlc3BvbnNlEiwKCGVudHJhbnRzGAEgAygLMhouY2FyZGhhbGwudjEuRW50cmFudEFjY2VzcyJpChpSZWlzc3VlRW50cmFudFRva2VuUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhUKDXRvdXJuYW1lbnRfaWQYAiABKAkSFAoHZW50cmFudBgDIAEoDUgAiAEBQgoKCF9lbnRyYW50IkoKG1JlaXNzdWVFbnRyYW50VG9rZW5SZXNwb25zZRIrCgdlbnRyYW50GAEgASgLMhouY2FyZGhhbGwudjEuRW50cmFudEFjY2VzcyIvChZTdGFydFRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGQoXU3RhcnRUb3VybmFtZW50UmVzcG9uc2UiLwoWUGF1c2VUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIhkKF1BhdXNlVG91cm5hbWVudFJlc3BvbnNlIjAKF1Jlc3VtZVRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGgoYUmVzdW1lVG91cm5hbWVudFJlc3BvbnNlIjAKF0NhbmNlbFRvdXJuYW1lbnRSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkiGgoYQ2FuY2VsVG91cm5hbWVudFJlc3BvbnNlIlQKFVJlcGxheUZvcmZlaXRzUmVxdWVzdBISCgpyZXF1ZXN0X2lkGAEgASgJEhUKDXRvdXJuYW1lbnRfaWQYAiABKAkSEAoIZW50cmFudHMYAyADKA0iQgoWUmVwbGF5Rm9yZmVpdHNSZXNwb25zZRIYCgttYXRjaF9jb3VudBgBIAEoDUgAiAEBQg4KDF9tYXRjaF9jb3VudCKFAQoSUmVwb3J0RmF1bHRSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSFQoNdG91cm5hbWVudF9pZBgCIAEoCRIUCgdlbnRyYW50GAMgASgNSACIAQESDgoGcmVhc29uGAQgASgJEhIKCmRpc3F1YWxpZnkYBSABKAhCCgoIX2VudHJhbnQiFQoTUmVwb3J0RmF1bHRSZXNwb25zZSIwChdEZWxldGVUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIhoKGERlbGV0ZVRvdXJuYW1lbnRSZXNwb25zZSItChRHZXRUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIkQKFUdldFRvdXJuYW1lbnRSZXNwb25zZRIrCgp0b3VybmFtZW50GAEgASgLMhcuY2FyZGhhbGwudjEuVG91cm5hbWVudCI/ChZMaXN0VG91cm5hbWVudHNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJImAKF0xpc3RUb3VybmFtZW50c1Jlc3BvbnNlEiwKC3RvdXJuYW1lbnRzGAEgAygLMhcuY2FyZGhhbGwudjEuVG91cm5hbWVudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLwoWV2F0Y2hUb3VybmFtZW50UmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJIkYKF1dhdGNoVG91cm5hbWVudFJlc3BvbnNlEisKCnRvdXJuYW1lbnQYASABKAsyFy5jYXJkaGFsbC52MS5Ub3VybmFtZW50IoMBChxMaXN0VG91cm5hbWVudE1hdGNoZXNSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSEAoIZW50cmFudHMYAiADKA0SEwoLZmF1bHRzX29ubHkYAyABKAgSEQoJcGFnZV9zaXplGAQgASgNEhIKCnBhZ2VfdG9rZW4YBSABKAki8AEKHUxpc3RUb3VybmFtZW50TWF0Y2hlc1Jlc3BvbnNlEi0KB21hdGNoZXMYASADKAsyHC5jYXJkaGFsbC52MS5Ub3VybmFtZW50TWF0Y2gSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEjMKD3JlcG9ydGVkX2ZhdWx0cxgDIAMoCzIaLmNhcmRoYWxsLnYxLlJlcG9ydGVkRmF1bHQSFAoHZW50cmFudBgEIAEoDUgAiAEBEjAKDXRva2VuX2ZldGNoZXMYBSABKAsyGS5jYXJkaGFsbC52MS5Ub2tlbkZldGNoZXNCCgoIX2VudHJhbnQiUQoWRW50ZXJUb3VybmFtZW50UmVxdWVzdBIQCghjYXBhY2l0eRgBIAEoDRIUCgxmb3JjZWRfbW92ZXMYAiABKAgSDwoHdmVyc2lvbhgDIAEoCSKNAgoXRW50ZXJUb3VybmFtZW50UmVzcG9uc2USJgoFc2VhdHMYASADKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEi0KBnN0YXR1cxgCIAEoDjIdLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRTdGF0dXMSDAoEb3ZlchgDIAEoCBIUCgxkaXNxdWFsaWZpZWQYBCABKAgSFQoNdG91cm5hbWVudF9pZBgFIAEoCRIUCgdlbnRyYW50GAYgASgNSACIAQESDAoEbmFtZRgHIAEoCRIwCg10b2tlbl9mZXRjaGVzGAggASgLMhkuY2FyZGhhbGwudjEuVG9rZW5GZXRjaGVzQgoKCF9lbnRyYW50ImcKGVN0YXJ0UHJhY3RpY2VNYXRjaFJlcXVlc3QSEgoKcmVxdWVzdF9pZBgBIAEoCRIVCg10b3VybmFtZW50X2lkGAIgASgJEgwKBGJvdHMYAyADKAkSEQoJb25fc3RyZWFtGAQgASgIIkQKGlN0YXJ0UHJhY3RpY2VNYXRjaFJlc3BvbnNlEiYKBXNlYXRzGAEgAygLMhcuY2FyZGhhbGwudjEuU2VhdEFjY2VzcyJJChRTZXRMYWRkZXJSYXRlUmVxdWVzdBIVCg10b3VybmFtZW50X2lkGAEgASgJEhoKEm1hdGNoZXNfcGVyX21pbnV0ZRgCIAEoDSIXChVTZXRMYWRkZXJSYXRlUmVzcG9uc2UiVwoYTGlzdFJhdGluZ0hpc3RvcnlSZXF1ZXN0EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSEAoIZW50cmFudHMYAiADKA0SEgoKcGFnZV90b2tlbhgDIAEoCSJhChlMaXN0UmF0aW5nSGlzdG9yeVJlc3BvbnNlEisKCHZlcnNpb25zGAEgAygLMhkuY2FyZGhhbGwudjEuUmF0ZWRWZXJzaW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSr1AQoQVG91cm5hbWVudFN0YXR1cxIhCh1UT1VSTkFNRU5UX1NUQVRVU19VTlNQRUNJRklFRBAAEiEKHVRPVVJOQU1FTlRfU1RBVFVTX1JFR0lTVEVSSU5HEAESHQoZVE9VUk5BTUVOVF9TVEFUVVNfUlVOTklORxACEhwKGFRPVVJOQU1FTlRfU1RBVFVTX1BBVVNFRBADEh4KGlRPVVJOQU1FTlRfU1RBVFVTX0ZJTklTSEVEEAQSHwobVE9VUk5BTUVOVF9TVEFUVVNfQ0FOQ0VMTEVEEAUSHQoZVE9VUk5BTUVOVF9TVEFUVVNfRVhQSVJFRBAGMosOChFUb3VybmFtZW50U2VydmljZRJfChBDcmVhdGVUb3VybmFtZW50EiQuY2FyZGhhbGwudjEuQ3JlYXRlVG91cm5hbWVudFJlcXVlc3QaJS5jYXJkaGFsbC52MS5DcmVhdGVUb3VybmFtZW50UmVzcG9uc2USZAoQUmVnaXN0ZXJFbnRyYW50cxIkLmNhcmRoYWxsLnYxLlJlZ2lzdGVyRW50cmFudHNSZXF1ZXN0GiUuY2FyZGhhbGwudjEuUmVnaXN0ZXJFbnRyYW50c1Jlc3BvbnNlIgOQAgISaAoTUmVpc3N1ZUVudHJhbnRUb2tlbhInLmNhcmRoYWxsLnYxLlJlaXNzdWVFbnRyYW50VG9rZW5SZXF1ZXN0GiguY2FyZGhhbGwudjEuUmVpc3N1ZUVudHJhbnRUb2tlblJlc3BvbnNlEmEKD1N0YXJ0VG91cm5hbWVudBIjLmNhcmRoYWxsLnYxLlN0YXJ0VG91cm5hbWVudFJlcXVlc3QaJC5jYXJkaGFsbC52MS5TdGFydFRvdXJuYW1lbnRSZXNwb25zZSIDkAICEmEKD1BhdXNlVG91cm5hbWVudBIjLmNhcmRoYWxsLnYxLlBhdXNlVG91cm5hbWVudFJlcXVlc3QaJC5jYXJkaGFsbC52MS5QYXVzZVRvdXJuYW1lbnRSZXNwb25zZSIDkAICEmQKEFJlc3VtZVRvdXJuYW1lbnQSJC5jYXJkaGFsbC52MS5SZXN1bWVUb3VybmFtZW50UmVxdWVzdBolLmNhcmRoYWxsLnYxLlJlc3VtZVRvdXJuYW1lbnRSZXNwb25zZSIDkAICEmQKEENhbmNlbFRvdXJuYW1lbnQSJC5jYXJkaGFsbC52MS5DYW5jZWxUb3VybmFtZW50UmVxdWVzdBolLmNhcmRoYWxsLnYxLkNhbmNlbFRvdXJuYW1lbnRSZXNwb25zZSIDkAICElkKDlJlcGxheUZvcmZlaXRzEiIuY2FyZGhhbGwudjEuUmVwbGF5Rm9yZmVpdHNSZXF1ZXN0GiMuY2FyZGhhbGwudjEuUmVwbGF5Rm9yZmVpdHNSZXNwb25zZRJQCgtSZXBvcnRGYXVsdBIfLmNhcmRoYWxsLnYxLlJlcG9ydEZhdWx0UmVxdWVzdBogLmNhcmRoYWxsLnYxLlJlcG9ydEZhdWx0UmVzcG9uc2USZAoQRGVsZXRlVG91cm5hbWVudBIkLmNhcmRoYWxsLnYxLkRlbGV0ZVRvdXJuYW1lbnRSZXF1ZXN0GiUuY2FyZGhhbGwudjEuRGVsZXRlVG91cm5hbWVudFJlc3BvbnNlIgOQAgISWwoNR2V0VG91cm5hbWVudBIhLmNhcmRoYWxsLnYxLkdldFRvdXJuYW1lbnRSZXF1ZXN0GiIuY2FyZGhhbGwudjEuR2V0VG91cm5hbWVudFJlc3BvbnNlIgOQAgESYQoPTGlzdFRvdXJuYW1lbnRzEiMuY2FyZGhhbGwudjEuTGlzdFRvdXJuYW1lbnRzUmVxdWVzdBokLmNhcmRoYWxsLnYxLkxpc3RUb3VybmFtZW50c1Jlc3BvbnNlIgOQAgESXgoPV2F0Y2hUb3VybmFtZW50EiMuY2FyZGhhbGwudjEuV2F0Y2hUb3VybmFtZW50UmVxdWVzdBokLmNhcmRoYWxsLnYxLldhdGNoVG91cm5hbWVudFJlc3BvbnNlMAEScwoVTGlzdFRvdXJuYW1lbnRNYXRjaGVzEikuY2FyZGhhbGwudjEuTGlzdFRvdXJuYW1lbnRNYXRjaGVzUmVxdWVzdBoqLmNhcmRoYWxsLnYxLkxpc3RUb3VybmFtZW50TWF0Y2hlc1Jlc3BvbnNlIgOQAgESXgoPRW50ZXJUb3VybmFtZW50EiMuY2FyZGhhbGwudjEuRW50ZXJUb3VybmFtZW50UmVxdWVzdBokLmNhcmRoYWxsLnYxLkVudGVyVG91cm5hbWVudFJlc3BvbnNlMAESZQoSU3RhcnRQcmFjdGljZU1hdGNoEiYuY2FyZGhhbGwudjEuU3RhcnRQcmFjdGljZU1hdGNoUmVxdWVzdBonLmNhcmRoYWxsLnYxLlN0YXJ0UHJhY3RpY2VNYXRjaFJlc3BvbnNlElsKDVNldExhZGRlclJhdGUSIS5jYXJkaGFsbC52MS5TZXRMYWRkZXJSYXRlUmVxdWVzdBoiLmNhcmRoYWxsLnYxLlNldExhZGRlclJhdGVSZXNwb25zZSIDkAICEmcKEUxpc3RSYXRpbmdIaXN0b3J5EiUuY2FyZGhhbGwudjEuTGlzdFJhdGluZ0hpc3RvcnlSZXF1ZXN0GiYuY2FyZGhhbGwudjEuTGlzdFJhdGluZ0hpc3RvcnlSZXNwb25zZSIDkAIBYgZwcm90bzM", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * What is played, and on what terms. In a Tournament every default is filled in.
@@ -81,6 +81,12 @@ export type TournamentSettings = Message<"cardhall.v1.TournamentSettings"> & {
      */
     value: TournamentSettings_Sprt;
     case: "sprt";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.TournamentSettings.Ladder ladder = 18;
+     */
+    value: TournamentSettings_Ladder;
+    case: "ladder";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -142,6 +148,28 @@ export type TournamentSettings = Message<"cardhall.v1.TournamentSettings"> & {
    * @generated from field: bool private = 16;
    */
   private: boolean;
+
+  /**
+   * For each of its matches. Unset means the defaults.
+   *
+   * @generated from field: cardhall.v1.TableRules table_rules = 17;
+   */
+  tableRules?: TableRules | undefined;
+
+  /**
+   * Set by the server, in a game with partnerships. A table then has this many entrants, and each
+   * plays all the seats of one team.
+   *
+   * @generated from field: uint32 team_count = 19;
+   */
+  teamCount: number;
+
+  /**
+   * Measure each seat's luck in every match, for Standing.adjusted. Unset means true.
+   *
+   * @generated from field: optional bool measure_luck = 30;
+   */
+  measureLuck?: boolean | undefined;
 };
 
 /**
@@ -243,6 +271,13 @@ export type TournamentSettings_Sprt = Message<"cardhall.v1.TournamentSettings.Sp
    * @generated from field: optional double beta = 4;
    */
   beta?: number | undefined;
+
+  /**
+   * Test the scores with the luck of the cards taken out, which needs fewer single deals.
+   *
+   * @generated from field: bool adjusted = 5;
+   */
+  adjusted: boolean;
 };
 
 /**
@@ -251,6 +286,37 @@ export type TournamentSettings_Sprt = Message<"cardhall.v1.TournamentSettings.Sp
  */
 export const TournamentSettings_SprtSchema: GenMessage<TournamentSettings_Sprt> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_tournament_service, 0, 3);
+
+/**
+ * Single deals among whoever is connected, until the owner cancels it. Entrants can be added at
+ * any time, and lose nothing by being away. `deals`, `duplicate`, `max_forfeits` and
+ * `show_up_limit` must be unset.
+ *
+ * @generated from message cardhall.v1.TournamentSettings.Ladder
+ */
+export type TournamentSettings_Ladder = Message<"cardhall.v1.TournamentSettings.Ladder"> & {
+  /**
+   * The most rated matches to deal, up to 60,000. Unset means 60.
+   *
+   * @generated from field: optional uint32 matches_per_minute = 1;
+   */
+  matchesPerMinute?: number | undefined;
+
+  /**
+   * The built-in bot whose rating is 0. It is registered under that name as entrant 0. Unset
+   * means greedy, or random in a game that greedy cannot play.
+   *
+   * @generated from field: string anchor = 2;
+   */
+  anchor: string;
+};
+
+/**
+ * Describes the message cardhall.v1.TournamentSettings.Ladder.
+ * Use `create(TournamentSettings_LadderSchema)` to create a new message.
+ */
+export const TournamentSettings_LadderSchema: GenMessage<TournamentSettings_Ladder> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 0, 4);
 
 /**
  * The public facts of a tournament.
@@ -287,6 +353,7 @@ export type Tournament = Message<"cardhall.v1.Tournament"> & {
 
   /**
    * How many matches it takes with the present entrants. For an SPRT that is running, the most.
+   * For a ladder, as `ended_count`.
    *
    * @generated from field: optional uint32 match_count = 6;
    */
@@ -409,7 +476,7 @@ export type Standing = Message<"cardhall.v1.Standing"> & {
   score?: number | undefined;
 
   /**
-   * On the Elo scale, where the field averages 0.
+   * On the Elo scale, where the field averages 0, or a ladder's anchor is 0.
    *
    * @generated from field: optional double rating = 9;
    */
@@ -461,6 +528,37 @@ export type Standing = Message<"cardhall.v1.Standing"> & {
    * @generated from field: optional uint32 byes = 16;
    */
   byes?: number | undefined;
+
+  /**
+   * With the luck of the cards taken out: the same rating on average, with a narrower interval.
+   * Unset until it has a deal counted, and if the tournament does not measure luck.
+   *
+   * @generated from field: cardhall.v1.Standing.Estimate adjusted = 17;
+   */
+  adjusted?: Standing_Estimate | undefined;
+
+  /**
+   * From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
+   * it has no such deal, and while every deal is one.
+   *
+   * @generated from field: cardhall.v1.Standing.Estimate clean = 18;
+   */
+  clean?: Standing_Estimate | undefined;
+
+  /**
+   * In a ladder, the version that it last entered as. The results above are that version's, and
+   * the faults are those of all its versions. Treat it as text, never as markup.
+   *
+   * @generated from field: string version = 19;
+   */
+  version: string;
+
+  /**
+   * In a ladder, each of its versions that has a result, oldest first and without its history.
+   *
+   * @generated from field: repeated cardhall.v1.RatedVersion versions = 20;
+   */
+  versions: RatedVersion[];
 };
 
 /**
@@ -557,6 +655,127 @@ export const Standing_FaultsSchema: GenMessage<Standing_Faults> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_tournament_service, 2, 1);
 
 /**
+ * Another estimate of its rating, on the same scale.
+ *
+ * @generated from message cardhall.v1.Standing.Estimate
+ */
+export type Standing_Estimate = Message<"cardhall.v1.Standing.Estimate"> & {
+  /**
+   * @generated from field: optional double rating = 1;
+   */
+  rating?: number | undefined;
+
+  /**
+   * The ends of its 95% interval.
+   *
+   * @generated from field: optional double low = 2;
+   */
+  low?: number | undefined;
+
+  /**
+   * @generated from field: optional double high = 3;
+   */
+  high?: number | undefined;
+
+  /**
+   * By this estimate, the likelihood that it is stronger than the next in the standings.
+   *
+   * @generated from field: optional double beats_next = 4;
+   */
+  beatsNext?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.Standing.Estimate.
+ * Use `create(Standing_EstimateSchema)` to create a new message.
+ */
+export const Standing_EstimateSchema: GenMessage<Standing_Estimate> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 2, 2);
+
+/**
+ * One version of a ladder's entrant.
+ *
+ * @generated from message cardhall.v1.RatedVersion
+ */
+export type RatedVersion = Message<"cardhall.v1.RatedVersion"> & {
+  /**
+   * @generated from field: optional uint32 entrant = 1;
+   */
+  entrant?: number | undefined;
+
+  /**
+   * Exactly as given: treat it as text, never as markup. Unset for a bot that names none.
+   *
+   * @generated from field: string version = 2;
+   */
+  version: string;
+
+  /**
+   * Its rating from all results so far. In ListRatingHistory, its last point.
+   *
+   * @generated from field: cardhall.v1.RatedVersion.Point latest = 3;
+   */
+  latest?: RatedVersion_Point | undefined;
+
+  /**
+   * Oldest first. Points are thinned evenly, to at most 64.
+   *
+   * @generated from field: repeated cardhall.v1.RatedVersion.Point history = 4;
+   */
+  history: RatedVersion_Point[];
+};
+
+/**
+ * Describes the message cardhall.v1.RatedVersion.
+ * Use `create(RatedVersionSchema)` to create a new message.
+ */
+export const RatedVersionSchema: GenMessage<RatedVersion> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 3);
+
+/**
+ * Its rating at one time.
+ *
+ * @generated from message cardhall.v1.RatedVersion.Point
+ */
+export type RatedVersion_Point = Message<"cardhall.v1.RatedVersion.Point"> & {
+  /**
+   * @generated from field: google.protobuf.Timestamp time = 1;
+   */
+  time?: Timestamp | undefined;
+
+  /**
+   * How many rated matches it had finished.
+   *
+   * @generated from field: optional uint32 matches = 2;
+   */
+  matches?: number | undefined;
+
+  /**
+   * @generated from field: optional double rating = 3;
+   */
+  rating?: number | undefined;
+
+  /**
+   * The ends of the rating's 95% interval.
+   *
+   * @generated from field: optional double low = 4;
+   */
+  low?: number | undefined;
+
+  /**
+   * @generated from field: optional double high = 5;
+   */
+  high?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.RatedVersion.Point.
+ * Use `create(RatedVersion_PointSchema)` to create a new message.
+ */
+export const RatedVersion_PointSchema: GenMessage<RatedVersion_Point> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 3, 0);
+
+/**
  * How far an SPRT has come. It takes deals in their order, however they finish.
  *
  * @generated from message cardhall.v1.SprtProgress
@@ -597,7 +816,7 @@ export type SprtProgress = Message<"cardhall.v1.SprtProgress"> & {
  * Use `create(SprtProgressSchema)` to create a new message.
  */
 export const SprtProgressSchema: GenMessage<SprtProgress> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 3);
+  messageDesc(file_cardhall_v1_tournament_service, 4);
 
 /**
  * What it has decided.
@@ -627,7 +846,7 @@ export enum SprtProgress_Verdict {
  * Describes the enum cardhall.v1.SprtProgress.Verdict.
  */
 export const SprtProgress_VerdictSchema: GenEnum<SprtProgress_Verdict> = /*@__PURE__*/
-  enumDesc(file_cardhall_v1_tournament_service, 3, 0);
+  enumDesc(file_cardhall_v1_tournament_service, 4, 0);
 
 /**
  * One match of a tournament.
@@ -650,7 +869,7 @@ export type TournamentMatch = Message<"cardhall.v1.TournamentMatch"> & {
   status: MatchStatus;
 
   /**
-   * By seat.
+   * By seat. With partnerships, by team.
    *
    * @generated from field: repeated cardhall.v1.TournamentMatch.Place places = 3;
    */
@@ -677,6 +896,13 @@ export type TournamentMatch = Message<"cardhall.v1.TournamentMatch"> & {
    * @generated from field: cardhall.v1.SeatAccess seat = 6;
    */
   seat?: SeatAccess | undefined;
+
+  /**
+   * It is unrated, and the places of its built-in bots have no `entrant`.
+   *
+   * @generated from field: bool practice = 7;
+   */
+  practice: boolean;
 };
 
 /**
@@ -684,7 +910,7 @@ export type TournamentMatch = Message<"cardhall.v1.TournamentMatch"> & {
  * Use `create(TournamentMatchSchema)` to create a new message.
  */
 export const TournamentMatchSchema: GenMessage<TournamentMatch> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 4);
+  messageDesc(file_cardhall_v1_tournament_service, 5);
 
 /**
  * Who had a seat, and how it went.
@@ -720,6 +946,13 @@ export type TournamentMatch_Place = Message<"cardhall.v1.TournamentMatch.Place">
    * @generated from field: cardhall.v1.SeatForfeited.Reason forfeit = 5;
    */
   forfeit: SeatForfeited_Reason;
+
+  /**
+   * In a ladder, the entrant's version when the match was dealt.
+   *
+   * @generated from field: string version = 6;
+   */
+  version: string;
 };
 
 /**
@@ -727,7 +960,7 @@ export type TournamentMatch_Place = Message<"cardhall.v1.TournamentMatch.Place">
  * Use `create(TournamentMatch_PlaceSchema)` to create a new message.
  */
 export const TournamentMatch_PlaceSchema: GenMessage<TournamentMatch_Place> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 4, 0);
+  messageDesc(file_cardhall_v1_tournament_service, 5, 0);
 
 /**
  * A fault that the owner recorded.
@@ -763,7 +996,36 @@ export type ReportedFault = Message<"cardhall.v1.ReportedFault"> & {
  * Use `create(ReportedFaultSchema)` to create a new message.
  */
 export const ReportedFaultSchema: GenMessage<ReportedFault> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 5);
+  messageDesc(file_cardhall_v1_tournament_service, 6);
+
+/**
+ * Tells an entrant that the owner has been given its token since it was registered, by registering
+ * its name again or by ReissueEntrantToken. Whoever holds the token can see the entrant's cards.
+ *
+ * @generated from message cardhall.v1.TokenFetches
+ */
+export type TokenFetches = Message<"cardhall.v1.TokenFetches"> & {
+  /**
+   * How often that has happened.
+   *
+   * @generated from field: optional uint32 count = 1;
+   */
+  count?: number | undefined;
+
+  /**
+   * When it last did.
+   *
+   * @generated from field: google.protobuf.Timestamp time = 2;
+   */
+  time?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.TokenFetches.
+ * Use `create(TokenFetchesSchema)` to create a new message.
+ */
+export const TokenFetchesSchema: GenMessage<TokenFetches> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 7);
 
 /**
  * The right to play as one entrant.
@@ -794,7 +1056,7 @@ export type EntrantAccess = Message<"cardhall.v1.EntrantAccess"> & {
  * Use `create(EntrantAccessSchema)` to create a new message.
  */
 export const EntrantAccessSchema: GenMessage<EntrantAccess> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 6);
+  messageDesc(file_cardhall_v1_tournament_service, 8);
 
 /**
  * Describes a new tournament.
@@ -828,7 +1090,7 @@ export type CreateTournamentRequest = Message<"cardhall.v1.CreateTournamentReque
  * Use `create(CreateTournamentRequestSchema)` to create a new message.
  */
 export const CreateTournamentRequestSchema: GenMessage<CreateTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 7);
+  messageDesc(file_cardhall_v1_tournament_service, 9);
 
 /**
  * The tournament that was created. It holds no state, so a retry returns exactly the same.
@@ -854,7 +1116,7 @@ export type CreateTournamentResponse = Message<"cardhall.v1.CreateTournamentResp
  * Use `create(CreateTournamentResponseSchema)` to create a new message.
  */
 export const CreateTournamentResponseSchema: GenMessage<CreateTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 8);
+  messageDesc(file_cardhall_v1_tournament_service, 10);
 
 /**
  * Names the entrants to add.
@@ -878,7 +1140,7 @@ export type RegisterEntrantsRequest = Message<"cardhall.v1.RegisterEntrantsReque
  * Use `create(RegisterEntrantsRequestSchema)` to create a new message.
  */
 export const RegisterEntrantsRequestSchema: GenMessage<RegisterEntrantsRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 9);
+  messageDesc(file_cardhall_v1_tournament_service, 11);
 
 /**
  * One entrant.
@@ -906,7 +1168,7 @@ export type RegisterEntrantsRequest_Entrant = Message<"cardhall.v1.RegisterEntra
  * Use `create(RegisterEntrantsRequest_EntrantSchema)` to create a new message.
  */
 export const RegisterEntrantsRequest_EntrantSchema: GenMessage<RegisterEntrantsRequest_Entrant> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 9, 0);
+  messageDesc(file_cardhall_v1_tournament_service, 11, 0);
 
 /**
  * The entrants' tokens.
@@ -927,7 +1189,7 @@ export type RegisterEntrantsResponse = Message<"cardhall.v1.RegisterEntrantsResp
  * Use `create(RegisterEntrantsResponseSchema)` to create a new message.
  */
 export const RegisterEntrantsResponseSchema: GenMessage<RegisterEntrantsResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 10);
+  messageDesc(file_cardhall_v1_tournament_service, 12);
 
 /**
  * Names an entrant whose token was lost or leaked.
@@ -960,7 +1222,7 @@ export type ReissueEntrantTokenRequest = Message<"cardhall.v1.ReissueEntrantToke
  * Use `create(ReissueEntrantTokenRequestSchema)` to create a new message.
  */
 export const ReissueEntrantTokenRequestSchema: GenMessage<ReissueEntrantTokenRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 11);
+  messageDesc(file_cardhall_v1_tournament_service, 13);
 
 /**
  * The new token. The old one no longer works and its stream ends, but the seat tokens that it
@@ -980,7 +1242,7 @@ export type ReissueEntrantTokenResponse = Message<"cardhall.v1.ReissueEntrantTok
  * Use `create(ReissueEntrantTokenResponseSchema)` to create a new message.
  */
 export const ReissueEntrantTokenResponseSchema: GenMessage<ReissueEntrantTokenResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 12);
+  messageDesc(file_cardhall_v1_tournament_service, 14);
 
 /**
  * Names the tournament to start.
@@ -999,7 +1261,7 @@ export type StartTournamentRequest = Message<"cardhall.v1.StartTournamentRequest
  * Use `create(StartTournamentRequestSchema)` to create a new message.
  */
 export const StartTournamentRequestSchema: GenMessage<StartTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 13);
+  messageDesc(file_cardhall_v1_tournament_service, 15);
 
 /**
  * The tournament has started.
@@ -1014,7 +1276,7 @@ export type StartTournamentResponse = Message<"cardhall.v1.StartTournamentRespon
  * Use `create(StartTournamentResponseSchema)` to create a new message.
  */
 export const StartTournamentResponseSchema: GenMessage<StartTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 14);
+  messageDesc(file_cardhall_v1_tournament_service, 16);
 
 /**
  * Names the tournament to pause.
@@ -1033,7 +1295,7 @@ export type PauseTournamentRequest = Message<"cardhall.v1.PauseTournamentRequest
  * Use `create(PauseTournamentRequestSchema)` to create a new message.
  */
 export const PauseTournamentRequestSchema: GenMessage<PauseTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 15);
+  messageDesc(file_cardhall_v1_tournament_service, 17);
 
 /**
  * The tournament is paused.
@@ -1048,7 +1310,7 @@ export type PauseTournamentResponse = Message<"cardhall.v1.PauseTournamentRespon
  * Use `create(PauseTournamentResponseSchema)` to create a new message.
  */
 export const PauseTournamentResponseSchema: GenMessage<PauseTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 16);
+  messageDesc(file_cardhall_v1_tournament_service, 18);
 
 /**
  * Names the tournament to resume.
@@ -1067,7 +1329,7 @@ export type ResumeTournamentRequest = Message<"cardhall.v1.ResumeTournamentReque
  * Use `create(ResumeTournamentRequestSchema)` to create a new message.
  */
 export const ResumeTournamentRequestSchema: GenMessage<ResumeTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 17);
+  messageDesc(file_cardhall_v1_tournament_service, 19);
 
 /**
  * The tournament is running.
@@ -1082,7 +1344,7 @@ export type ResumeTournamentResponse = Message<"cardhall.v1.ResumeTournamentResp
  * Use `create(ResumeTournamentResponseSchema)` to create a new message.
  */
 export const ResumeTournamentResponseSchema: GenMessage<ResumeTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 18);
+  messageDesc(file_cardhall_v1_tournament_service, 20);
 
 /**
  * Names the tournament to cancel.
@@ -1101,7 +1363,7 @@ export type CancelTournamentRequest = Message<"cardhall.v1.CancelTournamentReque
  * Use `create(CancelTournamentRequestSchema)` to create a new message.
  */
 export const CancelTournamentRequestSchema: GenMessage<CancelTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 19);
+  messageDesc(file_cardhall_v1_tournament_service, 21);
 
 /**
  * The tournament is cancelled.
@@ -1116,7 +1378,7 @@ export type CancelTournamentResponse = Message<"cardhall.v1.CancelTournamentResp
  * Use `create(CancelTournamentResponseSchema)` to create a new message.
  */
 export const CancelTournamentResponseSchema: GenMessage<CancelTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 20);
+  messageDesc(file_cardhall_v1_tournament_service, 22);
 
 /**
  * Chooses the forfeits to replay.
@@ -1149,7 +1411,7 @@ export type ReplayForfeitsRequest = Message<"cardhall.v1.ReplayForfeitsRequest">
  * Use `create(ReplayForfeitsRequestSchema)` to create a new message.
  */
 export const ReplayForfeitsRequestSchema: GenMessage<ReplayForfeitsRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 21);
+  messageDesc(file_cardhall_v1_tournament_service, 23);
 
 /**
  * The deals are struck out.
@@ -1170,7 +1432,7 @@ export type ReplayForfeitsResponse = Message<"cardhall.v1.ReplayForfeitsResponse
  * Use `create(ReplayForfeitsResponseSchema)` to create a new message.
  */
 export const ReplayForfeitsResponseSchema: GenMessage<ReplayForfeitsResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 22);
+  messageDesc(file_cardhall_v1_tournament_service, 24);
 
 /**
  * Describes a fault.
@@ -1217,7 +1479,7 @@ export type ReportFaultRequest = Message<"cardhall.v1.ReportFaultRequest"> & {
  * Use `create(ReportFaultRequestSchema)` to create a new message.
  */
 export const ReportFaultRequestSchema: GenMessage<ReportFaultRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 23);
+  messageDesc(file_cardhall_v1_tournament_service, 25);
 
 /**
  * The fault is recorded.
@@ -1232,7 +1494,7 @@ export type ReportFaultResponse = Message<"cardhall.v1.ReportFaultResponse"> & {
  * Use `create(ReportFaultResponseSchema)` to create a new message.
  */
 export const ReportFaultResponseSchema: GenMessage<ReportFaultResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 24);
+  messageDesc(file_cardhall_v1_tournament_service, 26);
 
 /**
  * Names the tournament to delete.
@@ -1251,7 +1513,7 @@ export type DeleteTournamentRequest = Message<"cardhall.v1.DeleteTournamentReque
  * Use `create(DeleteTournamentRequestSchema)` to create a new message.
  */
 export const DeleteTournamentRequestSchema: GenMessage<DeleteTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 25);
+  messageDesc(file_cardhall_v1_tournament_service, 27);
 
 /**
  * The tournament is gone.
@@ -1266,7 +1528,7 @@ export type DeleteTournamentResponse = Message<"cardhall.v1.DeleteTournamentResp
  * Use `create(DeleteTournamentResponseSchema)` to create a new message.
  */
 export const DeleteTournamentResponseSchema: GenMessage<DeleteTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 26);
+  messageDesc(file_cardhall_v1_tournament_service, 28);
 
 /**
  * Names a tournament.
@@ -1285,7 +1547,7 @@ export type GetTournamentRequest = Message<"cardhall.v1.GetTournamentRequest"> &
  * Use `create(GetTournamentRequestSchema)` to create a new message.
  */
 export const GetTournamentRequestSchema: GenMessage<GetTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 27);
+  messageDesc(file_cardhall_v1_tournament_service, 29);
 
 /**
  * The tournament.
@@ -1304,7 +1566,7 @@ export type GetTournamentResponse = Message<"cardhall.v1.GetTournamentResponse">
  * Use `create(GetTournamentResponseSchema)` to create a new message.
  */
 export const GetTournamentResponseSchema: GenMessage<GetTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 28);
+  messageDesc(file_cardhall_v1_tournament_service, 30);
 
 /**
  * Asks for a page of the tournaments that the caller may see.
@@ -1332,7 +1594,7 @@ export type ListTournamentsRequest = Message<"cardhall.v1.ListTournamentsRequest
  * Use `create(ListTournamentsRequestSchema)` to create a new message.
  */
 export const ListTournamentsRequestSchema: GenMessage<ListTournamentsRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 29);
+  messageDesc(file_cardhall_v1_tournament_service, 31);
 
 /**
  * A page of tournaments.
@@ -1358,7 +1620,7 @@ export type ListTournamentsResponse = Message<"cardhall.v1.ListTournamentsRespon
  * Use `create(ListTournamentsResponseSchema)` to create a new message.
  */
 export const ListTournamentsResponseSchema: GenMessage<ListTournamentsResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 30);
+  messageDesc(file_cardhall_v1_tournament_service, 32);
 
 /**
  * Asks to follow a tournament.
@@ -1377,7 +1639,7 @@ export type WatchTournamentRequest = Message<"cardhall.v1.WatchTournamentRequest
  * Use `create(WatchTournamentRequestSchema)` to create a new message.
  */
 export const WatchTournamentRequestSchema: GenMessage<WatchTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 31);
+  messageDesc(file_cardhall_v1_tournament_service, 33);
 
 /**
  * The whole tournament, which replaces the one sent before.
@@ -1396,7 +1658,7 @@ export type WatchTournamentResponse = Message<"cardhall.v1.WatchTournamentRespon
  * Use `create(WatchTournamentResponseSchema)` to create a new message.
  */
 export const WatchTournamentResponseSchema: GenMessage<WatchTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 32);
+  messageDesc(file_cardhall_v1_tournament_service, 34);
 
 /**
  * Asks for a page of a tournament's matches. An entrant token gets only its own.
@@ -1443,7 +1705,7 @@ export type ListTournamentMatchesRequest = Message<"cardhall.v1.ListTournamentMa
  * Use `create(ListTournamentMatchesRequestSchema)` to create a new message.
  */
 export const ListTournamentMatchesRequestSchema: GenMessage<ListTournamentMatchesRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 33);
+  messageDesc(file_cardhall_v1_tournament_service, 35);
 
 /**
  * A page of matches.
@@ -1477,6 +1739,13 @@ export type ListTournamentMatchesResponse = Message<"cardhall.v1.ListTournamentM
    * @generated from field: optional uint32 entrant = 4;
    */
   entrant?: number | undefined;
+
+  /**
+   * For an entrant token. Unset if there have been none.
+   *
+   * @generated from field: cardhall.v1.TokenFetches token_fetches = 5;
+   */
+  tokenFetches?: TokenFetches | undefined;
 };
 
 /**
@@ -1484,7 +1753,7 @@ export type ListTournamentMatchesResponse = Message<"cardhall.v1.ListTournamentM
  * Use `create(ListTournamentMatchesResponseSchema)` to create a new message.
  */
 export const ListTournamentMatchesResponseSchema: GenMessage<ListTournamentMatchesResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 34);
+  messageDesc(file_cardhall_v1_tournament_service, 36);
 
 /**
  * Says that the token's entrant is ready to play. It may enter before the start.
@@ -1505,6 +1774,14 @@ export type EnterTournamentRequest = Message<"cardhall.v1.EnterTournamentRequest
    * @generated from field: bool forced_moves = 2;
    */
   forcedMoves: boolean;
+
+  /**
+   * In a ladder, the matches dealt from now on count for this version of the bot, which has a
+   * rating of its own. Unset is a version like any other. Other formats ignore it.
+   *
+   * @generated from field: string version = 3;
+   */
+  version: string;
 };
 
 /**
@@ -1512,7 +1789,7 @@ export type EnterTournamentRequest = Message<"cardhall.v1.EnterTournamentRequest
  * Use `create(EnterTournamentRequestSchema)` to create a new message.
  */
 export const EnterTournamentRequestSchema: GenMessage<EnterTournamentRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 35);
+  messageDesc(file_cardhall_v1_tournament_service, 37);
 
 /**
  * News for an entrant. The first comes at once, and holds every seat that it has yet to finish,
@@ -1562,6 +1839,13 @@ export type EnterTournamentResponse = Message<"cardhall.v1.EnterTournamentRespon
    * @generated from field: string name = 7;
    */
   name: string;
+
+  /**
+   * Unset if there have been none. A response is sent as soon as there is another.
+   *
+   * @generated from field: cardhall.v1.TokenFetches token_fetches = 8;
+   */
+  tokenFetches?: TokenFetches | undefined;
 };
 
 /**
@@ -1569,7 +1853,170 @@ export type EnterTournamentResponse = Message<"cardhall.v1.EnterTournamentRespon
  * Use `create(EnterTournamentResponseSchema)` to create a new message.
  */
 export const EnterTournamentResponseSchema: GenMessage<EnterTournamentResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_tournament_service, 36);
+  messageDesc(file_cardhall_v1_tournament_service, 38);
+
+/**
+ * Asks for a practice match at the ladder's game, options and clock.
+ *
+ * @generated from message cardhall.v1.StartPracticeMatchRequest
+ */
+export type StartPracticeMatchRequest = Message<"cardhall.v1.StartPracticeMatchRequest"> & {
+  /**
+   * As in CreateMatchRequest.
+   *
+   * @generated from field: string request_id = 1;
+   */
+  requestId: string;
+
+  /**
+   * May be unset, since the token names it.
+   *
+   * @generated from field: string tournament_id = 2;
+   */
+  tournamentId: string;
+
+  /**
+   * A built-in bot for each opponent, or one for them all. Empty means the ladder's anchor.
+   *
+   * @generated from field: repeated string bots = 3;
+   */
+  bots: string[];
+
+  /**
+   * Also send the seats on the entrant's EnterTournament stream, for its connected bot to play.
+   *
+   * @generated from field: bool on_stream = 4;
+   */
+  onStream: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.StartPracticeMatchRequest.
+ * Use `create(StartPracticeMatchRequestSchema)` to create a new message.
+ */
+export const StartPracticeMatchRequestSchema: GenMessage<StartPracticeMatchRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 39);
+
+/**
+ * The match has started, and its clock is running.
+ *
+ * @generated from message cardhall.v1.StartPracticeMatchResponse
+ */
+export type StartPracticeMatchResponse = Message<"cardhall.v1.StartPracticeMatchResponse"> & {
+  /**
+   * The entrant's seat. With partnerships, each seat of its team.
+   *
+   * @generated from field: repeated cardhall.v1.SeatAccess seats = 1;
+   */
+  seats: SeatAccess[];
+};
+
+/**
+ * Describes the message cardhall.v1.StartPracticeMatchResponse.
+ * Use `create(StartPracticeMatchResponseSchema)` to create a new message.
+ */
+export const StartPracticeMatchResponseSchema: GenMessage<StartPracticeMatchResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 40);
+
+/**
+ * Gives a ladder's new rate.
+ *
+ * @generated from message cardhall.v1.SetLadderRateRequest
+ */
+export type SetLadderRateRequest = Message<"cardhall.v1.SetLadderRateRequest"> & {
+  /**
+   * @generated from field: string tournament_id = 1;
+   */
+  tournamentId: string;
+
+  /**
+   * Required: from 1 to 60,000.
+   *
+   * @generated from field: uint32 matches_per_minute = 2;
+   */
+  matchesPerMinute: number;
+};
+
+/**
+ * Describes the message cardhall.v1.SetLadderRateRequest.
+ * Use `create(SetLadderRateRequestSchema)` to create a new message.
+ */
+export const SetLadderRateRequestSchema: GenMessage<SetLadderRateRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 41);
+
+/**
+ * The rate is set.
+ *
+ * @generated from message cardhall.v1.SetLadderRateResponse
+ */
+export type SetLadderRateResponse = Message<"cardhall.v1.SetLadderRateResponse"> & {
+};
+
+/**
+ * Describes the message cardhall.v1.SetLadderRateResponse.
+ * Use `create(SetLadderRateResponseSchema)` to create a new message.
+ */
+export const SetLadderRateResponseSchema: GenMessage<SetLadderRateResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 42);
+
+/**
+ * Asks for a page of up to 100 versions.
+ *
+ * @generated from message cardhall.v1.ListRatingHistoryRequest
+ */
+export type ListRatingHistoryRequest = Message<"cardhall.v1.ListRatingHistoryRequest"> & {
+  /**
+   * @generated from field: string tournament_id = 1;
+   */
+  tournamentId: string;
+
+  /**
+   * Only the versions of these entrants. Empty means everybody's.
+   *
+   * @generated from field: repeated uint32 entrants = 2;
+   */
+  entrants: number[];
+
+  /**
+   * From the previous page. Unset for the first.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message cardhall.v1.ListRatingHistoryRequest.
+ * Use `create(ListRatingHistoryRequestSchema)` to create a new message.
+ */
+export const ListRatingHistoryRequestSchema: GenMessage<ListRatingHistoryRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 43);
+
+/**
+ * A page of the versions that have been rated.
+ *
+ * @generated from message cardhall.v1.ListRatingHistoryResponse
+ */
+export type ListRatingHistoryResponse = Message<"cardhall.v1.ListRatingHistoryResponse"> & {
+  /**
+   * @generated from field: repeated cardhall.v1.RatedVersion versions = 1;
+   */
+  versions: RatedVersion[];
+
+  /**
+   * Unset on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message cardhall.v1.ListRatingHistoryResponse.
+ * Use `create(ListRatingHistoryResponseSchema)` to create a new message.
+ */
+export const ListRatingHistoryResponseSchema: GenMessage<ListRatingHistoryResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_tournament_service, 44);
 
 /**
  * Where a tournament stands. With one of the last three it is "over".
@@ -1645,8 +2092,9 @@ export const TournamentService: GenService<{
     output: typeof CreateTournamentResponseSchema;
   },
   /**
-   * Adds entrants, all or none, before the start. For the owner. A name that is already
-   * registered, with the same `bot`, gets its present token again.
+   * Adds entrants, all or none: before the start, or to a ladder at any time. For the owner. A name
+   * that is already registered, with the same `bot`, gets its present token again, and the entrant
+   * is told: see TokenFetches.
    *
    * @generated from rpc cardhall.v1.TournamentService.RegisterEntrants
    */
@@ -1707,7 +2155,8 @@ export const TournamentService: GenService<{
   },
   /**
    * Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-   * disqualifications. A finished tournament runs again. For the owner.
+   * disqualifications. A finished tournament runs again. In a ladder it only lifts
+   * disqualifications. For the owner.
    *
    * @generated from rpc cardhall.v1.TournamentService.ReplayForfeits
    */
@@ -1768,7 +2217,8 @@ export const TournamentService: GenService<{
     output: typeof WatchTournamentResponseSchema;
   },
   /**
-   * Lists a tournament's matches and their faults, in the order in which they were dealt.
+   * Lists a tournament's matches and their faults, in the order in which they were dealt. Of a
+   * ladder it lists the latest 2,000, and MatchFilter.tournament_id finds the rest.
    *
    * @generated from rpc cardhall.v1.TournamentService.ListTournamentMatches
    */
@@ -1789,6 +2239,37 @@ export const TournamentService: GenService<{
     methodKind: "server_streaming";
     input: typeof EnterTournamentRequestSchema;
     output: typeof EnterTournamentResponseSchema;
+  },
+  /**
+   * Starts an unrated match between an entrant of a ladder and built-in bots. Needs its entrant
+   * token. An entrant may have 4 under way.
+   *
+   * @generated from rpc cardhall.v1.TournamentService.StartPracticeMatch
+   */
+  startPracticeMatch: {
+    methodKind: "unary";
+    input: typeof StartPracticeMatchRequestSchema;
+    output: typeof StartPracticeMatchResponseSchema;
+  },
+  /**
+   * Changes how fast a ladder deals. For the owner.
+   *
+   * @generated from rpc cardhall.v1.TournamentService.SetLadderRate
+   */
+  setLadderRate: {
+    methodKind: "unary";
+    input: typeof SetLadderRateRequestSchema;
+    output: typeof SetLadderRateResponseSchema;
+  },
+  /**
+   * Lists the versions of a ladder's entrants, oldest first, each with its ratings over time.
+   *
+   * @generated from rpc cardhall.v1.TournamentService.ListRatingHistory
+   */
+  listRatingHistory: {
+    methodKind: "unary";
+    input: typeof ListRatingHistoryRequestSchema;
+    output: typeof ListRatingHistoryResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_cardhall_v1_tournament_service, 0);

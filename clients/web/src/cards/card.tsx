@@ -9,7 +9,14 @@ export interface Face {
 /** With no face, it shows its back. */
 export function Card({ face }: { face?: Face }) {
   return (
-    <svg class="card" viewBox="0 0 100 140" role="img" aria-label={face?.name} aria-hidden={!face}>
+    <svg
+      class="card"
+      viewBox="0 0 100 140"
+      preserveAspectRatio="xMidYMin slice"
+      role="img"
+      aria-label={face?.name}
+      aria-hidden={!face}
+    >
       <rect x="0.5" y="0.5" width="99" height="139" rx="8" fill="#fdf9ef" stroke="#b9b09c" />
       {face ? face.art : <use href="#card-back" />}
     </svg>
@@ -19,7 +26,7 @@ export function Card({ face }: { face?: Face }) {
 /** What is drawn once and used by every card. */
 export function SharedArt() {
   return (
-    <svg class="unseen" aria-hidden="true">
+    <svg class="visually-hidden" aria-hidden="true">
       <defs>
         <pattern id="lattice" x="2" y="6" width="12" height="16" patternUnits="userSpaceOnUse">
           <rect width="12" height="16" fill="#85252f" />
@@ -49,7 +56,7 @@ export function BothEnds({ children }: { children: () => ComponentChildren }) {
   );
 }
 
-interface LetteringProps {
+interface CardTextProps {
   x?: number;
   y: number;
   size: number;
@@ -57,19 +64,19 @@ interface LetteringProps {
   children: string | number;
 }
 
-export function Lettering({ x = 50, y, size, fill, children }: LetteringProps) {
+export function CardText({ x = 50, y, size, fill, children }: CardTextProps) {
   return (
-    <text class="lettering" x={x} y={y} font-size={size} fill={fill}>
+    <text class="card-text" x={x} y={y} font-size={size} fill={fill}>
       {children}
     </text>
   );
 }
 
 /** The number in a card's corner. */
-export function Index({ children }: { children: string | number }) {
+export function CornerIndex({ children }: { children: string | number }) {
   const wide = String(children).length > 1;
   return (
-    <text class="lettering" x="15" y="26" font-size="24" {...(wide && SQUEEZED)}>
+    <text class="card-text" x="15" y="26" font-size="24" {...(wide && SQUEEZED)}>
       {children}
     </text>
   );

@@ -32,9 +32,9 @@ export function Shape({ name, x = 50, y = 70, size, turn = 0, fill }: ShapeProps
 }
 
 /** A shape among words. */
-export function Glyph({ name, fill }: { name: ShapeName; fill: string }) {
+export function Icon({ name, fill }: { name: ShapeName; fill: string }) {
   return (
-    <svg class="glyph" viewBox="-56 -56 112 112" aria-hidden="true">
+    <svg class="icon" viewBox="-56 -56 112 112" aria-hidden="true">
       <path d={OUTLINES[name]} fill={fill} />
     </svg>
   );

@@ -1,6 +1,6 @@
 /** Cards with a rank and a suit. */
 
-import { BothEnds, type Face, Index } from "./card";
+import { BothEnds, CornerIndex, type Face } from "./card";
 import { Shape, type ShapeName } from "./shapes";
 
 export interface Suit {
@@ -44,7 +44,7 @@ export function suitedFace(rank: number, suit: Suit): Face {
         <BothEnds>
           {() => (
             <>
-              <Index>{title?.charAt(0).toUpperCase() ?? rank}</Index>
+              <CornerIndex>{title?.charAt(0).toUpperCase() ?? rank}</CornerIndex>
               <Shape name={suit.shape} x={15} y={39} size={17} />
             </>
           )}

@@ -1,41 +1,43 @@
 import * as v1 from "cardhall-client/v1";
 import { useContext } from "preact/hooks";
-import { DRAWINGS } from "../games";
-import type { Drawing } from "../games/drawing";
+import { RENDERERS } from "../games";
+import type { GameRenderer } from "../games/renderer";
 import { go, to } from "../routes";
-import { client, useCommand, useLoaded, usePolled, useStream } from "../server";
+import { client, useCommand, usePolled } from "../server";
 import { Catalog } from "../shell/catalog";
-import { Problem } from "../shell/problem";
-import { HOUSE_BOT, me, timingFor } from "../terms";
-import { keepNew } from "../wallet";
-import { Fan } from "./cover";
+import { ApiKeyForm, ErrorMessage } from "../shell/errors";
+import { apiKey, saveNewMatch, useStored } from "../storage";
+import { localPlayer, tableRulesFor, timingFor, usualOpponents } from "../table-settings";
+import { CardFan } from "./banner";
 import { MatchList } from "./match-list";
-import { ownMatches } from "./own-matches";
+import { YourTables } from "./your-tables";
 
 export function Lobby() {
   const { games } = useContext(Catalog);
   const { run, busy, error } = useCommand();
-  const open = useStream((signal) => client.watchLobby("", { signal }), []);
+  const open = usePolled(openTables, []);
   const live = usePolled(liveMatches, []);
-  const mine = useLoaded((signal) => ownMatches(false, signal), []);
+  const key = useStored(apiKey.get);
   return (
     <div class="page">
       <header class="hero">
         <h1>Pull up a chair.</h1>
-        <p>Pick a game and you are dealt in against two bots. The table teaches you as you go.</p>
+        <p>Pick a game and you are dealt in against bots. The table teaches you as you go.</p>
       </header>
-      <Problem error={error ?? open.error} />
+      <ErrorMessage error={error ?? open.error} />
+      <YourTables />
       <div class="games">
         {games.map((game) => {
-          const drawing = DRAWINGS.get(game.id);
-          const play = drawing && (() => run(() => playBots(game.id, drawing)));
+          const renderer = RENDERERS.get(game.id);
+          const play = renderer && (() => run(() => playBots(game, renderer)));
           return (
             <article key={game.id} class="game" aria-label={game.title}>
-              <Fan drawing={drawing} />
+              <CardFan renderer={renderer} />
               <h2>{game.title}</h2>
               <p>{game.summary}</p>
               <small>
-                {game.minSeats}–{game.maxSeats} players
+                {[...new Set([game.minSeats, game.maxSeats])].join("–")} players
+                {game.teamCount > 0 && `, in ${game.teamCount} teams`}
               </small>
               <div class="buttons">
                 <button type="button" class="primary" disabled={busy || !play} onClick={play}>
@@ -49,22 +51,33 @@ export function Lobby() {
           );
         })}
       </div>
-      {Boolean(mine.value?.length) && <MatchList title="Your tables" matches={mine} />}
       {!open.error && (
         <div class="columns">
           <MatchList title="Open tables" matches={open} none="Nobody is waiting for players." />
           <MatchList title="Live matches" matches={live} none="Nothing is being played just now." />
         </div>
       )}
+      {key && !(error ?? open.error) && (
+        <details class="panel">
+          <summary>Change the key</summary>
+          <ApiKeyForm />
+        </details>
+      )}
     </div>
   );
 }
 
-async function playBots(gameId: string, drawing: Drawing) {
-  const seats = [me(), HOUSE_BOT, HOUSE_BOT];
-  const match = await client.createMatch(gameId, seats, { timing: timingFor(drawing) });
-  keepNew(match);
+async function playBots(game: v1.Game, renderer: GameRenderer) {
+  const seats = [localPlayer(), ...usualOpponents(game, renderer)];
+  const settings = { timing: timingFor(renderer), tableRules: tableRulesFor(1) };
+  const match = await client.createMatch(game.id, seats, settings);
+  saveNewMatch(match);
   go(to.match(match.matchId));
+}
+
+async function openTables(signal: AbortSignal): Promise<v1.Match[]> {
+  for await (const matches of client.watchLobby("", { signal })) return matches;
+  return [];
 }
 
 async function liveMatches(signal: AbortSignal): Promise<v1.Match[]> {

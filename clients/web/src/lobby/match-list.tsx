@@ -1,18 +1,17 @@
-import { timestampDate } from "@bufbuild/protobuf/wkt";
 import type * as v1 from "cardhall-client/v1";
 import type { ComponentChildren } from "preact";
-import { DRAWINGS } from "../games";
+import { RENDERERS } from "../games";
+import { NameList, namesOf } from "../names";
 import { to } from "../routes";
 import type { Loaded } from "../server";
 import { useTitle } from "../shell/catalog";
 import { Panel } from "../shell/controls";
-import { Problem } from "../shell/problem";
-import { verdictOf } from "../table/story";
-import { passesFor } from "../wallet";
-import { counted, namesOf } from "../words";
-import { Fan } from "./cover";
-
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+import { ErrorMessage } from "../shell/errors";
+import { tokensFor } from "../storage";
+import { describeOutcome } from "../table/outcome";
+import { describeClock } from "../table-settings";
+import { formatDate, pluralize } from "../text";
+import { CardFan } from "./banner";
 
 interface MatchListProps {
   title: string;
@@ -26,11 +25,11 @@ export function MatchList(props: MatchListProps) {
   const { value, error } = props.matches;
   return (
     <Panel title={props.title}>
-      <Problem error={error} />
+      <ErrorMessage error={error} />
       {value?.length === 0 && <p class="hint">{props.none}</p>}
       <ul class="rows">
         {value?.map((match) => (
-          <Row key={match.matchId} match={match} />
+          <MatchRow key={match.matchId} match={match} />
         ))}
       </ul>
       {props.children}
@@ -38,25 +37,56 @@ export function MatchList(props: MatchListProps) {
   );
 }
 
-function Row({ match }: { match: v1.Match }) {
-  const { matchId, gameId, seats, outcome, endTime, moveNumber = 0 } = match;
+interface MatchRowProps {
+  match: v1.Match;
+  /** Where its button leads, if not to the match on this server. */
+  href?: string;
+  /** Goes beside the game's title. */
+  children?: ComponentChildren;
+}
+
+export function MatchRow({ match, href, children }: MatchRowProps) {
+  const { matchId, gameId, seats, outcome, sealed } = match;
   const name = namesOf(seats);
   const players = seats.filter(({ taken }) => taken).map(({ seat }) => name(seat));
-  const open = seats.length - players.length;
-  const facts = outcome
-    ? [verdictOf(outcome, name), endTime && WHEN.format(timestampDate(endTime))]
-    : [open ? counted(open, "open seat") : counted(moveNumber, "move")];
-  const verb = outcome ? "Replay" : passesFor(matchId).seat ? "Return" : open ? "Join" : "Watch";
+  const { seat, owner } = tokensFor(matchId);
+  const verb = seat || owner ? "Return" : players.length < seats.length ? "Join" : "Watch";
   return (
     <li>
-      <Fan drawing={DRAWINGS.get(gameId)} />
+      <CardFan renderer={RENDERERS.get(gameId)} />
       <div>
-        <b>{useTitle(gameId)}</b>
-        <small>{[...facts, players.join(", ")].filter(Boolean).join(" · ")}</small>
+        <p>
+          <b>{useTitle(gameId)}</b> {children}
+        </p>
+        <NameList names={players} separator="," />
+        <small>{factsOf(match).filter(Boolean).join(" · ")}</small>
       </div>
-      <a class="button" href={outcome ? to.replay(matchId) : to.match(matchId)}>
-        {verb}
-      </a>
+      {!(sealed && (outcome || !seat)) && (
+        <a class="button" href={href ?? (outcome ? to.replay(matchId) : to.match(matchId))}>
+          {outcome ? "Replay" : verb}
+        </a>
+      )}
     </li>
   );
+}
+
+function factsOf(match: v1.Match) {
+  const { matchId, seats, outcome, createTime, origin, moveNumber = 0 } = match;
+  if (match.sealed) return ["Sealed until every match of its deal has ended"];
+  const moves = pluralize(moveNumber, "move");
+  if (outcome) {
+    return [
+      describeOutcome(outcome, seats, namesOf(seats), RENDERERS.get(match.gameId)?.hasTeams),
+      moves,
+      formatDate(createTime),
+      matchId,
+    ];
+  }
+  const open = seats.filter(({ taken }) => !taken).length;
+  return [
+    open ? pluralize(open, "open seat") : moves,
+    describeClock(match.timing),
+    origin?.chosenSeed && "chosen seed",
+    match.private && "private",
+  ];
 }

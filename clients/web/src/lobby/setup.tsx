@@ -1,31 +1,41 @@
 import type { Occupant } from "cardhall-client";
 import type * as v1 from "cardhall-client/v1";
-import { useContext, useState } from "preact/hooks";
-import { DRAWINGS } from "../games";
-import type { Drawing } from "../games/drawing";
+import { useState } from "preact/hooks";
+import { RENDERERS } from "../games";
+import type { GameRenderer } from "../games/renderer";
 import { go, to } from "../routes";
 import { client, useCommand } from "../server";
-import { Catalog, defaultOf, useGame } from "../shell/catalog";
-import { Check, NameField, Panel, Select } from "../shell/controls";
-import { Pending, Problem } from "../shell/problem";
-import { CLOCKS, type ClockChoice, HOUSE_BOT, me, PACES, STEADY_MS, timingFor } from "../terms";
-import { keepNew } from "../wallet";
-import { capital, range } from "../words";
-import { Cover } from "./cover";
+import { defaultOf, type OptionValue, seatCountsOf, useGame } from "../shell/catalog";
+import { Check, Input, NameField, Panel, Select } from "../shell/controls";
+import { ErrorMessage, Loading } from "../shell/errors";
+import { saveNewMatch, skipsForcedMoves, useStored } from "../storage";
+import {
+  CLOCKS,
+  type ClockChoice,
+  defaultBotOf,
+  localPlayer,
+  PACES,
+  STEADY_MS,
+  tableRulesFor,
+  timingFor,
+  usualOpponents,
+} from "../table-settings";
+import { capitalize, range } from "../text";
+import { GameBanner } from "./banner";
 
 const ME = true;
 /** ME for the person at this browser, a bot's name, or null for an open seat. */
-type Sitter = typeof ME | string | null;
+type SeatChoice = typeof ME | string | null;
 
 export function Setup({ gameId }: { gameId: string }) {
-  const [game, drawing] = [useGame(gameId), DRAWINGS.get(gameId)];
-  if (!game || !drawing) return <Pending error={`there is no table for the game "${gameId}"`} />;
-  return <Form game={game} drawing={drawing} />;
+  const [game, renderer] = [useGame(gameId), RENDERERS.get(gameId)];
+  if (!game || !renderer) return <Loading error={`there is no table for the game "${gameId}"`} />;
+  return <Form game={game} renderer={renderer} />;
 }
 
-function Form({ game, drawing }: { game: v1.Game; drawing: Drawing }) {
-  const [sitters, setSitters] = useState<Sitter[]>([ME, HOUSE_BOT, HOUSE_BOT]);
-  const [options, setOptions] = useState<Record<string, boolean | number>>({});
+function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
+  const [occupants, setOccupants] = useState<SeatChoice[]>([ME, ...usualOpponents(game, renderer)]);
+  const [options, setOptions] = useState<Record<string, OptionValue>>({});
   const [paceMs, setPaceMs] = useState<number>(STEADY_MS);
   const [clock, setClock] = useState<ClockChoice>();
   const [hidden, setHidden] = useState(false);
@@ -33,17 +43,20 @@ function Form({ game, drawing }: { game: v1.Game; drawing: Drawing }) {
   const { run, busy, error } = useCommand();
 
   async function create() {
-    const seats = sitters.map((sitter): Occupant => (sitter === ME ? me() : sitter));
-    const timing = timingFor(drawing, paceMs, clock);
-    const terms = { options, timing, private: hidden, seed: seed || undefined };
-    const match = await client.createMatch(game.id, seats, terms);
-    keepNew(match);
+    const seats = occupants.map(
+      (occupant): Occupant => (occupant === ME ? localPlayer() : occupant),
+    );
+    const timing = timingFor(renderer, paceMs, clock);
+    const tableRules = tableRulesFor(seats.filter((it) => typeof it !== "string").length);
+    const settings = { options, timing, tableRules, private: hidden, seed: seed || undefined };
+    const match = await client.createMatch(game.id, seats, settings);
+    saveNewMatch(match);
     go(to.match(match.matchId));
   }
 
   return (
     <div class="page medium">
-      <Cover drawing={drawing} title={game.title} line={game.summary} />
+      <GameBanner renderer={renderer} title={game.title} line={game.summary} />
       <form
         class="columns"
         onSubmit={(event) => {
@@ -53,22 +66,31 @@ function Form({ game, drawing }: { game: v1.Game; drawing: Drawing }) {
       >
         <Panel title="Who sits where">
           <NameField />
-          <Seating game={game} sitters={sitters} onChange={setSitters} />
+          <Check
+            label="Skip your forced moves"
+            checked={Boolean(useStored(skipsForcedMoves.get))}
+            onChange={(checked) => skipsForcedMoves.set(checked ? "yes" : "")}
+          />
+          <Seating
+            game={game}
+            defaultBot={defaultBotOf(renderer)}
+            occupants={occupants}
+            onChange={setOccupants}
+          />
         </Panel>
         <Panel title="Table">
           <Select label="Bots’ pace" value={paceMs} choices={PACES} onChange={setPaceMs} />
           <Select label="Clock" value={clock} choices={CLOCKS} onChange={setClock} />
           <Check label="Private: by invitation only" checked={hidden} onChange={setHidden} />
-          <label class="field">
-            <span>Seed, to repeat a deal</span>
-            <input
-              placeholder="Random"
-              value={seed}
-              onInput={({ currentTarget }) => setSeed(currentTarget.value)}
-            />
-          </label>
+          <Input
+            label="Seed, to repeat a deal"
+            placeholder="Random"
+            value={seed}
+            onChange={setSeed}
+          />
         </Panel>
         <Panel title="House rules">
+          {!game.options.length && <p class="hint">This game has none.</p>}
           {game.options.map((option) => (
             <OptionField
               key={option.name}
@@ -79,46 +101,51 @@ function Form({ game, drawing }: { game: v1.Game; drawing: Drawing }) {
           ))}
         </Panel>
         <button type="submit" class="primary" disabled={busy}>
-          {sitters.includes(null) ? "Open the table" : "Deal"}
+          {occupants.includes(null) ? "Open the table" : "Deal"}
         </button>
       </form>
-      <Problem error={error} />
+      <ErrorMessage error={error} />
     </div>
   );
 }
 
-function Seating(props: { game: v1.Game; sitters: Sitter[]; onChange: (all: Sitter[]) => void }) {
-  const { game, sitters, onChange } = props;
-  const counts = range(game.maxSeats + 1).slice(game.minSeats);
-  const choices: [Sitter, string][] = [
+function Seating(props: {
+  game: v1.Game;
+  defaultBot: string;
+  occupants: SeatChoice[];
+  onChange: (all: SeatChoice[]) => void;
+}) {
+  const { game, defaultBot, occupants, onChange } = props;
+  const counts = seatCountsOf(game);
+  const choices: [SeatChoice, string][] = [
     [ME, "You"],
     [null, "A friend"],
-    ...useContext(Catalog).bots.map((bot): [Sitter, string] => [bot, `${capital(bot)} bot`]),
+    ...game.bots.map((bot): [SeatChoice, string] => [bot, `${capitalize(bot)} bot`]),
   ];
   const resize = (count: number) =>
-    onChange([...sitters, ...range(count).map(() => HOUSE_BOT)].slice(0, count));
+    onChange([...occupants, ...range(count).map(() => defaultBot)].slice(0, count));
   // A browser holds one seat, so taking another swaps with whoever had it.
-  const place = (seat: number, sitter: Sitter) =>
+  const place = (seat: number, occupant: SeatChoice) =>
     onChange(
-      sitters
-        .map((old): Sitter => (old === ME && sitter === ME ? (sitters[seat] ?? null) : old))
-        .with(seat, sitter),
+      occupants
+        .map((old): SeatChoice => (old === ME && occupant === ME ? (occupants[seat] ?? null) : old))
+        .with(seat, occupant),
     );
   return (
     <>
       <Select
         label="Players"
-        value={sitters.length}
+        value={occupants.length}
         choices={counts.map((count) => [count, String(count)] as const)}
         onChange={resize}
       />
-      {range(sitters.length).map((seat) => (
+      {range(occupants.length).map((seat) => (
         <Select
           key={seat}
-          label={`Seat ${seat + 1}`}
-          value={sitters[seat] ?? null}
+          label={`Seat ${seat + 1}${game.teamCount ? `, team ${(seat % game.teamCount) + 1}` : ""}`}
+          value={occupants[seat] ?? null}
           choices={choices}
-          onChange={(sitter) => place(seat, sitter)}
+          onChange={(occupant) => place(seat, occupant)}
         />
       ))}
     </>
@@ -127,11 +154,18 @@ function Seating(props: { game: v1.Game; sitters: Sitter[]; onChange: (all: Sitt
 
 interface OptionProps {
   option: v1.Option;
-  value: boolean | number;
-  onChange: (value: boolean | number) => void;
+  value: OptionValue;
+  onChange: (value: OptionValue) => void;
 }
 
 function OptionField({ option: { name, description, kind }, value, onChange }: OptionProps) {
+  if (kind.case === "choice") {
+    const choices = kind.value.values.map((it): [OptionValue, string] => [it, capitalize(it)]);
+    return <Select label={description} value={value} choices={choices} onChange={onChange} />;
+  }
+  if (kind.case === "text") {
+    return <Input label={description} value={String(value)} onChange={onChange} />;
+  }
   if (kind.case !== "number") {
     return <Check label={description} checked={value === true} onChange={onChange} />;
   }

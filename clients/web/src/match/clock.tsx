@@ -1,38 +1,46 @@
-import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import type * as v1 from "cardhall-client/v1";
 import { useEffect, useState } from "preact/hooks";
-import { millisecondsOf } from "../terms";
-import type { LiveMoment } from "./follow";
+import { millisecondsOf } from "../table-settings";
+import type { LiveState } from "./follow";
 
 const URGENT_MS = 10_000;
 
 /** The time left to the seat to act, and the others' banks. */
-export function Clock({
-  moment: { update, match, skewMs },
-  seat,
-}: {
-  moment: LiveMoment;
-  seat: number;
-}) {
+export function Clock({ state, seat }: { state: LiveState; seat: number }) {
+  const { update, match, skewMs } = state;
   const deadline = update.seatToAct === seat ? update.clock?.deadline : undefined;
-  const [, setTicks] = useState(0);
-  useEffect(() => {
-    if (!deadline) return;
-    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 250);
-    return () => clearInterval(timer);
-  }, [deadline]);
-
+  if (deadline) return <Countdown deadline={deadline} skewMs={skewMs} />;
   const bankMs = millisecondsOf(update.clock?.banks[seat]);
-  if (!deadline && (!bankMs || match.seats[seat]?.bot)) return null;
-  const leftMs = deadline ? timestampMs(deadline) - skewMs - Date.now() : bankMs;
-  const state = deadline ? (leftMs < URGENT_MS ? "running urgent" : "running") : "";
+  if (!bankMs || match.seats[seat]?.bot) return null;
   return (
-    <span class={`clock ${state}`} role="timer" aria-label={deadline ? "Time left" : "Time bank"}>
-      {written(leftMs)}
+    <span class="clock" role="timer" aria-label="Time bank">
+      {formatTime(bankMs)}
     </span>
   );
 }
 
-function written(ms: number): string {
+export function Countdown({ deadline, skewMs }: { deadline: Timestamp; skewMs: number }) {
+  const [, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 250);
+    return () => clearInterval(timer);
+  }, []);
+  const leftMs = timestampMs(deadline) - skewMs - Date.now();
+  const style = leftMs < URGENT_MS ? "clock running urgent" : "clock running";
+  return (
+    <span class={style} role="timer" aria-label="Time left">
+      {formatTime(leftMs)}
+    </span>
+  );
+}
+
+/** The server's clock less this one's, by an update that has just arrived. */
+export function clockSkewOf({ clock }: v1.Update): number {
+  return clock?.serverTime ? timestampMs(clock.serverTime) - Date.now() : -Infinity;
+}
+
+function formatTime(ms: number): string {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
   if (seconds >= 7200) return `${Math.floor(seconds / 3600)} h`;
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;

@@ -1,75 +1,101 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type * as v1 from "cardhall-client/v1";
-import { drawingOf } from "../games";
+import { rendererOf } from "../games";
+import { namesOf } from "../names";
 import { client, delay } from "../server";
-import { happeningsOf, type Moment, roundEndOf } from "../table/story";
-import { millisecondsOf } from "../terms";
-import { namesOf } from "../words";
+import { openSummary } from "../storage";
+import { eventsOf, roundEndOf, type TableState } from "../table/table-state";
+import { millisecondsOf } from "../table-settings";
+import { clockSkewOf } from "./clock";
 
-export interface LiveMoment extends Moment {
+export interface LiveState extends TableState {
   /** The server's clock less this one's. */
   skewMs: number;
-  /** Set while the end of a round is being read. It lets the match go on. */
-  carryOn?: () => void;
+  /** Set while a round's summary is open. It closes the summary and lets the match go on. */
+  resume?: () => void;
 }
 
 const SPECTATOR_READING_MS = 7000;
-const LEAST_READING_MS = 3000;
-// Moves that piled up behind the end of a round are shown at this share of the bots' pace.
-const CATCHING_UP = 0.6;
+const MIN_READING_MS = 3000;
+// Moves that piled up behind a round's summary are shown at this share of the bots' pace.
+const CATCH_UP_PACE = 0.6;
+// At a table with a clock, moves older than this are not worth the player's time to watch.
+const MAX_LAG_MS = 10_000;
 
 /** A match as a person should see it: its past at once, and then a move at a time. */
-export async function* follow(target: string, signal: AbortSignal): AsyncGenerator<LiveMoment> {
+export async function* follow(target: string, signal: AbortSignal): AsyncGenerator<LiveState> {
   const match = await client.getMatch(target, { signal });
-  let moment: LiveMoment | undefined;
+  let state: LiveState | undefined;
   for await (const update of client.watch(target, { signal })) {
-    moment = advanced(moment, match, update);
+    state = nextState(state, match, update);
     if ((update.sequence ?? 0) >= (match.sequence ?? 0)) break;
   }
-  if (!moment) return;
-  yield moment;
-  if (moment.update.outcome) return;
+  if (!state) return;
+  yield* reopenSummary(state, target, signal);
+  yield state;
+  if (state.update.outcome) return;
 
-  const gapMs = millisecondsOf(match.timing?.botPace) * CATCHING_UP;
-  const after = moment.update.sequence;
+  const gapMs = millisecondsOf(match.timing?.botPace) * CATCH_UP_PACE;
+  const after = state.update.sequence;
   let shownAt = 0;
   for await (const update of client.watch(target, { after, eachMove: true, signal })) {
-    const waitMs = shownAt + gapMs - performance.now();
-    if (waitMs > 0 && moment.update.seatToAct !== update.seat) await delay(waitMs);
-    moment = advanced(moment, match, update);
-    if (roundEndOf(moment)) yield* whileRead(moment);
-    yield moment;
+    const ownMove = state.update.seatToAct === update.seat;
+    state = nextState(state, match, update);
+    if (!skipsPauses(state)) {
+      const waitMs = shownAt + gapMs - performance.now();
+      if (waitMs > 0 && !ownMove) await delay(waitMs);
+      if (roundEndOf(state)) yield* showSummary(state, signal);
+    }
+    yield state;
     if (update.events.length) shownAt = performance.now();
   }
 }
 
-function advanced(last: LiveMoment | undefined, match: v1.Match, update: v1.Update): LiveMoment {
+function nextState(last: LiveState | undefined, match: v1.Match, update: v1.Update): LiveState {
   const seats = update.seats.length ? update.seats : (last?.match ?? match).seats;
-  const serverTime = update.clock?.serverTime;
   return {
     match: { ...match, seats },
-    drawing: drawingOf(match.gameId),
+    renderer: rendererOf(match.gameId),
     name: namesOf(seats, update.seat),
     update,
-    history: [...(last?.history ?? []), ...happeningsOf(update)],
+    history: [...(last?.history ?? []), ...eventsOf(update)],
     // Any delay makes the server's clock look slow, so the greatest reading is the truest.
-    skewMs: Math.max(
-      last?.skewMs ?? -Infinity,
-      serverTime ? timestampMs(serverTime) - Date.now() : -Infinity,
-    ),
+    skewMs: Math.max(last?.skewMs ?? -Infinity, clockSkewOf(update)),
   };
 }
 
+/** A player who has forfeited wants the result, and one whose clock may be running the present. */
+function skipsPauses({ match, update, skewMs }: LiveState): boolean {
+  const time = update.events.at(-1)?.time;
+  const lagMs = update.clock && time ? Date.now() + skewMs - timestampMs(time) : 0;
+  const mine = match.seats[update.seat ?? -1];
+  return mine !== undefined && (mine.forfeited || lagMs > MAX_LAG_MS);
+}
+
 /** A player with no clock reads for as long as they like. */
-async function* whileRead(moment: LiveMoment): AsyncGenerator<LiveMoment> {
-  const { seat, clock } = moment.update;
-  let carryOn = () => {};
-  const read = new Promise<void>((resolve) => {
-    carryOn = resolve;
+async function* showSummary(state: LiveState, signal: AbortSignal): AsyncGenerator<LiveState> {
+  const { matchId, seat, clock, events, pauseEndTime } = state.update;
+  let resume = () => {};
+  const closed = new Promise<void>((resolve) => {
+    resume = resolve;
   });
-  const pauseMs = Math.max(millisecondsOf(moment.match.timing?.roundPause), LEAST_READING_MS);
-  if (seat === undefined) setTimeout(carryOn, SPECTATOR_READING_MS);
-  else if (clock) setTimeout(carryOn, pauseMs);
-  yield { ...moment, carryOn };
-  await read;
+  const pauseMs = pauseEndTime ? timestampMs(pauseEndTime) - state.skewMs - Date.now() : 0;
+  if (seat === undefined) setTimeout(resume, SPECTATOR_READING_MS);
+  else if (clock) setTimeout(resume, Math.max(pauseMs, MIN_READING_MS));
+  openSummary(matchId).set(String((events[0]?.sequence ?? 1) - 1));
+  yield { ...state, resume };
+  await closed;
+  if (!signal.aborted) openSummary(matchId).set("");
+}
+
+/** Shows again the summary that was open when this tab was reloaded. */
+async function* reopenSummary(present: LiveState, target: string, signal: AbortSignal) {
+  const after = Number(openSummary(present.match.matchId).get());
+  if (!after || after >= present.history.length) return;
+  const before = { ...present, history: present.history.slice(0, after) };
+  for await (const update of client.watch(target, { after, eachMove: true, signal })) {
+    const state = nextState(before, present.match, update);
+    if (roundEndOf(state)) yield* showSummary(state, signal);
+    return;
+  }
 }

@@ -1,20 +1,20 @@
 import { useState } from "preact/hooks";
 import { Card } from "../cards/card";
-import type { Picking } from "./picking";
+import type { CardSelection } from "./card-selection";
 
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 interface HandProps {
-  picking: Picking;
+  selection: CardSelection;
   /** The names of the cards just drawn, which a sorted hand would hide. */
   drawn: string[];
   onPick: (picked: readonly number[]) => void;
 }
 
 /** One stop for Tab. The arrow keys move along it. */
-export function Hand({ picking, drawn, onPick }: HandProps) {
-  const { hand, picked, offers } = picking;
-  const choosing = offers.some(({ cards }) => cards);
+export function Hand({ selection, drawn, onPick }: HandProps) {
+  const { hand, picked, options } = selection;
+  const choosing = options.some(({ cards }) => cards);
   const [focused, setFocused] = useState(0);
 
   const named = (name: string, names: string[]) => names.filter((it) => it === name).length;
@@ -32,21 +32,26 @@ export function Hand({ picking, drawn, onPick }: HandProps) {
   }
 
   return (
-    <fieldset class="hand" aria-label="Your hand" style={{ "--cards": hand.length }}>
+    <fieldset
+      class="hand"
+      aria-label="Your hand"
+      data-repeatable
+      style={{ "--cards": hand.length }}
+    >
       {hand.map((face, place) => (
         <button
           key={`${place} ${face.name}`}
           type="button"
-          class={picking.fits(place) ? "fits" : choosing ? "idle" : ""}
+          class={selection.fits(place) ? "fits" : choosing ? "idle" : ""}
           aria-pressed={picked.includes(place)}
-          aria-disabled={!picking.isPlayable(place)}
+          aria-disabled={!selection.isPlayable(place)}
           tabIndex={place === Math.min(focused, hand.length - 1) ? 0 : -1}
           onFocus={() => setFocused(place)}
-          onClick={() => onPick(picking.toggled(place))}
+          onClick={() => onPick(selection.toggled(place))}
           onKeyDown={(event) => onKeyDown(event, place)}
         >
           <Card face={face} />
-          {picking.isSpecial(place) && <span class="flag">This one</span>}
+          {selection.isHighlighted(place) && <span class="flag">This one</span>}
           {isNew(face.name, place) && <span class="drawn">New</span>}
         </button>
       ))}

@@ -1,145 +1,81 @@
 import * as v1 from "cardhall-client/v1";
 import { useState } from "preact/hooks";
-import { go, to } from "../routes";
+import { to } from "../routes";
 import { client, useCommand } from "../server";
-import { Check, MainButton } from "../shell/controls";
-import { Problem } from "../shell/problem";
-import { ResultNotice, RoundNotice } from "../table/notices";
+import { Confirmation, MainButton } from "../shell/controls";
+import { ErrorMessage } from "../shell/errors";
+import { tokensFor } from "../storage";
 import { PileMoves } from "../table/piles";
-import { newCardsOf, roundEndOf } from "../table/story";
+import { MatchSummary, RoundSummary } from "../table/summaries";
 import { Table } from "../table/table";
-import { keep, passesFor } from "../wallet";
+import { newCardsOf, roundEndOf } from "../table/table-state";
 import { Clock } from "./clock";
-import type { LiveMoment } from "./follow";
+import type { LiveState } from "./follow";
 import { Hand } from "./hand";
-import { type Turn, useTurn } from "./turn";
+import { Rematch } from "./rematch";
+import { useTurn } from "./turn";
+import { TurnBar } from "./turn-bar";
 
-const matches = v1.MatchService.method;
-
-export function LiveTable({ moment }: { moment: LiveMoment }) {
-  const { match, update, carryOn } = moment;
-  const turn = useTurn(moment);
+export function LiveTable({ state }: { state: LiveState }) {
+  const { match, update, resume } = state;
+  const turn = useTurn(state);
   const mine = match.seats[update.seat ?? -1];
-  const end = carryOn && roundEndOf(moment);
-  const notice = end ? (
-    <RoundNotice moment={moment} end={end}>
-      <MainButton onClick={carryOn}>Continue</MainButton>
-    </RoundNotice>
+  const end = resume && roundEndOf(state);
+  const summary = end ? (
+    <RoundSummary key={end.round} state={state} end={end}>
+      <MainButton onClick={resume}>Continue</MainButton>
+    </RoundSummary>
   ) : (
     update.outcome && (
-      <ResultNotice moment={moment} outcome={update.outcome}>
-        {mine && <Rematch matchId={match.matchId} />}
+      <MatchSummary state={state} outcome={update.outcome}>
+        {mine && <Rematch state={state} />}
         <a class="button" href={to.replay(match.matchId)}>
           Watch the replay
         </a>
-      </ResultNotice>
+      </MatchSummary>
     )
   );
   return (
     <PileMoves.Provider value={turn.pileMove}>
       <Table
-        moment={moment}
+        state={state}
         hand={
-          mine && <Hand picking={turn.picking} drawn={newCardsOf(moment)} onPick={turn.onPick} />
+          mine && <Hand selection={turn.selection} drawn={newCardsOf(state)} onPick={turn.onPick} />
         }
-        clock={(seat) => <Clock moment={moment} seat={seat} />}
-        notice={notice}
-        bar={<TurnBar moment={moment} turn={turn} />}
+        clock={(seat) => <Clock state={state} seat={seat} />}
+        summary={summary}
+        bar={<TurnBar state={state} turn={turn} />}
       >
-        {mine && !mine.forfeited && !update.outcome && (
-          <SeatControls matchId={match.matchId} seat={mine} />
-        )}
+        {mine && !mine.forfeited && !update.outcome && <Resign state={state} />}
       </Table>
     </PileMoves.Provider>
   );
 }
 
-function TurnBar({ moment, turn }: { moment: LiveMoment; turn: Turn }) {
-  const { picking, prompt, refusal, make } = turn;
-  const { ready, offers, picked } = picking;
-  const needsCards = offers.some(({ cards }) => cards) && !ready.some(({ cards }) => cards);
-  return (
-    <div class={prompt ? "bar yours" : "bar"}>
-      <p role="status">
-        <b>{prompt ? "Your turn" : standing(moment)}</b>
-        {prompt ?? (moment.update.seat === undefined && "You are watching, so hands are hidden.")}
-      </p>
-      <div class="buttons moves">
-        {needsCards && (
-          <button type="button" disabled>
-            {picked.length ? "Pick another card" : "Pick from the raised cards"}
-          </button>
-        )}
-        {ready.map((offer, at) => (
-          <button
-            key={`${moment.update.moveNumber} ${offer.legal.index}`}
-            type="button"
-            class={offer.special || (at === 0 && !needsCards) ? "primary" : ""}
-            onClick={() => make(offer)}
-          >
-            {offer.label}
-          </button>
-        ))}
-      </div>
-      <Problem error={refusal} lead="That move was refused: " />
-    </div>
-  );
-}
-
-function standing({ update: { seat, seatToAct }, match, name, carryOn }: LiveMoment): string {
-  if (carryOn) return "The round is over";
-  if (seatToAct === undefined) return "The match is over";
-  if (seatToAct !== seat) return `${name(seatToAct)} is playing…`;
-  return match.seats[seat]?.forfeited ? "A bot is playing your seat…" : "Making your move…";
-}
-
-function SeatControls({ matchId, seat }: { matchId: string; seat: v1.Seat }) {
+function Resign({ state: { match, resume } }: { state: LiveState }) {
+  const { matchId } = match;
   const { run, error } = useCommand();
-  const [forced, setForced] = useState(seat.forcedMoves);
-  const options = { token: passesFor(matchId).seat };
-  async function force(enabled: boolean) {
-    setForced(enabled);
-    await client.call(matches.setForcedMoves, { matchId, enabled }, options).catch((error) => {
-      setForced(!enabled);
-      throw error;
-    });
-  }
+  const [asking, setAsking] = useState(false);
+  const token = tokensFor(matchId).seat;
   async function resign() {
-    if (!confirm("Resign? You will rank last, and a bot will play out your seat.")) return;
-    await client.call(matches.resign, { matchId }, options);
+    await client.call(v1.MatchService.method.resign, { matchId }, { token });
+    resume?.(); // An open summary would hold the result back.
   }
   return (
-    <div class="panel seat-controls">
-      <Check
-        label="Play forced moves for me"
-        checked={forced}
-        onChange={(enabled) => run(() => force(enabled))}
-      />
-      <button type="button" onClick={() => run(resign)}>
-        Resign
-      </button>
-      <Problem error={error} />
+    <div class="resign">
+      {asking ? (
+        <Confirmation
+          warning="You will rank last, whatever your score."
+          action="Resign anyway"
+          onConfirm={() => run(resign)}
+          onCancel={() => setAsking(false)}
+        />
+      ) : (
+        <button type="button" onClick={() => setAsking(true)}>
+          Resign
+        </button>
+      )}
+      <ErrorMessage error={error} />
     </div>
-  );
-}
-
-function Rematch({ matchId }: { matchId: string }) {
-  const { run, busy, error } = useCommand();
-  async function playAgain() {
-    const { seat, owner } = passesFor(matchId);
-    const ask = (token?: string) => client.call(matches.rematch, { matchId }, { token });
-    // On a server with keys, only the owner may open it.
-    const opened = owner ? await ask(owner) : undefined;
-    const next = await ask(seat);
-    keep(next.matchId, { seat: next.seat?.token, owner: opened?.ownerToken });
-    go(to.match(next.matchId));
-  }
-  return (
-    <>
-      <Problem error={error} />
-      <MainButton busy={busy} onClick={() => run(playAgain)}>
-        Play again
-      </MainButton>
-    </>
   );
 }

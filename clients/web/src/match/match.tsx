@@ -1,48 +1,42 @@
-import { useState } from "preact/hooks";
 import { to } from "../routes";
 import { client, reasonOf, useLoaded, useStream } from "../server";
-import { Pending } from "../shell/problem";
-import { keep, passesFor, targetFor } from "../wallet";
+import { Loading } from "../shell/errors";
+import { saveTokens, targetFor, tokensFor, useStored } from "../storage";
 import { follow } from "./follow";
 import { LiveTable } from "./live-table";
 import { WaitingRoom } from "./waiting-room";
 
 /** A match, from the seat that this browser holds or else as a spectator. */
 export function MatchScreen({ matchId }: { matchId: string }) {
-  const [target, setTarget] = useState(targetFor(matchId));
-  const setSeat = (seat: string) => {
-    keep(matchId, { seat });
-    setTarget(targetFor(matchId));
-  };
-  return <Following key={target} matchId={matchId} target={target} setSeat={setSeat} />;
+  const target = useStored(() => targetFor(matchId)); // Another tab may sit down or leave.
+  return <FollowedMatch key={target} matchId={matchId} target={target} />;
 }
 
-function Following(props: { matchId: string; target: string; setSeat: (token: string) => void }) {
-  const { matchId, target, setSeat } = props;
-  const { value: moment, error } = useStream((signal) => follow(target, signal), []);
-  if (!moment || error) {
+function FollowedMatch({ matchId, target }: { matchId: string; target: string }) {
+  const { value: state, error } = useStream((signal) => follow(target, signal), []);
+  if (!state || error) {
     return (
-      <Pending error={error}>
-        {reasonOf(error) === "BAD_CREDENTIALS" && passesFor(matchId).seat && (
-          <button type="button" onClick={() => setSeat("")}>
+      <Loading error={error}>
+        {reasonOf(error) === "BAD_CREDENTIALS" && tokensFor(matchId).seat && (
+          <button type="button" onClick={() => saveTokens(matchId, { seat: "" })}>
             Forget this seat and watch
           </button>
         )}
-      </Pending>
+      </Loading>
     );
   }
-  if (!moment.update.view) return <WaitingRoom moment={moment} setSeat={setSeat} />;
-  return <LiveTable moment={moment} />;
+  if (!state.update.view) return <WaitingRoom state={state} />;
+  return <LiveTable state={state} />;
 }
 
-/** Puts an invitation in the wallet, and takes it out of the address bar. */
+/** Puts an invitation in storage, and takes it out of the address bar. */
 export function Invitation({ code }: { code: string }) {
   const { error } = useLoaded(async (signal) => {
     // Whatever else a link holds must not be taken for a credential.
     if (!/^\w+-\w+$/.test(code)) throw new Error("this invitation link is not complete");
     const { matchId } = await client.getMatch(code, { signal });
-    keep(matchId, { invitation: code });
+    saveTokens(matchId, { invitation: code });
     location.replace(to.match(matchId));
   }, []);
-  return <Pending error={error} />;
+  return <Loading error={error} />;
 }

@@ -1,59 +1,70 @@
 import type * as v1 from "cardhall-client/v1";
 import { useEffect, useState } from "preact/hooks";
+import { payloadOf } from "../games/renderer";
 import { client } from "../server";
-import { targetFor } from "../wallet";
-import type { LiveMoment } from "./follow";
-import { type Offer, Picking } from "./picking";
+import { useTurnTitle } from "../shell/turn-title";
+import { targetFor } from "../storage";
+import { CardSelection, type MoveOption } from "./card-selection";
+import type { LiveState } from "./follow";
 
 /** The player's part in a move: what is offered, what is picked, and what became of it. */
-export function useTurn({ drawing, update, carryOn }: LiveMoment) {
+export function useTurn({ renderer, update, resume }: LiveState) {
   const { moveNumber } = update;
   const [pick, setPick] = useState({ moveNumber, places: [] as readonly number[] });
   const [answered, setAnswered] = useState<number>();
+  const [asked, setAsked] = useState<MoveOption>();
   const [refusal, setRefusal] = useState<unknown>();
 
-  const view = update.view?.game.value;
-  const open = answered !== moveNumber && !carryOn;
+  const view = payloadOf(update.view);
+  const open = answered !== moveNumber && !resume;
   const legal = (open ? update.legalMoves : []).flatMap((legal) => {
-    const move = legal.move?.game.value;
+    const move = payloadOf(legal.move);
     return move ? [{ legal, move }] : [];
   });
-  const picking = new Picking(
-    view?.hand.map((card) => drawing.face(card, view)) ?? [],
-    legal.map(({ legal, move }) => ({ ...drawing.action(move), legal })),
+  const moves = legal.map(({ move }) => move);
+  const selection = new CardSelection(
+    view?.hand.map((card) => renderer.face(card, view)) ?? [],
+    legal.map(({ legal, move }) => ({
+      ...renderer.describeMove(move, undefined, view),
+      legal,
+      warning: view && renderer.warnBefore?.(move, moves, view),
+    })),
     pick.moveNumber === moveNumber ? pick.places : [],
   );
-  const moves = legal.map(({ move }) => move);
-  const prompt = view && moves.length ? drawing.prompt(moves, view) : undefined;
+  const prompt = view && moves.length ? renderer.prompt(moves, view) : undefined;
 
-  async function make(offer: Offer) {
+  async function make(option: MoveOption) {
     setAnswered(moveNumber);
     setRefusal(undefined);
     try {
-      await client.submit(targetFor(update.matchId), update, offer.legal);
+      await client.submit(targetFor(update.matchId), update, option.legal);
     } catch (error) {
       setAnswered(undefined);
       setRefusal(error);
     }
   }
 
+  const choose = (option: MoveOption) => (option.warning ? setAsked(option) : make(option));
+  const unconfirmed = selection.options.find(({ legal }) => legal === asked?.legal);
+  const cancel = () => setAsked(undefined);
+
   function pileMove(zone: v1.Zone, seat = update.seat) {
-    const offer = picking.offers.find(({ pile }) => pile === zone && seat === update.seat);
-    return offer && (() => make(offer));
+    const option = selection.options.find(({ pile }) => pile === zone && seat === update.seat);
+    return option && (() => choose(option));
   }
 
+  useTurnTitle(Boolean(prompt));
   useEffect(() => {
     if (!prompt) return;
-    document.title = "Your turn · Cardhall";
-    focusFirstChoice();
+    if (!unconfirmed) focusFirstChoice();
     bringHandIntoView();
-    return () => {
-      document.title = "Cardhall";
-    };
-  }, [moveNumber, prompt]);
+  }, [moveNumber, prompt, asked]);
 
-  const onPick = (places: readonly number[]) => setPick({ moveNumber, places });
-  return { picking, prompt, refusal, onPick, make, pileMove };
+  function onPick(places: readonly number[]) {
+    setPick({ moveNumber, places });
+    cancel();
+  }
+  return { selection, prompt, refusal, unconfirmed, onPick, choose, make, cancel, pileMove };
 }
 
 export type Turn = ReturnType<typeof useTurn>;

@@ -1,59 +1,59 @@
-/** Splitting an exported file into its matches, so that only one need be sent at each step. */
+/** A dropped file. The server reads it, so that it reads just as `cardhall verify` does. */
 
-import { fromJsonString } from "@bufbuild/protobuf";
+import { CardhallError, Code } from "cardhall-client";
 import * as v1 from "cardhall-client/v1";
+import { client, reasonOf } from "../server";
 
-const MOST_BYTES = 64 * 2 ** 20;
+const MAX_BYTES = 64 * 2 ** 20;
+// A larger file could exceed the server's limit on one message, so it is sent gzipped.
+const MAX_PLAIN_BYTES = 2 ** 20;
+const ADVICE = "Export fewer matches, or use `cardhall import`";
 
 export class LogFile {
-  readonly lines: string[] = [];
+  /** The one that this tab opened last. */
+  static current: LogFile | undefined;
 
-  constructor(readonly header: v1.LogHeader) {}
+  private constructor(
+    readonly name: string,
+    private readonly bytes: Uint8Array,
+    readonly contents: v1.OpenLogFileResponse,
+  ) {}
 
-  entries(): v1.LogEntry[] {
-    return this.lines.flatMap((line) => parsed(line).entry ?? []);
+  static async open(file: File): Promise<LogFile> {
+    if (file.size > MAX_BYTES) {
+      throw new Error(`this file is over 64 MB. ${ADVICE}`);
+    }
+    const bytes = await bytesToSend(file);
+    return new LogFile(file.name, bytes, await upload(bytes));
+  }
+
+  /** Makes a call that names one of its logs, sending the file again if the server has lost it. */
+  async retrying<T>(call: () => Promise<T>): Promise<T> {
+    try {
+      return await call();
+    } catch (error) {
+      if (reasonOf(error) !== "UNKNOWN_LOG") throw error;
+      await upload(this.bytes);
+      return call();
+    }
   }
 }
 
-export async function readLogs(file: File): Promise<LogFile[]> {
-  const logs: LogFile[] = [];
-  for (const [at, line] of (await textOf(file)).split("\n").entries()) {
-    if (!line.trim()) continue;
-    const header = line.includes('"header"') ? headerOf(line) : undefined;
-    if (header) logs.push(new LogFile(header));
-    const log = logs.at(-1);
-    if (!log) throw new Error(`this is not a Cardhall log: line ${at + 1} should be its header`);
-    log.lines.push(line);
-  }
-  if (!logs.length) throw new Error("this file is empty");
-  return logs;
-}
-
-function parsed(line: string): v1.LogLine {
-  return fromJsonString(v1.LogLineSchema, line, { ignoreUnknownFields: true });
-}
-
-function headerOf(line: string): v1.LogHeader | undefined {
+async function upload(file: Uint8Array): Promise<v1.OpenLogFileResponse> {
   try {
-    return parsed(line).header;
-  } catch {
-    return undefined; // The server will say what is wrong with the line.
+    return await client.call(v1.LogService.method.openLogFile, { file });
+  } catch (error) {
+    // Connect refuses a large message before the server can give a reason.
+    const exhausted = error instanceof CardhallError && error.code === Code.ResourceExhausted;
+    if (!exhausted || error.reason) throw error;
+    throw new Error(`even gzipped, this file is more than the server takes at once. ${ADVICE}`);
   }
 }
 
-async function textOf(file: File): Promise<string> {
-  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  const zipped = first === 0x1f && second === 0x8b;
-  const bytes = zipped ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
-  const reader = bytes.pipeThrough(new TextDecoderStream()).getReader();
-  let text = "";
-  while (text.length <= MOST_BYTES) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new Error("this file is damaged or cut short");
-    });
-    if (done) return text;
-    text += value;
-  }
-  await reader.cancel();
-  throw new Error("this file holds over 64 MB. Export fewer matches, or use `cardhall import`");
+async function bytesToSend(file: File): Promise<Uint8Array> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
+  if (gzipped || bytes.length <= MAX_PLAIN_BYTES) return bytes;
+  const compressed = new Response(file.stream().pipeThrough(new CompressionStream("gzip")));
+  return new Uint8Array(await compressed.arrayBuffer());
 }

@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
+import { namesOf } from "../names";
 import { Panel } from "../shell/controls";
-import { gameEventsOf } from "../table/story";
-import { figure, namesOf, range } from "../words";
+import { gameEventsOf } from "../table/table-state";
+import { formatNumber, range } from "../text";
 import type { Recording } from "./recording";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [28, 296, 8, 104];
@@ -15,7 +16,7 @@ interface PlotProps {
 }
 
 export function ScorePlot({ recording, move, onSeek }: PlotProps) {
-  const { match, drawing, steps } = recording;
+  const { match, renderer, steps } = recording;
   const name = namesOf(match.seats);
   const seats = range(match.seats.length);
   const last = Math.max(1, steps.length - 1);
@@ -24,8 +25,10 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
   const { scores, ticks, y, lines } = useMemo(() => {
     let now = seats.map(() => 0);
     const scores = steps.map((step) => {
-      now = gameEventsOf(step).reduce(drawing.tally, now);
-      return now;
+      now = gameEventsOf(step).reduce(renderer.scoresAfter, now);
+      // A game that is not scored by round has its only scores in its result.
+      const end = step.find((it) => it.case === "matchEnded");
+      return end?.value.outcome?.result?.scores ?? now;
     });
     const ticks = ticksFor(
       scores.reduce((least, row) => Math.min(least, ...row), 0),
@@ -49,7 +52,7 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
     <path key={seat} class={`series hue-${seat}`} d={d} stroke-dasharray={DASHES[seat]} />
   );
   return (
-    <Panel title={`${drawing.unit} by move`}>
+    <Panel title={`${renderer.unit} by move`}>
       <svg
         class="plot"
         viewBox="0 0 300 112"
@@ -61,7 +64,7 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
           <g key={tick}>
             <path class="rule" d={`M${LEFT} ${y(tick)}H${RIGHT}`} />
             <text x={LEFT - 5} y={y(tick) + 3}>
-              {figure(tick)}
+              {formatNumber(tick)}
             </text>
           </g>
         ))}
@@ -74,7 +77,7 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
             <svg viewBox="0 0 24 4" aria-hidden="true">
               {stroke(seat, "M0 2H24")}
             </svg>
-            {name(seat)}: <b>{figure(scores[move]?.[seat] ?? 0)}</b>
+            {name(seat)}: <b>{formatNumber(scores[move]?.[seat] ?? 0)}</b>
           </li>
         ))}
       </ul>

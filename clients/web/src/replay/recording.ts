@@ -2,11 +2,11 @@
 
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import * as v1 from "cardhall-client/v1";
-import { drawingOf } from "../games";
-import type { Drawing } from "../games/drawing";
+import { rendererOf } from "../games";
+import type { GameRenderer } from "../games/renderer";
 import { client } from "../server";
-import type { Happening } from "../table/story";
-import { keep, targetFor, tokenFor } from "../wallet";
+import { saveTokens, targetFor, tokenFor } from "../storage";
+import type { MatchEvent } from "../table/table-state";
 import type { LogFile } from "./log-file";
 
 const logs = v1.LogService.method;
@@ -15,12 +15,13 @@ export type Vantage = MessageInitShape<typeof v1.VantageSchema>;
 
 export interface Recording {
   match: v1.Match;
-  drawing: Drawing;
+  renderer: GameRenderer;
   /** By move number, what led to that position from the one before. */
-  steps: Happening[][];
+  steps: MatchEvent[][];
   /** Whether a link can lead to it. */
   stored: boolean;
   position(vantage: Vantage, signal: AbortSignal): Promise<v1.Update | undefined>;
+  review(fromMove: number, signal: AbortSignal): Promise<v1.ReviewMatchResponse>;
   /** Makes sure that the server has it, which a fork needs. */
   store(): Promise<void>;
 }
@@ -28,38 +29,63 @@ export interface Recording {
 export async function storedRecording(matchId: string, signal: AbortSignal): Promise<Recording> {
   const token = tokenFor(matchId);
   const match = await client.getMatch(targetFor(matchId), { signal });
-  const { entries } = await client.getLog(targetFor(matchId), { signal });
+  const entries = await entriesOf({ matchId }, signal, token);
   return {
-    ...outline(match, entries),
+    ...recordedSteps(match, entries),
     stored: true,
     position: async (vantage, signal) =>
       (await client.call(logs.getPosition, { matchId, vantage }, { token, signal })).update,
+    review: (fromMove, signal) =>
+      client.call(logs.reviewMatch, { matchId, fromMove }, { token, signal }),
     store: async () => {},
   };
 }
 
-export async function fileRecording(log: LogFile, signal: AbortSignal): Promise<Recording> {
-  const file = new TextEncoder().encode(log.lines.join("\n"));
-  // The server verifies the log, so its entries are read only once it has answered.
-  const { match } = await client.call(logs.replayLog, { file }, { signal });
-  if (!match) throw new Error("the server found no match in the file");
+export async function fileRecording(
+  file: LogFile,
+  { logId, match }: v1.FileMatch,
+  signal: AbortSignal,
+): Promise<Recording> {
+  if (!match) throw new Error("that part of the file is damaged");
+  const entries = await file.retrying(() => entriesOf({ logId }, signal));
   return {
-    ...outline(match, log.entries()),
+    ...recordedSteps(match, entries),
     stored: false,
-    position: async (vantage, signal) =>
-      (await client.call(logs.replayLog, { file, vantage }, { signal })).update,
+    position: (vantage, signal) =>
+      file.retrying(
+        async () => (await client.call(logs.replayLog, { logId, vantage }, { signal })).update,
+      ),
+    review: (fromMove, signal) =>
+      file.retrying(() => client.call(logs.reviewMatch, { logId, fromMove }, { signal })),
     async store() {
-      const { invitationCodes } = await client.call(logs.importLogs, { file });
-      keep(match.matchId, { invitation: invitationCodes[match.matchId] });
+      const { invitationCodes } = await file.retrying(() =>
+        client.call(logs.importLogs, { logId }),
+      );
+      saveTokens(match.matchId, { invitation: invitationCodes[match.matchId] });
     },
   };
 }
 
-function outline(match: v1.Match, entries: v1.LogEntry[]) {
+async function entriesOf(
+  named: { matchId?: string; logId?: string },
+  signal: AbortSignal,
+  token?: string,
+): Promise<v1.LogEntry[]> {
+  let entries: v1.LogEntry[] = [];
+  const finished = () => entries.at(-1)?.kind.case === "end";
+  const request = () => ({ ...named, includeDescriptions: true });
+  for await (const { log } of client.stream(logs.getLog, request, { token, signal, finished })) {
+    // A stream that is opened again starts again, with the header.
+    entries = [...(log?.header ? [] : entries), ...(log?.entries ?? [])];
+  }
+  return entries;
+}
+
+function recordedSteps(match: v1.Match, entries: v1.LogEntry[]) {
   if (!entries.some(({ kind }) => kind.case === "start")) {
     throw new Error("this match never started, so there is nothing to replay");
   }
-  const steps: Happening[][] = [[]];
+  const steps: MatchEvent[][] = [[]];
   for (const { kind, events } of entries) {
     if (kind.case === "move") steps.push([{ case: "moveMade", value: kind.value }]);
     const step = steps.at(-1);
@@ -68,5 +94,5 @@ function outline(match: v1.Match, entries: v1.LogEntry[]) {
     if (kind.case === "end") step?.push({ case: "matchEnded", value: kind.value });
     for (const value of events) step?.push({ case: "gameEvent", value });
   }
-  return { match, drawing: drawingOf(match.gameId), steps };
+  return { match, renderer: rendererOf(match.gameId), steps };
 }

@@ -2,33 +2,38 @@ import * as v1 from "cardhall-client/v1";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Spread } from "../cards/card";
-import { to } from "../routes";
+import { payloadOf } from "../games/renderer";
+import { namesOf } from "../names";
+import { to, useQuery } from "../routes";
 import { delay, useLoaded } from "../server";
+import { useGame } from "../shell/catalog";
 import { Panel, Select, ShareLink } from "../shell/controls";
-import { Pending, Problem } from "../shell/problem";
-import { ResultNotice, RoundNotice } from "../table/notices";
-import { Spot } from "../table/piles";
-import { type Moment, roundEndOf } from "../table/story";
+import { ErrorMessage, Loading } from "../shell/errors";
+import { Captioned } from "../table/piles";
+import { MatchSummary, RoundSummary } from "../table/summaries";
 import { Table } from "../table/table";
-import { namesOf, range } from "../words";
-import { PlayOn } from "./play-on";
+import { roundEndOf, type TableState } from "../table/table-state";
+import { range } from "../text";
+import { ForkForm } from "./fork-form";
+import { PlaybackControls } from "./playback-controls";
 import { ScorePlot } from "./plot";
 import type { Recording, Vantage } from "./recording";
-import { Transport } from "./transport";
+import { useReview } from "./review";
+import { ReviewMarks, ReviewPanel } from "./review-panel";
 
 const STEP_MS = 800;
 const ROUND_END_MS = 4000;
 // A drag of the scrubber asks only for the positions that it rests on.
-const SETTLE_MS = 40;
+const DEBOUNCE_MS = 40;
 
 interface ReplayProps {
   recording: Recording;
-  /** `move`, and `view`: "all", "table" or a seat. */
-  query: URLSearchParams;
   children?: ComponentChildren;
 }
 
-export function Replay({ recording, query, children }: ReplayProps) {
+/** The address holds `move`, `view` ("all", "table" or a seat), and `review` if one is wanted. */
+export function Replay({ recording, children }: ReplayProps) {
+  const query = useQuery();
   const { match, steps, stored } = recording;
   const last = steps.length - 1;
   const name = namesOf(match.seats);
@@ -41,30 +46,31 @@ export function Replay({ recording, query, children }: ReplayProps) {
   const [move, setMove] = useState(within(Number(query.get("move"))));
   const [view, setView] = useState(views.find(([it]) => it === query.get("view"))?.[0] ?? "all");
   const [playing, setPlaying] = useState(false);
-  const [dismissed, setDismissed] = useState<Moment>();
+  const [dismissed, setDismissed] = useState<TableState>();
+  const canReview = useGame(match.gameId)?.bots.includes("search");
+  const review = useReview(recording, Boolean(query.get("review")));
   const address = to.replay(match.matchId, { move: String(move), view });
 
-  const { value: moment, error } = useLoaded(
-    async (signal): Promise<Moment | undefined> => {
-      await delay(SETTLE_MS);
+  const { value: state, error } = useLoaded(
+    async (signal): Promise<TableState | undefined> => {
+      await delay(DEBOUNCE_MS);
       const update = await recording.position({ moveNumber: move, viewer: viewerOf(view) }, signal);
-      const here = location.hash.startsWith(to.replay(match.matchId));
-      if (here && !signal.aborted) history.replaceState(null, "", address);
+      if (!signal.aborted) query.set({ move: String(move), view });
       const past = steps.slice(0, move + 1).flat();
       const seated = update && { ...match, seats: update.seats };
-      return seated && { match: seated, drawing: recording.drawing, name, update, history: past };
+      return seated && { match: seated, renderer: recording.renderer, name, update, history: past };
     },
     [move, view],
   );
 
   useEffect(() => {
-    if (!playing || moment?.update.moveNumber !== move) return;
+    if (!playing || state?.update.moveNumber !== move) return;
     if (move === last) return setPlaying(false);
-    const timer = setTimeout(() => setMove(move + 1), roundEndOf(moment) ? ROUND_END_MS : STEP_MS);
+    const timer = setTimeout(() => setMove(move + 1), roundEndOf(state) ? ROUND_END_MS : STEP_MS);
     return () => clearTimeout(timer);
-  }, [playing, moment, move]);
+  }, [playing, state, move]);
 
-  if (!moment) return <Pending error={error} />;
+  if (!state) return <Loading error={error} />;
   const seek = (move: number) => {
     setPlaying(false);
     setMove(within(move));
@@ -73,26 +79,39 @@ export function Replay({ recording, query, children }: ReplayProps) {
     if (move === last) setMove(0);
     setPlaying(!playing);
   };
+  const viewer = viewerOf(view);
+  const seat = viewer?.case === "seat" ? viewer.value : undefined;
+  const reviewed = { review, seat, name, last, onSeek: seek };
   return (
     <Table
-      moment={moment}
-      notice={dismissed !== moment && noticeFor(moment, () => setDismissed(moment))}
+      state={state}
+      summary={dismissed !== state && summaryFor(state, () => setDismissed(state))}
       bar={
         <div class="bar">
-          <Transport move={move} last={last} playing={playing} onSeek={seek} onPlay={play} />
+          <PlaybackControls
+            move={move}
+            last={last}
+            playing={playing}
+            onSeek={seek}
+            onPlay={play}
+            marks={<ReviewMarks {...reviewed} />}
+          />
           <Select label="View" value={view} choices={views} onChange={setView} />
-          <Problem error={error} />
+          <ErrorMessage error={error} />
         </div>
       }
     >
       <ScorePlot recording={recording} move={move} onSeek={seek} />
+      {canReview && (
+        <ReviewPanel {...reviewed} move={move} onStart={() => query.set({ review: "1" })} />
+      )}
       <Panel title="This move">
         {children}
         {stored && <ShareLink label="Link to this move" address={address} />}
         {stored && match.private && <p class="hint">It opens only for those who were invited.</p>}
-        <PlayOn recording={recording} update={moment.update} />
+        <ForkForm recording={recording} update={state.update} />
       </Panel>
-      <FaceDownCards moment={moment} />
+      <FaceDownCards state={state} />
     </Table>
   );
 }
@@ -103,8 +122,8 @@ function viewerOf(view: string): Vantage["viewer"] {
   return { case: "seat", value: Number(view) };
 }
 
-function noticeFor(moment: Moment, dismiss: () => void) {
-  const [end, { outcome }] = [roundEndOf(moment), moment.update];
+function summaryFor(state: TableState, dismiss: () => void) {
+  const [end, { outcome }] = [roundEndOf(state), state.update];
   const button = (
     <button type="button" onClick={dismiss}>
       Show the table
@@ -112,31 +131,34 @@ function noticeFor(moment: Moment, dismiss: () => void) {
   );
   if (outcome) {
     return (
-      <ResultNotice moment={moment} outcome={outcome}>
+      <MatchSummary state={state} outcome={outcome}>
         {button}
-      </ResultNotice>
+      </MatchSummary>
     );
   }
   return (
     end && (
-      <RoundNotice moment={moment} end={end}>
+      <RoundSummary state={state} end={end}>
         {button}
-      </RoundNotice>
+      </RoundSummary>
     )
   );
 }
 
-function FaceDownCards({ moment: { drawing, name, update } }: { moment: Moment }) {
-  const view = update.view?.game.value;
+function FaceDownCards({ state: { renderer, name, update } }: { state: TableState }) {
+  const view = payloadOf(update.view);
   const piles = view?.hidden.filter((it) => it.place?.zone !== v1.Zone.HAND && it.cards.length);
   if (!piles?.length) return null;
   return (
     <details class="panel face-down">
       <summary>Face-down piles, top first</summary>
       {piles.map(({ place, cards }) => (
-        <Spot key={place?.seat} label={place?.seat === undefined ? "Draw pile" : name(place.seat)}>
-          <Spread faces={cards.map((card) => drawing.face(card, view)).reverse()} />
-        </Spot>
+        <Captioned
+          key={place?.seat}
+          label={place?.seat === undefined ? "Draw pile" : name(place.seat)}
+        >
+          <Spread faces={cards.map((card) => renderer.face(card, view)).reverse()} />
+        </Captioned>
       ))}
     </details>
   );

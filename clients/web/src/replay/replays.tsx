@@ -1,34 +1,27 @@
-import { useEffect, useState } from "preact/hooks";
-import { to } from "../routes";
+import { useLayoutEffect } from "preact/hooks";
+import { go, to } from "../routes";
 import { reasonOf, useCommand, useLoaded } from "../server";
-import { Select } from "../shell/controls";
-import { Pending, Problem } from "../shell/problem";
+import { ErrorMessage, Loading } from "../shell/errors";
 import { FinishedMatches } from "./finished";
-import { type LogFile, readLogs } from "./log-file";
-import { fileRecording, storedRecording } from "./recording";
+import { LogFile } from "./log-file";
+import { storedRecording } from "./recording";
 import { Replay } from "./replay";
 
 export function Replays() {
-  const [logs, setLogs] = useState<LogFile[]>();
-  const { run, error } = useCommand();
-  const open = (file?: File) => file && run(async () => setLogs(await readLogs(file)));
+  const { run, busy, error } = useCommand();
+  const open = (file?: File) => file && run(() => showFile(file));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const accept = (event: DragEvent) => {
       event.preventDefault();
       if (event.type === "drop") open(event.dataTransfer?.files[0]);
     };
-    const leaving = new AbortController();
-    addEventListener("dragover", accept, { signal: leaving.signal });
-    addEventListener("drop", accept, { signal: leaving.signal });
-    // The link to this screen leads nowhere new, yet should close the file.
-    const close = ({ target }: Event) =>
-      (target as Element).closest(`a[href="${to.replays}"]`) && setLogs(undefined);
-    addEventListener("click", close, { signal: leaving.signal });
-    return () => leaving.abort();
-  }, []);
+    const controller = new AbortController();
+    addEventListener("dragover", accept, { signal: controller.signal });
+    addEventListener("drop", accept, { signal: controller.signal });
+    return () => controller.abort();
+  });
 
-  if (logs && !error) return <FileReplay key={logs} logs={logs} />;
   return (
     <div class="page medium">
       <header class="hero">
@@ -36,47 +29,43 @@ export function Replays() {
         <p>Step through any finished match, see every card, and play on from any move.</p>
       </header>
       <label class="drop">
-        <b>Drop a log file here, or choose one</b>
+        <b>{busy ? "Reading the file…" : "Drop a log file here, or choose one"}</b>
         <small>
           As written by <code>cardhall export</code>, gzipped or not
         </small>
         <input
-          class="unseen"
+          class="visually-hidden"
           type="file"
-          onChange={({ currentTarget }) => open(currentTarget.files?.[0])}
+          onChange={({ currentTarget }) => {
+            open(currentTarget.files?.[0]);
+            currentTarget.value = ""; // So that the same file can be chosen again, once it is mended.
+          }}
         />
       </label>
-      <Problem error={error} />
+      <ErrorMessage error={error} />
       <FinishedMatches />
     </div>
   );
 }
 
-export function StoredReplay({ matchId, query }: { matchId: string; query: URLSearchParams }) {
+export function StoredReplay({ matchId }: { matchId: string }) {
   const { value, error } = useLoaded((signal) => storedRecording(matchId, signal), []);
-  if (value) return <Replay recording={value} query={query} />;
+  if (value) return <Replay recording={value} />;
   return (
-    <Pending error={error}>
+    <Loading error={error}>
       {reasonOf(error) === "MATCH_NOT_OVER" && (
         <a class="button primary" href={to.match(matchId)}>
           Watch it live
         </a>
       )}
-    </Pending>
+    </Loading>
   );
 }
 
-function FileReplay({ logs }: { logs: LogFile[] }) {
-  const [log, setLog] = useState(logs[0]);
-  const { value, error } = useLoaded(async (signal) => log && fileRecording(log, signal), [log]);
-  const choices = logs.map((it) => [it, `${it.header.gameId} ${it.header.matchId}`] as const);
-  const chooser = logs.length > 1 && (
-    <Select label="Match" value={log} choices={choices} onChange={setLog} />
-  );
-  if (!value || error) return <Pending error={error}>{chooser}</Pending>;
-  return (
-    <Replay key={value} recording={value} query={new URLSearchParams()}>
-      {chooser}
-    </Replay>
-  );
+async function showFile(chosen: File): Promise<void> {
+  const file = await LogFile.open(chosen);
+  const [first, ...others] = file.contents.matches;
+  if (first?.error && !others.length) throw new Error(first.error);
+  LogFile.current = file;
+  go(first && !others.length ? to.fileReplay(first.logId) : to.file);
 }

@@ -1,26 +1,30 @@
 import type * as v1 from "cardhall-client/v1";
 import { SharedArt } from "../cards/card";
+import { addRenderers } from "../games";
 import { Lobby } from "../lobby/lobby";
+import { FollowOwnTables } from "../lobby/own-matches";
 import { Setup } from "../lobby/setup";
 import { Invitation, MatchScreen } from "../match/match";
+import { FileScreen } from "../replay/file";
 import { Replays, StoredReplay } from "../replay/replays";
 import { type Route, to, useRoute } from "../routes";
 import { loadCatalog, useConnected, useLoaded } from "../server";
 import { TournamentScreen } from "../tournaments/tournament";
 import { Tournaments } from "../tournaments/tournaments";
 import { Catalog } from "./catalog";
-import { Pending, Problem } from "./problem";
+import { ErrorMessage, Loading } from "./errors";
 
 const SECTIONS = [
   { title: "Play", href: to.lobby, screens: ["", "new", "match", "join"] },
-  { title: "Replays", href: to.replays, screens: ["replays", "replay"] },
+  { title: "Replays", href: to.replays, screens: ["replays", "replay", "file"] },
   { title: "Tournaments", href: to.tournaments, screens: ["tournaments", "tournament"] },
 ];
 
 export function App() {
   const [route, visit] = useRoute();
   const connected = useConnected();
-  const catalog = useLoaded<v1.ListGamesResponse>(loadCatalog, []);
+  const catalog = useLoaded<v1.ListGamesResponse>(() => loadCatalog().then(addRenderers), []);
+  const screen = <Screen key={visit} {...route} />;
   return (
     <>
       <SharedArt />
@@ -39,23 +43,24 @@ export function App() {
       </header>
       {!connected && (
         <p class="offline" role="alert">
-          The connection to the server is lost. Trying again… Your seat and your moves are safe.
+          The connection to the server is lost. Trying again…
         </p>
       )}
-      <main key={visit}>
+      <main>
         {catalog.value ? (
           <Catalog.Provider value={catalog.value}>
-            <Screen {...route} />
+            {/* A table's tab speaks only for its own match. */}
+            {route.screen === "match" ? screen : <FollowOwnTables>{screen}</FollowOwnTables>}
           </Catalog.Provider>
         ) : (
-          <Pending error={catalog.error} />
+          <Loading error={catalog.error} />
         )}
       </main>
     </>
   );
 }
 
-function Screen({ screen, id, query }: Route) {
+function Screen({ screen, id }: Route) {
   switch (screen) {
     case "":
       return <Lobby />;
@@ -68,7 +73,9 @@ function Screen({ screen, id, query }: Route) {
     case "replays":
       return <Replays />;
     case "replay":
-      return <StoredReplay matchId={id} query={query} />;
+      return <StoredReplay matchId={id} />;
+    case "file":
+      return <FileScreen logId={id} />;
     case "tournaments":
       return <Tournaments />;
     case "tournament":
@@ -76,7 +83,7 @@ function Screen({ screen, id, query }: Route) {
     default:
       return (
         <div class="page narrow">
-          <Problem error="there is no page at this address" />
+          <ErrorMessage error="there is no page at this address" />
         </div>
       );
   }

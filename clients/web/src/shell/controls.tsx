@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { shareable } from "../routes";
-import { playerName } from "../wallet";
+import { playerName } from "../storage";
 
-export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+export function Panel(props: { title: string; id?: string; children: ComponentChildren }) {
+  const { title, id, children } = props;
   return (
-    <section class="panel" aria-label={title}>
+    <section id={id} class="panel" aria-label={title}>
       <h2>{title}</h2>
       {children}
     </section>
@@ -31,12 +32,29 @@ export function Select<T>({ label, value, choices, onChange }: SelectProps<T>) {
           if (chosen) onChange(chosen[0]);
         }}
       >
-        {choices.map(([, title], index) => (
-          <option key={title} value={index}>
+        {choices.map(([choice, title], index) => (
+          <option key={choice} value={index}>
             {title}
           </option>
         ))}
       </select>
+    </label>
+  );
+}
+
+interface InputProps {
+  label: string;
+  value: string;
+  type?: "date";
+  placeholder?: string;
+  onChange: (value: string) => void;
+}
+
+export function Input({ label, onChange, ...attributes }: InputProps) {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input {...attributes} onInput={({ currentTarget }) => onChange(currentTarget.value)} />
     </label>
   );
 }
@@ -98,7 +116,7 @@ export function ShareLink({ label, address }: { label: string; address: string }
   );
 }
 
-/** The main button of a notice, which draws the keyboard and the eye to it. */
+/** The main button of a summary or a question, which draws the keyboard and the eye to it. */
 export function MainButton(props: { onClick: () => void; busy?: boolean; children: string }) {
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
@@ -115,6 +133,29 @@ export function MainButton(props: { onClick: () => void; busy?: boolean; childre
     >
       {props.children}
     </button>
+  );
+}
+
+interface ConfirmationProps {
+  warning?: string;
+  /** The label of the button that goes ahead. */
+  action: string;
+  onConfirm: () => void;
+  onCancel: () => void;
+}
+
+/** The harmless answer has the focus, so that one more Enter loses nothing. */
+export function Confirmation({ warning, action, onConfirm, onCancel }: ConfirmationProps) {
+  return (
+    <div class="confirmation" role="alertdialog" aria-label="Are you sure?">
+      <p>{warning}</p>
+      <div class="buttons">
+        <button type="button" onClick={onConfirm}>
+          {action}
+        </button>
+        <MainButton onClick={onCancel}>Keep playing</MainButton>
+      </div>
+    </div>
   );
 }
 

@@ -1,17 +1,19 @@
 /** What lies beside the felt. */
 
-import { toJson } from "@bufbuild/protobuf";
-import * as v1 from "cardhall-client/v1";
-import type { SeatScene } from "../games/drawing";
-import { defaultOf, useGame } from "../shell/catalog";
+import type * as v1 from "cardhall-client/v1";
+import { useMemo } from "preact/hooks";
+import type { SeatScene } from "../games/renderer";
+import { Name } from "../names";
+import { to } from "../routes";
+import { defaultOf, optionsByName, useGame } from "../shell/catalog";
 import { Panel } from "../shell/controls";
-import { rulesClosed } from "../wallet";
-import { figure, range } from "../words";
-import { lineFor, type Moment } from "./story";
+import { rulesClosed } from "../storage";
+import { describeClock, maxTimeoutsOf } from "../table-settings";
+import { formatNumber, pluralize, range } from "../text";
+import type { TableState } from "./table-state";
 
-const FEED_EVENTS = 400;
-
-export function ScoreSheet({ moment, seats }: { moment: Moment; seats: SeatScene[] }) {
+export function ScoreSheet({ state, seats }: { state: TableState; seats: SeatScene[] }) {
+  const { unit, tiebreakUnit } = state.renderer;
   const rounds = range(seats[0]?.roundScores.length ?? 0);
   return (
     <Panel title="Score sheet">
@@ -23,17 +25,21 @@ export function ScoreSheet({ moment, seats }: { moment: Moment; seats: SeatScene
               {rounds.map((round) => (
                 <th key={round}>{round + 1}</th>
               ))}
-              <th>{moment.drawing.unit}</th>
+              {tiebreakUnit && <th>{tiebreakUnit}</th>}
+              <th>{unit}</th>
             </tr>
           </thead>
           <tbody>
-            {seats.map(({ roundScores, score }, seat) => (
-              <tr key={moment.name(seat)}>
-                <th scope="row">{moment.name(seat)}</th>
+            {seats.map(({ roundScores, score, tiebreak }, seat) => (
+              <tr key={state.name(seat)}>
+                <th scope="row">
+                  <Name>{state.name(seat)}</Name>
+                </th>
                 {rounds.map((round) => (
-                  <td key={round}>{figure(roundScores[round] ?? 0)}</td>
+                  <td key={round}>{formatNumber(roundScores[round] ?? 0)}</td>
                 ))}
-                <td>{figure(score)}</td>
+                {tiebreakUnit && <td>{tiebreak}</td>}
+                <td>{formatNumber(score)}</td>
               </tr>
             ))}
           </tbody>
@@ -43,27 +49,9 @@ export function ScoreSheet({ moment, seats }: { moment: Moment; seats: SeatScene
   );
 }
 
-export function Feed({ moment }: { moment: Moment }) {
-  const lines = moment.history.slice(-FEED_EVENTS).flatMap((it) => {
-    const text = lineFor(it, moment);
-    return text ? [{ it, text }] : [];
-  });
-  return (
-    <Panel title="What happened">
-      <div class="feed" role="log">
-        {lines.reverse().map(({ it, text }) => (
-          <p key={it} class={it.case === "moveMade" ? "" : "news"}>
-            {text}
-          </p>
-        ))}
-      </div>
-    </Panel>
-  );
-}
-
 /** Open for a player until they close it. */
-export function Rules({ moment, playing }: { moment: Moment; playing: boolean }) {
-  const { match, drawing } = moment;
+export function Rules({ state, playing }: { state: TableState; playing: boolean }) {
+  const { match, renderer } = state;
   const closed = rulesClosed(match.gameId);
 
   return (
@@ -74,7 +62,7 @@ export function Rules({ moment, playing }: { moment: Moment; playing: boolean })
     >
       <summary>How to play</summary>
       <ul>
-        {drawing.rules.map((rule) => (
+        {renderer.rules.map((rule) => (
           <li key={rule}>{rule}</li>
         ))}
       </ul>
@@ -83,31 +71,53 @@ export function Rules({ moment, playing }: { moment: Moment; playing: boolean })
   );
 }
 
-/** The options that differ from the defaults. */
-export function HouseRules({ match: { gameId, options } }: { match: v1.Match }) {
-  const json = options && toJson(v1.GameOptionsSchema, options, { useProtoFieldName: true });
-  const chosen: Record<string, unknown> = Object.values(json ?? {})[0] ?? {};
-  const changed = useGame(gameId)?.options.filter((it) => chosen[it.name] !== defaultOf(it));
-  if (!changed?.length) return null;
+/** The clock, a chosen seed, and the options that differ from the defaults. */
+export function HouseRules({
+  match: { gameId, options, timing, origin, tableRules },
+}: {
+  match: v1.Match;
+}) {
+  const game = useGame(gameId);
+  const chosen = useMemo(() => (game && options ? optionsByName(game, options) : {}), [options]);
+  const changed =
+    game?.options.filter((it) => it.name in chosen && chosen[it.name] !== defaultOf(it)) ?? [];
+  const clock = describeClock(timing);
+  const rules = [
+    clock &&
+      `The clock is ${clock}. A seat forfeits at ${pluralize(maxTimeoutsOf(timing), "timeout")}.`,
+    origin?.chosenSeed && "The host chose the seed, and so may know every card.",
+    tableRules?.hints && "Players may ask for hints.",
+    ...changed.map(({ name, description }) =>
+      chosen[name] === true
+        ? description
+        : `${description.replace(/\.$/, "")}: ${chosen[name] === false ? "no" : chosen[name]}.`,
+    ),
+  ].filter(Boolean);
+  if (!rules.length) return null;
   return (
-    <ul class="house-rules" aria-label="At this table">
-      {changed.map(({ name, description, kind }) => (
-        <li key={name}>
-          <b>At this table:</b>{" "}
-          {kind.case === "flag" ? description : description.replace(/\.$/, `: ${chosen[name]}.`)}
-        </li>
-      ))}
-    </ul>
+    <section class="house-rules" aria-label="At this table">
+      <h3>At this table</h3>
+      <ul>
+        {rules.map((rule) => (
+          <li key={rule}>{rule}</li>
+        ))}
+      </ul>
+    </section>
   );
 }
 
-/** What everybody should know of where a match's cards came from. */
-export function Marks({ match: { origin, imported } }: { match: v1.Match }) {
+/** Where a match and its cards came from. */
+export function OriginTags({ match: { origin, imported, tournamentId } }: { match: v1.Match }) {
   return (
     <>
       {origin?.fork && <span class="tag">Played on from move {origin.fork.moveNumber}</span>}
-      {origin?.chosenSeed && <span class="tag">Chosen deal</span>}
+      {origin?.chosenSeed && <span class="tag">Chosen seed</span>}
       {imported && <span class="tag">From a file</span>}
+      {tournamentId && (
+        <a class="tag" href={to.tournament(tournamentId)}>
+          Its tournament
+        </a>
+      )}
     </>
   );
 }

@@ -11,13 +11,13 @@ export const PileMoves = createContext<(zone: v1.Zone, seat?: number) => (() => 
 );
 
 /** Marks the element that cards fly to and from. */
-export function placeName(zone: v1.Zone, seat?: number): string {
-  return `${zone}-${seat ?? "shared"}`;
+export function placeName(place?: { zone: v1.Zone; seat?: number; name?: string }): string {
+  return [place?.zone, place?.seat ?? "shared", encodeURIComponent(place?.name ?? "")].join("-");
 }
 
-export function Spot({ label, children }: { label: string; children: ComponentChildren }) {
+export function Captioned({ label, children }: { label: string; children: ComponentChildren }) {
   return (
-    <figure class="spot">
+    <figure class="captioned">
       {children}
       <figcaption>{label}</figcaption>
     </figure>
@@ -53,12 +53,12 @@ interface PileProps {
 function Pile({ label, zone, seat, children }: PileProps) {
   const take = useContext(PileMoves)(zone, seat);
   return (
-    <Spot label={label}>
-      <span class="pile" data-place={placeName(zone, seat)}>
+    <Captioned label={label}>
+      <span class="pile" data-place={placeName({ zone, seat })}>
         {children}
         {/* A keyboard has the same move among the buttons under the hand. */}
         {take && <button type="button" tabIndex={-1} aria-label={label} onClick={take} />}
       </span>
-    </Spot>
+    </Captioned>
   );
 }

@@ -1,16 +1,18 @@
 import * as v1 from "cardhall-client/v1";
 import type { ComponentChildren } from "preact";
 import { Spread } from "../cards/card";
-import type { SeatScene } from "../games/drawing";
+import { payloadOf, type SeatScene } from "../games/renderer";
+import { isLong, Name } from "../names";
 import { Avatar } from "../shell/controls";
-import { capital, counted, figure, range } from "../words";
+import { capitalize, formatNumber, pluralize, range } from "../text";
 import { placeName } from "./piles";
-import { deedOf, type Moment } from "./story";
+import { pastTenseAt, type TableState } from "./table-state";
 
-const MOST_BACKS = 9;
+const MAX_CARD_BACKS = 9;
+const MAX_ROOMY_SEATS = 3;
 
 interface SeatProps {
-  moment: Moment;
+  state: TableState;
   seat: number;
   scene: SeatScene;
   clock?: ComponentChildren;
@@ -18,63 +20,71 @@ interface SeatProps {
   hand?: ComponentChildren;
 }
 
-export function Seat({ moment, seat, scene, clock, hand }: SeatProps) {
-  const { match, drawing, name, update, history } = moment;
+export function Seat({ state, seat, scene, clock, hand }: SeatProps) {
+  const { match, renderer, name, update, history } = state;
   const { bot, forfeited } = match.seats[seat] ?? {};
   const acting = update.seatToAct === seat;
   const titles = [...scene.titles, forfeited && "Forfeited"].filter(Boolean);
-  const last = history.findLast((it) => it.case === "moveMade" && it.value.seat === seat);
-  const deed = last?.case === "moveMade" ? capital(deedOf(last.value, drawing)) : "";
+  const last = history.findLastIndex((it) => it.case === "moveMade" && it.value.seat === seat);
+  const lastMove = last < 0 ? "" : capitalize(pastTenseAt(last, state));
   return (
     <section class={acting ? "seat acting" : "seat"} aria-label={name(seat)}>
-      <header class="plate">
+      <header class={nameplateStyle(state)}>
         <Avatar seat={seat} name={name(seat)} bot={bot} />
         <div>
-          <h3>{name(seat)}</h3>
+          <h3>
+            <Name>{name(seat)}</Name>
+          </h3>
           <p>{[acting && "To play", ...titles].filter(Boolean).join(" · ")}</p>
         </div>
         {clock}
-        <b class="score" title={drawing.unit}>
-          {figure(scene.score)}
+        <b class="score" title={renderer.unit}>
+          {formatNumber(scene.score)}
         </b>
       </header>
       <div class="holdings">
-        <div class="held" data-place={placeName(v1.Zone.HAND, seat)}>
-          {hand ?? <PlainHand moment={moment} seat={seat} />}
-          <Shown moment={moment} seat={seat} />
+        <div class="held" data-place={placeName({ zone: v1.Zone.HAND, seat })}>
+          {hand ?? <PlainHand state={state} seat={seat} />}
+          <Shown state={state} seat={seat} />
         </div>
-        {scene.things}
+        {scene.extras}
       </div>
-      <p key={last} class="deed" title={deed}>
-        {deed}
+      <p key={last} class="last-move">
+        {lastMove}
       </p>
     </section>
   );
 }
 
+/** Where there is little room, the name gets a row of its own, so that it need never be cut. */
+function nameplateStyle({ match: { seats }, name }: TableState): string {
+  const stacked = seats.length > MAX_ROOMY_SEATS || seats.some((it) => isLong(name(it.seat)));
+  return stacked ? "nameplate stacked" : "nameplate";
+}
+
 /** Face up if the view has it, and otherwise backs. */
-function PlainHand({ moment: { drawing, update }, seat }: { moment: Moment; seat: number }) {
-  const view = update.view?.game.value;
+function PlainHand({ state: { renderer, update }, seat }: { state: TableState; seat: number }) {
+  const view = payloadOf(update.view);
   const size = view?.seats[seat]?.handSize;
   if (!view || !size) return null;
   const open = view.hidden.find(({ place }) => place?.zone === v1.Zone.HAND && place.seat === seat);
   const cards = open?.cards ?? (update.seat === seat ? view.hand : []);
-  const backs = range(Math.min(size, MOST_BACKS)).map(() => undefined);
+  const backs = range(Math.min(size, MAX_CARD_BACKS)).map(() => undefined);
   return (
-    <figure class={cards.length ? "spot open" : "spot closed"}>
-      <Spread faces={cards.length ? cards.map((card) => drawing.face(card, view)) : backs} />
-      <figcaption>{counted(size, "card")}</figcaption>
+    <figure class={cards.length ? "captioned open" : "captioned closed"}>
+      <Spread faces={cards.length ? cards.map((card) => renderer.face(card, view)) : backs} />
+      <figcaption>{pluralize(size, "card")}</figcaption>
     </figure>
   );
 }
 
-function Shown({ moment: { drawing, update }, seat }: { moment: Moment; seat: number }) {
-  const view = update.view?.game.value;
+function Shown({ state: { renderer, update }, seat }: { state: TableState; seat: number }) {
+  const view = payloadOf(update.view);
   const known = view?.seats[seat];
   if (!known || !("shown" in known) || !known.shown.length) return null;
   return (
-    <figure class="spot" data-place={placeName(v1.Zone.SHOWN, seat)}>
-      <Spread faces={known.shown.map((card) => drawing.face(card, view))} />
+    <figure class="captioned laid-down" data-place={placeName({ zone: v1.Zone.SHOWN, seat })}>
+      <Spread faces={known.shown.map((card) => renderer.face(card, view))} />
       <figcaption>Laid down</figcaption>
     </figure>
   );

@@ -1,18 +1,19 @@
 import type { ComponentChildren } from "preact";
 import { useTitle } from "../shell/catalog";
-import { range } from "../words";
-import { Flights } from "./flights";
-import { Feed, Marks, Rules, ScoreSheet } from "./panels";
+import { range } from "../text";
+import { CardAnimations } from "./card-animations";
+import { Feed } from "./feed";
+import { OriginTags, Rules, ScoreSheet } from "./panels";
 import { Seat } from "./seat";
-import { type Moment, roundEndOf, sceneOf } from "./story";
+import { roundEndOf, sceneOf, type TableState } from "./table-state";
 
 interface TableProps {
-  moment: Moment;
+  state: TableState;
   /** The near seat's hand, when it can be played from. */
   hand?: ComponentChildren;
   clock?: (seat: number) => ComponentChildren;
   /** Covers the felt. */
-  notice?: ComponentChildren;
+  summary?: ComponentChildren;
   /** Goes under the felt. */
   bar: ComponentChildren;
   /** More for the side. */
@@ -20,19 +21,20 @@ interface TableProps {
 }
 
 /** The table of any game, live or replayed. The viewer sits nearest, and play runs clockwise. */
-export function Table({ moment, hand, clock, notice, bar, children }: TableProps) {
-  const { match, drawing, update } = moment;
+export function Table({ state, hand, clock, summary, bar, children }: TableProps) {
+  const { match, renderer, update } = state;
   const title = useTitle(match.gameId);
-  const scene = sceneOf(moment);
-  // The view moves on to the next round at once, while the last one is still being read.
-  const ended = notice && roundEndOf(moment);
+  const scene = sceneOf(state);
+  // The view moves on to the next round at once, so it is hidden behind the last one's summary.
+  const ended = summary ? roundEndOf(state) : undefined;
+  const betweenRounds = ended && !update.outcome;
   const near = update.seat ?? 0;
   const others = range(match.seats.length - 1).map((at) => (near + 1 + at) % match.seats.length);
   const seat = (at: number, held?: ComponentChildren) =>
     scene?.seats[at] && (
       <Seat
         key={at}
-        moment={moment}
+        state={state}
         seat={at}
         scene={scene.seats[at]}
         clock={clock?.(at)}
@@ -45,26 +47,26 @@ export function Table({ moment, hand, clock, notice, bar, children }: TableProps
         <header class="heading">
           <h1>{title}</h1>
           <span class="tag">{ended ? `Round ${ended.round}` : scene?.stage}</span>
-          <Marks match={match} />
-          <p>{drawing.goal}</p>
+          <OriginTags match={match} />
+          <p>{renderer.goal}</p>
         </header>
         <div class="felt">
-          <div class="layout" inert={Boolean(notice)}>
+          <div class={betweenRounds ? "layout concealed" : "layout"} inert={Boolean(summary)}>
             <div class="far">{others.map((at) => seat(at))}</div>
             <div class="centre">{scene?.centre}</div>
             <div class="near">{seat(near, hand)}</div>
           </div>
-          <Flights moment={moment} />
-          {notice && <div class="veil">{notice}</div>}
+          <CardAnimations state={state} />
+          {summary && <div class="overlay">{summary}</div>}
         </div>
         {bar}
       </div>
       <aside>
-        {scene && <ScoreSheet moment={moment} seats={scene.seats} />}
+        {scene && <ScoreSheet state={state} seats={scene.seats} />}
         {children}
-        {hand && <Rules moment={moment} playing />}
-        <Feed moment={moment} />
-        {!hand && <Rules moment={moment} playing={false} />}
+        {hand && <Rules state={state} playing />}
+        <Feed state={state} last={betweenRounds ? ended.index : undefined} />
+        {!hand && <Rules state={state} playing={false} />}
       </aside>
     </div>
   );

@@ -1,9 +1,10 @@
 import type * as v1 from "cardhall-client/v1";
+import { entrantNames, Name } from "../names";
 import { Panel } from "../shell/controls";
-import { percent } from "./facts";
+import { formatShare, wholePercent } from "./describe";
 
-// Beyond this, columns are headed by place and cells hold only the share.
-const MOST_NAMED = 6;
+// Beyond this, cells hold only the share.
+const MAX_WIDE_COLUMNS = 6;
 
 interface CrossTableProps {
   standings: v1.Standing[];
@@ -13,8 +14,9 @@ interface CrossTableProps {
 }
 
 export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
-  const large = standings.length > MOST_NAMED;
-  function cell({ entrant = 0, name, meetings }: v1.Standing, against: v1.Standing) {
+  const large = standings.length > MAX_WIDE_COLUMNS;
+  const name = entrantNames(standings);
+  function cell({ entrant = 0, meetings }: v1.Standing, against: v1.Standing) {
     const met = meetings.find(({ opponent }) => opponent === against.entrant);
     const { opponent = 0, wins = 0, draws = 0, losses = 0 } = met ?? {};
     if (wins + draws + losses === 0) return "·";
@@ -23,13 +25,13 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
       <button
         type="button"
         class={share > 0.5 ? "ahead" : "behind"}
-        style={{ "--lean": percent(Math.sqrt(Math.abs(2 * share - 1))) }}
-        title={`${name} against ${against.name}`}
+        style={{ "--lean": `${100 * Math.sqrt(Math.abs(2 * share - 1))}%` }}
+        title={`${name(entrant)} against ${name(opponent)}`}
         aria-pressed={pair[0] === entrant && pair[1] === opponent}
         onClick={() => onChoose([entrant, opponent])}
       >
-        {large ? Math.round(100 * share) : percent(share)}
-        <small class={large ? "unseen" : ""}>
+        {large ? wholePercent(share) : formatShare(share)}
+        <small class={large ? "visually-hidden" : ""}>
           {wins}–{draws}–{losses}
         </small>
       </button>
@@ -42,9 +44,9 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
           <thead>
             <tr>
               <td />
-              {standings.map(({ entrant, name }, place) => (
-                <th key={entrant} title={name}>
-                  {large ? place + 1 : name}
+              {standings.map(({ entrant }, place) => (
+                <th key={entrant} title={name(entrant)}>
+                  {place + 1}
                 </th>
               ))}
             </tr>
@@ -52,8 +54,10 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
           <tbody>
             {standings.map((row, place) => (
               <tr key={row.entrant}>
-                <th scope="row" title={row.name}>
-                  {large && <small>{place + 1}</small>} {row.name}
+                <th scope="row">
+                  <div>
+                    <small>{place + 1}</small> <Name>{name(row.entrant)}</Name>
+                  </div>
                 </th>
                 {standings.map((column) => (
                   <td key={column.entrant}>{cell(row, column)}</td>
@@ -66,7 +70,7 @@ export function CrossTable({ standings, pair, onChoose }: CrossTableProps) {
       <p class="hint">
         {large
           ? "Each row’s score against each place, in percent."
-          : "Each row’s wins, draws and losses."}{" "}
+          : "Each row’s score against each place, with its wins, draws and losses."}{" "}
         Choose a cell to list its matches.
       </p>
     </Panel>

@@ -1,79 +1,89 @@
 import * as v1 from "cardhall-client/v1";
-import { useState } from "preact/hooks";
-import { to } from "../routes";
+import { entrantNames, Name, NameList } from "../names";
+import { type Query, to } from "../routes";
 import { client, usePolled } from "../server";
 import { Panel } from "../shell/controls";
-import { Problem } from "../shell/problem";
+import { ErrorMessage } from "../shell/errors";
+import { Pager, pageTokenOf } from "../shell/pager";
+import { describeForfeit } from "../table/outcome";
+import { formatList } from "../text";
+import { ladderOf } from "./describe";
 
 const PAGE_SIZE = 8;
 
-interface MatchesProps {
-  tournament: v1.Tournament;
-  /** Only the matches between these entrants, if any. */
-  pair: number[];
-  onShowAll: () => void;
+/** The entrants whose cell of the cross table is chosen, or none. */
+export function pairOf(query: Query): number[] {
+  return query.get("pair").match(/\d+/g)?.map(Number) ?? [];
 }
 
-export function Matches({
-  tournament: { tournamentId, standings },
-  pair,
-  onShowAll,
-}: MatchesProps) {
-  const [tokens, setTokens] = useState<string[]>([]);
-  const request = { tournamentId, entrants: pair, pageSize: PAGE_SIZE, pageToken: tokens.at(-1) };
+export function Matches({ tournament, query }: { tournament: v1.Tournament; query: Query }) {
+  const { tournamentId, standings } = tournament;
+  const [entrants, pageToken] = [pairOf(query), pageTokenOf(query)];
+  const request = { tournamentId, entrants, pageSize: PAGE_SIZE, pageToken };
   const { value, error } = usePolled(
     (signal) => client.call(v1.TournamentService.method.listTournamentMatches, request, { signal }),
-    [tokens],
+    [entrants.join(), pageToken, tournament.status],
   );
-  const name = (entrant?: number) => standings.find((it) => it.entrant === entrant)?.name;
-  const next = value?.nextPageToken;
+  const name = entrantNames(standings);
   return (
-    <Panel title="Matches">
-      <Problem error={error} />
+    <Panel title="Matches" id="matches">
+      <p class="buttons chosen-pair">
+        {entrants.length > 0 && (
+          <>
+            <Name>{`Only ${entrants.map(name).join(" against ")}`}</Name>
+            <button type="button" onClick={() => query.set({ pair: "", page: "" })}>
+              Show every pairing
+            </button>
+          </>
+        )}
+      </p>
+      <ErrorMessage error={error} />
       {value?.matches.length === 0 && <p class="hint">None has been dealt yet.</p>}
       <ul class="rows">
         {value?.matches.map((match) => (
           <li key={match.matchId || match}>
             <div>
-              <b>{match.places.map(({ entrant }) => name(entrant)).join(" v ")}</b>
-              <small>{summaryOf(match, name)}</small>
+              <NameList
+                names={match.places.map(({ entrant }) =>
+                  entrant === undefined ? "a built-in bot" : name(entrant),
+                )}
+                separator=" v"
+              />
+              <small>{summaryOf(match, tournament)}</small>
             </div>
             <MatchLink match={match} />
           </li>
         ))}
       </ul>
-      <div class="buttons">
-        <button
-          type="button"
-          disabled={!tokens.length}
-          onClick={() => setTokens(tokens.slice(0, -1))}
-        >
-          Earlier
-        </button>
-        <button
-          type="button"
-          disabled={!next}
-          onClick={() => next && setTokens([...new Set([...tokens, next])])}
-        >
-          Later
-        </button>
-        {pair.length > 0 && (
-          <button type="button" onClick={onShowAll}>
-            Show every pairing
-          </button>
-        )}
-      </div>
+      <Pager query={query} next={value?.nextPageToken} labels={["Earlier", "Later"]} />
+      <p class="hint">
+        <a href={`${to.replays}?tournament=${tournamentId}`}>Find its matches in Replays</a>
+      </p>
     </Panel>
   );
 }
 
-function summaryOf(match: v1.TournamentMatch, name: (entrant?: number) => unknown): string {
+/** The result as the standings count it, where outside a ladder the disqualified are always last. */
+function summaryOf(match: v1.TournamentMatch, tournament: v1.Tournament): string {
+  const { standings } = tournament;
+  if (match.practice) return "Unrated practice";
   if (match.status === v1.MatchStatus.ABORTED) return "Struck out";
   if (match.sealed) return "Sealed until every match of its deal has ended";
   if (match.status === v1.MatchStatus.RUNNING) return "Being played";
-  const winners = match.places.filter(({ rank }) => rank === 1);
+  const name = entrantNames(standings);
+  const disqualified = (place: v1.TournamentMatch_Place) =>
+    !ladderOf(tournament) &&
+    standings.some((it) => it.entrant === place.entrant && it.disqualified);
+  const counted = match.places.filter((it) => !disqualified(it));
+  const best = Math.min(...counted.map(({ rank = 0 }) => rank));
+  const winners = counted.filter(({ rank }) => rank === best);
   const result = winners.length === 1 ? `${name(winners[0]?.entrant)} won` : "a tie";
-  return `Deal ${match.deal} · ${result}${match.matchId ? "" : " by walkover"}`;
+  const causes = match.places.flatMap((it) => {
+    if (disqualified(it)) return `${name(it.entrant)} is disqualified and counts as last`;
+    return it.forfeit ? `${name(it.entrant)} ${describeForfeit(it.forfeit)}` : [];
+  });
+  const parts = [`Deal ${match.deal}`, match.matchId ? result : `${result} by walkover`];
+  return [...parts, formatList(causes)].filter(Boolean).join(" · ");
 }
 
 function MatchLink({ match: { matchId, sealed, status } }: { match: v1.TournamentMatch }) {

@@ -1,16 +1,34 @@
 import type * as v1 from "cardhall-client/v1";
+import { entrantNames, Name } from "../names";
 import { Panel } from "../shell/controls";
-import { counted, signed } from "../words";
-import { percent } from "./facts";
+import { formatSigned, pluralize } from "../text";
+import { formatLikelihood, formatShare } from "./describe";
 
-const elo = (rating = 0) => signed(Math.round(rating));
+const elo = (rating = 0) => formatSigned(Math.round(rating));
 
-export function Standings({ standings, over }: { standings: v1.Standing[]; over: boolean }) {
+const OTHER_RATINGS = [
+  { field: "adjusted", title: "Adjusted", meaning: "has the luck of the cards taken out" },
+  { field: "clean", title: "Clean", meaning: "counts only deals with no forfeit or timeout" },
+] as const;
+
+interface Props {
+  standings: v1.Standing[];
+  over: boolean;
+  anchor: string | undefined;
+}
+
+export function Standings({ standings, over, anchor }: Props) {
   const ends = standings.flatMap(({ low = 0, high = 0 }) => [-low, high]).filter(Number.isFinite);
-  const reach = 1.05 * Math.max(1, ...ends);
-  const close = standings.flatMap(({ beatsNext, clearOfNext }, place) =>
-    beatsNext === undefined || clearOfNext ? [] : [`${place + 1} v ${place + 2}`],
+  const axisLimit = 1.05 * Math.max(1, ...ends);
+  const name = entrantNames(standings);
+  // With no results on one side, or a place that a disqualification fixed, there is nothing to say.
+  const compared = standings.map((it, place) =>
+    [it, standings[place + 1]].every((each) => each?.deals && !each.disqualified),
   );
+  const close = standings.flatMap(({ clearOfNext }, place) =>
+    compared[place] && !clearOfNext ? [`${place + 1} v ${place + 2}`] : [],
+  );
+  const others = OTHER_RATINGS.filter(({ field }) => standings.some((it) => it[field]));
   return (
     <Panel title="Standings">
       <div class="scrolling">
@@ -21,9 +39,12 @@ export function Standings({ standings, over }: { standings: v1.Standing[]; over:
               <th>Entrant</th>
               <th>Rating</th>
               <th>95% interval</th>
-              <th class="extra">Score</th>
-              <th class="extra">Matches</th>
-              <th class="extra">Better than the next</th>
+              {others.map(({ title }) => (
+                <th key={title}>{title}</th>
+              ))}
+              <th class="wide-only">Score</th>
+              <th class="wide-only">Matches</th>
+              <th class="wide-only">Better than the next</th>
             </tr>
           </thead>
           <tbody>
@@ -33,20 +54,30 @@ export function Standings({ standings, over }: { standings: v1.Standing[]; over:
                   <span class={place ? "rank" : "rank first"}>{place + 1}</span>
                 </td>
                 <th scope="row">
-                  {it.name}
-                  <small>{troublesOf(it, over)}</small>
+                  <Name>{name(it.entrant)}</Name>
+                  {it.version && (
+                    <small>
+                      <Name>{it.version}</Name>
+                    </small>
+                  )}
+                  <small>{describeFaults(it, over)}</small>
                 </th>
                 <td>
                   <b>{it.score === undefined ? "–" : elo(it.rating)}</b>
                 </td>
                 <td class="interval">
-                  {it.score !== undefined && <Interval standing={it} reach={reach} />}
+                  {it.score !== undefined && <Interval standing={it} axisLimit={axisLimit} />}
                 </td>
-                <td class="extra">{it.score === undefined ? "–" : percent(it.score)}</td>
-                <td class="extra">{it.matches}</td>
-                <td class="extra">
-                  {it.beatsNext !== undefined && percent(it.beatsNext)}
-                  {it.beatsNext !== undefined && (
+                {others.map(({ field }) => (
+                  <td key={field} class={field}>
+                    <Estimate estimate={it[field]} />
+                  </td>
+                ))}
+                <td class="wide-only">{it.score === undefined ? "–" : formatShare(it.score)}</td>
+                <td class="wide-only">{it.matches}</td>
+                <td class="wide-only">
+                  {compared[place] && formatLikelihood(it.beatsNext ?? 0)}
+                  {compared[place] && (
                     <small>{it.clearOfNext ? "a clear lead" : "too close to call"}</small>
                   )}
                 </td>
@@ -55,14 +86,31 @@ export function Standings({ standings, over }: { standings: v1.Standing[]; over:
           </tbody>
         </table>
       </div>
-      {close.length > 0 && <p class="hint brief">Places too close to call: {close.join(", ")}.</p>}
-      <p class="hint">Ratings are on the Elo scale. The upright line is 0, the field’s average.</p>
+      {close.length > 0 && (
+        <p class="hint phone-only">Places too close to call: {close.join(", ")}.</p>
+      )}
+      <p class="hint">
+        Ratings are on the Elo scale. The upright line is 0,{" "}
+        {anchor ? `the rating of ${anchor}` : "the field’s average"}.
+        {others.map(({ title, meaning }) => ` ${title} ${meaning}.`)}
+      </p>
     </Panel>
   );
 }
 
-function Interval({ standing, reach }: { standing: v1.Standing; reach: number }) {
-  const x = (rating = 0) => `${Math.max(0, Math.min(100, 50 + (50 * rating) / reach))}%`;
+function Estimate({ estimate }: { estimate: v1.Standing_Estimate | undefined }) {
+  if (!estimate) return <>–</>;
+  const { rating, low = 0, high = 0 } = estimate;
+  return (
+    <>
+      {elo(rating)}
+      <small>±{Math.round((high - low) / 2)}</small>
+    </>
+  );
+}
+
+function Interval({ standing, axisLimit }: { standing: v1.Standing; axisLimit: number }) {
+  const x = (rating = 0) => `${Math.max(0, Math.min(100, 50 + (50 * rating) / axisLimit))}%`;
   return (
     <>
       <svg aria-hidden="true">
@@ -77,7 +125,7 @@ function Interval({ standing, reach }: { standing: v1.Standing; reach: number })
   );
 }
 
-function troublesOf({ disqualified, connected, faults }: v1.Standing, over: boolean): string {
+function describeFaults({ disqualified, connected, faults }: v1.Standing, over: boolean): string {
   const counts = {
     timeout: faults?.timeouts,
     error: faults?.errors,
@@ -87,7 +135,7 @@ function troublesOf({ disqualified, connected, faults }: v1.Standing, over: bool
   };
   return [
     disqualified ? "disqualified" : !connected && !over && "not connected",
-    ...Object.entries(counts).map(([fault, count]) => count && counted(count, fault)),
+    ...Object.entries(counts).map(([fault, count]) => count && pluralize(count, fault)),
   ]
     .filter(Boolean)
     .join(", ");

@@ -1,41 +1,60 @@
 import * as v1 from "cardhall-client/v1";
-import { useState } from "preact/hooks";
-import { DRAWINGS } from "../games";
-import { Cover } from "../lobby/cover";
-import { client, useStream } from "../server";
+import { RENDERERS } from "../games";
+import { GameBanner } from "../lobby/banner";
+import { useQuery } from "../routes";
+import { client, usePolled } from "../server";
 import { useTitle } from "../shell/catalog";
-import { Pending } from "../shell/problem";
+import { Loading } from "../shell/errors";
 import { CrossTable } from "./cross-table";
-import { factsOf, progressOf, statusOf } from "./facts";
-import { Matches } from "./matches";
+import { describeSettings, ladderOf, progressOf, statusOf } from "./describe";
+import { Matches, pairOf } from "./matches";
+import { RatingHistory } from "./rating-history";
 import { Standings } from "./standings";
 
 export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
-  const { value, error } = useStream(
-    (signal) => client.watchTournament(tournamentId, { signal }),
+  const { value: response, error } = usePolled(
+    (signal) =>
+      client.call(v1.TournamentService.method.getTournament, { tournamentId }, { signal }),
     [],
+    ({ tournament }) => Boolean(tournament?.endTime),
   );
-  const [pair, setPair] = useState<number[]>([]);
+  const value = response?.tournament;
+  const query = useQuery();
   const { gameId = "", name } = value?.settings ?? {};
   const game = useTitle(gameId);
-  if (!value || error) return <Pending error={error} />;
+  if (!value || error) return <Loading error={error} />;
+  const ladder = ladderOf(value);
+  function showMatches(pair: number[]) {
+    query.set({ pair: pair.join("-"), page: "" });
+    document.getElementById("matches")?.scrollIntoView({ block: "nearest" });
+  }
   return (
     <div class="page">
-      <Cover
-        drawing={DRAWINGS.get(gameId)}
+      <GameBanner
+        renderer={RENDERERS.get(gameId)}
         title={name || `${game} tournament`}
-        line={factsOf(value, game)}
+        line={describeSettings(value, game)}
       />
       <p class="progress">
         <span class="tag">{statusOf(value)}</span>
-        <progress max={value.matchCount || 1} value={value.endedCount} aria-label="Progress" />
+        {!ladder && (
+          <progress max={value.matchCount || 1} value={value.endedCount} aria-label="Progress" />
+        )}
         {progressOf(value)}
+        {ladder &&
+          value.status === v1.TournamentStatus.RUNNING &&
+          `, and up to ${ladder.matchesPerMinute} more a minute`}
       </p>
       {value.sprt && <Sprt sprt={value.sprt} />}
-      <Standings standings={value.standings} over={Boolean(value.endTime)} />
+      {ladder && <RatingHistory tournament={value} />}
+      <Standings
+        standings={value.standings}
+        over={Boolean(value.endTime)}
+        anchor={ladder?.anchor}
+      />
       <div class="columns">
-        <CrossTable standings={value.standings} pair={pair} onChoose={setPair} />
-        <Matches key={pair} tournament={value} pair={pair} onShowAll={() => setPair([])} />
+        <CrossTable standings={value.standings} pair={pairOf(query)} onChoose={showMatches} />
+        <Matches tournament={value} query={query} />
       </div>
     </div>
   );

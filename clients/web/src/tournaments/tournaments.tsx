@@ -1,17 +1,21 @@
 import * as v1 from "cardhall-client/v1";
-import { DRAWINGS } from "../games";
-import { Fan } from "../lobby/cover";
-import { to } from "../routes";
+import { RENDERERS } from "../games";
+import { CardFan } from "../lobby/banner";
+import { to, useQuery } from "../routes";
 import { client, usePolled } from "../server";
 import { useTitle } from "../shell/catalog";
 import { Panel } from "../shell/controls";
-import { Problem } from "../shell/problem";
-import { factsOf, progressOf, statusOf } from "./facts";
+import { ErrorMessage } from "../shell/errors";
+import { Pager, pageTokenOf } from "../shell/pager";
+import { formatDate } from "../text";
+import { describeSettings, progressOf, statusOf } from "./describe";
 
 export function Tournaments() {
+  const query = useQuery();
+  const pageToken = pageTokenOf(query);
   const { value, error } = usePolled(
-    (signal) => client.call(v1.TournamentService.method.listTournaments, {}, { signal }),
-    [],
+    (signal) => client.call(v1.TournamentService.method.listTournaments, { pageToken }, { signal }),
+    [pageToken],
   );
   return (
     <div class="page medium">
@@ -20,7 +24,7 @@ export function Tournaments() {
         <p>Bots play the same deals from every seat, until skill stands out from luck.</p>
       </header>
       <Panel title="On this server">
-        <Problem error={error} />
+        <ErrorMessage error={error} />
         {value?.tournaments.length === 0 && (
           <p class="hint">
             None yet. Start one with{" "}
@@ -32,6 +36,7 @@ export function Tournaments() {
             <Row key={tournament.tournamentId} tournament={tournament} />
           ))}
         </ul>
+        <Pager query={query} next={value?.nextPageToken} />
       </Panel>
     </div>
   );
@@ -42,11 +47,12 @@ function Row({ tournament }: { tournament: v1.Tournament }) {
   const game = useTitle(gameId);
   return (
     <li>
-      <Fan drawing={DRAWINGS.get(gameId)} />
+      <CardFan renderer={RENDERERS.get(gameId)} />
       <div>
         <b>{name || `${game} tournament`}</b>
         <small>
-          {statusOf(tournament)} · {progressOf(tournament)} · {factsOf(tournament, game)}
+          {statusOf(tournament)} · {progressOf(tournament)} · {describeSettings(tournament, game)} ·{" "}
+          {formatDate(tournament.createTime)}
         </small>
       </div>
       <a class="button" href={to.tournament(tournament.tournamentId)}>

@@ -1,1 +1,1 @@
-"""The parts of `cardhall tournament`."""
+"""What `cardhall tournament` prints."""

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Set
 from typing import Final, Self
 
 from rich import progress
@@ -9,19 +10,17 @@ from rich.console import Console
 from rich.text import Text
 
 from cardhall import v1
-from cardhall.arena.reports.wording import matches, status_of
 from cardhall.cli._output import note
-from cardhall.service.log.tables import printable
+from cardhall.match.text import printable
+from cardhall.tournaments.reports.wording import matches, status_of
+from cardhall.tournaments.runner.observer import Observer
 
 _SECONDS_BETWEEN_LINES: Final = 5
-_SECONDS_BETWEEN_ROLL_CALLS: Final = 2
+_SECONDS_BETWEEN_CONNECTION_LINES: Final = 2
 
 
-class Progress:
-    """`expected` are the entrants that connect by themselves, whose coming and going is told."""
-
-    def __init__(self, expected: set[int]) -> None:
-        self._expected = expected
+class Progress(Observer):
+    def __init__(self) -> None:
         self._bar = progress.Progress(
             progress.BarColumn(30),
             progress.TextColumn("{task.description}", markup=False),
@@ -36,27 +35,28 @@ class Progress:
         self._told: dict[str, tuple[str, float]] = {}
 
     def __enter__(self) -> Self:
-        self._bar.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if not self._bar.disable:
+        if self._bar.live.is_started:
             self._bar.stop()
 
     def say(self, line: str) -> None:
-        if self._bar.disable:
-            note(printable(line))
-        else:
+        if self._bar.live.is_started:
             self._bar.console.print(Text(printable(line)), soft_wrap=True)
+        else:
+            note(printable(line))
 
-    def show(self, tournament: v1.Tournament) -> None:
-        if self._expected and not tournament.HasField("end_time"):
-            self._tell("who", self._roll_call(tournament), _SECONDS_BETWEEN_ROLL_CALLS)
+    def show(self, tournament: v1.Tournament, remote_entrants: Set[int]) -> None:
+        self._bar.start()
+        if remote_entrants and not tournament.HasField("end_time"):
+            connected = _who_is_connected(tournament, remote_entrants)
+            self._tell("who", connected, _SECONDS_BETWEEN_CONNECTION_LINES)
         line, total = _line(tournament), tournament.match_count
         if self._bar.disable:
             if tournament.HasField("start_time"):
                 self._tell("count", line, _SECONDS_BETWEEN_LINES)
-        elif tournament.HasField("sprt"):
+        elif tournament.HasField("sprt") or tournament.settings.HasField("ladder"):
             self._bar.update(self._task, description=line)
         else:
             done = tournament.ended_count
@@ -68,16 +68,17 @@ class Progress:
             self._told[subject] = line, time.monotonic()
             self.say(line)
 
-    def _roll_call(self, tournament: v1.Tournament) -> str:
-        expected = [it for it in tournament.standings if it.entrant in self._expected]
-        missing = sorted(it.name for it in expected if not it.connected)
-        here = sorted(it.name for it in expected if it.connected)
-        count = f"Connected: {len(here)} of {len(expected)}"
-        if not here or not missing:
-            return f"{count}."
-        if len(here) < len(missing):
-            return f"{count}, namely {'; '.join(here)}."
-        return f"{count}, all but {'; '.join(missing)}."
+
+def _who_is_connected(tournament: v1.Tournament, remote_entrants: Set[int]) -> str:
+    expected = [it for it in tournament.standings if it.entrant in remote_entrants]
+    missing = sorted(it.name for it in expected if not it.connected)
+    here = sorted(it.name for it in expected if it.connected)
+    count = f"Connected: {len(here)} of {len(expected)}"
+    if not here or not missing:
+        return f"{count}."
+    if len(here) < len(missing):
+        return f"{count}, namely {'; '.join(here)}."
+    return f"{count}, all but {'; '.join(missing)}."
 
 
 def _line(tournament: v1.Tournament) -> str:
@@ -88,6 +89,8 @@ def _line(tournament: v1.Tournament) -> str:
     if tournament.HasField("sprt"):
         bounds = f"{sprt.lower_bound:.2f}, {sprt.upper_bound:.2f}"
         line = f"{matches(tournament.ended_count)}, LLR {sprt.llr:.2f} ({bounds})"
+    if tournament.settings.HasField("ladder"):
+        line = f"{matches(tournament.ended_count)} (Ctrl-C shows the standings)"
     if rounds:
         line += f", round {tournament.round} of {rounds}"
     running = tournament.status == v1.TOURNAMENT_STATUS_RUNNING

@@ -1,23 +1,20 @@
 """Printing and saving a tournament's result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from cardhall import v1
-from cardhall.arena.reports import data, page, wording
 from cardhall.cli._failures import WrongUse
 from cardhall.cli._output import check_writable, print_json, print_table, writing
-from cardhall.cli._tournament.desk import Desk
-from cardhall.service.log import log_lines
-from cardhall.service.log.tables import printable
+from cardhall.match.log import log_lines
+from cardhall.match.text import printable
+from cardhall.tournaments.reports import data, wording
+from cardhall.tournaments.reports.legibility import whole_percent, with_distinct_names
+from cardhall.tournaments.reports.saving import WRITERS, save_reports
+from cardhall.tournaments.runner.handle import TournamentHandle
 
-_WRITERS: Final[dict[str, Callable[[v1.Tournament], str]]] = {
-    ".html": page.as_html,
-    ".csv": data.as_csv,
-    ".json": data.as_json,
-}
 _WIDEST_CROSS_TABLE: Final = 16
 
 
@@ -32,42 +29,43 @@ class Outputs:
     def check(self) -> None:
         """Before the tournament, not after it."""
         for path in self.reports:
-            if path.suffix.lower() not in _WRITERS:
-                raise WrongUse(f"--report takes a file ending in {', '.join(_WRITERS)}, not {path}")
+            if path.suffix.lower() not in WRITERS:
+                raise WrongUse(f"--report takes a file ending in {', '.join(WRITERS)}, not {path}")
         for path in [*self.reports, *filter(None, [self.logs])]:
             check_writable(path)
 
-    def deliver(self, desk: Desk, tournament: v1.Tournament) -> None:
+    def show(self, tournament: v1.Tournament) -> None:
         if self.json:
             print_json(data.as_dict(tournament))
         else:
-            _print(tournament)
+            _print(with_distinct_names(tournament))
         save_reports(tournament, self.reports)
+
+    def deliver(self, handle: TournamentHandle, tournament: v1.Tournament) -> None:
+        self.show(tournament)
         if self.logs is not None:
             wanted = v1.MatchFilter(tournament_id=tournament.tournament_id)
             with writing(self.logs) as file:
-                for log in desk.client.export_logs(wanted, token=desk.token):
+                for log in handle.client.export_logs(wanted, token=handle.token):
                     file.writelines(log_lines(log))
-
-
-def save_reports(tournament: v1.Tournament, paths: Sequence[Path]) -> None:
-    for path in paths:
-        with writing(path) as file:
-            file.write(_WRITERS[path.suffix.lower()](tournament))
 
 
 def _print(tournament: v1.Tournament) -> None:
     standings, name = tournament.standings, tournament.settings.name
     heading = f"{wording.description(tournament)}: {wording.matches(tournament.ended_count)}."
     print(printable(f"{name}. {heading}" if name else heading), end="\n\n")
-    rows = [wording.row(place, standing) for place, standing in enumerate(standings, 1)]
-    _print_aligned([column.upper() for column in wording.COLUMNS], rows, text={1, 7})
+    head = [column.upper() for column in wording.columns(tournament)]
+    _print_aligned(head, list(wording.rows(tournament)), text={1, len(head) - 1})
+    if explanations := wording.estimates_in(tournament).values():
+        print("", *explanations, sep="\n")
     if 1 < len(standings) <= _WIDEST_CROSS_TABLE:
         print("\nEach row's score against each column:")
         places = [str(place) for place in range(1, len(standings) + 1)]
         cross = []
         for place, standing in zip(places, standings, strict=True):
-            shares = {it.opponent: f"{wording.share(it):.0%}" for it in standing.meetings}
+            shares = {
+                it.opponent: f"{whole_percent(wording.share(it))}%" for it in standing.meetings
+            }
             cross.append([place, standing.name, *(shares.get(it.entrant, "-") for it in standings)])
         _print_aligned(["#", "BOT", *places], cross, text={1})
     print("", *map(printable, wording.findings(tournament)), sep="\n", flush=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
+from cardhall.match.refusals import Reason, Refusal
 from cardhall.service.access.keys import KEY_PREFIX, Keyring, Scope
 from cardhall.service.access.tokens import Grant, Role, Tokens
-from cardhall.service.errors import Reason, Refusal
 
 _EVERYDAY = frozenset([Scope.READ, Scope.CREATE])
 
@@ -13,10 +13,11 @@ _EVERYDAY = frozenset([Scope.READ, Scope.CREATE])
 @dataclass(frozen=True, slots=True)
 class Caller:
     identity: str  # What limits count against: the API key, or else the network address.
-    key_id: str = ""
+    key_id: str = ""  # What its matches are kept under: after a rotation, the first key's id.
     scopes: frozenset[str] = frozenset()
     grant: Grant | None = None
     operator: bool = False  # An admin, or anybody at a server that has had no set-up.
+    used_key_id: str = ""  # The very key that it sent.
 
     @property
     def is_admin(self) -> bool:
@@ -34,7 +35,7 @@ class Caller:
         return grant is not None and grant.tournament_id == tournament_id
 
 
-class Gate:
+class Authenticator:
     def __init__(self, tokens: Tokens, keyring: Keyring, loopback: bool, open_to_all: bool) -> None:
         self.tokens = tokens
         self.keyring = keyring
@@ -64,13 +65,18 @@ class Gate:
             raise Refusal(
                 Reason.BAD_CREDENTIALS, 'authorization must be "Bearer" and a token or key'
             )
+        return await self.holder_of(credential, identity)
+
+    async def holder_of(self, credential: str, identity: str) -> Caller:
+        """The caller that a token, an invitation code or an API key stands for."""
         if not credential.startswith(KEY_PREFIX):
             return self._known_bearer(credential, identity)
         key = await self.keyring.find(credential)
         if key is None:
             raise revoked_key()
         admin = Scope.ADMIN in key.scopes
-        return Caller(key.id, key.id, key.scopes | _EVERYDAY if admin else key.scopes, None, admin)
+        scopes = key.scopes | _EVERYDAY if admin else key.scopes
+        return Caller(key.owner_id, key.owner_id, scopes, None, admin, key.id)
 
     def bearer_of(self, token: str, identity: str) -> Caller:
         if (grant := self.tokens.read(token)) is None:

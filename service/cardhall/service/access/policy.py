@@ -1,11 +1,11 @@
 """Who may do what. The table in docs/hosting.md says the same."""
 
+from cardhall.match.position import Position
+from cardhall.match.record import Record
+from cardhall.match.refusals import Reason, Refusal, unknown_match
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
 from cardhall.service.access.tokens import Role
-from cardhall.service.errors import Reason, Refusal, unknown_match
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Record
 
 
 def refused(caller: Caller, needs: str) -> Refusal:
@@ -53,7 +53,9 @@ def admit(caller: Caller, position: Position, record: Record, scope: Scope = Sco
     if caller.grant is not None and caller.grant.match_id == match_id:
         if caller.seat is not None:
             seat_of(caller, position)
-    elif caller.grant is not None or not (caller.is_admin or owns(caller, record)):
+    elif caller.grant is not None or not (
+        caller.is_admin or owns(caller, record) or _has_a_player_in(caller, record, scope)
+    ):
         if private:
             raise unknown_match(match_id)
         if caller.grant is not None:
@@ -61,6 +63,14 @@ def admit(caller: Caller, position: Position, record: Record, scope: Scope = Sco
                 Reason.NOT_ALLOWED, f"that {caller.grant.role.value} is for another match"
             )
         check_scope(caller, scope)
+
+
+def _has_a_player_in(caller: Caller, record: Record, scope: Scope) -> bool:
+    """Such a key was given a seat's token, with which it could read the match anyway."""
+    has_scope = scope is Scope.READ or scope in caller.scopes
+    return has_scope and any(
+        it.key_id == caller.key_id for it in record.occupants if it.key_id and not it.by_owner
+    )
 
 
 def seat_of(caller: Caller, position: Position) -> int:

@@ -3,71 +3,97 @@
 from dataclasses import replace
 
 from cardhall import v1
+from cardhall.match import referee
+from cardhall.match.record import Record
+from cardhall.match.refusals import Reason, Refusal, bad_request, unknown_match
+from cardhall.match.setup import MATCH_ID
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
-from cardhall.service.api.backend import Backend
-from cardhall.service.errors import bad_request, unknown_match
-from cardhall.service.hall.tags import tag
-from cardhall.service.match import referee
-from cardhall.service.match.record import Record
-from cardhall.service.match.setup import MATCH_ID
+from cardhall.service.access.keys import Scope
+from cardhall.service.api.context import ApiContext
 from cardhall.service.store import Query, Tag
+from cardhall.service.store.tags import giver_of, tag
 
 
-class Admin:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+class AdminHandlers:
+    def __init__(self, context: ApiContext) -> None:
+        self._context = context
 
     async def delete_match(
         self, caller: Caller, request: v1.DeleteMatchRequest
     ) -> v1.DeleteMatchResponse:
         policy.check_operator(caller)
-        backend = self._backend
+        context = self._context
         # Not by loading it, since a damaged match must be deletable too.
         if not (
-            MATCH_ID.fullmatch(request.match_id) and await backend.store.describe(request.match_id)
+            MATCH_ID.fullmatch(request.match_id) and await context.store.describe(request.match_id)
         ):
             raise unknown_match(request.match_id)
-        await backend.hall.delete(request.match_id)
-        backend.house.log.info("match deleted", match_id=request.match_id, key=caller.key_id)
-        return v1.DeleteMatchResponse()
+        await context.registry.delete(request.match_id)
+        context.runtime.log.info("match deleted", match_id=request.match_id, key=caller.used_key_id)
+        return v1.DeleteMatchResponse(still_on_disk=not await context.store.purge())
 
     async def erase_player(
         self, caller: Caller, request: v1.ErasePlayerRequest
     ) -> v1.ErasePlayerResponse:
-        policy.check_operator(caller)
+        if not (caller.operator or (caller.key_id and Scope.CREATE in caller.scopes)):
+            raise policy.refused(caller, "an admin, or the API key that seated the player")
         if request.HasField("match_seat"):
-            count = await self._erase_seat(request.match_seat)
+            count = await self._erase_seat(caller, request.match_seat)
         elif request.player_id:
-            count = await self._erase_everywhere(request.player_id)
+            count = await self._erase_everywhere(caller, request.player_id)
         else:
             raise bad_request("player_id", "or match_seat is required")
-        self._backend.house.log.info("player erased", matches=count, key=caller.key_id)
-        return v1.ErasePlayerResponse(match_count=count)
+        context = self._context
+        context.runtime.log.info("player erased", matches=count, key=caller.used_key_id)
+        still_on_disk = not await context.store.purge()
+        return v1.ErasePlayerResponse(match_count=count, still_on_disk=still_on_disk)
 
-    async def _erase_seat(self, where: v1.ErasePlayerRequest.MatchSeat) -> int:
+    async def _erase_seat(self, caller: Caller, where: v1.ErasePlayerRequest.MatchSeat) -> int:
         if not where.HasField("seat"):
             raise bad_request("match_seat.seat", "is required")
-        match = await self._backend.hall.find(where.match_id)
+        match = await self._context.registry.find(where.match_id)
+        if not caller.operator:
+            policy.admit(caller, match.position, match.record, Scope.CREATE)
         referee.seat_of(match.position, where.seat)
-        await self._backend.house.tasks.finish(match.rewrite(lambda it: _erased(it, where.seat)))
+
+        def erase(record: Record) -> Record:
+            if not _may_erase(caller, record, where.seat):
+                raise policy.refused(caller, "an admin, or the API key that seated the player")
+            return _erased(record, where.seat)
+
+        await self._context.runtime.tasks.finish(match.rewrite(erase))
         return 1
 
-    async def _erase_everywhere(self, player_id: str) -> int:
+    async def _erase_everywhere(self, caller: Caller, player_id: str) -> int:
         def erase(record: Record) -> Record:
             for seat, occupant in enumerate(record.occupants):
-                if occupant.player_id == player_id:
+                if occupant.player_id == player_id and _may_erase(caller, record, seat):
                     record = _erased(record, seat)
             return record
 
-        backend, count = self._backend, 0
-        query = Query(limit=100, tags=[Tag(tag("player", player_id), None)], everything=True)
-        while page := await backend.store.find(query):
+        context, count, damaged = self._context, 0, None
+        player = Tag(tag("player", player_id), None if caller.operator else caller.key_id)
+        query = Query(limit=100, tags=[player], everything=True)
+        while page := await context.store.find(query):
             for listed in page:
-                match = await backend.hall.find(listed.summary.match_id)
-                await backend.house.tasks.finish(match.rewrite(erase))
-            count += len(page)
+                try:
+                    match = await context.registry.find(listed.summary.match_id)
+                    await context.runtime.tasks.finish(match.rewrite(erase))
+                    count += 1
+                except Refusal as refusal:
+                    if refusal.reason is Reason.MATCH_DAMAGED:
+                        damaged = refusal  # The player's other matches are still erased.
+                    elif refusal.reason is not Reason.UNKNOWN_MATCH:
+                        raise
+            query = replace(query, before=page[-1].place)
+        if damaged is not None:
+            raise damaged
         return count
+
+
+def _may_erase(caller: Caller, record: Record, seat: int) -> bool:
+    return caller.operator or giver_of(record, record.occupants[seat]) == caller.key_id
 
 
 def _erased(record: Record, seat: int) -> Record:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from cardhall import v1
 from cardhall.bots import UnknownBot, get_bot
+from cardhall.engine import Game, MissingPart
+from cardhall.match.position import Position
+from cardhall.match.record import Occupant
+from cardhall.match.refusals import bad_request
 from cardhall.service.access.callers import Caller
-from cardhall.service.errors import bad_request
 from cardhall.service.limits import Limits
-from cardhall.service.match.record import Occupant
 
 
 def check_text(limits: Limits, field: str, text: str) -> str:
@@ -25,12 +27,18 @@ def check_labels(limits: Limits, labels: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def check_bot(limits: Limits, name: str) -> str:
+def check_bot(limits: Limits, name: str, game: Game | None = None) -> str:
     try:
-        get_bot(check_text(limits, "bot", name))
-    except UnknownBot as error:
+        get_bot(check_text(limits, "bot", name), game)
+    except (UnknownBot, MissingPart) as error:
         raise bad_request("bot", f"is wrong: {error}") from None
     return name
+
+
+def check_seat_changes(limits: Limits, position: Position, seat: int) -> None:
+    """Each is an entry in the log, which could otherwise be made to grow without a move."""
+    if position.seats[seat].generation + position.seats[seat].setting_changes > limits.seat_changes:
+        raise limits.exceeded("seat_changes", f"seat {seat} has been changed too often")
 
 
 def occupant_for(

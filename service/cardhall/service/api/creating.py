@@ -4,33 +4,33 @@ from collections.abc import Mapping, Sequence
 
 from cardhall import v1
 from cardhall.engine.chance import seed_from_text
+from cardhall.match import referee
+from cardhall.match.journal import encode
+from cardhall.match.position import Position
+from cardhall.match.record import Occupant, Record
+from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.setup import new_header, new_secret
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
 from cardhall.service.access.tokens import Grant, Role
-from cardhall.service.api.backend import Backend, Ticket
 from cardhall.service.api.checks import check_bot, check_labels, occupant_for
-from cardhall.service.errors import Reason, Refusal, bad_request
-from cardhall.service.hall.draft import Draft
-from cardhall.service.hall.live import LiveMatch
-from cardhall.service.match import referee
-from cardhall.service.match.journal import encode
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Occupant, Record
-from cardhall.service.match.setup import new_header, new_secret
+from cardhall.service.api.context import ApiContext, RequestClaim
+from cardhall.service.runtime.draft import Draft
+from cardhall.service.runtime.live import LiveMatch
 
 
-class Creating:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+class CreationHandlers:
+    def __init__(self, context: ApiContext) -> None:
+        self._context = context
 
     async def create_match(
         self, caller: Caller, request: v1.CreateMatchRequest
     ) -> v1.CreateMatchResponse:
         policy.check_scope(caller, Scope.CREATE)
-        backend = self._backend
+        context = self._context
 
-        async def create(ticket: Ticket) -> None:
+        async def create(claim: RequestClaim) -> None:
             chosen = request.HasField("seed")
             header = new_header(
                 request.game_id,
@@ -39,27 +39,32 @@ class Creating:
                 else len(request.seating) or None,
                 request.options,
                 request.timing,
-                backend.clock.now(),
+                context.clock.now(),
                 private=request.private,
                 origin=v1.Origin(chosen_seed=chosen),
                 secret=new_secret(seed_from_text(request.seed) if chosen else None),
+                table_rules=request.table_rules,
             )
             draft = self._seated(caller, header, request.seating, request.labels)
-            backend.charge_for_match(caller)
-            ticket.stamp(draft)
-            await backend.hall.create(draft)
+            context.charge_for_match(caller)
+            claim.attach_to(draft)
+            await context.registry.create(draft)
 
-        receipt = await backend.once(caller, request.request_id, request, create)
+        receipt = await context.once(caller, request.request_id, request, create)
         return v1.CreateMatchResponse(match=self._new_match(receipt.match_id, request.seating))
 
     async def fork_match(
         self, caller: Caller, request: v1.ForkMatchRequest
     ) -> v1.ForkMatchResponse:
-        backend = self._backend
-        source = await backend.visit(caller, request.match_id)
-        if not backend.gate.admits_anybody or caller.key_id:
+        async with self._context.replays.slots.hold(caller.identity):
+            return await self._fork(caller, request)
+
+    async def _fork(self, caller: Caller, request: v1.ForkMatchRequest) -> v1.ForkMatchResponse:
+        context = self._context
+        source = await context.open_match(caller, request.match_id)
+        if not context.authenticator.admits_anybody or caller.key_id:
             policy.check_scope(caller, Scope.CREATE)
-        await backend.check_unsealed(source)
+        await context.check_unsealed(source)
         _check_fork(source.position, request)
         seating = [*request.seating]
         seating += [v1.Seating()] * (len(source.position.seats) - len(seating))
@@ -67,16 +72,16 @@ class Creating:
             it if it.WhichOneof("occupant") else v1.Seating(player=v1.Player()) for it in seating
         ]
 
-        async def fork(ticket: Ticket) -> None:
-            header = _fork_header(source.position.setup.header, request, backend.clock.now())
+        async def fork(claim: RequestClaim) -> None:
+            header = _fork_header(source.position.setup.header, request, context.clock.now())
             seated = self._seated(caller, header, seating, request.labels)
-            backend.charge_for_match(caller)
+            context.charge_for_match(caller)
             position, journal = await _copy_play(source, seated, request)
             draft = Draft(position, seated.record, seated.now)
-            ticket.stamp(draft)
-            await backend.hall.create(draft, journal)
+            claim.attach_to(draft)
+            await context.registry.create(draft, journal)
 
-        receipt = await backend.once(caller, request.request_id, request, fork)
+        receipt = await context.once(caller, request.request_id, request, fork)
         return v1.ForkMatchResponse(match=self._new_match(receipt.match_id, seating))
 
     def _seated(
@@ -86,20 +91,20 @@ class Creating:
         seating: Sequence[v1.Seating],
         labels: Mapping[str, str],
     ) -> Draft:
-        limits = self._backend.limits
+        limits = self._context.limits
         if len(seating) > header.seat_count:
             raise bad_request("seating", f"lists {len(seating)} for {header.seat_count} seats")
         draft = first_draft(header, caller.key_id, caller.identity, check_labels(limits, labels))
         for seat, plan in enumerate(seating):
             if plan.HasField("bot"):
-                draft.seat_bot(seat, check_bot(limits, plan.bot))
+                draft.seat_bot(seat, check_bot(limits, plan.bot, draft.position.setup.game))
             elif plan.HasField("player"):
                 occupant = occupant_for(limits, plan.player, caller, by_owner=True)
                 draft.seat_player(seat, occupant, plan.player.forced_moves)
         return draft
 
     def _new_match(self, match_id: str, seating: Sequence[v1.Seating]) -> v1.NewMatch:
-        tokens = self._backend.tokens
+        tokens = self._context.tokens
         players = [seat for seat, plan in enumerate(seating) if plan.HasField("player")]
         return v1.NewMatch(
             match_id=match_id,
@@ -143,6 +148,7 @@ def _fork_header(source: v1.LogHeader, request: v1.ForkMatchRequest, now: int) -
         origin=v1.Origin(fork=fork, chosen_seed=source.origin.chosen_seed),
         secret=source.secret,
         rules_version=source.rules_version,
+        table_rules=request.table_rules,
     )
 
 

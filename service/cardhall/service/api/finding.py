@@ -3,26 +3,27 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator
-from typing import Final
+from dataclasses import replace
+from typing import Final, Literal
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
 from cardhall.engine import get_game
+from cardhall.match.position import Position
+from cardhall.match.record import Record
+from cardhall.match.refusals import bad_request, engine_errors_as_refusals
+from cardhall.match.times import millis
+from cardhall.match.updates import personalize, summary_of
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
-from cardhall.service.api.backend import Backend
 from cardhall.service.api.checks import check_labels
-from cardhall.service.api.rematching import rematch_id
-from cardhall.service.clock import millis
-from cardhall.service.errors import bad_request, engine_errors_as_refusals
-from cardhall.service.hall.tags import LOBBY, tag
+from cardhall.service.api.context import ApiContext
+from cardhall.service.api.rematching import find_rematch
 from cardhall.service.limits import Limits
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Record
-from cardhall.service.match.updates import personalize, summary_of
-from cardhall.service.store import Listed, Query, Tag
+from cardhall.service.store import Listing, Query, Tag
+from cardhall.service.store.tags import LOBBY, giver_of, tag
 
 _DEFAULT_PAGE: Final = 50
 _LARGEST_PAGE: Final = 500
@@ -30,40 +31,45 @@ _LOBBY_SIZE: Final = 100
 _PAGE_TOKEN: Final = re.compile(r"(-?[0-9]{1,16})_([0-9]{1,16})")
 
 
-class Finding:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._lobbies: dict[str, tuple[int, asyncio.Task[v1.WatchLobbyResponse]]] = {}
+class ListingHandlers:
+    def __init__(self, context: ApiContext) -> None:
+        self._context = context
+        self._lobbies: dict[str, tuple[int, asyncio.Task[bytes]]] = {}
 
     async def get_match(self, caller: Caller, request: v1.GetMatchRequest) -> v1.GetMatchResponse:
-        backend = self._backend
-        match = await backend.visit(caller, request.match_id)
+        context = self._context
+        match = await context.open_match(caller, request.match_id)
         shown = present(summary_of(match.position), match.record, caller, match.position)
-        if match.position.is_over:
-            rematch = rematch_id(backend.tokens, match.id)
-            if await backend.store.describe(rematch):
-                shown.rematch_id = rematch
+        shown.sealed = await context.is_sealed(match.id, match.record)
+        if match.position.is_over and (offer := (await find_rematch(context, match.id))[1]):
+            shown.rematch_id = offer.match_id
+            shown.rematch.CopyFrom(offer)
         return v1.GetMatchResponse(match=shown)
 
     async def list_matches(
         self, caller: Caller, request: v1.ListMatchesRequest
     ) -> v1.ListMatchesResponse:
-        size = min(request.page_size or _DEFAULT_PAGE, _LARGEST_PAGE)
-        query = query_for(
-            self._backend.limits, caller, request.filter, request.page_token, size + 1
-        )
-        found = await self._backend.store.find(query)
+        context, size = self._context, min(request.page_size or _DEFAULT_PAGE, _LARGEST_PAGE)
+        query = query_for(context.limits, caller, request.filter, request.page_token, size + 1)
+        await check_game(context, query.game_id)
+        if request.order not in v1.ListMatchesRequest.Order.values():
+            raise bad_request("order", "is not one that this server knows")
+        if request.order == v1.ListMatchesRequest.ORDER_LATEST_CHANGE:
+            query = replace(query, by_change=True)
+            await context.store.index_moves()
+        found = await context.store.find(query)
         return v1.ListMatchesResponse(
-            matches=[present(each.summary, each.record, caller) for each in found[:size]],
+            matches=[await present_listed(context, each, caller) for each in found[:size]],
             next_page_token=page_token_after(found[size - 1]) if len(found) > size else "",
         )
 
     async def watch_lobby(
         self, caller: Caller, request: v1.WatchLobbyRequest
-    ) -> AsyncGenerator[v1.WatchLobbyResponse, None]:
+    ) -> AsyncGenerator[bytes, None]:
+        """Its responses are serialized, once for all who are watching."""
         policy.check_scope(caller, Scope.READ)
-        _check_game(request.game_id)
-        changed, sent = self._backend.house.lobby_changed, None
+        await check_game(self._context, request.game_id)
+        changed, sent = self._context.runtime.lobby_changed, None
         while True:
             version = changed.version
             lobby = await asyncio.shield(self._lobby(request.game_id, version))
@@ -71,17 +77,18 @@ class Finding:
                 yield (sent := lobby)
             await changed.passed(version)
 
-    def _lobby(self, game_id: str, version: int) -> asyncio.Task[v1.WatchLobbyResponse]:
+    def _lobby(self, game_id: str, version: int) -> asyncio.Task[bytes]:
         """One query for each change, however many are watching."""
 
-        async def look() -> v1.WatchLobbyResponse:
+        async def look() -> bytes:
             query = Query(limit=_LOBBY_SIZE, game_id=game_id, tags=[LOBBY])
-            found = await self._backend.store.find(query)
-            return v1.WatchLobbyResponse(matches=[present(it.summary, it.record) for it in found])
+            found = await self._context.store.find(query)
+            matches = [present(it.summary, it.record) for it in found if not it.summary.damaged]
+            return v1.WatchLobbyResponse(matches=matches).SerializeToString()
 
         known_version, task = self._lobbies.get(game_id, (None, None))
         if task is None or known_version != version or (task.done() and task.exception()):
-            task = self._backend.house.tasks.spawn(look())
+            task = self._context.runtime.tasks.spawn(look())
             self._lobbies[game_id] = version, task
         return task
 
@@ -95,9 +102,23 @@ def present(
     """Add to a summary what the caller may know of its record."""
     personalize(summary.seats, record.occupants, position, caller.seat if caller else None)
     summary.imported = record.imported
+    summary.merged = record.was_merged
+    summary.tournament_id = record.tournament_id
     if caller is not None and policy.reads_notes(caller, record):
         summary.labels.update(record.labels)
+    if caller is not None and caller.key_id:
+        for seat, occupant in zip(summary.seats, record.occupants, strict=True):
+            if giver_of(record, occupant) == caller.key_id:
+                seat.player_id = occupant.player_id
     return summary
+
+
+async def present_listed(context: ApiContext, listed: Listing, caller: Caller) -> v1.Match:
+    summary = listed.summary
+    if summary.damaged:
+        context.runtime.damage.report(summary.match_id, "its listing cannot be read")
+    summary.sealed = await context.is_sealed(summary.match_id, listed.record)
+    return present(summary, listed.record, caller)
 
 
 def query_for(
@@ -106,7 +127,6 @@ def query_for(
     organizes = caller.organizes(wanted.tournament_id)
     if not (caller.key_id or organizes):
         policy.check_scope(caller, Scope.READ)
-    _check_game(wanted.game_id)
     if not set(wanted.statuses) <= set(v1.MatchStatus.values()) - {v1.MATCH_STATUS_UNSPECIFIED}:
         raise bad_request("filter.statuses", "holds something that is not a status")
     place = _PAGE_TOKEN.fullmatch(page_token)
@@ -114,7 +134,8 @@ def query_for(
         raise bad_request("page_token", "did not come from this server")
 
     giver = None if caller.is_admin else caller.key_id
-    tags = [Tag(tag("player", wanted.player_id), giver)] if wanted.player_id else []
+    players = [it for it in (wanted.waiting_for_player_id, wanted.player_id) if it]
+    tags = [Tag(tag("player", player_id), giver) for player_id in players]
     tags += [Tag(tag("label", *it), giver) for it in check_labels(limits, wanted.labels).items()]
     tags += [Tag(tag("tournament", wanted.tournament_id), "")] if wanted.tournament_id else []
     return Query(
@@ -122,28 +143,37 @@ def query_for(
         before=(int(place[1]), int(place[2])) if place else None,
         game_id=wanted.game_id,
         statuses=tuple(wanted.statuses),
-        start_time=_moment("start_time", wanted.start_time)
-        if wanted.HasField("start_time")
-        else None,
-        end_time=_moment("end_time", wanted.end_time) if wanted.HasField("end_time") else None,
+        start_time=_moment(wanted, "start_time"),
+        end_time=_moment(wanted, "end_time"),
         tags=tags,
-        everything=caller.is_admin or organizes,
+        # A key's player tags lead only to matches in which it seated that player.
+        everything=caller.is_admin or organizes or bool(caller.key_id and players),
         public=Scope.READ in caller.scopes,
         owner=caller.key_id,
+        by_change=wanted.HasField("ended_since") or wanted.HasField("ended_before"),
+        ended_from=_moment(wanted, "ended_since"),
+        ended_before=_moment(wanted, "ended_before"),
+        waiting=bool(wanted.waiting_for_player_id),
     )
 
 
-def page_token_after(last: Listed) -> str:
+def page_token_after(last: Listing) -> str:
     return "{}_{}".format(*last.place)
 
 
-def _check_game(game_id: str) -> None:
-    if game_id:
+async def check_game(context: ApiContext, game_id: str) -> None:
+    """A filter may name any game that is installed, or that has stored matches."""
+    if game_id and game_id not in await context.store.games():
         with engine_errors_as_refusals():
             get_game(game_id)
 
 
-def _moment(field: str, value: Timestamp) -> int:
+def _moment(
+    wanted: v1.MatchFilter, field: Literal["start_time", "end_time", "ended_since", "ended_before"]
+) -> int | None:
+    if not wanted.HasField(field):
+        return None
+    value: Timestamp = getattr(wanted, field)
     if abs(value.seconds) >= 2**38:
         raise bad_request(f"filter.{field}", "is not a valid time")
     return millis(value)

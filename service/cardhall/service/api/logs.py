@@ -1,93 +1,101 @@
 """Looking back at stored matches: their logs, positions and incidents."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
-from dataclasses import replace
 from typing import Final
 
 from cardhall import v1
+from cardhall.match.plug_in_updates import described_entry
+from cardhall.match.position import Position
+from cardhall.match.record import Record
+from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.replay import full_entry, replayed
+from cardhall.match.updates import ALL_CARDS
+from cardhall.match.vantage import viewer_of, wanted_move
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
-from cardhall.service.api.backend import Backend
-from cardhall.service.api.finding import page_token_after, query_for
-from cardhall.service.errors import Reason, Refusal
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Record
-from cardhall.service.match.replay import full_entry, replayed
-from cardhall.service.match.updates import ALL_CARDS
-from cardhall.service.match.vantage import Moment, viewer_of
-from cardhall.service.store import Stored
+from cardhall.service.access.keys import Scope
+from cardhall.service.api.context import ApiContext
 
-_ENTRIES_IN_A_STRETCH: Final = 1000
-_EXPORT_PAGE: Final = 50
-_OVER: Final = (v1.MATCH_STATUS_FINISHED, v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED)
+ENTRIES_IN_A_CHUNK: Final = 1000
 
 
-class Logs:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+class LogHandlers:
+    def __init__(self, context: ApiContext) -> None:
+        self._context = context
 
     async def get_log(
         self, caller: Caller, request: v1.GetLogRequest
     ) -> AsyncGenerator[v1.GetLogResponse, None]:
-        match = await self._backend.visit(caller, request.match_id)
+        slots = self._context.replays.slots
+        async with slots.hold(caller.identity):
+            find = self._opened_log if request.log_id else self._stored_log
+            first_chunk, positions = await find(caller, request)
+        entry_of = described_entry if request.include_descriptions else full_entry
+        async with aclosing(_chunks(first_chunk, positions, entry_of)) as chunks:
+            while True:
+                async with slots.hold(
+                    caller.identity
+                ):  # Not while sending, which waits for the client.
+                    chunk = await anext(chunks, None)
+                if chunk is None:
+                    return
+                yield v1.GetLogResponse(log=chunk)
+
+    async def _stored_log(
+        self, caller: Caller, request: v1.GetLogRequest
+    ) -> tuple[v1.Log, AsyncIterator[Position]]:
+        match = await self._context.open_match(caller, request.match_id)
         if not match.position.is_over:
             raise _not_over("its log, which holds the seed,")
-        await self._backend.check_unsealed(match)
+        await self._context.check_unsealed(match)
         if request.include_player_ids and not policy.reads_notes(caller, match.record):
             raise policy.refused(caller, "the match's owner or an admin, to include player ids")
-        stored = Stored(bytes(match.journal), match.record, None)
-        async with aclosing(_stretches(stored, caller, request.include_player_ids)) as stretches:
-            async for log in stretches:
-                yield v1.GetLogResponse(log=log)
+        header = match.position.setup.header
+        notes = await notes_for(self._context, caller, request, match.id, match.record)
+        positions = match.journal.replay(Position.opening(header), match.position.number)
+        return v1.Log(header=header, notes=notes), positions
 
-    async def export_logs(
-        self, caller: Caller, request: v1.ExportLogsRequest
-    ) -> AsyncGenerator[v1.ExportLogsResponse, None]:
-        store, limits = self._backend.store, self._backend.limits
-        query = query_for(limits, caller, request.filter, request.resume_token, _EXPORT_PAGE)
-        statuses = [status for status in query.statuses or _OVER if status in _OVER]
-        while statuses and (page := await store.find(replace(query, statuses=statuses))):
-            for listed in page:
-                if await self._backend.is_sealed(listed.summary.match_id, listed.record):
-                    continue
-                stored = await store.load(listed.summary.match_id)
-                if stored is None:
-                    continue  # Deleted since the page was read.
-                async for log in _stretches(stored, caller, request.include_player_ids):
-                    last = log.entries[-1].HasField("end")
-                    token = page_token_after(listed) if last else ""
-                    yield v1.ExportLogsResponse(log=log, resume_token=token)
-            query = replace(query, before=page[-1].place)
+    async def _opened_log(
+        self, caller: Caller, request: v1.GetLogRequest
+    ) -> tuple[v1.Log, AsyncIterator[Position]]:
+        policy.check_scope(caller, Scope.READ)
+        if request.match_id:
+            raise bad_request("log_id", "cannot be given with a match_id")
+        log = self._context.replays.opened_log(request.log_id, caller).log
+        positions = replayed(Position.opening(log.header), log.entries)
+        return v1.Log(header=log.header, notes=log.notes), positions
 
     async def get_position(
         self, caller: Caller, request: v1.GetPositionRequest
     ) -> v1.GetPositionResponse:
-        match = await self._backend.visit(caller, request.match_id)
-        latest, vantage = match.position, request.vantage
-        viewer = viewer_of(vantage, latest, default=caller.seat)
-        if not latest.is_over and viewer not in (None, caller.seat):
-            raise _not_over("all cards" if viewer is ALL_CARDS else "another seat's view")
-        if caller.seat is None or viewer not in (None, caller.seat):
-            await self._backend.check_unsealed(match)
-        opening = Position.opening(latest.setup.header)
-        moment = Moment(opening, vantage.move_number if vantage.HasField("move_number") else None)
-        async for position in match.journal.replay(opening, latest.number):
-            if not moment.wants(position):
-                break
-        return v1.GetPositionResponse(update=moment.update(viewer, match.record))
+        replays = self._context.replays
+        async with replays.slots.hold(caller.identity):
+            match = await self._context.open_match(caller, request.match_id)
+            latest, timeline = match.position, replays.timeline_of(match)
+            viewer = viewer_of(request.vantage, latest, default=caller.seat)
+            if not latest.is_over and viewer not in (None, caller.seat):
+                raise _not_over("all cards" if viewer is ALL_CARDS else "another seat's view")
+            if caller.seat is None or viewer not in (None, caller.seat):
+                await self._context.check_unsealed(match)
+            move_number = wanted_move(request.vantage, latest.move_number)
+            if request.vantage.HasField("move_number"):
+                replays.keep_loaded(match, caller)
+            found = await timeline.at_move(move_number, latest.number)
+            return v1.GetPositionResponse(update=found.update(viewer, match.record))
 
     async def list_incidents(
         self, caller: Caller, request: v1.ListIncidentsRequest
     ) -> v1.ListIncidentsResponse:
-        match = await self._backend.visit(caller, request.match_id)
+        async with self._context.replays.slots.hold(caller.identity):
+            match = await self._context.open_match(caller, request.match_id)
         if caller.seat is None:
             if not policy.reads_notes(caller, match.record):
                 raise policy.refused(caller, "a seat's token, the match's owner or an admin")
             if not match.position.is_over:
                 raise _not_over("its refused moves, which can name cards,")
-            await self._backend.check_unsealed(match)
-        incidents = await self._backend.store.incidents(match.id)
+            await self._context.check_unsealed(match)
+        incidents = await self._context.store.incidents(match.id)
         return v1.ListIncidentsResponse(
             incidents=[each for each in incidents if caller.seat in (None, each.seat)]
         )
@@ -97,25 +105,38 @@ def _not_over(what: str) -> Refusal:
     return Refusal(Reason.MATCH_NOT_OVER, f"the match is not over, so {what} cannot be shown yet")
 
 
-async def _stretches(
-    stored: Stored, caller: Caller, with_ids: bool
+async def _chunks(
+    chunk: v1.Log, positions: AsyncIterator[Position], entry_of: Callable[[Position], v1.LogEntry]
 ) -> AsyncGenerator[v1.Log, None]:
-    lean = v1.Log.FromString(stored.journal)
-    stretch = v1.Log(header=lean.header, notes=_notes(stored.record, caller, with_ids))
-    async for position in replayed(Position.opening(lean.header), lean.entries):
-        stretch.entries.append(full_entry(position))
-        if len(stretch.entries) == _ENTRIES_IN_A_STRETCH or position.is_over:
-            yield stretch
-            stretch = v1.Log()
+    """The log with its events, in chunks. The first comes with its header and notes set."""
+    async for position in positions:
+        chunk.entries.append(entry_of(position))
+        if len(chunk.entries) == ENTRIES_IN_A_CHUNK or position.is_over:
+            yield chunk
+            chunk = v1.Log()
 
 
-def _notes(record: Record, caller: Caller, with_ids: bool) -> v1.LogNotes:
+async def notes_for(
+    context: ApiContext,
+    caller: Caller,
+    request: v1.GetLogRequest | v1.ExportLogsRequest | v1.ExportResultsRequest,
+    match_id: str,
+    record: Record,
+) -> v1.LogNotes:
     trusted = policy.reads_notes(caller, record)
     notes = v1.LogNotes(labels=record.labels if trusted else None, imported=record.imported)
     for seat, occupant in enumerate(record.occupants):
         # An id that an opponent's own API key gave is not the owner's to see.
-        shown = with_ids and (
+        shown = request.include_player_ids and (
             caller.operator or (trusted and policy.took_seat(caller, record, seat))
         )
         notes.occupants.add(name=occupant.name, player_id=occupant.player_id if shown else "")
+    if request.include_tournament and record.tournament_id and context.deal_lookup:
+        found = await context.deal_lookup(match_id, record)
+        if found is not None:
+            deal, counts = found
+            place = v1.LogNotes.Tournament(
+                tournament_id=record.tournament_id, deal=deal, counts=counts
+            )
+            notes.tournament.CopyFrom(place)
     return notes

@@ -1,27 +1,32 @@
-"""Play: many seats of many matches on one stream."""
+"""Play: many seats and watches of many matches on one stream."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 from cardhall import v1
 from cardhall.service.access.callers import Caller
-from cardhall.service.api.backend import Backend
-from cardhall.service.api.play_session import Session
-from cardhall.service.api.playing import Playing
+from cardhall.service.api.context import ApiContext
+from cardhall.service.api.play_session import PlaySession
+from cardhall.service.api.playing import PlayHandlers
 
 
 class PlayStreams:
-    def __init__(self, backend: Backend, playing: Playing) -> None:
-        self._backend = backend
+    """The handler of Play. A WebSocket drives its session itself, with fewer task switches."""
+
+    def __init__(self, context: ApiContext, playing: PlayHandlers) -> None:
+        self._context = context
         self._playing = playing
 
-    async def play(
+    def session(self, caller: Caller, wake: Callable[[], None]) -> PlaySession:
+        return PlaySession(self._context, self._playing, caller, wake)
+
+    async def __call__(
         self, caller: Caller, requests: AsyncIterator[v1.PlayRequest]
     ) -> AsyncGenerator[bytes, None]:
         """Its responses are already serialized."""
-        session = Session(self._backend, self._playing, caller)
-        news = session.news
-        reader = asyncio.create_task(session.obey(requests))
+        news = asyncio.Event()
+        session = self.session(caller, news.set)
+        reader = asyncio.create_task(_read(requests, session))
         reader.add_done_callback(lambda _: news.set())
         try:
             while session.is_busy or not reader.done():
@@ -37,3 +42,12 @@ class PlayStreams:
         finally:
             reader.cancel()
             session.close()
+
+
+async def _read(requests: AsyncIterator[v1.PlayRequest], session: PlaySession) -> None:
+    try:
+        async for request in requests:
+            if not session.start_lone_move(request):
+                await session.carry_out(request)
+    except Exception as error:
+        session.fail(error)

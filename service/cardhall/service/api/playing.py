@@ -3,44 +3,53 @@
 from collections.abc import AsyncGenerator, Awaitable
 from contextlib import aclosing, suppress
 from functools import partial
+from typing import Final
 
 from cardhall import v1
+from cardhall.match import referee, wire
+from cardhall.match.position import Position
+from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.times import timestamp
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
-from cardhall.service.api.backend import Backend
-from cardhall.service.api.rush import Rush
-from cardhall.service.clock import timestamp
-from cardhall.service.errors import Reason, Refusal
-from cardhall.service.hall import moves
-from cardhall.service.hall.draft import Draft
-from cardhall.service.hall.follow import follow
-from cardhall.service.hall.live import LiveMatch
-from cardhall.service.hall.watch import Watcher
-from cardhall.service.match import referee, wire
-from cardhall.service.match.position import Position
+from cardhall.service.api.checks import check_seat_changes
+from cardhall.service.api.context import ApiContext
+from cardhall.service.runtime import moves
+from cardhall.service.runtime.draft import Draft
+from cardhall.service.runtime.follow import follow
+from cardhall.service.runtime.live import LiveMatch
+from cardhall.service.runtime.watcher import Watcher
+
+_OWNERS_REASONS: Final = (
+    v1.SeatForfeited.REASON_RESIGNED,
+    v1.SeatForfeited.REASON_ABSENT,
+    v1.SeatForfeited.REASON_DISQUALIFIED,
+)
 
 
-class Playing:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._rush = Rush()
+class PlayHandlers:
+    def __init__(self, context: ApiContext) -> None:
+        self._context = context
 
     async def submit_move(
         self, caller: Caller, request: v1.SubmitMoveRequest
     ) -> v1.SubmitMoveResponse:
-        match = await self._backend.visit(caller, request.match_id, hurried=True)
-        if self._rush.note(match.id):
-            await self._rush.gather()
-        sequence = await self.move(caller, match, request)
+        match = await self._context.open_match(caller, request.match_id, allow_stale=True)
+        policy.seat_of(caller, match.position)
+        try:
+            sequence = await moves.submit(match, request, partial(policy.seat_of, caller))
+        except Refusal as refusal:
+            await self.note_refused_move(caller, match, refusal)
+            raise
         return v1.SubmitMoveResponse(move_number=request.move_number, sequence=sequence)
 
     async def watch_match(
         self, caller: Caller, request: v1.WatchMatchRequest
     ) -> AsyncGenerator[bytes, None]:
         """Its responses are already serialized."""
-        match = await self._backend.visit(caller, request.match_id)
+        match = await self._context.open_match(caller, request.match_id)
         if caller.seat is None:
-            await self._backend.check_unsealed(match)
+            await self._context.check_unsealed(match)
         async with aclosing(follow(self.watcher(caller, match, request.options))) as updates:
             try:
                 async for update in updates:
@@ -60,26 +69,35 @@ class Playing:
                 draft.add(
                     referee.set_forced_moves(draft.position, draft.now, seat, request.enabled)
                 )
+                check_seat_changes(self._context.limits, draft.position, seat)
 
-        await (await self._backend.visit(caller, request.match_id)).change(change)
+        await (await self._context.open_match(caller, request.match_id)).change(change)
         return v1.SetForcedMovesResponse()
 
     async def resign(self, caller: Caller, request: v1.ResignRequest) -> v1.ResignResponse:
         def resign(draft: Draft) -> None:
             seat = policy.seat_of(caller, draft.position)
-            if not draft.position.seats[seat].forfeited:
-                reason = v1.SeatForfeited.REASON_RESIGNED
-                draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
+            _forfeit_once(draft, seat, v1.SeatForfeited.REASON_RESIGNED)
 
-        await (await self._backend.visit(caller, request.match_id)).change(resign)
+        await (await self._context.open_match(caller, request.match_id)).change(resign)
         return v1.ResignResponse()
+
+    async def forfeit_seat(
+        self, caller: Caller, request: v1.ForfeitSeatRequest
+    ) -> v1.ForfeitSeatResponse:
+        match = await self._open_as_owner(caller, request.match_id)
+        if not request.HasField("seat"):
+            raise bad_request("seat", "is required")
+        reason = request.reason or v1.SeatForfeited.REASON_DISQUALIFIED
+        if reason not in _OWNERS_REASONS:
+            raise bad_request("reason", "must be RESIGNED, ABSENT or DISQUALIFIED")
+        await match.change(lambda draft: _forfeit_once(draft, request.seat, reason))
+        return v1.ForfeitSeatResponse()
 
     async def abort_match(
         self, caller: Caller, request: v1.AbortMatchRequest
     ) -> v1.AbortMatchResponse:
-        match = await self._backend.visit(caller, request.match_id)
-        if not caller.is_admin and not policy.owns(caller, match.record):
-            raise policy.refused(caller, "the match's owner or an admin")
+        match = await self._open_as_owner(caller, request.match_id)
 
         def abort(draft: Draft) -> None:
             if draft.position.status != v1.MATCH_STATUS_ABORTED:
@@ -88,24 +106,29 @@ class Playing:
         await match.change(abort)
         return v1.AbortMatchResponse()
 
+    async def _open_as_owner(self, caller: Caller, match_id: str) -> LiveMatch:
+        match = await self._context.open_match(caller, match_id)
+        if not caller.is_admin and not policy.owns(caller, match.record):
+            raise policy.refused(caller, "the match's owner or an admin")
+        return match
+
     # Shared with the Play stream.
 
-    async def move(self, caller: Caller, match: LiveMatch, request: v1.SubmitMoveRequest) -> int:
-        """The sequence number of the move's event."""
-        seat = policy.seat_of(caller, match.position)
-        try:
-            return await moves.submit(match, request, partial(policy.seat_of, caller))
-        except Refusal as refusal:
-            if refusal.reason is not Reason.STORE_UNAVAILABLE:
-                incident = v1.Incident(seat=seat, refused_move=refusal.to_message())
-                noted = self._note(match, incident)
-                if match.record.max_errors and is_error(incident):
-                    await self._backend.house.tasks.finish(self._count_error(match, seat, noted))
-            raise
+    async def note_refused_move(self, caller: Caller, match: LiveMatch, refusal: Refusal) -> None:
+        """Record the incident, which in a tournament may forfeit the seat."""
+        if caller.seat is None or refusal.reason in (
+            Reason.STORE_UNAVAILABLE,
+            Reason.BAD_CREDENTIALS,
+        ):
+            return
+        incident = v1.Incident(seat=caller.seat, refused_move=refusal.to_message())
+        noted = self._note(match, incident)
+        if match.record.max_errors and is_error(incident):
+            await self._context.runtime.tasks.finish(self._count_error(match, caller.seat, noted))
 
     def watcher(self, caller: Caller, match: LiveMatch, options: v1.WatchOptions) -> Watcher:
         check = _let_anybody_watch if caller.seat is None else partial(policy.seat_of, caller)
-        return Watcher(match, caller.seat, options, self._backend.clock, check)
+        return Watcher(match, caller.seat, options, self._context.clock, check)
 
     def note_disconnection(self, caller: Caller, match: LiveMatch) -> None:
         if caller.seat is not None and match.position.status == v1.MATCH_STATUS_RUNNING:
@@ -117,20 +140,24 @@ class Playing:
             reason = v1.SeatForfeited.REASON_ERRORS
             draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
 
-        with suppress(
-            Refusal
-        ):  # The seat must hear why its move was refused, whatever comes of it.
+        # The seat must hear why its move was refused, whatever comes of this.
+        with suppress(Refusal):
             await noted
-            incidents = await self._backend.store.incidents(match.id)
+            incidents = await self._context.store.incidents(match.id)
             if sum(it.seat == seat and is_error(it) for it in incidents) >= match.record.max_errors:
                 await match.change(forfeit)
 
     def _note(self, match: LiveMatch, incident: v1.Incident) -> Awaitable[None]:
-        backend = self._backend
-        incident.time.CopyFrom(timestamp(backend.clock.now()))
+        context = self._context
+        incident.time.CopyFrom(timestamp(context.clock.now()))
         incident.move_number = match.position.move_number
-        keep = backend.limits.incidents_per_seat
-        return backend.house.tasks.spawn(backend.store.add_incident(match.id, incident, keep))
+        keep = context.limits.incidents_per_seat
+        return context.runtime.tasks.spawn(context.store.add_incident(match.id, incident, keep))
+
+
+def _forfeit_once(draft: Draft, seat: int, reason: v1.SeatForfeited.Reason.ValueType) -> None:
+    if not referee.seat_of(draft.position, seat).forfeited:
+        draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
 
 
 def _let_anybody_watch(position: Position) -> None:

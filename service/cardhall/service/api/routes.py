@@ -8,19 +8,26 @@ from typing import Any, Protocol
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
 
-from cardhall.service.api.admin import Admin
-from cardhall.service.api.backend import Backend
-from cardhall.service.api.creating import Creating
-from cardhall.service.api.finding import Finding
+from cardhall.match.refusals import Refusal, server_fault
+from cardhall.service.api.admin import AdminHandlers
+from cardhall.service.api.context import ApiContext
+from cardhall.service.api.creating import CreationHandlers
+from cardhall.service.api.describing import DescriptionHandlers
+from cardhall.service.api.exports import ExportHandlers
+from cardhall.service.api.feed import FeedHandlers
+from cardhall.service.api.finding import ListingHandlers
 from cardhall.service.api.games import list_games
-from cardhall.service.api.logs import Logs
+from cardhall.service.api.hints import HintHandlers
+from cardhall.service.api.logs import LogHandlers
 from cardhall.service.api.play_stream import PlayStreams
-from cardhall.service.api.playing import Playing
-from cardhall.service.api.rematching import Rematching
-from cardhall.service.api.seating import Seating
+from cardhall.service.api.playing import PlayHandlers
+from cardhall.service.api.quick_match.handlers import QuickMatchHandlers
+from cardhall.service.api.rematching import RematchHandlers
+from cardhall.service.api.reviews import ReviewHandlers
+from cardhall.service.api.seating import SeatingHandlers
 from cardhall.service.api.streams import shutting_down
-from cardhall.service.api.uploads import Uploads
-from cardhall.service.errors import Refusal, server_fault
+from cardhall.service.api.uploads import UploadHandlers
+from cardhall.service.store import Damaged
 
 Handler = Callable[..., Any]
 
@@ -41,38 +48,49 @@ class Extension(Protocol):
         """Called at the start and then once a second."""
 
 
-def routes(backend: Backend, extensions: Sequence[Extension]) -> list[Route]:
-    creating, seating, finding = Creating(backend), Seating(backend), Finding(backend)
-    playing, logs, uploads, admin = (
-        Playing(backend),
-        Logs(backend),
-        Uploads(backend),
-        Admin(backend),
-    )
+def routes(context: ApiContext, extensions: Sequence[Extension]) -> list[Route]:
+    creating, seating = CreationHandlers(context), SeatingHandlers(context)
+    quick, rematches = QuickMatchHandlers(context), RematchHandlers(context)
+    finding, playing = ListingHandlers(context), PlayHandlers(context)
+    logs, uploads, admin = LogHandlers(context), UploadHandlers(context), AdminHandlers(context)
+    feed = FeedHandlers(context)
+    exports = ExportHandlers(context)
     handlers: dict[str, Handler] = {
         "GameService.ListGames": list_games,
+        "GameService.DescribeUpdate": DescriptionHandlers(context).describe_update,
         "MatchService.CreateMatch": creating.create_match,
         "MatchService.JoinMatch": seating.join_match,
-        "MatchService.QuickMatch": seating.quick_match,
-        "MatchService.Rematch": Rematching(backend).rematch,
+        "MatchService.QuickMatch": quick.quick_match,
+        "MatchService.WatchQuickMatch": quick.watch_quick_match,
+        "MatchService.CancelQuickMatch": quick.cancel_quick_match,
+        "MatchService.Rematch": rematches.rematch,
+        "MatchService.WatchRematch": rematches.watch_rematch,
         "MatchService.LeaveMatch": seating.leave_match,
         "MatchService.GetMatch": finding.get_match,
         "MatchService.ListMatches": finding.list_matches,
         "MatchService.WatchLobby": finding.watch_lobby,
         "MatchService.SubmitMove": playing.submit_move,
         "MatchService.WatchMatch": playing.watch_match,
-        "MatchService.Play": PlayStreams(backend, playing).play,
+        "MatchService.Play": PlayStreams(context, playing),
         "MatchService.SetForcedMoves": playing.set_forced_moves,
         "MatchService.Resign": playing.resign,
+        "MatchService.ForfeitSeat": playing.forfeit_seat,
+        "MatchService.GetHint": HintHandlers(context).get_hint,
         "MatchService.AbortMatch": playing.abort_match,
         "MatchService.ReissueSeatToken": seating.reissue_seat_token,
+        "MatchService.GetSeatToken": seating.get_seat_token,
         "LogService.GetLog": logs.get_log,
-        "LogService.ExportLogs": logs.export_logs,
+        "LogService.ExportLogs": exports.export_logs,
+        "LogService.ExportResults": exports.export_results,
         "LogService.ImportLogs": uploads.import_logs,
         "LogService.GetPosition": logs.get_position,
+        "LogService.OpenLogFile": uploads.open_log_file,
         "LogService.ReplayLog": uploads.replay_log,
+        "LogService.ReviewMatch": ReviewHandlers(context).review_match,
         "LogService.ForkMatch": creating.fork_match,
         "LogService.ListIncidents": logs.list_incidents,
+        "FeedService.ReadFeed": feed.read_feed,
+        "FeedService.WatchFeed": feed.watch_feed,
         "AdminService.DeleteMatch": admin.delete_match,
         "AdminService.ErasePlayer": admin.erase_player,
     }
@@ -83,24 +101,26 @@ def routes(backend: Backend, extensions: Sequence[Extension]) -> list[Route]:
 
 
 @contextmanager
-def answering(backend: Backend, method: str) -> Iterator[dict[str, str]]:
+def answering(context: ApiContext, method: str) -> Iterator[dict[str, str]]:
     """Wraps every call: counts it, and lets no exception out but a Refusal.
 
     What the transport puts in the dict is added to the log's lines.
     """
-    house, code, facts = backend.house, "CANCELLED", {"method": method}
+    runtime, code, facts = context.runtime, "CANCELLED", {"method": method}
     try:
-        if house.closing:
+        if runtime.closing:
             raise shutting_down()
         yield facts
         code = "OK"
     except Refusal as refusal:
         code = refusal.reason.status.name
-        house.log.debug("call refused", reason=refusal.reason.name, **facts)
+        if isinstance(refusal, Damaged):
+            runtime.damage.report_database(refusal.cause)
+        runtime.log.debug("call refused", reason=refusal.reason.name, **facts)
         raise
     except Exception:
         code = "INTERNAL"
-        house.log.exception("call failed", **facts)
+        runtime.log.exception("call failed", **facts)
         raise server_fault() from None
     finally:
-        house.metrics.calls_of(method, code).inc()
+        runtime.metrics.calls_of(method, code).inc()

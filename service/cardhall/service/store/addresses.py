@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from cardhall.service.errors import StartupError
-from cardhall.service.store.interface import Store
-from cardhall.service.store.sqlite import SqliteStore
 
 
 def is_url(db: str | Path) -> bool:
@@ -27,13 +25,3 @@ def check_postgres_url(db: str) -> None:
         raise StartupError(f"{failure}: a database's URL must start with postgresql://")
     if find_spec("asyncpg") is None:
         raise StartupError(f'{failure}: it needs the extra postgres; pip install ".[postgres]"')
-
-
-async def open_store(db: str | Path, *, serving: bool = True) -> Store:
-    """Tools that only manage keys pass serving=False."""
-    if not is_url(db):
-        return SqliteStore(db, serving=serving)
-    check_postgres_url(str(db))
-    from cardhall.service.store.postgres import PostgresStore
-
-    return await PostgresStore.open(str(db), serving=serving)

@@ -1,16 +1,24 @@
-"""What a store must do for tournaments. tests/arena/test_store.py holds each one to it.
+"""What a store must do for tournaments. tests/tournaments/test_store.py holds each one to it.
 
 A tournament is a log of commits, whose bytes mean nothing to the store.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from hashlib import sha256
+from typing import Any, NamedTuple, Protocol
+
+from google.protobuf.message import DecodeError
 
 from cardhall import v1
+from cardhall.service.store.values import Append, Place, Query, Receipt, short_digest
 
-if TYPE_CHECKING:
-    from cardhall.service.store.interface import Append, Query, Receipt
+
+def digest_after(digest: int, bodies: Sequence[bytes]) -> int:
+    """A tournament's digest, which starts at 0, after some more commits."""
+    for body in bodies:
+        digest = short_digest(sha256(digest.to_bytes(8, signed=True) + body).digest())
+    return digest
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +29,7 @@ class NewTournament:
     owner: str  # These two are as in a match's Record.
     creator: str
     most_live: int  # The creator's limit of unfinished tournaments.
-    receipt: "Receipt | None" = None
+    receipt: Receipt | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +37,38 @@ class TournamentAppend:
     """One change to one tournament, which lands whole or not at all."""
 
     summary: v1.Tournament
-    after: int  # How many commits the tournament must have now.
+    after: int  # The digest that the tournament must have now.
     body: bytes  # The next commit. If empty there is none, and only the listing changes.
     due: int | None
-    matches: Sequence["Append"] = ()  # To create.
+    matches: Sequence[Append] = ()  # To create.
     most_live: int | None = None  # The creator's limit of unfinished matches.
-    receipt: "Receipt | None" = None
+    receipt: Receipt | None = None
+    is_snapshot: bool = False  # The body holds the whole state, and replaces the earlier commits.
+
+    @property
+    def digest(self) -> int:
+        """It starts again at a snapshot, so that the commits still stored add up to it."""
+        return digest_after(0 if self.is_snapshot else self.after, [self.body] if self.body else [])
+
+
+class StoredTournament(NamedTuple):
+    bodies: list[bytes]
+    commit_count: int  # Including those that a snapshot has replaced.
+    digest: int
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Any]) -> "StoredTournament | None":
+        """With no new commit there is one row, whose body is null."""
+        return cls([row[0] for row in rows if row[0] is not None], *rows[0][1:]) if rows else None
+
+
+def listed_tournament(row: Sequence[Any]) -> tuple[v1.Tournament, Place]:
+    """One whose summary is damaged is listed with only its id."""
+    tournament_id, summary, created, number = row
+    try:
+        return v1.Tournament.FromString(summary), (created, number)
+    except DecodeError:
+        return v1.Tournament(tournament_id=tournament_id), (created, number)
 
 
 class Attendance(NamedTuple):
@@ -54,10 +88,10 @@ class TournamentStore(Protocol):
 
     async def append(self, change: TournamentAppend) -> None: ...
 
-    async def load(self, tournament_id: str, after: int) -> list[bytes] | None:
+    async def load(self, tournament_id: str, after: int) -> StoredTournament | None:
         """Its commits, less the first `after`. None if there is no such tournament."""
 
-    async def find(self, query: "Query") -> list[tuple[v1.Tournament, tuple[int, int]]]:
+    async def find(self, query: Query) -> list[tuple[v1.Tournament, tuple[int, int]]]:
         """Each with its place. Of the query, only the page and the audience apply."""
 
     async def due(self, by: int) -> list[str]: ...

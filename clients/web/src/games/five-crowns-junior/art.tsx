@@ -1,13 +1,13 @@
 import * as v1 from "cardhall-client/v1";
-import { BothEnds, type Face, Index, Lettering } from "../../cards/card";
+import { BothEnds, CardText, CornerIndex, type Face } from "../../cards/card";
 import { Shape, type ShapeName } from "../../cards/shapes";
-import { counted } from "../../words";
+import { pluralize } from "../../text";
 
 const Color = v1.FiveCrownsJuniorCard_Color;
 type Color = v1.FiveCrownsJuniorCard_Color;
 
 // Each colour has a shape of its own, so that nobody has to tell colours apart.
-const LOOKS: Record<Color, { word: string; shape: ShapeName; ink: string }> = {
+const COLOR_STYLES: Record<Color, { word: string; shape: ShapeName; ink: string }> = {
   [Color.UNSPECIFIED]: { word: "unknown", shape: "diamond", ink: "#555" },
   [Color.ORANGE]: { word: "orange", shape: "circle", ink: "#d9690b" },
   [Color.GREEN]: { word: "green", shape: "triangle", ink: "#23853f" },
@@ -16,23 +16,23 @@ const LOOKS: Record<Color, { word: string; shape: ShapeName; ink: string }> = {
   [Color.BLUE]: { word: "blue", shape: "drop", ink: "#1a6fc9" },
 };
 
-export const lookOf = (color: Color) => LOOKS[color] ?? LOOKS[Color.UNSPECIFIED];
+export const styleOf = (color: Color) => COLOR_STYLES[color] ?? COLOR_STYLES[Color.UNSPECIFIED];
 
 export function colorFace(color: Color, number: number, starred = false, wild = false): Face {
-  const { word, shape, ink } = lookOf(color);
+  const { word, shape, ink } = styleOf(color);
   return {
     name: `${word} ${number}${starred ? " star" : ""}`,
     art: (
       <g fill={ink}>
         <rect x="4" y="4" width="92" height="132" rx="5" opacity="0.14" />
         <Shape name={shape} size={58} />
-        <Lettering y={shape === "heart" ? 79 : 83} size={32} fill="#fff">
+        <CardText y={shape === "heart" ? 79 : 83} size={32} fill="#fff">
           {number}
-        </Lettering>
+        </CardText>
         <BothEnds>
           {() => (
             <>
-              <Index>{number}</Index>
+              <CornerIndex>{number}</CornerIndex>
               <Shape name={shape} x={15} y={38} size={14} />
               {starred && (
                 <g stroke="#7a5200" stroke-width="5">
@@ -45,9 +45,9 @@ export function colorFace(color: Color, number: number, starred = false, wild = 
         {wild && (
           <>
             <rect x="28" y="13" width="39" height="16" rx="8" fill="#1d2330" />
-            <Lettering x={47.5} y={25} size={11} fill="#ffc933">
+            <CardText x={47.5} y={25} size={11} fill="#ffc933">
               WILD
-            </Lettering>
+            </CardText>
           </>
         )}
       </g>
@@ -57,7 +57,7 @@ export function colorFace(color: Color, number: number, starred = false, wild = 
 
 /** The large card that names a round's wild colour. */
 export function wildFace(color: Color): Face {
-  const { word, shape, ink } = lookOf(color);
+  const { word, shape, ink } = styleOf(color);
   return {
     name: `Wild colour: ${word}`,
     art: (
@@ -66,9 +66,9 @@ export function wildFace(color: Color): Face {
         <Shape name="crown" y={25} size={28} fill="#ffc933" />
         <Shape name={shape} y={73} size={54} />
         <Shape name="star" y={73} size={26} fill={ink} />
-        <Lettering y={123} size={16}>
+        <CardText y={123} size={16}>
           {word.toUpperCase()}
-        </Lettering>
+        </CardText>
       </g>
     ),
   };
@@ -77,7 +77,7 @@ export function wildFace(color: Color): Face {
 /** A treasure chip is a gold coin, and a Robby chip a masked robber. */
 export function Chips({ kind, count }: { kind: "treasure" | "Robby"; count: number }) {
   const gold = kind === "treasure";
-  const label = counted(count, `${kind} chip`);
+  const label = pluralize(count, `${kind} chip`);
   return (
     <span class="chips" role="img" aria-label={label} title={label}>
       <svg viewBox="0 0 100 100" aria-hidden="true">

@@ -1,24 +1,32 @@
 import * as v1 from "cardhall-client/v1";
 import { Card } from "../../cards/card";
-import { FaceDownPile, FaceUpPile, Spot } from "../../table/piles";
-import { capital, counted } from "../../words";
-import { cardNames, type Drawing } from "../drawing";
-import { Chips, colorFace, lookOf, wildFace } from "./art";
+import { Captioned, FaceDownPile, FaceUpPile } from "../../table/piles";
+import { capitalize, pluralize } from "../../text";
+import { cardNames, type GameRenderer, laidBy, movementsOf } from "../renderer";
+import { Chips, colorFace, styleOf, wildFace } from "./art";
 
 const Kind = v1.FiveCrownsJuniorMove_Kind;
 const Color = v1.FiveCrownsJuniorCard_Color;
 
-function face({ color, number, starred }: v1.FiveCrownsJuniorCard, view?: v1.FiveCrownsJuniorView) {
-  return colorFace(color, number, starred, starred && color === view?.wild);
+function faceIn(wild: v1.FiveCrownsJuniorCard_Color | undefined, card: v1.FiveCrownsJuniorCard) {
+  const { color, number, starred } = card;
+  return colorFace(color, number, starred, starred && color === wild);
 }
 
-export const fiveCrownsJunior: Drawing<
+const face = (card: v1.FiveCrownsJuniorCard, view?: v1.FiveCrownsJuniorView) =>
+  faceIn(view?.wild, card);
+
+export const fiveCrownsJunior: GameRenderer<
   v1.FiveCrownsJuniorView,
   v1.FiveCrownsJuniorMove,
   v1.FiveCrownsJuniorEvent,
   v1.FiveCrownsJuniorResult
 > = {
-  cover: [colorFace(Color.BLUE, 3), colorFace(Color.ORANGE, 3), colorFace(Color.PINK, 3, true)],
+  sampleCards: [
+    colorFace(Color.BLUE, 3),
+    colorFace(Color.ORANGE, 3),
+    colorFace(Color.PINK, 3, true),
+  ],
   goal: "Collect five cards of one colour or one number. The most treasure wins.",
   rules: [
     "On your turn take a card, from the draw pile or the discards, and then discard one.",
@@ -28,6 +36,7 @@ export const fiveCrownsJunior: Drawing<
     "After five rounds the most treasure wins, and then the fewest Robby chips.",
   ],
   unit: "Treasure",
+  tiebreakUnit: "Robby chips",
   face,
 
   scene: (view) => ({
@@ -36,20 +45,20 @@ export const fiveCrownsJunior: Drawing<
       <>
         <FaceDownPile label="Draw pile" size={view.drawPileSize} />
         <FaceUpPile label="Discards" faces={view.discardPile.map((card) => face(card, view))} />
-        <Spot label={`${capital(lookOf(view.wild).word)} stars are wild`}>
+        <Captioned label={`${capitalize(styleOf(view.wild).word)} stars are wild`}>
           <span key={view.wild} class="turning large">
             <Card face={wildFace(view.wild)} />
           </span>
-        </Spot>
+        </Captioned>
       </>
     ),
     seats: view.seats.map(({ treasureChips = 0, robbyChips = 0, roundScores }, seat) => ({
       score: treasureChips,
-      tiebreak: counted(robbyChips, "Robby chip"),
+      tiebreak: robbyChips,
       roundScores,
       titles: [seat === view.dealer && "Dealer", seat === view.wentOut && "Went out"],
-      things: (
-        <span class="purse">
+      extras: (
+        <span class="chip-counts">
           <Chips kind="treasure" count={treasureChips} />
           <Chips kind="Robby" count={robbyChips} />
         </span>
@@ -57,18 +66,26 @@ export const fiveCrownsJunior: Drawing<
     })),
   }),
 
-  action(move) {
+  describeMove(move, effects = []) {
     const cards = move.cards.map((card) => face(card));
     const card = cardNames(cards);
     switch (move.kind) {
       case Kind.DRAW:
-        return { label: "Draw a card", deed: "drew a card", pile: v1.Zone.DRAW_PILE };
-      case Kind.TAKE:
-        return { label: "Take the discard", deed: "took the discard", pile: v1.Zone.DISCARD_PILE };
+        return { label: "Draw a card", pastTense: "drew a card", pile: v1.Zone.DRAW_PILE };
+      case Kind.TAKE: {
+        const taken = cardNames(movementsOf(effects)[0]?.cards.map((it) => face(it)) ?? []);
+        const pastTense = `took ${taken} from the discards`;
+        return { label: "Take the discard", pastTense, pile: v1.Zone.DISCARD_PILE };
+      }
       case Kind.GO_OUT:
-        return { label: "Go out", deed: `discarded ${card} and went out`, cards, special: true };
+        return {
+          label: "Go out",
+          pastTense: `discarded ${card} and went out`,
+          cards,
+          highlighted: true,
+        };
       default:
-        return { label: `Discard ${card}`, deed: `discarded ${card}`, cards };
+        return { label: `Discard ${card}`, pastTense: `discarded ${card}`, cards };
     }
   },
 
@@ -77,42 +94,54 @@ export const fiveCrownsJunior: Drawing<
       return "Five of your cards match! Pick the marked card to discard, and go out.";
     }
     const last = wentOut === undefined ? "" : "It is your last of the round. ";
-    const drawing = moves.some(({ kind }) => kind === Kind.DRAW);
-    return last + (drawing ? "Draw a card, or take the top discard." : "Pick a card to discard.");
+    const mayDraw = moves.some(({ kind }) => kind === Kind.DRAW);
+    return last + (mayDraw ? "Draw a card, or take the top discard." : "Pick a card to discard.");
   },
 
-  tell({ kind }, name) {
+  describeEvent({ kind }, name) {
     switch (kind.case) {
       case "roundStarted":
         return `Round ${kind.value.round}: ${name(kind.value.dealer)} dealt`;
       case "wildTurned":
-        return `${capital(lookOf(kind.value.color).word)} stars are wild`;
+        return `${capitalize(styleOf(kind.value.color).word)} stars are wild`;
     }
   },
 
-  roundEnd({ kind }, name) {
+  roundEnd({ kind }, name, events) {
     if (kind.case !== "roundScored") return;
     const { round, wentOut, matchSizes, treasureChips, robbyChips } = kind.value;
+    const [wild] = events.flatMap((it) =>
+      it.kind.case === "wildTurned" ? it.kind.value.color : [],
+    );
+    const ending =
+      wentOut === undefined ? "Nobody went out in time." : `${name(wentOut)} went out.`;
     return {
       round,
-      reason: wentOut === undefined ? "Nobody went out in time." : `${name(wentOut)} went out.`,
+      reason: wild ? `${ending} ${capitalize(styleOf(wild).word)} stars were wild.` : ending,
       seats: matchSizes.map((size, seat) => {
         const treasure = treasureChips[seat] ?? 0;
         const [chip, count] = treasure
           ? (["treasure", treasure] as const)
           : (["Robby", robbyChips[seat] ?? 0] as const);
+        // A seat lays its match first, and the rest of its hand after it.
+        const laid = laidBy(seat, v1.Zone.SHOWN, events).flatMap((it) => it.cards);
+        const faces = laid.map((card) => faceIn(wild, card));
         return {
-          working: `${size ? `A match of ${size}` : "No match"} · ${counted(count, `${chip} chip`)}`,
+          cards: [
+            { caption: "Matched", faces: faces.slice(0, size) },
+            { caption: "Unmatched", faces: faces.slice(size) },
+          ],
+          detail: `${size ? `A match of ${size}` : "No match"} · ${pluralize(count, `${chip} chip`)}`,
           gain: <Chips kind={chip} count={count} />,
         };
       }),
     };
   },
 
-  tally: (scores, { kind }) =>
+  scoresAfter: (scores, { kind }) =>
     kind.case === "roundScored"
       ? scores.map((score, seat) => score + (kind.value.treasureChips[seat] ?? 0))
       : scores,
 
-  ending: () => "The most treasure wins, and then the fewest Robby chips.",
+  describeResult: () => "The most treasure wins, and then the fewest Robby chips.",
 };

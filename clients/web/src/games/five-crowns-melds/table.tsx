@@ -1,9 +1,10 @@
 import * as v1 from "cardhall-client/v1";
 import { Spread } from "../../cards/card";
 import { INK, type Suit, suitedFace } from "../../cards/suited";
-import { FaceDownPile, FaceUpPile, placeName, Spot } from "../../table/piles";
-import { counted, type Names, signed } from "../../words";
-import { adding, cardNames, type Drawing } from "../drawing";
+import type { Names } from "../../names";
+import { Captioned, FaceDownPile, placeName } from "../../table/piles";
+import { formatSigned, pluralize } from "../../text";
+import { addPoints, cardNames, type GameRenderer, laidBy } from "../renderer";
 
 const Kind = v1.FiveCrownsMeldsMove_Kind;
 const Suits = v1.FiveCrownsMeldsCard_Suit;
@@ -18,17 +19,17 @@ const SUITS: Partial<Record<v1.FiveCrownsMeldsCard_Suit, Suit>> = {
 
 const face = ({ rank, suit }: v1.FiveCrownsMeldsCard) => suitedFace(rank, SUITS[suit] ?? STARS);
 
-export const fiveCrownsMelds: Drawing<
+export const fiveCrownsMelds: GameRenderer<
   v1.FiveCrownsMeldsView,
   v1.FiveCrownsMeldsMove,
   v1.FiveCrownsMeldsEvent,
   v1.FiveCrownsMeldsResult
 > = {
-  cover: [7, 8, 9].map((rank) => suitedFace(rank, STARS)),
+  sampleCards: [7, 8, 9].map((rank) => suitedFace(rank, STARS)),
   goal: "Lay down sets and runs for their points. The highest total wins.",
   rules: [
     "A set is three or more cards of one rank. A run is three or more in a row in one suit.",
-    "On your turn, draw once and lay as many melds as you like, in any order. Then end your turn.",
+    "On your turn, draw once and lay as many melds as you like, in any order. Then end your turn. The turned-up card is out of play.",
     "Melded cards score their face value; court cards score 10 and aces 15. Cards left in hand cost nothing.",
     "A round ends when a hand is empty, or when the draw pile is out and nobody melds.",
   ],
@@ -40,7 +41,11 @@ export const fiveCrownsMelds: Drawing<
     centre: (
       <>
         <FaceDownPile label="Draw pile" size={view.drawPileSize} />
-        <FaceUpPile label="Turned up" faces={view.discardPile.slice(0, 1).map(face)} />
+        <Captioned label="Out of play">
+          <span class="out-of-play">
+            <Spread faces={view.discardPile.slice(0, 1).map(face)} />
+          </span>
+        </Captioned>
         <Melds past={past} name={name} />
       </>
     ),
@@ -51,16 +56,28 @@ export const fiveCrownsMelds: Drawing<
     })),
   }),
 
-  action(move) {
+  describeMove(move) {
     const cards = move.cards.map(face);
     switch (move.kind) {
       case Kind.DRAW:
-        return { label: "Draw a card", deed: "drew a card", pile: v1.Zone.DRAW_PILE };
+        return { label: "Draw a card", pastTense: "drew a card", pile: v1.Zone.DRAW_PILE };
       case Kind.MELD:
-        return { label: `Meld ${cards.length} cards`, deed: `melded ${cardNames(cards)}`, cards };
+        return {
+          label: `Meld ${cards.length} cards`,
+          pastTense: `melded ${cardNames(cards)}`,
+          cards,
+        };
       default:
-        return { label: "End turn", deed: "ended the turn" };
+        return { label: "End turn", pastTense: "ended the turn" };
     }
+  },
+
+  warnBefore({ kind }, moves, { hasDrawn, hasMelded, idleTurns = 0, seats }) {
+    const holdsMeld = moves.some((move) => move.kind === Kind.MELD);
+    if (kind !== Kind.END_TURN || !holdsMeld || hasDrawn || hasMelded) return;
+    const last = idleTurns + 1 === seats.length;
+    const risk = last ? "This ends the round" : "The round may end before your next turn";
+    return `${risk}, and you still hold a meld. It scores nothing in your hand.`;
   },
 
   prompt(moves) {
@@ -69,7 +86,7 @@ export const fiveCrownsMelds: Drawing<
     return kinds.has(Kind.DRAW) ? "Nothing to meld yet. Draw a card." : "Nothing to meld.";
   },
 
-  tell({ kind }, name) {
+  describeEvent({ kind }, name) {
     if (kind.case === "roundStarted") {
       return `Round ${kind.value.round}: ${name(kind.value.dealer)} dealt`;
     }
@@ -78,27 +95,29 @@ export const fiveCrownsMelds: Drawing<
     return `${name(kind.value.seat)} scored ${kind.value.points} for the ${shape}`;
   },
 
-  roundEnd({ kind }, name) {
+  roundEnd({ kind }, name, events) {
     if (kind.case !== "roundScored") return;
     const { round, wentOut, scores, totals } = kind.value;
     return {
       round,
       reason:
         wentOut === undefined
-          ? "The draw pile is empty, and nobody has more to lay."
+          ? "The draw pile is empty, and everybody ended a turn without melding."
           : `${name(wentOut)} laid down every card.`,
-      laidIn: v1.Zone.DISCARD_PILE,
       seats: scores.map((score, seat) => ({
-        working: `${counted(totals[seat] ?? 0, "point")} in all`,
-        gain: signed(score),
+        detail: `${pluralize(totals[seat] ?? 0, "point")} in all`,
+        cards: laidBy(seat, v1.Zone.DISCARD_PILE, events).map((it) => ({
+          faces: it.cards.map(face),
+        })),
+        gain: formatSigned(score),
       })),
     };
   },
 
-  tally: (scores, { kind }) =>
-    kind.case === "meldScored" ? adding(scores, kind.value.seat, kind.value.points) : scores,
+  scoresAfter: (scores, { kind }) =>
+    kind.case === "meldScored" ? addPoints(scores, kind.value.seat, kind.value.points) : scores,
 
-  ending: () => "The last round is over. The highest total wins.",
+  describeResult: () => "The last round is over. The highest total wins.",
 };
 
 /** The view has one discard pile. The events say whose melds it is made of. */
@@ -116,10 +135,10 @@ function Melds({ past, name }: { past: v1.FiveCrownsMeldsEvent[]; name: Names })
   const points = (seat?: number) =>
     scored.reduce((sum, meld) => sum + (meld.seat === seat ? meld.points : 0), 0);
   return (
-    <div class="melds" data-place={placeName(v1.Zone.DISCARD_PILE)}>
+    <div class="melds" data-place={placeName({ zone: v1.Zone.DISCARD_PILE })}>
       {laid.length === 0 && <p>Melds go here</p>}
       {seats.map((seat) => (
-        <Spot key={seat} label={`${name(seat)} +${points(seat)}`}>
+        <Captioned key={seat} label={`${name(seat)} +${points(seat)}`}>
           <div>
             {laid
               .filter((_, at) => scored[at]?.seat === seat)
@@ -127,7 +146,7 @@ function Melds({ past, name }: { past: v1.FiveCrownsMeldsEvent[]; name: Names })
                 <Spread key={cardNames(faces)} faces={faces} />
               ))}
           </div>
-        </Spot>
+        </Captioned>
       ))}
     </div>
   );

@@ -1,6 +1,6 @@
 import * as v1 from "cardhall-client/v1";
-import { BothEnds, type Face, Lettering } from "../../cards/card";
-import { Glyph } from "../../cards/shapes";
+import { BothEnds, CardText, type Face } from "../../cards/card";
+import { Icon } from "../../cards/shapes";
 import { Head, INK, type Suit } from "../../cards/suited";
 
 const Allowed = v1.JokerPokerView_Allowed;
@@ -20,7 +20,7 @@ const CHART = [
   { allowed: Allowed.BLACK, words: "any black", suits: [CLUBS, SPADES] },
 ];
 
-export function allowedWords(allowed: v1.JokerPokerView_Allowed): string {
+export function describeAllowed(allowed: v1.JokerPokerView_Allowed): string {
   return CHART.find((row) => row.allowed === allowed)?.words ?? "nothing";
 }
 
@@ -32,7 +32,7 @@ export function Chart({ allowed }: { allowed: v1.JokerPokerView_Allowed }) {
           <Die roll={at + 1} />
           <span>{row.words}</span>
           {row.suits.map(({ shape, ink }) => (
-            <Glyph key={shape} name={shape} fill={ink} />
+            <Icon key={shape} name={shape} fill={ink} />
           ))}
         </li>
       ))}
@@ -41,7 +41,7 @@ export function Chart({ allowed }: { allowed: v1.JokerPokerView_Allowed }) {
 }
 
 // By roll, the cells of a three-by-three grid that hold a spot.
-const SPOTS = ["", "4", "26", "246", "0268", "02468", "023568"];
+const PIP_CELLS = ["", "4", "26", "246", "0268", "02468", "023568"];
 
 export function Die({ roll }: { roll: number }) {
   return (
@@ -56,7 +56,7 @@ export function Die({ roll }: { roll: number }) {
         stroke="#a9a08c"
         stroke-width="4"
       />
-      {[...(SPOTS[roll] ?? "")].map(Number).map((cell) => (
+      {[...(PIP_CELLS[roll] ?? "")].map(Number).map((cell) => (
         <circle
           key={cell}
           cx={27 + 23 * (cell % 3)}
@@ -78,9 +78,9 @@ export function jokerFace(color: "red" | "black"): Face {
         <BothEnds>
           {() =>
             [..."JOKER"].map((letter, at) => (
-              <Lettering key={letter} x={12} y={18 + 12 * at} size={13}>
+              <CardText key={letter} x={12} y={18 + 12 * at} size={13}>
                 {letter}
-              </Lettering>
+              </CardText>
             ))
           }
         </BothEnds>
@@ -95,9 +95,9 @@ export function jokerFace(color: "red" | "black"): Face {
             stroke-linecap="round"
           />
         </g>
-        <Lettering y={124} size={14}>
+        <CardText y={124} size={14}>
           {color.toUpperCase()}
-        </Lettering>
+        </CardText>
       </g>
     ),
   };

@@ -1,9 +1,9 @@
 import * as v1 from "cardhall-client/v1";
 import { suitedFace } from "../../cards/suited";
-import { FaceDownPile, FaceUpPile, Spot } from "../../table/piles";
-import { capital } from "../../words";
-import { adding, cardNames, type Drawing } from "../drawing";
-import { allowedWords, Chart, CLUBS, DIAMONDS, Die, HEARTS, jokerFace, SPADES } from "./art";
+import { Captioned, FaceDownPile, FaceUpPile } from "../../table/piles";
+import { capitalize } from "../../text";
+import { addPoints, cardNames, type GameRenderer } from "../renderer";
+import { Chart, CLUBS, DIAMONDS, Die, describeAllowed, HEARTS, jokerFace, SPADES } from "./art";
 
 const Kind = v1.JokerPokerMove_Kind;
 
@@ -12,13 +12,13 @@ function face({ rank, suit, joker }: v1.JokerPokerCard) {
   return suitedFace(rank, [HEARTS, DIAMONDS, CLUBS][suit - 1] ?? SPADES);
 }
 
-export const jokerPoker: Drawing<
+export const jokerPoker: GameRenderer<
   v1.JokerPokerView,
   v1.JokerPokerMove,
   v1.JokerPokerEvent,
   v1.JokerPokerResult
 > = {
-  cover: [suitedFace(12, HEARTS), suitedFace(13, SPADES), jokerFace("red")],
+  sampleCards: [suitedFace(12, HEARTS), suitedFace(13, SPADES), jokerFace("red")],
   goal: "Play what the die allows. The first empty hand wins.",
   rules: [
     "The die says which suit or colour may be played. Everybody makes one move, and then the next player rolls.",
@@ -35,11 +35,11 @@ export const jokerPoker: Drawing<
       <>
         <FaceDownPile label="Draw pile" size={view.drawPileSize} />
         <FaceUpPile label="Played" faces={view.playedPile.map(face)} />
-        <Spot label={capital(allowedWords(view.allowed))}>
+        <Captioned label={capitalize(describeAllowed(view.allowed))}>
           <span key={view.round} class="rolling">
             <Die roll={view.roll} />
           </span>
-        </Spot>
+        </Captioned>
         <Chart allowed={view.allowed} />
       </>
     ),
@@ -50,38 +50,38 @@ export const jokerPoker: Drawing<
     })),
   }),
 
-  action(move) {
+  describeMove(move) {
     const cards = move.cards.map(face);
     const what = cards.length > 1 ? `a run of ${cards.length}` : cardNames(cards);
     switch (move.kind) {
       case Kind.PLAY:
-        return { label: `Play ${what}`, deed: `played ${cardNames(cards)}`, cards };
+        return { label: `Play ${what}`, pastTense: `played ${cardNames(cards)}`, cards };
       case Kind.DRAW:
-        return { label: "Draw a card", deed: "drew a card", pile: v1.Zone.DRAW_PILE };
+        return { label: "Draw a card", pastTense: "drew a card", pile: v1.Zone.DRAW_PILE };
       default:
-        return { label: "Pass", deed: "passed" };
+        return { label: "Pass", pastTense: "passed" };
     }
   },
 
   prompt(moves, { allowed }) {
     const longest = Math.max(...moves.map(({ cards }) => cards.length));
     const advice = ["You have nothing to play.", "Pick a card.", "Pick a card, or a whole run."];
-    return `The die allows ${allowedWords(allowed)}. ${advice[Math.min(longest, 2)]}`;
+    return `The die allows ${describeAllowed(allowed)}. ${advice[Math.min(longest, 2)]}`;
   },
 
-  tell({ kind }, name) {
+  describeEvent({ kind }, name) {
     if (kind.case !== "dieRolled") return;
-    return `${name(kind.value.roller)} rolled ${kind.value.roll}: ${allowedWords(kind.value.allowed)}`;
+    return `${name(kind.value.roller)} rolled ${kind.value.roll}: ${describeAllowed(kind.value.allowed)}`;
   },
 
-  tally(scores, { kind }) {
+  scoresAfter(scores, { kind }) {
     if (kind.case !== "cardsMoved") return scores;
     const { source, target, count } = kind.value;
     const handOf = (place?: v1.Place) => (place?.zone === v1.Zone.HAND ? place.seat : undefined);
-    return adding(adding(scores, handOf(source), -count), handOf(target), count);
+    return addPoints(addPoints(scores, handOf(source), -count), handOf(target), count);
   },
 
-  ending: ({ reason }) =>
+  describeResult: ({ reason }) =>
     reason === v1.JokerPokerResult_Reason.HAND_EMPTY
       ? "A hand is empty. The others rank by the cards they have left."
       : "That was the last roll. The fewest cards wins.",

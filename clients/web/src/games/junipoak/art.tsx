@@ -1,7 +1,7 @@
 import * as v1 from "cardhall-client/v1";
-import { BothEnds, Card, type Face, Index, Lettering } from "../../cards/card";
+import { BothEnds, Card, CardText, CornerIndex, type Face } from "../../cards/card";
 import { Shape } from "../../cards/shapes";
-import { range } from "../../words";
+import { range } from "../../text";
 
 const LEAF = "#2c7a45";
 const INKS = ["#b3382c", "#b85c14", "#8f7010", LEAF, "#16767a", "#245fa8", "#5b47a8", "#93357f"];
@@ -20,13 +20,13 @@ export function numberFace(value: number): Face {
           const [x, y] = [50 + 31 * Math.sin(angle), 70 - 39 * Math.cos(angle)];
           return <Shape key={acorn} name="acorn" x={x} y={y} size={18} />;
         })}
-        <Lettering y={84} size={value > 9 ? 38 : 44}>
+        <CardText y={84} size={value > 9 ? 38 : 44}>
           {value}
-        </Lettering>
+        </CardText>
         <BothEnds>
           {() => (
             <>
-              <Index>{value}</Index>
+              <CornerIndex>{value}</CornerIndex>
               {(value === 6 || value === 9) && <rect x="9" y="29" width="12" height="2" />}
             </>
           )}
@@ -47,7 +47,7 @@ export const SHAMROCK: Face = {
           <Shape name="heart" y={53} size={32} />
         </g>
       ))}
-      <BothEnds>{() => <Index>S</Index>}</BothEnds>
+      <BothEnds>{() => <CornerIndex>S</CornerIndex>}</BothEnds>
     </g>
   ),
 };
@@ -58,17 +58,17 @@ export function Marker({ side }: { side: v1.JunipoakView_Marker }) {
   const art = (
     <g fill="#fdf9ef">
       <rect x="6" y="6" width="88" height="128" rx="4" fill={stopped ? "#a32b28" : LEAF} />
-      <Lettering y={26} size={14}>
+      <CardText y={26} size={14}>
         JUNIPOAK
-      </Lettering>
+      </CardText>
       <Shape name="acorn" y={68} size={40} />
       <g fill="none" stroke="#fdf9ef" stroke-width="4">
         <circle cx="50" cy="68" r="30" />
         {stopped && <path d="M29 89L71 47" />}
       </g>
-      <Lettering y={122} size={stopped ? 15 : 20}>
+      <CardText y={122} size={stopped ? 15 : 20}>
         {stopped ? "NO DRAW" : "DRAW"}
-      </Lettering>
+      </CardText>
     </g>
   );
   return (

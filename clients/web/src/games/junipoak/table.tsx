@@ -1,7 +1,7 @@
 import * as v1 from "cardhall-client/v1";
-import { FaceDownPile, FaceUpPile, Spot } from "../../table/piles";
-import { figure, listed, signed } from "../../words";
-import { adding, type Drawing } from "../drawing";
+import { Captioned, FaceDownPile, FaceUpPile } from "../../table/piles";
+import { formatList, formatNumber, formatSigned } from "../../text";
+import { addPoints, type GameRenderer, laidBy } from "../renderer";
 import { Marker, numberFace, SHAMROCK } from "./art";
 
 const Kind = v1.JunipoakMove_Kind;
@@ -9,13 +9,13 @@ const Points = v1.JunipoakEvent_PointsGiven_Reason;
 
 const face = (card: v1.JunipoakCard) => (card.shamrock ? SHAMROCK : numberFace(card.value));
 
-export const junipoak: Drawing<
+export const junipoak: GameRenderer<
   v1.JunipoakView,
   v1.JunipoakMove,
   v1.JunipoakEvent,
   v1.JunipoakResult
 > = {
-  cover: [2, 5, 7].map(numberFace),
+  sampleCards: [2, 5, 7].map(numberFace),
   goal: "Lay cards that add up to the target. The lowest total wins.",
   rules: [
     "The table counts up from 1. Lay any cards that add up to the target, refill from your own pile and go again.",
@@ -32,14 +32,16 @@ export const junipoak: Drawing<
     centre: (
       <>
         <FaceUpPile label="Played" faces={view.centre.map(face)} depth={4} />
-        <Spot label={view.target ? `The count is ${view.count}` : "The dealer sets the count"}>
+        <Captioned label={view.target ? `The count is ${view.count}` : "The dealer sets the count"}>
           <p class="target">
             <small>Target</small> <b key={view.target}>{view.target ?? "?"}</b>
           </p>
-        </Spot>
-        <Spot label={view.holder === undefined ? "No holder yet" : `Holder: ${name(view.holder)}`}>
+        </Captioned>
+        <Captioned
+          label={view.holder === undefined ? "No holder yet" : `Holder: ${name(view.holder)}`}
+        >
           <Marker side={view.marker} />
-        </Spot>
+        </Captioned>
       </>
     ),
     seats: view.seats.map(({ total = 0, roundScores, pileSize = 0 }, seat) => ({
@@ -49,26 +51,26 @@ export const junipoak: Drawing<
         seat === view.dealer && "Dealer",
         seat === view.holder && (view.called ? "Holder, called" : "Holder"),
       ],
-      things: <FaceDownPile label="Pile" size={pileSize} seat={seat} />,
+      extras: <FaceDownPile label="Pile" size={pileSize} seat={seat} />,
     })),
   }),
 
-  action({ kind, cards, number }) {
+  describeMove({ kind, cards, number }) {
     const faces = cards.map(face);
     const sum = faces.map(({ name }) => name).join(" + ");
     switch (kind) {
       case Kind.PLAY:
-        return { label: `Play ${sum}`, deed: `played ${sum}`, cards: faces };
+        return { label: `Play ${sum}`, pastTense: `played ${sum}`, cards: faces };
       case Kind.DRAW:
-        return { label: "Draw a card", deed: "drew a card", pile: v1.Zone.DRAW_PILE };
+        return { label: "Draw a card", pastTense: "drew a card", pile: v1.Zone.DRAW_PILE };
       case Kind.CALL:
-        return { label: "Call “Junipoak!”", deed: "called “Junipoak!”", special: true };
+        return { label: "Call “Junipoak!”", pastTense: "called “Junipoak!”", highlighted: true };
       case Kind.BUST:
-        return { label: "Bust the holder", deed: "busted the holder", special: true };
+        return { label: "Bust the holder", pastTense: "busted the holder", highlighted: true };
       case Kind.START:
-        return { label: String(number), deed: `started the count at ${number}` };
+        return { label: String(number), pastTense: `started the count at ${number}` };
       default:
-        return { label: "Pass", deed: "passed" };
+        return { label: "Pass", pastTense: "passed" };
     }
   },
 
@@ -81,7 +83,7 @@ export const junipoak: Drawing<
     return may(Kind.DRAW) ? `You cannot make ${target}, so draw.` : "You cannot play or draw.";
   },
 
-  tell({ kind }, name) {
+  describeEvent({ kind }, name) {
     switch (kind.case) {
       case "roundStarted":
         return `Round ${kind.value.round}: ${name(kind.value.dealer)} dealt`;
@@ -93,38 +95,39 @@ export const junipoak: Drawing<
         return `The marker shows ${kind.value.marker === v1.JunipoakView_Marker.DRAW ? "Draw" : "No-Draw"}`;
       case "pointsGiven": {
         const why = kind.value.reason === Points.SHAMROCK ? "the Shamrock" : "the bust";
-        return `${name(kind.value.seat)} got ${signed(kind.value.points)} for ${why}`;
+        return `${name(kind.value.seat)} got ${formatSigned(kind.value.points)} for ${why}`;
       }
     }
   },
 
-  roundEnd({ kind }, name) {
+  roundEnd({ kind }, name, events) {
     if (kind.case !== "roundScored") return;
     const { round, holder = 0, handValues, adjustments, scores, totals } = kind.value;
-    const working = (seat: number) => [
+    const detail = (seat: number) => [
       seat === holder
         ? `Holder, with ${handValues[seat]}`
         : `${handValues[seat]} less the holder’s ${handValues[holder]}`,
-      adjustments[seat] ? `${signed(adjustments[seat])} earlier` : "",
-      `total ${figure(totals[seat] ?? 0)}`,
+      adjustments[seat] ? `${formatSigned(adjustments[seat])} earlier` : "",
+      `total ${formatNumber(totals[seat] ?? 0)}`,
     ];
     return {
       round,
       reason: `${name(holder)} held the marker. Low scores are good.`,
       seats: scores.map((score, seat) => ({
-        working: working(seat).filter(Boolean).join(" · "),
-        gain: signed(score),
+        detail: detail(seat).filter(Boolean).join(" · "),
+        cards: [{ faces: laidBy(seat, v1.Zone.SHOWN, events).flatMap((it) => it.cards.map(face)) }],
+        gain: formatSigned(score),
       })),
     };
   },
 
-  tally(scores, { kind }) {
-    if (kind.case === "pointsGiven") return adding(scores, kind.value.seat, kind.value.points);
+  scoresAfter(scores, { kind }) {
+    if (kind.case === "pointsGiven") return addPoints(scores, kind.value.seat, kind.value.points);
     return kind.case === "roundScored" ? kind.value.totals : scores;
   },
 
-  ending: ({ losers }, name) =>
+  describeResult: ({ losers }, name) =>
     losers.length
-      ? `${listed(losers.map(name))} reached the losing score. The lowest total wins.`
+      ? `${formatList(losers.map(name))} reached the losing score. The lowest total wins.`
       : "The last round is over. The lowest total wins.",
 };

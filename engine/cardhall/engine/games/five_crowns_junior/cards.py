@@ -76,16 +76,17 @@ def largest_group(hand: list[int], wild: int) -> list[int]:
 
     Between equals a colour comes before a number, and then the lowest.
     """
-    colors, numbers, _ = _tally(hand, wild)
-    color, number = _commonest(colors), _commonest(numbers)
-    if _count(color, colors) >= _count(number, numbers):
-        return [code for code in hand if color_of(code) == color or is_wild(code, wild)]
-    return [code for code in hand if number_of(code) == number or is_wild(code, wild)]
+    group = _largest_in(tally_of(hand, wild))
+    return [
+        code
+        for code in hand
+        if is_wild(code, wild) or group in (color_of(code), number_group(code))
+    ]
 
 
 def largest_group_size(hand: list[int], wild: int) -> int:
-    colors, numbers, wilds = _tally(hand, wild)
-    return wilds + max(_count(_commonest(colors), colors), _count(_commonest(numbers), numbers))
+    tally = tally_of(hand, wild)
+    return count_in(WILDS, tally) + largest_count(tally)
 
 
 def largest_match(hand: list[int], wild: int) -> list[int]:
@@ -99,31 +100,45 @@ def without(code: int, hand: list[int]) -> list[int]:
     return rest
 
 
-# A tally counts the cards of each colour, or of each number, in four bits of one integer.
+# A tally counts cards in four bits a group: the wilds, and then the other cards twice over, by
+# colour in groups 1 to 5 and by number in groups 6 to 10. Tallies can be added and subtracted.
+
+WILDS: Final = 0
+GROUPS: Final = 10
 
 
-def _tally(hand: list[int], wild: int) -> tuple[i64, i64, int]:
-    """The tallies of colours and of numbers, and the count of the wilds that they leave out."""
-    colors: i64 = 0
-    numbers: i64 = 0
-    wilds = 0
-    for code in hand:
-        if is_wild(code, wild):
-            wilds += 1
-        else:
-            colors += 1 << 4 * i64(color_of(code))
-            numbers += 1 << 4 * i64(number_of(code))
-    return colors, numbers, wilds
+def number_group(code: int) -> int:
+    return 5 + number_of(code)
 
 
-def _count(value: i64, tally: i64) -> i64:
-    return tally >> 4 * value & 15
+def tally_of_card(code: int, wild: int) -> i64:
+    if is_wild(code, wild):
+        return 1
+    return (1 << 4 * i64(color_of(code))) + (1 << 4 * i64(number_group(code)))
 
 
-def _commonest(tally: i64) -> i64:
-    """Of the values 1 to 5, the lowest of those counted most."""
+def tally_of(codes: list[int], wild: int) -> i64:
+    tally: i64 = 0
+    for code in codes:
+        tally += tally_of_card(code, wild)
+    return tally
+
+
+def count_in(group: i64, tally: i64) -> i64:
+    return tally >> 4 * group & 15
+
+
+def largest_count(tally: i64) -> i64:
+    """Leaving out the wilds."""
+    return count_in(_largest_in(tally), tally)
+
+
+def _largest_in(tally: i64) -> i64:
+    """The first of the groups that have the most cards."""
     best: i64 = 1
-    for value in range(i64(2), 6):
-        if _count(value, tally) > _count(best, tally):
-            best = value
+    most: i64 = 0
+    for group in range(i64(1), GROUPS + 1):
+        count = tally >> 4 * group & 15
+        if count > most:
+            best, most = group, count
     return best

@@ -4,17 +4,23 @@ A round holds too much luck for a few hundred whole playouts to tell two discard
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Final, NamedTuple
+from typing import Final
+
+from mypy_extensions import i64
 
 from cardhall.engine.cards import Zone
 from cardhall.engine.events import CardsMoved, Event, RoundStarted
-from cardhall.engine.games.five_crowns_junior.cards import color_of, is_wild, number_of
+from cardhall.engine.games.five_crowns_junior.cards import (
+    GROUPS,
+    WILDS,
+    color_of,
+    count_in,
+    is_wild,
+    largest_count,
+    number_group,
+    tally_of,
+)
 from cardhall.engine.games.five_crowns_junior.rules import HAND_SIZE, FiveCrownsJunior
-from cardhall.engine.places import DISCARD_PILE
-
-_WILDS: Final = 0
-_GROUPS: Final = range(1, 11)  # Five colours, then five numbers.
 
 _ROUND_ENDS: Final = 0.15  # The chance, each turn, that somebody else goes out.
 _LOOKS: Final = 1.6  # Plain cards that a turn gets to see: a draw, and often a discard.
@@ -23,75 +29,71 @@ _TOOK_A_MISFIT: Final = 0.03  # A hand's weight, for each choice that it does no
 _LEFT_A_FIT: Final = 0.2
 
 
-class _Choice(NamedTuple):
-    seat: int
-    code: int
-    wanted: bool
+class _Choice:
+    def __init__(self, seat: int, code: int, wanted: bool) -> None:
+        self.seat = seat
+        self.code = code
+        self.wanted = wanted
 
 
 class Outlook:
+    """It serves one turn, so every state that it is given has the same deck and wild."""
+
     def __init__(self, seat: int, history: Sequence[Event]) -> None:
         self._choices = [choice for choice in _choices(history) if choice.seat != seat]
+        self._deck: i64 = 0
 
     def plausibility(self, state: FiveCrownsJunior) -> float:
         """How well the other hands explain which cards their seats took, left and discarded."""
-        weight = 1.0
-        for seat, code, wanted in self._choices:
-            if not state.shown[seat] and not is_wild(code, state.wild):
-                held = _tally(tuple(state.hands[seat]), state.wild)
-                fits = max(held[color_of(code)], held[5 + number_of(code)]) == max(held[1:])
-                if fits != wanted:
-                    weight *= _TOOK_A_MISFIT if wanted else _LEFT_A_FIT
+        weight, wild = 1.0, state.wild
+        hands = [tally_of(hand, wild) for hand in state.hands]
+        largest = [largest_count(held) for held in hands]
+        for choice in self._choices:
+            seat, code = choice.seat, choice.code
+            if not state.shown[seat] and not is_wild(code, wild):
+                held = hands[seat]
+                alike = max(count_in(color_of(code), held), count_in(number_group(code), held))
+                if (alike == largest[seat]) != choice.wanted:
+                    weight *= _TOOK_A_MISFIT if choice.wanted else _LEFT_A_FIT
         return weight
 
     def prospect(self, state: FiveCrownsJunior, seat: int) -> float:
         """Roughly the chance that the seat wins this round's treasure."""
         if state.shown[seat]:
-            return len(state.shown[seat]) == HAND_SIZE
-        deck = state.deck()
-        whole = _tally(tuple(deck), state.wild)
-        held = _tally(tuple(state.hands[seat]), state.wild)
-        gone = _tally(tuple(state.discard_pile), state.wild)
+            return 1.0 if len(state.shown[seat]) == HAND_SIZE else 0.0
+        deck, wild = state.deck(), state.wild
+        self._deck = self._deck or tally_of(deck, wild)
+        held = tally_of(state.hands[seat], wild)
+        left = self._deck - held - tally_of(state.discard_pile, wild)
         unseen = len(deck) - len(state.discard_pile) - HAND_SIZE
-        wilds = whole[_WILDS] - held[_WILDS] - gone[_WILDS]
-        ends = _ROUND_ENDS if state.went_out is None else 1
-        chances = []
-        for group in _GROUPS:
-            left = whole[group] - held[group] - gone[group]
+        ends = _ROUND_ENDS if state.went_out is None else 1.0
+        best = second = 0.0
+        for group in range(i64(1), GROUPS + 1):
             chance = 1.0
-            for found in range(HAND_SIZE - held[_WILDS] - held[group]):
-                hit = (_LOOKS * max(_RESHUFFLED, left - found) + wilds) / unseen
+            for found in range(HAND_SIZE - count_in(WILDS, held) - count_in(group, held)):
+                plain = max(_RESHUFFLED, float(count_in(group, left) - found))
+                hit = (_LOOKS * plain + float(count_in(WILDS, left))) / unseen
                 chance *= hit / (hit + ends)  # That the next card comes before the end does.
-            chances.append(chance)
-        *_, second, best = sorted(chances)
+            if chance > best:
+                best, second = chance, best
+            elif chance > second:
+                second = chance
         return best + (1 - best) * second / 3
 
 
 def _choices(history: Sequence[Event]) -> list[_Choice]:
     """Since the deal. A seat that draws has left the top discard."""
     choices: list[_Choice] = []
-    on_offer = None
+    on_offer: int | None = None
     for event in history:
         if isinstance(event, RoundStarted):
             choices, on_offer = [], None
         elif isinstance(event, CardsMoved):
             giver, taker = event.source.seat, event.target.seat
-            if event.target == DISCARD_PILE:
+            if event.target.zone is Zone.DISCARD_PILE:
                 on_offer = event.cards[0].code
                 if giver is not None:
                     choices.append(_Choice(giver, on_offer, wanted=False))
             elif event.target.zone is Zone.HAND and taker is not None and on_offer is not None:
-                choices.append(_Choice(taker, on_offer, wanted=event.source == DISCARD_PILE))
+                choices.append(_Choice(taker, on_offer, event.source.zone is Zone.DISCARD_PILE))
     return choices
-
-
-@lru_cache(maxsize=1024)
-def _tally(codes: tuple[int, ...], wild: int) -> list[int]:
-    counts = [0] * (1 + len(_GROUPS))
-    for code in codes:
-        if is_wild(code, wild):
-            counts[_WILDS] += 1
-        else:
-            counts[color_of(code)] += 1
-            counts[5 + number_of(code)] += 1
-    return counts

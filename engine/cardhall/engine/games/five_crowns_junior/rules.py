@@ -1,7 +1,7 @@
 """The rules of Five Crowns Junior, the treasure-chip game."""
 
 from collections.abc import Mapping
-from typing import Final, Self
+from typing import Final, Self, SupportsIndex
 
 from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
@@ -143,7 +143,8 @@ class FiveCrownsJunior(SharedPilesState):
             self._events.append(RoundScored(self.round, self.went_out, sizes, treasure, robby))
 
         if self.round < ROUNDS:
-            self._start_round()
+            if not self.stops_after_round:
+                self._start_round()
             return
         chips = zip(self.treasure_chips, self.robby_chips, strict=True)
         self._result = Result(
@@ -170,7 +171,7 @@ class FiveCrownsJunior(SharedPilesState):
 
     # Views and copies
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: SupportsIndex | None) -> View:
         seats = [
             Seat(
                 len(self.hands[seat]),

@@ -2,7 +2,17 @@
 
 from cardhall.engine.events import Event
 from cardhall.engine.games.five_crowns_junior import model
-from cardhall.engine.text import Style, counted
+from cardhall.engine.style import Style, counted
+
+RULES = """\
+Win the most treasure chips in five rounds. Between equals, the fewest Robby chips wins.
+The cards have five colours and the numbers 1 to 5, two of each. A card with a * is starred, and the
+starred cards of the round's wild colour count as any colour and any number. You hold 5 cards. On
+your turn, draw from the draw pile or take the top discard, and then discard one card. A match is 3
+or more cards of one colour or of one number. If the five cards that you keep are a match, you may
+go out in place of discarding, and every other seat then has one more turn.
+At the end of a round, each seat with a match of 5 wins a treasure chip. Every other seat takes a
+Robby chip for each card outside its largest match."""
 
 
 def describe(event: Event, style: Style) -> str:

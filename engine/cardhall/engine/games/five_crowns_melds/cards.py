@@ -61,6 +61,14 @@ def points_for(codes: list[int]) -> int:
     return sum(_POINTS[code] for code in codes)
 
 
+def is_meld(cards: list[int]) -> bool:
+    """Whether these sorted cards are all one set or one run."""
+    if len(cards) < SMALLEST_MELD:
+        return False
+    is_run = cards[-1] - cards[0] == len(cards) - 1
+    return is_run or all(rank_of(code) == rank_of(cards[0]) for code in cards)
+
+
 def melds_in(hand: list[int]) -> list[list[int]]:
     """In a sorted hand: sets by rank and then size, and runs by first card and then length."""
     melds: list[list[int]] = []

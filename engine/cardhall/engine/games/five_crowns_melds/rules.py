@@ -1,6 +1,6 @@
 """The rules of Five Crowns Junior, the sets-and-runs game."""
 
-from typing import Final, Self
+from typing import Final, Self, SupportsIndex
 
 from cardhall.engine.chance import Chance
 from cardhall.engine.events import RoundStarted
@@ -125,7 +125,8 @@ class FiveCrownsMelds(SharedPilesState):
         if self._events is not None:
             self._events.append(RoundScored(self.round, went_out, scores, totals))
         if self.round < self.options.rounds:
-            self._start_round()
+            if not self.stops_after_round:
+                self._start_round()
         else:
             ranks = ranks_by([-total for total in totals])
             self._result = Result(totals, ranks, self.score_sheet, EndReason.ALL_ROUNDS_PLAYED)
@@ -144,7 +145,7 @@ class FiveCrownsMelds(SharedPilesState):
 
     # Views and copies
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: SupportsIndex | None) -> View:
         seats = [
             Seat(len(hand), self.totals[seat], self._scores_of(seat))
             for seat, hand in enumerate(self.hands)

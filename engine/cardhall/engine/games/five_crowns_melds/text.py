@@ -2,7 +2,17 @@
 
 from cardhall.engine.events import Event
 from cardhall.engine.games.five_crowns_melds import model
-from cardhall.engine.text import Style, counted
+from cardhall.engine.style import Style, counted
+
+RULES = """\
+Score the most points over all the rounds.
+The cards have five suits and the ranks 3 to 10, one of each. On your turn you may draw one card and
+lay any number of melds, in any order, and then you end the turn. While the draw pile has cards, you
+must draw or meld first. A meld is a set of 3 to 5 cards of one rank, or a run of 3 or more
+consecutive cards of one suit. It scores its cards at once: an ace 15, a king, queen or jack 10, and
+any other its rank. Nobody discards, takes a laid card or adds to a laid meld.
+A round ends when a hand is empty, or when every seat in a row has ended a turn without drawing or
+melding. Cards left in a hand score nothing."""
 
 
 def describe(event: Event, style: Style) -> str:

@@ -7,7 +7,7 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.hands import add_by_size, card_set, select, selected
+from cardhall.engine.hands import add_by_size, card_set
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -117,7 +117,7 @@ def runs_from(
         return []
     search = _RunSearch(naturals, jokers, min_run, ace_high)
     for first in range(len(naturals)):
-        search.extend(select(first, 0), first, 1, 0)
+        search.extend([search.rising[first]], first, 0)
     return search.runs
 
 
@@ -131,19 +131,19 @@ class _RunSearch:
         self.ace_high = ace_high
         self.runs: list[list[int]] = []
 
-    def extend(self, chain: int, last: int, length: int, gaps: int) -> None:
-        """Add the runs that begin with this selection of the rising cards."""
+    def extend(self, chain: list[int], last: int, gaps: int) -> None:
+        """Add the runs that begin with these of the rising cards, which end at the place `last`."""
         # Jokers beyond those that fill the gaps stand at the ends.
         for used in range(gaps, len(self.jokers) + 1):
-            if self.min_run <= length + used <= RANKS:
-                add_by_size(selected(chain, self.rising) + self.jokers[:used], self.runs)
+            if self.min_run <= len(chain) + used <= RANKS:
+                add_by_size(chain + self.jokers[:used], self.runs)
         top = height_of(self.rising[last], self.ace_high)
         for place in range(last + 1, len(self.rising)):
             gap = height_of(self.rising[place], self.ace_high) - top - 1
             if gaps + gap > len(self.jokers):
                 break
             if gap >= 0:
-                self.extend(select(place, chain), place, length + 1, gaps + gap)
+                self.extend([*chain, self.rising[place]], place, gaps + gap)
 
 
 def _aces_last(naturals: list[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """The rules of Joker Poker. Its played pile is the engine's discard pile."""
 
-from typing import Final, Self
+from typing import Final, Self, SupportsIndex
 
 from cardhall.engine.chance import Chance
 from cardhall.engine.games.joker_poker.cards import (
@@ -148,7 +148,7 @@ class JokerPoker(SharedPilesState):
 
     # Views and copies
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: SupportsIndex | None) -> View:
         return View(
             hand=self.hand_of(viewer),
             seats=tuple([Seat(len(hand)) for hand in self.hands]),

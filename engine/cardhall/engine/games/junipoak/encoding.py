@@ -5,6 +5,7 @@ from typing import Final
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.games.junipoak.cards import HIGHEST, NOTATION
 from cardhall.engine.games.junipoak.model import Marker, View
+from cardhall.engine.games.junipoak.rules import Junipoak
 
 COUNTS: Final = CardCounts(NOTATION, most_copies=16)
 NUMBERS: Final = range(1, HIGHEST + 1)
@@ -27,3 +28,22 @@ def seat(view: View, number: int, out: Features) -> None:
     out.number(its.total / 200)
     out.flag(number == view.dealer)
     out.flag(number == view.holder)
+
+
+# The same numbers from a state, which spares an environment the building of a view.
+
+
+def table_in(state: Junipoak, out: Features) -> None:
+    out.codes(COUNTS, state.centre)
+    out.one_hot(None if state.dealer_chooses else min(state.count, _TARGETS - 1), _TARGETS)
+    out.flag(state.no_draw)
+    out.flag(state.called)
+    out.flag(state.bustable)
+
+
+def seat_in(state: Junipoak, number: int, out: Features) -> None:
+    out.number(len(state.hands[number]) / 30)
+    out.number(len(state.own_piles[number]) / 30)
+    out.number(state.totals[number] / 200)
+    out.flag(number == state.dealer)
+    out.flag(number == state.holder)

@@ -1,7 +1,7 @@
 """The rules of Junipoak."""
 
 from collections.abc import Mapping
-from typing import Final, Self
+from typing import Final, Self, SupportsIndex
 
 from cardhall.engine.cards import Place
 from cardhall.engine.chance import Chance
@@ -264,6 +264,8 @@ class Junipoak(State):
             totals = tuple(self.totals)
             self._result = Result(totals, ranks_by(totals), self.score_sheet, reason, losers)
             self.shown = shown
+        elif self.stops_after_round and not self.options.shamrock:  # Its deal can give points.
+            self._clear_table()
         else:
             self.dealer = self._left_of(self.dealer)
             self._start_round()
@@ -300,7 +302,7 @@ class Junipoak(State):
 
     # Views and copies
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: SupportsIndex | None) -> View:
         seats = [
             Seat(
                 len(self.hands[seat]),

@@ -2,7 +2,21 @@
 
 from cardhall.engine.events import Event
 from cardhall.engine.games.junipoak import model
-from cardhall.engine.text import Style
+from cardhall.engine.style import Style
+
+RULES = """\
+Keep your total low: the game ends when a total reaches the losing score, and the lowest total wins.
+Each seat has its own face-down pile and a hand of 4. The cards are numbered 1 to 10, and there
+are many 10s. The target is the count plus one. On your turn, if any of your cards add up to the
+target, you must play such a set. The count then rises by one, you refill your hand to 4 from your
+pile, and you move again. If you cannot play, you draw one card, or pass if you may not draw, and
+your turn ends.
+The first seat whose pile runs out is the holder, and should call at once. If it does not, the next
+seats may bust it, which gives the holder +5 and the buster -5. Once the holder has fewer than 4
+cards, nobody draws or refills. The round ends when the holder's turn comes and it cannot play.
+The holder then scores the sum of its hand, and every other seat scores the sum of its own hand
+less the holder's. In the Shamrock variation, the card S is any number from 1 to 10 in a play and
+10 in a hand."""
 
 _POINTS_FOR = {
     model.PointsReason.BUSTED: "for failing to call",

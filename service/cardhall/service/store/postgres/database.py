@@ -1,94 +1,57 @@
-"""Connections to PostgreSQL, and what their failures mean."""
+"""A server's pool of connections to PostgreSQL."""
 
 import asyncio
 import secrets
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 import asyncpg
 
-from cardhall.service.store.interface import StoreError
+from cardhall.service.store.errors import Damaged, StoreError
+from cardhall.service.store.postgres.connecting import FAILURES, Connection, Connector, cause_of
 
-if TYPE_CHECKING:
-    Connection = asyncpg.Connection[Any]
-else:
-    Connection = asyncpg.Connection
+TIMEOUT_SECONDS: Final = 15
+POOL_SIZE: Final = 6
 
-FAILURES: Final = (
-    asyncpg.PostgresError,
-    asyncpg.InterfaceError,
-    asyncpg.InternalClientError,
-    OSError,  # TimeoutError is one.
-)
-PATIENCE_SECONDS: Final = 15
-
-_CONNECTIONS: Final = 6
 _HINTS_IN_A_PAYLOAD: Final = 400  # A payload holds 8,000 bytes.
-_SETTINGS: Final = {
-    "search_path": "cardhall",
-    "default_transaction_isolation": "read committed",
-    # Every query is written for an index. A plan made while a table was empty would scan it.
-    "enable_seqscan": "off",
-    "enable_hashjoin": "off",
-    "enable_mergejoin": "off",
-    "enable_bitmapscan": "off",
-    "plan_cache_mode": "force_generic_plan",
-    "jit": "off",
-    # These two let go of a server that has frozen.
-    "idle_in_transaction_session_timeout": "10s",
-    "tcp_user_timeout": "30s",
-}
-# synchronous_commit is set even if it is right, so that a reload cannot turn it off later.
-_SET_UP: Final = "".join(f"SET {name} = '{value}';" for name, value in _SETTINGS.items()) + (
-    """SELECT set_config('synchronous_commit',
-        replace(current_setting('synchronous_commit'), 'off', 'on'), false)"""
-)
-
-
-async def connect(url: str) -> Connection:
-    # A pooler refuses nearly every other setting in a connection's first message.
-    name = {"application_name": "cardhall"}
-    db = await asyncpg.connect(url, timeout=PATIENCE_SECONDS, server_settings=name)
-    try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            await db.execute(_SET_UP)
-    except BaseException:
-        db.terminate()
-        raise
-    return db
-
-
-def cause_of(error: BaseException) -> str:
-    if isinstance(error, TimeoutError):
-        return "PostgreSQL does not answer"
-    return str(error).partition("\n")[0] or type(error).__name__
 
 
 class Database:
-    """Runs statements, each a transaction of its own."""
+    """Runs statements, each a transaction of its own.
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    A statement keeps its connection until PostgreSQL answers, even after its caller has given up.
+    Hanging up would leave a process there that still waits, for a lock or a standby, and
+    cancelling would make a commit visible that the standby does not have.
+    """
+
+    def __init__(self, connector: Connector) -> None:
+        self.connector = connector
         self.healthy = True
         self.server = secrets.token_hex(8)  # How this server knows its own hints and claims.
         self._idle: list[Connection] = []
-        self._slots = asyncio.Semaphore(_CONNECTIONS)
-        self._searches = asyncio.Semaphore(_CONNECTIONS // 2)
+        self._running: set[asyncio.Task[Sequence[Any]]] = set()
+        self._slots = asyncio.Semaphore(POOL_SIZE)
+        self._searches = asyncio.Semaphore(POOL_SIZE // 2)
         self._why_closed = ""
 
     async def read(self, statement: str, *values: object) -> Sequence[Any]:
-        if self._why_closed:
-            self.healthy = False
-            raise StoreError(self._why_closed)
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS), self._slots:
-                return await self._fetch(statement, values)
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                await self._slots.acquire()
+                running = asyncio.create_task(self._fetch(statement, values))
+                self._running.add(running)
+                running.add_done_callback(self._free_slot)
+                await asyncio.wait([running])
+            if running.cancelled():
+                raise ConnectionError(self._why_closed or "PostgreSQL does not answer")
+            return running.result()
+        except (asyncpg.DataCorruptedError, asyncpg.IndexCorruptedError) as error:
+            raise Damaged(cause_of(error)) from None
         except FAILURES as error:
             self.healthy = False
-            # After a failover the rest are dead too, and each would be as slow to show it.
-            while isinstance(error, OSError) and self._idle:
-                self._idle.pop().terminate()
+            if isinstance(error, OSError):
+                self._drop_idle()  # After a failover they are dead too, and as slow to show it.
             raise StoreError(cause_of(error)) from None
 
     async def search(self, statement: str, *values: object) -> Sequence[Any]:
@@ -110,23 +73,45 @@ class Database:
             for start in range(0, len(words), _HINTS_IN_A_PAYLOAD)
         ]
 
+    def drop_connections(self) -> None:
+        """For when the database has stopped answering altogether. Running statements fail."""
+        self._drop_idle()
+        for running in self._running:
+            running.cancel()
+
     async def close(self, why: str = "the store is closed") -> None:
         self._why_closed = why
-        while self._idle:
-            with suppress(*FAILURES):
-                await self._idle.pop().close(timeout=1)
+        idle, self._idle = self._idle, []
+        self.drop_connections()
+        await asyncio.gather(*map(close_politely, idle), *self._running, return_exceptions=True)
 
     async def _fetch(self, statement: str, values: Sequence[object]) -> Sequence[Any]:
+        if self._why_closed:
+            raise ConnectionError(self._why_closed)
         while self._idle and self._idle[-1].is_closed():
             self._idle.pop()
-        db = self._idle.pop() if self._idle else await connect(self.url)
+        db = self._idle.pop() if self._idle else await self.connector.connect()
         try:
             rows = await db.fetch(statement, *values)
         except BaseException:
-            db.terminate()  # asyncpg's pool would wait for the database to confirm a cancellation.
-            raise
-        if self._why_closed:
             db.terminate()
-        else:
-            self._idle.append(db)
+            raise
+        self._idle.append(db)
         return rows
+
+    def _free_slot(self, finished: asyncio.Task[Sequence[Any]]) -> None:
+        self._running.remove(finished)
+        self._slots.release()
+        if not finished.cancelled():
+            finished.exception()  # Its caller may have gone, and asyncio would then log it.
+
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
+
+async def close_politely(db: Connection) -> None:
+    """So that PostgreSQL does not log a lost client, unless it is too slow to answer."""
+    with suppress(*FAILURES):
+        await asyncio.wait_for(db.close(), 0.5)
+    db.terminate()

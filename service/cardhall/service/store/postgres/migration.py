@@ -11,30 +11,35 @@ from google.protobuf.message import DecodeError
 
 from cardhall import v1
 from cardhall.engine import EngineError
-from cardhall.service.errors import Refusal, StartupError
-from cardhall.service.match.position import Position
-from cardhall.service.match.record import Record
-from cardhall.service.match.replay import replayed
-from cardhall.service.store import sqlite_matches
+from cardhall.match.position import Position
+from cardhall.match.record import Record
+from cardhall.match.refusals import Refusal
+from cardhall.match.replay import replayed
+from cardhall.service.errors import StartupError
 from cardhall.service.store.postgres import schema
-from cardhall.service.store.postgres.database import Connection
+from cardhall.service.store.postgres.connecting import (
+    Connection,
+    Connector,
+    failures_as_startup_errors,
+)
 from cardhall.service.store.postgres.rows import Row
-from cardhall.service.store.postgres.store import explained, transaction
-from cardhall.service.store.sqlite import SqliteStore
+from cardhall.service.store.sqlite import matches as matches_sql
+from cardhall.service.store.sqlite.store import SqliteStore
 
 # The tables whose rows need no reshaping, as SQLite gives them.
 _ALIKE: Final = {
-    "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator, created
+    "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator, live.digest,
+            live.changed, seat_to_act, deadline, is_indexed
         FROM live JOIN matches USING (match_id)""",
     **{
         table: f"SELECT * FROM {table}"
         for table in (
             *("creators", "tags", "receipts", "incidents", "outages", "api_keys"),
-            *("tournaments", "tournament_commits", "attendance"),
+            *("tournaments", "tournament_commits", "attendance", "feeds", "feed_items", "games"),
         )
     },
 }
-_FLAGS: Final = ("private", "forced_moves")  # SQLite keeps them as numbers.
+_FLAGS: Final = ("private", "forced_moves", "is_indexed")  # SQLite keeps them as numbers.
 _COUNTED: Final = {
     "matches": "matches",
     "live_matches": "live",
@@ -50,8 +55,10 @@ async def migrate(path: Path, url: str) -> dict[str, int]:
         source = stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))
         source.execute("BEGIN")
         try:
-            with explained(url):
-                async with transaction(url) as target:
+            with failures_as_startup_errors(url):
+                connector = Connector(url)
+                await connector.refuse_transaction_pooling()
+                async with connector.transaction() as target:
                     return await _migrate(source, target)
         except (sqlite3.Error, _Damaged) as error:
             raise StartupError(f"nothing was copied from {path}: {error}") from None
@@ -94,21 +101,21 @@ async def _copy(target: Connection, table: str, rows: Iterator[Row]) -> None:
     """Fill a table, and check that it reads back the same."""
     balance = 0
 
-    def weighed() -> Iterator[Row]:
+    def summed() -> Iterator[Row]:
         nonlocal balance
         for row in rows:
-            balance += _weight(row)
+            balance += _checksum(row)
             yield row
 
     await target.execute(f"DELETE FROM {table}")
-    await target.copy_records_to_table(table, records=weighed())
+    await target.copy_records_to_table(table, records=summed())
     async for row in target.cursor(f"SELECT * FROM {table}", prefetch=200):
-        balance -= _weight(tuple(row))
+        balance -= _checksum(tuple(row))
     if balance:
         raise StartupError(f"its table {table} does not read back as it was written")
 
 
-def _weight(row: Row) -> int:
+def _checksum(row: Row) -> int:
     """Equal sums of these mean equal rows, in whatever order."""
     return int.from_bytes(sha256(repr(row).encode()).digest())
 
@@ -143,10 +150,11 @@ def _settings(source: sqlite3.Connection) -> Iterator[Row]:
 
 
 def _matches(source: sqlite3.Connection, entry_counts: dict[int, int]) -> Iterator[Row]:
-    statement = """SELECT id, match_id, game_id, status, created, private, owner, summary, record
-        FROM matches"""
-    for *facts, summary, record in _rows(source, statement):
-        yield *facts, entry_counts[facts[0]], Record.from_json(record).revision, summary, record
+    statement = """SELECT id, match_id, game_id, status, created, private, owner, summary, record,
+        digest, changed FROM matches"""
+    for *facts, summary, record, digest, changed in _rows(source, statement):
+        revision = Record.from_json(record).revision
+        yield *facts, entry_counts[facts[0]], revision, summary, record, digest, changed
 
 
 def _entries(source: sqlite3.Connection, entry_counts: dict[int, int]) -> Iterator[Row]:
@@ -158,7 +166,7 @@ def _entries(source: sqlite3.Connection, entry_counts: dict[int, int]) -> Iterat
 
 def _journal(source: sqlite3.Connection, match_id: str) -> tuple[bytes, int]:
     """Its bytes, and how many entries the file says that it has."""
-    stored = sqlite_matches.load(source, match_id)
+    stored = matches_sql.load(source, match_id)
     assert stored is not None
     live = source.execute("SELECT entry_count FROM live WHERE match_id = ?", (match_id,)).fetchone()
     try:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any
 
-from cardhall.service.clock import millis
-from cardhall.service.store.interface import Append, Conflict, Listed, Receipt, TooManyLive
+from cardhall.service.store.errors import Conflict, TooManyLive
+from cardhall.service.store.values import Append, Listing, Receipt
 
 Row = tuple[Any, ...]
 
@@ -16,7 +16,8 @@ def change_row(change: Append) -> Row:
         *(change.entry_count, change.move_number, change.sequence, change.due),
         change.listed and listing_row(change.listed),
         receipt_row(change.receipt),
-        *(change.most_live, change.only_with_tag, change.created),
+        *(change.most_live, change.only_with_tag),
+        *(change.digest, change.changed, change.seat_to_act, change.deadline),
     )
 
 
@@ -25,12 +26,13 @@ def creation_rows(matches: Iterable[Append]) -> list[Row]:
     return [change_row(match) for match in sorted(matches, key=lambda it: it.match_id)]
 
 
-def listing_row(listed: Listed) -> Row:
+def listing_row(listed: Listing) -> Row:
     match, record = listed.summary, listed.record
     return (
-        *(match.game_id, match.status, millis(match.create_time), match.private),
+        *(match.game_id, match.status, listed.created, match.private),
         *(record.owner, record.creator, record.revision),
         *(match.SerializeToString(), record.to_json(), list(listed.tags)),
+        *(listed.changed, match.sequence, listed.feed_keys),
     )
 
 
@@ -38,6 +40,12 @@ def receipt_row(receipt: Receipt | None) -> Row | None:
     return astuple(receipt) if receipt else None
 
 
+def error_for(reason: str | None) -> Exception | None:
+    if reason is None:
+        return None
+    return TooManyLive() if reason == "too many are live" else Conflict(reason)
+
+
 def raise_if_refused(reason: str | None) -> None:
-    if reason is not None:
-        raise TooManyLive if reason == "too many are live" else Conflict(reason)
+    if error := error_for(reason):
+        raise error

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Final
 
 from cardhall.service.errors import StartupError
-from cardhall.service.store.interface import refuse_newer_schema
-from cardhall.service.store.postgres.database import Connection
+from cardhall.service.store.errors import refuse_newer_schema
+from cardhall.service.store.postgres import upgrade
+from cardhall.service.store.postgres.connecting import Connection
 
 # The schema version is the number of migrations applied. A released one never changes.
-MIGRATIONS: Final = [Path(__file__).with_name("schema_1.sql")]
+MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql") for n in (1, 2)]
 
 # Advisory locks. Each running server shares the second.
 _MIGRATING: Final = int.from_bytes(b"Crdhmigr")
@@ -23,6 +24,8 @@ async def prepare(db: Connection) -> bytes:
     refuse_newer_schema(version, len(MIGRATIONS))
     for migration in MIGRATIONS[version:]:
         await db.execute(migration.read_text())
+    if version == 1:
+        await upgrade.reindex(db)
     if not version:
         await db.execute("INSERT INTO settings VALUES (true, 0, $1)", secrets.token_bytes(32))
     # With nothing to migrate this leaves the row unlocked for the running servers' beats. It

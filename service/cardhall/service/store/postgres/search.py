@@ -1,51 +1,46 @@
-"""The SQL that lists matches, by walking an index until the page is full."""
+"""Listing matches, with the statements of the search.py in the folder above joined into one."""
 
-from typing import Final
+import re
 
-from cardhall.service.store.interface import Query
+from cardhall.service.store.postgres.database import Database
+from cardhall.service.store.search import GAMES, GIVERS, LISTED, range_statements, values_of
+from cardhall.service.store.values import Listing, Place, Query
 
-LISTED: Final = """summary, record, matches.created, id, move_number, sequence
-    FROM matches LEFT JOIN live USING (match_id)"""
 
-# The newest few from each stretch of an index that the query covers.
-_STRETCHES: Final = """
-    SELECT page.* FROM unnest($1::integer[]) AS s, unnest($2::text[]) AS g, LATERAL (
-        SELECT created, id FROM matches
-        WHERE {audience} AND status = s AND game_id = g
-            AND created >= $3 AND (created, id) < ($4, $5)
-        ORDER BY created DESC, id DESC LIMIT $6) AS page"""
-_BY_RANGES: Final = " UNION ".join(
-    _STRETCHES.format(audience=audience)
-    for audience in (
-        "($7 OR $8) AND private = false",
-        "$7 AND private = true",
-        "NOT $7 AND owner = $9 AND owner != ''",
+async def find(db: Database, query: Query) -> list[Listing]:
+    return await listings(db, *_places_statement(query), order="DESC")
+
+
+async def places(db: Database, query: Query) -> list[Place]:
+    statement, values = _places_statement(query)
+    return [(time, number) for time, number in await db.search(statement, *values)]
+
+
+async def listings(db: Database, places: str, values: list[object], order: str) -> list[Listing]:
+    """Of the matches at the places that a statement gives."""
+    rows = await db.search(
+        f"""SELECT place.*, listed.* FROM ({places}) AS place (time, number), LATERAL (
+            SELECT {LISTED} FROM matches LEFT JOIN live USING (match_id)
+            WHERE id = place.number OFFSET 0) AS listed
+        ORDER BY time {order}, number {order}""",
+        *values,
     )
-)
-
-# Walks the first tag's matches, newest first, and tests the rest on each.
-_BY_TAGS: Final = """
-    SELECT DISTINCT t.created, t.match AS id FROM tags AS t, LATERAL (
-        SELECT FROM matches WHERE id = t.match AND status = ANY ($1) AND game_id = ANY ($2)
-            AND ($7 OR $8 AND NOT private OR owner = $9 AND owner != '') OFFSET 0) AS wanted
-    WHERE value = $10 AND giver = coalesce($11, giver)
-        AND t.created >= $3 AND (t.created, t.match) < ($4, $5)
-        AND NOT EXISTS (
-            SELECT FROM unnest($12::tag[]) AS other WHERE NOT EXISTS (
-                SELECT FROM tags WHERE value = other.value AND created = t.created
-                    AND match = t.match AND giver = coalesce(other.giver, giver)))
-    ORDER BY t.created DESC, t.match DESC LIMIT $6"""
+    return [Listing.from_row(row, (time, number)) for time, number, *row in rows]
 
 
-def statement_for(query: Query) -> tuple[str, list[object]]:
-    """It gives rows of LISTED."""
-    values: list[object] = [
-        *(query.every_status, query.every_game, query.earliest, *query.ceiling),
-        *(query.limit, query.everything, query.public, query.owner),
+def _places_statement(query: Query) -> tuple[str, list[object]]:
+    values = values_of(query) | {"statuses": query.every_status, "only_game": query.game_id}
+    games = "SELECT CAST(:only_game AS text)" if query.game_id else GAMES
+    givers = GIVERS if values.setdefault("giver0", "") is None else "SELECT CAST(:giver0 AS text)"
+    ranges = [
+        re.sub(r":(status|game|giver0)\b", r"each_\1", f"({statement})")
+        for statement in range_statements(query)
     ]
-    if query.tags:
-        values += [*query.tags[0], list(query.tags[1:])]
-    newest = f"""SELECT id FROM ({_BY_TAGS if query.tags else _BY_RANGES}) AS places
-        ORDER BY created DESC, id DESC LIMIT $6"""
-    order = "ORDER BY matches.created DESC, id DESC"
-    return f"SELECT {LISTED} WHERE id = ANY (ARRAY({newest})) {order}", values
+    statement = f"""
+        SELECT DISTINCT page.* FROM unnest(CAST(:statuses AS integer[])) AS each_status,
+            ({games}) AS games (each_game), ({givers}) AS givers (each_giver0),
+            LATERAL ({" UNION ALL ".join(ranges) or "SELECT 0, 0 WHERE false"}) AS page
+        ORDER BY 1 DESC, 2 DESC LIMIT :limit"""
+    names = list(dict.fromkeys(re.findall(r":(\w+)", statement)))
+    numbered = re.sub(r":(\w+)", lambda name: f"${names.index(name[1]) + 1}", statement)
+    return numbered, [values[name] for name in names]

@@ -1,102 +1,129 @@
 """Matches, keys and uptime in PostgreSQL."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
-from typing import Self
+from collections.abc import Iterable, Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Final, Self
+
+import asyncpg
 
 from cardhall import v1
-from cardhall.service.errors import StartupError
-from cardhall.service.store.addresses import without_password
-from cardhall.service.store.interface import (
-    OUTAGES_KEPT,
-    ApiKey,
-    Append,
-    Listed,
-    Outage,
-    Query,
-    Receipt,
-    Stored,
-)
+from cardhall.service.store.interface import OUTAGES_KEPT
 from cardhall.service.store.peers import LOBBY_HINT
 from cardhall.service.store.postgres import rows, schema, search
 from cardhall.service.store.postgres.batches import Batches
-from cardhall.service.store.postgres.database import (
-    FAILURES,
-    Connection,
-    Database,
-    cause_of,
-    connect,
-)
+from cardhall.service.store.postgres.connecting import Connector, failures_as_startup_errors
+from cardhall.service.store.postgres.database import Database
+from cardhall.service.store.postgres.feed import PostgresFeeds
 from cardhall.service.store.postgres.peers import PostgresPeers
 from cardhall.service.store.postgres.tournaments import PostgresTournaments
+from cardhall.service.store.search import GAMES, LISTED, with_rarest_tag_first
+from cardhall.service.store.values import (
+    ApiKey,
+    Append,
+    Head,
+    Listing,
+    Outage,
+    Query,
+    Receipt,
+    StoredMatch,
+)
+
+_INDEXED_AT_ONCE: Final = 100
 
 
 class PostgresStore:
     signing_key: bytes
 
-    def __init__(self, url: str) -> None:
-        self._db = Database(url)
+    def __init__(self, connector: Connector) -> None:
+        self._db = Database(connector)
         self.peers = PostgresPeers(self._db)
         self.tournaments = PostgresTournaments(self._db)
-        self._appends = Batches(self._append_together)
+        self.feeds = PostgresFeeds(self._db)
+        self._appends: Batches[Append, None] = Batches(self._append_together)
         self._descriptions = Batches(self._describe_together)
         self._incidents = Batches(self._add_incidents)
         self._latest_incident: asyncio.Future[None] | None = None
 
     @classmethod
     async def open(cls, url: str, *, serving: bool = True) -> Self:
-        store = cls(url)
-        try:
-            with explained(url):
+        async with AsyncExitStack() as on_failure:
+            with failures_as_startup_errors(url):
+                connector = Connector(url)
+                await connector.refuse_transaction_pooling()
+                store = cls(connector)
+                on_failure.push_async_callback(store.close)
                 if serving:
                     await store.peers.join()
-                async with transaction(url) as db:
-                    store.signing_key = await schema.prepare(db)
-        except BaseException:
-            await store.close()
-            raise
+                store.signing_key = await _prepare(connector)
+            on_failure.pop_all()
         return store
 
     @property
     def healthy(self) -> bool:
         return self._db.healthy
 
-    async def append(self, change: Append) -> None:
-        rows.raise_if_refused(await self._appends.submit(change))
+    def append(self, change: Append) -> asyncio.Future[None]:
+        return self._appends.submit(change)
 
     async def append_each(self, changes: Sequence[Append]) -> Sequence[Exception | None]:
-        answers = [self._appends.submit(change) for change in changes]
-        errors: list[Exception | None] = []
-        for answer in answers:
+        failures: list[Exception | None] = []
+        for answer in [self._appends.submit(change) for change in changes]:
             try:
-                rows.raise_if_refused(await answer)
-                errors.append(None)
+                await answer
+                failures.append(None)
             except Exception as error:
-                errors.append(error)
-        return errors
+                failures.append(error)
+        return failures
 
     async def add_all(self, matches: Sequence[Append]) -> None:
         rows.raise_if_refused(await self._db.write("create_all($1)", rows.creation_rows(matches)))
 
-    async def rewrite(self, match_id: str, entry_count: int, listed: Listed) -> None:
-        values = match_id, entry_count, rows.listing_row(listed)
+    async def rewrite(self, match_id: str, digest: int, listed: Listing) -> None:
+        values = match_id, digest, rows.listing_row(listed)
         hints = match_id, LOBBY_HINT
         rows.raise_if_refused(await self._db.write("rewrite($1, $2, $3)", *values, hints=hints))
 
     async def delete(self, match_id: str) -> None:
         await self._db.write("delete_matches($1)", [match_id], hints=[match_id, LOBBY_HINT])
 
-    async def load(self, match_id: str) -> Stored | None:
+    async def purge(self) -> bool:
+        """PostgreSQL removes old rows when it vacuums, which a server cannot hasten."""
+        return True
+
+    async def outdated(self, heads: Iterable[Head]) -> list[str]:
+        known = [(head.match_id, head.digest, head.revision) for head in heads]
+        if not known:
+            return []
+        found = await self._db.read(
+            """SELECT match_id
+            FROM unnest($1::text[], $2::bigint[], $3::integer[]) AS known (match_id, seen, edits)
+                LEFT JOIN matches USING (match_id) LEFT JOIN live USING (match_id)
+            WHERE (coalesce(live.digest, matches.digest), revision)
+                IS DISTINCT FROM (seen, edits)""",
+            *zip(*known, strict=True),
+        )
+        return [match_id for (match_id,) in found]
+
+    async def index_moves(self) -> None:
+        last: str | None = ""
+        while last is not None:
+            ((last,),) = await self._db.search("SELECT index_moves($1, $2)", last, _INDEXED_AT_ONCE)
+
+    async def load(self, match_id: str) -> StoredMatch | None:
         return await self.peers.load(match_id)
 
-    async def describe(self, match_id: str) -> Listed | None:
+    async def describe(self, match_id: str) -> Listing | None:
         row = await self._descriptions.submit(match_id)
-        return Listed.from_row(*row) if row else None
+        return Listing.from_row(row) if row else None
 
-    async def find(self, query: Query) -> list[Listed]:
-        statement, values = search.statement_for(query)
-        return [Listed.from_row(*row) for row in await self._db.search(statement, *values)]
+    async def find(self, query: Query) -> list[Listing]:
+        query = await with_rarest_tag_first(query, partial(search.places, self._db))
+        return await search.find(self._db, query)
+
+    async def games(self) -> list[str]:
+        return [game_id for (game_id,) in await self._db.read(GAMES)]
 
     async def due(self, by: int) -> list[str]:
         found = await self._db.read("SELECT match_id FROM live WHERE due <= $1 ORDER BY due", by)
@@ -122,6 +149,8 @@ class PostgresStore:
         ((version,),) = await self._db.read("SELECT schema_version FROM settings")
         if version > len(schema.MIGRATIONS):
             await self._db.close("a newer Cardhall has migrated the database; upgrade this one")
+        elif version < len(schema.MIGRATIONS):
+            await self._db.close("an older backup has been restored; start the server again")
         await self._db.write("beat($1, $2, $3)", now, outage, always)
 
     async def uptime(self) -> tuple[int | None, list[Outage]]:
@@ -138,7 +167,7 @@ class PostgresStore:
 
     async def save_key(self, key: ApiKey) -> None:
         await self._db.read(
-            """INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (id)
+            """INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id)
             DO UPDATE SET name = $2, hash = $3, scopes = $4, created = $5, revoked = $6""",
             *key.to_row(),
         )
@@ -147,19 +176,20 @@ class PostgresStore:
         await self.peers.leave()
         await self._db.close()
 
-    async def _append_together(self, changes: list[Append]) -> list[str | None]:
+    async def _append_together(self, changes: list[Append]) -> list[Exception | None]:
         places = sorted(range(len(changes)), key=lambda place: changes[place].match_id)
         hints = [it.match_id for it in changes if it.body and it.after is not None]
         if any(it.listed and not it.move_number for it in changes):
             hints.append(LOBBY_HINT)
         sent = [rows.change_row(changes[place]) for place in places]
         reasons = await self._db.write("append_each($1)", sent, hints=hints)
-        return [reason for _, reason in sorted(zip(places, reasons, strict=True))]
+        return [rows.error_for(it) for _, it in sorted(zip(places, reasons, strict=True))]
 
     async def _describe_together(self, match_ids: list[str]) -> list[rows.Row | None]:
         """A tournament polls all its running matches at once, and moves would queue behind them."""
-        statement = f"SELECT match_id, {search.LISTED} WHERE match_id = ANY ($1)"
-        found = {row[0]: tuple(row)[1:] for row in await self._db.read(statement, match_ids)}
+        statement = f"""SELECT {LISTED} FROM matches LEFT JOIN live USING (match_id)
+            WHERE match_id = ANY ($1)"""
+        found = {row[0]: tuple(row) for row in await self._db.read(statement, match_ids)}
         return [found.get(match_id) for match_id in match_ids]
 
     async def _add_incidents(self, incidents: list[rows.Row]) -> list[None]:
@@ -172,28 +202,9 @@ class PostgresStore:
         return [None] * len(incidents)
 
 
-@asynccontextmanager
-async def transaction(url: str) -> AsyncIterator[Connection]:
-    """On a connection of its own, for work that is done before serving."""
-    db = await connect(url)
-    try:
-        await db.execute("BEGIN")
-        yield db
-        await db.execute("COMMIT")
-        await db.close()
-    finally:
-        db.terminate()
-
-
-@contextmanager
-def explained(url: str) -> Iterator[None]:
-    failure = f"cannot use the database {without_password(url)}"
-    try:
-        yield
-    except ValueError:  # Its text may quote the password.
-        raise StartupError(
-            f"{failure}: it is not like postgresql://USER:PASSWORD@HOST:PORT/NAME, "
-            "with any special characters percent-encoded"
-        ) from None
-    except (*FAILURES, StartupError) as error:
-        raise StartupError(f"{failure}: {cause_of(error)}") from None
+async def _prepare(connector: Connector) -> bytes:
+    while True:
+        # A migration's locks can cross those of the older servers that are still running.
+        with suppress(asyncpg.DeadlockDetectedError):
+            async with connector.transaction() as db:
+                return await schema.prepare(db)

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 
 from cardhall import v1
-from cardhall.service.clock import millis
-from cardhall.service.store.interface import Query
+from cardhall.match.times import millis
 from cardhall.service.store.postgres.database import Database
 from cardhall.service.store.postgres.rows import creation_rows, raise_if_refused, receipt_row
-from cardhall.service.store.tournaments import Attendance, NewTournament, TournamentAppend
+from cardhall.service.store.tournaments import (
+    Attendance,
+    NewTournament,
+    StoredTournament,
+    TournamentAppend,
+    digest_after,
+    listed_tournament,
+)
+from cardhall.service.store.values import Query
 
 
 class PostgresTournaments:
@@ -19,6 +26,7 @@ class PostgresTournaments:
         row = (
             *(None, summary.tournament_id, millis(summary.create_time), summary.settings.private),
             *(new.owner, new.creator, 1, new.due, summary.SerializeToString()),
+            digest_after(0, [new.body]),
         )
         values = row, new.body, new.most_live, receipt_row(new.receipt)
         raise_if_refused(await self._db.write("create_tournament($1, $2, $3, $4)", *values))
@@ -26,32 +34,33 @@ class PostgresTournaments:
     async def append(self, change: TournamentAppend) -> None:
         tournament_id = change.summary.tournament_id
         reason = await self._db.write(
-            "append_to_tournament($1, $2, $3, $4, $5, $6, $7, $8)",
-            *(tournament_id, change.after, change.body, change.due),
+            "append_to_tournament($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+            *(tournament_id, change.after, change.body, change.digest, change.due),
             *(change.summary.SerializeToString(), creation_rows(change.matches)),
-            *(change.most_live, receipt_row(change.receipt)),
+            *(change.most_live, receipt_row(change.receipt), change.is_snapshot),
             hints=[tournament_id] if change.body else [],
         )
         raise_if_refused(reason)
 
-    async def load(self, tournament_id: str, after: int) -> list[bytes] | None:
+    async def load(self, tournament_id: str, after: int) -> StoredTournament | None:
         rows = await self._db.read(
-            """SELECT body FROM tournaments LEFT JOIN tournament_commits
+            """SELECT body, last_commit, digest FROM tournaments LEFT JOIN tournament_commits
                 ON tournament = id AND number > $2 WHERE tournament_id = $1 ORDER BY number""",
             tournament_id,
             after,
         )
-        return [body for (body,) in rows if body is not None] if rows else None
+        return StoredTournament.from_rows(rows)
 
     async def find(self, query: Query) -> list[tuple[v1.Tournament, tuple[int, int]]]:
         rows = await self._db.search(
-            """SELECT summary, created, id FROM tournaments WHERE (created, id) < ($1, $2)
+            """SELECT tournament_id, summary, created, id FROM tournaments
+            WHERE (created, id) < ($1, $2)
                 AND ($3 OR $4 AND NOT private OR owner = $5 AND owner != '')
             ORDER BY created DESC, id DESC LIMIT $6""",
             *query.ceiling,
             *(query.everything, query.public, query.owner, query.limit),
         )
-        return [(v1.Tournament.FromString(summary), tuple(place)) for summary, *place in rows]
+        return [listed_tournament(row) for row in rows]
 
     async def due(self, by: int) -> list[str]:
         rows = await self._db.read("SELECT tournament_id FROM tournaments WHERE due <= $1", by)

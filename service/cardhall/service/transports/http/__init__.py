@@ -1,4 +1,4 @@
-"""The HTTP port: Connect, gRPC-Web, the web page, health and metrics."""
+"""The HTTP port: Connect, gRPC-Web, Play over WebSockets, the web page, health and metrics."""
 
 from cardhall.service.transports.http.port import HttpTransport
 

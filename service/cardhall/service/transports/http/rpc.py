@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError, ErrorDetail
@@ -13,73 +14,264 @@ from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
 from google.protobuf import json_format
 from google.protobuf.descriptor_pb2 import MethodOptions
-from google.protobuf.message import Message
 from protobuf import wkt
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive, Scope, Send
 
-from cardhall.service.api.backend import Backend
-from cardhall.service.api.routes import Route
-from cardhall.service.errors import Refusal
-from cardhall.service.transports.calls import Call, Method, error_info
-from cardhall.service.transports.http.codecs import BinaryCodec, JsonCodec, Unparsed
-from cardhall.service.transports.http.exchange import Exchange, HttpRefusal
+from cardhall.match.refusals import Refusal
+from cardhall.service.api.context import ApiContext
+from cardhall.service.fair_slots import FairSlots
+from cardhall.service.transports.addresses import ClientAddresses
+from cardhall.service.transports.calls import Call, Method, Response, error_info, serialized
+from cardhall.service.transports.http.encoding import Gzip, JsonEncoder
+from cardhall.service.transports.http.errors import HttpRefusal
+from cardhall.service.transports.http.heartbeats import HEARTBEATS, IDLE_SECONDS
+from cardhall.service.transports.request_memory import RequestMemory
 
-Context: TypeAlias = RequestContext[Any, Any]
+RpcContext: TypeAlias = RequestContext[Any, Any]
 
 _GRPC_WEB: Final = (
     "application/grpc-web",
     "application/grpc-web+proto",
     "application/grpc-web+json",
 )
-_UNARY_TYPES: Final = ("application/json", "application/proto", *_GRPC_WEB)
+_PLAIN_TYPES: Final = ("application/json", "application/proto")
+_UNARY_TYPES: Final = (*_PLAIN_TYPES, *_GRPC_WEB)
 _STREAM_TYPES: Final = ("application/connect+json", "application/connect+proto", *_GRPC_WEB)
+_SMALL_BODY_BYTES: Final = 256
+_LARGE_RESPONSE_BYTES: Final = 2**13
+_LARGE_RESPONSES_AT_ONCE: Final = 8
+# connectrpc is given only the headers that it reads, since it takes time over each.
+_PROTOCOL_HEADERS: Final = frozenset(
+    b"""authorization content-type content-encoding accept-encoding connect-protocol-version
+    connect-timeout-ms connect-content-encoding connect-accept-encoding grpc-timeout
+    grpc-encoding grpc-accept-encoding""".split()
+)
 
 
-class Rpc:
-    def __init__(self, backend: Backend, routes: list[Route]) -> None:
-        self.methods = {
-            f"/{route.method.containing_service.full_name}/{route.method.name}": Method(
-                backend, route
-            )
-            for route in routes
-        }
-        endpoints = {path: _endpoint(method) for path, method in self.methods.items()}
-        self._application: Any = _Application(
+class _Body(NamedTuple):
+    data: bytes
+    is_json: bool
+
+
+class _RawCodec:
+    """Leaves bytes as they are, to be parsed once the caller is known."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def name(self) -> str:
+        return self._name
+
+    def encode(self, message: bytes) -> bytes:
+        return message
+
+    def decode(self, data: bytes | bytearray, message_class: Any) -> _Body:
+        return _Body(bytes(data), self._name == "json")
+
+
+@dataclass(slots=True, eq=False)
+class _Outbox:
+    """Carries a stream's responses from its handler. None ends it."""
+
+    method: Method
+    queue: asyncio.Queue[bytes | None]
+    last: bytes = b""
+    idle_seconds: int = 0
+
+    async def send(self, response: Response) -> bool:
+        if not self.queue.empty():
+            await self.queue.join()
+        self.last, self.idle_seconds = serialized(response), 0
+        self.queue.put_nowait(self.last)
+        return True
+
+
+class RpcApplication:
+    """An ASGI application."""
+
+    def __init__(
+        self, context: ApiContext, methods: list[Method], addresses: ClientAddresses
+    ) -> None:
+        self._clock = context.clock
+        self._addresses = addresses
+        self._methods = {method.path: method for method in methods}
+        self._outboxes: set[_Outbox] = set()
+        self._sending_slots = FairSlots(per_caller=_LARGE_RESPONSES_AT_ONCE)
+        endpoints = {method.path: self._endpoint(method) for method in methods}
+        codecs: Any = [_RawCodec("proto"), _RawCodec("json")]
+        self._connect: Any = _Connect(
             service=None,
             endpoints=lambda _: endpoints,
-            read_max_bytes=backend.limits.message_bytes,
-            codecs=[BinaryCodec(), JsonCodec()],
+            read_max_bytes=context.limits.message_bytes,
+            codecs=codecs,
+            compressions=[Gzip()],
+            interceptors=[_DropTracebacks()],
         )
 
-    async def serve(self, exchange: Exchange) -> None:
-        _check_form(exchange, self.methods[exchange.path])
-        # connectrpc fails on a header that is not UTF-8, which HTTP allows.
-        headers = [
-            (key, value.decode("latin-1").encode()) for key, value in exchange.scope["headers"]
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (method := self._methods.get(scope["path"])) is None:
+            raise HTTPException(HTTPStatus.NOT_FOUND)
+        headers = dict(scope["headers"])
+        content_type = headers.get(b"content-type", b"").decode("latin-1")
+        content_type = content_type.partition(";")[0].strip().lower()
+        _check_form(scope, method, content_type)
+        address = client_address(scope, self._addresses)
+        if method.name == "SubmitMove":  # Its answer is smaller than gzip's header.
+            headers.pop(b"accept-encoding", None)
+        scope["client"] = address, 0
+        scope["headers"] = [
+            (name, value if value.isascii() else value.decode("latin-1").encode())
+            for name, value in headers.items()
+            if name in _PROTOCOL_HEADERS
         ]
-        scope = {**exchange.scope, "headers": headers}
-        await self._application(scope, exchange.receive, exchange.send)
+        if int(headers.get(b"content-length", _SMALL_BODY_BYTES)) < _SMALL_BODY_BYTES:
+            await self._connect(scope, receive, send)
+            return
+        with method.memory(address) as memory:
+            try:
+                await method.identify(authorization_in(scope), address)
+                receive = _counted_body(memory, receive)
+            except Refusal:  # The call will be refused in the same way, with its body unread.
+                receive = _empty_body(b"" if content_type in _PLAIN_TYPES else bytes(5), receive)
+            await self._connect(scope, receive, send)
+
+    def send_heartbeats(self) -> None:
+        """Call it once a second."""
+        for outbox in self._outboxes:
+            outbox.idle_seconds += 1
+            if outbox.idle_seconds >= IDLE_SECONDS and outbox.queue.empty():
+                outbox.idle_seconds = 0
+                heartbeat = HEARTBEATS[outbox.method.name](outbox.last, self._clock.now())
+                outbox.queue.put_nowait(heartbeat)
+
+    def _endpoint(self, method: Method) -> Any:
+        streams = method.descriptor.server_streaming
+        info: MethodInfo[Any, Any] = MethodInfo(
+            name=method.name,
+            service_name=method.descriptor.containing_service.full_name,
+            input=_Body,
+            output=bytes,
+            idempotency_level=(
+                IdempotencyLevel.NO_SIDE_EFFECTS
+                if _allows_get(method)
+                else IdempotencyLevel.UNKNOWN
+            ),
+            stream_type=StreamType.SERVER_STREAM if streams else StreamType.UNARY,
+        )
+        json = JsonEncoder(method.response_type)
+        if streams:
+            return Endpoint.server_stream(info, partial(self._stream, method, json))
+        return Endpoint.unary(info, partial(self._unary, method, json))
+
+    async def _unary(
+        self, method: Method, json: JsonEncoder, body: _Body, rpc: RpcContext
+    ) -> bytes:
+        try:
+            response = serialized(await method.answer(_call(body, rpc)))
+        except Refusal as refusal:
+            raise _as_error(refusal) from None
+        return await json.encode(response) if body.is_json else response
+
+    async def _stream(
+        self, method: Method, json: JsonEncoder, body: _Body, rpc: RpcContext
+    ) -> AsyncIterator[bytes]:
+        rpc.response_headers["x-accel-buffering"] = "no"  # Or nginx holds the messages back.
+        outbox = _Outbox(method, asyncio.Queue())
+        # In a task of its own, so that it can be cut off while this one waits for a slow client.
+        call = _call(body, rpc)
+        handler = asyncio.create_task(method.stream(call, outbox.send))
+        handler.add_done_callback(lambda _: outbox.queue.put_nowait(None))
+        has_heartbeats = method.name in HEARTBEATS
+        try:
+            while (response := await outbox.queue.get()) is not None:
+                if has_heartbeats:
+                    self._outboxes.add(outbox)
+                encoded = await json.encode(response) if body.is_json else response
+                if len(encoded) >= _LARGE_RESPONSE_BYTES:
+                    async with self._sending_slots.hold(call.address):
+                        pass  # Or all of an address's watchers would be written to in one turn.
+                yield encoded
+                outbox.queue.task_done()
+            await handler
+        except Refusal as refusal:
+            raise _as_error(refusal) from None
+        finally:
+            self._outboxes.discard(outbox)
+            handler.cancel()
+            await asyncio.gather(handler, return_exceptions=True)
 
 
-class _Application(ConnectASGIApplication[None]):
+class _DropTracebacks:
+    """connectrpc puts an error in a reference cycle, which would keep its request in memory."""
+
+    async def on_start(self, ctx: RpcContext) -> None:
+        pass
+
+    async def on_end(self, token: None, ctx: RpcContext, error: Exception | None) -> None:
+        if isinstance(error, ConnectError):
+            error.__traceback__ = error.__context__ = error.__cause__ = None
+
+
+class _Connect(ConnectASGIApplication[None]):
     @property
     def path(self) -> str:
         return "/"
 
 
-def _check_form(exchange: Exchange, method: Method) -> None:
+def client_address(scope: Scope, addresses: ClientAddresses) -> str:
+    forwarded = [value for name, value in scope["headers"] if name == b"x-forwarded-for"]
+    peer = scope["client"][0] if scope["client"] else ""
+    return addresses.of(peer, b",".join(forwarded).decode("latin-1"))
+
+
+def authorization_in(scope: Scope) -> str | None:
+    value: bytes | None = dict(scope["headers"]).get(b"authorization")
+    return None if value is None else value.decode("latin-1")
+
+
+def _counted_body(memory: RequestMemory, receive: Receive) -> Receive:
+    """Counts a body while it arrives. Once it is whole, its call counts it."""
+    size = 0
+
+    async def receive_counted() -> Message:
+        nonlocal size
+        message = await receive()
+        if message.get("more_body"):
+            size += len(message["body"])
+            try:
+                memory.grow_to(size)
+            except Refusal as refusal:
+                raise _as_error(refusal) from None
+        else:
+            memory.release()
+        return message
+
+    return receive_counted
+
+
+def _empty_body(body: bytes, receive: Receive) -> Receive:
+    messages = [{"type": "http.request", "body": body}]
+
+    async def receive_empty() -> Message:
+        return messages.pop() if messages else await receive()
+
+    return receive_empty
+
+
+def _check_form(scope: Scope, method: Method, content_type: str) -> None:
     """Explain the mistakes that connectrpc would answer with a bare status."""
-    name = method.descriptor.name
+    name = method.name
     if method.descriptor.client_streaming:
-        message = f"{name} streams both ways, which only the gRPC port can carry"
+        message = f"{name} streams both ways, so it needs a WebSocket or the gRPC port"
         raise HttpRefusal(HTTPStatus.NOT_IMPLEMENTED, "unimplemented", message)
-    if exchange.method == "GET" and _allows_get(method) and exchange.scope["query_string"]:
+    if scope["method"] == "GET" and _allows_get(method) and scope["query_string"]:
         return
-    if exchange.method != "POST":
-        exchange.response_headers["allow"] = "POST"
-        message = f"send {name} as a POST"
-        raise HttpRefusal(HTTPStatus.METHOD_NOT_ALLOWED, "unimplemented", message)
+    if scope["method"] != "POST":
+        status, message = HTTPStatus.METHOD_NOT_ALLOWED, f"send {name} as a POST"
+        raise HttpRefusal(status, "unimplemented", message, {"allow": "POST"})
     types = _STREAM_TYPES if method.descriptor.server_streaming else _UNARY_TYPES
-    if exchange.header("content-type").partition(";")[0].strip().lower() not in types:
+    if content_type not in types:
         message = f"the Content-Type for {name} must be one of {', '.join(types)}"
         raise HttpRefusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "invalid_argument", message)
 
@@ -89,66 +281,18 @@ def _allows_get(method: Method) -> bool:
     return harmless and not method.descriptor.server_streaming
 
 
-def _endpoint(method: Method) -> Any:
-    streams = method.descriptor.server_streaming
-    info: MethodInfo[Any, Any] = MethodInfo(
-        name=method.descriptor.name,
-        service_name=method.descriptor.containing_service.full_name,
-        input=method.request_type,
-        output=Message,
-        idempotency_level=(
-            IdempotencyLevel.NO_SIDE_EFFECTS if _allows_get(method) else IdempotencyLevel.UNKNOWN
-        ),
-        stream_type=StreamType.SERVER_STREAM if streams else StreamType.UNARY,
-    )
-    if streams:
-        return Endpoint.server_stream(info, partial(_stream, method))
-    return Endpoint.unary(info, partial(_unary, method))
-
-
-async def _unary(method: Method, request: Unparsed, context: Context) -> Message:
-    try:
-        return await method.answer(_call(method, request, context))
-    except Refusal as refusal:
-        raise _as_error(refusal) from None
-
-
-async def _stream(method: Method, request: Unparsed, context: Context) -> AsyncIterator[Message]:
-    outbox: asyncio.Queue[Message | None] = asyncio.Queue()
-
-    async def send(response: Message | bytes) -> bool:
-        if isinstance(response, bytes):
-            response = method.response_type.FromString(response)
-        outbox.put_nowait(response)
-        await outbox.join()
-        return True
-
-    # In a task of its own, so that it can be cut off while this one waits for a slow client.
-    handler = asyncio.create_task(method.stream(_call(method, request, context), send))
-    handler.add_done_callback(lambda _: outbox.put_nowait(None))
-    try:
-        while (response := await outbox.get()) is not None:
-            yield response
-            outbox.task_done()
-        await handler
-    except Refusal as refusal:
-        raise _as_error(refusal) from None
-    finally:
-        handler.cancel()
-        await asyncio.gather(handler, return_exceptions=True)
-
-
-def _call(method: Method, request: Unparsed, context: Context) -> Call:
-    authorization = context.request_headers.get("authorization")
-    return Call(authorization, context.client_address or "", partial(request, method))
+def _call(body: _Body, rpc: RpcContext) -> Call:
+    address = (rpc.client_address or "").rpartition(":")[0]
+    return Call(rpc.request_headers.get("authorization"), address, body.data, body.is_json)
 
 
 def _as_error(refusal: Refusal) -> ConnectError:
-    return ConnectError(Code[refusal.reason.status.name], refusal.message, [_Info(refusal)])
+    code = Code[refusal.reason.status.name]
+    return ConnectError(code, refusal.message, [_ErrorInfo(refusal)])
 
 
-class _Info(ErrorDetail):
-    """An ErrorInfo, which Connect also spells out as JSON for those who have no protobuf."""
+class _ErrorInfo(ErrorDetail):
+    """Connect also spells it out as JSON, for clients that have no protobuf."""
 
     def __init__(self, refusal: Refusal) -> None:
         self._info = error_info(refusal)

@@ -1,0 +1,144 @@
+package example.cardhall;
+
+import example.cardhall.v1.EnterTournamentRequest;
+import example.cardhall.v1.EnterTournamentResponse;
+import example.cardhall.v1.Outcome;
+import example.cardhall.v1.SeatAccess;
+import example.cardhall.v1.TournamentServiceGrpc;
+import example.cardhall.v1.Update;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.logging.Logger;
+
+/**
+ * Makes a whole program of a {@link Bot}.
+ *
+ * <pre>{@code
+ * Bots.run(turn -> turn.getLegalMoves(0), EnterTournamentRequest.getDefaultInstance());
+ * }</pre>
+ */
+public final class Bots {
+  // The match went on without the move, and an update says how.
+  private static final Set<String> LATE_MOVE_REASONS =
+      Set.of("STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER");
+  private static final String TOKEN_WAS_FETCHED =
+      "the tournament's owner has obtained this entrant's token, which shows its cards";
+
+  private Bots() {}
+
+  /**
+   * Plays whatever CARDHALL_TOKEN is for, a seat or a tournament, on the server that {@link
+   * Config#fromEnvironment} finds. The request is used only in a tournament.
+   */
+  public static void run(Bot bot, EnterTournamentRequest request) {
+    String token = Config.variable("CARDHALL_TOKEN");
+    try (Client client = new Client(Config.fromEnvironment())) {
+      if (token.startsWith("seat.")) {
+        play(client, bot, token);
+      } else if (token.startsWith("entrant.")) {
+        playTournament(client, bot, token, request);
+      } else {
+        throw new IllegalStateException("set CARDHALL_TOKEN to an entrant token or a seat token");
+      }
+    }
+  }
+
+  static Outcome play(Client client, Bot bot, String seatToken) {
+    while (true) {
+      try {
+        return playFromStart(client, bot, seatToken);
+      } catch (CardhallException error) {
+        // If a failover has lost events that the bot was given, it is told the match again.
+        if (!error.getReason().equals("BEYOND_END")) {
+          throw error;
+        }
+      }
+    }
+  }
+
+  private static Outcome playFromStart(Client client, Bot bot, String seatToken) {
+    Turns turns = new Turns();
+    try (Responses<Update> updates = client.watch(seatToken)) {
+      for (Update update : updates) {
+        if (update.hasOutcome()) {
+          return update.getOutcome();
+        }
+        if (!update.hasSeat()) {
+          throw new IllegalArgumentException("a bot needs a seat's token to play");
+        }
+        turns.after(update).ifPresent(turn -> answer(client, bot, seatToken, turn));
+      }
+    }
+    throw CardhallException.endedEarly();
+  }
+
+  private static void answer(Client client, Bot bot, String seatToken, Update turn) {
+    try {
+      client.submit(seatToken, turn, bot.choose(turn));
+    } catch (CardhallException error) {
+      if (!LATE_MOVE_REASONS.contains(error.getReason())) {
+        throw error;
+      }
+    }
+  }
+
+  /** A tournament goes on without a match that was deleted, or lost in a failover. */
+  private static void playUnlessGone(Client client, Bot bot, String seatToken) {
+    try {
+      play(client, bot, seatToken);
+    } catch (CardhallException error) {
+      if (!error.getReason().equals("UNKNOWN_MATCH")) {
+        throw error;
+      }
+    }
+  }
+
+  static EnterTournamentResponse playTournament(
+      Client client, Bot bot, String entrantToken, EnterTournamentRequest request) {
+    ExecutorService matches = Executors.newCachedThreadPool(Servers::daemon);
+    Set<String> playing = ConcurrentHashMap.newKeySet();
+    AtomicReference<Throwable> failure = new AtomicReference<>();
+    try (Responses<EnterTournamentResponse> responses =
+        client
+            .withToken(entrantToken)
+            .stream(
+                TournamentServiceGrpc.getEnterTournamentMethod(),
+                request,
+                EnterTournamentResponse::getOver)) {
+      int tokenFetches = 0;
+      for (EnterTournamentResponse response : responses) {
+        if (response.getTokenFetches().getCount() > tokenFetches) {
+          tokenFetches = response.getTokenFetches().getCount();
+          Logger.getLogger(Bots.class.getName()).warning(TOKEN_WAS_FETCHED);
+        }
+        if (response.getOver()) {
+          return response;
+        }
+        for (SeatAccess seat : response.getSeatsList()) {
+          Runnable match =
+              () -> {
+                try {
+                  playUnlessGone(client, bot, seat.getToken());
+                  playing.remove(seat.getToken());
+                } catch (RuntimeException | Error error) { // One seat's failure ends them all.
+                  failure.compareAndSet(null, error);
+                  responses.close();
+                }
+              };
+          if (playing.add(seat.getToken())) {
+            matches.execute(match);
+          }
+        }
+      }
+    } finally {
+      matches.shutdownNow();
+    }
+    if (failure.get() instanceof Error) {
+      throw (Error) failure.get();
+    }
+    throw (RuntimeException) failure.get();
+  }
+}

@@ -1,0 +1,30 @@
+package example.cardhall;
+
+import example.cardhall.v1.Update;
+import java.util.Optional;
+
+/** Gathers one seat's updates into turns, and gives each turn once. */
+final class Turns {
+  // The events and seats that the bot has not seen, and the game.
+  private final Update.Builder unread = Update.newBuilder();
+  private int asked = -1;
+
+  Optional<Update> after(Update update) {
+    unread.addAllEvents(update.getEventsList());
+    if (update.getSeatsCount() > 0) {
+      unread.clearSeats().addAllSeats(update.getSeatsList());
+    }
+    if (!update.getGameId().isEmpty()) {
+      unread.setGameId(update.getGameId()).setRulesVersion(update.getRulesVersion());
+      unread.setOptions(update.getOptions());
+    }
+    if (update.getLegalMovesCount() == 0 || update.getMoveNumber() <= asked) {
+      return Optional.empty();
+    }
+    asked = update.getMoveNumber();
+    Update.Builder turn = update.toBuilder().clearEvents().clearSeats().clearOptions();
+    turn.mergeFrom(unread.build());
+    unread.clearEvents().clearSeats();
+    return Optional.of(turn.build());
+  }
+}

@@ -1,0 +1,128 @@
+import { create } from "@bufbuild/protobuf";
+import { Code, type Transport } from "@connectrpc/connect";
+import { CardhallError, endedEarly } from "./errors.js";
+import type { OpenLink } from "./links.js";
+import { PlayStream } from "./play-stream.js";
+import * as v1 from "./v1/index.js";
+
+const { submitMove, watchMatch } = v1.MatchService.method;
+
+type Credentials = Readonly<Record<string, string>>;
+
+/**
+ * Carries `WatchMatch` calls on one `Play` stream, and `SubmitMove` calls too while it is open.
+ * Other calls go by the plain transport, and so do these if no stream can be opened.
+ */
+export class SharedTransport {
+  #stream: PlayStream | undefined;
+  #hasEverOpened = false;
+  #isUnavailable = false; // As behind a proxy that passes no WebSockets.
+
+  constructor(
+    private readonly plain: Transport,
+    private readonly open: OpenLink,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.#stream?.state === "open";
+  }
+
+  /** Only the `message` of a response is filled in. */
+  readonly transport = {
+    unary: async (method, signal, timeoutMs, headers, request) => {
+      const token = tokenIn(headers as Credentials);
+      if (!(isMethod(method, submitMove) && token && signal && this.isOpen)) {
+        return this.plain.unary(method, signal, timeoutMs, headers, request);
+      }
+      const move = { token, request: request as v1.SubmitMoveRequest };
+      return { message: await this.#move(move, signal, timeoutMs) };
+    },
+    stream: async (method, signal, timeoutMs, headers, requests) => {
+      if (!(isMethod(method, watchMatch) && signal)) {
+        return this.plain.stream(method, signal, timeoutMs, headers, requests);
+      }
+      const watches = requests as AsyncIterable<v1.WatchMatchRequest>;
+      return { message: this.#watch(watches, headers as Credentials, signal) };
+    },
+  } as Transport;
+
+  async #move(
+    move: { token: string; request: v1.SubmitMoveRequest },
+    signal: AbortSignal,
+    timeoutMs = Infinity,
+  ): Promise<v1.SubmitMoveResponse> {
+    const late = new AbortController();
+    const giveUp = () => late.abort(new CardhallError(Code.DeadlineExceeded, "", "no answer"));
+    const timer = timeoutMs > 0 && timeoutMs < 2 ** 31 ? setTimeout(giveUp, timeoutMs) : undefined;
+    try {
+      const either = AbortSignal.any([signal, late.signal]);
+      for await (const { kind } of this.#current().replies({ case: "move", value: move }, either)) {
+        if (kind.case === "moveAccepted") return kind.value;
+      }
+      throw endedEarly();
+    } finally {
+      clearTimeout(timer);
+      late.abort();
+    }
+  }
+
+  async *#watch(
+    requests: AsyncIterable<v1.WatchMatchRequest>,
+    headers: Credentials,
+    signal: AbortSignal,
+  ): AsyncGenerator<v1.WatchMatchResponse, void> {
+    for await (const request of requests) {
+      if (!this.#isUnavailable) {
+        let stream: PlayStream | undefined;
+        try {
+          stream = this.#current(); // A page's security policy can make this throw.
+          const { matchId, options } = request;
+          const value = { matchId, options, token: tokenIn(headers) };
+          for await (const { kind } of stream.replies({ case: "watch", value }, signal)) {
+            if (kind.case !== "update") continue;
+            yield create(v1.WatchMatchResponseSchema, { update: kind.value });
+            if (kind.value.outcome) return;
+          }
+        } catch (failure) {
+          if (this.#hasEverOpened || stream?.wasOpened || signal.aborted) throw failure;
+        }
+      }
+      yield* this.#watchPlainly(request, headers, signal);
+    }
+  }
+
+  async *#watchPlainly(
+    request: v1.WatchMatchRequest,
+    headers: Credentials,
+    signal: AbortSignal,
+  ): AsyncGenerator<v1.WatchMatchResponse, void> {
+    try {
+      const opened = await this.plain.stream(watchMatch, signal, undefined, headers, only(request));
+      this.#isUnavailable = true; // The server is there, so it was the stream that it lacked.
+      yield* opened.message;
+    } catch (failure) {
+      if (!signal.aborted) this.#isUnavailable = false;
+      throw failure;
+    }
+  }
+
+  #current(): PlayStream {
+    if (!this.#stream || this.#stream.state === "closed") {
+      this.#hasEverOpened ||= this.#stream?.wasOpened ?? false;
+      this.#stream = new PlayStream(this.open);
+    }
+    return this.#stream;
+  }
+}
+
+function isMethod(method: unknown, wanted: unknown): boolean {
+  return method === wanted;
+}
+
+function tokenIn({ authorization = "" }: Credentials): string {
+  return authorization.replace("Bearer ", "");
+}
+
+export async function* only<T>(value: T): AsyncGenerator<T> {
+  yield value;
+}

@@ -1,0 +1,57 @@
+import * as v1 from "cardhall-client/v1";
+import { useState } from "preact/hooks";
+import { namesOf } from "../names";
+import { go, to } from "../routes";
+import { client, useCommand } from "../server";
+import { Check } from "../shell/controls";
+import { ErrorMessage } from "../shell/errors";
+import { apiKey, saveNewMatch, tokenFor } from "../storage";
+import { defaultBotOf, localPlayer, tableRulesFor, timingFor } from "../table-settings";
+import type { Recording } from "./recording";
+
+/** Forks the match. The person takes the seat being viewed, or else the one to act. */
+export function ForkForm({ recording, update }: { recording: Recording; update: v1.Update }) {
+  const { match, renderer } = recording;
+  const [reseed, setReseed] = useState(true);
+  const { run, busy, error } = useCommand();
+  if (update.seatToAct === undefined) return <p class="hint">Step back to play on from a move.</p>;
+  const mine = update.seat ?? update.seatToAct;
+
+  async function fork() {
+    await recording.store();
+    const { matchId } = match;
+    const seating = match.seats.map(({ seat, bot }) => ({
+      occupant:
+        seat === mine
+          ? ({ case: "player", value: localPlayer() } as const)
+          : ({ case: "bot", value: bot || defaultBotOf(renderer) } as const),
+    }));
+    const { match: made } = await client.call(
+      v1.LogService.method.forkMatch,
+      {
+        matchId,
+        moveNumber: update.moveNumber,
+        reseed,
+        seating,
+        timing: timingFor(renderer),
+        tableRules: tableRulesFor(1),
+      },
+      // Where keys are needed, a match's own tokens may not fork it.
+      { token: apiKey.get() ? undefined : tokenFor(matchId) },
+    );
+    if (!made) return;
+    saveNewMatch(made);
+    go(to.match(made.matchId));
+  }
+
+  return (
+    <div class="fork-form">
+      <Check label="Shuffle the face-down piles again" checked={reseed} onChange={setReseed} />
+      <p class="hint">Either way, every hand stays as it is.</p>
+      <button type="button" class="primary" disabled={busy} onClick={() => run(fork)}>
+        Play on from here as {namesOf(match.seats)(mine)}
+      </button>
+      <ErrorMessage error={error} />
+    </div>
+  );
+}

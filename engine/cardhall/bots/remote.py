@@ -1,0 +1,85 @@
+"""Has a function of a Turn play on a server, as an ordinary client."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Mapping
+
+from cardhall import v1
+from cardhall.bots.names import get_bot, thinks
+from cardhall.bots.turn import Bot, Turn
+from cardhall.client import run_bot
+from cardhall.engine import Chance, Event, get_game
+from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.protobuf import codec_for
+
+
+class RemoteBot:
+    """Makes a bot for a client, which is given updates, of a bot that takes a Turn.
+
+    >>> from cardhall.bots import greedy
+    >>> bot = RemoteBot(greedy)
+    >>> client.play(bot, seat, on_update=bot.forget_if_over)  # doctest: +SKIP
+
+    `chance` is for the bot's own choices and samples. Without it they differ on every run.
+    """
+
+    def __init__(self, bot: Bot, chance: Chance | None = None) -> None:
+        self._bot = bot
+        self._chance = chance or Chance(secrets.token_bytes(SEED_BYTES))
+        self._histories: dict[tuple[str, int], list[Event]] = {}  # By match and seat.
+
+    def __call__(self, update: v1.Update) -> int:
+        game = get_game(update.game_id, update.rules_version)
+        codec = codec_for(game)
+        history = self._histories.setdefault((update.match_id, update.seat), [])
+        if update.events and update.events[0].sequence == 1:
+            history.clear()  # After a failover that lost moves, the match is told from its start.
+        seen = (event.game_event for event in update.events if event.HasField("game_event"))
+        history += map(codec.decode_event, seen)
+        options, view = codec.decode_options(update.options), codec.decode_view(update.view)
+        moves = [codec.decode_move(each.move) for each in update.legal_moves]
+        facts = view, moves, update.move_number, self._chance, update.seat, tuple(history)
+        return self._bot(Turn(game, options, *facts))
+
+    def forget_if_over(self, update: v1.Update) -> None:
+        """Frees a finished match's history, which matters to a bot that plays very many."""
+        if update.HasField("outcome"):
+            self._histories.pop((update.match_id, update.seat), None)
+
+
+def run_remote(
+    bot: Bot, *, capacity: int = 1, forced_moves: bool = False, version: str = ""
+) -> dict[str, v1.Outcome]:
+    """As cardhall.client.run_bot(), for a bot that takes a Turn."""
+    remote = RemoteBot(bot)
+    return run_bot(
+        remote,
+        capacity=capacity,
+        forced_moves=forced_moves,
+        version=version,
+        on_update=remote.forget_if_over,
+    )
+
+
+class RemoteBots:
+    """Answers the updates of one match, with the named bot for each seat."""
+
+    def __init__(self, match: v1.Match, names: Mapping[int, str], chance: Chance) -> None:
+        self._game = get_game(match.game_id, match.rules_version)
+        self._codec = codec_for(self._game)
+        self._options = self._codec.decode_options(match.options)
+        self._names = names
+        self._chance = chance
+        self._histories: dict[int, list[Event]] = defaultdict(list)
+
+    def __call__(self, update: v1.Update) -> int:
+        codec, name, history = self._codec, self._names[update.seat], self._histories[update.seat]
+        if thinks(name):
+            seen = (event.game_event for event in update.events if event.HasField("game_event"))
+            history += map(codec.decode_event, seen)
+        if len(update.legal_moves) == 1:
+            return 0
+        view = codec.decode_view(update.view)
+        moves = [codec.decode_move(each.move) for each in update.legal_moves]
+        facts = view, moves, update.move_number, self._chance, update.seat, history
+        return get_bot(name)(Turn(self._game, self._options, *facts))

@@ -1,0 +1,1 @@
+"""Three games that plug into Cardhall, each in one file."""

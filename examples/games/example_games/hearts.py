@@ -1,0 +1,230 @@
+"""Hearts for four, with passing and shooting the moon."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import combinations
+
+from cardhall.engine import (
+    Announcement,
+    Chance,
+    Event,
+    Game,
+    Heuristic,
+    Move,
+    MoveForm,
+    Notation,
+    Options,
+    Style,
+    TableState,
+    Takes,
+    Text,
+)
+from cardhall.engine.model import BySeat, SeatNumber, TableView
+from cardhall.engine.options import choice, flag, number
+from cardhall.engine.places import HAND_OF, face_down, face_up, private
+from cardhall.engine.playing_cards import QUEEN, PlayingCard, Suit, playing_cards
+from cardhall.engine.style import counted
+from cardhall.engine.view_encoding import view_encoding
+
+RULES = """Each heart that you take costs 1 point, and the queen of spades 13. Fewest points wins.
+First pass three cards: left, then right, then across, and in every fourth round not at all.
+The two of clubs leads. Follow suit if you can. The highest card of the suit led takes the trick.
+No points may be thrown on the first trick, and no heart led until a point has been played.
+Take all 26 points, and everybody else scores them instead."""
+
+SEATS = range(4)
+ALL_POINTS = 26
+CARDS = playing_cards()
+NOTATION = Notation(CARDS, {"pass": MoveForm(Takes.CARDS, hides=["cards"]), "play": Takes.CARD})
+TWO_OF_CLUBS = NOTATION.card("2♣")
+
+SET_ASIDE = [private("to pass", seat) for seat in SEATS]
+PLAYED = [face_up("trick", seat) for seat in SEATS]
+LAST_TRICK = face_up("last trick")
+EARLIER_TRICKS = face_down("earlier tricks")
+
+
+class Direction(IntEnum):
+    """How many seats to the left the cards go."""
+
+    NOWHERE = 0
+    LEFT = 1
+    ACROSS = 2
+    RIGHT = 3
+
+
+ROTATION = [Direction.LEFT, Direction.RIGHT, Direction.ACROSS, Direction.NOWHERE]
+
+
+@dataclass(frozen=True)
+class HeartsOptions(Options):
+    target: int = number("The game ends when a total reaches this.", default=100, low=1, high=200)
+    passing: str = choice(
+        "Where cards are passed.", "rotating", "left", "right", "across", "nowhere"
+    )
+    queen_breaks_hearts: bool = flag("Hearts may be led once the queen is out.", default=True)
+
+
+@dataclass
+class HeartsView(TableView):
+    passing: Direction | None  # Until the cards have changed hands.
+    you_passed: tuple[PlayingCard, ...]
+    suit_led: Suit | None
+    hearts_broken: bool
+    points_taken: BySeat[int]
+
+
+@dataclass
+class HoldsTheLead(Announcement):
+    """Everybody learns who has the two of clubs."""
+
+    seat: SeatNumber
+
+
+@dataclass
+class TrickTaken(Event):
+    seat: SeatNumber
+    points: int
+
+
+def points_of(card: PlayingCard) -> int:
+    if card.suit is Suit.SPADES and card.rank == QUEEN:
+        return 13
+    return int(card.suit is Suit.HEARTS)
+
+
+class Hearts(TableState[PlayingCard]):
+    def __init__(self, seat_count: int, options: HeartsOptions, chance: Chance) -> None:
+        super().__init__(NOTATION, seat_count, chance)
+        self.options = options
+
+    def _set_up(self) -> None:
+        self._start_round(dealer=(self.round - 1) % 4, hand_size=13)
+        self.points = [0, 0, 0, 0]
+        self.passed: list[tuple[PlayingCard, ...]] = [(), (), (), ()]
+        self.suit_led: Suit | None = None
+        self.hearts_broken = False
+        self.passing: Direction | None = ROTATION[(self.round - 1) % 4]
+        if self.options.passing != "rotating":
+            self.passing = Direction[self.options.passing.upper()]
+        if self.passing is Direction.NOWHERE:
+            self._start_play()
+
+    def _list_moves(self) -> list[Move]:
+        if self.passing:
+            return [Move("pass", cards) for cards in combinations(self.hand(self.turn), 3)]
+        return [Move("play", [card]) for card in self._playable()]
+
+    def _playable(self) -> list[PlayingCard]:
+        hand = list(self.hand(self.turn))
+        is_first_trick = len(hand) == 13
+        if self.suit_led is None:
+            if is_first_trick:
+                return [card for card in hand if card == TWO_OF_CLUBS]
+            may_lead = [card for card in hand if self.hearts_broken or card.suit is not Suit.HEARTS]
+            return may_lead or hand
+        following = [card for card in hand if card.suit is self.suit_led]
+        may_throw = [card for card in hand if not (is_first_trick and points_of(card))]
+        return following or may_throw or hand
+
+    def _why_not(self, move: Move) -> str:
+        if self.passing:
+            return "you must pass three cards"
+        return f"you must play one of {' '.join(card.name for card in self._playable())}"
+
+    def _make(self, move: Move) -> None:
+        seat = self.turn
+        self.turn = self._left_of(seat)
+        if self.passing:
+            # The cards wait face down, so that nobody chooses after seeing what they will get.
+            self._transfer(move.cards, HAND_OF[seat], SET_ASIDE[seat])
+            self.passed[seat] = self.cards_in(SET_ASIDE[seat])
+            if all(self.passed):
+                self._exchange(self.passing)
+        else:
+            self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
+            self._follow(self.cards_in(PLAYED[seat])[0])
+
+    def _exchange(self, direction: Direction) -> None:
+        for seat in SEATS:
+            self._transfer(self.passed[seat], SET_ASIDE[seat], HAND_OF[(seat + direction) % 4])
+        self._start_play()
+
+    def _start_play(self) -> None:
+        self.passing = None
+        self.turn = next(seat for seat in SEATS if TWO_OF_CLUBS in self.hand(seat))
+        self._emit(HoldsTheLead(self.turn))
+
+    def _follow(self, card: PlayingCard) -> None:
+        self.suit_led = self.suit_led or card.suit
+        if card.suit is Suit.HEARTS or (points_of(card) and self.options.queen_breaks_hearts):
+            self.hearts_broken = True
+        if self.cards_in(PLAYED[self.turn]):
+            self._end_trick()
+
+    def _end_trick(self) -> None:
+        trick = [self.cards_in(place)[0] for place in PLAYED]
+        self.turn = max(SEATS, key=lambda it: (trick[it].suit is self.suit_led, trick[it].rank))
+        self.suit_led = None
+        self._transfer(self.cards_in(LAST_TRICK), LAST_TRICK, EARLIER_TRICKS)
+        for place in PLAYED:
+            self._deal(1, place, LAST_TRICK)
+        points = sum(map(points_of, trick))
+        self.points[self.turn] += points
+        self._emit(TrickTaken(self.turn, points))
+        if not self.hand(self.turn):
+            self._end_round()
+
+    def _end_round(self) -> None:
+        shot_the_moon = ALL_POINTS in self.points
+        self._score_round([ALL_POINTS - it if shot_the_moon else it for it in self.points])
+        if max(self.scores) >= self.options.target:
+            self._finish(self.scores, lowest_wins=True)
+        else:
+            self._set_up()
+
+    def view(self, viewer: int | None) -> HeartsView:
+        return HeartsView(
+            *self._cards_seen_by(viewer),
+            passing=self.passing,
+            you_passed=() if viewer is None or self.passing else self.passed[viewer],
+            suit_led=self.suit_led,
+            hearts_broken=self.hearts_broken,
+            points_taken=tuple(self.points),
+        )
+
+
+def describe(event: HoldsTheLead | TrickTaken, style: Style) -> str:
+    if isinstance(event, HoldsTheLead):
+        return f"{style.seat(event.seat)} has the two of clubs."
+    return f"{style.seat(event.seat)} takes the trick, with {counted(event.points, 'point')}."
+
+
+def worth(move: Move, view: HeartsView, options: HeartsOptions) -> float:
+    """Pass and throw away the most dangerous cards. Otherwise play the highest card that loses."""
+    cards = [CARDS[code] for code in move.codes]
+    card = cards[0]
+    if view.passing or view.suit_led not in (None, card.suit):
+        return sum(each.rank + points_of(each) for each in cards)
+    trick = [CARDS[it.code] for pile in view.piles if pile.place in PLAYED for it in pile.cards]
+    loses = any(each.suit is card.suit and each.rank > card.rank for each in trick)
+    return (card.rank + points_of(card)) * (1 if loses else -1)
+
+
+GAME = Game(
+    id="hearts",
+    title="Hearts",
+    summary="Avoid taking hearts and the queen of spades; the lowest total wins.",
+    min_seats=4,
+    max_seats=4,
+    rules_version=1,
+    notation=NOTATION,
+    options_type=HeartsOptions,
+    state_type=Hearts,
+    view_type=HeartsView,
+    event_types=(HoldsTheLead, TrickTaken),
+    rules=RULES,
+    text=Text(describe, ending=lambda result, style: "A total has reached the target."),
+    heuristic=Heuristic(worth),
+    encoding=view_encoding(NOTATION, [*PLAYED, LAST_TRICK], scale=100),
+)

@@ -1,1 +1,0 @@
-"""Keeping tournaments going: dealing their matches and collecting the results."""

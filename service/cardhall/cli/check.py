@@ -1,0 +1,28 @@
+"""cardhall check"""
+
+import asyncio
+from dataclasses import asdict
+
+from cardhall.cli import _flags
+from cardhall.cli._failures import Failure
+from cardhall.cli._output import print_json, print_table
+from cardhall.service.checking import check_database
+from cardhall.service.store import without_password
+
+
+def command(db: _flags.Db = _flags.DEFAULT_DB, json: _flags.Json = False) -> None:
+    report = asyncio.run(check_database(db))
+    if json:
+        print_json(asdict(report))
+    elif report.is_sound:
+        print(f"No damage. Matches: {report.matches:,}, tournaments: {report.tournaments:,}.")
+    else:
+        rows = [("match", *it) for it in report.damaged_matches.items()]
+        rows += [("tournament", *it) for it in report.damaged_tournaments.items()]
+        rows += [("page", "", problem) for problem in report.damaged_pages]
+        print_table(("DAMAGED", "ID", "PROBLEM"), rows)
+    if not report.is_sound:
+        raise Failure(
+            f"{without_password(db)} is damaged, in {len(report.damaged_matches):,} of its "
+            f"{report.matches:,} matches; restore a backup, or see docs/operations.md#damage"
+        )

@@ -1,0 +1,83 @@
+"""cardhall feed"""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cardhall import v1
+from cardhall.cli import _flags
+from cardhall.cli._failures import WrongUse
+from cardhall.cli._output import as_json, check_writable, note, writing
+from cardhall.cli._webhooks import WebhookSender
+from cardhall.client import Retry
+from cardhall.match.text import status_name
+
+_DEFAULT_CURSOR_FILE = Path("cardhall-feed.cursor")
+_TRIES_UNLESS_FOLLOWING = 5
+
+
+def command(
+    after: Annotated[
+        str | None, typer.Option(metavar="CURSOR", help="Go on from this line's cursor.")
+    ] = None,
+    follow: Annotated[
+        bool, typer.Option("--follow", help="Wait for more after catching up.")
+    ] = False,
+    post: Annotated[
+        str | None, typer.Option(metavar="URL", help="Send each item there, as a signed webhook.")
+    ] = None,
+    webhook_secret: Annotated[
+        str | None, typer.Option(metavar="whsec_…", help="Signs what --post sends.")
+    ] = None,
+    cursor_file: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help=f"Keeps the cursor between runs. With --post it is {_DEFAULT_CURSOR_FILE}.",
+        ),
+    ] = None,
+    server: _flags.Server = _flags.DEFAULT_SERVER,
+    key: _flags.Key = None,
+    tls: _flags.Tls = False,
+    tls_ca: _flags.TlsCa = None,
+) -> None:
+    sender = None
+    if post is not None:
+        if not webhook_secret:
+            raise WrongUse(
+                "--post needs --webhook-secret or CARDHALL_WEBHOOK_SECRET; "
+                "make one with: echo whsec_$(openssl rand -base64 32)"
+            )
+        tries = math.inf if follow else _TRIES_UNLESS_FOLLOWING
+        sender = WebhookSender(post, webhook_secret, tries, on_retry=note)
+        cursor_file = cursor_file or _DEFAULT_CURSOR_FILE
+    if cursor_file is not None:
+        check_writable(cursor_file)
+        if after is None and cursor_file.exists():
+            after = cursor_file.read_text("utf-8-sig", "replace").strip()
+
+    retry = Retry(patience=math.inf) if follow else None
+    with _flags.connect(server, key, tls, tls_ca, retry) as client:
+        for item in (client.watch_feed if follow else client.read_feed)(after or ""):
+            if sender is None:
+                print(json.dumps(_line(item)), flush=True)
+            else:
+                sender.send(f"msg_{item.cursor}", _event(item))
+            if cursor_file is not None:
+                with writing(cursor_file) as file:
+                    file.write(f"{item.cursor}\n")
+
+
+def _line(item: v1.FeedItem) -> dict[str, Any]:
+    return {"cursor": item.cursor, **as_json(item.match), "status": status_name(item.match.status)}
+
+
+def _event(item: v1.FeedItem) -> dict[str, Any]:
+    return {
+        "type": "match.ended" if item.match.HasField("outcome") else "match.updated",
+        "timestamp": item.match.update_time.ToJsonString(),
+        "data": _line(item),
+    }

@@ -1,0 +1,128 @@
+"""A private server for one check, and the faults that it injects."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import Final, NamedTuple, Self
+
+from google.protobuf.message import Message
+
+from cardhall import v1
+from cardhall.client import AsyncClient
+from cardhall.conformance.interceptor import Interceptor
+from cardhall.conformance.proxy import TcpProxy
+from cardhall.conformance.unknown_fields import add_unknown_fields
+from cardhall.service import Server, Settings
+from cardhall.service.access.callers import Caller
+from cardhall.service.logger import make_logger
+
+_DOWNTIME_SECONDS: Final = 0.5
+
+
+class FaultPoint(Enum):
+    TURN = auto()  # The bot is about to be asked for a move.
+    MOVE = auto()  # Its move has arrived, and has not been looked at.
+    ACKNOWLEDGEMENT = auto()  # Its move is stored, and it is about to be told.
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Injected the second time that its point is reached, so that play is under way."""
+
+    point: FaultPoint
+    inject: Callable[["CheckServer"], Awaitable[None]]
+    what_happened: str
+
+
+class Move(NamedTuple):
+    match_id: str
+    move_number: int
+
+
+class CheckServer:
+    client: AsyncClient
+    match: v1.NewMatch  # The bot's, unless it plays a tournament.
+
+    def __init__(self, db: Path, faults: Sequence[Fault], unknown_fields: bool) -> None:
+        self.proxy = TcpProxy()
+        self.faults_left = list(faults)
+        self.last_fault: Fault | None = None
+        self.moves: list[Move] = []  # Every one that the bot sent.
+        self.capacity = 1  # How many matches at once it asked for.
+        self._settings = Settings(db, port=0)
+        self._unknown_fields = unknown_fields
+        self._point_seen_once = False
+        self._server = AsyncExitStack()
+        self._restart: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        await self.proxy.__aenter__()
+        await self._start_server()
+        self.client = AsyncClient(self.proxy.address)
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.client.close()
+        if self._restart is not None:
+            await self._restart
+        await self.proxy.__aexit__()
+        await self._server.aclose()
+
+    def restart_server(self) -> None:
+        """In the background, since a server that is stopping waits for the caller's call."""
+
+        async def restart() -> None:
+            self.proxy.server_port = None
+            await self._server.aclose()
+            await asyncio.sleep(_DOWNTIME_SECONDS)
+            await self._start_server()
+
+        self._restart = asyncio.create_task(restart())
+
+    async def received(self, caller: Caller, request: Message) -> None:
+        if isinstance(request, v1.EnterTournamentRequest):
+            self.capacity = max(1, request.capacity)
+        if moves := _moves_in(request):
+            named_by_token = caller.grant.match_id if caller.grant else ""
+            self.moves += [Move(it.match_id or named_by_token, it.move_number) for it in moves]
+            await self._reach(FaultPoint.MOVE)
+
+    async def sending(self, response: Message) -> None:
+        for point in _points_in(response):
+            await self._reach(point)
+        if self._unknown_fields:
+            add_unknown_fields(response)
+
+    async def _start_server(self) -> None:
+        server = Server(
+            self._settings, log=make_logger("error"), extensions=[partial(Interceptor, self)]
+        )
+        await self._server.enter_async_context(server)
+        self.proxy.server_port = int(server.address.rpartition(":")[2])
+
+    async def _reach(self, point: FaultPoint) -> None:
+        if self.faults_left and self.faults_left[0].point is point:
+            self._point_seen_once = not self._point_seen_once
+            if not self._point_seen_once:
+                self.last_fault = self.faults_left.pop(0)
+                await self.last_fault.inject(self)
+
+
+def _moves_in(request: Message) -> list[v1.SubmitMoveRequest]:
+    if isinstance(request, v1.PlayRequest):
+        return [command.move.request for command in request.commands if command.HasField("move")]
+    return [request] if isinstance(request, v1.SubmitMoveRequest) else []
+
+
+def _points_in(response: Message) -> list[FaultPoint]:
+    if isinstance(response, v1.PlayResponse):
+        acknowledges = any(reply.HasField("move_accepted") for reply in response.replies)
+        asks = any(reply.update.legal_moves for reply in response.replies)
+    else:
+        acknowledges = isinstance(response, v1.SubmitMoveResponse)
+        asks = isinstance(response, v1.WatchMatchResponse) and bool(response.update.legal_moves)
+    return [FaultPoint.ACKNOWLEDGEMENT] * acknowledges + [FaultPoint.TURN] * asks

@@ -1,0 +1,74 @@
+"""A server whose every request and response passes a listener first."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import Any, Protocol
+
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+from cardhall.service.access.callers import Caller
+from cardhall.service.api.context import ApiContext
+from cardhall.service.api.routes import Handler, Route, routes
+from cardhall.tournaments.api import TournamentService
+
+
+class EndStream(Exception):
+    """Ends a stream with the status OK, as a proxy may."""
+
+
+class Listener(Protocol):
+    """Either may wait, or raise a Refusal."""
+
+    async def received(self, caller: Caller, request: Message) -> None: ...
+
+    async def sending(self, response: Message) -> None:
+        """It may also change the response, or raise EndStream in a stream."""
+
+
+class Interceptor:
+    """An Extension that stands in front of every handler, so the server needs no test hooks."""
+
+    def __init__(self, listener: Listener, context: ApiContext) -> None:
+        self._listener = listener
+        self._extensions = [TournamentService(context)]
+        self._routes = routes(context, self._extensions)
+
+    def handlers(self) -> Mapping[str, Handler]:
+        return {
+            f"{route.method.containing_service.name}.{route.method.name}": partial(
+                self._stream if route.method.server_streaming else self._unary, route
+            )
+            for route in self._routes
+        }
+
+    async def sweep(self) -> None:
+        for extension in self._extensions:
+            await extension.sweep()
+
+    async def _unary(self, route: Route, caller: Caller, request: Message) -> Message:
+        received = await self._incoming(caller, request)
+        return await self._outgoing(route, await route.handler(caller, received))
+
+    async def _stream(self, route: Route, caller: Caller, request: Any) -> AsyncIterator[Message]:
+        received: Any
+        if route.method.client_streaming:
+            received = (await self._incoming(caller, each) async for each in request)
+        else:
+            received = await self._incoming(caller, request)
+        with suppress(EndStream):
+            async with aclosing(route.handler(caller, received)) as responses:
+                async for response in responses:
+                    yield await self._outgoing(route, response)
+
+    async def _incoming(self, caller: Caller, request: Message) -> Message:
+        await self._listener.received(caller, request)
+        return request
+
+    async def _outgoing(self, route: Route, response: Message | bytes) -> Message:
+        """A copy, since the handler may keep its own, or give one that is already encoded."""
+        encoded = response if isinstance(response, bytes) else response.SerializeToString()
+        copy = GetMessageClass(route.method.output_type).FromString(encoded)
+        await self._listener.sending(copy)
+        return copy

@@ -1,0 +1,54 @@
+"""Handing an outside bot one position of a log again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Final, NamedTuple
+
+from cardhall import v1
+from cardhall.client import CardhallError, Client
+from cardhall.match.log import log_lines
+from cardhall.processes import BotProcess, Endpoint
+from cardhall.service.api.playing import is_error
+
+_EXIT_GRACE_SECONDS: Final = 2
+
+
+class BotAnswer(NamedTuple):
+    move: v1.MoveMade | None
+    refusals: list[str]  # Why the server refused any moves before it.
+    ending: str | None  # How the program ended.
+
+
+def hand_to_bot(
+    address: str, log: v1.Log, logged: v1.MoveMade, program: Sequence[str]
+) -> BotAnswer:
+    """Seats the program just before a logged move, in a fork on the server at this address."""
+    with Client(address) as client:
+        fork = _fork(client, log, logged.move_number)
+        token = fork.seats[logged.seat].token
+        with BotProcess(program, Endpoint(address), token, reads_terminal=True) as bot:
+            made = _next_move(client, fork, logged.move_number, bot)
+        incidents = client.call(client.logs.ListIncidents, v1.ListIncidentsRequest(), token)
+    refusals = [it.refused_move.message for it in incidents.incidents if is_error(it)]
+    return BotAnswer(made, refusals, bot.ending())
+
+
+def _fork(client: Client, log: v1.Log, at: int) -> v1.NewMatch:
+    """A match that stands where the logged one did, and in which nobody else will move."""
+    match_id, upload = log.header.match_id, "".join(log_lines(log)).encode()
+    imported = client.call(client.logs.ImportLogs, v1.ImportLogsRequest(file=upload))
+    seating = [v1.Seating(player=v1.Player(name=each.name)) for each in log.notes.occupants]
+    request = v1.ForkMatchRequest(match_id=match_id, move_number=at, seating=seating)
+    code = imported.invitation_codes.get(match_id)
+    return client.call(client.logs.ForkMatch, request, code).match
+
+
+def _next_move(client: Client, fork: v1.NewMatch, at: int, bot: BotProcess) -> v1.MoveMade | None:
+    """Waits for the bot to move or to exit, and then ends the match."""
+    while not bot.ending(wait=0.05) and client.get_match(fork).move_number == at:
+        pass
+    with suppress(CardhallError):  # The bot's move may have ended it.
+        client.call(client.matches.AbortMatch, v1.AbortMatchRequest(), fork.owner_token)
+    bot.ending(_EXIT_GRACE_SECONDS)
+    moves = (entry.move for entry in client.get_log(fork).entries if entry.HasField("move"))
+    return next((it for it in moves if it.move_number == at and it.cause == it.CAUSE_PLAYER), None)

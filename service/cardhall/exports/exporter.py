@@ -1,0 +1,151 @@
+"""Writing many matches to one file, going on past those that are damaged."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, Any, Final, NamedTuple, Self
+
+from cardhall import v1
+from cardhall.client import Client
+from cardhall.exports import formats
+from cardhall.exports.formats import Format
+from cardhall.exports.server import ServerMatches
+from cardhall.exports.tables import MATCHES, Row, result_rows, walkover_rows
+from cardhall.match.log import LogError, LoggedMatch
+from cardhall.match.log.matches import StoredMatch, map_matches
+from cardhall.match.log.reading import Source
+from cardhall.match.parallel import Jobs
+
+_SECONDS_TO_WRITE_AN_ENTRY: Final = 4e-6
+_SECONDS_TO_REPLAY_AN_ENTRY: Final = 20e-6
+
+
+class LeftOut(NamedTuple):
+    """A match that is not in an export, and why. An unreadable line may lie in no match."""
+
+    match_id: str
+    reason: str
+
+
+class Exporter:
+    """Writes matches to a binary file, in constant memory.
+
+    >>> import io
+    >>> file = io.BytesIO()
+    >>> with Exporter(file, Format.MOVES_CSV) as exporter:
+    ...     exporter.add_file("tests/golden/logs/joker-poker.rules-1.format-1.jsonl")
+    >>> exporter.match_count, exporter.left_out, file.getvalue()[:28]
+    (1, [], b'match_id,game_id,move_number')
+
+    With more than one job, a script needs `if __name__ == "__main__":`, as for any process pool.
+    None means a job for each core. `on_progress` is given the count of matches so far.
+    """
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        format: Format = Format.JSONL,
+        *,
+        jobs: int | None = 1,
+        on_progress: Callable[[int], object] | None = None,
+    ) -> None:
+        self.match_count = 0
+        self.left_out: list[LeftOut] = []
+        # By tournament, how many walkovers it had that are not in the file. They have no logs.
+        self.missing_walkovers: dict[str, int] = {}
+        self._format = Format(format)
+        self._table = formats.table_of(self._format)
+        self._writer = formats.open_writer(self._format, file)
+        self._jobs = Jobs(jobs)
+        self._on_progress = on_progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._jobs:
+            self._writer.finish()
+
+    def add_file(self, source: Source, name: str = "") -> None:
+        """Verifies each match. A line that cannot be read leaves out the rest of the file."""
+        where = f"{name}: " if name else ""
+        encode = partial(formats.encode_match, self._format)
+        before = self.match_count, len(self.left_out)
+        try:
+            self._write_all(map_matches(encode, source, self._jobs), where)
+        except LogError as error:
+            read_some = error.match_id or before != (self.match_count, len(self.left_out))
+            rest = "; nothing after that could be read" if read_some else ""
+            self.left_out.append(LeftOut(error.match_id, f"{where}{error}{rest}"))
+
+    def add_from_server(
+        self,
+        client: Client,
+        wanted: v1.MatchFilter | Iterable[str] | None = None,
+        *,
+        player_ids: bool = False,
+        tournament_keys: bool = False,
+        token: str | None = None,
+    ) -> None:
+        """The matches that are over and pass a filter, or those with some ids or tokens.
+
+        The matches table always has the tournament keys. Logs have them in their notes on request.
+        """
+        wanted = v1.MatchFilter() if wanted is None else wanted
+        with_keys = tournament_keys or self._table is MATCHES
+        server = ServerMatches(client, token, player_ids, with_keys)
+        server.learn_missing_games()
+        if not isinstance(wanted, v1.MatchFilter):
+            self._add_logs(server.logs_with_ids(wanted))
+        else:
+            if self._table is MATCHES:
+                self._add_results(server.results(wanted))
+            else:
+                # A table replays each match here, so the server need not do it too.
+                self._add_logs(server.logs(wanted, omit_events=self._table is not None))
+            self._add_walkovers(server, wanted)
+        self.left_out += [LeftOut(*each) for each in server.damaged.items()]
+
+    def _add_logs(self, logs: Iterable[v1.Log]) -> None:
+        # The server has just replayed them, so a log that is only copied is not verified again.
+        copied = self._table is None
+        cost = _SECONDS_TO_WRITE_AN_ENTRY if copied else _SECONDS_TO_REPLAY_AN_ENTRY
+        encode = partial(_encode_log, self._format)
+        self._write_all(self._jobs.map(encode, logs, lambda log: len(log.entries) * cost))
+
+    def _add_results(self, pages: Iterable[list[v1.MatchResult]]) -> None:
+        for page in pages:
+            self._write_rows(row for it in page for row in result_rows(it.match, it.notes))
+            self._count(len(page))
+
+    def _add_walkovers(self, server: ServerMatches, wanted: v1.MatchFilter) -> None:
+        whole_tournament = [field.name for field, _ in wanted.ListFields()] == ["tournament_id"]
+        for tournament_id in sorted(server.tournament_ids | {wanted.tournament_id} - {""}):
+            walkovers = list(server.walkovers(tournament_id))
+            if walkovers and whole_tournament and self._table is MATCHES:
+                tournament = server.tournament(tournament_id)
+                self._write_rows(row for it in walkovers for row in walkover_rows(tournament, it))
+            elif walkovers:
+                self.missing_walkovers[tournament_id] = len(walkovers)
+
+    def _write_rows(self, rows: Iterator[Row]) -> None:
+        self._writer.write(self._writer.encode(MATCHES.columns, rows))
+
+    def _write_all(self, encoded_matches: Iterable[Any], where: str = "") -> None:
+        for encoded in encoded_matches:
+            if isinstance(encoded, LogError):
+                self.left_out.append(LeftOut(encoded.match_id, f"{where}{encoded}"))
+            else:
+                self._writer.write(encoded)
+                self._count(1)
+
+    def _count(self, matches: int) -> None:
+        self.match_count += matches
+        if self._on_progress is not None:
+            self._on_progress(self.match_count)
+
+
+def _encode_log(format: Format, log: v1.Log) -> Any:
+    if format is Format.JSONL:
+        return formats.encode_lines(LoggedMatch(log))
+    has_events = any(entry.events for entry in log.entries)
+    return formats.encode_match(format, LoggedMatch(log) if has_events else StoredMatch(log))

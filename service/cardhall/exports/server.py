@@ -1,0 +1,109 @@
+"""Fetching logs and results from a server, and noting the matches that it finds damaged."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final
+
+from cardhall import v1
+from cardhall.client import CardhallError, Client
+from cardhall.client._logs import is_whole, joined
+from cardhall.client._requests import locate
+from cardhall.engine import game_ids
+from cardhall.engine.schema import add_descriptor_set
+
+_LARGEST_PAGE: Final = 500
+
+
+class ServerMatches:
+    def __init__(
+        self, client: Client, token: str | None, player_ids: bool, tournament_keys: bool
+    ) -> None:
+        self.damaged: dict[str, str] = {}  # By match id, what the server says of it.
+        self.tournament_ids: set[str] = set()  # Those of the results so far.
+        self._client = client
+        self._token = token
+        self._asked: dict[str, Any] = {
+            "include_player_ids": player_ids,
+            "include_tournament": tournament_keys,
+        }
+
+    def learn_missing_games(self) -> None:
+        """Writing a plug-in game's log needs its schema, but not its rules."""
+        client = self._client
+        for game in client.call(client.games.ListGames, v1.ListGamesRequest()).games:
+            if game.id not in game_ids():
+                add_descriptor_set(game.schema)
+
+    def logs(self, wanted: v1.MatchFilter, omit_events: bool) -> Iterator[v1.Log]:
+        request = v1.ExportLogsRequest(filter=wanted, omit_events=omit_events, **self._asked)
+        log = v1.Log()
+        with self._going_on_past_damage():
+            for response in self._client.stream(self._client.logs.ExportLogs, request, self._token):
+                self._note(response.damaged)
+                log = joined(log, response.log)
+                if response.resume_token:
+                    request.resume_token = response.resume_token
+                    yield log
+
+    def logs_with_ids(self, ids_or_tokens: Iterable[str]) -> Iterator[v1.Log]:
+        for match_id, token in map(locate, ids_or_tokens):
+            try:
+                yield self._log(v1.GetLogRequest(match_id=match_id, **self._asked), token)
+            except CardhallError as error:
+                if error.reason != "MATCH_DAMAGED":
+                    raise
+                self.damaged[error.parameters["match_id"]] = str(error)
+
+    def results(self, wanted: v1.MatchFilter) -> Iterator[list[v1.MatchResult]]:
+        client, request = self._client, v1.ExportResultsRequest(filter=wanted, **self._asked)
+        with self._going_on_past_damage():
+            for response in client.stream(client.logs.ExportResults, request, self._token):
+                self._note(response.damaged)
+                request.resume_token, page = response.resume_token, list(response.results)
+                self.tournament_ids.update(each.notes.tournament.tournament_id for each in page)
+                self.tournament_ids.discard("")
+                yield page
+
+    def tournament(self, tournament_id: str) -> v1.Tournament:
+        request = v1.GetTournamentRequest(tournament_id=tournament_id)
+        return self._client.call(
+            self._client.tournaments.GetTournament, request, self._token
+        ).tournament
+
+    def walkovers(self, tournament_id: str) -> Iterator[v1.TournamentMatch]:
+        """None for a tournament that has been deleted, or that the caller may not see."""
+        request = v1.ListTournamentMatchesRequest(
+            tournament_id=tournament_id, faults_only=True, page_size=_LARGEST_PAGE
+        )
+        method = self._client.tournaments.ListTournamentMatches
+        while True:
+            try:
+                page = self._client.call(method, request, self._token)
+            except CardhallError as error:
+                if error.code.name not in ("NOT_FOUND", "PERMISSION_DENIED", "UNIMPLEMENTED"):
+                    raise
+                return
+            yield from (match for match in page.matches if not match.match_id)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def _log(self, request: v1.GetLogRequest, token: str | None) -> v1.Log:
+        client, log = self._client, v1.Log()
+        token = token or self._token
+        responses = client.stream(client.logs.GetLog, request, token, lambda: is_whole(log))
+        for response in responses:
+            log = joined(log, response.log)
+        return log
+
+    def _note(self, damaged: Iterable[v1.DamagedMatch]) -> None:
+        self.damaged.update((each.match_id, each.error.message) for each in damaged)
+
+    @contextmanager
+    def _going_on_past_damage(self) -> Iterator[None]:
+        """An export that left something out ends with this error, after everything else."""
+        try:
+            yield
+        except CardhallError as error:
+            if error.reason != "MATCH_DAMAGED" or not self.damaged:
+                raise

@@ -1,0 +1,118 @@
+"""A plug-in game that raises or misbehaves ends its own match, and harms nothing else."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from traceback import extract_tb
+from typing import Final
+
+from cardhall.engine import (
+    BadGame,
+    Chance,
+    Event,
+    Game,
+    IllegalMove,
+    MalformedMove,
+    Move,
+    Options,
+    State,
+)
+from cardhall.engine.protobuf import codec_for
+from cardhall.engine.state import ranks_by
+from cardhall.match.time_limit import time_limit
+
+GAME_ERRORS: Final = (Exception, SystemExit)
+MOST_MOVES: Final = 100_000
+LONGEST_FAULT: Final = 300
+
+_OWN_CODE: Final = "cardhall"
+
+
+class GameFailed(Exception):
+    """Carries describe_fault()'s words out of a worker process."""
+
+
+def started(game: Game, seats: int, options: Options, chance: Chance, events: list[Event]) -> State:
+    with time_limit():
+        state = game.start(seats, options, chance, events)
+        check_step(game, state, events)
+    return state
+
+
+def moved(game: Game, before: State, move: Move, events: list[Event]) -> State:
+    with time_limit():
+        codec_for(game).move_bytes(move)
+        state = before.clone()
+        state.apply(move, events)
+        check_step(game, state, events)
+    return state
+
+
+def reseeded(game: Game, before: State, chance: Chance, events: list[Event]) -> State:
+    with time_limit():
+        state = before.clone()
+        state.reseed(chance, events)
+        check_step(game, state, events)
+    return state
+
+
+def index_of(game: Game, state: State, move: Move) -> int:
+    """A game that fails to say why a move is illegal plays on, or a loser could end the match."""
+    try:
+        with time_limit():
+            return state.index_of(move)
+    except (IllegalMove, MalformedMove):
+        raise
+    except GAME_ERRORS as error:
+        describe_fault(game, error)
+        raise IllegalMove(f"the rules do not allow {move} now") from None
+
+
+def check_step(game: Game, state: State, events: Sequence[Event]) -> None:
+    """Raises unless play can go on from here, and the log can hold what has happened."""
+    codec = codec_for(game)
+    for event in events:
+        codec.event_bytes(event)
+    if state.is_over:
+        _check_result(game, state)
+    elif not isinstance(state.turn, int) or not 0 <= state.turn < state.seat_count:
+        raise BadGame(f"it is the turn of seat {state.turn!r}, and there is no such seat")
+    elif not state.legal_moves():
+        raise BadGame(f"the game is not over, but seat {state.turn} has no legal move")
+    elif state.move_number >= MOST_MOVES:
+        raise BadGame(f"the game has not ended after {MOST_MOVES:,} moves")
+    else:
+        _check_moves(game, state)
+
+
+def describe_fault(game: Game, error: BaseException) -> str:
+    """For every viewer. An exception's message could name a card, so it is only logged."""
+    if isinstance(error, GameFailed):
+        return str(error)
+    logging.getLogger("cardhall.games").error("the game %s failed", game.id, exc_info=error)
+    if isinstance(error, BadGame):
+        return f"{game.id} broke a rule of every game: {error}"[:LONGEST_FAULT]
+    frames = extract_tb(error.__traceback__)
+    theirs = [it for it in frames if _OWN_CODE not in Path(it.filename).parts[-5:-1]] or frames
+    where = f" in {theirs[-1].name}, line {theirs[-1].lineno}" if theirs else ""
+    return f"{game.id} raised {type(error).__name__}{where}"[:LONGEST_FAULT]
+
+
+def _check_moves(game: Game, state: State) -> None:
+    """A move that its own notation refuses would be logged, and then never be read back."""
+    notation = game.notation
+    for move in state.legal_moves():
+        form, number = notation.forms.get(move.kind), move.number if move.has_number else None
+        if form is None or not form.fits(len(move.cards), number, move.choice):
+            raise BadGame(f"a legal move of the kind {move.kind!r} does not fit its Notation")
+
+
+def _check_result(game: Game, state: State) -> None:
+    result, seats = state.result, state.seat_count
+    if any(len(row) != seats for row in (result.scores, result.ranks, *result.rounds)):
+        raise BadGame("the result must have a score and a rank for each seat")
+    if result.ranks != ranks_by(result.ranks):
+        raise BadGame(f"ranks count from 1 and ties share one, as in 1, 1, 3, not {result.ranks}")
+    if any(rank != result.ranks[game.team_of(seat)] for seat, rank in enumerate(result.ranks)):
+        raise BadGame(f"partners must share a rank, but the ranks are {result.ranks}")
+    codec_for(game).encode_result(result)

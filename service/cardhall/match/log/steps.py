@@ -1,0 +1,62 @@
+"""A verified log in a compact form, from which its positions or just its moves are made again.
+
+Keeping every position instead makes the garbage collector cost more than the replay does.
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from cardhall.engine import State
+from cardhall.engine.events import RoundStarted
+from cardhall.match import referee
+from cardhall.match.log.history import RoundEvents
+from cardhall.match.position import Cause, Position, Seat
+
+# The opening or the position after an entry, or else a move's time, seat, index and cause.
+Step: TypeAlias = Position | tuple[int, int, int, Cause]
+
+
+def positions_in(steps: list[Step]) -> Iterator[Position]:
+    position = None
+    for step in steps:
+        if isinstance(step, Position):
+            position = step
+        else:
+            assert position is not None
+            position = referee.move(position, step[0], step[1], step[2], step[3])
+        yield position
+
+
+class MoveCursor:
+    """Stands just before each move of a match in turn. All that it shows changes as it moves on.
+
+    It plays on the game's state alone where it can, which is far cheaper than making positions.
+    """
+
+    state: State
+    seats: tuple[Seat, ...]  # Only who is in each is kept up to date.
+    time: int
+    index: int  # Where the move stands among the legal ones.
+    cause: Cause
+
+    def __init__(self) -> None:
+        self.round = RoundEvents()
+
+    def walk(self, steps: Iterator[Step]) -> Iterator["MoveCursor"]:
+        for step in steps:
+            if isinstance(step, Position):
+                if (move := step.recorded_move) is not None:
+                    self.time, self.index, self.cause = step.time, move.index, move.cause
+                    yield self
+                if step.state is not None:
+                    self.state, self.seats = step.state.clone(), step.seats
+                events = step.events
+            else:
+                self.time, _, self.index, self.cause = step
+                yield self
+                events = []
+                self.state.apply(self.state.legal_moves()[self.index], events)
+            for event in events:
+                if isinstance(event, RoundStarted):
+                    self.round = RoundEvents()
+                self.round.events.append(event)

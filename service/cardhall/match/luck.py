@@ -1,0 +1,90 @@
+"""Each seat's luck in a match that is over, in wins. bots/luck.py works it out."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final, NamedTuple
+
+from cardhall import v1
+from cardhall.bots.luck import LuckMeter, shares
+from cardhall.engine import State
+from cardhall.match.game_faults import GAME_ERRORS
+from cardhall.match.log import LoggedMatch
+from cardhall.match.setup import Setup, chance_from
+
+_DECIMALS: Final = 4
+
+
+class SeatLuck(NamedTuple):
+    """A seat's result in one match, and how much of it the cards gave.
+
+    >>> SeatLuck("abcdefghijklmnop", 0, "Ann", result=1.0, luck=0.25).adjusted
+    0.75
+    """
+
+    match_id: str
+    seat: int
+    player: str
+    result: float  # The part of its opponents that it finished above: 1 for a win, 0 for a loss.
+    luck: float
+
+    @property
+    def adjusted(self) -> float:
+        return round(self.result - self.luck, _DECIMALS)
+
+
+def luck_in(match: LoggedMatch) -> list[SeatLuck]:
+    """Empty for a fork, whose cards were chosen, and for a match that was not finished.
+
+    Raises LogError if the match does not verify.
+
+    >>> from cardhall.match.log import read_matches
+    >>> (match,) = read_matches("tests/golden/logs/junipoak.rules-1.format-1.jsonl")
+    >>> [seat.seat for seat in luck_in(match)] == list(range(match.header.seat_count))
+    True
+    """
+    final, header = match.final(), match.header
+    if final.status != v1.MATCH_STATUS_FINISHED or header.origin.HasField("fork"):
+        return []
+    assert final.outcome is not None
+    results = shares(final.setup.game, [-float(rank) for rank in final.outcome.ranks], 0)
+    names = dict(enumerate(occupant.name for occupant in match.notes.occupants))
+    return [
+        SeatLuck(
+            header.match_id,
+            seat,
+            names.get(seat) or final.seats[seat].bot,
+            round(results[seat], _DECIMALS),
+            luck,
+        )
+        for seat, luck in enumerate(luck_from(final.setup, (it.state for it in match.moves())))
+    ]
+
+
+def luck_in_journal(journal: bytes) -> list[float]:
+    """For a finished match as the store keeps it. It can run in a worker."""
+    log = v1.Log.FromString(journal)
+    setup = Setup.read(log.header)
+    return luck_from(setup, _states_before_moves(setup, log))
+
+
+def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
+    """`states` must have the one after each deal. Empty if a plug-in game raises in a playout."""
+    header = setup.header
+    chance = chance_from(header.secret)
+    meter = LuckMeter(setup.game, setup.options, chance)
+    try:
+        meter.see(setup.game.start(header.seat_count, setup.options, chance))
+        for state in states if meter.needs_more else ():
+            meter.see(state)
+    except GAME_ERRORS:
+        if not setup.codec.is_plug_in:
+            raise
+        return []
+    return [round(luck, _DECIMALS) + 0.0 for luck in meter.luck]
+
+
+def _states_before_moves(setup: Setup, log: v1.Log) -> Iterator[State]:
+    state = setup.game.start(log.header.seat_count, setup.options, chance_from(log.header.secret))
+    for entry in log.entries:
+        if entry.HasField("move"):
+            yield state
+            state.apply(setup.codec.decode_move(entry.move.move))

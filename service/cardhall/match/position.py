@@ -1,0 +1,273 @@
+"""A match as it stands after one entry of its log."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Final, TypeAlias
+
+from mypy_extensions import mypyc_attr
+
+from cardhall import v1
+from cardhall.engine import Chance, Event, State
+from cardhall.match.setup import Setup, chance_from
+from cardhall.match.timing import Timing
+
+Cause: TypeAlias = v1.MoveMade.Cause.ValueType
+PLAYER: Final = v1.MoveMade.CAUSE_PLAYER
+FORCED: Final = v1.MoveMade.CAUSE_FORCED
+TIMEOUT: Final = v1.MoveMade.CAUSE_TIMEOUT
+COPIED: Final = v1.MoveMade.CAUSE_COPIED
+
+_WAITING: Final = v1.MATCH_STATUS_WAITING
+_RUNNING: Final = v1.MATCH_STATUS_RUNNING
+
+
+@mypyc_attr(serializable=True)
+class RecordedMove:
+    """A move that an entry records."""
+
+    __slots__ = ("cause", "encoded", "index", "seat", "time")
+
+    def __init__(self, seat: int, index: int, cause: Cause, encoded: bytes, time: bytes) -> None:
+        self.seat = seat
+        self.index = index
+        self.cause = cause
+        self.encoded = encoded  # The MoveMade.
+        self.time = time  # The entry's Timestamp.
+
+
+@mypyc_attr(serializable=True)
+class SharedUpdate:
+    """The parts of a position's update that are the same for every seat and spectator."""
+
+    __slots__ = ("events", "progress", "table")
+
+    def __init__(self, events: list[bytes], progress: bytes) -> None:
+        self.events = events  # As a spectator sees them.
+        self.progress = progress
+        self.table = b""
+
+
+@mypyc_attr(serializable=True)
+@dataclass
+class Seat:
+    """Replaced, never changed. It is not frozen, which would make it slower to read compiled."""
+
+    bank: int
+    taken: bool = False
+    bot: str = ""
+    generation: int = 0  # Rises with each token issued, which makes the earlier ones void.
+    fill_time: int | None = None
+    forced_moves: bool = False
+    timeouts: int = 0
+    forfeited: bool = False
+    setting_changes: int = 0  # How often forced moves have been turned on or off.
+
+
+@mypyc_attr(serializable=True)
+class Position:
+    """A match after one entry of its log. It never changes, so a failed commit has nothing to undo.
+
+    for position in positions_of(log):
+        print(position.kind, position.move_number, position.seat_to_act)
+    """
+
+    def __init__(
+        self,
+        setup: Setup,
+        seats: tuple[Seat, ...],
+        chance: Chance,
+        state: State | None,
+        outcome: v1.Outcome | None,
+        *,
+        time: int,
+        active_at: int,
+        event_time: int,
+        turn_start: int,
+        pause_end: int,
+        number: int,
+        sequence: int,
+        kind: str | None,
+        encoded: bytes,
+        digest: bytes,
+        events: list[Event],
+        recorded_move: RecordedMove | None,
+    ) -> None:
+        self.setup = setup
+        self.timing: Timing = setup.timing
+        self.seats = seats
+        self.chance = chance
+        self.state = state  # None before the start.
+        self.outcome = outcome
+
+        self.time = time
+        self.active_at = active_at  # When somebody last joined, left or moved.
+        self.event_time = event_time  # Of the latest event. A seat's private setting is none.
+        self.turn_start = turn_start  # When the seat to act begins to spend time.
+        self.pause_end = pause_end
+
+        # The latest entry. Before the first, its number is 0 and it has no kind.
+        self.number = number
+        self.sequence = sequence  # Of its last event.
+        self.kind = kind
+        self.encoded = encoded  # The LogEntry, without its events.
+        self.digest = digest  # Of the log up to here.
+        self.events = events  # What it made happen, with every card showing.
+        self.recorded_move = recorded_move
+
+        self.shared_update: SharedUpdate | None = None  # A cache for updates.py.
+        self.encodings: dict[object, bytes] | None = None  # And one for plug_in_updates.py.
+
+    def followed_by(
+        self,
+        kind: str,
+        encoded: bytes,
+        time: int,
+        events: list[Event],
+        *,
+        seats: tuple[Seat, ...] | None = None,
+        chance: Chance | None = None,
+        state: State | None = None,
+        outcome: v1.Outcome | None = None,
+        turn_start: int | None = None,
+        pause_end: int | None = None,
+        digest: bytes | None = None,
+        recorded_move: RecordedMove | None = None,
+    ) -> "Position":
+        """The position after one more entry. Whatever is not given stays as it is."""
+        is_activity = recorded_move is not None or kind in ("join", "leave", "start")
+        return Position(
+            self.setup,
+            self.seats if seats is None else seats,
+            self.chance if chance is None else chance,
+            self.state if state is None else state,
+            outcome,
+            time=time,
+            active_at=time if is_activity else self.active_at,
+            event_time=self.event_time if kind == "forced_moves" else time,
+            turn_start=self.turn_start if turn_start is None else turn_start,
+            pause_end=self.pause_end if pause_end is None else pause_end,
+            number=self.number + 1,
+            sequence=self.sequence + (0 if kind == "forced_moves" else 1 + len(events)),
+            kind=kind,
+            encoded=encoded,
+            digest=self.digest_with(encoded) if digest is None else digest,
+            events=events,
+            recorded_move=recorded_move,
+        )
+
+    def digest_with(self, entry: bytes) -> bytes:
+        return sha256(self.digest + entry).digest()
+
+    @classmethod
+    def opening(cls, header: v1.LogHeader) -> "Position":
+        setup = Setup.read(header)
+        return cls(
+            setup,
+            seats=(Seat(bank=setup.timing.time_bank),) * header.seat_count,
+            chance=chance_from(header.secret),
+            state=None,
+            outcome=None,
+            time=setup.created,
+            active_at=setup.created,
+            event_time=setup.created,
+            turn_start=0,
+            pause_end=0,
+            number=0,
+            sequence=0,
+            kind=None,
+            encoded=b"",
+            digest=sha256(header.SerializeToString(deterministic=True)).digest(),
+            events=[],
+            recorded_move=None,
+        )
+
+    @property
+    def is_over(self) -> bool:
+        return self.outcome is not None
+
+    @property
+    def move_number(self) -> int:
+        return 0 if self.state is None else self.state.move_number
+
+    @property
+    def seat_to_act(self) -> int | None:
+        return None if self.state is None or self.outcome is not None else self.state.seat_to_act
+
+    @property
+    def entry(self) -> v1.LogEntry:
+        """Without its events."""
+        return v1.LogEntry.FromString(self.encoded)
+
+    @property
+    def move_index(self) -> int:
+        """Where the latest entry's move stood among the legal ones."""
+        assert self.recorded_move is not None
+        return self.recorded_move.index
+
+    @property
+    def status(self) -> v1.MatchStatus.ValueType:
+        if self.outcome is not None:
+            return self.outcome.status
+        return _WAITING if self.state is None else _RUNNING
+
+    @property
+    def open_seats(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if not seat.taken]
+
+    @property
+    def is_won_by_forfeit(self) -> bool:
+        """Whether the table rules end the match here, whatever the state of its game."""
+        if not self.setup.ends_when_one_remains:
+            return False
+        if not any(seat.forfeited for seat in self.seats):
+            return False
+        lost, game = self.forfeited_with_partners, self.setup.game
+        remaining = {game.team_of(seat) for seat, is_out in enumerate(lost) if not is_out}
+        return len(remaining) <= 1
+
+    @property
+    def forfeited_with_partners(self) -> list[bool]:
+        """By seat, whether it or a partner has forfeited, and so it ranks last."""
+        team_of = self.setup.game.team_of
+        teams = {team_of(number) for number, seat in enumerate(self.seats) if seat.forfeited}
+        return [team_of(number) in teams for number in range(len(self.seats))]
+
+    @property
+    def is_unpaced(self) -> bool:
+        """Whether the table rules have the bots finish the match without pauses."""
+        return (
+            self.setup.plays_out_at_once
+            and any(seat.forfeited for seat in self.seats)
+            and all(seat.bot or seat.forfeited for seat in self.seats)
+        )
+
+    @property
+    def changes_seats(self) -> bool:
+        """Whether the entry changed what viewers are told about the seats."""
+        if self.recorded_move is not None:
+            return self.recorded_move.cause == TIMEOUT
+        return self.kind in ("join", "leave", "forfeit", "forced_moves")
+
+    @property
+    def deadline(self) -> int | None:
+        """When the player to act runs out of time."""
+        if self.seat_to_act is None or not self.timing.clocked:
+            return None
+        seat = self.seats[self.seat_to_act]
+        if seat.bot or seat.forfeited:
+            return None
+        return self.turn_start + self.timing.move_limit + seat.bank
+
+    @property
+    def server_move(self) -> Cause | None:
+        """Why the server will make the next move without waiting for a player, if it will."""
+        if self.state is None or self.seat_to_act is None:
+            return None
+        seat = self.seats[self.seat_to_act]
+        if seat.bot:
+            return v1.MoveMade.CAUSE_BOT
+        if seat.forfeited:
+            return v1.MoveMade.CAUSE_STAND_IN
+        if seat.forced_moves and len(self.state.legal_moves()) == 1:
+            return FORCED
+        return None

@@ -1,0 +1,329 @@
+"""Every way that a match can change: each function checks one entry and gives the next position.
+
+Live play, loading and verifying all go through here, so they cannot disagree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from cardhall import v1
+from cardhall.engine import Event, State
+from cardhall.engine.state import ranks_by
+from cardhall.match import game_faults, wire
+from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, describe_fault
+from cardhall.match.position import COPIED, PLAYER, TIMEOUT, Cause, Position, RecordedMove, Seat
+from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
+from cardhall.match.setup import chance_from, commitment_to
+from cardhall.match.times import duration, timestamp
+
+# The forfeits whose cause a log does not hold.
+_TAKEN_ON_TRUST = (
+    v1.SeatForfeited.REASON_RESIGNED,
+    v1.SeatForfeited.REASON_ERRORS,
+    v1.SeatForfeited.REASON_ABSENT,
+    v1.SeatForfeited.REASON_DISQUALIFIED,
+)
+
+
+def join(
+    before: Position, time: int, seat: int | None, bot: str = "", fill_time: int | None = None
+) -> Position:
+    """Without a seat, the lowest open one."""
+    check_not_over(before)
+    if seat is None:
+        if not before.open_seats:
+            raise Refusal(Reason.SEAT_TAKEN, "every seat is taken")
+        seat = before.open_seats[0]
+    place = seat_of(before, seat)
+    if place.taken:
+        raise Refusal(Reason.SEAT_TAKEN, f"seat {seat} is taken", seat=seat)
+    joined = v1.SeatJoined(
+        seat=seat, bot=bot, fill_time=timestamp(fill_time) if fill_time else None
+    )
+    generation = place.generation + 1
+    seats = _with_seat(
+        before, seat, taken=True, bot=bot, generation=generation, fill_time=fill_time
+    )
+    return _after(before, time, v1.LogEntry(join=joined), seats=seats)
+
+
+def leave(before: Position, time: int, seat: int) -> Position:
+    _check_waiting(before, "the match has started; resign instead")
+    check_player(before, seat)
+    seats = _with_seat(before, seat, taken=False, forced_moves=False, fill_time=None)
+    return _after(before, time, v1.LogEntry(leave=v1.SeatLeft(seat=seat)), seats=seats)
+
+
+def start(before: Position, time: int) -> Position:
+    _check_waiting(before, "the match has already started")
+    if before.open_seats:
+        raise Refusal(Reason.MATCH_NOT_STARTED, f"seat {before.open_seats[0]} is still open")
+    setup = before.setup
+    events: list[Event] = []
+    game, seats = setup.game, len(before.seats)
+    try:
+        if setup.codec.is_plug_in:
+            state = game_faults.started(game, seats, setup.options, before.chance, events)
+        else:
+            state = game.start(seats, setup.options, before.chance, events)
+    except GAME_ERRORS as error:
+        return fail(before, time, error)
+    entry = v1.LogEntry(start=v1.MatchStarted(commitment=commitment_to(setup.header.secret)))
+    return _after(before, time, entry, events, state=state, turn_start=time)
+
+
+def move(
+    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
+) -> Position:
+    """The choice is a move, or its index among the legal ones.
+
+    If a plug-in game fails to make it, the position given is the end of the match instead.
+    """
+    state = state_for_turn(before, seat)
+    _check_cause(before, time, seat, cause)
+    index = index_of(before, choice)
+    chosen = state.legal_moves()[index]
+    events: list[Event] = []
+    setup, seats = before.setup, before.seats
+    if setup.codec.is_plug_in:
+        try:
+            played = game_faults.moved(setup.game, state, chosen, events)
+        except GAME_ERRORS as error:
+            return fail(before, time, error)
+    else:
+        played = state.clone()
+        played.apply(chosen, events)
+
+    timing = before.timing
+    if cause == TIMEOUT:
+        seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
+    elif cause == PLAYER and timing.clocked:
+        overtime = time - before.turn_start - timing.move_limit
+        seats = (
+            _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
+        )
+    pauses = timing.round_pause and played.round != state.round and cause != COPIED
+    pause_end = time + timing.round_pause if pauses and not before.is_unpaced else 0
+
+    bank = seats[seat].bank if timing.clocked else None
+    encoded = wire.move_made(seat, state.move_number, setup.codec.move_bytes(chosen), cause, bank)
+    made = RecordedMove(seat, index, cause, encoded, wire.span(time))
+    entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
+    return before.followed_by(
+        "move",
+        entry,
+        time,
+        events,
+        seats=seats,
+        state=played,
+        turn_start=pause_end or time,
+        pause_end=pause_end,
+        recorded_move=made,
+    )
+
+
+def forfeit(
+    before: Position, time: int, seat: int, reason: v1.SeatForfeited.Reason.ValueType
+) -> Position:
+    _check_running(before)
+    check_player(before, seat)
+    check_not_forfeited(before, seat)
+    if reason not in _TAKEN_ON_TRUST and not (
+        reason == v1.SeatForfeited.REASON_TIMEOUTS and out_of_timeouts(before, seat)
+    ):
+        raise bad_request("reason", f"does not apply to seat {seat}")
+    entry = v1.LogEntry(forfeit=v1.SeatForfeited(seat=seat, reason=reason))
+    return _after(before, time, entry, seats=_with_seat(before, seat, forfeited=True))
+
+
+def credit_clock(before: Position, time: int, credit: int) -> Position:
+    _playing(before)
+    if not 0 < credit <= time - before.time:
+        raise bad_request("credit", "must lie within the time since the entry before")
+    entry = v1.LogEntry(clock_credit=v1.ClockCredited(credit=duration(credit)))
+    return _after(before, time, entry, turn_start=before.turn_start + credit)
+
+
+def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
+    state = _playing(before)
+    origin = before.setup.header.origin
+    if not origin.HasField("fork") or state.move_number > origin.fork.move_number:
+        raise bad_request("reseed", "can come only among the moves that a fork copies")
+    chance = chance_from(secret)
+    events: list[Event] = []
+    try:
+        state = game_faults.reseeded(before.setup.game, state, chance, events)
+    except GAME_ERRORS as error:
+        return fail(before, time, error)
+    entry = v1.LogEntry(
+        reseed=v1.Reseeded(commitment=commitment_to(secret)),
+        secret=v1.Secret(seed=secret.seed, salt=secret.salt),
+    )
+    return _after(before, time, entry, events, state=state, chance=chance)
+
+
+def reissue_token(before: Position, time: int, seat: int) -> Position:
+    check_not_over(before)
+    check_player(before, seat)
+    seats = _with_seat(before, seat, generation=before.seats[seat].generation + 1)
+    return _after(before, time, v1.LogEntry(token_reissue=v1.TokenReissued(seat=seat)), seats=seats)
+
+
+def set_forced_moves(before: Position, time: int, seat: int, enabled: bool) -> Position:
+    check_not_over(before)
+    check_player(before, seat)
+    entry = v1.LogEntry(forced_moves=v1.ForcedMovesSet(seat=seat, enabled=enabled))
+    changes = before.seats[seat].setting_changes + 1
+    seats = _with_seat(before, seat, forced_moves=enabled, setting_changes=changes)
+    return _after(before, time, entry, seats=seats)
+
+
+def fail(before: Position, time: int, error: BaseException) -> Position:
+    """End a match whose plug-in game has raised this. A built-in game's fault is the server's."""
+    if not before.setup.codec.is_plug_in:
+        raise error
+    return end(before, time, v1.MATCH_STATUS_ABORTED, describe_fault(before.setup.game, error))
+
+
+def end(
+    before: Position, time: int, status: v1.MatchStatus.ValueType, game_fault: str = ""
+) -> Position:
+    check_not_over(before)
+    outcome = v1.Outcome(status=status)
+    lost = before.forfeited_with_partners
+    if game_fault and before.setup.codec.is_plug_in:
+        outcome = v1.Outcome(status=v1.MATCH_STATUS_ABORTED, game_fault=game_fault[:LONGEST_FAULT])
+    elif before.state is not None and before.state.is_over:
+        result = before.state.result
+        pairs = zip(lost, result.ranks, strict=True)
+        outcome = v1.Outcome(
+            status=v1.MATCH_STATUS_FINISHED,
+            result=before.setup.codec.encode_result(result),
+            ranks=ranks_by([(1, 0) if is_last else (0, rank) for is_last, rank in pairs]),
+        )
+    elif before.is_won_by_forfeit:
+        ranks = ranks_by([int(is_last) for is_last in lost])
+        outcome = v1.Outcome(status=v1.MATCH_STATUS_FINISHED, ranks=ranks, by_forfeit=True)
+    elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
+        raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
+    entry = v1.LogEntry(end=v1.MatchEnded(outcome=outcome))
+    digest = before.digest_with(_encode(before, time, entry))
+    entry.end.digest = digest.hex()
+    return _after(before, time, entry, outcome=outcome, digest=digest)
+
+
+def match_failed(end: Position) -> Refusal:
+    """What to answer a move on which the game failed."""
+    assert end.outcome is not None
+    return Refusal(Reason.MATCH_OVER, f"the match was aborted: {end.outcome.game_fault}")
+
+
+def state_for_turn(position: Position, seat: int) -> State:
+    """Refuses unless it is this seat's turn."""
+    state = _playing(position)
+    if position.is_won_by_forfeit:
+        raise Refusal(Reason.MATCH_OVER, "the match has been won by forfeit")
+    if seat != state.turn:
+        message = f"it is seat {state.turn}'s turn, not seat {seat}'s"
+        raise Refusal(Reason.OUT_OF_TURN, message, seat_to_act=state.turn)
+    return state
+
+
+def index_of(position: Position, choice: int | v1.GameMove) -> int:
+    """Where a choice stands among the legal moves."""
+    state = _playing(position)
+    if not isinstance(choice, int):
+        with engine_errors_as_refusals():
+            move = position.setup.codec.decode_move(choice)
+            if position.setup.codec.is_plug_in:
+                return game_faults.index_of(position.setup.game, state, move)
+            return state.index_of(move)
+    last = len(state.legal_moves()) - 1
+    if choice > last:
+        message = f"there is no legal move {choice}; the indexes are 0 to {last}"
+        raise Refusal(Reason.ILLEGAL_MOVE, message)
+    return choice
+
+
+def seat_of(position: Position, seat: int) -> Seat:
+    if not 0 <= seat < len(position.seats):
+        raise bad_request("seat", f"must be from 0 to {len(position.seats) - 1}, not {seat}")
+    return position.seats[seat]
+
+
+def out_of_timeouts(position: Position, seat: int) -> bool:
+    return position.seats[seat].timeouts >= position.timing.max_timeouts
+
+
+def check_not_over(position: Position) -> None:
+    if position.is_over:
+        raise Refusal(Reason.MATCH_OVER, "the match is over")
+
+
+def check_not_forfeited(position: Position, seat: int) -> None:
+    if position.seats[seat].forfeited:
+        raise Refusal(Reason.SEAT_FORFEITED, f"seat {seat} has forfeited; a bot plays it out")
+
+
+def _check_waiting(position: Position, otherwise: str) -> None:
+    check_not_over(position)
+    if position.state is not None:
+        raise Refusal(Reason.MATCH_STARTED, otherwise)
+
+
+def _check_running(position: Position) -> None:
+    check_not_over(position)
+    if position.state is None:
+        raise Refusal(Reason.MATCH_NOT_STARTED, "the match starts when every seat is taken")
+
+
+def _playing(position: Position) -> State:
+    if position.state is None or position.seat_to_act is None:
+        _check_running(position)
+        raise Refusal(Reason.MATCH_OVER, "the game is over")
+    return position.state
+
+
+def check_player(position: Position, seat: int) -> None:
+    place = seat_of(position, seat)
+    if not place.taken or place.bot:
+        raise bad_request("seat", f"{seat} has no player")
+
+
+def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
+    deadline = before.deadline
+    late = deadline is not None and time >= deadline
+    if before.move_number < before.setup.copied_moves:
+        fits = cause == COPIED
+    elif cause == PLAYER:
+        check_not_forfeited(before, seat)
+        if late:
+            raise Refusal(Reason.TIMED_OUT, f"seat {seat} ran out of time")
+        fits = not before.seats[seat].bot
+    elif cause == TIMEOUT:
+        fits = late
+    else:
+        fits = cause == before.server_move
+    if not fits:
+        raise bad_request("cause", f"does not apply to seat {seat} here")
+
+
+def _with_seat(position: Position, seat: int, **changes: Any) -> tuple[Seat, ...]:
+    seats = position.seats
+    return (*seats[:seat], replace(seats[seat], **changes), *seats[seat + 1 :])
+
+
+def _after(
+    before: Position, time: int, entry: v1.LogEntry, events: Sequence[Event] = (), **changes: Any
+) -> Position:
+    kind = str(entry.WhichOneof("kind"))
+    return before.followed_by(kind, _encode(before, time, entry), time, list(events), **changes)
+
+
+def _encode(before: Position, time: int, entry: v1.LogEntry) -> bytes:
+    entry.number = before.number + 1
+    entry.time.CopyFrom(timestamp(time))
+    if not entry.HasField("forced_moves"):
+        entry.sequence = before.sequence + 1
+    return entry.SerializeToString(deterministic=True)

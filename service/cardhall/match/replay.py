@@ -1,0 +1,73 @@
+"""From entries back to positions."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+
+from cardhall import v1
+from cardhall.match import referee, wire
+from cardhall.match.known_moves import redo_move
+from cardhall.match.position import Position
+from cardhall.match.refusals import bad_request
+from cardhall.match.times import millis
+
+_ENTRIES_BETWEEN_YIELDS = 50
+
+
+def redo(before: Position, entry: v1.LogEntry) -> Position:
+    """Do again what an entry says was done. What came of it is worked out, never read."""
+    time = millis(entry.time)
+    if time < before.time:
+        raise bad_request("time", "is earlier than that of the line before")
+    match entry.WhichOneof("kind"):
+        case "move":
+            made = entry.move
+            return redo_move(before, time, made.seat, made.move.SerializeToString(), made.cause)
+        case "join":
+            fill_time = millis(entry.join.fill_time) or None
+            return referee.join(before, time, entry.join.seat, entry.join.bot, fill_time)
+        case "leave":
+            return referee.leave(before, time, entry.leave.seat)
+        case "start":
+            return referee.start(before, time)
+        case "forfeit":
+            return referee.forfeit(before, time, entry.forfeit.seat, entry.forfeit.reason)
+        case "clock_credit":
+            return referee.credit_clock(before, time, millis(entry.clock_credit.credit))
+        case "reseed":
+            return referee.reseed(before, time, entry.secret)
+        case "token_reissue":
+            return referee.reissue_token(before, time, entry.token_reissue.seat)
+        case "forced_moves":
+            setting = entry.forced_moves
+            return referee.set_forced_moves(before, time, setting.seat, setting.enabled)
+        case "end":
+            return referee.end(before, time, entry.end.outcome.status, entry.end.outcome.game_fault)
+    raise bad_request("entry", "does not say what happened")
+
+
+def replay_stored(start: Position, entries: Iterable[v1.LogEntry]) -> Iterator[Position]:
+    """The position after each stored entry, which has no events."""
+    position = start
+    for entry in entries:
+        position = redo(position, entry)
+        if position.encoded != entry.SerializeToString():
+            raise ValueError(f"entry {entry.number} of match {start.setup.match_id} is damaged")
+        yield position
+
+
+async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
+    """As replay_stored(), but a long log does not hold up the event loop."""
+    for position in replay_stored(start, entries):
+        yield position
+        if position.number % _ENTRIES_BETWEEN_YIELDS == 0:
+            await asyncio.sleep(0)
+
+
+def full_entry(position: Position) -> v1.LogEntry:
+    """The position's entry as it is exported, with its events."""
+    return v1.LogEntry.FromString(full_entry_bytes(position))
+
+
+def full_entry_bytes(position: Position) -> bytes:
+    events = map(position.setup.codec.event_bytes, position.events)
+    return wire.entry_with_events(position.encoded, events)

@@ -1,0 +1,169 @@
+"""What is fixed when a match is created: its header, checked and decoded."""
+
+import re
+import secrets
+from base64 import b32encode
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+from typing import Final
+
+from cardhall import v1
+from cardhall.engine import Chance, Game, get_game
+from cardhall.engine.options import Options
+from cardhall.engine.protobuf import Codec, codec_for
+from cardhall.match.refusals import bad_request, engine_errors_as_refusals
+from cardhall.match.times import millis, timestamp
+from cardhall.match.timing import Timing
+
+FORMAT_VERSION: Final = 2  # The newest. format_version_for() gives the one that a match needs.
+MATCH_ID: Final = re.compile(r"[a-z2-7]{16}")
+
+_LONGEST_KEPT_OPTIONS: Final = 1000  # Bytes. An uploaded log's may be padded to any length.
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    header: v1.LogHeader
+    match_id: str
+    game: Game
+    codec: Codec
+    options: Options
+    timing: Timing
+    ends_when_one_remains: bool
+    plays_out_at_once: bool
+    copied_moves: int  # How many a fork takes from its origin.
+    created: int
+
+    @classmethod
+    def read(cls, header: v1.LogHeader) -> "Setup":
+        if not MATCH_ID.fullmatch(header.match_id):
+            raise bad_request("match_id", "must be 16 of the characters a to z and 2 to 7")
+        with engine_errors_as_refusals():
+            game = get_game(header.game_id, header.rules_version)
+            game.check_seats(header.seat_count)
+            codec = codec_for(game)
+            options = _options_in(codec, header.options)
+        return cls(
+            header,
+            header.match_id,
+            game,
+            codec,
+            options,
+            Timing.read(header.timing),
+            header.table_rules.end_when_one_remains,
+            header.table_rules.play_out_at_once,
+            copied_moves=header.origin.fork.move_number,
+            created=millis(header.create_time),
+        )
+
+
+def new_header(
+    game_id: str,
+    seat_count: int | None,
+    options: v1.GameOptions,
+    timing: v1.Timing,
+    now: int,
+    *,
+    private: bool = False,
+    origin: v1.Origin | None = None,
+    secret: v1.Secret | None = None,
+    rules_version: int | None = None,
+    table_rules: v1.TableRules | None = None,
+) -> v1.LogHeader:
+    """A header with a new id, and everything that was left unset resolved."""
+    with engine_errors_as_refusals():
+        game = get_game(game_id, rules_version)
+        seat_count = game.min_seats if seat_count is None else seat_count
+        game.check_seats(seat_count)
+        codec = codec_for(game)
+        resolved = codec.encode_options(codec.decode_options(options))
+    header = v1.LogHeader(
+        match_id=_new_id(),
+        game_id=game.id,
+        rules_version=game.rules_version,
+        seat_count=seat_count,
+        options=resolved,
+        timing=Timing.read(timing).to_message(),
+        private=private,
+        origin=origin or v1.Origin(),
+        create_time=timestamp(now),
+        secret=secret or new_secret(),
+        table_rules=_known_rules(table_rules),
+    )
+    header.format_version = format_version_for(header)
+    return header
+
+
+def header_like(other: v1.LogHeader, now: int, origin: v1.Origin) -> v1.LogHeader:
+    """For a new match on the same terms as another, with new cards."""
+    return new_header(
+        other.game_id,
+        other.seat_count,
+        other.options,
+        other.timing,
+        now,
+        private=other.private,
+        origin=origin,
+        table_rules=other.table_rules,
+    )
+
+
+def redealt(other: v1.LogHeader, seed: bytes) -> v1.LogHeader:
+    """A copy with a new id, a new salt and this seed. It is far quicker than new_header()."""
+    header = v1.LogHeader()
+    header.CopyFrom(other)
+    header.match_id = _new_id()
+    header.secret.CopyFrom(new_secret(seed))
+    return header
+
+
+def format_version_for(header: v1.LogHeader) -> int:
+    """The oldest format that can hold the match, so that older releases read all that they can."""
+    return 2 if header.HasField("table_rules") or header.options.HasField("plug_in") else 1
+
+
+def _known_rules(asked: v1.TableRules | None) -> v1.TableRules | None:
+    """Without a newer client's fields, which the digest would cover and an export would lose."""
+    rules = v1.TableRules()
+    if asked is not None:
+        rules.CopyFrom(asked)
+        rules.DiscardUnknownFields()
+    return rules if rules.ByteSize() else None
+
+
+def _options_in(codec: Codec, options: v1.GameOptions) -> Options:
+    encoded = options.SerializeToString()
+    if len(encoded) > _LONGEST_KEPT_OPTIONS:
+        return codec.decode_options(options)
+    return _kept_options(codec, encoded)
+
+
+@lru_cache(maxsize=64)
+def _kept_options(codec: Codec, encoded: bytes) -> Options:
+    """Options are frozen, and checking them is a large part of opening a short match."""
+    return codec.decode_options(v1.GameOptions.FromString(encoded))
+
+
+def _new_id() -> str:
+    return id_from(secrets.token_bytes(10))
+
+
+def id_from(unguessable: bytes) -> str:
+    """80 bits, in characters that are safe in a URL, a shell and a file name."""
+    return b32encode(unguessable[:10]).decode().lower()
+
+
+def new_secret(seed: bytes | None = None) -> v1.Secret:
+    return v1.Secret(seed=seed.hex() if seed else secrets.token_hex(32), salt=secrets.token_hex(32))
+
+
+def chance_from(secret: v1.Secret) -> Chance:
+    for field in ("seed", "salt"):
+        if not re.fullmatch(r"[0-9a-f]{64}", getattr(secret, field)):
+            raise bad_request(f"secret.{field}", "must be 64 lower-case hex digits")
+    return Chance(bytes.fromhex(secret.seed))
+
+
+def commitment_to(secret: v1.Secret) -> str:
+    return sha256(bytes.fromhex(secret.salt + secret.seed)).hexdigest()

@@ -1,0 +1,67 @@
+"""Interrupts a plug-in game's code that does not return, which would stall every other match.
+
+A thread raises the exception, since a signal reaches only the main thread and an embedded server
+runs in another. It counts its own ticks and not the clock, so a suspended process loses nothing.
+"""
+
+import ctypes
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from threading import Thread, get_ident
+from typing import Final
+
+from cardhall.engine import BadGame
+
+MOST_SECONDS: Final = 5
+_TICKS_A_SECOND: Final = 2
+
+
+class TookTooLong(BadGame):
+    def __str__(self) -> str:
+        return f"its code did not return within {MOST_SECONDS} seconds"
+
+
+@dataclass(eq=False)
+class _Call:
+    thread: int
+    ticks: int = 0
+    interrupted: bool = False
+
+
+# Whichever thread takes a call out of here decides how it ends.
+_running: dict[_Call, bool] = {}
+
+
+@contextmanager
+def time_limit() -> Iterator[None]:
+    """Raises TookTooLong. Code that is blocked outside Python gets it only when it returns."""
+    _start_watchdog(os.getpid())
+    call = _Call(get_ident())
+    _running[call] = True
+    try:
+        yield
+    finally:
+        if not _running.pop(call, False):
+            while not call.interrupted:  # The exception is on its way, and must arrive in here.
+                time.sleep(0)
+            raise TookTooLong
+
+
+@cache
+def _start_watchdog(process: int) -> None:
+    Thread(target=_watch, name="time limit", daemon=True).start()
+
+
+def _watch() -> None:
+    while True:
+        time.sleep(1 / _TICKS_A_SECOND)
+        for call in _running.copy():
+            call.ticks += 1
+            if call.ticks > MOST_SECONDS * _TICKS_A_SECOND and _running.pop(call, False):
+                thread, error = ctypes.c_ulong(call.thread), ctypes.py_object(TookTooLong)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+                call.interrupted = True

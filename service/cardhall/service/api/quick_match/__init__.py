@@ -1,0 +1,1 @@
+"""Quick matches: seating players who ask for any table of a game."""

@@ -1,0 +1,74 @@
+"""Matches and tournaments whose stored data cannot be read. Each is logged once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cardhall.match.refusals import Reason, Refusal
+from cardhall.service.logger import Logger
+from cardhall.service.metrics import Metrics
+from cardhall.service.store import Damaged, StoreError
+
+_WHOLE_DATABASE = ""  # In place of an id.
+
+
+class Damage:
+    def __init__(self, log: Logger, metrics: Metrics) -> None:
+        self._log = log
+        self._metrics = metrics
+        self._ids: set[str] = set()
+
+    def __contains__(self, any_id: str) -> bool:
+        return any_id in self._ids
+
+    def report(self, match_id: str, cause: str) -> Refusal:
+        """What to answer the caller."""
+        return self._report("match", match_id, cause, Reason.MATCH_DAMAGED)
+
+    def report_tournament(self, tournament_id: str, cause: str) -> Refusal:
+        return self._report("tournament", tournament_id, cause, Reason.TOURNAMENT_DAMAGED)
+
+    def report_database(self, cause: str) -> None:
+        """For damage that belongs to no one match, such as in an index."""
+        self._note("database", _WHOLE_DATABASE, cause, {})
+
+    def forget(self, any_id: str) -> None:
+        """It has been deleted or restored."""
+        if any_id in self._ids:
+            self._ids.remove(any_id)
+            self._metrics.damaged.set(len(self._ids))
+
+    def _report(self, kind: str, any_id: str, cause: str, reason: Reason) -> Refusal:
+        named = {f"{kind}_id": any_id}
+        self._note(kind, any_id, cause, named)
+        message = f"the stored data of {kind} {any_id} is damaged; an admin can delete it"
+        return Refusal(reason, message, **named)
+
+    def _note(self, kind: str, any_id: str, cause: str, named: dict[str, str]) -> None:
+        if any_id not in self._ids:
+            self._ids.add(any_id)
+            self._metrics.damaged.set(len(self._ids))
+            self._log.error(f"{kind} is damaged", cause=cause, **named)
+
+    @contextmanager
+    def guard(self, match_id: str) -> Iterator[None]:
+        """Around loading and replaying a stored match, to turn any failure into MATCH_DAMAGED."""
+        try:
+            yield
+        except Exception as error:
+            if (cause := damage_shown_by(error)) is None:
+                raise
+            raise self.report(match_id, cause) from None
+
+
+def damage_shown_by(error: Exception) -> str | None:
+    """What is wrong with the data that was being read, or None if the fault lies elsewhere.
+
+    A changed byte can make parsing or the rules fail in any way. Their messages can name cards.
+    """
+    if isinstance(error, Damaged):
+        return error.cause
+    if isinstance(error, StoreError):
+        return None
+    if isinstance(error, Refusal) and error.reason is Reason.UNKNOWN_GAME:
+        return None  # Its package may just not be installed here.
+    return f"it does not replay ({type(error).__name__})"

@@ -1,0 +1,105 @@
+"""A player's move, made at most once however often it is sent."""
+
+import asyncio
+from collections.abc import Callable
+
+from cardhall import v1
+from cardhall.match import referee
+from cardhall.match.position import PLAYER, TIMEOUT, Position
+from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
+from cardhall.service.runtime.changes import ATTEMPTS, Change
+from cardhall.service.runtime.draft import Draft
+from cardhall.service.runtime.live import LiveMatch
+from cardhall.service.runtime.loaded import LoadedMatch
+
+
+class PlayerMove(Change):
+    """`seat_in` gives the caller's seat, or refuses if by then its token is void."""
+
+    def __init__(
+        self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
+    ) -> None:
+        super().__init__(match.runner, match, ATTEMPTS)
+        self.request = request
+        self.sequence = 0  # Of the move's event.
+        self._seat_in = seat_in
+        self._discards = match.discards
+
+    def act(self, draft: Draft) -> None:
+        position = draft.position
+        seat = self._seat_in(position)
+        number, choice = _number_in(self.request), _choice_in(self.request)
+        if self.match.discards != self._discards:
+            raise _stale(position, "the store has lost the position that this move answers")
+        if number > position.move_number:
+            raise _stale(position, f"move {number} has not come yet")
+        if number < position.move_number:
+            self.sequence = _made_before(self.match, draft, seat, number, choice)
+        else:
+            draft.add(referee.move(position, draft.now, seat, choice, PLAYER))
+            self.sequence = position.sequence + 1
+            if draft.position.recorded_move is None:  # Not raised, since the end must be committed.
+                self.refusal = referee.match_failed(draft.position)
+
+
+class _AwaitedMove(PlayerMove):
+    def __init__(
+        self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
+    ) -> None:
+        super().__init__(match, request, seat_in)
+        self.is_lone_move = True
+        self.outcome: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
+
+    def on_done(self, error: Exception | None) -> None:
+        if not self.outcome.cancelled():
+            self.outcome.set_result(error)
+
+
+async def submit(
+    match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
+) -> int:
+    """The sequence number of the move's event. Cancelling the caller does not stop the move."""
+    move = _AwaitedMove(match, request, seat_in)
+    move.submit()
+    if (error := await move.outcome) is not None:
+        raise error
+    return move.sequence
+
+
+def _number_in(request: v1.SubmitMoveRequest) -> int:
+    number: int = request.move_number
+    if not number and not request.HasField("move_number"):
+        raise bad_request("move_number", "is required: give that of the update you are answering")
+    return number
+
+
+def _choice_in(request: v1.SubmitMoveRequest) -> int | v1.GameMove:
+    if (given := request.WhichOneof("choice")) is None:
+        raise bad_request("move", "or index is required")
+    return request.index if given == "index" else request.move
+
+
+def _made_before(
+    match: LoadedMatch, draft: Draft, seat: int, number: int, choice: int | v1.GameMove
+) -> int:
+    """The sequence number of this very move by this very seat. Anything else is refused."""
+    if number < draft.start.move_number:
+        entry, index = match.journal.move(number)
+    else:  # The server has just made it, as it was overdue.
+        after = next(it for it in draft.positions if it.move_number > number)
+        entry, index = after.entry, after.move_index
+    made, position = entry.move, draft.position
+    if made.seat == seat and made.cause == TIMEOUT:
+        message = f"seat {seat} ran out of time, and the server made move {number}"
+        raise Refusal(Reason.TIMED_OUT, message, move_number=position.move_number)
+    if made.seat == seat and made.cause == PLAYER:
+        decode = position.setup.codec.decode_move
+        with engine_errors_as_refusals():
+            if choice == index if isinstance(choice, int) else decode(choice) == decode(made.move):
+                return entry.sequence
+    raise _stale(position, f"move {number} has already been made")
+
+
+def _stale(position: Position, why: str) -> Refusal:
+    message = f"{why}; the match is at move {position.move_number}"
+    return Refusal(Reason.STALE_MOVE, message, move_number=position.move_number)

@@ -1,0 +1,38 @@
+"""What a store must do for feeds. tests/store/test_feed.py holds each one to it.
+
+An API key's feed has one item for each of its matches. A change takes the item's number away, and
+number() later gives it a new one, above all the others. Numbers are given under one lock for each
+key, and only to changes that have been committed. So a reader who has passed a number has missed
+nothing below it, in whatever order the changes were committed.
+"""
+
+from typing import Final, Protocol
+
+from cardhall.service.store.values import Listing
+
+NUMBERED_AT_ONCE: Final = 500
+
+# One row if there is nothing to index or number, with the key's highest number.
+HIGHEST_IF_CURRENT: Final = """
+    SELECT coalesce((SELECT last_number FROM feeds WHERE key_id = $1), 0)
+    WHERE (SELECT min(match_id) FROM live WHERE NOT is_indexed) IS NULL
+        AND coalesce((SELECT min(number) FROM feed_items WHERE key_id = $1), 1) != 0"""
+
+
+def lowest_number(now: int) -> int:
+    """Numbers follow the clock, so that a restored database does not give them out again."""
+    return now * 1000
+
+
+class FeedStore(Protocol):
+    async def highest_if_current(self, key_id: str) -> int | None:
+        """None if there may be changes to index or number. It is all that an idle feed costs."""
+
+    async def number(self, key_id: str, now: int) -> int:
+        """Number up to NUMBERED_AT_ONCE changed items, oldest first. Gives the highest so far.
+
+        Moves count as changes only after Store.index_moves().
+        """
+
+    async def read(self, key_id: str, after: int, limit: int) -> list[Listing]:
+        """The items with higher numbers, in order. Each one's place starts with its number."""

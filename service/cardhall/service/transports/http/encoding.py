@@ -1,0 +1,75 @@
+"""Responses as JSON, and gzip. What many watchers are sent alike is encoded once."""
+
+import asyncio
+import gzip
+import json
+import zlib
+from functools import lru_cache
+from typing import Final
+
+from connectrpc.code import Code
+from connectrpc.compression.gzip import GzipCompression
+from connectrpc.errors import ConnectError
+from google.protobuf.message import Message
+
+from cardhall.match.plug_in_json import message_to_dict
+
+_SLOW_BYTES: Final = 2**12  # About 5 ms of work.
+_REMEMBERED: Final = 32
+
+
+def to_json(message_type: type[Message], serialized: bytes) -> bytes:
+    value = message_to_dict(message_type.FromString(serialized))
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+class JsonEncoder:
+    """For the responses of one method."""
+
+    def __init__(self, message_type: type[Message]) -> None:
+        self._type = message_type
+        self.encode_now = lru_cache(_REMEMBERED)(self._to_json)
+        self._under_way: dict[bytes, asyncio.Future[bytes]] = {}
+        self._latest = b"", b"{}"
+
+    async def encode(self, serialized: bytes) -> bytes:
+        """A large response is encoded in a thread, so that other callers go on being served."""
+        if len(serialized) < _SLOW_BYTES:
+            return self.encode_now(serialized)
+        if serialized == self._latest[0]:
+            return self._latest[1]
+        if (work := self._under_way.get(serialized)) is None:
+            work = asyncio.ensure_future(asyncio.to_thread(self._to_json, serialized))
+            work.add_done_callback(lambda _: self._under_way.pop(serialized))
+            self._under_way[serialized] = work
+        encoded = await asyncio.shield(work)
+        self._latest = serialized, encoded
+        return encoded
+
+    def _to_json(self, serialized: bytes) -> bytes:
+        return to_json(self._type, serialized)
+
+
+class Gzip(GzipCompression):
+    def __init__(self) -> None:
+        super().__init__()
+        self._latest = b"", gzip.compress(b"")
+
+    def compress(self, data: bytes | bytearray | memoryview) -> bytes:
+        if data != self._latest[0]:
+            self._latest = bytes(data), gzip.compress(data, compresslevel=1)
+        return self._latest[1]
+
+    def decompress(
+        self, data: bytes | bytearray | memoryview, read_max_bytes: int | None = None
+    ) -> bytes:
+        """Only one gzip member, since connectrpc takes quadratic time over a great many."""
+        assert read_max_bytes is not None
+        reader = zlib.decompressobj(wbits=31)
+        plain = reader.decompress(data, read_max_bytes + 1)
+        if len(plain) > read_max_bytes:
+            message = f"message is larger than configured max {read_max_bytes}"
+            raise ConnectError(Code.RESOURCE_EXHAUSTED, message)
+        if data and (reader.unused_data or not reader.eof):
+            raise ValueError("the body is not exactly one gzip member")
+        return plain

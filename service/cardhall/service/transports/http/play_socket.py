@@ -1,0 +1,253 @@
+"""Play over a WebSocket."""
+
+import asyncio
+from collections import deque
+from time import perf_counter
+from typing import Final
+
+from picows import WSTransport
+from starlette.types import Scope
+
+from cardhall import v1
+from cardhall.match.refusals import Refusal, bad_request
+from cardhall.service.api.context import ApiContext
+from cardhall.service.api.play_session import PlaySession
+from cardhall.service.api.play_stream import PlayStreams
+from cardhall.service.api.routes import answering
+from cardhall.service.api.streams import Stream, shutting_down
+from cardhall.service.transports.addresses import ClientAddresses
+from cardhall.service.transports.calls import Method
+from cardhall.service.transports.http.connections import Connections
+from cardhall.service.transports.http.encoding import JsonEncoder
+from cardhall.service.transports.http.errors import HttpRefusal
+from cardhall.service.transports.http.origins import Origins
+from cardhall.service.transports.http.rpc import authorization_in, client_address
+from cardhall.service.transports.http.websocket import WebSocket, choose_subprotocol
+
+BINARY_SUBPROTOCOL: Final = "cardhall.v1.proto"
+JSON_SUBPROTOCOL: Final = "cardhall.v1.json"
+
+# Another caller's request takes some twenty turns of the event loop, and waits a slice in each.
+_SLICE_SECONDS: Final = 0.001
+_SMALL_MESSAGE_BYTES: Final = 1024
+_JSON_BATCH_BYTES: Final = 2**10  # Before encoding, which takes about a millisecond a kilobyte.
+_FIRST_CLOSE_CODE: Final = 4000  # Of those that are an application's own.
+
+
+class PlaySockets:
+    """Accepts the sockets, and sends for all of them in turn."""
+
+    def __init__(
+        self,
+        context: ApiContext,
+        method: Method,
+        origins: Origins,
+        addresses: ClientAddresses,
+        connections: Connections,
+    ) -> None:
+        self.context = context
+        self.method = method
+        self.connections = connections
+        self.json = JsonEncoder(v1.PlayResponse)
+        self.tasks: set[asyncio.Task[None]] = set()
+        self._origins = origins
+        self._addresses = addresses
+        self._loop = asyncio.get_running_loop()
+        self._ready: deque[PlaySocket] = deque()
+        self._is_scheduled = False
+
+    def accepts(self, url: bytes, scope: Scope) -> bool:
+        try:
+            self._origins.admit(scope)
+        except HttpRefusal:
+            return False
+        return scope["method"] == "GET" and url.partition(b"?")[0] == self.method.path.encode()
+
+    def take_over(self, transport: asyncio.Transport, scope: Scope) -> None:
+        subprotocol = choose_subprotocol(scope, (BINARY_SUBPROTOCOL, JSON_SUBPROTOCOL))
+        address = client_address(scope, self._addresses)
+        opened = PlaySocket(self, subprotocol == JSON_SUBPROTOCOL, authorization_in(scope), address)
+        opened.take_over(transport, scope, subprotocol)
+
+    def schedule(self, ready: "PlaySocket") -> None:
+        self._ready.append(ready)
+        if not self._is_scheduled:
+            self._is_scheduled = True
+            self._loop.call_soon(self._send_for_a_while)
+
+    def _send_for_a_while(self) -> None:
+        ready, deadline = self._ready, perf_counter() + _SLICE_SECONDS
+        while ready and perf_counter() < deadline:
+            ready.popleft().send_batch()
+        if ready:
+            self._loop.call_soon(self._send_for_a_while)
+        else:
+            self._is_scheduled = False
+
+
+class PlaySocket(WebSocket):
+    """One socket. Its task carries out requests, except a lone move, which starts as it is read."""
+
+    _task: asyncio.Task[None]
+
+    def __init__(
+        self, sockets: PlaySockets, is_json: bool, authorization: str | None, address: str
+    ) -> None:
+        super().__init__(is_json, sockets.context.limits.message_bytes, b"{}" if is_json else b"")
+        self._sockets = sockets
+        self._is_json = is_json
+        parser = sockets.method.parser
+        self._parse = parser.from_json if is_json else parser.from_binary
+        self._authorization, self._address = authorization, address
+        self._memory = sockets.method.memory(address)
+        self._session: PlaySession | None = None
+        self._stream: Stream | None = None
+        self._inbox: list[bytes | Refusal] = []
+        self._arrival: asyncio.Future[None] | None = None  # Only while the task has nothing to do.
+        self._is_queued = False
+
+    # The stream, from its start to its end
+
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        super().on_ws_connected(transport)
+        self._sockets.connections.add(self)
+        self._task = asyncio.create_task(self._serve())
+        self._sockets.tasks.add(self._task)
+        self._task.add_done_callback(self._sockets.tasks.discard)
+
+    def on_close_requested(self) -> None:
+        self._task.cancel()
+
+    def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._sockets.connections.discard(self)
+        self._memory.release()
+        self._task.cancel()
+
+    async def _serve(self) -> None:
+        context, method = self._sockets.context, self._sockets.method
+        assert isinstance(method.handler, PlayStreams)
+        try:
+            with answering(context, method.name):
+                caller = await method.identify(self._authorization, self._address)
+                with context.streams.open(caller) as stream:
+                    session = method.handler.session(caller, self._wake)
+                    self._stream, self._session = stream, session
+                    try:
+                        await self._carry_out_requests(session, stream)
+                    finally:
+                        self._stream = self._session = None
+                        session.close()
+        except Refusal as refusal:
+            self._send_response(v1.PlayResponse(error=refusal.to_message()).SerializeToString())
+            code = _FIRST_CLOSE_CODE + refusal.reason.status.value[0]
+            self.close(code, f"{refusal.reason.name}: {refusal.message}")
+
+    async def _carry_out_requests(self, session: PlaySession, stream: Stream) -> None:
+        while not session.fault:
+            if not self._inbox:
+                self.set_reading(True)
+                self._arrival = asyncio.get_running_loop().create_future()
+                await self._arrival
+            await self._empty_inbox(session)
+            # A browser cannot send a credential as it connects. Its first seat stands for one.
+            if session.first_seat and not (stream.caller.grant or stream.caller.key_id):
+                self._sockets.context.streams.transfer(stream, session.first_seat)
+        raise session.fault
+
+    async def _empty_inbox(self, session: PlaySession) -> None:
+        messages, self._inbox = self._inbox, []
+        deadline = perf_counter() + _SLICE_SECONDS
+        for message in messages:
+            if isinstance(message, Refusal):
+                raise message
+            request = await self._sockets.method.parse(message, self._is_json, self._address)
+            await session.carry_out(request)
+            if perf_counter() > deadline:
+                await asyncio.sleep(0)
+                deadline = perf_counter() + _SLICE_SECONDS
+
+    # Receiving
+
+    def on_message(self, message: bytes, is_last_read: bool) -> None:
+        session = self._session
+        if is_last_read and self._arrival and session and len(message) < _SMALL_MESSAGE_BYTES:
+            try:
+                if session.start_lone_move(self._parse(message)):
+                    return
+            except Refusal:
+                pass  # The task meets it again, and ends the stream.
+        self._hand_to_task(message)
+
+    def on_buffered(self, size: int) -> None:
+        try:
+            self._memory.grow_to(size)
+        except Refusal as refusal:
+            self._hand_to_task(refusal)
+
+    def on_message_too_large(self) -> None:
+        limits = self._sockets.context.limits
+        self._hand_to_task(limits.exceeded("message_bytes", "the message is too large"))
+
+    def on_message_of_wrong_type(self) -> None:
+        wanted = "text" if self._is_json else f"binary, or ask for {JSON_SUBPROTOCOL}"
+        self._hand_to_task(bad_request("request", f"must be {wanted}"))
+
+    def on_burst(self) -> None:
+        self._wake_task()
+
+    def _hand_to_task(self, message: bytes | Refusal) -> None:
+        if self._arrival is None:
+            self.set_reading(False)
+        self._inbox.append(message)
+        self._wake_task()
+
+    def _wake_task(self) -> None:
+        if self._arrival is not None:
+            if not self._arrival.done():
+                self._arrival.set_result(None)
+            self._arrival = None
+
+    # Sending
+
+    def _wake(self) -> None:
+        if not self._is_queued:
+            self._is_queued = True
+            self._sockets.schedule(self)
+
+    def send_batch(self) -> None:
+        self._is_queued = False
+        if (session := self._session) is None or not self.is_writable:
+            return
+        try:
+            batch = session.next_batch(_JSON_BATCH_BYTES) if self._is_json else session.next_batch()
+            if batch:
+                self._send_response(batch)
+            if session.has_news:
+                self._wake()
+        except Exception as error:
+            session.fault = error
+        if session.fault:
+            self._wake_task()
+
+    def _send_response(self, response: bytes) -> None:
+        self.send(self._sockets.json.encode_now(response) if self._is_json else response)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        if self._stream is not None:
+            self._stream.sending_since = self._sockets.context.clock.now()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._stream is not None:
+            self._stream.sending_since = None
+        self._wake()
+
+    # As one of the port's connections
+
+    def is_idle(self) -> bool:
+        return self._session is None or not self._session.is_busy
+
+    def shutdown(self) -> None:
+        if self._stream is not None:
+            self._stream.cut(shutting_down())

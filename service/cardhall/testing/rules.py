@@ -1,0 +1,178 @@
+"""The checks that need only the engine. They make the playthrough's moves as they go."""
+
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+from typing import Any, Final
+
+from google.protobuf import json_format
+
+from cardhall.engine import CardsMoved, Chance, Event, IllegalMove, Move, Place, State
+from cardhall.engine.events import RoundStarted
+from cardhall.engine.features import Features
+from cardhall.engine.places import DECK
+from cardhall.engine.protobuf import codec_for
+from cardhall.engine.sampling import Sampler
+from cardhall.engine.text import Narrator
+from cardhall.match.game_faults import check_step
+from cardhall.match.time_limit import time_limit
+from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
+
+# The costlier checks run at every one of the first moves, and then only now and then.
+_FIRST_MOVES: Final = 40
+_THEN_EVERY: Final = 37
+_MOVES_TRIED: Final = 3
+_LARGEST_OBSERVATION: Final = 10_000
+_LISTED: Final = "a move applies if and only if it is listed"
+
+
+def check_rules(play: Playthrough) -> State:
+    """Returns the last state."""
+    random, history = Random(f"{play.seed} moves"), list[Event]()
+    tracked: defaultdict[Place, Counter[int]] = defaultdict(Counter)
+    with _checking("the game ends", 0):
+        state = play.start(history)
+        check_step(play.game, state, history)
+    events = history.copy()
+    while True:
+        made = len(play.moves)
+        with _checking("cards are conserved", made):
+            _check_cards(state, events, tracked)
+        if made < _FIRST_MOVES or made % _THEN_EVERY == 0 or state.is_over:
+            _check_position(play, state, events, history)
+        if state.is_over or made == play.most_moves:
+            return state
+        play.moves.append((state.turn, random.choice(state.legal_moves())))
+        with _checking(_LISTED, made + 1):
+            events = []
+            state.apply(play.moves[-1][1], events)
+        with _checking("the game ends", made + 1):
+            check_step(play.game, state, events)
+        history += events
+
+
+def snapshot(state: State) -> object:
+    views = [state.view(viewer) for viewer in (None, *range(state.seat_count))]
+    result = state.result if state.is_over else None
+    # As text, since a view could share a list with the state.
+    return repr((state.piles(), views, state.seat_to_act, state.round, result))
+
+
+@contextmanager
+def _checking(check: str, moves: int) -> Iterator[None]:
+    with checking(check, moves), time_limit():
+        yield
+
+
+def _check_position(
+    play: Playthrough, state: State, events: list[Event], history: list[Event]
+) -> None:
+    made = len(play.moves)
+    random = Random(f"{play.seed} checks {made}")
+    with _checking("messages round-trip", made):
+        _check_messages(play, state, events, random)
+    with _checking("clones are independent", made):
+        _check_clones(state, random)
+    with _checking(_LISTED, made):
+        _check_moves(state, random)
+    with _checking("the optional parts work", made):
+        _check_parts(play, state, events, history)
+
+
+def _check_cards(state: State, events: list[Event], tracked: dict[Place, Counter[int]]) -> None:
+    lying = {it.place: Counter(card.code for card in it.cards) for it in state.piles()}
+    deck, found = Counter(state.deck()), sum(lying.values(), Counter[int]())
+    lost, added = (state.notation.faces(list(it.elements())) for it in (deck - found, found - deck))
+    require(not lost, f"these cards are nowhere: {lost}")
+    require(not added, f"these cards are in the game too often: {added}")
+    for event in events:
+        if isinstance(event, RoundStarted):
+            tracked.clear()
+        elif isinstance(event, CardsMoved):
+            codes = Counter(card.code for card in event.cards)
+            tracked[event.source] -= codes
+            tracked[event.target] += codes
+    for place in {*lying, *tracked} - {DECK}:
+        same = lying.get(place, Counter()) == tracked[place]
+        require(same, f"cards came to or left {place} with no CardsMoved event")
+
+
+def _check_moves(state: State, random: Random) -> None:
+    before, legal = snapshot(state), state.legal_moves()
+    require(len(set(legal)) == len(legal), "a legal move is listed twice")
+    for move in _some(legal, random):
+        require(state.notation.parse(str(move)) == move, f"{move} is not read back as itself")
+        state.clone().apply(move)
+    for move in [] if state.is_over else attempted_moves(state, random):
+        try:
+            state.clone().apply(move)
+        except IllegalMove:
+            require(move not in legal, f"{move} is listed, but is refused")
+        else:
+            require(move in legal, f"{move} is not listed, but is accepted")
+    require(snapshot(state) == before, "trying a move on a clone changed the original")
+
+
+def _check_clones(state: State, random: Random) -> None:
+    before = snapshot(state)
+    copies: list[Callable[[], State]] = [state.clone, lambda: pickle.loads(pickle.dumps(state))]
+    twins = [make() for make in copies]
+    require(all(snapshot(it) == before for it in twins), "a copy differs from its original")
+    for _ in range(_MOVES_TRIED):
+        for move in _some(twins[0].legal_moves(), random)[:1]:
+            with checking(_LISTED, state.move_number):
+                twins[0].apply(move)
+            twins[1].apply(move)
+    require(snapshot(state) == before, "a move on a clone changed the original")
+    require(snapshot(twins[0]) == snapshot(twins[1]), "a clone plays on unlike its original")
+    if not state.is_over:
+        reseeded = state.clone()
+        reseeded.reseed(Chance(random.randbytes(32)))
+        require(snapshot(state) == before, "reseeding a clone changed the original")
+
+
+def _check_messages(play: Playthrough, state: State, events: list[Event], random: Random) -> None:
+    codec = codec_for(play.game)
+    viewer = random.choice(play.viewers)
+    seen = [*events, *(event.seen_by(viewer) for event in events)]
+    cases: list[tuple[Any, Callable[[Any], Any], Callable[[Any], Any]]] = [
+        ([play.options], codec.encode_options, codec.decode_options),
+        ([state.view(viewer), state.open_view()], codec.encode_view, codec.decode_view),
+        (_some(state.legal_moves(), random), codec.encode_move, codec.decode_move),
+        (seen, codec.encode_event, codec.decode_event),
+        ([state.result] if state.is_over else [], codec.encode_result, codec.decode_result),
+    ]
+    for values, encode, decode in cases:
+        for value in values:
+            message = encode(value)
+            require(decode(message) == value, f"{value} comes back as {decode(message)}")
+        if values:
+            again = json_format.ParseDict(json_format.MessageToDict(message), type(message)())
+            require(again == message, f"{value} is changed by being written as JSON")
+
+
+def _check_parts(
+    play: Playthrough, state: State, events: list[Event], history: list[Event]
+) -> None:
+    game, narrator, view = play.game, Narrator(play.game), state.view(state.turn)
+    narrator.table(view)
+    for event in events:
+        narrator.event(event)
+    if game.encoding:
+        game.encoding.table(view, Features(_LARGEST_OBSERVATION))
+        game.encoding.seat(view, state.turn, Features(_LARGEST_OBSERVATION))
+    if state.is_over:
+        narrator.ending(state.result)
+        return
+    for move in state.legal_moves() if game.heuristic else ():
+        assert game.heuristic is not None
+        float(game.heuristic.worth(move, view, play.options))
+    if game.sampler:
+        sampled = Sampler(game, play.options, state.turn, view, history).sample(Random(0))
+        require(sampled.legal_moves() == state.legal_moves(), "a sampled state has other moves")
+
+
+def _some(moves: tuple[Move, ...], random: Random) -> list[Move]:
+    return random.sample(moves, min(len(moves), _MOVES_TRIED))

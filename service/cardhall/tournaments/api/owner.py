@@ -1,0 +1,247 @@
+"""The calls that make and steer a tournament."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from cardhall import v1
+from cardhall.engine import get_game
+from cardhall.engine.chance import SEED_BYTES, seed_from_text
+from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.setup import id_from
+from cardhall.service.extension import (
+    Caller,
+    ExtensionHost,
+    Grant,
+    NewTournament,
+    Receipt,
+    RequestClaim,
+    Role,
+    Scope,
+    TooManyLive,
+    check_operator,
+    check_scope,
+    check_text,
+)
+from cardhall.tournaments.api.access import TournamentAccess, check_entrant, check_entrants
+from cardhall.tournaments.reports.standings import summary_of
+from cardhall.tournaments.runtime.scheduler import Decision, Scheduler
+from cardhall.tournaments.scheduling import decisions
+from cardhall.tournaments.slices import at_once
+from cardhall.tournaments.state import entries
+from cardhall.tournaments.state.entries import Entry
+from cardhall.tournaments.state.formats import State, new_state
+from cardhall.tournaments.state.ladder import LadderState
+from cardhall.tournaments.state.settings import resolve_settings
+
+# Gives a request's entries, and the one number that it takes to answer the request again.
+_Decision = Callable[[State], Awaitable[tuple[Sequence[Entry], int]]]
+
+
+class OwnerHandlers:
+    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+        self._host = host
+        self._access = access
+
+    async def create(
+        self, caller: Caller, request: v1.CreateTournamentRequest
+    ) -> v1.CreateTournamentResponse:
+        check_scope(caller, Scope.CREATE)
+        host, limits = self._host, self._host.limits
+
+        async def create(claim: RequestClaim) -> None:
+            settings, chosen = resolve_settings(request.settings, limits), request.HasField("seed")
+            seed = seed_from_text(request.seed) if chosen else secrets.token_bytes(SEED_BYTES)
+            created = entries.Created(
+                host.now(),
+                settings.SerializeToString().hex(),
+                get_game(settings.game_id).rules_version,
+                seed.hex(),
+                chosen,
+                caller.key_id,
+                caller.identity,
+            )
+            state = new_state(id_from(secrets.token_bytes(10)), created)
+            anchor = settings.ladder.anchor
+            registered = [entries.Registered(anchor, anchor)] if anchor else []
+            at_once(state.apply(registered))
+            host.charge(caller)
+            new = NewTournament(
+                summary_of(state),
+                at_once(entries.encode([created, *registered])),
+                decisions.due(state, limits),
+                created.owner,
+                created.creator,
+                limits.live_tournaments,
+                _receipt_for(claim, state, 0),
+            )
+            try:
+                await host.tournaments.create(new)
+            except TooManyLive:
+                raise limits.exceeded("live_tournaments", "too many are unfinished") from None
+            host.log.info("tournament created", tournament_id=state.id)
+
+        receipt = await host.once(caller, request.request_id, request, create)
+        grant = Grant(Role.ORGANIZER, tournament_id=receipt.match_id)
+        return v1.CreateTournamentResponse(
+            tournament_id=grant.tournament_id, owner_token=host.tokens.token_for(grant)
+        )
+
+    async def register(
+        self, caller: Caller, request: v1.RegisterEntrantsRequest
+    ) -> v1.RegisterEntrantsResponse:
+        register = partial(decisions.register, wanted=request.entrants, limits=self._host.limits)
+        state = await self._decide(caller, request.tournament_id, register)
+        numbers = {entrant.name: number for number, entrant in enumerate(state.entrants)}
+        return v1.RegisterEntrantsResponse(
+            entrants=[self._entrant_access(state, numbers[each.name]) for each in request.entrants]
+        )
+
+    async def reissue_token(
+        self, caller: Caller, request: v1.ReissueEntrantTokenRequest
+    ) -> v1.ReissueEntrantTokenResponse:
+        async def reissue(state: State) -> tuple[Sequence[Entry], int]:
+            entrant = state.entrants[_named_entrant(state, request)]
+            if entrant.bot:
+                raise bad_request("entrant", "is a built-in bot, which has no token")
+            return [
+                entries.TokenReissued(request.entrant, self._host.now())
+            ], entrant.generation + 1
+
+        scheduler, generation = await self._once(caller, request, reissue)
+        access = self._entrant_access(scheduler.tournament.state, request.entrant, generation)
+        return v1.ReissueEntrantTokenResponse(entrant=access)
+
+    async def start(
+        self, caller: Caller, request: v1.StartTournamentRequest
+    ) -> v1.StartTournamentResponse:
+        await self._decide(caller, request.tournament_id, decisions.start)
+        return v1.StartTournamentResponse()
+
+    async def pause(
+        self, caller: Caller, request: v1.PauseTournamentRequest
+    ) -> v1.PauseTournamentResponse:
+        await self._decide(caller, request.tournament_id, decisions.pause)
+        return v1.PauseTournamentResponse()
+
+    async def resume(
+        self, caller: Caller, request: v1.ResumeTournamentRequest
+    ) -> v1.ResumeTournamentResponse:
+        await self._decide(caller, request.tournament_id, decisions.resume)
+        return v1.ResumeTournamentResponse()
+
+    async def cancel(
+        self, caller: Caller, request: v1.CancelTournamentRequest
+    ) -> v1.CancelTournamentResponse:
+        await self._decide(caller, request.tournament_id, decisions.cancel)
+        return v1.CancelTournamentResponse()
+
+    async def replay_forfeits(
+        self, caller: Caller, request: v1.ReplayForfeitsRequest
+    ) -> v1.ReplayForfeitsResponse:
+        async def replay(state: State) -> tuple[Sequence[Entry], int]:
+            entrants = check_entrants(state, self._host.limits, request.entrants)
+            work = decisions.replay_forfeits(state, self._host.now(), entrants)
+            new_entries = await self._host.in_slices(work)
+            deals = sum(isinstance(entry, entries.DealVoided) for entry in new_entries)
+            return new_entries, deals * (state.table_size if state.settings.duplicate else 1)
+
+        _, count = await self._once(caller, request, replay)
+        return v1.ReplayForfeitsResponse(match_count=count)
+
+    async def report_fault(
+        self, caller: Caller, request: v1.ReportFaultRequest
+    ) -> v1.ReportFaultResponse:
+        async def report(state: State) -> tuple[Sequence[Entry], int]:
+            entrant, now = _named_entrant(state, request), self._host.now()
+            if not check_text(self._host.limits, "reason", request.reason):
+                raise bad_request("reason", "is required")
+            return [entries.FaultReported(now, entrant, request.reason, request.disqualify)], 0
+
+        await self._once(caller, request, report)
+        return v1.ReportFaultResponse()
+
+    async def delete(
+        self, caller: Caller, request: v1.DeleteTournamentRequest
+    ) -> v1.DeleteTournamentResponse:
+        check_operator(caller)
+        host = self._host
+
+        async def delete() -> None:
+            scheduler = await self._access.registry.find(request.tournament_id)
+            async with scheduler.tournament.locked() as state:
+                if not state.is_over:
+                    message = "the tournament is not over; cancel it first"
+                    raise Refusal(Reason.TOURNAMENT_NOT_OVER, message)
+                if isinstance(state, LadderState):
+                    await host.delete_matches_of(state.id)
+                await host.tournaments.delete(state.id, list(state.by_match_id))
+                host.matches_deleted(state.by_match_id)
+                scheduler.tournament.forget()
+
+        try:
+            await host.tasks.finish(delete())
+        except Refusal as refusal:
+            if refusal.reason is not Reason.TOURNAMENT_DAMAGED:
+                raise
+            # Only its log says which matches are its own, so they stay, to be deleted one by one.
+            await host.tournaments.delete(request.tournament_id, [])
+        await host.tournament_deleted(request.tournament_id)
+        log = host.log
+        log.info("tournament deleted", tournament_id=request.tournament_id, key=caller.used_key_id)
+        return v1.DeleteTournamentResponse()
+
+    async def _decide(
+        self,
+        caller: Caller,
+        tournament_id: str,
+        decide: Callable[[State, int], Sequence[Entry]],
+    ) -> State:
+        async def without_receipt(state: State) -> Decision:
+            return Decision(decide(state, self._host.now()))
+
+        scheduler = await self._access.open_as_owner(caller, tournament_id)
+        await scheduler.change(without_receipt)
+        return scheduler.tournament.state
+
+    async def _once(
+        self,
+        caller: Caller,
+        request: v1.ReissueEntrantTokenRequest | v1.ReplayForfeitsRequest | v1.ReportFaultRequest,
+        decide: _Decision,
+    ) -> tuple[Scheduler, int]:
+        scheduler = await self._access.open_as_owner(caller, request.tournament_id)
+
+        async def change(claim: RequestClaim) -> None:
+            async def with_receipt(
+                state: State,
+            ) -> Decision:
+                new_entries, answer = await decide(state)
+                return Decision(new_entries, _receipt_for(claim, state, answer))
+
+            self._host.charge(caller)  # Each adds to a log, without any other bound.
+            await scheduler.change(with_receipt)
+
+        receipt = await self._host.once(caller, request.request_id, request, change)
+        return scheduler, receipt.generation
+
+    def _entrant_access(self, state: State, number: int, generation: int = 0) -> v1.EntrantAccess:
+        entrant = state.entrants[number]
+        grant = Grant(Role.ENTRANT, "", number, generation or entrant.generation, state.id)
+        token = "" if entrant.bot else self._host.tokens.token_for(grant)
+        return v1.EntrantAccess(entrant=number, name=entrant.name, token=token)
+
+
+def _receipt_for(claim: RequestClaim, state: State, answer: int) -> Receipt | None:
+    """The receipt to commit, if the request has an id."""
+    claim.receipt = replace(claim.receipt, match_id=state.id, generation=answer)
+    return claim.receipt if claim.receipt.id else None
+
+
+def _named_entrant(
+    state: State, request: v1.ReissueEntrantTokenRequest | v1.ReportFaultRequest
+) -> int:
+    if not request.HasField("entrant"):
+        raise bad_request("entrant", "is required")
+    return check_entrant(state, "entrant", request.entrant)

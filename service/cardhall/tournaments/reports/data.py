@@ -1,0 +1,116 @@
+"""The standings as JSON and as CSV."""
+
+import csv
+import io
+import json
+from typing import Any, Final
+
+from cardhall import v1
+from cardhall.match.text import as_cell
+from cardhall.tournaments.reports import wording
+
+_ESTIMATE_FIGURES: Final = ("rating", "low", "high")
+
+
+def as_dict(tournament: v1.Tournament) -> dict[str, Any]:
+    settings = tournament.settings
+    names = {standing.entrant: standing.name for standing in tournament.standings}
+    standings = [
+        _figures(place, standing)
+        | {name: _estimate(standing, name) for name in wording.ESTIMATES}
+        | {
+            **(_versions(standing) if settings.HasField("ladder") else {}),
+            "faults": _faults(standing),
+            "meetings": [
+                {"opponent": names[it.opponent], "wins": it.wins}
+                | {"draws": it.draws, "losses": it.losses}
+                for it in standing.meetings
+            ],
+        }
+        for place, standing in enumerate(tournament.standings, 1)
+    ]
+    return {
+        "tournament_id": tournament.tournament_id,
+        "name": settings.name,
+        "game": settings.game_id,
+        "players": settings.seat_count,
+        "format": wording.format_of(settings),
+        "deals": settings.deals,
+        "duplicate": settings.duplicate,
+        "chosen_seed": tournament.chosen_seed,
+        "status": wording.status_of(tournament),
+        "matches": tournament.ended_count,
+        "standings": standings,
+        "sprt": _sprt(tournament) if tournament.HasField("sprt") else None,
+        "findings": list(wording.findings(tournament)),
+    }
+
+
+def as_json(tournament: v1.Tournament) -> str:
+    return json.dumps(as_dict(tournament), indent=2) + "\n"
+
+
+def as_csv(tournament: v1.Tournament) -> str:
+    """A row for each bot. The last columns are the cross table: its score against each place."""
+    text = io.StringIO()
+    table, standings = csv.writer(text), tournament.standings
+    versus = [f"score_vs_{place}" for place in range(1, len(standings) + 1)]
+    others = [f"{name}_{figure}" for name in wording.ESTIMATES for figure in _ESTIMATE_FIGURES]
+    table.writerow([*_figures(0, v1.Standing()), *_faults(v1.Standing()), *others, *versus])
+    for place, standing in enumerate(standings, 1):
+        cells = [*_figures(place, standing).values(), *_faults(standing).values()]
+        for name in wording.ESTIMATES:
+            cells += map((_estimate(standing, name) or {}).get, _ESTIMATE_FIGURES)
+        shares = {it.opponent: round(wording.share(it), 4) for it in standing.meetings}
+        cells += [shares.get(other.entrant) for other in standings]
+        table.writerow([as_cell(it) if isinstance(it, str) else it for it in cells])
+    return "\ufeff" + text.getvalue()  # Without the mark, Excel garbles accented names.
+
+
+def _figures(place: int, standing: v1.Standing) -> dict[str, Any]:
+    return {
+        "place": place,
+        "name": standing.name,
+        "rating": round(standing.rating, 1),
+        "low": round(standing.low, 1),
+        "high": round(standing.high, 1),
+        "beats_next": round(standing.beats_next, 4) if standing.HasField("beats_next") else None,
+        "clear_of_next": standing.clear_of_next,
+        "score": round(standing.score, 4) if standing.HasField("score") else None,
+        "matches": standing.matches,
+        "deals": standing.deals,
+        "byes": standing.byes,
+        "disqualified": standing.disqualified,
+    }
+
+
+def _versions(standing: v1.Standing) -> dict[str, Any]:
+    versions = [
+        {"version": it.version, "matches": it.latest.matches}
+        | {figure: round(getattr(it.latest, figure), 1) for figure in _ESTIMATE_FIGURES}
+        for it in standing.versions
+    ]
+    return {"version": standing.version, "versions": versions}
+
+
+def _estimate(standing: v1.Standing, name: str) -> dict[str, float] | None:
+    estimate = getattr(standing, name)
+    figures = {figure: round(getattr(estimate, figure), 1) for figure in _ESTIMATE_FIGURES}
+    return figures if estimate.HasField("rating") else None
+
+
+def _faults(standing: v1.Standing) -> dict[str, int]:
+    return {
+        kind: getattr(standing.faults, kind) for kind in standing.faults.DESCRIPTOR.fields_by_name
+    }
+
+
+def _sprt(tournament: v1.Tournament) -> dict[str, Any]:
+    terms, sprt = tournament.settings.sprt, tournament.sprt
+    verdict = v1.SprtProgress.Verdict.Name(sprt.verdict).removeprefix("VERDICT_")
+    return {
+        "verdict": verdict if sprt.verdict else None,
+        **{name: getattr(terms, name) for name in ("elo0", "elo1", "alpha", "beta", "adjusted")},
+        **{name: round(getattr(sprt, name), 4) for name in ("llr", "lower_bound", "upper_bound")},
+        "deal_counts": list(sprt.deal_counts),
+    }

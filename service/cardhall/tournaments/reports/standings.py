@@ -1,0 +1,70 @@
+"""A tournament as its callers are shown it."""
+
+from collections.abc import Set
+
+from cardhall import v1
+from cardhall.match.times import timestamp
+from cardhall.tournaments.state.base import BaseState
+from cardhall.tournaments.state.formats import State
+from cardhall.tournaments.state.ladder import LadderState
+from cardhall.tournaments.state.settings import match_count
+from cardhall.tournaments.statistics.tally import Totals
+
+
+def summary_of(state: BaseState) -> v1.Tournament:
+    """Everything but the standings."""
+    has_no_plan = state.status == v1.TOURNAMENT_STATUS_FINISHED or isinstance(state, LadderState)
+    planned = match_count(state.settings, state.bots)
+    return v1.Tournament(
+        tournament_id=state.id,
+        settings=state.settings,
+        status=state.status,
+        chosen_seed=state.created.chosen_seed,
+        entrant_count=len(state.entrants),
+        match_count=state.ended_count if has_no_plan else planned,
+        ended_count=state.ended_count,
+        running_count=len(state.running) - len(state.running_voided),
+        round=state.round,
+        create_time=timestamp(state.created.time),
+        start_time=None if state.start_time is None else timestamp(state.start_time),
+        end_time=timestamp(state.status_time) if state.is_over else None,
+    )
+
+
+def with_entrants(state: State, present: Set[int]) -> v1.Tournament:
+    """With a standing for each entrant, in order of registration and with no results yet."""
+    tournament = summary_of(state)
+    if isinstance(state, LadderState):
+        faults_of = state.faults
+    else:
+        faults_of = state.scoreboard.faults
+        if state.scoreboard.sprt is not None:
+            tournament.sprt.CopyFrom(state.scoreboard.sprt.to_message())
+    for number, entrant in enumerate(state.entrants):
+        faults = faults_of[number]
+        tournament.standings.add(
+            entrant=number,
+            name=entrant.name,
+            bot=entrant.bot,
+            connected=bool(entrant.bot) or number in present,
+            disqualified=number in state.disqualified,
+            byes=entrant.byes,
+            faults=v1.Standing.Faults(
+                timeouts=faults["timeouts"],
+                errors=faults["errors"],
+                forfeits=faults["forfeits"],
+                absences=faults["absences"],
+                reported=entrant.reported_count,
+            ),
+        )
+    return tournament
+
+
+def with_results(tournament: v1.Tournament, totals: Totals) -> v1.Tournament:
+    """Adds the results to with_entrants(), and puts the best first. It can run in a worker."""
+    # On demand, so that a server which holds no tournament never loads NumPy and SciPy.
+    from cardhall.tournaments.statistics.standings import add_results
+
+    if tournament.standings:
+        add_results(tournament, totals)
+    return tournament

@@ -1,0 +1,180 @@
+"""The words and figures that every report shares."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, Final
+
+from cardhall import v1
+from cardhall.engine import all_games
+from cardhall.engine.text import counted
+
+ESTIMATES: Final = {
+    "adjusted": "Adjusted is the rating with the luck of the cards taken out.",
+    "clean": "Clean is the rating from only the deals with no forfeit or timeout.",
+}
+
+_FAULTS: Final = {
+    "timeouts": "timeout",
+    "errors": "illegal move",
+    "forfeits": "forfeit",
+    "absences": "absence",
+    "reported": "incident",
+}
+_MOST_PAIRS_NAMED: Final = 5
+_CLEAR: Final = 0.975
+
+
+def matches(count: int) -> str:
+    return f"{count:,} match{'es' * (count != 1)}"
+
+
+def status_of(tournament: v1.Tournament) -> str:
+    return v1.TournamentStatus.Name(tournament.status).removeprefix("TOURNAMENT_STATUS_").lower()
+
+
+def format_of(settings: v1.TournamentSettings) -> str:
+    return (settings.WhichOneof("format") or "").replace("_", "-")
+
+
+def title(tournament: v1.Tournament) -> str:
+    return tournament.settings.name or f"{_game_title(tournament.settings.game_id)} tournament"
+
+
+def description(tournament: v1.Tournament) -> str:
+    settings = tournament.settings
+    deals = (
+        f"{settings.deals:,} {'duplicate ' * settings.duplicate}deal{'s' * (settings.deals > 1)}"
+    )
+    shape = {
+        "": deals,  # Standings made from logs.
+        "gauntlet": f"gauntlet, {deals} a table",
+        "swiss": f"Swiss of {counted(settings.swiss.rounds, 'round')}, {deals} a table",
+        "sprt": f"SPRT, up to {deals}",
+        "ladder": f"ladder with {settings.ladder.anchor} at 0",
+    }.get(format_of(settings), f"round robin, {deals} a table")
+    bots = counted(tournament.entrant_count, "bot")
+    teams = f" as {settings.team_count} teams" if settings.team_count else ""
+    tables = f"tables of {settings.seat_count}{teams}"
+    return f"{_game_title(settings.game_id)}, {bots} at {tables}, {shape}"
+
+
+def estimates_in(tournament: v1.Tournament) -> dict[str, str]:
+    """The other ratings that some bot has, each with the sentence that explains it."""
+    standings: Any = tournament.standings
+    return {
+        name: text for name, text in ESTIMATES.items() if any(it.HasField(name) for it in standings)
+    }
+
+
+def columns(tournament: v1.Tournament) -> list[str]:
+    others = map(str.capitalize, estimates_in(tournament))
+    return ["#", "Bot", "Elo", "95% interval", "Beats next", "Score", "Matches", *others, "Faults"]
+
+
+def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
+    """Each standing's cells under columns()."""
+    standings, others = tournament.standings, estimates_in(tournament)
+    for place, standing in enumerate(standings, 1):
+        rated = standing.deals > 0
+        compared = rated and standing.HasField("beats_next") and standings[place].deals > 0
+        yield [
+            str(place),
+            f"{standing.name} ({standing.version})" if standing.version else standing.name,
+            signed(standing.rating) if rated else "",
+            f"{signed(standing.low)} to {signed(standing.high)}" if rated else "",
+            _likelihood(standing.beats_next) if compared else "",
+            f"{standing.score:.1%}" if rated else "",
+            str(standing.matches),
+            *(_with_margin(getattr(standing, name)) for name in others),
+            faults(standing),
+        ]
+
+
+def _with_margin(estimate: v1.Standing.Estimate) -> str:
+    margin = (estimate.high - estimate.low) / 2
+    return f"{signed(estimate.rating)} ± {margin:.0f}" if estimate.HasField("rating") else ""
+
+
+def signed(elo: float) -> str:
+    return f"{round(elo):+}" if round(elo) else "0"
+
+
+def faults(standing: v1.Standing) -> str:
+    counts = ((getattr(standing.faults, kind), noun) for kind, noun in _FAULTS.items())
+    said = [counted(count, noun) for count, noun in counts if count]
+    return ", ".join(["disqualified"] * standing.disqualified + said) or "none"
+
+
+def share(meeting: v1.Standing.Meeting) -> float:
+    return (meeting.wins + meeting.draws / 2) / (meeting.wins + meeting.draws + meeting.losses)
+
+
+def findings(tournament: v1.Tournament) -> Iterator[str]:
+    """What the figures show, and what they do not, in plain sentences."""
+    is_ladder = tournament.settings.HasField("ladder")
+    if is_ladder and tournament.tournament_id:
+        yield f"The ladder is {status_of(tournament)}."
+    elif tournament.status != v1.TOURNAMENT_STATUS_FINISHED:
+        done = f"{tournament.ended_count:,} of {matches(tournament.match_count)}"
+        yield f"The tournament is {status_of(tournament)}, after {done}."
+    if tournament.HasField("sprt") and tournament.entrant_count == 2:
+        yield _test(tournament)
+    else:
+        yield from _separation([it for it in tournament.standings if not it.disqualified])
+    for standing in tournament.standings:
+        if standing.disqualified:
+            result = "is dealt no more" if is_ladder else "is scored last in all of its"
+            yield f"{standing.name} was disqualified, and {result} matches."
+    if any(it.faults.timeouts and not it.bot for it in tournament.standings):
+        yield (
+            "A bot's clocks run in all the matches that it is dealt at once. If one times out "
+            "although it moves quickly enough, lower its capacity."
+        )
+    if any(it.faults.forfeits or it.faults.absences for it in tournament.standings):
+        yield "Forfeits count as losses, so the ratings measure reliability as well as play."
+    if tournament.chosen_seed:
+        yield "The seed was chosen, so a bot that guessed it could have known every card."
+
+
+def _separation(standings: list[v1.Standing]) -> Iterator[str]:
+    pairs = [pair for pair in pairwise(standings) if pair[0].deals and pair[1].deals]
+    close = [(one, other) for one, other in pairs if not one.clear_of_next]
+    if pairs and not close:
+        yield "Each bot is clearly stronger than the next."
+    for one, other in close[:_MOST_PAIRS_NAMED]:
+        yield _too_close(one, other)
+    if len(close) > _MOST_PAIRS_NAMED:
+        more = counted(len(close) - _MOST_PAIRS_NAMED, "more pair")
+        yield f"Nor can it separate {more} of neighbours: all that beat the next under 97.5%."
+
+
+def _too_close(one: v1.Standing, other: v1.Standing) -> str:
+    chance = one.adjusted.beats_next if one.adjusted.HasField("beats_next") else 0.5
+    if 1 - _CLEAR <= chance <= _CLEAR:
+        return f"The data cannot separate {one.name} and {other.name}."
+    stronger, weaker = (one, other) if chance > _CLEAR else (other, one)
+    return f"Only with the luck taken out is {stronger.name} clearly stronger than {weaker.name}."
+
+
+def _test(tournament: v1.Tournament) -> str:
+    terms, sprt = tournament.settings.sprt, tournament.sprt
+    first, second = sorted(tournament.standings, key=lambda it: it.entrant)
+    lead = f"{first.name}'s lead over {second.name} is"
+    verdict = {
+        v1.SprtProgress.VERDICT_H1: f"accepts H1: {lead} {terms.elo1:g} Elo rather than "
+        f"{terms.elo0:g}",
+        v1.SprtProgress.VERDICT_H0: f"accepts H0: {lead} {terms.elo0:g} Elo rather than "
+        f"{terms.elo1:g}",
+    }.get(sprt.verdict, f"has not decided whether {lead} {terms.elo0:g} or {terms.elo1:g} Elo")
+    bounds = f"bounds {sprt.lower_bound:.2f} and {sprt.upper_bound:.2f}"
+    deals = counted(sum(sprt.deal_counts), "deal")
+    test = "luck-adjusted SPRT" if terms.adjusted else "SPRT"
+    return f"After {deals} the {test} {verdict} (LLR {sprt.llr:.2f}, {bounds})."
+
+
+def _likelihood(chance: float) -> str:
+    return ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def _game_title(game_id: str) -> str:
+    return {game.id: game.title for game in all_games()}.get(game_id, game_id)

@@ -1,0 +1,197 @@
+"""From a fixture to an ordinary match, and from that match back to a result."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import Final
+
+from cardhall import v1
+from cardhall.engine import get_game
+from cardhall.match import referee
+from cardhall.match.position import Position
+from cardhall.match.record import Occupant, Record
+from cardhall.match.setup import new_header, new_secret, redealt
+from cardhall.service.extension import Draft
+from cardhall.tournaments.state import entries
+from cardhall.tournaments.state.base import BaseState, Entrant
+from cardhall.tournaments.state.entries import NO_ENTRANT
+from cardhall.tournaments.state.ladder import LadderState
+from cardhall.tournaments.state.matches import Fixture
+from cardhall.tournaments.state.tournament import TournamentState
+from cardhall.tournaments.statistics.tally import in_luck_units
+
+Forfeits = Mapping[int, v1.SeatForfeited.Reason.ValueType]  # By entrant.
+
+# The labels of a ladder's matches.
+NUMBER_LABEL: Final = "ladder.number"
+ANCHOR_LABEL: Final = "ladder.anchor"
+PRACTICE_LABEL: Final = "ladder.practice"
+VERSION_LABEL: Final = "ladder.version.{seat}"
+
+
+@dataclass(frozen=True)  # With slots, it would pickle far more slowly.
+class Assignment:
+    """All that it takes to play a fixture. It can be pickled, to go to a worker process."""
+
+    fixture: Fixture
+    entrants: Sequence[int]  # By seat, or with partnerships by team.
+    bots: Sequence[str]  # By seat.
+    header: v1.LogHeader
+    record: Record
+    measures_luck: bool = False
+
+    @classmethod
+    def of(cls, state: TournamentState, fixture: Fixture, now: int) -> "Assignment":
+        (assignment,) = cls.of_each(state, [fixture], now)
+        return assignment
+
+    @classmethod
+    def of_each(
+        cls, state: TournamentState, fixtures: Iterable[Fixture], now: int
+    ) -> Iterator["Assignment"]:
+        """Those with the same seating share all but their headers, and so pickle it once."""
+        first_with: dict[Sequence[int], Assignment] = {}
+        for fixture in fixtures:
+            table, slot, attempt = fixture
+            entrants = state.schedule.seating(table, state.tables[table], slot)
+            seed = state.schedule.deal_seed(*state.deal_of(table, slot), attempt)
+            if like := first_with.get(entrants):
+                header = redealt(like.header, seed)
+                yield cls(fixture, entrants, like.bots, header, like.record, like.measures_luck)
+            else:
+                players = [state.entrants[entrant] for entrant in entrants]
+                first_with[entrants] = cls._of_players(state, fixture, entrants, players, seed, now)
+                yield first_with[entrants]
+
+    @classmethod
+    def in_ladder(
+        cls,
+        state: LadderState,
+        number: int,
+        entrants: Sequence[int],
+        now: int,
+        practice_bots: Sequence[str] = (),
+    ) -> "Assignment":
+        """The bots take the places of NO_ENTRANT. Its labels say all that rating it needs."""
+        labels = {NUMBER_LABEL: str(number + 1), ANCHOR_LABEL: state.settings.ladder.anchor}
+        labels |= {PRACTICE_LABEL: "true"} if practice_bots else {}
+        bots = (Entrant(bot, bot) for bot in practice_bots)
+        players = [next(bots) if it == NO_ENTRANT else state.entrants[it] for it in entrants]
+        for seat, entrant in enumerate(entrants):
+            if entrant != NO_ENTRANT and (name := state.versions[state.version_of[entrant]].name):
+                labels[VERSION_LABEL.format(seat=seat)] = name
+        # With random cards, a number that is used again after a failover repeats no deal.
+        seed = state.schedule.deal_seed(0, number, 0) if state.created.chosen_seed else None
+        made = cls._of_players(state, Fixture(0, number, 0), entrants, players, seed, now)
+        return replace(made, record=replace(made.record, labels=labels))
+
+    @classmethod
+    def _of_players(
+        cls,
+        state: BaseState,
+        fixture: Fixture,
+        entrants: Sequence[int],
+        players: Sequence[Entrant],
+        seed: bytes | None,
+        now: int,
+    ) -> "Assignment":
+        settings, created = state.settings, state.created
+        # Its id and salt are random, so neither they nor its commitment tell which deal it is.
+        header = new_header(
+            settings.game_id,
+            settings.seat_count,
+            settings.options,
+            settings.timing,
+            now,
+            private=settings.private,
+            origin=v1.Origin(chosen_seed=created.chosen_seed),
+            secret=new_secret(seed),
+            rules_version=created.rules_version,
+            table_rules=settings.table_rules,
+        )
+        team_size = settings.seat_count // len(players)  # Teams take the seats in turn.
+        record = Record(
+            tuple(Occupant(player.name) for player in players) * team_size,
+            created.owner,
+            created.creator,
+            tournament_id=state.id,
+            duplicate=settings.duplicate,
+            max_errors=settings.max_errors,
+        )
+        return cls(
+            fixture,
+            entrants,
+            [it.bot for it in players] * team_size,
+            header,
+            record,
+            measures_luck(state),
+        )
+
+    def entrant_at(self, seat: int) -> int:
+        return self.entrants[seat % len(self.entrants)]
+
+    def started(self, forfeits: Forfeits, forced_moves: Set[int]) -> Draft:
+        """The match, just dealt."""
+        opening = Position.opening(self.header)
+        draft = Draft(opening, self.record, opening.time)
+        by_seat = list(map(self.entrant_at, range(len(self.bots))))
+        for seat, (entrant, bot) in enumerate(zip(by_seat, self.bots, strict=True)):
+            if bot:
+                draft.seat_bot(seat, bot)
+            else:
+                draft.seat_player(seat, self.record.occupants[seat], entrant in forced_moves)
+        draft.add(referee.start(draft.position, draft.now))
+        for seat, entrant in enumerate(by_seat):
+            if entrant in forfeits and not draft.position.is_over:
+                draft.add(referee.forfeit(draft.position, draft.now, seat, forfeits[entrant]))
+        return draft
+
+    def dealt(self, match_id: str) -> entries.Dealt:
+        return entries.Dealt(self.fixture.table, self.fixture.slot, match_id, self.entrants)
+
+    def walkover(self, number: int, forfeits: Forfeits) -> entries.Ended:
+        reasons = [forfeits.get(entrant, 0) for entrant in self.entrants]
+        ranks = [2 if reason and not all(reasons) else 1 for reason in reasons]
+        nothing = [0] * len(reasons)
+        return entries.Ended(number, ranks, nothing, nothing, reasons)
+
+
+def measures_luck(state: BaseState) -> bool:
+    """Luck that is all in the deal is the same in each match of it, so duplicate cancels it."""
+    settings = state.settings
+    game = get_game(settings.game_id, state.created.rules_version)
+    return settings.measure_luck and not (settings.duplicate and game.luck.rounds is None)
+
+
+def result_of(
+    number: int,
+    match: v1.Match,
+    errors: Mapping[int, int],
+    log: Iterable[v1.LogEntry],
+    luck: Sequence[float],
+) -> entries.Ended:
+    """`errors` is by seat. Only the forfeits are read from the log."""
+    if match.status != v1.MATCH_STATUS_FINISHED:
+        return entries.Ended(number)
+    reasons = {it.forfeit.seat: it.forfeit.reason for it in log if it.HasField("forfeit")}
+    return entries.Ended(
+        number,
+        list(match.outcome.ranks),
+        [seat.timeouts for seat in match.seats],
+        [errors.get(seat.seat, 0) for seat in match.seats],
+        [reasons.get(seat.seat, 0) for seat in match.seats],
+        in_luck_units(luck),
+    )
+
+
+def by_team(result: entries.Ended, team_count: int) -> entries.Ended:
+    """Partners share a rank, and their faults are added up."""
+    if len(result.ranks) <= team_count:
+        return result
+    teams = [slice(team, None, team_count) for team in range(team_count)]
+    return result._replace(
+        ranks=result.ranks[:team_count],
+        luck=result.luck[:team_count],
+        timeouts=[sum(result.timeouts[seats]) for seats in teams],
+        errors=[sum(result.errors[seats]) for seats in teams],
+        forfeits=[max(result.forfeits[seats]) for seats in teams],
+    )

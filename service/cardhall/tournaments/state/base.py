@@ -1,0 +1,126 @@
+"""What a tournament of any format has: its status, its entrants and its running matches."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Final
+
+from cardhall import v1
+from cardhall.tournaments.slices import Sliced
+from cardhall.tournaments.state import entries
+from cardhall.tournaments.state.matches import DealtMatch
+from cardhall.tournaments.state.schedule import Schedule
+from cardhall.tournaments.state.settings import table_size
+
+OVER: Final = (
+    v1.TOURNAMENT_STATUS_FINISHED,
+    v1.TOURNAMENT_STATUS_CANCELLED,
+    v1.TOURNAMENT_STATUS_EXPIRED,
+)
+
+
+@dataclass(slots=True)
+class Entrant:
+    name: str
+    bot: str
+    generation: int = 1  # Rises with each token issued, which makes the earlier ones void.
+    byes: int = 0
+    reported_faults: list[entries.FaultReported] = field(default_factory=list)
+    reported_count: int = 0  # A ladder keeps only the latest of the reports themselves.
+    token_fetches: int = 0  # How often the owner has been given its token since it registered.
+    token_fetch_time: int = 0
+
+
+class BaseState:
+    """A tournament as it stands after the entries of its log. It records, and decides nothing."""
+
+    def __init__(self, tournament_id: str, created: entries.Created) -> None:
+        self.id = tournament_id
+        self.created = created
+        self.settings = v1.TournamentSettings.FromString(bytes.fromhex(created.settings))
+        self.schedule = Schedule(bytes.fromhex(created.seed))
+        self.status = v1.TOURNAMENT_STATUS_REGISTERING
+        self.status_time = created.time
+        self.start_time: int | None = None
+        self.entrants: list[Entrant] = []
+        self.disqualified: set[int] = set()
+        self.round = 0
+        self.dealt_count = 0
+        self.ended_count = 0  # Only the matches that count.
+        self.running: dict[int, DealtMatch] = {}  # By number.
+        self.running_of: dict[int, dict[int, DealtMatch]] = defaultdict(dict)  # By entrant.
+        self.running_voided: set[int] = set()
+        self.by_match_id: dict[str, DealtMatch] = {}
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in OVER
+
+    @property
+    def bots(self) -> list[str]:
+        return [entrant.bot for entrant in self.entrants]
+
+    @property
+    def table_size(self) -> int:
+        return table_size(self.settings)
+
+    def seats_of(self, match: DealtMatch, entrant: int) -> range:
+        """One, or with partnerships those of a whole team."""
+        return range(match.entrants.index(entrant), self.settings.seat_count, self.table_size)
+
+    def matches_from(self, number: int) -> Iterator[DealtMatch]:
+        """In the order in which they were dealt. It can be read while more are being dealt."""
+        raise NotImplementedError
+
+    def is_sealed(self, match: DealtMatch) -> bool:
+        """Once false, false for good: a deal that is played again gets new cards."""
+        return False
+
+    def has_opened(self, match_id: str) -> bool:
+        return match_id in self.by_match_id and not self.is_sealed(self.by_match_id[match_id])
+
+    def apply(self, log: Iterable[entries.Entry]) -> Sliced[None]:
+        """Follow it with recount()."""
+        for entry in log:
+            yield from self._apply(entry) or [None]
+
+    def recount(self) -> Sliced[None]:
+        """Add the results up again, if an entry has taken any back."""
+        yield
+
+    def _apply(self, entry: entries.Entry) -> Sliced[None] | None:
+        """It gives the work to do for an entry that takes long."""
+        match entry:
+            case entries.Registered(name, bot):
+                self.entrants.append(Entrant(name, bot))
+            case entries.TokenReissued(number, time) | entries.TokenFetched(number, time):
+                entrant = self.entrants[number]
+                entrant.generation += isinstance(entry, entries.TokenReissued)
+                entrant.token_fetches += 1
+                entrant.token_fetch_time = time
+            case entries.StatusChanged(time, status):
+                self.status, self.status_time = v1.TournamentStatus.ValueType(status), time
+                if status == v1.TOURNAMENT_STATUS_RUNNING and self.start_time is None:
+                    self.start_time = time
+            case entries.FaultReported():
+                self.entrants[entry.entrant].reported_faults.append(entry)
+                self.entrants[entry.entrant].reported_count += 1
+                if entry.disqualified:
+                    self.disqualified.add(entry.entrant)
+            case entries.Reinstated(number):
+                self.disqualified.discard(number)
+        return None
+
+    def _add_running(self, match: DealtMatch) -> None:
+        self.running[match.number] = match
+        for entrant in match.entrants:
+            self.running_of[entrant][match.number] = match
+        if match.match_id:
+            self.by_match_id[match.match_id] = match
+
+    def _pop_running(self, number: int) -> DealtMatch:
+        match = self.running.pop(number)
+        for entrant in set(match.entrants):
+            del self.running_of[entrant][number]
+        self.running_voided.discard(number)
+        return match

@@ -1,0 +1,228 @@
+"""The state of a ladder. Nothing in it grows with the number of matches played."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from cardhall import v1
+from cardhall.match.times import SECOND
+from cardhall.tournaments.state import entries
+from cardhall.tournaments.state.base import BaseState, Entrant
+from cardhall.tournaments.state.entries import NO_ENTRANT
+from cardhall.tournaments.state.matches import Deal, DealtMatch
+from cardhall.tournaments.state.scoreboard import count_faults
+from cardhall.tournaments.statistics.meetings import ROW_LENGTH, LadderTotals, Meetings
+
+MATCHES_KEPT: Final = 2000
+MOST_POINTS: Final = 64
+
+_REPORTS_KEPT: Final = 100
+ENTRIES_BETWEEN_SNAPSHOTS: Final = 2000
+_SAVED_AT_ONCE: Final = 32 * ROW_LENGTH
+_LONGEST_BURST: Final = 2 * SECOND  # Of dealing that was missed and is made up for.
+
+
+class RatingPoint(NamedTuple):
+    time: int
+    matches: int
+    rating: float
+    low: float
+    high: float
+
+
+@dataclass(slots=True)
+class Version:
+    entrant: int
+    name: str
+    matches: int = 0
+    history: list[RatingPoint] = field(default_factory=list)
+
+    @property
+    def has_new_results(self) -> bool:
+        return self.matches > (self.history[-1].matches if self.history else 0)
+
+    def record(self, point: RatingPoint) -> None:
+        """When the history is full, the point whose neighbours are closest in time is dropped."""
+        points = self.history
+        points.append(point)
+        if len(points) > MOST_POINTS:
+            inner = range(1, len(points) - 1)
+            del points[min(inner, key=lambda it: points[it + 1].time - points[it - 1].time)]
+
+
+class LadderState(BaseState):
+    """The anchor is entrant 0 and version 0."""
+
+    def __init__(self, tournament_id: str, created: entries.Created) -> None:
+        super().__init__(tournament_id, created)
+        self.versions: list[Version] = []
+        self.version_of: list[int] = []  # By entrant: the one that it is dealt matches as.
+        self.version_numbers: dict[int, dict[str, int]] = defaultdict(dict)  # By entrant and name.
+        self.meetings = Meetings()
+        self.faults: dict[int, Counter[str]] = defaultdict(Counter)
+        self.next_deal_time = 0.0
+        self.recorded_time = 0
+        self.entries_since_snapshot = 0
+        self._ended: deque[DealtMatch] = deque()
+
+    @property
+    def wants_snapshot(self) -> bool:
+        """A larger state is saved less often, so that saving costs the same for each match."""
+        size = len(self.meetings.rows) // _SAVED_AT_ONCE + len(self.versions)
+        return self.entries_since_snapshot >= ENTRIES_BETWEEN_SNAPSHOTS + size
+
+    def deal_time_after(self, previous: float, now: int) -> float:
+        """When the rate allows another match, if the one allowed at `previous` is dealt now."""
+        interval = 60 * SECOND / self.settings.ladder.matches_per_minute
+        return max(previous, now - _LONGEST_BURST) + interval
+
+    def totals(self) -> LadderTotals:
+        versions = [(it.entrant, it.name, it.matches) for it in self.versions]
+        return LadderTotals(self.table_size, versions, self.version_of[:], self.meetings.rows[:])
+
+    def matches_from(self, number: int) -> Iterator[DealtMatch]:
+        later = (match for match in self.by_match_id.values() if match.number >= number)
+        return iter(sorted(later, key=lambda match: match.number))
+
+    def _apply(self, entry: entries.Entry) -> None:
+        if self._restore(entry):
+            return
+        self.entries_since_snapshot += 1
+        super()._apply(entry)
+        match entry:
+            case entries.Registered():
+                self.version_of.append(self._version_number(len(self.entrants) - 1, ""))
+            case entries.VersionChosen(entrant, name):
+                self.version_of[entrant] = self._version_number(entrant, name)
+            case entries.StatusChanged(time):
+                self.round = int(self.start_time is not None)
+                self.next_deal_time = max(self.next_deal_time, time)
+                for match in self.running.values() if self.is_over else ():
+                    match.voided = True
+                    self.running_voided.add(match.number)
+            case entries.RateChanged(time, rate):
+                self.settings.ladder.matches_per_minute, self.next_deal_time = rate, time
+            case entries.LadderDealt(time, match_id, versions):
+                self.next_deal_time = self.deal_time_after(self.next_deal_time, time)
+                self._deal(match_id, versions, on_stream=True)
+            case entries.PracticeDealt(match_id, versions, on_stream):
+                self._deal(match_id, versions, on_stream)
+            case entries.Ended():
+                self._end(entry)
+            case entries.RatingsRecorded(time, rows):
+                self.recorded_time = time
+                for version, matches, *figures in rows:
+                    self.versions[int(version)].record(RatingPoint(time, int(matches), *figures))
+            case entries.FaultReported():
+                del self.entrants[entry.entrant].reported_faults[:-_REPORTS_KEPT]
+
+    def _version_number(self, entrant: int, name: str) -> int:
+        number = self.version_numbers[entrant].setdefault(name, len(self.versions))
+        if number == len(self.versions):
+            self.versions.append(Version(entrant, name))
+        return number
+
+    def _deal(self, match_id: str, versions: Sequence[int], on_stream: bool) -> None:
+        self._add_running(self._match(self.dealt_count, match_id, versions, on_stream))
+        self.dealt_count += 1
+
+    def _match(
+        self, number: int, match_id: str, versions: Sequence[int], on_stream: bool
+    ) -> DealtMatch:
+        entrants = [it if it == NO_ENTRANT else self.versions[it].entrant for it in versions]
+        deal = Deal(0, number)
+        return DealtMatch(
+            number, deal, number, match_id, entrants, versions=versions, on_stream=on_stream
+        )
+
+    def _end(self, result: entries.Ended) -> None:
+        match = self._pop_running(result.match_number)
+        match.result = result
+        match.voided |= not result.ranks
+        if not (match.voided or match.is_practice):
+            self.ended_count += 1
+            self.meetings.add_match(match.versions, result.ranks, result.luck, match.is_clean)
+            count_faults(self.faults, match)
+            for version in match.versions:
+                self.versions[version].matches += 1
+        self._ended.append(match)
+        if len(self._ended) > MATCHES_KEPT:
+            del self.by_match_id[self._ended.popleft().match_id]
+
+    def snapshot(self) -> Iterator[entries.Entry]:
+        """A short log that leads to this state."""
+        yield self.created
+        yield entries.LadderSaved(
+            *(self.status, self.status_time, self.start_time),
+            *(self.settings.ladder.matches_per_minute, self.next_deal_time, self.recorded_time),
+            *(self.dealt_count, self.ended_count),
+        )
+        for number, it in enumerate(self.entrants):
+            yield entries.EntrantSaved(
+                *(it.name, it.bot, it.generation, it.token_fetches, it.token_fetch_time),
+                *(number in self.disqualified, self.version_of[number], dict(self.faults[number])),
+                *(it.reported_count, it.reported_faults),
+            )
+        for version in self.versions:
+            yield entries.VersionSaved(
+                version.entrant, version.name, version.matches, version.history
+            )
+        for first in range(0, len(self.meetings.rows), _SAVED_AT_ONCE):
+            yield entries.MeetingsSaved(self.meetings.rows[first : first + _SAVED_AT_ONCE].tolist())
+        for match in [*self._ended, *self.running.values()]:
+            yield entries.MatchSaved(
+                *(match.number, match.match_id, match.versions),
+                *(match.on_stream, match.voided, match.result),
+            )
+
+    def _restore(self, entry: entries.Entry) -> bool:
+        """Whether the entry was part of a snapshot."""
+        match entry:
+            case entries.LadderSaved():
+                self.status = v1.TournamentStatus.ValueType(entry.status)
+                self.status_time, self.start_time = entry.status_time, entry.start_time
+                self.round = int(self.start_time is not None)
+                self.settings.ladder.matches_per_minute = entry.matches_per_minute
+                self.next_deal_time, self.recorded_time = entry.next_deal_time, entry.recorded_time
+                self.dealt_count, self.ended_count = entry.dealt_count, entry.ended_count
+            case entries.EntrantSaved():
+                self._restore_entrant(entry)
+            case entries.VersionSaved(entrant, name, matches, history):
+                version = self.versions[self._version_number(entrant, name)]
+                version.matches, version.history = matches, list(map(RatingPoint._make, history))
+            case entries.MeetingsSaved(rows):
+                for first in range(0, len(rows), ROW_LENGTH):
+                    self.meetings.add_row(rows[first : first + ROW_LENGTH])
+            case entries.MatchSaved():
+                self._restore_match(entry)
+            case _:
+                return False
+        return True
+
+    def _restore_entrant(self, saved: entries.EntrantSaved) -> None:
+        number = len(self.entrants)
+        entrant = Entrant(saved.name, saved.bot, saved.generation)
+        entrant.token_fetches, entrant.token_fetch_time = (
+            saved.token_fetches,
+            saved.token_fetch_time,
+        )
+        entrant.reported_count = saved.reported_count
+        entrant.reported_faults = list(map(entries.FaultReported._make, saved.reported_faults))
+        self.entrants.append(entrant)
+        self.version_of.append(saved.version)
+        self.faults[number].update(saved.faults)
+        if saved.disqualified:
+            self.disqualified.add(number)
+
+    def _restore_match(self, saved: entries.MatchSaved) -> None:
+        match = self._match(saved.number, saved.match_id, saved.versions, saved.on_stream)
+        match.voided = saved.voided
+        if saved.result is not None:
+            match.result = entries.Ended(*saved.result)
+            self.by_match_id[match.match_id] = match
+            self._ended.append(match)
+            return
+        self._add_running(match)
+        if match.voided:
+            self.running_voided.add(match.number)

@@ -1,0 +1,53 @@
+"""One match, as its tournament knows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cardhall.tournaments.state.entries import NO_ENTRANT, Ended
+
+
+class Deal(NamedTuple):
+    table: int
+    number: int
+
+
+class Fixture(NamedTuple):
+    """A match that has yet to be dealt."""
+
+    table: int
+    slot: int
+    attempt: int  # How often its deal has been voided.
+
+
+@dataclass(slots=True)
+class DealtMatch:
+    number: int
+    deal: Deal
+    first_of_deal: int  # The number of the first match with these cards.
+    match_id: str
+    entrants: Sequence[int]  # By seat.
+    result: Ended | None = None
+    voided: bool = False
+    versions: Sequence[int] = ()  # In a ladder, by seat.
+    on_stream: bool = True  # Its seats are sent to the entrants' connected bots.
+
+    @property
+    def is_practice(self) -> bool:
+        return NO_ENTRANT in self.entrants
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether its players made all their own moves."""
+        return self.result is not None and not any([*self.result.timeouts, *self.result.forfeits])
+
+    @property
+    def luck(self) -> dict[int, int]:
+        """By entrant. Empty if it was not measured."""
+        return dict(zip(self.entrants, self.result.luck if self.result else (), strict=False))
+
+    def has_fault_by(self, entrant: int) -> bool:
+        result, seat = self.result, self.entrants.index(entrant)
+        if not (result and result.ranks):
+            return False
+        return bool(result.timeouts[seat] or result.errors[seat] or result.forfeits[seat])

@@ -1,0 +1,158 @@
+"""A tournament's settings: their defaults, their checks, and what follows from them."""
+
+from collections.abc import Sequence
+from math import comb
+from typing import Any, Final
+
+from cardhall import v1
+from cardhall.bots.names import stand_in_for
+from cardhall.engine import get_game
+from cardhall.engine.text import counted
+from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.setup import new_header
+from cardhall.match.times import SECOND, duration
+from cardhall.match.timing import Timing, read_span
+from cardhall.service.extension import Limits, check_bot, check_text
+
+MOST_ROUNDS: Final = 1000
+WIDEST_ELO: Final = 1000
+HIGHEST_RATE: Final = 60_000
+
+_SPRT_DEFAULTS: Final[dict[str, Any]] = {"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05}
+
+
+def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.TournamentSettings:
+    """The settings, checked, with every default filled in but that of `duplicate`."""
+    seat_count = given.seat_count if given.HasField("seat_count") else None
+    header = new_header(
+        given.game_id, seat_count, given.options, given.timing, now=0, table_rules=given.table_rules
+    )
+    if not Timing.read(header.timing).clocked:
+        header.timing.move_limit.CopyFrom(duration(10 * SECOND))
+    for count in ("deals", "max_errors", "max_forfeits", "concurrency"):
+        if given.HasField(count) and not getattr(given, count):
+            raise bad_request(count, "must be at least 1")
+    show_up_limit = 60 * SECOND
+    if given.HasField("show_up_limit"):
+        show_up_limit = read_span("show_up_limit", given.show_up_limit)
+    settings = v1.TournamentSettings(
+        name=check_text(limits, "name", given.name),
+        game_id=header.game_id,
+        seat_count=header.seat_count,
+        options=header.options,
+        deals=given.deals or (20_000 if given.HasField("sprt") else 100),
+        duplicate=given.duplicate if given.HasField("duplicate") else None,
+        timing=header.timing,
+        max_errors=given.max_errors or min(3, limits.incidents_per_seat),
+        max_forfeits=given.max_forfeits or None,
+        show_up_limit=duration(show_up_limit),
+        concurrency=given.concurrency or 256,
+        private=given.private,
+        team_count=get_game(header.game_id).team_count or 0,
+        measure_luck=given.measure_luck or not given.HasField("measure_luck"),
+        table_rules=header.table_rules if header.HasField("table_rules") else None,
+    )
+    if settings.max_errors > limits.incidents_per_seat:
+        raise limits.exceeded("incidents_per_seat", f"max_errors is {settings.max_errors}")
+    _resolve_format(given, settings, limits)
+    return settings
+
+
+def _resolve_format(
+    given: v1.TournamentSettings, settings: v1.TournamentSettings, limits: Limits
+) -> None:
+    match given.WhichOneof("format"):
+        case "gauntlet":
+            settings.gauntlet.challengers = given.gauntlet.challengers or 1
+        case "swiss":
+            if given.swiss.rounds > MOST_ROUNDS:
+                raise bad_request("swiss.rounds", f"must be from 1 to {MOST_ROUNDS}")
+            settings.swiss.rounds = given.swiss.rounds or 5
+        case "sprt":
+            chosen = {field.name: value for field, value in given.sprt.ListFields()}
+            settings.sprt.CopyFrom(v1.TournamentSettings.Sprt(**_SPRT_DEFAULTS | chosen))
+            _check_sprt(settings.sprt, table_size(settings))
+            if settings.sprt.adjusted and not settings.measure_luck:
+                raise bad_request("sprt.adjusted", "needs the tournament to measure luck")
+        case "ladder":
+            _resolve_ladder(given, settings, limits)
+        case _:
+            settings.round_robin.SetInParent()
+
+
+def _resolve_ladder(
+    given: v1.TournamentSettings, settings: v1.TournamentSettings, limits: Limits
+) -> None:
+    if given.duplicate:
+        raise bad_request("duplicate", "cannot be set for a ladder, which plays single deals")
+    for name in ("deals", "max_forfeits", "show_up_limit"):
+        if given.HasField(name):
+            raise bad_request(name, "cannot be set for a ladder, which has no end and no absences")
+        settings.ClearField(name)
+    game, asked = get_game(settings.game_id), given.ladder
+    rate = asked.matches_per_minute if asked.HasField("matches_per_minute") else 60
+    settings.duplicate = False
+    settings.ladder.matches_per_minute = check_rate("ladder.matches_per_minute", rate)
+    settings.ladder.anchor = check_bot(limits, asked.anchor or stand_in_for(game), game)
+
+
+def check_rate(field: str, matches_per_minute: int) -> int:
+    if not 1 <= matches_per_minute <= HIGHEST_RATE:
+        raise bad_request(field, f"must be from 1 to {HIGHEST_RATE:,}")
+    return matches_per_minute
+
+
+def _check_sprt(sprt: v1.TournamentSettings.Sprt, seat_count: int) -> None:
+    if seat_count != 2:
+        raise bad_request("sprt", f"is played at tables of 2, not {seat_count}")
+    for name in ("elo0", "elo1"):
+        if not -WIDEST_ELO <= getattr(sprt, name) <= WIDEST_ELO:
+            raise bad_request(f"sprt.{name}", f"must be from {-WIDEST_ELO} to {WIDEST_ELO}")
+    if sprt.elo1 <= sprt.elo0:
+        raise bad_request("sprt.elo1", f"({sprt.elo1:g}) must be above sprt.elo0 ({sprt.elo0:g})")
+    for name in ("alpha", "beta"):
+        if not 1e-9 <= getattr(sprt, name) < 0.5:
+            raise bad_request(f"sprt.{name}", "must be above 0 and below 0.5")
+
+
+def table_size(settings: v1.TournamentSettings) -> int:
+    """How many entrants play in a match. With partnerships, each has a team's seats."""
+    return settings.team_count or settings.seat_count
+
+
+def is_duplicate(settings: v1.TournamentSettings, bots: Sequence[str]) -> bool:
+    """`bots` has each entrant's built-in bot, which is empty for an outside one."""
+    return settings.duplicate if settings.HasField("duplicate") else all(bots)
+
+
+def match_count(settings: v1.TournamentSettings, bots: Sequence[str]) -> int:
+    entrants, seats = len(bots), table_size(settings)
+    if settings.HasField("swiss"):
+        tables = settings.swiss.rounds * (entrants // seats)
+    elif challengers := settings.gauntlet.challengers:
+        tables = challengers * comb(max(0, entrants - challengers), seats - 1)
+    else:
+        tables = comb(entrants, seats)
+    return tables * settings.deals * (seats if is_duplicate(settings, bots) else 1)
+
+
+def check_size(settings: v1.TournamentSettings, bots: Sequence[str], limits: Limits) -> None:
+    if len(bots) > limits.tournament_entrants:
+        raise limits.exceeded("tournament_entrants", f"there would be {len(bots)} entrants")
+    if settings.HasField("sprt") and len(bots) > 2:
+        raise bad_request("sprt", f"tests one bot against one other, and there are {len(bots)}")
+    if (count := match_count(settings, bots)) > limits.tournament_matches:
+        remedy = "fewer deals" if settings.HasField("swiss") else "fewer deals or a Swiss"
+        raise limits.exceeded(
+            "tournament_matches", f"it would take {count:,} matches: try {remedy}"
+        )
+
+
+def check_enough(settings: v1.TournamentSettings, bots: Sequence[str]) -> None:
+    if not (settings.HasField("ladder") or match_count(settings, bots)):
+        needed = table_size(settings) + max(0, settings.gauntlet.challengers - 1)
+        message = (
+            f"with tables of {table_size(settings)} the tournament needs {needed} entrants, "
+            f"and it has {counted(len(bots), 'entrant')}"
+        )
+        raise Refusal(Reason.TOO_FEW_ENTRANTS, message)

@@ -1,0 +1,169 @@
+"""The state of a tournament whose tables each play a fixed number of deals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, takewhile
+
+from cardhall.tournaments.slices import Sliced
+from cardhall.tournaments.state import entries
+from cardhall.tournaments.state.base import BaseState
+from cardhall.tournaments.state.matches import Deal, DealtMatch, Fixture
+from cardhall.tournaments.state.scoreboard import Scoreboard
+from cardhall.tournaments.state.settings import is_duplicate
+from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
+from cardhall.tournaments.statistics.sprt import new_sprt
+
+
+class TournamentState(BaseState):
+    def __init__(self, tournament_id: str, created: entries.Created) -> None:
+        super().__init__(tournament_id, created)
+        self.tables = Tables(self.table_size)
+        self.matches: list[DealtMatch] = []
+        self.deals: dict[Deal, list[DealtMatch]] = {}  # Only the matches that count.
+        self.incomplete_deals: set[Deal] = set()
+        self.forfeited_deals: dict[int, set[Deal]] = defaultdict(set)  # By entrant.
+        self.scoreboard = self._empty_scoreboard()
+        self._needs_recount = False
+        self._attempts: dict[Deal, int] = {}
+        self.aborted_count = 0
+        self._waiting_slots: dict[int, WaitingSlots] = {}  # For the tables that are under way.
+
+    @property
+    def matches_per_deal(self) -> int:
+        return self.table_size if self.settings.duplicate else 1
+
+    def matches_from(self, number: int) -> Iterator[DealtMatch]:
+        numbers = takewhile(lambda it: it < len(self.matches), count(number))
+        return map(self.matches.__getitem__, numbers)
+
+    def is_sealed(self, match: DealtMatch) -> bool:
+        return self.settings.duplicate and not match.voided and match.deal in self.incomplete_deals
+
+    def deal_of(self, table: int, slot: int) -> Deal:
+        return Deal(table, slot // self.matches_per_deal)
+
+    def fixtures_at(self, table: int) -> Iterator[Fixture]:
+        """The matches that a table has yet to be dealt, in order."""
+        for slot in self._slots(table):
+            yield Fixture(table, slot, self._attempts.get(self.deal_of(table, slot), 0))
+
+    def awaits(self, fixture: Fixture) -> bool:
+        table, slot, attempt = fixture
+        current = self._attempts.get(self.deal_of(table, slot), 0)
+        return not self.is_over and attempt == current and slot in self._slots(table)
+
+    def recount(self) -> Sliced[None]:
+        """Until it is done, readers see the scoreboard as it was."""
+        if self._needs_recount:
+            scoreboard = self._empty_scoreboard()
+            for deal, matches in self.deals.items():
+                for match in matches:
+                    if match.result is not None:
+                        scoreboard.add_faults(match)
+                if deal not in self.incomplete_deals:
+                    scoreboard.add_deal(matches)
+                yield
+            self.scoreboard, self._needs_recount = scoreboard, False
+
+    def _apply(self, entry: entries.Entry) -> Sliced[None] | None:
+        settings, was_started = self.settings, self.start_time is not None
+        match entry:
+            case entries.Dealt():
+                self._deal(entry)
+            case entries.Ended():
+                self._end(entry)
+            case entries.DealVoided(table, number):
+                self._void(Deal(table, number))
+            case entries.RoundPaired(tables):
+                return self._pair(tables)
+            case entries.EveryTablePaired():
+                self.round += 1
+                size = len(self.entrants), self.table_size
+                challengers = settings.gauntlet.challengers
+                every = gauntlet(*size, challengers) if challengers else round_robin(*size)
+                return self.tables.add(every)
+            case _:
+                disqualified_count = len(self.disqualified)
+                super()._apply(entry)
+                self._needs_recount |= len(self.disqualified) != disqualified_count
+                if self.start_time is not None and not was_started:
+                    settings.duplicate = is_duplicate(settings, self.bots)
+                    self.scoreboard = self._empty_scoreboard()
+        return None
+
+    def _empty_scoreboard(self) -> Scoreboard:
+        tested = self.settings.HasField("sprt")
+        sprt = new_sprt(self.settings.sprt, self.matches_per_deal) if tested else None
+        return Scoreboard(sprt, frozenset(self.disqualified))
+
+    def _pair(self, tables: Sequence[Iterable[int]]) -> Sliced[None]:
+        self.round += 1
+        for resting in set(range(len(self.entrants))).difference(*tables):
+            self.entrants[resting].byes += 1
+        return self.tables.add(tables)
+
+    def _deal(self, dealt: entries.Dealt) -> None:
+        table, slot, match_id, entrants = dealt
+        slots = self._slots(table)
+        slots.remove(slot)
+        self.tables.dequeue(table)
+        if slots:
+            self.tables.queue(table)
+        else:
+            del self._waiting_slots[table]
+        number, deal = self.dealt_count, self.deal_of(table, slot)
+        siblings = self.deals.setdefault(deal, [])
+        first_of_deal = siblings[0].number if siblings else number
+        match = DealtMatch(number, deal, first_of_deal, match_id, entrants)
+        siblings.append(match)
+        self.incomplete_deals.add(deal)
+        self.matches.append(match)
+        self.dealt_count += 1
+        self._add_running(match)
+
+    def _end(self, result: entries.Ended) -> None:
+        match = self._pop_running(result.match_number)
+        if not result.ranks and not match.voided:
+            self._void(match.deal)  # Its game failed, or an admin aborted or deleted it.
+            self.aborted_count += 1
+        match.result = result
+        if match.voided:
+            return
+        self.ended_count += 1
+        for entrant, forfeit in zip(match.entrants, result.forfeits, strict=True):
+            if forfeit:
+                self.forfeited_deals[entrant].add(match.deal)
+        siblings = self.deals[match.deal]
+        if sum(it.result is not None for it in siblings) == self.matches_per_deal:
+            self.incomplete_deals.remove(match.deal)
+        if not self._needs_recount:
+            self.scoreboard.add_faults(match)
+            if match.deal not in self.incomplete_deals:
+                self.scoreboard.add_deal(siblings)
+
+    def _void(self, deal: Deal) -> None:
+        for match in self.deals.pop(deal):
+            match.voided = True
+            if match.result is not None:
+                self.ended_count -= 1
+                self._needs_recount = True
+            elif match.number in self.running:
+                self.running_voided.add(match.number)
+        self.incomplete_deals.discard(deal)
+        for entrant in self.tables[deal.table]:
+            self.forfeited_deals[entrant].discard(deal)
+        self._attempts[deal] = self._attempts.get(deal, 0) + 1
+        slots = self._waiting_slots[deal.table] = self._slots(deal.table)
+        first = deal.number * self.matches_per_deal
+        for slot in range(first, first + self.matches_per_deal):
+            slots.put_back(slot, first=self.settings.HasField("sprt"))  # The test waits for it.
+        self.tables.queue(deal.table)
+
+    def _slots(self, table: int) -> WaitingSlots:
+        if not self.tables.is_waiting(table):
+            return WaitingSlots(iter(()), 0)
+        if table not in self._waiting_slots:
+            deals, per_deal = self.settings.deals, self.matches_per_deal
+            order = self.schedule.playing_order(table, deals, per_deal)
+            self._waiting_slots[table] = WaitingSlots(order, deals * per_deal)
+        return self._waiting_slots[table]

@@ -1,0 +1,1 @@
+"""Playing matches among Python bots in other processes, or on a Ray cluster."""

@@ -1,0 +1,114 @@
+"""Whole matches among Python bots, played away from the server to leave ordinary logs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from time import monotonic
+
+from cardhall import v1
+from cardhall.bots import BOTS, get_bot
+from cardhall.bots.direct import DirectBot
+from cardhall.bots.names import stand_in_for
+from cardhall.bots.policies import direct_form
+from cardhall.engine.events import Event, RoundStarted
+from cardhall.match import referee
+from cardhall.match.bot_moves import play_direct
+from cardhall.match.game_faults import GAME_ERRORS
+from cardhall.match.journal import encode
+from cardhall.match.luck import luck_from
+from cardhall.match.position import Position
+from cardhall.match.replay import redo
+from cardhall.match.setup import Setup
+from cardhall.service.extension import Append, append_for, listing_of, turn_of
+from cardhall.tournaments import imported_bots
+from cardhall.tournaments.scheduling.assignment import Assignment
+
+
+@dataclass(frozen=True)  # With slots, it would pickle far more slowly.
+class Job:
+    assignment: Assignment
+    journal: bytes = b""  # How far it has been played.
+    finished: Append | None = None
+    bot_errors: Mapping[int, str] = field(default_factory=dict)  # Each imported entrant's first.
+    luck: Sequence[float] = ()  # By seat, once it is finished.
+
+
+def play_for(seconds: float, jobs: Sequence[Job], sources: imported_bots.Sources) -> list[Job]:
+    """The jobs as they stand after about that long, which bounds how long others wait to run."""
+    for name, folder in sources.items():
+        imported_bots.load(name, folder)
+    deadline, after = monotonic() + seconds, list[Job]()
+    for job in jobs:
+        after.append(job if after and monotonic() >= deadline else _play(job, deadline))
+    return after
+
+
+def _play(job: Job, deadline: float) -> Job:
+    assignment, positions = job.assignment, _positions_so_far(job)
+    position, bot_errors = positions[-1], dict(job.bot_errors)
+    journal, events = encode(positions), [event for each in positions for event in each.events]
+    direct = [_direct_bot(name, position.setup) for name in assignment.bots]
+    while (seat := position.seat_to_act) is not None:
+        after = play_direct(position, direct, journal, events)
+        if after is position:
+            try:
+                index = _choice_or_stand_in(assignment, position, _this_round(events), bot_errors)
+            except GAME_ERRORS as error:
+                after = referee.fail(position, position.time, error)
+            else:
+                after = referee.move(position, position.time, seat, index, v1.MoveMade.CAUSE_BOT)
+            journal += encode([after])
+            events += after.events
+        position = after
+        if assignment.measures_luck:
+            positions.append(position)
+        if monotonic() >= deadline and position.seat_to_act is not None:
+            return Job(assignment, b"".join(journal), None, bot_errors)
+    if not position.is_over:  # It is already, if its game has failed.
+        position = referee.end(position, position.time, v1.MATCH_STATUS_FINISHED)
+        journal += encode([position])
+    body, listed = b"".join(journal), listing_of(position, assignment.record)
+    states = (each.state for each in positions if each.state is not None)
+    has_luck = assignment.measures_luck and position.status == v1.MATCH_STATUS_FINISHED
+    luck = luck_from(position.setup, states) if has_luck else []
+    return Job(assignment, b"", append_for(position, None, body, None, listed), bot_errors, luck)
+
+
+def _direct_bot(name: str, setup: Setup) -> DirectBot | None:
+    if setup.codec.is_plug_in:
+        return None  # Each of its moves goes through the referee, which catches its faults.
+    return direct_form(BOTS.get(name), setup.game, setup.options)
+
+
+def _choice_or_stand_in(
+    assignment: Assignment, position: Position, history: Sequence[Event], errors: dict[int, str]
+) -> int:
+    seat = position.seat_to_act
+    assert seat is not None
+    try:
+        return _choice(assignment.bots[seat], position, history)
+    except imported_bots.BotError as error:
+        errors.setdefault(assignment.entrant_at(seat), str(error))
+        return _choice(stand_in_for(position.setup.game), position, ())
+
+
+def _choice(name: str, position: Position, history: Sequence[Event]) -> int:
+    if imported_bots.is_loaded(name):
+        return imported_bots.choose(name, turn_of(position, history))
+    return get_bot(name)(turn_of(position, history))
+
+
+def _positions_so_far(job: Job) -> list[Position]:
+    if not job.journal:
+        draft = job.assignment.started({}, set())
+        return [draft.start, *draft.positions]
+    positions = [Position.opening(job.assignment.header)]
+    for entry in v1.Log.FromString(job.journal).entries:
+        positions.append(redo(positions[-1], entry))
+    return positions
+
+
+def _this_round(events: list[Event]) -> list[Event]:
+    """Drops all but those that a live match keeps, so that a bot plays alike in both."""
+    starts = [index for index, event in enumerate(events) if isinstance(event, RoundStarted)]
+    del events[: max(starts, default=0)]
+    return events

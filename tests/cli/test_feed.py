@@ -1,0 +1,138 @@
+"""The commands for a backend: feed, matches and keys rotate."""
+
+import json
+import subprocess
+import sys
+import threading
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+from standardwebhooks import Webhook
+
+from cardhall import v1
+from cardhall.cli import _webhooks
+from cardhall.client import Client, Player
+from tests.support.play import about
+
+SECRET = f"whsec_{b64encode(b'a secret of thirty-two bytes....').decode()}"
+
+
+@pytest.fixture
+def key(run, address, tmp_path, monkeypatch):
+    made = run("keys", "create", "site", "--db", tmp_path / "served.db", "--json").json
+    monkeypatch.setenv("CARDHALL_KEY", made["key"])
+    return made
+
+
+@pytest.fixture
+def backend(address, key):
+    with Client(address, api_key=key["key"]) as client:
+        yield client
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """It answers with each of its `statuses`, and then with 204."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            event = Webhook(SECRET).verify(body, dict(self.headers))
+            server.events.append((self.headers["webhook-id"], event))
+            self.send_response_only(server.statuses.pop(0) if server.statuses else 204)
+            self.send_header("location", "/elsewhere")
+            self.end_headers()
+
+    monkeypatch.setattr(_webhooks, "_FIRST_DELAY_SECONDS", 0)
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.events, server.statuses = [], []
+        url = f"http://127.0.0.1:{server.server_port}/hook"
+        server.command = "feed", "--post", url, "--webhook-secret", SECRET
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def start(backend):
+    return backend.create_match("joker-poker", [Player(player_id="a"), Player(player_id="b")])
+
+
+def abort(backend, match):
+    backend.call(backend.matches.AbortMatch, *about(v1.AbortMatchRequest, match))
+
+
+def lines(result):
+    assert result.code == 0, result.err
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+def test_it_prints_lines_and_goes_on_from_a_cursor_with_a_rotated_key(run, backend, key, tmp_path):
+    match = start(backend)
+    (line,) = lines(run("feed"))
+    assert (line["match_id"], line["status"], line["seat_to_act"]) == (match.match_id, "running", 0)
+    assert [seat["player_id"] for seat in line["seats"]] == ["a", "b"]
+    assert lines(run("feed", "--after", line["cursor"])) == []
+    run("feed", "--after", "7").fails(2, "is not a cursor")
+
+    abort(backend, match)
+    flags, first_id = ("--db", tmp_path / "served.db", "--json"), key["id"]
+    for _ in range(2):
+        key = run("keys", "rotate", key["id"], *flags).json
+    assert (key["rotated_from"], key["scopes"]) == (first_id, ["create", "read"])
+    (line,) = lines(run("feed", "--after", line["cursor"], "--key", key["key"]))
+    assert line["status"] == "aborted"
+    run("keys", "rotate", "absent", *flags).fails(1, "has no key with that id")
+
+
+def test_matches_lists_a_players_turns_endings_and_changes(run, backend):
+    def listed(*flags):
+        return [it["match_id"] for it in run("matches", *flags, "--json").json]
+
+    older, newer = start(backend), start(backend)
+    assert listed() == [newer.match_id, older.match_id]
+    abort(backend, older)
+    assert listed("--by-change") == [older.match_id, newer.match_id]
+    assert (listed("--waiting-for", "a"), listed("--waiting-for", "b")) == ([newer.match_id], [])
+    assert listed("--ended-since", "2020-01-01") == [older.match_id]
+    assert listed("--ended-before", "2020-01-01") == []
+
+
+def test_following_prints_each_line_as_it_comes(backend):
+    match, command = start(backend), [sys.executable, "-m", "cardhall.cli", "feed", "--follow"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert json.loads(process.stdout.readline())["status"] == "running"
+            abort(backend, match)
+            assert json.loads(process.stdout.readline())["status"] == "aborted"
+        finally:
+            process.kill()
+
+
+def test_webhooks_are_signed_retried_and_not_sent_again(run, backend, receiver):
+    match = start(backend)
+    receiver.statuses += [500, 302]
+    assert run(*receiver.command).code == 0
+    assert receiver.events == [receiver.events[0]] * 3
+    abort(backend, match)
+    assert run(*receiver.command).code == 0
+    (first_id, first), (last_id, last) = receiver.events[2:]
+    assert (first["type"], last["type"]) == ("match.updated", "match.ended")
+    assert first_id != last_id
+    assert Path("cardhall-feed.cursor").read_text() == f"{last['data']['cursor']}\n"
+
+
+@pytest.mark.parametrize("statuses", [[503] * 5, [410]])
+def test_an_item_that_was_not_taken_is_sent_by_the_next_run(run, backend, receiver, statuses):
+    start(backend)
+    receiver.statuses += statuses
+    assert run(*receiver.command).code == 1
+    assert run(*receiver.command).code == 0
+    assert receiver.events == [receiver.events[0]] * (len(statuses) + 1)
+
+
+def test_wrong_use(run):
+    run("feed", "--post", "http://127.0.0.1/").fails(2, "needs --webhook-secret")
+    run("feed", "--post", "127.0.0.1/hook", "--webhook-secret", SECRET).fails(2, "takes a URL")
+    run("feed", "--post", "http://127.0.0.1/", "--webhook-secret", "whsec_x").fails(2, "base64")

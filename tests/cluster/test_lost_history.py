@@ -1,0 +1,182 @@
+"""A failover or a restore takes the store back while servers run. History must never fork."""
+
+import asyncio
+import sqlite3
+import subprocess
+from contextlib import AsyncExitStack, closing
+
+import pytest
+
+from cardhall import v1
+from cardhall.client import Retry
+from cardhall.match.log import verify
+from cardhall.tournaments.api import TournamentService
+from tests.support.clock import FakeClock
+from tests.support.play import history, look, make_moves, new_match, refused
+from tests.support.postgres import Postgres, postgres_program, psql
+from tests.support.servers import running_site
+from tests.tournaments.organizer import organize
+
+
+def losses_logged_by(site):
+    return [line for line in site.log_lines() if line["event"].startswith("the store has lost")]
+
+
+async def play_last_moves(client, match, count):
+    """make_moves() plays the first legal ones, so these make another history."""
+    for _ in range(count):
+        seat = match.seats[(await look(client, match.seats[0])).seat_to_act]
+        update = await look(client, seat)
+        await client.submit(seat, update, len(update.legal_moves) - 1)
+
+
+async def test_a_promoted_standby_that_lacks_two_moves():
+    async with AsyncExitStack() as stack:
+        primary = stack.enter_context(Postgres(fsync="off"))
+        standby = stack.enter_context(primary.standby())
+        url = primary.url("postgres?target_session_attrs=read-write")
+        url, clock = url.replace("/postgres?", f",127.0.0.1:{standby.port}/postgres?"), FakeClock()
+        a, b = [await stack.enter_async_context(running_site(url, clock=clock)) for _ in range(2)]
+        match = await new_match(a.client, "joker-poker", seed="fork")
+        await make_moves(a.client, match, 2)
+        written = psql(primary.url("postgres"), "SELECT pg_current_wal_lsn()")
+        while (
+            psql(standby.url("postgres"), f"SELECT pg_last_wal_replay_lsn() < '{written}'") == "t"
+        ):
+            pass
+        await asyncio.to_thread(standby.stop)
+        await make_moves(a.client, match, 2)
+        seat = match.seats[(await look(a.client, match.seats[0])).seat_to_act]
+        lost_turn, lost_events = await look(a.client, seat), await history(a.client, seat)
+        a.store.peers._listeners.clear()  # So that it learns of nothing before its next write.
+        for step in (primary.stop, standby.start, standby.promote):
+            await asyncio.to_thread(step)
+
+        clock.jump(0.5)
+        await play_last_moves(b.connect(Retry()), match, 2)
+        with refused("ABORTED", "STALE_MOVE"):
+            await a.connect(Retry()).submit(seat, lost_turn, 0)
+        (logged,) = losses_logged_by(a)
+        assert (logged["match_id"], logged["moves_in_memory"]) == (match.match_id, 4)
+
+        # This watch resumes within the new history's length, on a server that never saw the old.
+        last = lost_events[-1]
+        options = v1.WatchOptions(after_sequence=last.sequence, after_time=last.time)
+        await make_moves(b.client, match, 2)
+        request = v1.WatchMatchRequest(match_id=match.match_id, options=options)
+        with refused("OUT_OF_RANGE", "BEYOND_END"):
+            await anext(b.client.stream(b.client.matches.WatchMatch, request))
+
+        await make_moves(a.client, match, 2)
+        await b.client.play_many(lambda _: 0, match.seats)
+        log = await a.client.get_log(match)
+        assert log == await b.client.get_log(match)
+        assert verify(log).status == v1.MATCH_STATUS_FINISHED
+
+
+class SqliteBackup:
+    def __init__(self, db):
+        self.db, self.copy = db, sqlite3.connect(":memory:")
+        with closing(sqlite3.connect(db)) as source:
+            source.backup(self.copy)
+
+    def restore(self):
+        with closing(self.copy), closing(sqlite3.connect(self.db)) as target:
+            self.copy.backup(target)
+
+
+class PostgresBackup:
+    def __init__(self, url):
+        command = [postgres_program("pg_dump"), "--clean", "--schema=cardhall", url]
+        self.url, self.dump = url, subprocess.check_output(command, text=True)
+
+    def restore(self):
+        psql(self.url, f"BEGIN; {self.dump} COMMIT;")
+
+
+@pytest.fixture(params=[SqliteBackup, PostgresBackup])
+async def site(request, tmp_path):
+    """With back_up(), which gives a function that restores the backup under the running server."""
+    in_file = request.param is SqliteBackup
+    db = tmp_path / "site.db" if in_file else request.getfixturevalue("postgres_url")
+    async with running_site(db, [TournamentService]) as site:
+
+        async def back_up():
+            await site.settle()
+            backup = request.param(db)
+
+            async def restore():
+                await site.settle()
+                backup.restore()
+                await site.advance(2)
+
+            return restore
+
+        site.back_up, site.client = back_up, site.connect(Retry())
+        yield site
+
+
+async def test_a_restore_ends_open_watches_and_play_goes_on(site):
+    client = site.client
+    match = await new_match(client)
+    await make_moves(client, match, 2)
+    restore = await site.back_up()
+    await make_moves(client, match, 2)
+    newer = await new_match(client)
+    updates = client.watch(match)
+    assert (await anext(updates)).move_number == 4
+    await restore()
+
+    with refused("OUT_OF_RANGE", "BEYOND_END"):
+        await anext(updates)
+    assert (await look(client, match)).move_number == 2
+    with refused("NOT_FOUND", "UNKNOWN_MATCH"):
+        await client.get_match(newer)
+    await client.play_many(lambda _: 0, match.seats)
+    assert verify(await client.get_log(match)).status == v1.MATCH_STATUS_FINISHED
+    assert [line["moves_stored"] for line in losses_logged_by(site)] == [2]
+
+
+async def test_a_bot_plays_on_through_a_restore(site):
+    match = await new_match(site.client)
+    restore, asked = await site.back_up(), []
+
+    async def bot(update):
+        asked.append(update.move_number)
+        if asked == [0, 1, 2, 3]:
+            await restore()
+        return 0
+
+    outcomes = await site.client.play_many(bot, match.seats)
+    assert asked[:8] == [0, 1, 2, 3] * 2
+    assert outcomes[match.match_id] == verify(await site.client.get_log(match)).outcome
+
+
+async def test_a_cursor_from_before_a_restore_misses_no_later_ending(site):
+    client = site.connect(Retry(), api_key=await site.key("create"))
+    match = await new_match(client)
+    restore = await site.back_up()
+    for _ in range(3):
+        await make_moves(client, match, 1)
+        cursor = [item async for item in client.read_feed()][-1].cursor
+    await restore()
+    await client.play_many(lambda _: 0, match.seats)
+    assert [it.match.status async for it in client.read_feed(cursor)] == [v1.MATCH_STATUS_FINISHED]
+
+
+async def test_a_tournament_goes_on_from_a_restore(site):
+    organizer = await organize(site, "outside", "greedy")
+    await organizer.start()
+    restores = [await site.back_up()]
+
+    async def bot(update):
+        if restores:
+            await restores.pop()()
+        return 0
+
+    await site.client.play_tournament(bot, organizer.tokens["outside"])
+    *_, tournament = [it async for it in site.client.watch_tournament(organizer.token)]
+    counts = {standing.matches for standing in tournament.standings}
+    stored = [it async for it in site.client.list_matches()]
+    assert (tournament.status, counts) == (v1.TOURNAMENT_STATUS_FINISHED, {len(stored)})
+    assert tournament.tournament_id in [it.get("tournament_id") for it in losses_logged_by(site)]

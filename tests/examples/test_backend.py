@@ -1,0 +1,47 @@
+"""examples/backend, through restarts of itself and of its server."""
+
+from urllib.error import HTTPError
+
+import pytest
+
+from tests.support.example_backend import Backend, User
+from tests.support.servers import cardhall
+
+
+def leaderboard_after(user, matches):
+    while (rows := user.leaderboard())[0][2] < matches:
+        pass
+    return [row for row in rows if row[2]]
+
+
+def test_turns_and_ratings_outlast_restarts_of_both_sides(server_process, tmp_path):
+    key = cardhall("keys", "create", "site", "--db", server_process.db).stdout.strip()
+    with Backend(tmp_path / "users.db", server_process.address, key) as backend:
+        ann, ben, stranger = [User(backend, name) for name in ("Ann", "<Ben>", "Cy")]
+        first, second, third = [ann.challenge("<Ben>") for _ in range(3)]
+        assert (sorted(ann.turns()), ben.turns()) == (sorted([first, second, third]), [])
+        ann.move(first)
+        assert (sorted(ann.turns()), ben.turns()) == (sorted([second, third]), [first])
+        with pytest.raises(HTTPError, match="404"):
+            stranger.open(first)
+        with pytest.raises(HTTPError, match="403"):
+            User(backend, "Ann", "a guess")
+
+        ben.open(f"{third}/resign", sure="yes")
+        assert leaderboard_after(ann, 1) == [("Ann", 1516, 1), ("&lt;Ben&gt;", 1484, 1)]
+
+        backend.kill()
+        with server_process.connect(api_key=key) as client:  # It ends while the site is down.
+            client.forfeit_seat(second.removeprefix("/matches/"), 1)
+        server_process.kill()
+        backend.start()
+        server_process.start()
+        assert [row[1:] for row in leaderboard_after(ann, 2)] == [(1531, 2), (1469, 2)]
+
+        server_process.kill()
+        server_process.start()
+        assert ben.turns() == [first]
+        ben.move(first)
+        ben.open(f"{first}/resign", sure="yes")
+        assert [row[1:] for row in leaderboard_after(ann, 3)] == [(1544, 3), (1456, 3)]
+        assert "Ann: place 1" in ann.open(first)

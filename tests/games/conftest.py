@@ -1,0 +1,44 @@
+import pytest
+
+from cardhall.engine.registry import SOURCES_VARIABLE, load_games, register_game, unregister_game
+from example_games import euchre, hearts, kuhn_poker
+from tests.cli.conftest import run  # noqa: F401
+from tests.games.sources import edited
+from tests.service.conftest import either_site  # noqa: F401
+
+
+@pytest.fixture
+def installed():
+    """Registers games for one test."""
+    ids = []
+
+    def install(game):
+        register_game(game)
+        ids.append(game.id)
+        return game
+
+    yield install
+    for game_id in ids:
+        unregister_game(game_id)
+
+
+@pytest.fixture
+def examples(installed):
+    return [installed(module.GAME) for module in (kuhn_poker, hearts, euchre)]
+
+
+@pytest.fixture
+def from_file(tmp_path, monkeypatch):
+    """Loads a game from source text, with edits, so that worker processes have it too."""
+    ids = []
+    monkeypatch.setenv(SOURCES_VARIABLE, "")
+
+    def load(source, *edits):
+        path = tmp_path / f"game_{len(ids)}.py"
+        path.write_text(edited(source, *edits), encoding="utf-8")
+        ids.extend(load_games(path))
+        return ids[-1]
+
+    yield load
+    for game_id in ids:
+        unregister_game(game_id)

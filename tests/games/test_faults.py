@@ -1,0 +1,147 @@
+"""A game that misbehaves or is uninstalled harms only its own matches."""
+
+import pytest
+
+from cardhall import v1
+from cardhall.client import Player
+from cardhall.engine.registry import register_game, unregister_game
+from cardhall.match.log import verify
+from example_games import kuhn_poker
+from tests.games.sources import AUCTION, KUHN_POKER
+from tests.games.test_serving import start
+from tests.support.play import about, finished_match, look, random_bot, refused, timing
+
+BID = "self.bids[self.turn] = move.number"
+SECOND_BID = "if self.bids: {}\n        " + BID
+
+# What the outcome must say, and the edits that plant the fault.
+ON_A_MOVE = {
+    "raises": ("raised KeyError in _make", BID, SECOND_BID.format("{}[self.cards_in(LOT)]")),
+    "exits": ("raised SystemExit in _make", BID, SECOND_BID.format("raise SystemExit")),
+    "recurses": ("raised RecursionError", BID, SECOND_BID.format("self._make(move)")),
+    "no seat": ("there is no such seat", BID, SECOND_BID.format("self.turn = 9; return")),
+    "no move": ("has no legal move", BID, SECOND_BID.format("self.chips = [-1, -1]; return")),
+    "bad move": ("does not fit", BID, SECOND_BID.format("self.chips = [11, 11]; return")),
+    "bad result": ("for each seat", BID, SECOND_BID.format("return self._finish([1])")),
+    "unlisted event": ("BidsOpened is not in", "(Peeked, BidsOpened)", "(Peeked,)"),
+}
+
+
+async def fault_of(client, match):
+    outcome = [update async for update in client.watch(match.match_id)][-1].outcome
+    assert outcome.status == v1.MATCH_STATUS_ABORTED
+    assert verify(await client.get_log(match)).outcome.game_fault == outcome.game_fault
+    return outcome.game_fault
+
+
+@pytest.mark.slow
+async def test_a_move_that_the_game_fails_on_ends_that_match_alone(either_site, from_file):
+    client, matches = either_site.client, {}
+    for reason, *edits in ON_A_MOVE.values():
+        match = matches[reason] = await start(client, from_file(AUCTION, *edits))
+        first, second = match.seats
+        await client.submit(first, await look(client, first), 0)
+        with refused("FAILED_PRECONDITION", "MATCH_OVER", reason):
+            await client.submit(second, await look(client, second), 0)
+    await finished_match(client)
+
+    await either_site.restart()
+    for reason, match in matches.items():
+        fault = await fault_of(either_site.client, match)
+        assert reason in fault
+        assert "♠" not in fault  # An exception's own message can name a hidden card.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("reason", "bots", "source", "edits"),
+    [
+        ("ValueError in _offer_a_card", "random", AUCTION, ["_deal(1, DECK", "_deal(99, DECK"]),
+        ("AttributeError in worth", "greedy", AUCTION, [" if view.card_for_sale else 8", ""]),
+        ("KeyError in view", "random", AUCTION, [".get(viewer)", "[viewer]"]),
+        ("TypeError in restore", "search", KUHN_POKER, ["list(view.chips_in_pot)", "list(0)"]),
+    ],
+    ids=["the deal", "the heuristic", "the view", "the sampler, in a worker"],
+)
+async def test_a_fault_with_no_move_to_answer(site, from_file, reason, bots, source, edits):
+    match = await site.client.create_match(from_file(source, *edits), [bots, bots])
+    assert reason in await fault_of(site.client, match)
+
+
+async def test_a_view_that_fails_for_a_player_ends_the_match(site, from_file):
+    match = await start(site.client, from_file(AUCTION, ".get(viewer)", "[viewer]"))
+    assert "KeyError in view" in await fault_of(site.client, match)
+
+
+@pytest.mark.slow
+async def test_code_that_never_returns_is_interrupted(site, from_file):
+    game_id = from_file(AUCTION, BID, "while True: __import__('time').sleep(0.01)")
+    match = await site.client.create_match(game_id, ["random", "random"])
+    assert "did not return within 5 seconds" in await fault_of(site.client, match)
+    await finished_match(site.client)
+
+
+async def test_a_failing_hint_or_explanation_leaves_the_match_running(site, from_file):
+    make = "    def _make("
+    edits = make, f"    def _why_not(self, move): return 1 / 0\n\n{make}", "rank / 3", "rank / 0"
+    game_id = from_file(AUCTION, *edits, "[CHIPS] * seat_count", "[5, 10]")
+    match = await start(site.client, game_id, table_rules=v1.TableRules(hints=True))
+    seat, update = match.seats[0], await look(site.client, match.seats[0])
+    with refused("INTERNAL", "SERVER_FAULT", "ZeroDivisionError in worth"):
+        await site.client.get_hint(seat)
+    too_much = update.legal_moves[5].move
+    too_much.plug_in.value = too_much.plug_in.value[:-1] + bytes([2 * 9])
+    with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE", "do not allow bid 9"):
+        await site.client.submit(seat, update, too_much)
+    assert (await site.client.get_match(match)).status == v1.MATCH_STATUS_RUNNING
+
+
+async def test_the_matches_of_an_uninstalled_game_stay_stored_and_listed(either_site, installed):
+    site, game = either_site, installed(kuhn_poker.GAME)
+    over = await start(site.client, game.id)
+    await site.client.play_many(random_bot(), over.seats)
+    running = await start(site.client, game.id, timing=timing(move_limit=5))
+    waiting = await site.client.create_match(game.id, [Player(), None])
+    other = await finished_match(site.client)
+    ids = {it.match_id for it in (over, running, waiting)}
+
+    await site.stop()
+    unregister_game(game.id)
+    try:
+        await site.start()
+        await site.advance(10)
+        client = site.client
+        assert {it.match_id async for it in client.list_matches()} == {*ids, other.match_id}
+        of_game = v1.MatchFilter(game_id=game.id)
+        assert {it.match_id async for it in client.list_matches(of_game)} == ids
+        for match in (over, running):
+            with refused("NOT_FOUND", "UNKNOWN_GAME", "'kuhn-poker'"):
+                await client.get_match(match)
+        sent = []
+        with refused("DATA_LOSS", "MATCH_DAMAGED", over.match_id):
+            async for response in client.stream(client.logs.ExportLogs, v1.ExportLogsRequest()):
+                sent.append(response)
+        assert {it.log.header.match_id for it in sent} - {""} == {other.match_id}
+        assert ["kuhn-poker" in str(left) for it in sent for left in it.damaged] == [True]
+        assert [it for it in site.log_lines() if "damaged" in it["event"]] == []
+    finally:
+        register_game(game)
+
+    await site.restart()
+    await site.advance(30)
+    assert (await site.client.get_match(running)).status == v1.MATCH_STATUS_FINISHED
+    assert verify(await site.client.get_log(over)).is_over
+
+
+async def test_a_match_of_an_uninstalled_game_can_be_deleted(either_site, installed):
+    site, game = either_site, installed(kuhn_poker.GAME)
+    match = await site.client.create_match(game.id, ["random", "random"])
+    await site.stop()
+    unregister_game(game.id)
+    try:
+        await site.start()
+        admin = site.connect(api_key=await site.key("admin"))
+        await admin.call(admin.admin.DeleteMatch, about(v1.DeleteMatchRequest, match)[0])
+        assert [it async for it in admin.list_matches()] == []
+    finally:
+        register_game(game)

@@ -1,0 +1,92 @@
+"""The keys that join a tournament's matches in an exported table."""
+
+import asyncio
+import csv
+import io
+
+import pytest
+
+from cardhall import v1
+from cardhall.client import Client
+from cardhall.exports import Exporter, Format
+from tests.tournaments.organizer import organize
+
+
+async def export(site, format, wanted=None, **options):
+    def run():
+        file = io.BytesIO()
+        with Client(site.address) as client, Exporter(file, format) as exporter:
+            exporter.add_from_server(client, wanted, **options)
+        return file.getvalue(), exporter
+
+    return await asyncio.to_thread(run)
+
+
+def rows_of(table):
+    return list(csv.DictReader(io.StringIO(table.decode())))
+
+
+def matches_table_of(logs):
+    file = io.BytesIO()
+    with Exporter(file, Format.MATCHES_CSV) as exporter:
+        exporter.add_file(io.BytesIO(logs))
+    return rows_of(file.getvalue())
+
+
+def pairs_in(rows):
+    deals = {row["deal"] for row in rows}
+    return sorted(sorted({it["match_id"] for it in rows if it["deal"] == deal}) for deal in deals)
+
+
+@pytest.mark.slow
+async def test_duplicate_deals_can_be_paired_from_a_server_and_from_files(site, monkeypatch):
+    organizer = await (await organize(site, "greedy", "random")).start()
+    listed = await organizer.matches()
+    (plain, _), (keyed, _) = [
+        await export(site, Format.JSONL, tournament_keys=it) for it in (False, True)
+    ]
+    assert b"tournament" not in plain
+    monkeypatch.setattr(site.store, "load", None)  # Results need no log.
+    rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
+    assert {(it["match_id"], it["tournament_id"], it["deal"], it["counts"]) for it in rows} == {
+        (it.match_id, organizer.id, str(it.deal), "1") for it in listed
+    }
+    assert [len(pair) for pair in pairs_in(rows)] == [2, 2]
+    assert matches_table_of(keyed) == rows
+    assert pairs_in(matches_table_of(plain)) == pairs_in(rows)
+
+
+@pytest.mark.slow
+async def test_the_matches_of_a_deal_that_was_played_again_do_not_count(site):
+    organizer = await organize(site, "ada", "greedy", duplicate=True, max_errors=1)
+    await organizer.start()
+    slips = [999]
+    await organizer.play("ada", lambda turn: slips.pop() if slips else 0)
+    await organizer.call("ReplayForfeits")
+    await organizer.play("ada")
+    listed = await organizer.matches()
+    finished = {it.match_id for it in listed if it.status == v1.MATCH_STATUS_FINISHED}
+    rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
+    assert {it["match_id"] for it in rows if it["counts"] == "1"} == finished
+    assert len({it["match_id"] for it in rows if it["counts"] == "0"}) == 2
+    assert matches_table_of((await export(site, Format.JSONL, tournament_keys=True))[0]) == rows
+
+
+@pytest.mark.slow
+async def test_walkovers_are_listed_or_else_mentioned(site):
+    organizer = await organize(site, "greedy", "random", "absent", deals=1)
+    await organizer.call("ReportFault", entrant=2, reason="broke a rule", disqualify=True)
+    await organizer.start()
+    walkovers = [it for it in await organizer.matches() if not it.match_id]
+    wanted = v1.MatchFilter(tournament_id=organizer.id)
+    table, exporter = await export(site, Format.MATCHES_CSV, wanted)
+    rows = [row for row in rows_of(table) if row["status"] == "walkover"]
+    assert (len(rows), exporter.missing_walkovers) == (2 * len(walkovers), {}) != (0, {})
+    assert {(it["name"], it["rank"], it["forfeited"]) for it in rows} == {
+        ("greedy", "1", "0"),
+        ("random", "1", "0"),
+        ("absent", "2", "1"),
+    }
+    for format, filter in ((Format.JSONL, wanted), (Format.MATCHES_CSV, None)):
+        _, exporter = await export(site, format, filter)
+        assert exporter.missing_walkovers == {organizer.id: len(walkovers)}
