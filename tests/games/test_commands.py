@@ -1,6 +1,7 @@
 """The tutorial, and the commands with which a game is written and played."""
 
 import doctest
+import json
 import shlex
 import tomllib
 from pathlib import Path
@@ -87,6 +88,23 @@ def test_a_tournament_of_a_game_that_always_fails_ends(tmp_path):
     ended = cardhall("tournament", *flags, env={SOURCES_VARIABLE: str(source)}, cwd=tmp_path)
     assert "cancelled" in (ended.stdout + ended.stderr).lower()
     assert "IndexError" in ended.stderr
+
+
+@pytest.mark.slow
+def test_a_tournament_plays_a_deal_again_whose_heuristic_hung(tmp_path):
+    worth = "def worth(move: Move, view: AuctionView, options: AuctionOptions) -> float:\n"
+    hang_once = f"""{worth}
+    if not (flag := __import__("pathlib").Path({str(tmp_path / "hung")!r})).exists():
+        flag.touch()
+        while True: pass
+"""
+    assert worth in AUCTION
+    source = tmp_path / "hanging.py"
+    source.write_text(AUCTION.replace(worth, hang_once), encoding="utf-8")
+    flags = "--game", "auction", "--bots", "greedy,random", "--deals", 2, "--json"
+    ended = cardhall("tournament", *flags, env={SOURCES_VARIABLE: str(source)}, cwd=tmp_path)
+    assert "did not return within 5 seconds" in ended.stderr
+    assert [it["matches"] for it in json.loads(ended.stdout)["standings"]] == [4, 4]
 
 
 def package(folder, name, **games):

@@ -13,6 +13,7 @@ from tests.support.play import about, finished_match, look, random_bot, refused,
 
 BID = "self.bids[self.turn] = move.number"
 SECOND_BID = "if self.bids: {}\n        " + BID
+RESTORE = "state.round, state.chips = 1,"
 
 # What the outcome must say, and the edits that plant the fault.
 ON_A_MOVE = {
@@ -79,6 +80,22 @@ async def test_code_that_never_returns_is_interrupted(site, from_file):
     match = await site.client.create_match(game_id, ["random", "random"])
     assert "did not return within 5 seconds" in await fault_of(site.client, match)
     await finished_match(site.client)
+
+
+@pytest.mark.slow
+async def test_a_sampler_that_never_returns_is_interrupted_in_its_worker(site, from_file):
+    game_id = from_file(KUHN_POKER, RESTORE, f"while True: pass\n    {RESTORE}")
+    match = await site.client.create_match(game_id, ["search", "search"])
+    assert "did not return within 5 seconds" in await fault_of(site.client, match)
+
+
+async def test_a_review_that_the_game_fails_in_names_the_fault(site, from_file):
+    game_id = from_file(KUHN_POKER, "list(view.chips_in_pot)", "list(0)")
+    match = await start(site.client, game_id)
+    await site.client.play_many(random_bot(), match.seats)
+    request, token = about(v1.ReviewMatchRequest, match)
+    with refused("INTERNAL", "SERVER_FAULT", "TypeError in restore"):
+        await site.client.call(site.client.logs.ReviewMatch, request, token)
 
 
 async def test_a_failing_hint_or_explanation_leaves_the_match_running(site, from_file):

@@ -22,6 +22,7 @@ def explain(error: Exception) -> Failure:
     from cardhall.bots import UnknownBot
     from cardhall.client import CardhallError
     from cardhall.engine import EngineError
+    from cardhall.match.game_faults import GameFailed
     from cardhall.match.log import LogError
     from cardhall.match.refusals import Refusal
     from cardhall.processes import CannotStart
@@ -42,7 +43,7 @@ def explain(error: Exception) -> Failure:
             return Failure(f"{error}; pass one with --key")
         case CardhallError(reason="BAD_REQUEST" | "BAD_OPTION" | "UNKNOWN_GAME"):
             return WrongUse(str(error))
-        case CardhallError() | StartupError() | LogError() | TournamentError():
+        case CardhallError() | StartupError() | LogError() | TournamentError() | GameFailed():
             return Failure(str(error))
         case OSError():
             where = f"{error.filename}: " if error.filename else ""

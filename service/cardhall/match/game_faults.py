@@ -1,7 +1,8 @@
 """A plug-in game that raises or misbehaves ends its own match, and harms nothing else."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from traceback import extract_tb
 from typing import Final
@@ -17,6 +18,7 @@ from cardhall.engine import (
     Options,
     State,
 )
+from cardhall.engine.arms import has_own_arms
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.state import ranks_by
 from cardhall.match.time_limit import time_limit
@@ -29,7 +31,20 @@ _OWN_CODE: Final = "cardhall"
 
 
 class GameFailed(Exception):
-    """Carries describe_fault()'s words out of a worker process."""
+    """A plug-in game's fault in describe_fault()'s words, which any viewer may be told."""
+
+
+@contextmanager
+def catching_faults(game: Game) -> Iterator[None]:
+    """For a search or other long work. Raises GameFailed if a plug-in game raises or hangs."""
+    if has_own_arms(game.id):
+        yield
+        return
+    try:
+        with time_limit(each_call=True):
+            yield
+    except GAME_ERRORS as error:
+        raise GameFailed(describe_fault(game, error)) from None
 
 
 def started(game: Game, seats: int, options: Options, chance: Chance, events: list[Event]) -> State:

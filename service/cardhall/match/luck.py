@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 from cardhall import v1
 from cardhall.bots.luck import LuckMeter, shares
 from cardhall.engine import State
-from cardhall.match.game_faults import GAME_ERRORS
+from cardhall.match.game_faults import GameFailed, catching_faults
 from cardhall.match.log import LoggedMatch
 from cardhall.match.setup import Setup, chance_from
 
@@ -67,17 +67,16 @@ def luck_in_journal(journal: bytes) -> list[float]:
 
 
 def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
-    """`states` must have the one after each deal. Empty if a plug-in game raises in a playout."""
+    """`states` must have the one after each deal. Empty if a plug-in game fails in a playout."""
     header = setup.header
     chance = chance_from(header.secret)
     meter = LuckMeter(setup.game, setup.options, chance)
     try:
-        meter.see(setup.game.start(header.seat_count, setup.options, chance))
-        for state in states if meter.needs_more else ():
-            meter.see(state)
-    except GAME_ERRORS:
-        if not setup.codec.is_plug_in:
-            raise
+        with catching_faults(setup.game):
+            meter.see(setup.game.start(header.seat_count, setup.options, chance))
+            for state in states if meter.needs_more else ():
+                meter.see(state)
+    except GameFailed:
         return []
     return [round(luck, _DECIMALS) + 0.0 for luck in meter.luck]
 

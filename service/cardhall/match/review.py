@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import stdev
 from typing import Final
 
-from cardhall.bots import Search, evaluate_moves
+from cardhall.bots import Search, Turn, evaluate_moves
 from cardhall.engine.chance import seed_from_text
+from cardhall.match.game_faults import catching_faults
 from cardhall.match.log import Decision, LoggedMatch
 from cardhall.match.log.decisions import decisions_of
 
@@ -68,10 +69,15 @@ def real_choices(match: LoggedMatch, seat: int | None = None) -> Iterator[Decisi
 def review_decision(decision: Decision, samples: int = DEFAULT_SAMPLES) -> ReviewedMove:
     """Uses only what the seat knew, and gives the same answer every time.
 
-    Raises MissingPart for a game that has no sampler.
+    Raises MissingPart for a game that has no sampler, and GameFailed for one that misbehaves.
     """
     turn = decision.turn(seed_from_text(f"review {decision.match_id}"))
     turn.game.require(turn.game.sampler, "sampler", "a review")
+    with catching_faults(turn.game):
+        return _compare_with_search(decision, turn, samples)
+
+
+def _compare_with_search(decision: Decision, turn: Turn, samples: int) -> ReviewedMove:
     played, suggested = decision.legal_moves.index(decision.choice), Search()(turn)
     cost = error = luck = 0.0
     if played != suggested:

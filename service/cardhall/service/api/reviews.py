@@ -6,6 +6,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.engine import MissingPart
 from cardhall.match import referee
+from cardhall.match.game_faults import GameFailed
 from cardhall.match.log.matches import StoredMatch
 from cardhall.match.position import Position
 from cardhall.match.refusals import Reason, Refusal, bad_request
@@ -78,6 +79,8 @@ def _review_some(log: bytes, seat: int | None, first: int) -> v1.ReviewMatchResp
             move = review_decision(decision)
         except MissingPart as error:
             raise bad_request("match", f"cannot be reviewed: {error}") from None
+        except GameFailed as fault:
+            raise Refusal(Reason.SERVER_FAULT, f"there is no review, because {fault}") from None
         response.moves.add(
             move_number=move.move_number,
             seat=move.seat,

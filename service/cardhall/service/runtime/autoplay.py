@@ -7,9 +7,8 @@ from cardhall import v1
 from cardhall.bots import Turn, get_bot, thinks
 from cardhall.bots.names import stand_in_for
 from cardhall.engine import Chance, Event
-from cardhall.engine.arms import has_own_arms
 from cardhall.match import plug_in_updates, referee
-from cardhall.match.game_faults import GAME_ERRORS, GameFailed, describe_fault
+from cardhall.match.game_faults import GAME_ERRORS, GameFailed, catching_faults, describe_fault
 from cardhall.match.position import TIMEOUT, Position
 from cardhall.match.time_limit import time_limit
 from cardhall.match.times import SECOND
@@ -127,11 +126,10 @@ def choose_at_once(bot: str, position: Position, chance: Chance | None = None) -
 def choose_move(bot: str, turn: Turn) -> int | GameFailed:
     """Runs in a worker process."""
     try:
-        return get_bot(bot)(turn)
-    except GAME_ERRORS as error:
-        if has_own_arms(turn.game.id):
-            raise
-        return GameFailed(describe_fault(turn.game, error))
+        with catching_faults(turn.game):
+            return get_bot(bot)(turn)
+    except GameFailed as fault:
+        return fault
 
 
 def turn_of(

@@ -12,7 +12,7 @@ from cardhall.bots.policies import direct_form
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
-from cardhall.match.game_faults import GAME_ERRORS
+from cardhall.match.game_faults import GAME_ERRORS, catching_faults
 from cardhall.match.journal import encode
 from cardhall.match.luck import luck_from
 from cardhall.match.position import Position
@@ -92,9 +92,11 @@ def _choice_or_stand_in(
 
 
 def _choice(name: str, position: Position, history: Sequence[Event]) -> int:
-    if imported_bots.is_loaded(name):
-        return imported_bots.choose(name, turn_of(position, history))
-    return get_bot(name)(turn_of(position, history))
+    with catching_faults(position.setup.game):
+        turn = turn_of(position, history)
+        if not imported_bots.is_loaded(name):
+            return get_bot(name)(turn)
+    return imported_bots.choose(name, turn)  # It may think for as long as it likes.
 
 
 def _positions_so_far(job: Job) -> list[Position]:
