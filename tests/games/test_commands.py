@@ -86,7 +86,8 @@ def test_a_tournament_of_a_game_that_always_fails_ends(tmp_path):
     source.write_text(AUCTION.replace("self.chips[buyer] -=", "self.chips[9] -="), encoding="utf-8")
     flags = "--game", "auction", "--bots", "greedy,random", "--deals", 2
     ended = cardhall("tournament", *flags, env={SOURCES_VARIABLE: str(source)}, cwd=tmp_path)
-    assert "cancelled" in (ended.stdout + ended.stderr).lower()
+    assert "cancelled, after 0 of 4 matches.\nIts game kept failing." in ended.stdout
+    assert (ended.returncode, ended.stderr.endswith("cardhall check-game auction\n")) == (1, True)
     assert "IndexError" in ended.stderr
 
 

@@ -433,7 +433,10 @@ type Tournament struct {
 	// Every entrant, best first. Empty in a listing.
 	Standings []*Standing `protobuf:"bytes,13,rep,name=standings,proto3" json:"standings,omitempty"`
 	// Unset for other formats, and in a listing.
-	Sprt          *SprtProgress `protobuf:"bytes,14,opt,name=sprt,proto3" json:"sprt,omitempty"`
+	Sprt *SprtProgress `protobuf:"bytes,14,opt,name=sprt,proto3" json:"sprt,omitempty"`
+	// It was cancelled because its plug-in game kept failing. `Outcome.game_fault` of its aborted
+	// matches says how.
+	GameFailed    bool `protobuf:"varint,15,opt,name=game_failed,json=gameFailed,proto3" json:"game_failed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -564,6 +567,13 @@ func (x *Tournament) GetSprt() *SprtProgress {
 		return x.Sprt
 	}
 	return nil
+}
+
+func (x *Tournament) GetGameFailed() bool {
+	if x != nil {
+		return x.GameFailed
+	}
+	return false
 }
 
 // An entrant and how it is doing. Only deals whose matches have all ended are counted.
@@ -3915,7 +3925,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\v_max_errorsB\x0f\n" +
 	"\r_max_forfeitsB\x0e\n" +
 	"\f_concurrencyB\x0f\n" +
-	"\r_measure_luck\"\xe2\x05\n" +
+	"\r_measure_luck\"\x83\x06\n" +
 	"\n" +
 	"Tournament\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12;\n" +
@@ -3937,7 +3947,9 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"start_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
 	"\bend_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x123\n" +
 	"\tstandings\x18\r \x03(\v2\x15.cardhall.v1.StandingR\tstandings\x12-\n" +
-	"\x04sprt\x18\x0e \x01(\v2\x19.cardhall.v1.SprtProgressR\x04sprtB\x10\n" +
+	"\x04sprt\x18\x0e \x01(\v2\x19.cardhall.v1.SprtProgressR\x04sprt\x12\x1f\n" +
+	"\vgame_failed\x18\x0f \x01(\bR\n" +
+	"gameFailedB\x10\n" +
 	"\x0e_entrant_countB\x0e\n" +
 	"\f_match_countB\x0e\n" +
 	"\f_ended_countB\x10\n" +

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import note, print_json
@@ -220,6 +221,7 @@ def _run(
             outputs.deliver(run.handle, tournament)
             save_reports(tournament, run.folder.reports)
             note(f"\nReport: {run.folder.reports[0]}")
+            _check_game(tournament)
     except KeyboardInterrupt:
         raise Failure(_how_to_resume(plan, host)) from None
 
@@ -242,6 +244,13 @@ def _run_without_plan(handle: TournamentHandle, actions: Actions, outputs: Outpu
             with progress:
                 tournament = follow(handle, progress)
         outputs.deliver(handle, tournament)
+        _check_game(tournament)
+
+
+def _check_game(tournament: v1.Tournament) -> None:
+    if tournament.game_failed:
+        game = tournament.settings.game_id
+        raise Failure(f"the game kept failing; to find out why, try: cardhall check-game {game}")
 
 
 def _plan(file: Path | None, flags: dict[str, Any]) -> Plan:

@@ -357,6 +357,7 @@ class Tournament(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     SPRT_FIELD_NUMBER: _builtins.int
+    GAME_FAILED_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     status: Global___TournamentStatus.ValueType
     chosen_seed: _builtins.bool
@@ -371,6 +372,10 @@ class Tournament(_message.Message):
     running_count: _builtins.int
     round: _builtins.int
     """The present round of a Swiss, from 1. Otherwise 1, and 0 before the start."""
+    game_failed: _builtins.bool
+    """It was cancelled because its plug-in game kept failing. `Outcome.game_fault` of its aborted
+    matches says how.
+    """
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -406,10 +411,11 @@ class Tournament(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         standings: _abc.Iterable[Global___Standing] | None = ...,
         sprt: Global___SprtProgress | None = ...,
+        game_failed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "chosen_seed", b"chosen_seed", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "standings", b"standings", "start_time", b"start_time", "status", b"status", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "chosen_seed", b"chosen_seed", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "game_failed", b"game_failed", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "standings", b"standings", "start_time", b"start_time", "status", b"status", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ended_count: _TypeAlias = _typing.Literal["ended_count"]  # noqa: Y015
     _WhichOneofArgType__ended_count: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count"]  # noqa: Y015

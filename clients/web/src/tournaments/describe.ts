@@ -9,7 +9,8 @@ const FORMATS = {
   ladder: "ladder",
 };
 
-export function statusOf({ status }: v1.Tournament): string {
+export function statusOf({ status, gameFailed }: v1.Tournament): string {
+  if (gameFailed) return "Game failed";
   return capitalize((v1.TournamentStatus[status] ?? "unknown").toLowerCase());
 }
 

@@ -8,6 +8,7 @@ from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.formats import State
 from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.settings import match_count
+from cardhall.tournaments.state.tournament import TournamentState
 from cardhall.tournaments.statistics.tally import Totals
 
 
@@ -15,6 +16,8 @@ def summary_of(state: BaseState) -> v1.Tournament:
     """Everything but the standings."""
     has_no_plan = state.status == v1.TOURNAMENT_STATUS_FINISHED or isinstance(state, LadderState)
     planned = match_count(state.settings, state.bots)
+    was_cancelled = state.status == v1.TOURNAMENT_STATUS_CANCELLED
+    game_failed = was_cancelled and isinstance(state, TournamentState) and state.game_keeps_failing
     return v1.Tournament(
         tournament_id=state.id,
         settings=state.settings,
@@ -28,6 +31,7 @@ def summary_of(state: BaseState) -> v1.Tournament:
         create_time=timestamp(state.created.time),
         start_time=None if state.start_time is None else timestamp(state.start_time),
         end_time=timestamp(state.status_time) if state.is_over else None,
+        game_failed=game_failed,
     )
 
 

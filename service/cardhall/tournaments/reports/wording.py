@@ -117,6 +117,8 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
     elif tournament.status != v1.TOURNAMENT_STATUS_FINISHED:
         done = f"{tournament.ended_count:,} of {matches(tournament.match_count)}"
         yield f"The tournament is {status_of(tournament)}, after {done}."
+    if tournament.game_failed:
+        yield "Its game kept failing. The outcome of each aborted match says how."
     if tournament.HasField("sprt") and tournament.entrant_count == 2:
         yield _test(tournament)
     else:

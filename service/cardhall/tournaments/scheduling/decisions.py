@@ -130,8 +130,6 @@ def choose_version(state: LadderState, entrant: int, name: str, limits: Limits) 
 
 # What happens with nobody asking.
 
-_MOST_EXTRA_ABORTS = 20
-
 
 def due(state: BaseState, limits: Limits) -> int | None:
     """When a server must next look at the tournament. 0 means at every sweep."""
@@ -153,17 +151,11 @@ def overdue(state: State, now: int, limits: Limits) -> list[Entry]:
         return []
     if state.scoreboard.decided:
         return _close(state, now, v1.TOURNAMENT_STATUS_FINISHED)
-    if _game_keeps_failing(state):
+    if state.game_keeps_failing:
         return _close(state, now, v1.TOURNAMENT_STATUS_CANCELLED)
     if state.tables.waiting_count or state.running or needs_swiss_round(state):
         return []
     return _close(state, now, v1.TOURNAMENT_STATUS_FINISHED)
-
-
-def _game_keeps_failing(state: TournamentState) -> bool:
-    """An aborted deal is played again, which a plug-in game that always fails would do for ever."""
-    is_plug_in = state.settings.options.HasField("plug_in")
-    return is_plug_in and state.aborted_count >= state.ended_count + _MOST_EXTRA_ABORTS
 
 
 def _disqualifications(state: TournamentState, now: int) -> list[Entry]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, takewhile
+from typing import Final
 
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
@@ -12,6 +13,8 @@ from cardhall.tournaments.state.scoreboard import Scoreboard
 from cardhall.tournaments.state.settings import is_duplicate
 from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
 from cardhall.tournaments.statistics.sprt import new_sprt
+
+_MOST_EXTRA_ABORTS: Final = 20
 
 
 class TournamentState(BaseState):
@@ -25,8 +28,14 @@ class TournamentState(BaseState):
         self.scoreboard = self._empty_scoreboard()
         self._needs_recount = False
         self._attempts: dict[Deal, int] = {}
-        self.aborted_count = 0
+        self._aborted_count = 0
         self._waiting_slots: dict[int, WaitingSlots] = {}  # For the tables that are under way.
+
+    @property
+    def game_keeps_failing(self) -> bool:
+        """An aborted deal is played again, which a game that always fails would do for ever."""
+        is_plug_in = self.settings.options.HasField("plug_in")
+        return is_plug_in and self._aborted_count >= self.ended_count + _MOST_EXTRA_ABORTS
 
     @property
     def matches_per_deal(self) -> int:
@@ -125,7 +134,7 @@ class TournamentState(BaseState):
         match = self._pop_running(result.match_number)
         if not result.ranks and not match.voided:
             self._void(match.deal)  # Its game failed, or an admin aborted or deleted it.
-            self.aborted_count += 1
+            self._aborted_count += 1
         match.result = result
         if match.voided:
             return
