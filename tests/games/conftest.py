@@ -34,7 +34,8 @@ def from_file(tmp_path, monkeypatch):
     monkeypatch.setenv(SOURCES_VARIABLE, "")
 
     def load(source, *edits):
-        path = tmp_path / f"game_{len(ids)}.py"
+        path = tmp_path / str(len(ids)) / "game.py"
+        path.parent.mkdir()
         path.write_text(edited(source, *edits), encoding="utf-8")
         ids.extend(load_games(path))
         return ids[-1]

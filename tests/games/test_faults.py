@@ -6,10 +6,13 @@ from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine.registry import register_game, unregister_game
 from cardhall.match.log import verify
+from cardhall.tournaments.api import TournamentService
 from example_games import kuhn_poker
 from tests.games.sources import AUCTION, KUHN_POKER
 from tests.games.test_serving import start
 from tests.support.play import about, finished_match, look, random_bot, refused, timing
+from tests.support.servers import running_site
+from tests.tournaments.organizer import organize
 
 BID = "self.bids[self.turn] = move.number"
 SECOND_BID = "if self.bids: {}\n        " + BID
@@ -61,8 +64,9 @@ async def test_a_move_that_the_game_fails_on_ends_that_match_alone(either_site, 
         ("AttributeError in worth", "greedy", AUCTION, [" if view.card_for_sale else 8", ""]),
         ("KeyError in view", "random", AUCTION, [".get(viewer)", "[viewer]"]),
         ("TypeError in restore", "search", KUHN_POKER, ["list(view.chips_in_pot)", "list(0)"]),
+        ("PicklingError", "search", KUHN_POKER, ["\nGAME", "\nKuhnView.__qualname__ = 'x'\nGAME"]),
     ],
-    ids=["the deal", "the heuristic", "the view", "the sampler, in a worker"],
+    ids=["the deal", "the heuristic", "the view", "the sampler, in a worker", "the way to it"],
 )
 async def test_a_fault_with_no_move_to_answer(site, from_file, reason, bots, source, edits):
     match = await site.client.create_match(from_file(source, *edits), [bots, bots])
@@ -111,6 +115,36 @@ async def test_a_failing_hint_or_explanation_leaves_the_match_running(site, from
     with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE", "do not allow bid 9"):
         await site.client.submit(seat, update, too_much)
     assert (await site.client.get_match(match)).status == v1.MATCH_STATUS_RUNNING
+
+
+@pytest.mark.slow
+async def test_games_from_files_of_one_name_both_reach_a_worker(site, from_file):
+    game_ids = [from_file(KUHN_POKER, "Kuhn poker:", f"{name}:") for name in ("One", "Two")]
+    for game_id in game_ids:
+        match = await site.client.create_match(game_id, ["search", "search"])
+        updates = [update async for update in site.client.watch(match.match_id)]
+        assert updates[-1].outcome.status == v1.MATCH_STATUS_FINISHED
+
+
+async def test_work_for_a_worker_is_refused_if_workers_lack_the_game(site, installed):
+    client, game_id = site.client, installed(kuhn_poker.GAME).id
+    match = await start(client, game_id, table_rules=v1.TableRules(hints=True))
+    refusal = "INVALID_ARGUMENT", "BAD_REQUEST", "lacks kuhn-poker because it came from register"
+    with refused(*refusal):
+        await client.create_match(game_id, ["search", "random"])
+    with refused(*refusal):
+        await client.get_hint(match.seats[0], "search")
+    await client.play_many(random_bot(), match.seats)
+    with refused(*refusal):
+        await client.call(client.logs.ReviewMatch, *about(v1.ReviewMatchRequest, match))
+
+
+async def test_a_table_of_built_in_bots_is_refused_if_workers_lack_the_game(tmp_path, installed):
+    game_id = installed(kuhn_poker.GAME).id
+    async with running_site(tmp_path / "site.db", [TournamentService]) as site:
+        organizer = await organize(site, "random", "outsider", game_id=game_id, options=None)
+        with refused("INVALID_ARGUMENT", "BAD_REQUEST", "lacks kuhn-poker"):
+            await organizer.register("random 2")
 
 
 async def test_the_matches_of_an_uninstalled_game_stay_stored_and_listed(either_site, installed):

@@ -15,6 +15,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Final, SupportsIndex
+from zlib import crc32
 
 from cardhall.engine.arms import has_own_arms
 from cardhall.engine.chance import Chance
@@ -104,6 +105,12 @@ def register_game(*versions: Game) -> None:
 def unregister_game(game_id: str) -> None:
     """Undo register_game()."""
     del _versions[game_id]
+    _source_of.pop(game_id, None)
+
+
+def is_only_in_this_process(game_id: str) -> bool:
+    """True of a game from register_game(), which a worker process has no way to load."""
+    return game_id in _versions and game_id not in _installed() and game_id not in _source_of
 
 
 def load_games(source: str | os.PathLike[str]) -> list[str]:
@@ -199,7 +206,8 @@ def _import_module(name: str) -> ModuleType:
 
 
 def _import_file(path: Path) -> ModuleType:
-    name = f"cardhall_game_{path.stem}"  # The same in every process, so that pickles travel.
+    # The same in every process, so that pickles travel, and different for each file.
+    name = f"cardhall_game_{path.stem}_{crc32(bytes(path.resolve())):08x}"
     spec: Any = spec_from_file_location(name, path)
     module = sys.modules[name] = module_from_spec(spec)
     spec.loader.exec_module(module)

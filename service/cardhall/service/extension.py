@@ -13,7 +13,7 @@ from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
 from cardhall.service.access.policy import check_operator, check_scope, refused
 from cardhall.service.access.tokens import Grant, Role
-from cardhall.service.api.checks import check_bot, check_text
+from cardhall.service.api.checks import check_bot, check_text, check_workers_have
 from cardhall.service.api.context import ApiContext, RequestClaim
 from cardhall.service.api.finding import query_for
 from cardhall.service.api.playing import is_error
@@ -65,6 +65,7 @@ __all__ = [
     "check_operator",
     "check_scope",
     "check_text",
+    "check_workers_have",
     "digest_after",
     "is_error",
     "is_url",

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from cardhall import v1
-from cardhall.bots import UnknownBot, get_bot
+from cardhall.bots import UnknownBot, get_bot, thinks
 from cardhall.engine import Game, MissingPart
+from cardhall.engine.registry import is_only_in_this_process
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant
 from cardhall.match.refusals import bad_request
@@ -32,7 +33,18 @@ def check_bot(limits: Limits, name: str, game: Game | None = None) -> str:
         get_bot(check_text(limits, "bot", name), game)
     except (UnknownBot, MissingPart) as error:
         raise bad_request("bot", f"is wrong: {error}") from None
+    if game is not None and thinks(name):
+        check_workers_have(game.id, "bot", name)
     return name
+
+
+def check_workers_have(game_id: str, field: str, work: str) -> None:
+    if is_only_in_this_process(game_id):
+        raise bad_request(
+            field,
+            f"is wrong: {work} runs in a worker process, which lacks {game_id} because it came "
+            "from register_game(); install the game, or use load_games()",
+        )
 
 
 def check_seat_changes(limits: Limits, position: Position, seat: int) -> None:

@@ -13,7 +13,7 @@ from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.checks import check_bot
 from cardhall.service.api.context import ApiContext
-from cardhall.service.runtime.autoplay import choose_at_once, choose_move, turn_of
+from cardhall.service.runtime.autoplay import choose_at_once, choose_in_worker, turn_of
 
 # A bot's random choices would say something about the match's seed, so a hint has a public one.
 _PUBLIC_SEED: Final = bytes(32)
@@ -42,7 +42,8 @@ class HintHandlers:
         elif thinks(bot):
             turn = turn_of(position, await match.events_of_round(position), chance)
             workers = context.runtime.workers
-            index = await workers.run(choose_move, bot, turn, caller=caller.identity, kind=bot)
+            with await workers.reserve(caller.identity, bot):
+                index = await choose_in_worker(workers, bot, turn)
         else:
             try:
                 index = choose_at_once(bot, position, chance)

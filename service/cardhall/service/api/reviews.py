@@ -14,6 +14,7 @@ from cardhall.match.review import real_choices, review_decision
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
+from cardhall.service.api.checks import check_workers_have
 from cardhall.service.api.context import ApiContext
 from cardhall.service.fair_slots import FairSlots
 from cardhall.service.limits import RateLimiter
@@ -36,6 +37,7 @@ class ReviewHandlers:
         context = self._context
         async with self._slots.hold(caller.identity):
             log, opening, moves = await self._find(caller, request)
+            check_workers_have(opening.setup.game.id, "match", "a review")
             seat = request.seat if request.HasField("seat") else None
             if seat is not None:
                 referee.seat_of(opening, seat)

@@ -1,5 +1,6 @@
 """What happens to a match with nobody asking: the start, bots, timeouts, expiry and the end."""
 
+import pickle
 from collections.abc import Sequence
 from typing import Final
 
@@ -15,6 +16,7 @@ from cardhall.match.times import SECOND
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.uptime import Uptime
+from cardhall.service.workers import WorkerPool
 
 # A match of bots is played in slices, so that other matches get their turn on the event loop.
 _MOST_MOVES_AT_ONCE: Final = 32
@@ -123,13 +125,20 @@ def choose_at_once(bot: str, position: Position, chance: Chance | None = None) -
         raise GameFailed(describe_fault(position.setup.game, error)) from None
 
 
-def choose_move(bot: str, turn: Turn) -> int | GameFailed:
-    """Runs in a worker process."""
+async def choose_in_worker(workers: WorkerPool, bot: str, turn: Turn) -> int | GameFailed:
+    """For a bot that thinks. The caller has reserved the worker."""
     try:
         with catching_faults(turn.game):
-            return get_bot(bot)(turn)
+            pickled = pickle.dumps(turn)  # A plug-in's view may be of a class that cannot be.
+        return await workers.run_reserved(_choose, bot, pickled)
     except GameFailed as fault:
         return fault
+
+
+def _choose(bot: str, pickled: bytes) -> int:
+    turn = pickle.loads(pickled)
+    with catching_faults(turn.game):
+        return get_bot(bot)(turn)
 
 
 def turn_of(

@@ -12,7 +12,7 @@ from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.times import SECOND
 from cardhall.service.clock import Timer
-from cardhall.service.runtime.autoplay import choose_move, slow_bot_to_act, turn_of
+from cardhall.service.runtime.autoplay import choose_in_worker, slow_bot_to_act, turn_of
 from cardhall.service.runtime.changes import ATTEMPTS, Change, ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
@@ -124,7 +124,7 @@ class LiveMatch(LoadedMatch):
                 position = self.position
                 if slow_bot and is_still_asked(position) and not position.is_over:
                     turn = turn_of(asked, await self.events_of_round(asked))
-                    choice = await runtime.workers.run_reserved(choose_move, slow_bot, turn)
+                    choice = await choose_in_worker(runtime.workers, slow_bot, turn)
                     if isinstance(choice, GameFailed):
                         fault = choice
                     else:

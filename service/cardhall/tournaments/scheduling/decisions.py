@@ -7,7 +7,7 @@ from cardhall.engine import get_game
 from cardhall.engine.text import counted
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.times import SECOND
-from cardhall.service.extension import Limits, check_bot, check_text
+from cardhall.service.extension import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling import pairings
 from cardhall.tournaments.slices import Sliced
@@ -51,7 +51,10 @@ def register(
     elif new and state.status != v1.TOURNAMENT_STATUS_REGISTERING:
         message = f"registration is closed, so {next(iter(new))!r} cannot be added"
         raise Refusal(Reason.TOURNAMENT_STARTED, message)
-    check_size(state.settings, [*state.bots, *new.values()], limits)
+    bots = [*state.bots, *new.values()]
+    check_size(state.settings, bots, limits)
+    if not is_ladder and sum(map(bool, bots)) >= state.table_size:
+        check_workers_have(state.settings.game_id, "bot", "a match of built-in bots alone")
     names = {entrant.name for entrant in wanted}
     again = [number for number, it in enumerate(state.entrants) if it.name in names and not it.bot]
     return [
