@@ -3,6 +3,7 @@
 import doctest
 import gzip
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import Player
+from cardhall.engine import GAME_IDS, get_game
 from tests.support.servers import ServerProcess, cardhall
 from tests.support.toolchains import run
 from tests.write_golden import GOLDEN
@@ -33,6 +35,24 @@ def test_its_client_makes_every_call(release, server_process):
         sys.executable, program, server_process.address, client, env={"PYTHONPATH": str(client)}
     )
     assert printed == "done\n"
+
+
+def test_its_flags_are_all_there_and_mean_the_same_when_unset(release):
+    program = Path(__file__).with_name("flags_program.py")
+    roots = os.pathsep.join(str(release / it) for it in ("engine", "service", "clients/python"))
+    released = json.loads(run(sys.executable, program, env={"PYTHONPATH": roots}))
+    assert Path(released["source"]).is_relative_to(release)
+    before, now = released["flags"], json.loads(run(sys.executable, program))["flags"]
+
+    # Unset, it is the game's fewest seats.
+    assert {get_game(it).min_seats for it in GAME_IDS} == {2}
+    before["simulate --players"]["default"] = "None"
+    before["tournament argument 0"]["repeats"] = True  # Names may follow the plan.
+    assert {name: now.get(name) for name in before} == before
+
+    commands = {flag["command"] for flag in before.values()}
+    added = [flag for name, flag in now.items() if name not in before]
+    assert [it for it in added if it["required"] and it["command"] in commands] == []
 
 
 @pytest.mark.parametrize("page", ["engine.md", "bots.md", "training.md"])
