@@ -18,8 +18,9 @@ _BUSY_SHARE: Final = 0.45  # Of one core.
 def tuned_process() -> Iterator[None]:
     """Enter it in the event loop, once the server has started."""
     # The store's thread needs the interpreter back after each statement, and by default a busy
-    # event loop would keep it waiting 5 ms each time.
-    sys.setswitchinterval(0.0005)
+    # event loop would keep it waiting 5 ms each time. The wait also starts again at each turn of
+    # the loop, so a run of turns that are shorter than this can keep it waiting throughout.
+    sys.setswitchinterval(0.00005)
     # Nearly all garbage is freed by its count, so frequent collections only walk live matches.
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
