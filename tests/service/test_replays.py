@@ -16,7 +16,7 @@ from cardhall.match.vantage import PositionAtMove
 from cardhall.service import workers
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.shared_cache import SharedCache
-from cardhall.service.fair_slots import FairSlots
+from cardhall.service.fair_slots import FairSlots, RestingSlots
 from tests.support.clock import FakeClock
 from tests.support.play import new_match, refused
 from tests.write_golden import EVERY_ENTRY, golden_log
@@ -165,6 +165,22 @@ async def test_a_callers_many_calls_wait_for_each_other_and_not_for_anybody_else
 
     await asyncio.gather(*map(call, ["busy"] * 300 + ["bystander"]))
     assert len(entered) == 301
+
+
+async def test_a_slot_rests_for_as_long_as_it_worked(monkeypatch):
+    slots, times, rests = RestingSlots(per_caller=1), iter([0, 3, 3, 3]), []
+    with monkeypatch.context() as patch:
+        patch.setattr("cardhall.service.fair_slots.perf_counter", lambda: next(times))
+        patch.setattr(asyncio.get_running_loop(), "call_later", lambda *rest: rests.append(rest))
+        async with slots.hold("busy"):
+            pass
+        next_call = asyncio.create_task(slots.take("busy"))
+        async with slots.hold("bystander"):
+            assert not next_call.done()
+    seconds, give_back, *arguments = rests[0]
+    assert seconds == 3
+    give_back(*arguments)
+    await next_call
 
 
 def test_a_full_cache_takes_from_the_caller_who_holds_most():

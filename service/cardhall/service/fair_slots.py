@@ -5,6 +5,7 @@ from collections import Counter, deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from math import inf
+from time import perf_counter
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -97,6 +98,22 @@ class FairSlots:
         self._held += change
         _add(self._held_by_caller, caller, change)
         _add(self._held_by_kind, (caller, kind), change)
+
+
+class RestingSlots(FairSlots):
+    """A slot stays taken after its work for as long again, though the answer does not wait.
+
+    gRPC admits one call of a method in each turn of the event loop. If a burst's work filled
+    every turn, another caller's call of that method would wait for the whole burst.
+    """
+
+    @contextmanager
+    def _holding(self, caller: str, kind: str) -> Iterator[None]:
+        loop, began = asyncio.get_running_loop(), perf_counter()
+        try:
+            yield
+        finally:
+            loop.call_later(perf_counter() - began, self._give_back, caller, kind)
 
 
 def _add(counts: Counter[T], key: T, change: int) -> None:

@@ -34,9 +34,8 @@ class LogHandlers:
         entry_of = described_entry if request.include_descriptions else full_entry
         async with aclosing(_chunks(first_chunk, positions, entry_of)) as chunks:
             while True:
-                async with slots.hold(
-                    caller.identity
-                ):  # Not while sending, which waits for the client.
+                # Not while sending, which waits for the client.
+                async with slots.hold(caller.identity):
                     chunk = await anext(chunks, None)
                 if chunk is None:
                     return

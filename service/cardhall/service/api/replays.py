@@ -14,7 +14,7 @@ from cardhall.match.times import SECOND
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.shared_cache import SharedCache
 from cardhall.service.clock import Clock
-from cardhall.service.fair_slots import FairSlots
+from cardhall.service.fair_slots import RestingSlots
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.live import LiveMatch
 
@@ -41,7 +41,7 @@ class OpenedLog:
 class Replays:
     def __init__(self, limits: Limits, clock: Clock) -> None:
         # A call that replays entries on the event loop holds one of these meanwhile.
-        self.slots = FairSlots(per_caller=_REPLAYS_AT_ONCE)
+        self.slots = RestingSlots(per_caller=_REPLAYS_AT_ONCE)
         self._limits = limits
         self._cache = SharedCache(limits.replay_cache_bytes, clock)
         self._timelines: WeakKeyDictionary[LiveMatch, tuple[Journal, Timeline]] = (
