@@ -13,6 +13,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.cli._extensions import EXTENSIONS
+from cardhall.service.transports.grpc import WITH_OWN_QUEUE
 from tests.support.costly_requests import Subjects, cases_of, every_method, send
 from tests.support.servers import running_site
 
@@ -84,3 +85,7 @@ async def test_a_handler_that_works_through_a_list_at_once_is_caught(tmp_path, i
     methods = [method for method in every_method() if method.name == "ListMatches"]
     _, calls = (await busiest_turns(tmp_path, methods, planted))["ListMatches", "filter.statuses"]
     assert (calls <= MOST_CALLS_IN_A_TURN) == in_slices
+
+
+def test_each_method_with_a_queue_of_its_own_exists():
+    assert WITH_OWN_QUEUE - {method.name for method in every_method()} == set()

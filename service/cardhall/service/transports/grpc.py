@@ -18,6 +18,13 @@ from cardhall.service.transports.reflection import add_reflection
 
 RpcContext = grpc.aio.ServicerContext[Any, Any]
 
+# The other methods share one queue, in which a burst of one delays them all. grpcio visits every
+# queue for each call, so a queue for each method would add an eighth to a unary move's CPU.
+WITH_OWN_QUEUE: Final = frozenset(
+    {"Play", "SubmitMove", "WatchMatch"}  # Play must not wait behind anything else,
+    | {"GetLog", "GetPosition", "ImportLogs", "OpenLogFile", "ReplayLog"}  # and these are slow.
+)
+
 _COUNT_SECONDS: Final = 4
 _OPTIONS: Final = [
     ("grpc.so_reuseport", 0),  # Or two servers would silently share a port.
@@ -54,9 +61,11 @@ class GrpcTransport:
         for route in routes:
             methods = services.setdefault(route.method.containing_service.full_name, {})
             methods[route.method.name] = _Handler(Method(context, route), addresses).for_grpc()
-        # Generic handlers would share one queue, where a burst of one method delays all others.
         for name, methods in services.items():
-            self._server.add_registered_method_handlers(name, methods)
+            apart = {method: methods[method] for method in WITH_OWN_QUEUE.intersection(methods)}
+            self._server.add_registered_method_handlers(name, apart)
+            shared = grpc.method_handlers_generic_handler(name, methods)
+            self._server.add_generic_rpc_handlers([shared])
         self._services = list(services)
         self._health: Any = health.aio.HealthServicer()
         self._log = context.runtime.log
