@@ -48,6 +48,12 @@ def test_a_flaw_fails_its_own_check_and_not_plain_play(flaw, check, reason):
     assert reason in failure["reason"]
 
 
+def test_matches_need_not_overlap_after_a_restart():
+    checks = "--only", "many-matches", "--only", "tournament-restart"
+    (failure,) = failures("plays-one-by-one", *SHORTEST_GAME, *checks)
+    assert failure["check"] == "many-matches"
+
+
 @pytest.mark.parametrize(
     ("flaw", "check", "reason"),
     [

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -53,6 +53,8 @@ class CheckServer:
         self.last_fault: Fault | None = None
         self.moves: list[Move] = []  # Every one that the bot sent.
         self.capacity = 1  # How many matches at once it asked for.
+        self.overlap_seconds = 0.0  # The longest that its first move waits for another match's.
+        self._two_matches_moved = asyncio.Event()
         self._settings = Settings(db, port=0)
         self._unknown_fields = unknown_fields
         self._point_seen_once = False
@@ -89,6 +91,7 @@ class CheckServer:
         if moves := _moves_in(request):
             named_by_token = caller.grant.match_id if caller.grant else ""
             self.moves += [Move(it.match_id or named_by_token, it.move_number) for it in moves]
+            await self._let_matches_overlap(is_first=len(self.moves) == len(moves))
             await self._reach(FaultPoint.MOVE)
 
     async def sending(self, response: Message) -> None:
@@ -103,6 +106,14 @@ class CheckServer:
         )
         await self._server.enter_async_context(server)
         self.proxy.server_port = int(server.address.rpartition(":")[2])
+
+    async def _let_matches_overlap(self, is_first: bool) -> None:
+        """Otherwise a quick bot could finish each match before it has opened the next."""
+        if self.moves[-1].match_id != self.moves[0].match_id:
+            self._two_matches_moved.set()
+        elif is_first and self.capacity > 1 and self.overlap_seconds:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._two_matches_moved.wait(), self.overlap_seconds)
 
     async def _reach(self, point: FaultPoint) -> None:
         if self.faults_left and self.faults_left[0].point is point:

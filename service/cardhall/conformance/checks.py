@@ -26,7 +26,7 @@ class Check:
 GAMES: Final = Check("games")
 CHECKS: Final = (
     GAMES,
-    Check("many-matches", Scenario.tournament),
+    Check("many-matches", Scenario.concurrent_tournament),
     Check("dropped-stream", faults=[faults.CUT_STREAM, faults.ENDED_STREAM]),
     Check("lost-acknowledgement", faults=[faults.LOST_ACKNOWLEDGEMENT, faults.LOST_MOVE]),
     Check("restart", faults=[faults.RESTART]),

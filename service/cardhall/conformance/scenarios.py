@@ -85,6 +85,12 @@ class Scenario:
             return None if now.HasField("end_time") else len(self.server.moves)
 
         await self._run(entrant_token, progress, "its tournament was over")
+        return f"played {len({move.match_id for move in self.server.moves})} matches"
+
+    async def concurrent_tournament(self) -> str:
+        """Not for use with faults, after which a sound bot's matches may resume one by one."""
+        self.server.overlap_seconds = self.settings.patience / 10
+        await self.tournament()
         stretches = [match_id for match_id, _ in groupby(m.match_id for m in self.server.moves)]
         matches, capacity = len(set(stretches)), self.server.capacity
         if capacity == 1:
