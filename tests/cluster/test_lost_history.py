@@ -4,13 +4,16 @@ import asyncio
 import sqlite3
 import subprocess
 from contextlib import AsyncExitStack, closing
+from functools import cache
 
 import pytest
 
 from cardhall import v1
 from cardhall.client import Retry
 from cardhall.match.log import verify
+from cardhall.service.store import open_store
 from cardhall.tournaments.api import TournamentService
+from tests.store.test_contract import creation, found
 from tests.support.clock import FakeClock
 from tests.support.play import history, look, make_moves, new_match, refused
 from tests.support.postgres import Postgres, postgres_program, psql
@@ -94,6 +97,16 @@ class PostgresBackup:
         psql(self.url, f"BEGIN; {self.dump} COMMIT;")
 
 
+async def test_no_statement_fails_for_having_been_prepared_before_a_restore(postgres_url):
+    store = await open_store(postgres_url)
+    backup = PostgresBackup(postgres_url)
+    await store.append(creation("a"))
+    backup.restore()
+    await store.append(creation("b"))
+    assert await found(store, everything=True) == "b"
+    await store.close()
+
+
 @pytest.fixture(params=[SqliteBackup, PostgresBackup])
 async def site(request, tmp_path):
     """With back_up(), which gives a function that restores the backup under the running server."""
@@ -167,11 +180,11 @@ async def test_a_cursor_from_before_a_restore_misses_no_later_ending(site):
 async def test_a_tournament_goes_on_from_a_restore(site):
     organizer = await organize(site, "outside", "greedy")
     await organizer.start()
-    restores = [await site.back_up()]
+    restore = await site.back_up()
+    restored = cache(lambda: asyncio.create_task(restore()))
 
     async def bot(update):
-        if restores:
-            await restores.pop()()
+        await restored()  # Every match waits, so that no move races with the restore.
         return 0
 
     await site.client.play_tournament(bot, organizer.tokens["outside"])

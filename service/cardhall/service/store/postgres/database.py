@@ -90,7 +90,16 @@ class Database:
             raise ConnectionError(self._why_closed)
         while self._idle and self._idle[-1].is_closed():
             self._idle.pop()
-        db = self._idle.pop() if self._idle else await self.connector.connect()
+        if self._idle:
+            # A restore makes the schema's types anew, and a statement prepared before it then fails
+            # with this error. It has been rolled back, so it can run again.
+            with suppress(asyncpg.InternalServerError):
+                return await self._fetch_on(self._idle.pop(), statement, values)
+        return await self._fetch_on(await self.connector.connect(), statement, values)
+
+    async def _fetch_on(
+        self, db: Connection, statement: str, values: Sequence[object]
+    ) -> Sequence[Any]:
         try:
             rows = await db.fetch(statement, *values)
         except BaseException:
