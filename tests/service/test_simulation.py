@@ -1,5 +1,6 @@
 """The match layer under seeded faults. benchmarks/reliability.py runs many more seeds."""
 
+import gc
 from collections import Counter
 from functools import partial
 
@@ -32,6 +33,18 @@ def test_the_promises_hold_under_faults():
 @pytest.mark.slow
 def test_a_seed_repeats_its_run():
     assert simulate(3) == simulate(3) != simulate(4)
+
+
+@pytest.mark.slow
+def test_a_run_does_not_depend_on_how_often_python_collects_garbage():
+    usual, tallies = gc.get_threshold(), []
+    try:
+        for allocations in (0, 100):
+            gc.set_threshold(allocations, 2, 2)
+            tallies.append(list(map(simulate, range(4, 8))))
+    finally:
+        gc.set_threshold(*usual)
+    assert tallies[0] == tallies[1]
 
 
 def test_a_store_that_drops_a_write_is_caught():

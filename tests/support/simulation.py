@@ -4,6 +4,7 @@ One seed decides everything: the calls, their interleaving, the store's faults a
 """
 
 import asyncio
+import gc
 import io
 import random
 from collections import Counter
@@ -219,6 +220,7 @@ class Simulation:
 
     async def tick(self, seconds):
         await self.clock.advance(seconds, lambda: asyncio.sleep(0))
+        gc.collect()
         await self.registry.sweep()
 
     async def settle(self):
@@ -332,7 +334,14 @@ class Simulation:
 
 def simulate(seed, store_type=UnreliableStore):
     """What happened, counted. A failure names its seed."""
+    # The registry holds idle matches weakly, so garbage is collected only where the seed says.
+    gc.disable()
+    gc.freeze()  # Keeps those collections quick.
     try:
         return asyncio.run(Simulation(seed, store_type).run())
     except Exception as error:
         raise AssertionError(f"simulation seed {seed}: {error!r}") from error
+    finally:
+        gc.collect()  # Or the next run would freeze this one's garbage.
+        gc.unfreeze()
+        gc.enable()
