@@ -1,4 +1,4 @@
-# From the top of the checkout: docker build -f deploy/Dockerfile -t cardhall:0.1.0 .
+# From the top of the checkout: docker build -f deploy/Dockerfile -t cardhall:0.3.0 .
 
 # The full image has a C compiler, which stays behind in this stage.
 FROM python:3.13 AS build

@@ -34,7 +34,7 @@ spec:
             matchLabels: *labels
       containers:
         - name: cardhall
-          image: cardhall:0.1.0 # Built from the Dockerfile, and pushed to your registry.
+          image: cardhall:0.3.0 # Built from the Dockerfile, and pushed to your registry.
           env:
             - name: CARDHALL_DB
               valueFrom:

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>example.cardhall</groupId>
   <artifactId>cardhall-client</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <description>A client for Cardhall card game servers</description>
 
   <properties>

@@ -13,7 +13,7 @@
     <dependency>
       <groupId>example.cardhall</groupId>
       <artifactId>cardhall-client</artifactId>
-      <version>0.1.0</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 </project>
