@@ -12,6 +12,7 @@ from cardhall.client import Player
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.engine.registry import register_game
 from cardhall.match.log import log_lines
+from cardhall.match.setup import FORMAT_VERSION
 from cardhall.service.store.postgres import schema
 from cardhall.service.store.sqlite.schema import MIGRATIONS
 from cardhall.tournaments.api import TournamentService
@@ -29,7 +30,8 @@ from tests.tournaments.organizer import organize
 
 GOLDEN = Path(__file__).parent / "golden"
 EVERY_ENTRY = GOLDEN / "logs/every-entry.format-1.jsonl"
-TABLE_RULES = GOLDEN / "logs/table-rules.format-2.jsonl"
+# Every kind of entry and every table rule, as this release writes them.
+NEWEST_FORMAT = GOLDEN / f"logs/every-entry-and-rule.format-{FORMAT_VERSION}.jsonl"
 PLUG_IN_GAMES = GOLDEN / "plug-in-games.format-2.jsonl"  # Reading it needs examples/games.
 DATABASE = GOLDEN / f"schema-{len(MIGRATIONS)}.db"
 POSTGRES_DUMP = GOLDEN / f"postgres-{len(schema.MIGRATIONS)}.sql"
@@ -40,8 +42,9 @@ REOPENING_TIME = START + 180_000  # A little later than anything in a golden dat
 
 
 def golden_log(game_id):
-    rules = get_game(game_id).rules_version
-    return GOLDEN / f"logs/{game_id}.rules-{rules}.format-1.jsonl"
+    """One for each version of a game's rules, in the format of the release that brought it."""
+    name = f"logs/{game_id}.rules-{get_game(game_id).rules_version}.format-"
+    return min(GOLDEN.glob(f"{name}*"), default=GOLDEN / f"{name}{FORMAT_VERSION}.jsonl")
 
 
 async def write_logs(client, path, *matches):
@@ -114,9 +117,8 @@ async def main(folder):
             await write_logs(
                 site.client, golden_log(game_id), await finished_match(site.client, game_id)
             )
-        matches = await eventful_matches(site)
-        await write_logs(site.client, EVERY_ENTRY, *matches)
-        await write_logs(site.client, TABLE_RULES, *await matches_with_table_rules(site.client))
+        matches = [*await eventful_matches(site), *await matches_with_table_rules(site.client)]
+        await write_logs(site.client, NEWEST_FORMAT, *matches)
     for golden in (DATABASE, COMPLETE_DATABASE):
         if not golden.exists():
             await fill_database(folder / golden.name, golden)

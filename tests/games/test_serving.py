@@ -93,7 +93,7 @@ async def test_a_match_is_played_exported_verified_replayed_and_forked(either_si
     await either_site.restart()
     client = either_site.client
     log = await client.get_log(match)
-    assert log.header.format_version == 2
+    assert log.header.format_version == 3
     final = verify(next(read_logs(BytesIO("".join(log_lines(log)).encode()))))
     assert final.digest.hex() == (await client.get_match(match)).digest
 

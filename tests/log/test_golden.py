@@ -9,6 +9,7 @@ import pytest
 from cardhall import v1
 from cardhall.engine import GAME_IDS
 from cardhall.match.log import log_lines, read_logs, verify
+from cardhall.match.setup import FORMAT_VERSION
 from cardhall.service.store.postgres.migration import migrate
 from cardhall.tournaments.api import TournamentService
 from tests.support.clock import FakeClock
@@ -21,16 +22,16 @@ from tests.write_golden import (
     DATABASE,
     EVERY_ENTRY,
     GOLDEN,
+    NEWEST_FORMAT,
     PLUG_IN_GAMES,
     POSTGRES_DUMP,
     REOPENING_TIME,
-    TABLE_RULES,
     golden_log,
 )
 
 
 def test_none_is_missing():
-    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, TABLE_RULES, DATABASE, POSTGRES_DUMP]
+    wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, NEWEST_FORMAT, DATABASE, POSTGRES_DUMP]
     wanted += [PLUG_IN_GAMES, COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP]
     assert [path.name for path in wanted if not path.exists()] == [], "run `make golden`"
 
@@ -43,15 +44,15 @@ def test_a_golden_log_verifies_and_is_written_back_byte_for_byte(path):
 
 
 def test_the_golden_logs_hold_every_kind_of_entry_and_cause():
-    entries = [entry for log in read_logs(EVERY_ENTRY) for entry in log.entries]
+    entries = [entry for log in read_logs(NEWEST_FORMAT) for entry in log.entries]
     kinds = v1.LogEntry.DESCRIPTOR.oneofs_by_name["kind"].fields
     assert {entry.WhichOneof("kind") for entry in entries} == {kind.name for kind in kinds}
     assert {entry.move.cause for entry in entries} == set(v1.MoveMade.Cause.values())
 
 
-def test_the_format_2_logs_use_every_table_rule():
-    headers = [log.header for log in read_logs(TABLE_RULES)]
-    assert {header.format_version for header in headers} == {2}
+def test_the_logs_of_the_newest_format_use_every_table_rule():
+    headers = [log.header for log in read_logs(NEWEST_FORMAT)]
+    assert {header.format_version for header in headers} == {FORMAT_VERSION}
     used = {field.name for header in headers for field, _ in header.table_rules.ListFields()}
     assert used == set(v1.TableRules.DESCRIPTOR.fields_by_name)
 

@@ -77,7 +77,7 @@ HEADER, ENTRY = (line.encode() + b"\n" for line in CLEAN.splitlines()[:2])
         (HEADER + ENTRY[:30], "entry 1: line 2 is cut off"),
         (HEADER + b'{"entry": oops}\n' + ENTRY, "entry 1: line 2 is not JSON"),
         (HEADER + ENTRY.replace(b'"number":1', b'"number":2,"number":1'), "the same key twice"),
-        (HEADER.replace(b'"formatVersion":1', b'"formatVersion":3,"new":1'), "version 3.*upgrade"),
+        (HEADER.replace(b'"formatVersion":1', b'"formatVersion":4,"new":1'), "version 4.*upgrade"),
         (gzip.compress(CLEAN.encode())[:-9], "the gzip data is cut off or damaged"),
         (b'{"header": "\xff"}', "not UTF-8 text"),
         (HEADER + ENTRY.replace(b'{"seat":0}', b"[]"), "line 2 .*entry.join must be a JSON object"),

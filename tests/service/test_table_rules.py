@@ -46,7 +46,7 @@ async def test_the_last_seat_left_wins_at_once_and_the_log_replays(either_site):
         await resign(client, match.seats[1])
 
     (log,) = read_logs(io.BytesIO("".join(log_lines(await client.get_log(match))).encode()))
-    assert (log.header.format_version, verify(log).outcome) == (2, shown.outcome)
+    assert (log.header.format_version, verify(log).outcome) == (3, shown.outcome)
     log.header.format_version = 1
     with pytest.raises(LogError, match="needs format version 2"):
         verify(log)
@@ -59,14 +59,14 @@ async def test_when_both_walk_away_the_first_to_run_out_loses(site):
     assert (await site.client.get_match(match)).outcome.ranks == [2, 1]
 
 
-async def test_without_rules_a_match_goes_on_and_is_written_in_the_first_format(site):
+async def test_without_rules_a_match_goes_on(site):
     match = await ruled_match(site.client)
     await resign(site.client, match.seats[0])
     assert (await site.client.get_match(match)).status == RUNNING
     await resign(site.client, match.seats[1])
     await site.settle()
     header = (await site.client.get_log(match)).header
-    assert (header.format_version, header.HasField("table_rules")) == (1, False)
+    assert (header.format_version, header.HasField("table_rules")) == (3, False)
 
 
 @pytest.mark.parametrize("at_once", [True, False])
@@ -111,7 +111,7 @@ async def test_an_owner_forfeits_a_seat(either_site):
         (1, v1.SeatForfeited.REASON_DISQUALIFIED),
         (0, v1.SeatForfeited.REASON_ABSENT),
     ]
-    assert (log.header.format_version, verify(log).outcome.ranks) == (1, [2, 2, 1])
+    assert (log.header.format_version, verify(log).outcome.ranks) == (3, [2, 2, 1])
 
 
 def hint(client, seat, bot=""):

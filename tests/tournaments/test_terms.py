@@ -59,8 +59,6 @@ async def test_a_resignation_ends_the_match_if_the_tournament_asks(site, asked):
         assert (await organizer.get()).ended_count == asked
         await site.client.play_many(first_move, await organizer.seats_of("bob"))
     assert (await organizer.standings())["bob"].score == 1
-    [log] = await organizer.logs()
-    assert log.header.format_version == (2 if asked else 1)
 
 
 async def test_an_entrant_is_told_each_time_the_owner_obtains_its_token(site):

@@ -148,7 +148,7 @@ func (x *LogLine) GetEntry() *LogEntry {
 // Everything that was fixed when a match was created.
 type LogHeader struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// 1, or 2 for a match that uses anything that format 1 lacks, such as table rules.
+	// 3 for a new match. One that an earlier release began keeps 1 or 2, and that format's rules.
 	FormatVersion uint32 `protobuf:"varint,1,opt,name=format_version,json=formatVersion,proto3" json:"format_version,omitempty"`
 	MatchId       string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	GameId        string `protobuf:"bytes,3,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`

@@ -16,7 +16,7 @@ from cardhall.match.refusals import bad_request, engine_errors_as_refusals
 from cardhall.match.times import millis, timestamp
 from cardhall.match.timing import Timing
 
-FORMAT_VERSION: Final = 2  # The newest. format_version_for() gives the one that a match needs.
+FORMAT_VERSION: Final = 3  # Of every new match. A stored one keeps its own, and that one's rules.
 MATCH_ID: Final = re.compile(r"[a-z2-7]{16}")
 
 _LONGEST_KEPT_OPTIONS: Final = 1000  # Bytes. An uploaded log's may be padded to any length.
@@ -78,7 +78,8 @@ def new_header(
         game.check_seats(seat_count)
         codec = codec_for(game)
         resolved = codec.encode_options(codec.decode_options(options))
-    header = v1.LogHeader(
+    return v1.LogHeader(
+        format_version=FORMAT_VERSION,
         match_id=_new_id(),
         game_id=game.id,
         rules_version=game.rules_version,
@@ -91,8 +92,6 @@ def new_header(
         secret=secret or new_secret(),
         table_rules=_known_rules(table_rules),
     )
-    header.format_version = format_version_for(header)
-    return header
 
 
 def header_like(other: v1.LogHeader, now: int, origin: v1.Origin) -> v1.LogHeader:
@@ -116,11 +115,6 @@ def redealt(other: v1.LogHeader, seed: bytes) -> v1.LogHeader:
     header.match_id = _new_id()
     header.secret.CopyFrom(new_secret(seed))
     return header
-
-
-def format_version_for(header: v1.LogHeader) -> int:
-    """The oldest format that can hold the match, so that older releases read all that they can."""
-    return 2 if header.HasField("table_rules") or header.options.HasField("plug_in") else 1
 
 
 def _known_rules(asked: v1.TableRules | None) -> v1.TableRules | None:

@@ -103,7 +103,7 @@ class LogHeader(_message.Message):
     SECRET_FIELD_NUMBER: _builtins.int
     TABLE_RULES_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
-    """1, or 2 for a match that uses anything that format 1 lacks, such as table rules."""
+    """3 for a new match. One that an earlier release began keeps 1 or 2, and that format's rules."""
     match_id: _builtins.str
     game_id: _builtins.str
     rules_version: _builtins.int

@@ -87,7 +87,7 @@ export const LogLineSchema: GenMessage<LogLine> = /*@__PURE__*/
  */
 export type LogHeader = Message<"cardhall.v1.LogHeader"> & {
   /**
-   * 1, or 2 for a match that uses anything that format 1 lacks, such as table rules.
+   * 3 for a new match. One that an earlier release began keeps 1 or 2, and that format's rules.
    *
    * @generated from field: uint32 format_version = 1;
    */

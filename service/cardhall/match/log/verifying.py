@@ -11,7 +11,7 @@ from cardhall.match.log.errors import LogError
 from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal
 from cardhall.match.replay import full_entry_bytes, redo
-from cardhall.match.setup import FORMAT_VERSION, format_version_for
+from cardhall.match.setup import FORMAT_VERSION
 
 
 def verify(log: v1.Log) -> Position:
@@ -54,7 +54,7 @@ def _opening(log: v1.Log) -> Position:
     header = log.header
     if not 1 <= header.format_version <= FORMAT_VERSION:
         raise _wrong(log, 0, f"there is no format version {header.format_version}")
-    if header.format_version < (needed := format_version_for(header)):
+    if header.format_version < (needed := _oldest_format_for(header)):
         raise _wrong(log, 0, f"what it holds needs format version {needed}")
     try:
         position = Position.opening(header)
@@ -65,6 +65,10 @@ def _opening(log: v1.Log) -> Position:
     if len(log.notes.occupants) > header.seat_count:
         raise _wrong(log, 0, "its notes name more players than it has seats")
     return position
+
+
+def _oldest_format_for(header: v1.LogHeader) -> int:
+    return 2 if header.HasField("table_rules") or header.options.HasField("plug_in") else 1
 
 
 def _wrong(log: v1.Log, entry: int, why: str) -> LogError:
