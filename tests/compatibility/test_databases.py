@@ -1,10 +1,12 @@
 """A database that a release wrote reads as it did then. tests/log/test_golden.py plays on in it."""
 
+import asyncio
 import base64
 import gzip
 import json
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -12,13 +14,14 @@ import pytest
 from cardhall.match import record
 from cardhall.match.log import log_lines, verify
 from cardhall.match.record import Record
+from cardhall.service.store import open_store
 from cardhall.service.store.postgres.migration import migrate
 from cardhall.tournaments.api import TournamentService
 from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from tests.compatibility.complete_database import answer_to
 from tests.support.clock import FakeClock
-from tests.support.postgres import psql
+from tests.support.postgres import postgres_program, psql
 from tests.support.servers import running_site
 from tests.write_golden import COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP, GOLDEN, REOPENING_TIME
 
@@ -139,6 +142,33 @@ async def test_a_sqlite_file_moved_to_postgresql_answers_as_it_did(path, tmp_pat
 async def test_a_postgresql_database_answers_as_it_did(path, postgres_url):
     psql(postgres_url, path.read_text())
     await check_answers(postgres_url, path)
+
+
+# A failure at the latest version means that its golden files are stale: see `make golden`.
+@complete(".db")
+async def test_a_migrated_sqlite_file_has_the_schema_of_a_new_one(path, tmp_path):
+    async def schema_of(file):
+        await (await open_store(file)).close()
+        with closing(sqlite3.connect(file)) as db:
+            return {name: str(sql).split() for _, name, *_, sql in db.execute(everything)}
+
+    everything = "SELECT * FROM sqlite_master"
+    assert await schema_of(shutil.copy(path, tmp_path)) == await schema_of(tmp_path / "new.db")
+
+
+@complete(".sql")
+async def test_a_migrated_postgresql_database_has_the_schema_of_a_new_one(
+    path, postgres, postgres_url
+):
+    async def schema_of(url):
+        await (await open_store(url)).close()
+        command = [postgres_program("pg_dump"), "--schema-only", url]
+        dump = await asyncio.to_thread(subprocess.check_output, command, text=True)
+        # Golden dumps leave out these lines, even within functions.
+        return [line for line in dump.splitlines() if line and not line.startswith(("--", "\\"))]
+
+    psql(postgres_url, path.read_text())
+    assert await schema_of(postgres_url) == await schema_of(postgres.new_database())
 
 
 async def check_answers(db, golden):

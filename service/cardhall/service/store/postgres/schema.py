@@ -1,4 +1,4 @@
-"""Creating and migrating the tables, which live in a schema of their own."""
+"""Creating and migrating the tables and functions, which live in a schema of their own."""
 
 import secrets
 from pathlib import Path
@@ -10,7 +10,16 @@ from cardhall.service.store.postgres import upgrade
 from cardhall.service.store.postgres.connecting import Connection
 
 # The schema version is the number of migrations applied. A released one never changes.
-MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql") for n in (1, 2)]
+MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql") for n in (1, 2, 3)]
+_FUNCTIONS: Final = Path(__file__).with_name("functions.sql")
+
+# The statements that remove whatever an earlier release's functions.sql made.
+_DROPS: Final = """
+    SELECT 'DROP FUNCTION ' || string_agg(oid::regprocedure::text, ', ') FROM pg_proc
+    WHERE pronamespace = 'cardhall'::regnamespace
+    UNION ALL
+    SELECT 'DROP TYPE ' || string_agg(reltype::regtype::text, ', ') FROM pg_class
+    WHERE relnamespace = 'cardhall'::regnamespace AND relkind = 'c'"""
 
 # Advisory locks. Each running server shares the second.
 _MIGRATING: Final = int.from_bytes(b"Crdhmigr")
@@ -22,10 +31,8 @@ async def prepare(db: Connection) -> bytes:
     await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATING)
     version = await _version(db)
     refuse_newer_schema(version, len(MIGRATIONS))
-    for migration in MIGRATIONS[version:]:
-        await db.execute(migration.read_text())
-    if version == 1:
-        await upgrade.reindex(db)
+    if version < len(MIGRATIONS):
+        await _migrate(db, version)
     if not version:
         await db.execute("INSERT INTO settings VALUES (true, 0, $1)", secrets.token_bytes(32))
     # With nothing to migrate this leaves the row unlocked for the running servers' beats. It
@@ -34,6 +41,17 @@ async def prepare(db: Connection) -> bytes:
     await db.execute(statement, len(MIGRATIONS))
     key: bytes = await db.fetchval("SELECT signing_key FROM settings")
     return key
+
+
+async def _migrate(db: Connection, version: int) -> None:
+    if version:
+        # Older servers' writes end first. They take these locks in the same order.
+        await db.execute("LOCK tournaments, live, matches")
+        for (statement,) in await db.fetch(_DROPS):
+            await db.execute(statement)
+    await db.execute(";".join(it.read_text() for it in [*MIGRATIONS[version:], _FUNCTIONS]))
+    if version == 1:
+        await upgrade.reindex(db)
 
 
 async def _version(db: Connection) -> int:

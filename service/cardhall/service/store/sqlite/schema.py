@@ -14,7 +14,7 @@ from cardhall.service.store.sqlite import upgrade
 APPLICATION_ID: Final = int.from_bytes(b"Crdh")
 
 # The schema version is the number of migrations applied. A released one never changes.
-MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql").read_text() for n in (1, 2)]
+MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql").read_text() for n in (1, 2, 3)]
 
 # Each connection's own, and no part of the file. These views do for many matches in one statement
 # what would otherwise take several statements for each.

@@ -1,0 +1,1 @@
+-- Unreleased. After a change here, delete the golden databases of this version and `make golden`.
