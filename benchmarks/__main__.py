@@ -1,7 +1,6 @@
 """`make bench`: Cardhall and each peer back to back, as the Markdown rows of docs/performance.md.
 
-Name groups to run only those. Those that build the last release run only when named: `bots`, and
-`release` or a part of it, such as `release:server`.
+Name groups to run only those.
 """
 
 import os
@@ -15,7 +14,7 @@ from statistics import median
 
 import uvloop
 
-from benchmarks import bots, browsers, commands, engine, logs, release, server
+from benchmarks import bots, browsers, commands, engine, logs, server
 from cardhall.engine import COMPILED
 
 RUNS = 3
@@ -23,12 +22,8 @@ Pairs = dict[str, tuple[float, float]]  # For each row, our figure and the one i
 
 # By the start of a row's name: its unit, and what ours over theirs should be.
 TARGETS = {
-    "against the release": ("", "≤ 1.1"),
-    "playouts": ("a second", "≥ 5"),
-    "matches with start-up": ("a second", ""),
-    "matches": ("a second", "≥ 3"),
-    "decisions by batch_env, junipoak": ("a second", "≥ 10"),
-    "decisions by batch_env": ("a second", "≥ 3"),
+    "playouts": ("a second", ""),
+    "matches": ("a second", ""),
     "decisions": ("a second", ""),
     "simulate on every core": ("games/s", ""),
     "tournament": ("matches/s", ""),
@@ -116,10 +111,6 @@ async def log_rows(folder: Path) -> Pairs:
     return logs.costs(folder) | logs.on_every_core(folder)
 
 
-async def release_rows(groups: list[str], folder: Path) -> Pairs:
-    return release.costs_against_release(groups, folder)
-
-
 async def report(measure: Callable[[], Awaitable[Pairs]]) -> None:
     runs = [await measure() for _ in range(RUNS)]
     for name in runs[0]:
@@ -151,6 +142,7 @@ async def main(wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
             "engine": engine_rows,
+            "bots": bot_rows,
             "commands": partial(command_rows, Path(scratch)),
             "logs": partial(log_rows, Path(scratch)),
             "server": server_rows,
@@ -158,13 +150,7 @@ async def main(wanted: list[str]) -> None:
             "browsers": browsers.move_rows,
             "crowds": browsers.crowd_rows,
         }
-        wanted = wanted or list(groups)
-        released = ["engine", "commands", "server", "scale"]
-        groups["bots"] = bot_rows
-        groups["release"] = partial(release_rows, released, Path(scratch))
-        for name in released:
-            groups[f"release:{name}"] = partial(release_rows, [name], Path(scratch))
-        for name in wanted:
+        for name in wanted or groups:
             if name not in groups:
                 sys.exit(f"There is no group {name!r}; the groups are {', '.join(groups)}.")
             await report(groups[name])

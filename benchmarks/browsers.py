@@ -1,11 +1,9 @@
-"""The HTTP port, as browsers use it, against boardgame.io and the last release."""
+"""The HTTP port, as browsers use it, against boardgame.io."""
 
 import asyncio
-import json
-import subprocess
 from typing import Final
 
-from benchmarks import release, server
+from benchmarks import server
 from benchmarks.load import new_matches
 from benchmarks.node_load import seated
 from cardhall.service.transports.open_files import raise_open_file_limit
@@ -13,11 +11,6 @@ from cardhall.service.transports.open_files import raise_open_file_limit
 _MATCHES: Final = 5000
 _MOVES: Final = 30  # As many as boardgame.io's matches have made when their memory is measured.
 _IDLE_SECONDS: Final = 8  # Two heartbeats.
-_RELEASED_SPECTATORS: Final = """
-import json, uvloop
-from benchmarks import server
-print(json.dumps(uvloop.run(server.cost_of_moves("seat", 1, spectators=1000))))
-"""
 
 
 async def move_rows() -> dict[str, tuple[float, float]]:
@@ -35,9 +28,12 @@ async def crowd_rows() -> dict[str, tuple[float, float]]:
     raise_open_file_limit()
     kilobytes, idle = await many_sockets()
     peer = server.boardgame_io("rss", 100, 1000)["rss_kb_per_match"]
-    spectator = _cpu_for_each_update(await server.cost_of_moves("socket", 1, spectators=1000))
+    spectator, over_grpc = [
+        _cpu_for_each_update(await server.cost_of_moves(style, 1, spectators=1000))
+        for style in ("socket", "seat")
+    ]
     return {
-        "CPU for each spectator on a socket": (spectator, released_spectator()),
+        "CPU for each spectator on a socket, against gRPC": (spectator, over_grpc),
         "memory a live match with two sockets": (kilobytes, peer),
         "a second of an idle socket, against a spectator's update": (idle, spectator),
     }
@@ -54,13 +50,6 @@ async def many_sockets() -> tuple[float, float]:
             await asyncio.sleep(_IDLE_SECONDS)
             idle = (server.cpu_seconds(process) - before) / _IDLE_SECONDS
     return kilobytes, 1e6 * idle / (2 * _MATCHES)
-
-
-def released_spectator() -> float:
-    command = [str(release.python()), "-c", _RELEASED_SPECTATORS]
-    return _cpu_for_each_update(
-        json.loads(subprocess.check_output(command, cwd=release.checkout()))
-    )
 
 
 def _cpu_for_each_update(costs: server.Figures) -> float:

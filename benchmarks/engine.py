@@ -13,19 +13,16 @@ from typing import Any, Final
 import pyspiel
 import rlcard
 
+from benchmarks.rates import Work, rates, timed
 from cardhall import rl
 from cardhall.engine import Chance, Game, QuickChance, State, all_games
 from cardhall.engine.chance import SEED_BYTES
 from cardhall.engine.simulation import simulate
 
 SEATS: Final = 4
-SLICES: Final = 10  # The two sides of a row take turns, so that both meet the same machine.
-SLICE_SECONDS: Final = 0.03
 POSITIONS: Final = 200  # To clone, drawn from whole games.
 
 _TERMINAL: Final = int(pyspiel.PlayerId.TERMINAL)
-
-Work = Callable[[], tuple[int, float]]  # Does a little, and says how much and in how many seconds.
 
 
 def measure() -> dict[str, tuple[float, float]]:
@@ -35,37 +32,16 @@ def measure() -> dict[str, tuple[float, float]]:
         "loop, quick chance,": (partial(_loop, QuickChance), _peer_loop()),
         "loop, secret chance,": (partial(_loop, Chance), _peer_loop()),
         "clone": (_clone, _peer_clone()),
-        "step": (_step, _peer_step()),
+        "step": (_step, peer_step()),
     }
     rows = {}
     for kind, (make, peer) in kinds.items():
         for game in all_games():
-            ours, theirs = _rates(make(game), peer)
+            ours, theirs = rates(make(game), peer)
             rows[f"{kind} {game.id}"] = (
                 (1e6 / ours, 1e6 / theirs) if kind == "clone" else (ours, theirs)
             )
     return rows
-
-
-def _rates(*sides: Work) -> list[float]:
-    done, spent = [0] * len(sides), [0.0] * len(sides)
-    for work in sides:
-        work()
-    for turn in range(1, SLICES + 1):
-        for side, work in enumerate(sides):
-            while spent[side] < turn * SLICE_SECONDS:
-                things, seconds = work()
-                done[side] += things
-                spent[side] += seconds
-    return [things / seconds for things, seconds in zip(done, spent, strict=True)]
-
-
-def _timed(do: Callable[[], int], times: int = 10) -> Work:
-    def work() -> tuple[int, float]:
-        start = thread_time()
-        return sum([do() for _ in range(times)]), thread_time() - start
-
-    return work
 
 
 def _cloning(positions: Sequence[Any]) -> Work:
@@ -74,7 +50,7 @@ def _cloning(positions: Sequence[Any]) -> Work:
             state.clone()
         return len(positions)
 
-    return _timed(clone_all)
+    return timed(clone_all)
 
 
 # Cardhall.
@@ -83,7 +59,7 @@ def _cloning(positions: Sequence[Any]) -> Work:
 def _simulate(game: Game) -> Work:
     play = partial(simulate, game, SEATS, game.resolve_options({}), b"bench")
     batches = (range(first, first + 20) for first in count(step=20))
-    return _timed(lambda: play(next(batches)).moves, times=1)
+    return timed(lambda: play(next(batches)).moves, times=1)
 
 
 def _dealer(chance: type[Chance], game: Game, rng: Random) -> Callable[[], State]:
@@ -101,7 +77,7 @@ def _loop(chance: type[Chance], game: Game) -> Work:
             state.apply(rng.choice(state.legal_moves()))
         return state.move_number
 
-    return _timed(play)
+    return timed(play)
 
 
 def _clone(game: Game) -> Work:
@@ -130,7 +106,7 @@ def _step(game: Game) -> Work:
             env.step(rng.choice(seen["action_mask"].nonzero()[0]))
             steps += 1
 
-    return _timed(play)
+    return timed(play)
 
 
 # The peers, with their default options.
@@ -164,7 +140,7 @@ def _peer_loop() -> Work:
             state.apply_action(rng.choice(state.legal_actions()))  # Its chance is uniform too.
         return moves
 
-    return _timed(play)
+    return timed(play)
 
 
 def _peer_clone() -> Work:
@@ -178,7 +154,7 @@ def _peer_clone() -> Work:
     return _cloning(rng.sample(positions, POSITIONS))
 
 
-def _peer_step() -> Work:
+def peer_step() -> Work:
     env, rng = rlcard.make("uno", config={"seed": 1}), Random(1)
 
     def play() -> int:
@@ -188,4 +164,4 @@ def _peer_step() -> Work:
             steps += 1
         return steps
 
-    return _timed(play)
+    return timed(play)

@@ -6,12 +6,12 @@ import pytest
 
 from tests.support.toolchains import ROOT, need, skip_unless_in_ci
 
-RELEASED_FILES = ["README.md", "docs", "examples", "clients/python", "engine", "service"]
+RELEASED_FILES = ["README.md", "docs", "examples", "clients/python"]
 
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    """A folder with the last release's docs, examples and Python code."""
+    """A folder with the last release's docs, examples and Python client."""
     commit = (ROOT / ".ci/last-release").read_text().splitlines()[-1]
     command = [need("git", "install git"), "-C", ROOT, "archive", commit, *RELEASED_FILES]
     archived = subprocess.run(command, capture_output=True)

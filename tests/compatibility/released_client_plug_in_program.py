@@ -1,4 +1,4 @@
-"""Plays the example games by index and label. It is run with release 0.1's client on its path."""
+"""Plays the example games by index and label. The last release's client is on its path."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Makes every call of the Python client of release 0.1. It is run with that client on its path."""
+"""Makes every call of the last release's Python client, which is on its path."""
 
 import asyncio
 import sys
@@ -8,7 +8,7 @@ from cardhall import v1
 from cardhall.client import AsyncClient, CardhallError, Client, Player
 
 GAME, SHORT = "joker-poker", {"max_rolls": 5}
-address, folder = sys.argv[1:]
+address, key, folder = sys.argv[1:]
 assert cardhall.client.__file__.startswith(folder)
 assert v1.__file__.startswith(folder)
 
@@ -41,8 +41,43 @@ def play_matches(client):
     assert {log.header.match_id for log in client.export_logs()} == both
 
 
+def manage_tables(client):
+    rules = v1.TableRules(hints=True, end_when_one_remains=True)
+    match = client.create_match(GAME, [Player(), Player()], table_rules=rules)
+    (turn,) = [it for it in (next(client.watch(seat)) for seat in match.seats) if it.legal_moves]
+    assert client.get_hint(match.seats[turn.seat]) in turn.legal_moves
+    assert client.get_seat_token(match, 1) == match.seats[1]
+    client.resign(match.seats[0])
+    *_, last = client.watch_many([match])
+    assert last.outcome.ranks == [2, 1]
+    assert match.match_id in [item.match.match_id for item in client.read_feed()]
+    assert next(client.watch_feed()).cursor
+
+    client.rematch(match.match_id)  # The owner opens it.
+    again = [client.rematch(seat) for seat in match.seats]
+    assert next(client.watch_rematch(match)).match_id == again[0].match_id
+    client.forfeit_seat(again[0].match_id, 1)
+
+    waiting = client.quick_match(GAME, no_bots=True)
+    client.cancel_quick_match(waiting)
+    quick = client.quick_match(GAME, wait=0)
+    assert client.wait_for_start(quick) == quick
+
+
+def enter_a_ladder(client):
+    stub = client.tournaments
+    settings = {"game_id": GAME, "options": {"joker_poker": SHORT}, "ladder": {}}
+    made = client.call(stub.CreateTournament, v1.CreateTournamentRequest(settings=settings))
+    request = v1.RegisterEntrantsRequest(entrants=[{"name": "mine"}])
+    (mine,) = client.call(stub.RegisterEntrants, request, made.owner_token).entrants
+    client.call(stub.StartTournament, v1.StartTournamentRequest(), made.owner_token)
+    (outcome,) = client.play_many(first_move, client.start_practice(mine.token)).values()
+    assert outcome.status == v1.MATCH_STATUS_FINISHED
+    assert not any(version.points for version in client.rating_history(mine.token))
+
+
 async def play_a_tournament():
-    async with AsyncClient(address) as client:
+    async with AsyncClient(address, api_key=key) as client:
         stub = client.tournaments
         settings = {"game_id": GAME, "options": {"joker_poker": SHORT}, "deals": 2}
         made = await client.call(
@@ -59,7 +94,9 @@ async def play_a_tournament():
         assert [it.matches for it in standings] == [2, 2]
 
 
-with Client(address) as client:
+with Client(address, api_key=key) as client:
     play_matches(client)
+    manage_tables(client)
+    enter_a_ladder(client)
 asyncio.run(play_a_tournament())
 print("done")

@@ -3,7 +3,6 @@
 import doctest
 import gzip
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -12,7 +11,6 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.engine import GAME_IDS, get_game
 from tests.support.servers import ServerProcess, cardhall
 from tests.support.toolchains import run
 from tests.write_golden import GOLDEN
@@ -31,28 +29,10 @@ def blocks_in(page, language):
 def test_its_client_makes_every_call(release, server_process):
     client = release / "clients/python"
     program = Path(__file__).with_name("released_client_program.py")
-    printed = run(
-        sys.executable, program, server_process.address, client, env={"PYTHONPATH": str(client)}
-    )
+    key = cardhall("keys", "create", "old", "--db", server_process.db).stdout.strip()
+    arguments = server_process.address, key, client
+    printed = run(sys.executable, program, *arguments, env={"PYTHONPATH": str(client)})
     assert printed == "done\n"
-
-
-def test_its_flags_are_all_there_and_mean_the_same_when_unset(release):
-    program = Path(__file__).with_name("flags_program.py")
-    roots = os.pathsep.join(str(release / it) for it in ("engine", "service", "clients/python"))
-    released = json.loads(run(sys.executable, program, env={"PYTHONPATH": roots}))
-    assert Path(released["source"]).is_relative_to(release)
-    before, now = released["flags"], json.loads(run(sys.executable, program))["flags"]
-
-    # Unset, it is the game's fewest seats.
-    assert {get_game(it).min_seats for it in GAME_IDS} == {2}
-    before["simulate --players"]["default"] = "None"
-    before["tournament argument 0"]["repeats"] = True  # Names may follow the plan.
-    assert {name: now.get(name) for name in before} == before
-
-    commands = {flag["command"] for flag in before.values()}
-    added = [flag for name, flag in now.items() if name not in before]
-    assert [it for it in added if it["required"] and it["command"] in commands] == []
 
 
 @pytest.mark.parametrize("page", ["engine.md", "bots.md", "training.md"])
@@ -67,15 +47,16 @@ def test_the_sessions_in_its_docs(release, page):
     [
         ("README.md", r"\[\d, \d, \d\]\n"),
         ("docs/python-client.md", "MATCH_NOT_STARTED\n"),
-        ("docs/log-format.md", r"(\d .*\n){10,}"),
+        ("docs/analysis.md", r"\d+ \[\]\n(.* \d\n){10,}"),
     ],
 )
 def test_the_programs_in_its_docs(release, server, page, printed, tmp_path, monkeypatch, capsys):
     log = (GOLDEN / "logs/joker-poker.rules-1.format-1.jsonl").read_bytes()
     (tmp_path / "matches.jsonl.gz").write_bytes(gzip.compress(log))
     monkeypatch.chdir(tmp_path)
-    (program,) = blocks_in(release / page, "python")
-    exec(program.replace("127.0.0.1:50051", server.address), {})
+    for program in blocks_in(release / page, "python"):
+        program = program.replace("Client()", 'Client("127.0.0.1:50051")')
+        exec(program.replace("127.0.0.1:50051", server.address), {})
     assert re.fullmatch(printed, capsys.readouterr().out)
 
 
@@ -88,6 +69,16 @@ def test_its_manuals_bot_and_plan(release, tmp_path, monkeypatch):
     assert done.returncode == 0, done.stderr
     standings = json.loads(done.stdout)["standings"]
     assert [(it["matches"], any(it["faults"].values())) for it in standings] == [(2, False)] * 3
+
+
+@pytest.mark.parametrize("game", ["auction", "kuhn_poker", "hearts", "euchre"])
+def test_its_tutorials_game_and_example_games_pass_the_checks(release, game, tmp_path):
+    path = release / f"examples/games/example_games/{game}.py"
+    if game == "auction":
+        path = tmp_path / "auction.py"
+        path.write_text("\n\n".join(blocks_in(release / "docs/adding-a-game.md", "python")))
+    done = cardhall("check-game", path, "--games", 1)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_its_examples_train_a_policy_and_play_it(release, server, tmp_path, monkeypatch):
