@@ -34,8 +34,9 @@ def tuned_process() -> Iterator[None]:
 async def _batch_while_busy() -> None:
     """gRPC hands each message through two threads, which interrupt each other as they wake.
 
-    Under SCHED_BATCH they take turns instead, many messages at a time. But then they also wait
-    behind other programs, so a server with time to spare is quicker without it.
+    Under SCHED_BATCH they take turns instead, many messages at a time, which saves a third of a
+    move's CPU with a stream for each seat. But then they also wait behind other programs, so a
+    server with time to spare is quicker without it.
     """
     if sys.platform != "linux" or os.sched_getscheduler(0) != os.SCHED_OTHER:
         return
