@@ -56,7 +56,7 @@ async def eventful_matches(site):
 
 async def matches_with_table_rules(client):
     """One is won by forfeit, and bots play the other out."""
-    rules = v1.TableRules(end_when_one_remains=True, hints=True)
+    rules = v1.TableRules(end_when_one_remains=True, hints=True, open_cards=True)
     won = await new_match(client, "junipoak", 3, table_rules=rules)
     await make_moves(client, won, 3)
     await client.resign(won.seats[0])

@@ -184,6 +184,9 @@ async def check_answers(db, golden):
         ]
         logs = [await client.get_log(match_id, player_ids=True) for match_id in match_ids]
     assert all(verify(log).is_over for log in logs)
+    if '"tournament":' not in file:  # Releases before 0.3 exported these keys only on request.
+        for log in logs:
+            log.notes.ClearField("tournament")
     assert "".join(line for log in logs for line in log_lines(log)) == file
     stored = [entry for log in logs for entry in log.entries]
     assert {entry.WhichOneof("kind") for entry in stored} >= MATCH_ENTRIES

@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import io
+import re
 
 import pytest
 
@@ -42,10 +43,9 @@ def pairs_in(rows):
 async def test_duplicate_deals_can_be_paired_from_a_server_and_from_files(site, monkeypatch):
     organizer = await (await organize(site, "greedy", "random")).start()
     listed = await organizer.matches()
-    (plain, _), (keyed, _) = [
-        await export(site, Format.JSONL, tournament_keys=it) for it in (False, True)
-    ]
-    assert b"tournament" not in plain
+    keyed, _ = await export(site, Format.JSONL)
+    plain, count = re.subn(rb',"tournament":\{.*?\}', b"", keyed)  # As earlier releases wrote it.
+    assert count == len(listed)
     monkeypatch.setattr(site.store, "load", None)  # Results need no log.
     rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
     assert {(it["match_id"], it["tournament_id"], it["deal"], it["counts"]) for it in rows} == {
@@ -69,7 +69,7 @@ async def test_the_matches_of_a_deal_that_was_played_again_do_not_count(site):
     rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
     assert {it["match_id"] for it in rows if it["counts"] == "1"} == finished
     assert len({it["match_id"] for it in rows if it["counts"] == "0"}) == 2
-    assert matches_table_of((await export(site, Format.JSONL, tournament_keys=True))[0]) == rows
+    assert matches_table_of((await export(site, Format.JSONL))[0]) == rows
 
 
 @pytest.mark.slow

@@ -110,6 +110,8 @@ const (
 	ErrorReason_ERROR_REASON_MATCH_DAMAGED ErrorReason = 39
 	// DATA_LOSS. The same for the tournament in the parameter `tournament_id`.
 	ErrorReason_ERROR_REASON_TOURNAMENT_DAMAGED ErrorReason = 40
+	// PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards.
+	ErrorReason_ERROR_REASON_CARDS_HIDDEN ErrorReason = 41
 )
 
 // Enum value maps for ErrorReason.
@@ -156,6 +158,7 @@ var (
 		38: "ERROR_REASON_UNKNOWN_LOG",
 		39: "ERROR_REASON_MATCH_DAMAGED",
 		40: "ERROR_REASON_TOURNAMENT_DAMAGED",
+		41: "ERROR_REASON_CARDS_HIDDEN",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -199,6 +202,7 @@ var (
 		"ERROR_REASON_UNKNOWN_LOG":            38,
 		"ERROR_REASON_MATCH_DAMAGED":          39,
 		"ERROR_REASON_TOURNAMENT_DAMAGED":     40,
+		"ERROR_REASON_CARDS_HIDDEN":           41,
 	}
 )
 
@@ -315,7 +319,7 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"parameters\x1a=\n" +
 	"\x0fParametersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xbd\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xdc\n" +
 	"\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
@@ -359,7 +363,8 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"\x19ERROR_REASON_MATCH_SEALED\x10%\x12\x1c\n" +
 	"\x18ERROR_REASON_UNKNOWN_LOG\x10&\x12\x1e\n" +
 	"\x1aERROR_REASON_MATCH_DAMAGED\x10'\x12#\n" +
-	"\x1fERROR_REASON_TOURNAMENT_DAMAGED\x10(B\x90\x01\n" +
+	"\x1fERROR_REASON_TOURNAMENT_DAMAGED\x10(\x12\x1d\n" +
+	"\x19ERROR_REASON_CARDS_HIDDEN\x10)B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"ErrorProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

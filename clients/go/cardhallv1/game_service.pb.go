@@ -253,7 +253,10 @@ type Game struct {
 	// How to play, in a few short paragraphs. It may be empty.
 	Rules string `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
 	// For a plug-in game, each different card once.
-	Cards         []*CardFace `protobuf:"bytes,12,rep,name=cards,proto3" json:"cards,omitempty"`
+	Cards []*CardFace `protobuf:"bytes,12,rep,name=cards,proto3" json:"cards,omitempty"`
+	// Once a match is over, all who can see it may see every card. Otherwise, unless its table has
+	// `open_cards`, only the API key that owns it, its tournament's owner and admins may.
+	OpensCards    bool `protobuf:"varint,13,opt,name=opens_cards,json=opensCards,proto3" json:"opens_cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -370,6 +373,13 @@ func (x *Game) GetCards() []*CardFace {
 		return x.Cards
 	}
 	return nil
+}
+
+func (x *Game) GetOpensCards() bool {
+	if x != nil {
+		return x.OpensCards
+	}
+	return false
 }
 
 // One field of a game's options message, described so that a form can be drawn for it.
@@ -733,7 +743,7 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x10ListGamesRequest\"P\n" +
 	"\x11ListGamesResponse\x12'\n" +
 	"\x05games\x18\x01 \x03(\v2\x11.cardhall.v1.GameR\x05games\x12\x12\n" +
-	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xe2\x02\n" +
+	"\x04bots\x18\x02 \x03(\tR\x04bots\"\x83\x03\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -748,7 +758,9 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x04bots\x18\n" +
 	" \x03(\tR\x04bots\x12\x14\n" +
 	"\x05rules\x18\v \x01(\tR\x05rules\x12+\n" +
-	"\x05cards\x18\f \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\"\xee\x04\n" +
+	"\x05cards\x18\f \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x12\x1f\n" +
+	"\vopens_cards\x18\r \x01(\bR\n" +
+	"opensCards\"\xee\x04\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +

@@ -345,7 +345,7 @@ type LogNotes struct {
 	Labels map[string]string `protobuf:"bytes,2,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The exporting server had this match from a file.
 	Imported bool `protobuf:"varint,3,opt,name=imported,proto3" json:"imported,omitempty"`
-	// Exported only on request, and only while the server has the tournament.
+	// Exported only while the server has the tournament.
 	Tournament    *LogNotes_Tournament `protobuf:"bytes,4,opt,name=tournament,proto3" json:"tournament,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

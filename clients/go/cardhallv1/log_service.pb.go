@@ -30,7 +30,9 @@ type GetLogRequest struct {
 	IncludePlayerIds bool `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
 	// From OpenLogFile, in place of `match_id`. The log's notes are then the file's own.
 	LogId string `protobuf:"bytes,3,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
-	// As in ExportLogsRequest.
+	// Ignored: LogNotes.tournament is always set.
+	//
+	// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
 	// For a plug-in game, describe each move, event and result as a spectator was told it. Such a
 	// log is for showing: with its descriptions it does not verify.
@@ -90,6 +92,7 @@ func (x *GetLogRequest) GetLogId() string {
 	return ""
 }
 
+// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 func (x *GetLogRequest) GetIncludeTournament() bool {
 	if x != nil {
 		return x.IncludeTournament
@@ -158,7 +161,9 @@ type ExportLogsRequest struct {
 	IncludePlayerIds bool `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
 	// From an earlier response, to carry on after that match.
 	ResumeToken string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
-	// Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it.
+	// Ignored: LogNotes.tournament is always set.
+	//
+	// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
 	// Leave out each entry's events, which is far quicker. It suits a client that replays the logs.
 	OmitEvents    bool `protobuf:"varint,5,opt,name=omit_events,json=omitEvents,proto3" json:"omit_events,omitempty"`
@@ -217,6 +222,7 @@ func (x *ExportLogsRequest) GetResumeToken() string {
 	return ""
 }
 
+// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 func (x *ExportLogsRequest) GetIncludeTournament() bool {
 	if x != nil {
 		return x.IncludeTournament
@@ -238,9 +244,11 @@ type ExportLogsResponse struct {
 	// Set in the last chunk of each match.
 	ResumeToken string `protobuf:"bytes,2,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
 	// Matches that are left out. A response with any has no log.
-	Damaged       []*DamagedMatch `protobuf:"bytes,3,rep,name=damaged,proto3" json:"damaged,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Damaged []*DamagedMatch `protobuf:"bytes,3,rep,name=damaged,proto3" json:"damaged,omitempty"`
+	// Matches left out because their cards stay hidden from the caller. A response with any has no log.
+	HiddenMatchIds []string `protobuf:"bytes,4,rep,name=hidden_match_ids,json=hiddenMatchIds,proto3" json:"hidden_match_ids,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ExportLogsResponse) Reset() {
@@ -290,6 +298,13 @@ func (x *ExportLogsResponse) GetResumeToken() string {
 func (x *ExportLogsResponse) GetDamaged() []*DamagedMatch {
 	if x != nil {
 		return x.Damaged
+	}
+	return nil
+}
+
+func (x *ExportLogsResponse) GetHiddenMatchIds() []string {
+	if x != nil {
+		return x.HiddenMatchIds
 	}
 	return nil
 }
@@ -350,11 +365,12 @@ func (x *DamagedMatch) GetError() *Error {
 
 // Chooses the results to send. The fields are as in ExportLogsRequest.
 type ExportResultsRequest struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	Filter            *MatchFilter           `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
-	IncludePlayerIds  bool                   `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
-	ResumeToken       string                 `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
-	IncludeTournament bool                   `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Filter           *MatchFilter           `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	IncludePlayerIds bool                   `protobuf:"varint,2,opt,name=include_player_ids,json=includePlayerIds,proto3" json:"include_player_ids,omitempty"`
+	ResumeToken      string                 `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
+	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -410,6 +426,7 @@ func (x *ExportResultsRequest) GetResumeToken() string {
 	return ""
 }
 
+// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 func (x *ExportResultsRequest) GetIncludeTournament() bool {
 	if x != nil {
 		return x.IncludeTournament
@@ -656,8 +673,8 @@ type Vantage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The position after this many moves. Unset means the latest.
 	MoveNumber *uint32 `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
-	// Unset means the caller's own seat, or else a spectator. Until a match is over, a seat's view
-	// needs that seat's token and nobody may ask for all cards.
+	// Unset means the caller's own seat, or else a spectator. Until a match is over, and after that if
+	// it hides its cards from the caller, a seat's view needs its token and all cards are refused.
 	//
 	// Types that are valid to be assigned to Viewer:
 	//
@@ -1178,7 +1195,7 @@ type ReviewMatchRequest struct {
 	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// From OpenLogFile.
 	LogId string `protobuf:"bytes,2,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
-	// Unset means every seat.
+	// Unset means every seat, or only the caller's own if the match hides its cards from the caller.
 	Seat *uint32 `protobuf:"varint,3,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
 	// Leave out the moves before this one.
 	FromMove      uint32 `protobuf:"varint,4,opt,name=from_move,json=fromMove,proto3" json:"from_move,omitempty"`
@@ -1413,11 +1430,13 @@ type ForkMatchRequest struct {
 	Seating []*Seating `protobuf:"bytes,5,rep,name=seating,proto3" json:"seating,omitempty"`
 	// Unset means no clock and no pauses.
 	Timing *Timing `protobuf:"bytes,6,opt,name=timing,proto3" json:"timing,omitempty"`
-	// The fork of a private match is always private.
+	// A fork is always private if its origin is, or if the origin's cards are not open to all.
 	Private bool              `protobuf:"varint,7,opt,name=private,proto3" json:"private,omitempty"`
 	Labels  map[string]string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Unset means none, whatever the origin had.
-	TableRules    *TableRules `protobuf:"bytes,9,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
+	TableRules *TableRules `protobuf:"bytes,9,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
+	// From OpenLogFile, in place of `match_id`. The origin then need not be on the server.
+	LogId         string `protobuf:"bytes,10,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1513,6 +1532,13 @@ func (x *ForkMatchRequest) GetTableRules() *TableRules {
 		return x.TableRules
 	}
 	return nil
+}
+
+func (x *ForkMatchRequest) GetLogId() string {
+	if x != nil {
+		return x.LogId
+	}
+	return ""
 }
 
 // The fork.
@@ -1799,34 +1825,35 @@ var File_cardhall_v1_log_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dcardhall/v1/log_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x15cardhall/v1/log.proto\x1a\x17cardhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd1\x01\n" +
+	"\x1dcardhall/v1/log_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/error.proto\x1a\x15cardhall/v1/log.proto\x1a\x17cardhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd5\x01\n" +
 	"\rGetLogRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12,\n" +
 	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12\x15\n" +
-	"\x06log_id\x18\x03 \x01(\tR\x05logId\x12-\n" +
-	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\x121\n" +
+	"\x06log_id\x18\x03 \x01(\tR\x05logId\x121\n" +
+	"\x12include_tournament\x18\x04 \x01(\bB\x02\x18\x01R\x11includeTournament\x121\n" +
 	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptions\"4\n" +
 	"\x0eGetLogResponse\x12\"\n" +
-	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\"\xe6\x01\n" +
+	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\"\xea\x01\n" +
 	"\x11ExportLogsRequest\x120\n" +
 	"\x06filter\x18\x01 \x01(\v2\x18.cardhall.v1.MatchFilterR\x06filter\x12,\n" +
 	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12!\n" +
-	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x12-\n" +
-	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\x12\x1f\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x121\n" +
+	"\x12include_tournament\x18\x04 \x01(\bB\x02\x18\x01R\x11includeTournament\x12\x1f\n" +
 	"\vomit_events\x18\x05 \x01(\bR\n" +
-	"omitEvents\"\x90\x01\n" +
+	"omitEvents\"\xba\x01\n" +
 	"\x12ExportLogsResponse\x12\"\n" +
 	"\x03log\x18\x01 \x01(\v2\x10.cardhall.v1.LogR\x03log\x12!\n" +
 	"\fresume_token\x18\x02 \x01(\tR\vresumeToken\x123\n" +
-	"\adamaged\x18\x03 \x03(\v2\x19.cardhall.v1.DamagedMatchR\adamaged\"S\n" +
+	"\adamaged\x18\x03 \x03(\v2\x19.cardhall.v1.DamagedMatchR\adamaged\x12(\n" +
+	"\x10hidden_match_ids\x18\x04 \x03(\tR\x0ehiddenMatchIds\"S\n" +
 	"\fDamagedMatch\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12(\n" +
-	"\x05error\x18\x02 \x01(\v2\x12.cardhall.v1.ErrorR\x05error\"\xc8\x01\n" +
+	"\x05error\x18\x02 \x01(\v2\x12.cardhall.v1.ErrorR\x05error\"\xcc\x01\n" +
 	"\x14ExportResultsRequest\x120\n" +
 	"\x06filter\x18\x01 \x01(\v2\x18.cardhall.v1.MatchFilterR\x06filter\x12,\n" +
 	"\x12include_player_ids\x18\x02 \x01(\bR\x10includePlayerIds\x12!\n" +
-	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x12-\n" +
-	"\x12include_tournament\x18\x04 \x01(\bR\x11includeTournament\"\xa3\x01\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x121\n" +
+	"\x12include_tournament\x18\x04 \x01(\bB\x02\x18\x01R\x11includeTournament\"\xa3\x01\n" +
 	"\x15ExportResultsResponse\x122\n" +
 	"\aresults\x18\x01 \x03(\v2\x18.cardhall.v1.MatchResultR\aresults\x12!\n" +
 	"\fresume_token\x18\x02 \x01(\tR\vresumeToken\x123\n" +
@@ -1902,7 +1929,7 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\f_move_numberB\a\n" +
 	"\x05_seatB\a\n" +
 	"\x05_costB\x11\n" +
-	"\x0f_standard_error\"\xc9\x03\n" +
+	"\x0f_standard_error\"\xe0\x03\n" +
 	"\x10ForkMatchRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12\x19\n" +
@@ -1915,7 +1942,9 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\aprivate\x18\a \x01(\bR\aprivate\x12A\n" +
 	"\x06labels\x18\b \x03(\v2).cardhall.v1.ForkMatchRequest.LabelsEntryR\x06labels\x128\n" +
 	"\vtable_rules\x18\t \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
-	"tableRules\x1a9\n" +
+	"tableRules\x12\x15\n" +
+	"\x06log_id\x18\n" +
+	" \x01(\tR\x05logId\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +

@@ -35,16 +35,18 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Looking back at matches. Credentials and retries are as in MatchService.
+// Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+// stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
 type LogServiceClient interface {
 	// Sends the log of a match that is over, in chunks, since one can outgrow a message.
 	GetLog(ctx context.Context, in *GetLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetLogResponse], error)
 	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
-	// a tournament's matches while they are sealed. It names each damaged match and goes on, and
-	// then ends with MATCH_DAMAGED.
+	// a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+	// caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
 	ExportLogs(ctx context.Context, in *ExportLogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLogsResponse], error)
 	// As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-	// Nothing is replayed, so it names only damage that the server has already found.
+	// Nothing is replayed, so it names only damage that the server has already found. It holds no
+	// cards, so it includes the matches that hide theirs.
 	ExportResults(ctx context.Context, in *ExportResultsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResultsResponse], error)
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(ctx context.Context, in *ImportLogsRequest, opts ...grpc.CallOption) (*ImportLogsResponse, error)
@@ -61,7 +63,8 @@ type LogServiceClient interface {
 	// Starts a new match from any move of one that is over.
 	ForkMatch(ctx context.Context, in *ForkMatchRequest, opts ...grpc.CallOption) (*ForkMatchResponse, error)
 	// Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-	// The owner and admins get every seat's once the match is over, since a refusal can name cards.
+	// A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+	// and only if they may see its cards.
 	ListIncidents(ctx context.Context, in *ListIncidentsRequest, opts ...grpc.CallOption) (*ListIncidentsResponse, error)
 }
 
@@ -204,16 +207,18 @@ func (c *logServiceClient) ListIncidents(ctx context.Context, in *ListIncidentsR
 // All implementations must embed UnimplementedLogServiceServer
 // for forward compatibility.
 //
-// Looking back at matches. Credentials and retries are as in MatchService.
+// Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+// stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
 type LogServiceServer interface {
 	// Sends the log of a match that is over, in chunks, since one can outgrow a message.
 	GetLog(*GetLogRequest, grpc.ServerStreamingServer[GetLogResponse]) error
 	// Sends the log of every match that is over and passes a filter, newest first. It leaves out
-	// a tournament's matches while they are sealed. It names each damaged match and goes on, and
-	// then ends with MATCH_DAMAGED.
+	// a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+	// caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
 	ExportLogs(*ExportLogsRequest, grpc.ServerStreamingServer[ExportLogsResponse]) error
 	// As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-	// Nothing is replayed, so it names only damage that the server has already found.
+	// Nothing is replayed, so it names only damage that the server has already found. It holds no
+	// cards, so it includes the matches that hide theirs.
 	ExportResults(*ExportResultsRequest, grpc.ServerStreamingServer[ExportResultsResponse]) error
 	// Verifies the logs in a file and then stores all of them, or none.
 	ImportLogs(context.Context, *ImportLogsRequest) (*ImportLogsResponse, error)
@@ -230,7 +235,8 @@ type LogServiceServer interface {
 	// Starts a new match from any move of one that is over.
 	ForkMatch(context.Context, *ForkMatchRequest) (*ForkMatchResponse, error)
 	// Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-	// The owner and admins get every seat's once the match is over, since a refusal can name cards.
+	// A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+	// and only if they may see its cards.
 	ListIncidents(context.Context, *ListIncidentsRequest) (*ListIncidentsResponse, error)
 	mustEmbedUnimplementedLogServiceServer()
 }

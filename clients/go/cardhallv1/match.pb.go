@@ -72,7 +72,9 @@ type Match struct {
 	// The time of the latest event, or before the first the time of creation.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,42,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	// In a listing or a feed: its stored facts cannot be read, so only `match_id` is set.
-	Damaged       bool `protobuf:"varint,43,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	Damaged bool `protobuf:"varint,43,opt,name=damaged,proto3" json:"damaged,omitempty"`
+	// Cards that nobody showed stay hidden from this caller after the end. Only GetMatch sets it.
+	HidesCards    bool `protobuf:"varint,50,opt,name=hides_cards,json=hidesCards,proto3" json:"hides_cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -299,6 +301,13 @@ func (x *Match) GetUpdateTime() *timestamppb.Timestamp {
 func (x *Match) GetDamaged() bool {
 	if x != nil {
 		return x.Damaged
+	}
+	return false
+}
+
+func (x *Match) GetHidesCards() bool {
+	if x != nil {
+		return x.HidesCards
 	}
 	return false
 }
@@ -566,7 +575,10 @@ type TableRules struct {
 	// Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`.
 	PlayOutAtOnce bool `protobuf:"varint,2,opt,name=play_out_at_once,json=playOutAtOnce,proto3" json:"play_out_at_once,omitempty"`
 	// Let seats call GetHint.
-	Hints         bool `protobuf:"varint,3,opt,name=hints,proto3" json:"hints,omitempty"`
+	Hints bool `protobuf:"varint,3,opt,name=hints,proto3" json:"hints,omitempty"`
+	// Once the match is over, show every card and the seed to all who can see it, even if its game
+	// does not. See Game.opens_cards.
+	OpenCards     bool `protobuf:"varint,6,opt,name=open_cards,json=openCards,proto3" json:"open_cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -618,6 +630,13 @@ func (x *TableRules) GetPlayOutAtOnce() bool {
 func (x *TableRules) GetHints() bool {
 	if x != nil {
 		return x.Hints
+	}
+	return false
+}
+
+func (x *TableRules) GetOpenCards() bool {
+	if x != nil {
+		return x.OpenCards
 	}
 	return false
 }
@@ -1492,7 +1511,7 @@ var File_cardhall_v1_match_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\t\n" +
+	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\t\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12#\n" +
@@ -1529,7 +1548,9 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\bdeadline\x18) \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12;\n" +
 	"\vupdate_time\x18* \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x12\x18\n" +
-	"\adamaged\x18+ \x01(\bR\adamaged\x1a9\n" +
+	"\adamaged\x18+ \x01(\bR\adamaged\x12\x1f\n" +
+	"\vhides_cards\x182 \x01(\bR\n" +
+	"hidesCards\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x0e\n" +
@@ -1559,12 +1580,14 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\bbot_pace\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\abotPace\x12:\n" +
 	"\vround_pause\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"roundPauseB\x0f\n" +
-	"\r_max_timeouts\"|\n" +
+	"\r_max_timeouts\"\x9b\x01\n" +
 	"\n" +
 	"TableRules\x12/\n" +
 	"\x14end_when_one_remains\x18\x01 \x01(\bR\x11endWhenOneRemains\x12'\n" +
 	"\x10play_out_at_once\x18\x02 \x01(\bR\rplayOutAtOnce\x12\x14\n" +
-	"\x05hints\x18\x03 \x01(\bR\x05hints\"\x9d\x01\n" +
+	"\x05hints\x18\x03 \x01(\bR\x05hints\x12\x1d\n" +
+	"\n" +
+	"open_cards\x18\x06 \x01(\bR\topenCards\"\x9d\x01\n" +
 	"\fRematchOffer\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\"\n" +
 	"\n" +

@@ -610,7 +610,8 @@ type Standing struct {
 	// Rounds of a Swiss that it sat out.
 	Byes *uint32 `protobuf:"varint,16,opt,name=byes,proto3,oneof" json:"byes,omitempty"`
 	// With the luck of the cards taken out: the same rating on average, with a narrower interval.
-	// Unset until it has a deal counted, and if the tournament does not measure luck.
+	// Unset until it has a deal counted, and if the tournament does not measure luck. Luck tells of
+	// the cards, so where those stay hidden after a match it is only for the owner and admins.
 	Adjusted *Standing_Estimate `protobuf:"bytes,17,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
 	// From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
 	// it has no such deal, and while every deal is one.
@@ -870,7 +871,8 @@ func (x *RatedVersion) GetHistory() []*RatedVersion_Point {
 type SprtProgress struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Verdict SprtProgress_Verdict   `protobuf:"varint,1,opt,name=verdict,proto3,enum=cardhall.v1.SprtProgress_Verdict" json:"verdict,omitempty"`
-	// The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper.
+	// The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper. If the test is
+	// adjusted for luck, it is kept from the same callers as Standing.adjusted.
 	Llr        *float64 `protobuf:"fixed64,2,opt,name=llr,proto3,oneof" json:"llr,omitempty"`
 	LowerBound *float64 `protobuf:"fixed64,3,opt,name=lower_bound,json=lowerBound,proto3,oneof" json:"lower_bound,omitempty"`
 	UpperBound *float64 `protobuf:"fixed64,4,opt,name=upper_bound,json=upperBound,proto3,oneof" json:"upper_bound,omitempty"`

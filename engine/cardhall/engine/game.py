@@ -47,6 +47,8 @@ class Game:
     result_type: type[Result] = field(default=TableResult, repr=False)
     # With partnerships, how many. Partners sit apart: seat N is in team N % team_count.
     team_count: int = field(default=0, repr=False)
+    # Whether anybody may see every card once a match is over. In poker, nobody may.
+    opens_cards: bool = field(default=False, repr=False)
     rules: str = field(default="", repr=False)  # How to play, in a few short paragraphs.
     text: Text = field(default=Text(), repr=False)
     heuristic: Heuristic | None = field(default=None, repr=False)

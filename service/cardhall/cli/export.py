@@ -44,12 +44,6 @@ def command(
     player: _flags.PlayerId = "",
     tournament: _flags.Tournament = "",
     player_ids: Annotated[bool, typer.Option("--player-ids", help="Include them.")] = False,
-    tournament_keys: Annotated[
-        bool,
-        typer.Option(
-            "--tournament-keys", help="Note each log's tournament and deal in its header."
-        ),
-    ] = False,
     job_count: JobCount = None,
     key: _flags.Key = None,
     tls: _flags.Tls = False,
@@ -78,12 +72,7 @@ def command(
             Exporter(file, format, jobs=job_count, on_progress=show) as exporter,
         ):
             if client is not None:
-                exporter.add_from_server(
-                    client,
-                    match_ids or wanted,
-                    player_ids=player_ids,
-                    tournament_keys=tournament_keys,
-                )
+                exporter.add_from_server(client, match_ids or wanted, player_ids=player_ids)
             for path in files or ():
                 exporter.add_file(source_of(path), str(path))
         _tell_what_is_missing(exporter)

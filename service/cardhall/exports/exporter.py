@@ -83,16 +83,11 @@ class Exporter:
         wanted: v1.MatchFilter | Iterable[str] | None = None,
         *,
         player_ids: bool = False,
-        tournament_keys: bool = False,
         token: str | None = None,
     ) -> None:
-        """The matches that are over and pass a filter, or those with some ids or tokens.
-
-        The matches table always has the tournament keys. Logs have them in their notes on request.
-        """
+        """The matches that are over and pass a filter, or those with some ids or tokens."""
         wanted = v1.MatchFilter() if wanted is None else wanted
-        with_keys = tournament_keys or self._table is MATCHES
-        server = ServerMatches(client, token, player_ids, with_keys)
+        server = ServerMatches(client, token, player_ids)
         server.learn_missing_games()
         if not isinstance(wanted, v1.MatchFilter):
             self._add_logs(server.logs_with_ids(wanted))

@@ -15,17 +15,12 @@ _LARGEST_PAGE: Final = 500
 
 
 class ServerMatches:
-    def __init__(
-        self, client: Client, token: str | None, player_ids: bool, tournament_keys: bool
-    ) -> None:
+    def __init__(self, client: Client, token: str | None, player_ids: bool) -> None:
         self.damaged: dict[str, str] = {}  # By match id, what the server says of it.
         self.tournament_ids: set[str] = set()  # Those of the results so far.
         self._client = client
         self._token = token
-        self._asked: dict[str, Any] = {
-            "include_player_ids": player_ids,
-            "include_tournament": tournament_keys,
-        }
+        self._asked: dict[str, Any] = {"include_player_ids": player_ids}
 
     def learn_missing_games(self) -> None:
         """Writing a plug-in game's log needs its schema, but not its rules."""

@@ -59,6 +59,7 @@ class Reason(Enum):
     UNKNOWN_LOG = auto(), StatusCode.NOT_FOUND
     MATCH_DAMAGED = auto(), StatusCode.DATA_LOSS
     TOURNAMENT_DAMAGED = auto(), StatusCode.DATA_LOSS
+    CARDS_HIDDEN = auto(), StatusCode.PERMISSION_DENIED
 
     def __init__(self, _: object, status: StatusCode) -> None:
         self.status = status

@@ -1,4 +1,4 @@
-"""The server. `Server` runs one; `cardhall.service.log` works on exported files without one."""
+"""The server. `Server` runs one; `cardhall.match.log` works on exported files without one."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

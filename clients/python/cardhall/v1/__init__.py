@@ -52,6 +52,7 @@ from cardhall.v1.error_pb2 import ERROR_REASON_MATCH_SEALED as ERROR_REASON_MATC
 from cardhall.v1.error_pb2 import ERROR_REASON_UNKNOWN_LOG as ERROR_REASON_UNKNOWN_LOG
 from cardhall.v1.error_pb2 import ERROR_REASON_MATCH_DAMAGED as ERROR_REASON_MATCH_DAMAGED
 from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_DAMAGED as ERROR_REASON_TOURNAMENT_DAMAGED
+from cardhall.v1.error_pb2 import ERROR_REASON_CARDS_HIDDEN as ERROR_REASON_CARDS_HIDDEN
 from cardhall.v1.error_pb2 import Error as Error
 from cardhall.v1.event_pb2 import Event as Event
 from cardhall.v1.event_pb2 import SeatJoined as SeatJoined

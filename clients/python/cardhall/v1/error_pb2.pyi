@@ -111,6 +111,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_TOURNAMENT_DAMAGED: _ErrorReason.ValueType  # 40
     """DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
+    ERROR_REASON_CARDS_HIDDEN: _ErrorReason.ValueType  # 41
+    """PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A failed call carries a google.rpc.ErrorInfo with the domain "cardhall",
@@ -203,6 +205,8 @@ matches are not affected, and an admin can delete it.
 """
 ERROR_REASON_TOURNAMENT_DAMAGED: ErrorReason.ValueType  # 40
 """DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
+ERROR_REASON_CARDS_HIDDEN: ErrorReason.ValueType  # 41
+"""PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -145,6 +145,7 @@ class Game(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
+    OPENS_CARDS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "joker-poker"."""
     title: _builtins.str
@@ -162,6 +163,10 @@ class Game(_message.Message):
     """With partnerships, how many: seat N is in team N mod this. Partners share a rank."""
     rules: _builtins.str
     """How to play, in a few short paragraphs. It may be empty."""
+    opens_cards: _builtins.bool
+    """Once a match is over, all who can see it may see every card. Otherwise, unless its table has
+    `open_cards`, only the API key that owns it, its tournament's owner and admins may.
+    """
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]: ...
     @_builtins.property
@@ -187,10 +192,11 @@ class Game(_message.Message):
         bots: _abc.Iterable[_builtins.str] | None = ...,
         rules: _builtins.str = ...,
         cards: _abc.Iterable[_description_pb2.CardFace] | None = ...,
+        opens_cards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "opens_cards", b"opens_cards", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -267,7 +267,7 @@ class LogNotes(_message.Message):
 
     @_builtins.property
     def tournament(self) -> Global___LogNotes.Tournament:
-        """Exported only on request, and only while the server has the tournament."""
+        """Exported only while the server has the tournament."""
 
     def __init__(
         self,

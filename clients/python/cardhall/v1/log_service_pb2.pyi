@@ -20,6 +20,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
@@ -38,8 +43,16 @@ class GetLogRequest(_message.Message):
     """For the match's owner or an admin."""
     log_id: _builtins.str
     """From OpenLogFile, in place of `match_id`. The log's notes are then the file's own."""
-    include_tournament: _builtins.bool
-    """As in ExportLogsRequest."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self) -> _builtins.bool:
+        """Ignored: LogNotes.tournament is always set."""
+
+    @include_tournament.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self, value: _builtins.bool) -> None:
+        """Ignored: LogNotes.tournament is always set."""
+
     include_descriptions: _builtins.bool
     """For a plug-in game, describe each move, event and result as a spectator was told it. Such a
     log is for showing: with its descriptions it does not verify.
@@ -98,8 +111,16 @@ class ExportLogsRequest(_message.Message):
     """Applies to the matches that the caller owns, or to all for an admin."""
     resume_token: _builtins.str
     """From an earlier response, to carry on after that match."""
-    include_tournament: _builtins.bool
-    """Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self) -> _builtins.bool:
+        """Ignored: LogNotes.tournament is always set."""
+
+    @include_tournament.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self, value: _builtins.bool) -> None:
+        """Ignored: LogNotes.tournament is always set."""
+
     omit_events: _builtins.bool
     """Leave out each entry's events, which is far quicker. It suits a client that replays the logs."""
     @_builtins.property
@@ -132,6 +153,7 @@ class ExportLogsResponse(_message.Message):
     LOG_FIELD_NUMBER: _builtins.int
     RESUME_TOKEN_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
+    HIDDEN_MATCH_IDS_FIELD_NUMBER: _builtins.int
     resume_token: _builtins.str
     """Set in the last chunk of each match."""
     @_builtins.property
@@ -140,16 +162,21 @@ class ExportLogsResponse(_message.Message):
     def damaged(self) -> _containers.RepeatedCompositeFieldContainer[Global___DamagedMatch]:
         """Matches that are left out. A response with any has no log."""
 
+    @_builtins.property
+    def hidden_match_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Matches left out because their cards stay hidden from the caller. A response with any has no log."""
+
     def __init__(
         self,
         *,
         log: _log_pb2.Log | None = ...,
         resume_token: _builtins.str = ...,
         damaged: _abc.Iterable[Global___DamagedMatch] | None = ...,
+        hidden_match_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["log", b"log"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "log", b"log", "resume_token", b"resume_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged", b"damaged", "hidden_match_ids", b"hidden_match_ids", "log", b"log", "resume_token", b"resume_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -194,7 +221,12 @@ class ExportResultsRequest(_message.Message):
     INCLUDE_TOURNAMENT_FIELD_NUMBER: _builtins.int
     include_player_ids: _builtins.bool
     resume_token: _builtins.str
-    include_tournament: _builtins.bool
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self) -> _builtins.bool: ...
+    @include_tournament.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def include_tournament(self, value: _builtins.bool) -> None: ...
     @_builtins.property
     def filter(self) -> _match_pb2.MatchFilter: ...
     def __init__(
@@ -610,7 +642,7 @@ class ReviewMatchRequest(_message.Message):
     log_id: _builtins.str
     """From OpenLogFile."""
     seat: _builtins.int
-    """Unset means every seat."""
+    """Unset means every seat, or only the caller's own if the match hides its cards from the caller."""
     from_move: _builtins.int
     """Leave out the moves before this one."""
     def __init__(
@@ -756,6 +788,7 @@ class ForkMatchRequest(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     TABLE_RULES_FIELD_NUMBER: _builtins.int
+    LOG_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As in CreateMatchRequest."""
     match_id: _builtins.str
@@ -767,7 +800,9 @@ class ForkMatchRequest(_message.Message):
     Otherwise chance runs as in the origin, whose log tells every card to come.
     """
     private: _builtins.bool
-    """The fork of a private match is always private."""
+    """A fork is always private if its origin is, or if the origin's cards are not open to all."""
+    log_id: _builtins.str
+    """From OpenLogFile, in place of `match_id`. The origin then need not be on the server."""
     @_builtins.property
     def seating(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Seating]:
         """From seat 0 up. A fork starts at once, so any seat not given to a bot gets a player."""
@@ -794,10 +829,11 @@ class ForkMatchRequest(_message.Message):
         private: _builtins.bool = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         table_rules: _match_pb2.TableRules | None = ...,
+        log_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move_number", b"move_number", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "labels", b"labels", "match_id", b"match_id", "move_number", b"move_number", "private", b"private", "request_id", b"request_id", "reseed", b"reseed", "seating", b"seating", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "labels", b"labels", "log_id", b"log_id", "match_id", b"match_id", "move_number", b"move_number", "private", b"private", "request_id", b"request_id", "reseed", b"reseed", "seating", b"seating", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015

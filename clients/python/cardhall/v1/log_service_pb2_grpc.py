@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class LogServiceStub:
-    """Looking back at matches. Credentials and retries are as in MatchService.
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
     """
 
     def __init__(self, channel):
@@ -88,7 +89,8 @@ class LogServiceStub:
 
 
 class LogServiceServicer:
-    """Looking back at matches. Credentials and retries are as in MatchService.
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
     """
 
     def GetLog(self, request, context):
@@ -100,8 +102,8 @@ class LogServiceServicer:
 
     def ExportLogs(self, request, context):
         """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-        a tournament's matches while they are sealed. It names each damaged match and goes on, and
-        then ends with MATCH_DAMAGED.
+        a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+        caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -109,7 +111,8 @@ class LogServiceServicer:
 
     def ExportResults(self, request, context):
         """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-        Nothing is replayed, so it names only damage that the server has already found.
+        Nothing is replayed, so it names only damage that the server has already found. It holds no
+        cards, so it includes the matches that hide theirs.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -161,7 +164,8 @@ class LogServiceServicer:
 
     def ListIncidents(self, request, context):
         """Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-        The owner and admins get every seat's once the match is over, since a refusal can name cards.
+        A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+        and only if they may see its cards.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -229,7 +233,8 @@ def add_LogServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class LogService:
-    """Looking back at matches. Credentials and retries are as in MatchService.
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
     """
 
     @staticmethod

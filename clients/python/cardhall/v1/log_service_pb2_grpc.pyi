@@ -27,7 +27,9 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class LogServiceStub:
-    """Looking back at matches. Credentials and retries are as in MatchService."""
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -37,12 +39,13 @@ class LogServiceStub:
     """Sends the log of a match that is over, in chunks, since one can outgrow a message."""
     ExportLogs: _grpc.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]
     """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-    a tournament's matches while they are sealed. It names each damaged match and goes on, and
-    then ends with MATCH_DAMAGED.
+    a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+    caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
     """
     ExportResults: _grpc.UnaryStreamMultiCallable[_log_service_pb2.ExportResultsRequest, _log_service_pb2.ExportResultsResponse]
     """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-    Nothing is replayed, so it names only damage that the server has already found.
+    Nothing is replayed, so it names only damage that the server has already found. It holds no
+    cards, so it includes the matches that hide theirs.
     """
     ImportLogs: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]
     """Verifies the logs in a file and then stores all of them, or none."""
@@ -62,24 +65,28 @@ class LogServiceStub:
     """Starts a new match from any move of one that is over."""
     ListIncidents: _grpc.UnaryUnaryMultiCallable[_log_service_pb2.ListIncidentsRequest, _log_service_pb2.ListIncidentsResponse]
     """Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-    The owner and admins get every seat's once the match is over, since a refusal can name cards.
+    A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+    and only if they may see its cards.
     """
 
 @_typing.type_check_only
 class LogServiceAsyncStub(LogServiceStub):
-    """Looking back at matches. Credentials and retries are as in MatchService."""
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetLog: _aio.UnaryStreamMultiCallable[_log_service_pb2.GetLogRequest, _log_service_pb2.GetLogResponse]  # type: ignore[assignment]
     """Sends the log of a match that is over, in chunks, since one can outgrow a message."""
     ExportLogs: _aio.UnaryStreamMultiCallable[_log_service_pb2.ExportLogsRequest, _log_service_pb2.ExportLogsResponse]  # type: ignore[assignment]
     """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-    a tournament's matches while they are sealed. It names each damaged match and goes on, and
-    then ends with MATCH_DAMAGED.
+    a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+    caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
     """
     ExportResults: _aio.UnaryStreamMultiCallable[_log_service_pb2.ExportResultsRequest, _log_service_pb2.ExportResultsResponse]  # type: ignore[assignment]
     """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-    Nothing is replayed, so it names only damage that the server has already found.
+    Nothing is replayed, so it names only damage that the server has already found. It holds no
+    cards, so it includes the matches that hide theirs.
     """
     ImportLogs: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ImportLogsRequest, _log_service_pb2.ImportLogsResponse]  # type: ignore[assignment]
     """Verifies the logs in a file and then stores all of them, or none."""
@@ -99,11 +106,14 @@ class LogServiceAsyncStub(LogServiceStub):
     """Starts a new match from any move of one that is over."""
     ListIncidents: _aio.UnaryUnaryMultiCallable[_log_service_pb2.ListIncidentsRequest, _log_service_pb2.ListIncidentsResponse]  # type: ignore[assignment]
     """Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-    The owner and admins get every seat's once the match is over, since a refusal can name cards.
+    A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+    and only if they may see its cards.
     """
 
 class LogServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Looking back at matches. Credentials and retries are as in MatchService."""
+    """Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+    stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
+    """
 
     @_abc_1.abstractmethod
     def GetLog(
@@ -120,8 +130,8 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_log_service_pb2.ExportLogsResponse], _abc.AsyncIterator[_log_service_pb2.ExportLogsResponse]]:
         """Sends the log of every match that is over and passes a filter, newest first. It leaves out
-        a tournament's matches while they are sealed. It names each damaged match and goes on, and
-        then ends with MATCH_DAMAGED.
+        a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+        caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
         """
 
     @_abc_1.abstractmethod
@@ -131,7 +141,8 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_log_service_pb2.ExportResultsResponse], _abc.AsyncIterator[_log_service_pb2.ExportResultsResponse]]:
         """As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-        Nothing is replayed, so it names only damage that the server has already found.
+        Nothing is replayed, so it names only damage that the server has already found. It holds no
+        cards, so it includes the matches that hide theirs.
         """
 
     @_abc_1.abstractmethod
@@ -193,7 +204,8 @@ class LogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_log_service_pb2.ListIncidentsResponse, _abc.Awaitable[_log_service_pb2.ListIncidentsResponse]]:
         """Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-        The owner and admins get every seat's once the match is over, since a refusal can name cards.
+        A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+        and only if they may see its cards.
         """
 
 def add_LogServiceServicer_to_server(servicer: LogServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

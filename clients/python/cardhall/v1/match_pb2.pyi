@@ -76,6 +76,7 @@ class Match(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
+    HIDES_CARDS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     game_id: _builtins.str
     rules_version: _builtins.int
@@ -107,6 +108,8 @@ class Match(_message.Message):
     """Whose turn it is. Unset unless the match is running."""
     damaged: _builtins.bool
     """In a listing or a feed: its stored facts cannot be read, so only `match_id` is set."""
+    hides_cards: _builtins.bool
+    """Cards that nobody showed stay hidden from this caller after the end. Only GetMatch sets it."""
     @_builtins.property
     def options(self) -> _game_pb2.GameOptions:
         """Every option is set."""
@@ -174,10 +177,11 @@ class Match(_message.Message):
         deadline: _timestamp_pb2.Timestamp | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
         damaged: _builtins.bool = ...,
+        hides_cards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "create_time", b"create_time", "deadline", b"deadline", "end_time", b"end_time", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "rematch", b"rematch", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "table_rules", b"table_rules", "timing", b"timing", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "damaged", b"damaged", "deadline", b"deadline", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "merged", b"merged", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch", b"rematch", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "sealed", b"sealed", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "table_rules", b"table_rules", "timing", b"timing", "tournament_id", b"tournament_id", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "damaged", b"damaged", "deadline", b"deadline", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "hides_cards", b"hides_cards", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "merged", b"merged", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch", b"rematch", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "sealed", b"sealed", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "table_rules", b"table_rules", "timing", b"timing", "tournament_id", b"tournament_id", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
@@ -338,6 +342,7 @@ class TableRules(_message.Message):
     END_WHEN_ONE_REMAINS_FIELD_NUMBER: _builtins.int
     PLAY_OUT_AT_ONCE_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    OPEN_CARDS_FIELD_NUMBER: _builtins.int
     end_when_one_remains: _builtins.bool
     """End the match as soon as all but one seat or team have forfeited, with that one first.
     Otherwise bots play the forfeited seats to the end of the game.
@@ -346,16 +351,21 @@ class TableRules(_message.Message):
     """Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`."""
     hints: _builtins.bool
     """Let seats call GetHint."""
+    open_cards: _builtins.bool
+    """Once the match is over, show every card and the seed to all who can see it, even if its game
+    does not. See Game.opens_cards.
+    """
     def __init__(
         self,
         *,
         end_when_one_remains: _builtins.bool = ...,
         play_out_at_once: _builtins.bool = ...,
         hints: _builtins.bool = ...,
+        open_cards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_when_one_remains", b"end_when_one_remains", "hints", b"hints", "play_out_at_once", b"play_out_at_once"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_when_one_remains", b"end_when_one_remains", "hints", b"hints", "open_cards", b"open_cards", "play_out_at_once", b"play_out_at_once"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -654,7 +654,8 @@ class Standing(_message.Message):
     @_builtins.property
     def adjusted(self) -> Global___Standing.Estimate:
         """With the luck of the cards taken out: the same rating on average, with a narrower interval.
-        Unset until it has a deal counted, and if the tournament does not measure luck.
+        Unset until it has a deal counted, and if the tournament does not measure luck. Luck tells of
+        the cards, so where those stay hidden after a match it is only for the owner and admins.
         """
 
     @_builtins.property
@@ -854,7 +855,9 @@ class SprtProgress(_message.Message):
     DEAL_COUNTS_FIELD_NUMBER: _builtins.int
     verdict: Global___SprtProgress.Verdict.ValueType
     llr: _builtins.float
-    """The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper."""
+    """The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper. If the test is
+    adjusted for luck, it is kept from the same callers as Standing.adjusted.
+    """
     lower_bound: _builtins.float
     upper_bound: _builtins.float
     @_builtins.property

@@ -216,7 +216,7 @@ export type LogNotes = Message<"cardhall.v1.LogNotes"> & {
   imported: boolean;
 
   /**
-   * Exported only on request, and only while the server has the tournament.
+   * Exported only while the server has the tournament.
    *
    * @generated from field: cardhall.v1.LogNotes.Tournament tournament = 4;
    */

@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/log_service.proto.
  */
 export const file_cardhall_v1_log_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1jYXJkaGFsbC92MS9sb2dfc2VydmljZS5wcm90bxILY2FyZGhhbGwudjEihwEKDUdldExvZ1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSGgoSaW5jbHVkZV9wbGF5ZXJfaWRzGAIgASgIEg4KBmxvZ19pZBgDIAEoCRIaChJpbmNsdWRlX3RvdXJuYW1lbnQYBCABKAgSHAoUaW5jbHVkZV9kZXNjcmlwdGlvbnMYBSABKAgiLwoOR2V0TG9nUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nIqABChFFeHBvcnRMb2dzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIaChJpbmNsdWRlX3BsYXllcl9pZHMYAiABKAgSFAoMcmVzdW1lX3Rva2VuGAMgASgJEhoKEmluY2x1ZGVfdG91cm5hbWVudBgEIAEoCBITCgtvbWl0X2V2ZW50cxgFIAEoCCJ1ChJFeHBvcnRMb2dzUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nEhQKDHJlc3VtZV90b2tlbhgCIAEoCRIqCgdkYW1hZ2VkGAMgAygLMhkuY2FyZGhhbGwudjEuRGFtYWdlZE1hdGNoIkMKDERhbWFnZWRNYXRjaBIQCghtYXRjaF9pZBgBIAEoCRIhCgVlcnJvchgCIAEoCzISLmNhcmRoYWxsLnYxLkVycm9yIo4BChRFeHBvcnRSZXN1bHRzUmVxdWVzdBIoCgZmaWx0ZXIYASABKAsyGC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlchIaChJpbmNsdWRlX3BsYXllcl9pZHMYAiABKAgSFAoMcmVzdW1lX3Rva2VuGAMgASgJEhoKEmluY2x1ZGVfdG91cm5hbWVudBgEIAEoCCKEAQoVRXhwb3J0UmVzdWx0c1Jlc3BvbnNlEikKB3Jlc3VsdHMYASADKAsyGC5jYXJkaGFsbC52MS5NYXRjaFJlc3VsdBIUCgxyZXN1bWVfdG9rZW4YAiABKAkSKgoHZGFtYWdlZBgDIAMoCzIZLmNhcmRoYWxsLnYxLkRhbWFnZWRNYXRjaCJWCgtNYXRjaFJlc3VsdBIhCgVtYXRjaBgBIAEoCzISLmNhcmRoYWxsLnYxLk1hdGNoEiQKBW5vdGVzGAIgASgLMhUuY2FyZGhhbGwudjEuTG9nTm90ZXMiMQoRSW1wb3J0TG9nc1JlcXVlc3QSDAoEZmlsZRgBIAEoDBIOCgZsb2dfaWQYAiABKAki0wEKEkltcG9ydExvZ3NSZXNwb25zZRIaChJpbXBvcnRlZF9tYXRjaF9pZHMYASADKAkSGQoRcHJlc2VudF9tYXRjaF9pZHMYAiADKAkSTgoQaW52aXRhdGlvbl9jb2RlcxgDIAMoCzI0LmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXNwb25zZS5JbnZpdGF0aW9uQ29kZXNFbnRyeRo2ChRJbnZpdGF0aW9uQ29kZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIncKB1ZhbnRhZ2USGAoLbW92ZV9udW1iZXIYASABKA1IAYgBARIOCgRzZWF0GAIgASgNSAASEwoJYWxsX2NhcmRzGAMgASgISAASEwoJc3BlY3RhdG9yGAQgASgISABCCAoGdmlld2VyQg4KDF9tb3ZlX251bWJlciJNChJHZXRQb3NpdGlvblJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSJQoHdmFudGFnZRgCIAEoCzIULmNhcmRoYWxsLnYxLlZhbnRhZ2UiOgoTR2V0UG9zaXRpb25SZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUiIgoST3BlbkxvZ0ZpbGVSZXF1ZXN0EgwKBGZpbGUYASABKAwiUQoTT3BlbkxvZ0ZpbGVSZXNwb25zZRInCgdtYXRjaGVzGAEgAygLMhYuY2FyZGhhbGwudjEuRmlsZU1hdGNoEhEKCXRydW5jYXRlZBgCIAEoCCJ9CglGaWxlTWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEiEKBW1hdGNoGAMgASgLMhIuY2FyZGhhbGwudjEuTWF0Y2gSDQoFZXJyb3IYBCABKAkSEgoFZW50cnkYBSABKA1IAIgBAUIICgZfZW50cnkiaQoQUmVwbGF5TG9nUmVxdWVzdBIMCgRmaWxlGAEgASgMEhAKCG1hdGNoX2lkGAIgASgJEiUKB3ZhbnRhZ2UYAyABKAsyFC5jYXJkaGFsbC52MS5WYW50YWdlEg4KBmxvZ19pZBgEIAEoCSJbChFSZXBsYXlMb2dSZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUSIQoFbWF0Y2gYAiABKAsyEi5jYXJkaGFsbC52MS5NYXRjaCJlChJSZXZpZXdNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEhEKBHNlYXQYAyABKA1IAIgBARIRCglmcm9tX21vdmUYBCABKA1CBwoFX3NlYXQiZQoTUmV2aWV3TWF0Y2hSZXNwb25zZRIoCgVtb3ZlcxgBIAMoCzIZLmNhcmRoYWxsLnYxLlJldmlld2VkTW92ZRIWCgluZXh0X21vdmUYAiABKA1IAIgBAUIMCgpfbmV4dF9tb3ZlItUBCgxSZXZpZXdlZE1vdmUSGAoLbW92ZV9udW1iZXIYASABKA1IAIgBARIRCgRzZWF0GAIgASgNSAGIAQESDgoGY2hvaWNlGAMgASgJEhIKCnN1Z2dlc3Rpb24YBCABKAkSEQoEY29zdBgFIAEoAUgCiAEBEhsKDnN0YW5kYXJkX2Vycm9yGAYgASgBSAOIAQESDwoHbWlzdGFrZRgHIAEoCEIOCgxfbW92ZV9udW1iZXJCBwoFX3NlYXRCBwoFX2Nvc3RCEQoPX3N0YW5kYXJkX2Vycm9yIucCChBGb3JrTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSGAoLbW92ZV9udW1iZXIYAyABKA1IAIgBARIOCgZyZXNlZWQYBCABKAgSJQoHc2VhdGluZxgFIAMoCzIULmNhcmRoYWxsLnYxLlNlYXRpbmcSIwoGdGltaW5nGAYgASgLMhMuY2FyZGhhbGwudjEuVGltaW5nEg8KB3ByaXZhdGUYByABKAgSOQoGbGFiZWxzGAggAygLMikuY2FyZGhhbGwudjEuRm9ya01hdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIsCgt0YWJsZV9ydWxlcxgJIAEoCzIXLmNhcmRoYWxsLnYxLlRhYmxlUnVsZXMaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIOCgxfbW92ZV9udW1iZXIiOQoRRm9ya01hdGNoUmVzcG9uc2USJAoFbWF0Y2gYASABKAsyFS5jYXJkaGFsbC52MS5OZXdNYXRjaCIoChRMaXN0SW5jaWRlbnRzUmVxdWVzdBIQCghtYXRjaF9pZBgBIAEoCSJBChVMaXN0SW5jaWRlbnRzUmVzcG9uc2USKAoJaW5jaWRlbnRzGAEgAygLMhUuY2FyZGhhbGwudjEuSW5jaWRlbnQi/QEKCEluY2lkZW50EhEKBHNlYXQYASABKA1IAYgBARIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYCgttb3ZlX251bWJlchgDIAEoDUgCiAEBEioKDHJlZnVzZWRfbW92ZRgEIAEoCzISLmNhcmRoYWxsLnYxLkVycm9ySAASPAoNZGlzY29ubmVjdGlvbhgFIAEoCzIjLmNhcmRoYWxsLnYxLkluY2lkZW50LkRpc2Nvbm5lY3Rpb25IABoPCg1EaXNjb25uZWN0aW9uQgYKBGtpbmRCBwoFX3NlYXRCDgoMX21vdmVfbnVtYmVyMt4GCgpMb2dTZXJ2aWNlEkgKBkdldExvZxIaLmNhcmRoYWxsLnYxLkdldExvZ1JlcXVlc3QaGy5jYXJkaGFsbC52MS5HZXRMb2dSZXNwb25zZSIDkAIBMAESVAoKRXhwb3J0TG9ncxIeLmNhcmRoYWxsLnYxLkV4cG9ydExvZ3NSZXF1ZXN0Gh8uY2FyZGhhbGwudjEuRXhwb3J0TG9nc1Jlc3BvbnNlIgOQAgEwARJdCg1FeHBvcnRSZXN1bHRzEiEuY2FyZGhhbGwudjEuRXhwb3J0UmVzdWx0c1JlcXVlc3QaIi5jYXJkaGFsbC52MS5FeHBvcnRSZXN1bHRzUmVzcG9uc2UiA5ACATABElIKCkltcG9ydExvZ3MSHi5jYXJkaGFsbC52MS5JbXBvcnRMb2dzUmVxdWVzdBofLmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXNwb25zZSIDkAICElUKC0dldFBvc2l0aW9uEh8uY2FyZGhhbGwudjEuR2V0UG9zaXRpb25SZXF1ZXN0GiAuY2FyZGhhbGwudjEuR2V0UG9zaXRpb25SZXNwb25zZSIDkAIBElUKC09wZW5Mb2dGaWxlEh8uY2FyZGhhbGwudjEuT3BlbkxvZ0ZpbGVSZXF1ZXN0GiAuY2FyZGhhbGwudjEuT3BlbkxvZ0ZpbGVSZXNwb25zZSIDkAIBEk8KCVJlcGxheUxvZxIdLmNhcmRoYWxsLnYxLlJlcGxheUxvZ1JlcXVlc3QaHi5jYXJkaGFsbC52MS5SZXBsYXlMb2dSZXNwb25zZSIDkAIBElUKC1Jldmlld01hdGNoEh8uY2FyZGhhbGwudjEuUmV2aWV3TWF0Y2hSZXF1ZXN0GiAuY2FyZGhhbGwudjEuUmV2aWV3TWF0Y2hSZXNwb25zZSIDkAIBEkoKCUZvcmtNYXRjaBIdLmNhcmRoYWxsLnYxLkZvcmtNYXRjaFJlcXVlc3QaHi5jYXJkaGFsbC52MS5Gb3JrTWF0Y2hSZXNwb25zZRJbCg1MaXN0SW5jaWRlbnRzEiEuY2FyZGhhbGwudjEuTGlzdEluY2lkZW50c1JlcXVlc3QaIi5jYXJkaGFsbC52MS5MaXN0SW5jaWRlbnRzUmVzcG9uc2UiA5ACAWIGcHJvdG8z", [file_cardhall_v1_error, file_cardhall_v1_log, file_cardhall_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("Ch1jYXJkaGFsbC92MS9sb2dfc2VydmljZS5wcm90bxILY2FyZGhhbGwudjEiiwEKDUdldExvZ1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSGgoSaW5jbHVkZV9wbGF5ZXJfaWRzGAIgASgIEg4KBmxvZ19pZBgDIAEoCRIeChJpbmNsdWRlX3RvdXJuYW1lbnQYBCABKAhCAhgBEhwKFGluY2x1ZGVfZGVzY3JpcHRpb25zGAUgASgIIi8KDkdldExvZ1Jlc3BvbnNlEh0KA2xvZxgBIAEoCzIQLmNhcmRoYWxsLnYxLkxvZyKkAQoRRXhwb3J0TG9nc1JlcXVlc3QSKAoGZmlsdGVyGAEgASgLMhguY2FyZGhhbGwudjEuTWF0Y2hGaWx0ZXISGgoSaW5jbHVkZV9wbGF5ZXJfaWRzGAIgASgIEhQKDHJlc3VtZV90b2tlbhgDIAEoCRIeChJpbmNsdWRlX3RvdXJuYW1lbnQYBCABKAhCAhgBEhMKC29taXRfZXZlbnRzGAUgASgIIo8BChJFeHBvcnRMb2dzUmVzcG9uc2USHQoDbG9nGAEgASgLMhAuY2FyZGhhbGwudjEuTG9nEhQKDHJlc3VtZV90b2tlbhgCIAEoCRIqCgdkYW1hZ2VkGAMgAygLMhkuY2FyZGhhbGwudjEuRGFtYWdlZE1hdGNoEhgKEGhpZGRlbl9tYXRjaF9pZHMYBCADKAkiQwoMRGFtYWdlZE1hdGNoEhAKCG1hdGNoX2lkGAEgASgJEiEKBWVycm9yGAIgASgLMhIuY2FyZGhhbGwudjEuRXJyb3IikgEKFEV4cG9ydFJlc3VsdHNSZXF1ZXN0EigKBmZpbHRlchgBIAEoCzIYLmNhcmRoYWxsLnYxLk1hdGNoRmlsdGVyEhoKEmluY2x1ZGVfcGxheWVyX2lkcxgCIAEoCBIUCgxyZXN1bWVfdG9rZW4YAyABKAkSHgoSaW5jbHVkZV90b3VybmFtZW50GAQgASgIQgIYASKEAQoVRXhwb3J0UmVzdWx0c1Jlc3BvbnNlEikKB3Jlc3VsdHMYASADKAsyGC5jYXJkaGFsbC52MS5NYXRjaFJlc3VsdBIUCgxyZXN1bWVfdG9rZW4YAiABKAkSKgoHZGFtYWdlZBgDIAMoCzIZLmNhcmRoYWxsLnYxLkRhbWFnZWRNYXRjaCJWCgtNYXRjaFJlc3VsdBIhCgVtYXRjaBgBIAEoCzISLmNhcmRoYWxsLnYxLk1hdGNoEiQKBW5vdGVzGAIgASgLMhUuY2FyZGhhbGwudjEuTG9nTm90ZXMiMQoRSW1wb3J0TG9nc1JlcXVlc3QSDAoEZmlsZRgBIAEoDBIOCgZsb2dfaWQYAiABKAki0wEKEkltcG9ydExvZ3NSZXNwb25zZRIaChJpbXBvcnRlZF9tYXRjaF9pZHMYASADKAkSGQoRcHJlc2VudF9tYXRjaF9pZHMYAiADKAkSTgoQaW52aXRhdGlvbl9jb2RlcxgDIAMoCzI0LmNhcmRoYWxsLnYxLkltcG9ydExvZ3NSZXNwb25zZS5JbnZpdGF0aW9uQ29kZXNFbnRyeRo2ChRJbnZpdGF0aW9uQ29kZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIncKB1ZhbnRhZ2USGAoLbW92ZV9udW1iZXIYASABKA1IAYgBARIOCgRzZWF0GAIgASgNSAASEwoJYWxsX2NhcmRzGAMgASgISAASEwoJc3BlY3RhdG9yGAQgASgISABCCAoGdmlld2VyQg4KDF9tb3ZlX251bWJlciJNChJHZXRQb3NpdGlvblJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSJQoHdmFudGFnZRgCIAEoCzIULmNhcmRoYWxsLnYxLlZhbnRhZ2UiOgoTR2V0UG9zaXRpb25SZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUiIgoST3BlbkxvZ0ZpbGVSZXF1ZXN0EgwKBGZpbGUYASABKAwiUQoTT3BlbkxvZ0ZpbGVSZXNwb25zZRInCgdtYXRjaGVzGAEgAygLMhYuY2FyZGhhbGwudjEuRmlsZU1hdGNoEhEKCXRydW5jYXRlZBgCIAEoCCJ9CglGaWxlTWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEiEKBW1hdGNoGAMgASgLMhIuY2FyZGhhbGwudjEuTWF0Y2gSDQoFZXJyb3IYBCABKAkSEgoFZW50cnkYBSABKA1IAIgBAUIICgZfZW50cnkiaQoQUmVwbGF5TG9nUmVxdWVzdBIMCgRmaWxlGAEgASgMEhAKCG1hdGNoX2lkGAIgASgJEiUKB3ZhbnRhZ2UYAyABKAsyFC5jYXJkaGFsbC52MS5WYW50YWdlEg4KBmxvZ19pZBgEIAEoCSJbChFSZXBsYXlMb2dSZXNwb25zZRIjCgZ1cGRhdGUYASABKAsyEy5jYXJkaGFsbC52MS5VcGRhdGUSIQoFbWF0Y2gYAiABKAsyEi5jYXJkaGFsbC52MS5NYXRjaCJlChJSZXZpZXdNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkSDgoGbG9nX2lkGAIgASgJEhEKBHNlYXQYAyABKA1IAIgBARIRCglmcm9tX21vdmUYBCABKA1CBwoFX3NlYXQiZQoTUmV2aWV3TWF0Y2hSZXNwb25zZRIoCgVtb3ZlcxgBIAMoCzIZLmNhcmRoYWxsLnYxLlJldmlld2VkTW92ZRIWCgluZXh0X21vdmUYAiABKA1IAIgBAUIMCgpfbmV4dF9tb3ZlItUBCgxSZXZpZXdlZE1vdmUSGAoLbW92ZV9udW1iZXIYASABKA1IAIgBARIRCgRzZWF0GAIgASgNSAGIAQESDgoGY2hvaWNlGAMgASgJEhIKCnN1Z2dlc3Rpb24YBCABKAkSEQoEY29zdBgFIAEoAUgCiAEBEhsKDnN0YW5kYXJkX2Vycm9yGAYgASgBSAOIAQESDwoHbWlzdGFrZRgHIAEoCEIOCgxfbW92ZV9udW1iZXJCBwoFX3NlYXRCBwoFX2Nvc3RCEQoPX3N0YW5kYXJkX2Vycm9yIvcCChBGb3JrTWF0Y2hSZXF1ZXN0EhIKCnJlcXVlc3RfaWQYASABKAkSEAoIbWF0Y2hfaWQYAiABKAkSGAoLbW92ZV9udW1iZXIYAyABKA1IAIgBARIOCgZyZXNlZWQYBCABKAgSJQoHc2VhdGluZxgFIAMoCzIULmNhcmRoYWxsLnYxLlNlYXRpbmcSIwoGdGltaW5nGAYgASgLMhMuY2FyZGhhbGwudjEuVGltaW5nEg8KB3ByaXZhdGUYByABKAgSOQoGbGFiZWxzGAggAygLMikuY2FyZGhhbGwudjEuRm9ya01hdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIsCgt0YWJsZV9ydWxlcxgJIAEoCzIXLmNhcmRoYWxsLnYxLlRhYmxlUnVsZXMSDgoGbG9nX2lkGAogASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCDgoMX21vdmVfbnVtYmVyIjkKEUZvcmtNYXRjaFJlc3BvbnNlEiQKBW1hdGNoGAEgASgLMhUuY2FyZGhhbGwudjEuTmV3TWF0Y2giKAoUTGlzdEluY2lkZW50c1JlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiQQoVTGlzdEluY2lkZW50c1Jlc3BvbnNlEigKCWluY2lkZW50cxgBIAMoCzIVLmNhcmRoYWxsLnYxLkluY2lkZW50Iv0BCghJbmNpZGVudBIRCgRzZWF0GAEgASgNSAGIAQESKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoLbW92ZV9udW1iZXIYAyABKA1IAogBARIqCgxyZWZ1c2VkX21vdmUYBCABKAsyEi5jYXJkaGFsbC52MS5FcnJvckgAEjwKDWRpc2Nvbm5lY3Rpb24YBSABKAsyIy5jYXJkaGFsbC52MS5JbmNpZGVudC5EaXNjb25uZWN0aW9uSAAaDwoNRGlzY29ubmVjdGlvbkIGCgRraW5kQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlcjLeBgoKTG9nU2VydmljZRJICgZHZXRMb2cSGi5jYXJkaGFsbC52MS5HZXRMb2dSZXF1ZXN0GhsuY2FyZGhhbGwudjEuR2V0TG9nUmVzcG9uc2UiA5ACATABElQKCkV4cG9ydExvZ3MSHi5jYXJkaGFsbC52MS5FeHBvcnRMb2dzUmVxdWVzdBofLmNhcmRoYWxsLnYxLkV4cG9ydExvZ3NSZXNwb25zZSIDkAIBMAESXQoNRXhwb3J0UmVzdWx0cxIhLmNhcmRoYWxsLnYxLkV4cG9ydFJlc3VsdHNSZXF1ZXN0GiIuY2FyZGhhbGwudjEuRXhwb3J0UmVzdWx0c1Jlc3BvbnNlIgOQAgEwARJSCgpJbXBvcnRMb2dzEh4uY2FyZGhhbGwudjEuSW1wb3J0TG9nc1JlcXVlc3QaHy5jYXJkaGFsbC52MS5JbXBvcnRMb2dzUmVzcG9uc2UiA5ACAhJVCgtHZXRQb3NpdGlvbhIfLmNhcmRoYWxsLnYxLkdldFBvc2l0aW9uUmVxdWVzdBogLmNhcmRoYWxsLnYxLkdldFBvc2l0aW9uUmVzcG9uc2UiA5ACARJVCgtPcGVuTG9nRmlsZRIfLmNhcmRoYWxsLnYxLk9wZW5Mb2dGaWxlUmVxdWVzdBogLmNhcmRoYWxsLnYxLk9wZW5Mb2dGaWxlUmVzcG9uc2UiA5ACARJPCglSZXBsYXlMb2cSHS5jYXJkaGFsbC52MS5SZXBsYXlMb2dSZXF1ZXN0Gh4uY2FyZGhhbGwudjEuUmVwbGF5TG9nUmVzcG9uc2UiA5ACARJVCgtSZXZpZXdNYXRjaBIfLmNhcmRoYWxsLnYxLlJldmlld01hdGNoUmVxdWVzdBogLmNhcmRoYWxsLnYxLlJldmlld01hdGNoUmVzcG9uc2UiA5ACARJKCglGb3JrTWF0Y2gSHS5jYXJkaGFsbC52MS5Gb3JrTWF0Y2hSZXF1ZXN0Gh4uY2FyZGhhbGwudjEuRm9ya01hdGNoUmVzcG9uc2USWwoNTGlzdEluY2lkZW50cxIhLmNhcmRoYWxsLnYxLkxpc3RJbmNpZGVudHNSZXF1ZXN0GiIuY2FyZGhhbGwudjEuTGlzdEluY2lkZW50c1Jlc3BvbnNlIgOQAgFiBnByb3RvMw", [file_cardhall_v1_error, file_cardhall_v1_log, file_cardhall_v1_match, file_google_protobuf_timestamp]);
 
 /**
  * Names a match that is over.
@@ -46,9 +46,10 @@ export type GetLogRequest = Message<"cardhall.v1.GetLogRequest"> & {
   logId: string;
 
   /**
-   * As in ExportLogsRequest.
+   * Ignored: LogNotes.tournament is always set.
    *
-   * @generated from field: bool include_tournament = 4;
+   * @generated from field: bool include_tournament = 4 [deprecated = true];
+   * @deprecated
    */
   includeTournament: boolean;
 
@@ -115,9 +116,10 @@ export type ExportLogsRequest = Message<"cardhall.v1.ExportLogsRequest"> & {
   resumeToken: string;
 
   /**
-   * Set LogNotes.tournament. Cardhall 0.1 cannot read a file that has it.
+   * Ignored: LogNotes.tournament is always set.
    *
-   * @generated from field: bool include_tournament = 4;
+   * @generated from field: bool include_tournament = 4 [deprecated = true];
+   * @deprecated
    */
   includeTournament: boolean;
 
@@ -160,6 +162,13 @@ export type ExportLogsResponse = Message<"cardhall.v1.ExportLogsResponse"> & {
    * @generated from field: repeated cardhall.v1.DamagedMatch damaged = 3;
    */
   damaged: DamagedMatch[];
+
+  /**
+   * Matches left out because their cards stay hidden from the caller. A response with any has no log.
+   *
+   * @generated from field: repeated string hidden_match_ids = 4;
+   */
+  hiddenMatchIds: string[];
 };
 
 /**
@@ -217,7 +226,8 @@ export type ExportResultsRequest = Message<"cardhall.v1.ExportResultsRequest"> &
   resumeToken: string;
 
   /**
-   * @generated from field: bool include_tournament = 4;
+   * @generated from field: bool include_tournament = 4 [deprecated = true];
+   * @deprecated
    */
   includeTournament: boolean;
 };
@@ -361,8 +371,8 @@ export type Vantage = Message<"cardhall.v1.Vantage"> & {
   moveNumber?: number | undefined;
 
   /**
-   * Unset means the caller's own seat, or else a spectator. Until a match is over, a seat's view
-   * needs that seat's token and nobody may ask for all cards.
+   * Unset means the caller's own seat, or else a spectator. Until a match is over, and after that if
+   * it hides its cards from the caller, a seat's view needs its token and all cards are refused.
    *
    * @generated from oneof cardhall.v1.Vantage.viewer
    */
@@ -625,7 +635,7 @@ export type ReviewMatchRequest = Message<"cardhall.v1.ReviewMatchRequest"> & {
   logId: string;
 
   /**
-   * Unset means every seat.
+   * Unset means every seat, or only the caller's own if the match hides its cards from the caller.
    *
    * @generated from field: optional uint32 seat = 3;
    */
@@ -782,7 +792,7 @@ export type ForkMatchRequest = Message<"cardhall.v1.ForkMatchRequest"> & {
   timing?: Timing | undefined;
 
   /**
-   * The fork of a private match is always private.
+   * A fork is always private if its origin is, or if the origin's cards are not open to all.
    *
    * @generated from field: bool private = 7;
    */
@@ -799,6 +809,13 @@ export type ForkMatchRequest = Message<"cardhall.v1.ForkMatchRequest"> & {
    * @generated from field: cardhall.v1.TableRules table_rules = 9;
    */
   tableRules?: TableRules | undefined;
+
+  /**
+   * From OpenLogFile, in place of `match_id`. The origin then need not be on the server.
+   *
+   * @generated from field: string log_id = 10;
+   */
+  logId: string;
 };
 
 /**
@@ -929,7 +946,8 @@ export const Incident_DisconnectionSchema: GenMessage<Incident_Disconnection> = 
   messageDesc(file_cardhall_v1_log_service, 25, 0);
 
 /**
- * Looking back at matches. Credentials and retries are as in MatchService.
+ * Looking back at matches. Credentials and retries are as in MatchService. Where a match's cards
+ * stay hidden from the caller (Match.hides_cards), a call that would show them is CARDS_HIDDEN.
  *
  * @generated from service cardhall.v1.LogService
  */
@@ -946,8 +964,8 @@ export const LogService: GenService<{
   },
   /**
    * Sends the log of every match that is over and passes a filter, newest first. It leaves out
-   * a tournament's matches while they are sealed. It names each damaged match and goes on, and
-   * then ends with MATCH_DAMAGED.
+   * a tournament's matches while they are sealed, and names those whose cards stay hidden from the
+   * caller. It names each damaged match and goes on, and then ends with MATCH_DAMAGED.
    *
    * @generated from rpc cardhall.v1.LogService.ExportLogs
    */
@@ -958,7 +976,8 @@ export const LogService: GenService<{
   },
   /**
    * As ExportLogs, but sends only how each match ended, which costs the same whatever its length.
-   * Nothing is replayed, so it names only damage that the server has already found.
+   * Nothing is replayed, so it names only damage that the server has already found. It holds no
+   * cards, so it includes the matches that hide theirs.
    *
    * @generated from rpc cardhall.v1.LogService.ExportResults
    */
@@ -1031,7 +1050,8 @@ export const LogService: GenService<{
   },
   /**
    * Lists refused moves and disconnections, to settle a dispute. A seat gets its own at any time.
-   * The owner and admins get every seat's once the match is over, since a refusal can name cards.
+   * A refusal can name cards, so the owner and admins get every seat's only once the match is over,
+   * and only if they may see its cards.
    *
    * @generated from rpc cardhall.v1.LogService.ListIncidents
    */

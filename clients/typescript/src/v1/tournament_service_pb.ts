@@ -539,7 +539,8 @@ export type Standing = Message<"cardhall.v1.Standing"> & {
 
   /**
    * With the luck of the cards taken out: the same rating on average, with a narrower interval.
-   * Unset until it has a deal counted, and if the tournament does not measure luck.
+   * Unset until it has a deal counted, and if the tournament does not measure luck. Luck tells of
+   * the cards, so where those stay hidden after a match it is only for the owner and admins.
    *
    * @generated from field: cardhall.v1.Standing.Estimate adjusted = 17;
    */
@@ -795,7 +796,8 @@ export type SprtProgress = Message<"cardhall.v1.SprtProgress"> & {
   verdict: SprtProgress_Verdict;
 
   /**
-   * The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper.
+   * The log-likelihood ratio. H0 is accepted at the lower bound, and H1 at the upper. If the test is
+   * adjusted for luck, it is kept from the same callers as Standing.adjusted.
    *
    * @generated from field: optional double llr = 2;
    */

@@ -68,6 +68,8 @@ def _opening(log: v1.Log) -> Position:
 
 
 def _oldest_format_for(header: v1.LogHeader) -> int:
+    if header.table_rules.open_cards:
+        return 3
     return 2 if header.HasField("table_rules") or header.options.HasField("plug_in") else 1
 
 

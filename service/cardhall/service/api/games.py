@@ -30,6 +30,7 @@ def _describe_game(game: Game) -> v1.Game:
         team_count=game.team_count,
         bots=bots_for(game),
         rules=game.rules,
+        opens_cards=game.opens_cards,
     )
     if codec_for(game).is_plug_in:
         described.schema = descriptor_set(versions_of(game.id))

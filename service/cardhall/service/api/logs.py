@@ -130,7 +130,7 @@ async def notes_for(
             caller.operator or (trusted and policy.took_seat(caller, record, seat))
         )
         notes.occupants.add(name=occupant.name, player_id=occupant.player_id if shown else "")
-    if request.include_tournament and record.tournament_id and context.deal_lookup:
+    if record.tournament_id and context.deal_lookup:
         found = await context.deal_lookup(match_id, record)
         if found is not None:
             deal, counts = found

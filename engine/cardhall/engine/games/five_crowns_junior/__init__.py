@@ -28,6 +28,7 @@ VERSIONS = [
         view_type=model.View,
         event_types=(model.WildTurned, model.RoundScored),
         result_type=model.Result,
+        opens_cards=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(

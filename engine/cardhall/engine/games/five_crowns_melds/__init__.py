@@ -20,6 +20,7 @@ VERSIONS = [
         view_type=model.View,
         event_types=(model.MeldScored, model.RoundScored),
         result_type=model.Result,
+        opens_cards=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(

@@ -29,6 +29,7 @@ VERSIONS = [
             model.RoundScored,
         ),
         result_type=model.Result,
+        opens_cards=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(
