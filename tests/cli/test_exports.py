@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pandas as pd
+import polars as pl
 import pytest
 
 from cardhall.cli._own_server import own_server
@@ -49,7 +50,7 @@ def test_the_luck_table_splits_each_result_in_two(run):
     assert table.groupby("match_id").luck.sum().abs().max() < 0.001 < table.luck.abs().max()
 
 
-def test_parquet_loads_in_duckdb_and_pandas_with_its_types(run):
+def test_parquet_loads_in_duckdb_pandas_and_polars_with_its_types(run):
     for table in ("matches", "moves", "decisions"):
         flags = "--format", f"{table}-parquet", "-o", f"{table}.parquet"
         assert run("export", *FROM_FILES, *flags).code == 0
@@ -61,8 +62,17 @@ def test_parquet_loads_in_duckdb_and_pandas_with_its_types(run):
         "BIGINT",
         "BOOLEAN",
         "MAP(VARCHAR, VARCHAR)",
-        "JSON",
+        "VARCHAR",
     ]
+    for table in ("matches", "moves", "decisions"):
+        assert "Binary" not in str(pl.read_parquet_schema(f"{table}.parquet"))
+    options = [
+        list(pl.read_parquet("matches.parquet")["options"]),
+        list(pd.read_parquet("matches.parquet").options),
+        [text for (text,) in duckdb.sql("select options from 'matches.parquet'").fetchall()],
+    ]
+    as_csv = rows_of(run("export", *FROM_FILES, "--format", "matches-csv"))
+    assert options == [[row["options"] for row in as_csv]] * 3
     found = duckdb.sql("""
         select view.junipoak.count, view.junipoak.hand, legal_moves[choice_index + 1], name
         from 'decisions.parquet' d join 'matches.parquet' m using (match_id, seat)

@@ -24,7 +24,7 @@ _TYPE_OF: Final = {
     Kind.FRACTION: pa.float64(),
     Kind.FLAG: pa.bool_(),
     Kind.TIME: pa.timestamp("ms", "UTC"),
-    Kind.JSON: pa.json_(),
+    Kind.JSON: pa.string(),  # Polars reads Parquet's own JSON type as bytes.
     Kind.LABELS: pa.map_(pa.string(), pa.string()),
     Kind.TEXT_LIST: pa.list_(pa.string()),
 }
