@@ -7,12 +7,15 @@ import threading
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from standardwebhooks import Webhook
 
 from cardhall import v1
 from cardhall.cli import _webhooks
+from cardhall.cli._failures import Failure
 from cardhall.client import Client, Player
 from tests.support.play import about
 
@@ -34,22 +37,28 @@ def backend(address, key):
 
 @pytest.fixture
 def receiver(monkeypatch):
-    """It answers with each of its `statuses`, and then with 204."""
+    """It answers with each of its `statuses`, and then with 204. Its `waits` are the sender's."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["content-length"]))
             event = Webhook(SECRET).verify(body, dict(self.headers))
             server.events.append((self.headers["webhook-id"], event))
+            server.before_answering(self.wfile)
             self.send_response_only(server.statuses.pop(0) if server.statuses else 204)
             self.send_header("location", "/elsewhere")
+            self.send_header("retry-after", server.retry_after)
             self.end_headers()
 
-    monkeypatch.setattr(_webhooks, "_FIRST_DELAY_SECONDS", 0)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.events, server.statuses = [], []
+        server.events, server.statuses, server.waits = [], [], []
+        server.retry_after, server.before_answering = "", lambda _: None
+        clock = SimpleNamespace(sleep=server.waits.append, time=lambda: 784111777)
+        monkeypatch.setattr(_webhooks, "time", clock)
         url = f"http://127.0.0.1:{server.server_port}/hook"
-        server.command = "feed", "--post", url, "--webhook-secret", SECRET
+        server.command = "feed", "--webhook-secret", SECRET, "--post", url
+        server.other_command = *server.command[:-1], f"{url}2"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -120,7 +129,80 @@ def test_webhooks_are_signed_retried_and_not_sent_again(run, backend, receiver):
     (first_id, first), (last_id, last) = receiver.events[2:]
     assert (first["type"], last["type"]) == ("match.updated", "match.ended")
     assert first_id != last_id
-    assert Path("cardhall-feed.cursor").read_text() == f"{last['data']['cursor']}\n"
+    assert receiver.waits == [1, 2]
+
+
+def test_each_receiver_has_a_cursor_of_its_own(run, backend, receiver):
+    start(backend)
+    for command in (receiver.command, receiver.other_command) * 2:
+        assert run(*command).code == 0
+    assert receiver.events == [receiver.events[0]] * 2
+
+
+def test_a_cursor_file_is_never_shared(run, backend, receiver):
+    start(backend)
+    shared = "--cursor-file", "shared"
+    with FileLock("shared.lock"):
+        run(*receiver.command, *shared).fails(1, "another cardhall feed is using shared")
+    assert run(*receiver.command, *shared).code == 0
+    for other in (receiver.other_command, ["feed"]):
+        run(*other, *shared).fails(1, "keeps the place of another receiver")
+
+    cursor = Path("shared").read_text().splitlines()[0]
+    assert run(*receiver.other_command, *shared, "--after", cursor).code == 0
+    start(backend)
+    assert run(*receiver.other_command, *shared).code == 0
+    assert len(receiver.events) == 2
+
+
+@pytest.mark.parametrize("flags", [(), ("--cursor-file", "cardhall-feed.cursor")])
+def test_a_cursor_file_that_names_no_receiver_goes_to_the_first(run, backend, receiver, flags):
+    start(backend)
+    (line,) = lines(run("feed"))
+    Path("cardhall-feed.cursor").write_text(f"{line['cursor']}\n")
+    assert run(*receiver.command, *flags).code == 0
+    assert receiver.events == []
+    assert run(*receiver.other_command).code == 0
+    assert len(receiver.events) == 1
+
+
+def test_a_retry_waits_as_long_as_the_receiver_asks(receiver):
+    waits = {
+        "120": 120,
+        "Sun, 06 Nov 1994 08:51:07 GMT": 90,
+        "Sun Nov  6 08:49:00 1994": 1,
+        "9" * 30: 3600,
+        "soon": 1,
+    }
+    sender = _webhooks.WebhookSender(receiver.command[-1], SECRET, 2, print)
+    for receiver.retry_after in waits:
+        receiver.statuses.append(429)
+        sender.send("msg_1", {})
+    assert receiver.waits == list(waits.values())
+
+
+def test_an_interim_answer_is_not_the_answer(run, backend, receiver):
+    start(backend)
+    receiver.before_answering = lambda out: out.write(
+        b"HTTP/1.1 102 Processing\r\n\r\nHTTP/1.1 103 Early Hints\r\nlink: </a>\r\n\r\n"
+    )
+    assert run(*receiver.command).code == 0
+    assert len(receiver.events) == 1
+
+
+def test_an_answer_that_never_ends_is_given_up(receiver, monkeypatch):
+    def trickle(out):
+        out.write(b"HTTP/1.1 200 OK\r\nx: ")
+        while not given_up.wait(0.01):
+            out.write(b"a")
+
+    given_up, receiver.before_answering = threading.Event(), trickle
+    monkeypatch.setattr(_webhooks, "_TIMEOUT_SECONDS", 0.1)
+    sender = _webhooks.WebhookSender(f"{receiver.command[-1]}?hush", SECRET, 1, print)
+    with pytest.raises(Failure, match=r"did not answer.*timed out") as failure:
+        sender.send("msg_1", {})
+    given_up.set()
+    assert "hush" not in str(failure.value)
 
 
 @pytest.mark.parametrize("statuses", [[503] * 5, [410]])

@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,13 +10,13 @@ import typer
 
 from cardhall import v1
 from cardhall.cli import _flags
+from cardhall.cli._cursor_file import CursorFile
 from cardhall.cli._failures import WrongUse
-from cardhall.cli._output import as_json, check_writable, note, writing
+from cardhall.cli._output import as_json, note
 from cardhall.cli._webhooks import WebhookSender
 from cardhall.client import Retry
 from cardhall.match.text import status_name
 
-_DEFAULT_CURSOR_FILE = Path("cardhall-feed.cursor")
 _TRIES_UNLESS_FOLLOWING = 5
 
 
@@ -36,7 +37,7 @@ def command(
         Path | None,
         typer.Option(
             metavar="FILE",
-            help=f"Keeps the cursor between runs. With --post it is {_DEFAULT_CURSOR_FILE}.",
+            help="Keeps the cursor between runs. With --post, each URL has one in this folder.",
         ),
     ] = None,
     server: _flags.Server = _flags.DEFAULT_SERVER,
@@ -53,22 +54,20 @@ def command(
             )
         tries = math.inf if follow else _TRIES_UNLESS_FOLLOWING
         sender = WebhookSender(post, webhook_secret, tries, on_retry=note)
-        cursor_file = cursor_file or _DEFAULT_CURSOR_FILE
-    if cursor_file is not None:
-        check_writable(cursor_file)
-        if after is None and cursor_file.exists():
-            after = cursor_file.read_text("utf-8-sig", "replace").strip()
+    saved = CursorFile(cursor_file, post) if cursor_file or post else None
 
     retry = Retry(patience=math.inf) if follow else None
-    with _flags.connect(server, key, tls, tls_ca, retry) as client:
-        for item in (client.watch_feed if follow else client.read_feed)(after or ""):
+    with (
+        saved.held(after) if saved else nullcontext(after or "") as cursor,
+        _flags.connect(server, key, tls, tls_ca, retry) as client,
+    ):
+        for item in (client.watch_feed if follow else client.read_feed)(cursor):
             if sender is None:
                 print(json.dumps(_line(item)), flush=True)
             else:
                 sender.send(f"msg_{item.cursor}", _event(item))
-            if cursor_file is not None:
-                with writing(cursor_file) as file:
-                    file.write(f"{item.cursor}\n")
+            if saved:
+                saved.save(item.cursor)
 
 
 def _line(item: v1.FeedItem) -> dict[str, Any]:
