@@ -23,7 +23,7 @@ func TestHintsForfeitsRematchesAndTheFeed(t *testing.T) {
 		cursor = item.Cursor
 	}
 	request := seeded(cardhall.Player("a"), cardhall.Player("b"))
-	request.TableRules = &pb.TableRules{Hints: true, EndWhenOneRemains: true}
+	request.TableRules = &pb.TableRules{Hints: true}
 	match := must(client.Matches.CreateMatch(ctx, request)).Match
 	if seat := must(client.GetSeatToken(ctx, match.OwnerToken, 1)); !proto.Equal(seat, match.Seats[1]) {
 		t.Errorf("seat 1 is %v", seat)

@@ -81,7 +81,6 @@ class Site:
             game_id=game_id,
             seating=[v1.Seating(player=player) for player in players],
             timing=A_DAY_A_MOVE,
-            table_rules=v1.TableRules(end_when_one_remains=True),
             private=True,
         )
         created = await self.cardhall.call(self.cardhall.matches.CreateMatch, wanted)

@@ -56,12 +56,12 @@ async def eventful_matches(site):
 
 async def matches_with_table_rules(client):
     """One is won by forfeit, and bots play the other out."""
-    rules = v1.TableRules(end_when_one_remains=True, hints=True, open_cards=True)
+    rules = v1.TableRules(hints=True, open_cards=True)
     won = await new_match(client, "junipoak", 3, table_rules=rules)
     await make_moves(client, won, 3)
     await client.resign(won.seats[0])
     await client.forfeit_seat(won, 2)
-    rules, seats = v1.TableRules(play_out_at_once=True), [Player(name="A"), "greedy"]
+    rules, seats = v1.TableRules(play_on=True), [Player(name="A"), "greedy"]
     played_out = await new_match(
         client, "joker-poker", seats, table_rules=rules, timing=timing(bot_pace=1)
     )

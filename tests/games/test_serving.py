@@ -179,7 +179,7 @@ async def test_json_carries_a_games_messages_both_ways(tmp_path):
 
 @pytest.mark.parametrize("ends_at_once", [False, True])
 async def test_a_forfeit_puts_both_partners_last(either_site, ends_at_once):
-    client, rules = either_site.client, v1.TableRules(end_when_one_remains=ends_at_once)
+    client, rules = either_site.client, v1.TableRules(play_on=not ends_at_once)
     seats = ["greedy", "random", Player(), "random"]
     match = await client.create_match("euchre", seats, options={"target": 1}, table_rules=rules)
     await client.resign(match.seats[0])

@@ -23,7 +23,7 @@ async def offers(client, seat):
 
 async def test_seats_learn_of_an_offer_and_of_who_made_it(either_site):
     client = either_site.client
-    old = await ruled_match(client, end_when_one_remains=True)
+    old = await ruled_match(client, hints=True)
     heard = offers(client, old.seats[0])
     assert await anext(heard) == v1.RematchOffer()
     await resign(client, old.seats[1])
@@ -35,7 +35,7 @@ async def test_seats_learn_of_an_offer_and_of_who_made_it(either_site):
     await rematch(client, old.seats[0])
     (last,) = [it async for it in heard]
     assert (last.offered_by, last.accepted_seats, last.started) == (1, [0, 1], True)
-    assert (await client.get_match(new.seat)).table_rules.end_when_one_remains
+    assert (await client.get_match(new.seat)).table_rules.hints
 
 
 async def test_a_rematch_that_was_closed_makes_way_for_another(site):
@@ -53,7 +53,7 @@ async def test_a_rematch_that_was_closed_makes_way_for_another(site):
 @pytest.mark.parametrize("opener", ["admin", "seating key", "seat"])
 async def test_a_quick_matchs_rematch_can_be_opened_on_a_server_with_keys(site, opener):
     keys = {"admin": await site.key("admin"), "seating key": await site.key("create")}
-    client, rules = site.client, {"end_when_one_remains": True}
+    client, rules = site.client, {"hints": True}
     backend = site.connect(api_key=keys["seating key"])
     seats = [await queue(backend, table_rules=rules) for _ in range(2)]
     for _ in range(2):  # A rematch of the rematch too.

@@ -8,7 +8,11 @@ from cardhall import v1
 from cardhall.bots import Turn, get_bot
 from cardhall.client import Player
 from cardhall.engine import Chance, get_game, new_game
+from cardhall.match import referee
 from cardhall.match.log import LogError, log_lines, read_logs, verify
+from cardhall.match.position import Position
+from cardhall.match.refusals import Refusal
+from cardhall.match.setup import new_header
 from tests.support.play import about, look, make_moves, refused, timing
 
 FINISHED, RUNNING = v1.MATCH_STATUS_FINISHED, v1.MATCH_STATUS_RUNNING
@@ -32,7 +36,7 @@ def resign(client, seat):
 
 async def test_the_last_seat_left_wins_at_once_and_the_log_replays(either_site):
     client = either_site.client
-    match = await ruled_match(client, 3, end_when_one_remains=True)
+    match = await ruled_match(client, 3)
     await make_moves(client, match, 2)
     await resign(client, match.seats[0])
     assert (await client.get_match(match)).status == RUNNING
@@ -40,7 +44,7 @@ async def test_the_last_seat_left_wins_at_once_and_the_log_replays(either_site):
     await either_site.restart()
     client = either_site.client
     shown = await client.get_match(match)
-    assert shown.outcome == v1.Outcome(status=FINISHED, ranks=[2, 1, 2], by_forfeit=True)
+    assert shown.outcome == v1.Outcome(status=FINISHED, ranks=[3, 1, 2], by_forfeit=True)
     assert shown.table_rules.end_when_one_remains
     with refused("FAILED_PRECONDITION", "MATCH_OVER"):
         await resign(client, match.seats[1])
@@ -54,33 +58,72 @@ async def test_the_last_seat_left_wins_at_once_and_the_log_replays(either_site):
 
 async def test_when_both_walk_away_the_first_to_run_out_loses(site):
     clocks = timing(move_limit=1, max_timeouts=1)
-    match = await ruled_match(site.client, 2, "joker-poker", clocks, end_when_one_remains=True)
+    match = await ruled_match(site.client, 2, "joker-poker", clocks)
     await site.advance(5)
     assert (await site.client.get_match(match)).outcome.ranks == [2, 1]
 
 
-async def test_without_rules_a_match_goes_on(site):
-    match = await ruled_match(site.client)
+async def test_quick_matches_forks_and_rematches_end_by_forfeit_too(site):
+    client, won = site.client, v1.Outcome(status=FINISHED, ranks=[2, 1], by_forfeit=True)
+    request = v1.QuickMatchRequest(game_id="junipoak")
+    seats = [(await client.call(client.matches.QuickMatch, request)).seat for _ in range(2)]
+    await resign(client, seats[0])
+    fork = await client.call(
+        client.logs.ForkMatch, *about(v1.ForkMatchRequest, seats[0], move_number=0)
+    )
+    await resign(client, fork.match.seats[0])
+    again = [
+        await client.call(client.matches.Rematch, *about(v1.RematchRequest, it)) for it in seats
+    ]
+    await resign(client, next(it.seat for it in again if it.seat.seat == 0))
+    for match in (seats[0], fork.match, again[0].seat):
+        assert (await client.get_match(match)).outcome == won
+
+
+@pytest.mark.parametrize("clocks", [None, timing(move_limit=1)], ids=["no clock", "clock"])
+@pytest.mark.parametrize(("seats", "play_on"), [(2, True), (3, False)])
+async def test_whoever_gave_up_first_is_last_when_the_rest_walk_away(site, clocks, seats, play_on):
+    await site.restart(limits={"abandoned_match_seconds": 2})
+    match = await ruled_match(site.client, seats, "joker-poker", clocks, play_on=play_on)
     await resign(site.client, match.seats[0])
     assert (await site.client.get_match(match)).status == RUNNING
-    await resign(site.client, match.seats[1])
-    await site.settle()
-    header = (await site.client.get_log(match)).header
-    assert (header.format_version, header.HasField("table_rules")) == (3, False)
+    await site.advance(20)
+    outcome = verify(await site.client.get_log(match)).outcome
+    assert (outcome.ranks[0], sorted(outcome.ranks)) == (seats, [*range(1, seats + 1)])
+    assert outcome.by_forfeit != play_on
 
 
-@pytest.mark.parametrize("at_once", [True, False])
-async def test_bots_that_are_left_alone_finish_without_pauses(site, at_once):
+def started(format_version, seats=4):
+    header = new_header("joker-poker", seats, v1.GameOptions(), v1.Timing(), 0)
+    header.format_version = format_version
+    position = Position.opening(header)
+    for seat in range(seats):
+        position = referee.join(position, 0, seat)
+    return referee.start(position, 0)
+
+
+@pytest.mark.parametrize(
+    ("format_version", "tied", "ranks"),
+    [(3, False, [3, 1, 4, 2]), (3, True, [3, 1, 3, 2]), (2, False, [2, 1, 2, 2])],
+)
+def test_forfeits_rank_in_order_unless_tied_or_in_an_older_format(format_version, tied, ranks):
+    position, absent = started(format_version), v1.SeatForfeited.REASON_ABSENT
+    with pytest.raises(Refusal, match="straight after another forfeit"):
+        referee.forfeit(position, 0, 2, absent, tied=True)
+    for seat in (2, 0, 3):
+        position = referee.forfeit(position, 0, seat, absent, tied and seat == 0)
+    assert referee.end(position, 0, FINISHED).outcome.ranks == ranks
+
+
+async def test_bots_that_are_left_alone_finish_without_pauses(site):
     client, clocks = site.client, timing(bot_pace=1, round_pause=5)
     seats = [Player(), "greedy", "greedy"]
-    match = await ruled_match(client, seats, "joker-poker", clocks, play_out_at_once=at_once)
-    exhibition = await ruled_match(client, seats[1:], "joker-poker", clocks, play_out_at_once=True)
+    match = await ruled_match(client, seats, "joker-poker", clocks)
+    exhibition = await ruled_match(client, seats[1:], "joker-poker", clocks)
     await resign(client, match.seats[0])
     await site.settle()
     shown = await client.get_match(match)
-    assert (shown.status, shown.outcome.HasField("result")) == (
-        (FINISHED, True) if at_once else (RUNNING, False)
-    )
+    assert (shown.status, shown.outcome.HasField("result")) == (FINISHED, True)
     assert (await client.get_match(exhibition)).move_number == 0
 
 
@@ -111,7 +154,7 @@ async def test_an_owner_forfeits_a_seat(either_site):
         (1, v1.SeatForfeited.REASON_DISQUALIFIED),
         (0, v1.SeatForfeited.REASON_ABSENT),
     ]
-    assert (log.header.format_version, verify(log).outcome.ranks) == (3, [2, 2, 1])
+    assert (log.header.format_version, verify(log).outcome.ranks) == (3, [2, 3, 1])
 
 
 def hint(client, seat, bot=""):

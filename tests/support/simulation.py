@@ -321,8 +321,13 @@ class Simulation:
                 )
             self.tally["timeouts"] += entry.move.cause == v1.MoveMade.CAUSE_TIMEOUT
             model.apply(move)
-        assert model.is_over, "a match never finished"
-        assert tuple(entries[-1].end.outcome.result.scores) == model.result.scores
+        outcome = entries[-1].end.outcome
+        if model.is_over:
+            assert tuple(outcome.result.scores) == model.result.scores
+        else:
+            gone = [entry.forfeit.seat for entry in entries if entry.HasField("forfeit")]
+            assert outcome.by_forfeit, "a match never finished"
+            assert [outcome.ranks[seat] for seat in gone] == [3, 2]
         is_kept = table.acknowledged.items() <= by_players.items()
         assert is_kept or table.was_restored, "an acknowledged move was lost"
         assert set(by_players) <= table.sent, "a refused move was made"

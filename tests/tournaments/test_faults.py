@@ -83,6 +83,17 @@ async def test_at_a_larger_table_the_others_play_on_without_the_absent(site):
         assert verify(log).outcome.ranks[seat] == 3
 
 
+async def test_entrants_who_are_both_absent_share_the_last_place(site):
+    organizer = await organize(site, "ada", "bob", "greedy", "random", seat_count=4, deals=1)
+    await organizer.start()
+    await site.advance(62)
+    [log] = await organizer.logs()
+    ranks = dict(
+        zip([it.name for it in log.notes.occupants], verify(log).outcome.ranks, strict=True)
+    )
+    assert (ranks["ada"], ranks["bob"]) == (3, 3)
+
+
 @pytest.mark.slow
 async def test_a_latecomer_loses_nothing_while_the_others_have_matches_to_play(site):
     clock = timing(move_limit=1000)

@@ -92,13 +92,13 @@ def test_flags_that_cannot_work_are_refused(run, flags, message):
 
 @pytest.mark.slow
 def test_clock_flags_and_table_rules_reach_the_matches(run):
-    flags = "--move-seconds 2.5 --bank-seconds 7 --max-timeouts 9 --end-when-one-remains"
+    flags = "--move-seconds 2.5 --bank-seconds 7 --max-timeouts 9 --play-on"
     done = run(*GAME, "--bots", "greedy,random", "--deals", 1, *flags.split(), "--logs", "a.jsonl")
     assert done.code == 0, done.err
     header = next(iter(read_logs(Path("a.jsonl")))).header
     timing = header.timing
     clocks = timing.move_limit.ToMilliseconds(), timing.time_bank.seconds, timing.max_timeouts
-    assert (clocks, header.table_rules) == ((2500, 7, 9), v1.TableRules(end_when_one_remains=True))
+    assert (clocks, header.table_rules.play_on) == ((2500, 7, 9), True)
 
 
 def test_forfeits_are_replayed_for_the_entrants_named(run, address):

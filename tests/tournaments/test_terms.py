@@ -33,7 +33,8 @@ async def test_an_entrant_plays_every_seat_of_a_team(site, euchre):
 
 @pytest.mark.slow
 async def test_a_forfeit_by_both_partners_counts_once(site, euchre):
-    organizer = await (await organize(site, "ada", "random", deals=1, **euchre)).start()
+    terms = {"deals": 1, "table_rules": {"play_on": True}, **euchre}
+    organizer = await (await organize(site, "ada", "random", **terms)).start()
     async with organizer.entered("ada") as news:
         seats = (await anext(news)).seats
         assert [it.seat % 2 for it in seats] in ([0, 0], [1, 1])
@@ -49,14 +50,14 @@ async def test_a_bot_that_cannot_play_the_game_is_refused(site, euchre):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("asked", [False, True])
-async def test_a_resignation_ends_the_match_if_the_tournament_asks(site, asked):
-    rules = {"end_when_one_remains": True} if asked else None
+@pytest.mark.parametrize("play_on", [False, True])
+async def test_a_resignation_ends_the_match_unless_the_tournament_plays_on(site, play_on):
+    rules = {"play_on": True} if play_on else None
     organizer = await (await organize(site, "ada", "bob", deals=1, table_rules=rules)).start()
     async with organizer.entered("ada"), organizer.entered("bob"):
         [seat] = await organizer.seats_of("ada")
         await site.client.resign(seat)
-        assert (await organizer.get()).ended_count == asked
+        assert (await organizer.get()).ended_count == (not play_on)
         await site.client.play_many(first_move, await organizer.seats_of("bob"))
     assert (await organizer.standings())["bob"].score == 1
 

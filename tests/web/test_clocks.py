@@ -93,3 +93,13 @@ def test_a_player_who_resigns_while_others_play_on_is_told_where_they_stand(visi
     expect(player.page.get_by_role("status")).to_contain_text("You resigned")
     player.press("Back to the lobby")
     expect(player.page.get_by_label("Your tables")).to_contain_text("You forfeited")
+
+
+def test_a_host_can_choose_to_play_on_against_bots(visit, client):
+    host = visit("#/new/joker-poker")
+    host.page.get_by_label("If the others give up, play on against bots").check()
+    host.press("Deal")
+    match_id = host.wait_for_match()
+    host.resign()
+    expect(host.page.locator(RESULT)).to_contain_text("ranks last, whatever its score")
+    assert client.get_match(match_id).table_rules.play_on

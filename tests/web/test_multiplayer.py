@@ -80,7 +80,6 @@ def test_a_rematch_is_announced_and_can_be_left_retaken_closed_and_offered_again
     request = v1.CreateMatchRequest(
         game_id="joker-poker",
         seating=[{"player": {"name": "Ann"}}, {"player": {"name": "Bob"}}],
-        table_rules={"end_when_one_remains": True},
     )
     match = client.call(client.matches.CreateMatch, request).match
     client.call(client.matches.Resign, v1.ResignRequest(), match.seats[0].token)

@@ -163,7 +163,8 @@ const (
 	SeatForfeited_REASON_TIMEOUTS    SeatForfeited_Reason = 2
 	// In a tournament, too many illegal or malformed moves.
 	SeatForfeited_REASON_ERRORS SeatForfeited_Reason = 3
-	// Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat.
+	// Its entrant did not show up, the match's owner gave this reason to ForfeitSeat, or it
+	// abandoned a match with no clock after another seat had forfeited.
 	SeatForfeited_REASON_ABSENT SeatForfeited_Reason = 4
 	// By a tournament, or by the match's owner.
 	SeatForfeited_REASON_DISQUALIFIED SeatForfeited_Reason = 5
@@ -680,11 +681,14 @@ func (x *MoveMade) GetBankLeft() *durationpb.Duration {
 	return nil
 }
 
-// A seat now ranks last, and a built-in bot plays it out.
+// A seat and its partners now rank below all who play on, and above those who forfeited earlier.
+// If the match goes on, a built-in bot plays the seat out.
 type SeatForfeited struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
-	Reason        SeatForfeited_Reason   `protobuf:"varint,2,opt,name=reason,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"reason,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Seat   *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	Reason SeatForfeited_Reason   `protobuf:"varint,2,opt,name=reason,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"reason,omitempty"`
+	// It shares the rank of the forfeit just before, as when two entrants both fail to show up.
+	Tied          bool `protobuf:"varint,3,opt,name=tied,proto3" json:"tied,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -731,6 +735,13 @@ func (x *SeatForfeited) GetReason() SeatForfeited_Reason {
 		return x.Reason
 	}
 	return SeatForfeited_REASON_UNSPECIFIED
+}
+
+func (x *SeatForfeited) GetTied() bool {
+	if x != nil {
+		return x.Tied
+	}
+	return false
 }
 
 // The server was away, and that time does not count against the seat to act.
@@ -929,10 +940,10 @@ type Outcome struct {
 	Status MatchStatus            `protobuf:"varint,1,opt,name=status,proto3,enum=cardhall.v1.MatchStatus" json:"status,omitempty"`
 	// Unset unless the status is FINISHED and the game was played to its end.
 	Result *GameResult `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
-	// By seat: the result's ranks with forfeited seats moved to a shared last place. Empty unless
-	// the status is FINISHED.
+	// By seat: the result's ranks with forfeited seats moved to the end, the earliest last. Empty
+	// unless the status is FINISHED.
 	Ranks []uint32 `protobuf:"varint,3,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
-	// The match ended early under TableRules.end_when_one_remains. It has ranks and no result.
+	// The match ended early because all but one seat or team forfeited. It has no result.
 	ByForfeit bool `protobuf:"varint,4,opt,name=by_forfeit,json=byForfeit,proto3" json:"by_forfeit,omitempty"`
 	// With the status ABORTED: the game's own code failed, and this says how.
 	GameFault     string `protobuf:"bytes,5,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
@@ -1057,10 +1068,11 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\tCAUSE_BOT\x10\x05\x12\x10\n" +
 	"\fCAUSE_COPIED\x10\x06B\a\n" +
 	"\x05_seatB\x0e\n" +
-	"\f_move_number\"\xf8\x01\n" +
+	"\f_move_number\"\x8c\x02\n" +
 	"\rSeatForfeited\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x129\n" +
-	"\x06reason\x18\x02 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reason\"\x89\x01\n" +
+	"\x06reason\x18\x02 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reason\x12\x12\n" +
+	"\x04tied\x18\x03 \x01(\bR\x04tied\"\x89\x01\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREASON_RESIGNED\x10\x01\x12\x13\n" +

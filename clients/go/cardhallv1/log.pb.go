@@ -162,7 +162,7 @@ type LogHeader struct {
 	Origin     *Origin                `protobuf:"bytes,9,opt,name=origin,proto3" json:"origin,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	Secret     *Secret                `protobuf:"bytes,11,opt,name=secret,proto3" json:"secret,omitempty"`
-	// Unset if the match has none.
+	// Unset only before format 3.
 	TableRules    *TableRules `protobuf:"bytes,12,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -1433,7 +1433,7 @@ type ForkMatchRequest struct {
 	// A fork is always private if its origin is, or if the origin's cards are not open to all.
 	Private bool              `protobuf:"varint,7,opt,name=private,proto3" json:"private,omitempty"`
 	Labels  map[string]string `protobuf:"bytes,8,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Unset means none, whatever the origin had.
+	// Unset means the defaults, whatever the origin had.
 	TableRules *TableRules `protobuf:"bytes,9,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
 	// From OpenLogFile, in place of `match_id`. The origin then need not be on the server.
 	LogId         string `protobuf:"bytes,10,opt,name=log_id,json=logId,proto3" json:"log_id,omitempty"`

@@ -569,13 +569,17 @@ func (x *Timing) GetRoundPause() *durationpb.Duration {
 // Rules of a match that are no part of its game. Everybody who can see the match is told them.
 type TableRules struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// End the match as soon as all but one seat or team have forfeited, with that one first.
-	// Otherwise bots play the forfeited seats to the end of the game.
+	// The match ends as soon as all but one seat or team have forfeited, with that one first.
+	// The server sets this unless `play_on` is set, whatever a request says.
 	EndWhenOneRemains bool `protobuf:"varint,1,opt,name=end_when_one_remains,json=endWhenOneRemains,proto3" json:"end_when_one_remains,omitempty"`
-	// Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`.
+	// Once every player has forfeited, the bots finish with no `bot_pace` or `round_pause`.
+	// The server sets this in every new match.
 	PlayOutAtOnce bool `protobuf:"varint,2,opt,name=play_out_at_once,json=playOutAtOnce,proto3" json:"play_out_at_once,omitempty"`
 	// Let seats call GetHint.
 	Hints bool `protobuf:"varint,3,opt,name=hints,proto3" json:"hints,omitempty"`
+	// Play the game to its end even when only one seat or team has not forfeited, with stand-ins
+	// in the forfeited seats.
+	PlayOn bool `protobuf:"varint,4,opt,name=play_on,json=playOn,proto3" json:"play_on,omitempty"`
 	// Once the match is over, show every card and the seed to all who can see it, even if its game
 	// does not. See Game.opens_cards.
 	OpenCards     bool `protobuf:"varint,6,opt,name=open_cards,json=openCards,proto3" json:"open_cards,omitempty"`
@@ -630,6 +634,13 @@ func (x *TableRules) GetPlayOutAtOnce() bool {
 func (x *TableRules) GetHints() bool {
 	if x != nil {
 		return x.Hints
+	}
+	return false
+}
+
+func (x *TableRules) GetPlayOn() bool {
+	if x != nil {
+		return x.PlayOn
 	}
 	return false
 }
@@ -1580,12 +1591,13 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\bbot_pace\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\abotPace\x12:\n" +
 	"\vround_pause\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"roundPauseB\x0f\n" +
-	"\r_max_timeouts\"\x9b\x01\n" +
+	"\r_max_timeouts\"\xb4\x01\n" +
 	"\n" +
 	"TableRules\x12/\n" +
 	"\x14end_when_one_remains\x18\x01 \x01(\bR\x11endWhenOneRemains\x12'\n" +
 	"\x10play_out_at_once\x18\x02 \x01(\bR\rplayOutAtOnce\x12\x14\n" +
-	"\x05hints\x18\x03 \x01(\bR\x05hints\x12\x1d\n" +
+	"\x05hints\x18\x03 \x01(\bR\x05hints\x12\x17\n" +
+	"\aplay_on\x18\x04 \x01(\bR\x06playOn\x12\x1d\n" +
 	"\n" +
 	"open_cards\x18\x06 \x01(\bR\topenCards\"\x9d\x01\n" +
 	"\fRematchOffer\x12\x19\n" +

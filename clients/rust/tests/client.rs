@@ -131,7 +131,7 @@ async fn a_refusal_has_its_code_reason_and_parameters() {
 async fn hints_forfeits_rematches_and_the_feed() {
     let client = connect();
     let cursor = all(client.read_feed("")).await.pop().unwrap_or_default().cursor;
-    let rules = v1::TableRules { hints: true, end_when_one_remains: true, ..Default::default() };
+    let rules = v1::TableRules { hints: true, ..Default::default() };
     let request = seeded([Seating::player("a"), Seating::player("b")]);
     let request = v1::CreateMatchRequest { table_rules: Some(rules), ..request };
     let created = client.call(request).await.unwrap().r#match.unwrap();

@@ -14,7 +14,7 @@ const client = new Client(url, { apiKey });
 test("hints, forfeits, rematches and the feed", async () => {
   let cursor = "";
   for await (const item of client.readFeed()) cursor = item.cursor;
-  const tableRules = { hints: true, endWhenOneRemains: true };
+  const tableRules = { hints: true };
   const match = await client.createMatch(GAME, [{}, {}], { tableRules });
   const seat = (number = 0) => match.seats[number] ?? assert.fail();
   assert.deepEqual(await client.getSeatToken(match, 1), seat(1));

@@ -76,5 +76,5 @@ function formatSpan(ms: number): string {
 
 /** Hints are for playing against bots alone. */
 export function tableRulesFor(playerCount: number) {
-  return { endWhenOneRemains: true, playOutAtOnce: true, hints: playerCount === 1 };
+  return { hints: playerCount === 1 };
 }

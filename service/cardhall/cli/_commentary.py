@@ -48,6 +48,15 @@ class TerminalStyle(Style):
         return f"{name} ({seat})" if name else super().seat(seat)
 
 
+_FORFEITS: Final = {
+    v1.SeatForfeited.REASON_RESIGNED: "resigns",
+    v1.SeatForfeited.REASON_TIMEOUTS: "forfeits on time",
+    v1.SeatForfeited.REASON_ERRORS: "forfeits by making illegal moves",
+    v1.SeatForfeited.REASON_ABSENT: "forfeits by staying away",
+    v1.SeatForfeited.REASON_DISQUALIFIED: "is disqualified",
+}
+
+
 class Commentary:
     def __init__(self, game_id: str, rules_version: int, output: IO[str]) -> None:
         self.style = TerminalStyle(output)
@@ -97,9 +106,8 @@ class Commentary:
             case "seat_left":
                 return f"Seat {event.seat_left.seat} is open again."
             case "seat_forfeited":
-                resigned = event.seat_forfeited.reason == v1.SeatForfeited.REASON_RESIGNED
-                what = "resigns" if resigned else "forfeits on time"
-                return f"{seat(event.seat_forfeited.seat)} {what}; a bot plays the seat out."
+                what = _FORFEITS.get(event.seat_forfeited.reason, "forfeits")
+                return f"{seat(event.seat_forfeited.seat)} {what}."
             case "clock_credited":
                 seconds = event.clock_credited.credit.ToMilliseconds() / 1000
                 return f"The server was away; {seconds:.1f} s go back on the clock."

@@ -19,8 +19,6 @@ Name = Annotated[str, typer.Option(help="Your display name.")]
 ForcedMoves = Annotated[
     bool, typer.Option("--forced-moves", help="Let the server move when you have no choice.")
 ]
-# Nobody wants to play on against the stand-in for a seat that has resigned.
-RULES_FOR_PEOPLE = v1.TableRules(end_when_one_remains=True, play_out_at_once=True)
 
 
 def command(
@@ -49,7 +47,7 @@ def command(
         elif len(table) > 1:
             raise WrongUse("join takes one table, or the tokens of several seats at one")
         elif table[0] in game_ids():
-            seats = [client.quick_match(table[0], player, wait=wait, table_rules=RULES_FOR_PEOPLE)]
+            seats = [client.quick_match(table[0], player, wait=wait)]
         else:
             seats = [client.join_match(table[0], player)]
         if len({seat.match_id for seat in seats}) > 1:

@@ -18,7 +18,7 @@ from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import check_writable, note, writing
 from cardhall.cli._own_server import own_server
 from cardhall.cli._person import Left, Person
-from cardhall.cli.join import RULES_FOR_PEOPLE, ForcedMoves, Name, come_back_later, report
+from cardhall.cli.join import ForcedMoves, Name, come_back_later, report
 from cardhall.client import Client
 from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.chance import seed_from_text
@@ -55,6 +55,9 @@ def command(
     private: Annotated[
         bool, typer.Option("--private", help="Only the invited can see it.")
     ] = False,
+    play_on: Annotated[
+        bool, typer.Option("--play-on", help="When the others forfeit, play on against bots.")
+    ] = False,
     key: _flags.Key = None,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
@@ -82,7 +85,6 @@ def command(
         _flags.connect(address, key, tls, tls_ca) if server else Client(address) as client,
     ):
         labels = _flags.pairs("--label", label)
-        rules = RULES_FOR_PEOPLE if "me" in plan or "open" in plan else None
         match = client.create_match(
             game.id,
             occupants,
@@ -90,7 +92,7 @@ def command(
             private=private,
             labels=labels,
             seed=seed,
-            table_rules=rules,
+            table_rules=v1.TableRules(play_on=play_on),
         )
         note(f"Match {match.match_id}")
         if "open" in plan:

@@ -73,12 +73,14 @@ def command(
     max_timeouts: Annotated[
         int | None, _value("N", "Timeouts that forfeit a match. [default: 3]")
     ] = None,
+    play_on: Annotated[
+        bool, _switch("--play-on", "Play a match to its end even if all but one have forfeited.")
+    ] = False,
+    # These two change no match, but a tournament begun with them finds its folder by them.
     end_when_one_remains: Annotated[
-        bool, _switch("--end-when-one-remains", "End a match when all but one have forfeited.")
+        bool, typer.Option("--end-when-one-remains", hidden=True)
     ] = False,
-    play_out_at_once: Annotated[
-        bool, _switch("--play-out-at-once", "Finish a match at once when only bots are left.")
-    ] = False,
+    play_out_at_once: Annotated[bool, typer.Option("--play-out-at-once", hidden=True)] = False,
     seed: _flags.Seed = None,
     option: _flags.GameOptions = None,
     concurrency: Annotated[int | None, _value("N", "The most matches at once.")] = None,
@@ -173,6 +175,7 @@ def command(
         ),
         "faults": _given(max_timeouts=max_timeouts),
         "table_rules": _given(
+            play_on=play_on or None,
             end_when_one_remains=end_when_one_remains or None,
             play_out_at_once=play_out_at_once or None,
         ),

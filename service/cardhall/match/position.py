@@ -59,8 +59,12 @@ class Seat:
     fill_time: int | None = None
     forced_moves: bool = False
     timeouts: int = 0
-    forfeited: bool = False
+    forfeit_order: int = 0  # 1 for the first seat to forfeit, and so on. Seats may share one.
     setting_changes: int = 0  # How often forced moves have been turned on or off.
+
+    @property
+    def forfeited(self) -> bool:
+        return self.forfeit_order > 0
 
 
 @mypyc_attr(serializable=True)
@@ -217,27 +221,31 @@ class Position:
     @property
     def is_won_by_forfeit(self) -> bool:
         """Whether the table rules end the match here, whatever the state of its game."""
-        if not self.setup.ends_when_one_remains:
+        if not (self.has_forfeit and self.setup.ends_when_one_remains):
             return False
-        if not any(seat.forfeited for seat in self.seats):
-            return False
-        lost, game = self.forfeited_with_partners, self.setup.game
-        remaining = {game.team_of(seat) for seat, is_out in enumerate(lost) if not is_out}
-        return len(remaining) <= 1
+        team_of, orders = self.setup.game.team_of, self.forfeit_orders
+        return len({team_of(seat) for seat, order in enumerate(orders) if not order}) <= 1
 
     @property
-    def forfeited_with_partners(self) -> list[bool]:
-        """By seat, whether it or a partner has forfeited, and so it ranks last."""
+    def has_forfeit(self) -> bool:
+        return any(seat.forfeit_order for seat in self.seats)
+
+    @property
+    def forfeit_orders(self) -> list[int]:
+        """By seat, the order of its team's first forfeit, or 0 if the team has none."""
         team_of = self.setup.game.team_of
-        teams = {team_of(number) for number, seat in enumerate(self.seats) if seat.forfeited}
-        return [team_of(number) in teams for number in range(len(self.seats))]
+        first: dict[int, int] = {}
+        for number, seat in enumerate(self.seats):
+            if order := seat.forfeit_order:
+                first[team_of(number)] = min(order, first.get(team_of(number), order))
+        return [first.get(team_of(number), 0) for number in range(len(self.seats))]
 
     @property
     def is_unpaced(self) -> bool:
         """Whether the table rules have the bots finish the match without pauses."""
         return (
-            self.setup.plays_out_at_once
-            and any(seat.forfeited for seat in self.seats)
+            self.has_forfeit
+            and self.setup.plays_out_at_once
             and all(seat.bot or seat.forfeited for seat in self.seats)
         )
 

@@ -124,8 +124,13 @@ def move(
 
 
 def forfeit(
-    before: Position, time: int, seat: int, reason: v1.SeatForfeited.Reason.ValueType
+    before: Position,
+    time: int,
+    seat: int,
+    reason: v1.SeatForfeited.Reason.ValueType,
+    tied: bool = False,
 ) -> Position:
+    """A forfeit ranks above those before it, unless it is tied with the latest."""
     _check_running(before)
     check_player(before, seat)
     check_not_forfeited(before, seat)
@@ -133,8 +138,12 @@ def forfeit(
         reason == v1.SeatForfeited.REASON_TIMEOUTS and out_of_timeouts(before, seat)
     ):
         raise bad_request("reason", f"does not apply to seat {seat}")
-    entry = v1.LogEntry(forfeit=v1.SeatForfeited(seat=seat, reason=reason))
-    return _after(before, time, entry, seats=_with_seat(before, seat, forfeited=True))
+    in_order = before.setup.ranks_forfeits_in_order
+    if tied and not (in_order and before.kind == "forfeit"):
+        raise bad_request("tied", "applies only straight after another forfeit, from format 3 on")
+    order = max(it.forfeit_order for it in before.seats) + (not tied) if in_order else 1
+    entry = v1.LogEntry(forfeit=v1.SeatForfeited(seat=seat, reason=reason, tied=tied))
+    return _after(before, time, entry, seats=_with_seat(before, seat, forfeit_order=order))
 
 
 def credit_clock(before: Position, time: int, credit: int) -> Position:
@@ -191,19 +200,17 @@ def end(
 ) -> Position:
     check_not_over(before)
     outcome = v1.Outcome(status=status)
-    lost = before.forfeited_with_partners
     if game_fault and before.setup.codec.is_plug_in:
         outcome = v1.Outcome(status=v1.MATCH_STATUS_ABORTED, game_fault=game_fault[:LONGEST_FAULT])
     elif before.state is not None and before.state.is_over:
         result = before.state.result
-        pairs = zip(lost, result.ranks, strict=True)
         outcome = v1.Outcome(
             status=v1.MATCH_STATUS_FINISHED,
             result=before.setup.codec.encode_result(result),
-            ranks=ranks_by([(1, 0) if is_last else (0, rank) for is_last, rank in pairs]),
+            ranks=_ranks_after_forfeits(before, result.ranks),
         )
     elif before.is_won_by_forfeit:
-        ranks = ranks_by([int(is_last) for is_last in lost])
+        ranks = _ranks_after_forfeits(before, [1] * len(before.seats))
         outcome = v1.Outcome(status=v1.MATCH_STATUS_FINISHED, ranks=ranks, by_forfeit=True)
     elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
         raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
@@ -307,6 +314,11 @@ def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
         fits = cause == before.server_move
     if not fits:
         raise bad_request("cause", f"does not apply to seat {seat} here")
+
+
+def _ranks_after_forfeits(position: Position, ranks: Sequence[int]) -> Sequence[int]:
+    pairs = zip(position.forfeit_orders, ranks, strict=True)
+    return ranks_by([(1, -order) if order else (0, rank) for order, rank in pairs])
 
 
 def _with_seat(position: Position, seat: int, **changes: Any) -> tuple[Seat, ...]:

@@ -30,7 +30,8 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
         case "start":
             return referee.start(before, time)
         case "forfeit":
-            return referee.forfeit(before, time, entry.forfeit.seat, entry.forfeit.reason)
+            lost = entry.forfeit
+            return referee.forfeit(before, time, lost.seat, lost.reason, lost.tied)
         case "clock_credit":
             return referee.credit_clock(before, time, millis(entry.clock_credit.credit))
         case "reseed":

@@ -32,6 +32,7 @@ class Setup:
     timing: Timing
     ends_when_one_remains: bool
     plays_out_at_once: bool
+    ranks_forfeits_in_order: bool  # Otherwise they share the last place.
     copied_moves: int  # How many a fork takes from its origin.
     created: int
 
@@ -53,6 +54,7 @@ class Setup:
             Timing.read(header.timing),
             header.table_rules.end_when_one_remains,
             header.table_rules.play_out_at_once,
+            ranks_forfeits_in_order=header.format_version >= 3,
             copied_moves=header.origin.fork.move_number,
             created=millis(header.create_time),
         )
@@ -90,7 +92,7 @@ def new_header(
         origin=origin or v1.Origin(),
         create_time=timestamp(now),
         secret=secret or new_secret(),
-        table_rules=_known_rules(table_rules),
+        table_rules=_resolved_rules(table_rules),
     )
 
 
@@ -117,13 +119,15 @@ def redealt(other: v1.LogHeader, seed: bytes) -> v1.LogHeader:
     return header
 
 
-def _known_rules(asked: v1.TableRules | None) -> v1.TableRules | None:
-    """Without a newer client's fields, which the digest would cover and an export would lose."""
+def _resolved_rules(asked: v1.TableRules | None) -> v1.TableRules:
+    """The header spells out how the match ends, so a stored one never depends on a default."""
     rules = v1.TableRules()
     if asked is not None:
         rules.CopyFrom(asked)
-        rules.DiscardUnknownFields()
-    return rules if rules.ByteSize() else None
+        rules.DiscardUnknownFields()  # The digest would cover them, and an export would lose them.
+    rules.end_when_one_remains = not rules.play_on
+    rules.play_out_at_once = True
+    return rules
 
 
 def _options_in(codec: Codec, options: v1.GameOptions) -> Options:

@@ -288,7 +288,9 @@ Global___MoveMade: _TypeAlias = MoveMade  # noqa: Y015
 
 @_typing.final
 class SeatForfeited(_message.Message):
-    """A seat now ranks last, and a built-in bot plays it out."""
+    """A seat and its partners now rank below all who play on, and above those who forfeited earlier.
+    If the match goes on, a built-in bot plays the seat out.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -304,7 +306,9 @@ class SeatForfeited(_message.Message):
         REASON_ERRORS: SeatForfeited._Reason.ValueType  # 3
         """In a tournament, too many illegal or malformed moves."""
         REASON_ABSENT: SeatForfeited._Reason.ValueType  # 4
-        """Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat."""
+        """Its entrant did not show up, the match's owner gave this reason to ForfeitSeat, or it
+        abandoned a match with no clock after another seat had forfeited.
+        """
         REASON_DISQUALIFIED: SeatForfeited._Reason.ValueType  # 5
         """By a tournament, or by the match's owner."""
 
@@ -317,23 +321,29 @@ class SeatForfeited(_message.Message):
     REASON_ERRORS: SeatForfeited.Reason.ValueType  # 3
     """In a tournament, too many illegal or malformed moves."""
     REASON_ABSENT: SeatForfeited.Reason.ValueType  # 4
-    """Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat."""
+    """Its entrant did not show up, the match's owner gave this reason to ForfeitSeat, or it
+    abandoned a match with no clock after another seat had forfeited.
+    """
     REASON_DISQUALIFIED: SeatForfeited.Reason.ValueType  # 5
     """By a tournament, or by the match's owner."""
 
     SEAT_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    TIED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     reason: Global___SeatForfeited.Reason.ValueType
+    tied: _builtins.bool
+    """It shares the rank of the forfeit just before, as when two entrants both fail to show up."""
     def __init__(
         self,
         *,
         seat: _builtins.int | None = ...,
         reason: Global___SeatForfeited.Reason.ValueType = ...,
+        tied: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "reason", b"reason", "seat", b"seat", "tied", b"tied"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -447,7 +457,7 @@ class Outcome(_message.Message):
     GAME_FAULT_FIELD_NUMBER: _builtins.int
     status: Global___MatchStatus.ValueType
     by_forfeit: _builtins.bool
-    """The match ended early under TableRules.end_when_one_remains. It has ranks and no result."""
+    """The match ended early because all but one seat or team forfeited. It has no result."""
     game_fault: _builtins.str
     """With the status ABORTED: the game's own code failed, and this says how."""
     @_builtins.property
@@ -456,8 +466,8 @@ class Outcome(_message.Message):
 
     @_builtins.property
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat: the result's ranks with forfeited seats moved to a shared last place. Empty unless
-        the status is FINISHED.
+        """By seat: the result's ranks with forfeited seats moved to the end, the earliest last. Empty
+        unless the status is FINISHED.
         """
 
     def __init__(

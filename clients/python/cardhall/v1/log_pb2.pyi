@@ -124,7 +124,7 @@ class LogHeader(_message.Message):
     def secret(self) -> Global___Secret: ...
     @_builtins.property
     def table_rules(self) -> _match_pb2.TableRules:
-        """Unset if the match has none."""
+        """Unset only before format 3."""
 
     def __init__(
         self,

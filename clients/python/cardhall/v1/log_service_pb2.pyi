@@ -815,7 +815,7 @@ class ForkMatchRequest(_message.Message):
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     @_builtins.property
     def table_rules(self) -> _match_pb2.TableRules:
-        """Unset means none, whatever the origin had."""
+        """Unset means the defaults, whatever the origin had."""
 
     def __init__(
         self,

@@ -342,15 +342,22 @@ class TableRules(_message.Message):
     END_WHEN_ONE_REMAINS_FIELD_NUMBER: _builtins.int
     PLAY_OUT_AT_ONCE_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    PLAY_ON_FIELD_NUMBER: _builtins.int
     OPEN_CARDS_FIELD_NUMBER: _builtins.int
     end_when_one_remains: _builtins.bool
-    """End the match as soon as all but one seat or team have forfeited, with that one first.
-    Otherwise bots play the forfeited seats to the end of the game.
+    """The match ends as soon as all but one seat or team have forfeited, with that one first.
+    The server sets this unless `play_on` is set, whatever a request says.
     """
     play_out_at_once: _builtins.bool
-    """Once every player has forfeited, let the bots finish with no `bot_pace` or `round_pause`."""
+    """Once every player has forfeited, the bots finish with no `bot_pace` or `round_pause`.
+    The server sets this in every new match.
+    """
     hints: _builtins.bool
     """Let seats call GetHint."""
+    play_on: _builtins.bool
+    """Play the game to its end even when only one seat or team has not forfeited, with stand-ins
+    in the forfeited seats.
+    """
     open_cards: _builtins.bool
     """Once the match is over, show every card and the seed to all who can see it, even if its game
     does not. See Game.opens_cards.
@@ -361,11 +368,12 @@ class TableRules(_message.Message):
         end_when_one_remains: _builtins.bool = ...,
         play_out_at_once: _builtins.bool = ...,
         hints: _builtins.bool = ...,
+        play_on: _builtins.bool = ...,
         open_cards: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_when_one_remains", b"end_when_one_remains", "hints", b"hints", "open_cards", b"open_cards", "play_out_at_once", b"play_out_at_once"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_when_one_remains", b"end_when_one_remains", "hints", b"hints", "open_cards", b"open_cards", "play_on", b"play_on", "play_out_at_once", b"play_out_at_once"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/event.proto.
  */
 export const file_cardhall_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEisgQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIAEIGCgRraW5kImQKClNlYXRKb2luZWQSEQoEc2VhdBgBIAEoDUgAiAEBEgsKA2JvdBgCIAEoCRItCglmaWxsX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBV9zZWF0IiYKCFNlYXRMZWZ0EhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCIiCgxNYXRjaFN0YXJ0ZWQSEgoKY29tbWl0bWVudBgBIAEoCSLcAgoITW92ZU1hZGUSEQoEc2VhdBgBIAEoDUgAiAEBEhgKC21vdmVfbnVtYmVyGAIgASgNSAGIAQESIwoEbW92ZRgDIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEioKBWNhdXNlGAQgASgOMhsuY2FyZGhhbGwudjEuTW92ZU1hZGUuQ2F1c2USLAoJYmFua19sZWZ0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIooBCgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhAKDENBVVNFX1BMQVlFUhABEhAKDENBVVNFX0ZPUkNFRBACEhEKDUNBVVNFX1RJTUVPVVQQAxISCg5DQVVTRV9TVEFORF9JThAEEg0KCUNBVVNFX0JPVBAFEhAKDENBVVNFX0NPUElFRBAGQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciLqAQoNU2VhdEZvcmZlaXRlZBIRCgRzZWF0GAEgASgNSACIAQESMQoGcmVhc29uGAIgASgOMiEuY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZC5SZWFzb24iiQEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fUkVTSUdORUQQARITCg9SRUFTT05fVElNRU9VVFMQAhIRCg1SRUFTT05fRVJST1JTEAMSEQoNUkVBU09OX0FCU0VOVBAEEhcKE1JFQVNPTl9ESVNRVUFMSUZJRUQQBUIHCgVfc2VhdCI6Cg1DbG9ja0NyZWRpdGVkEikKBmNyZWRpdBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiIeCghSZXNlZWRlZBISCgpjb21taXRtZW50GAEgASgJIisKDVRva2VuUmVpc3N1ZWQSEQoEc2VhdBgBIAEoDUgAiAEBQgcKBV9zZWF0IkMKCk1hdGNoRW5kZWQSJQoHb3V0Y29tZRgBIAEoCzIULmNhcmRoYWxsLnYxLk91dGNvbWUSDgoGZGlnZXN0GAIgASgJIpMBCgdPdXRjb21lEigKBnN0YXR1cxgBIAEoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEicKBnJlc3VsdBgCIAEoCzIXLmNhcmRoYWxsLnYxLkdhbWVSZXN1bHQSDQoFcmFua3MYAyADKA0SEgoKYnlfZm9yZmVpdBgEIAEoCBISCgpnYW1lX2ZhdWx0GAUgASgJKq4BCgtNYXRjaFN0YXR1cxIcChhNQVRDSF9TVEFUVVNfVU5TUEVDSUZJRUQQABIYChRNQVRDSF9TVEFUVVNfV0FJVElORxABEhgKFE1BVENIX1NUQVRVU19SVU5OSU5HEAISGQoVTUFUQ0hfU1RBVFVTX0ZJTklTSEVEEAMSGAoUTUFUQ0hfU1RBVFVTX0FCT1JURUQQBBIYChRNQVRDSF9TVEFUVVNfRVhQSVJFRBAFYgZwcm90bzM", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEisgQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIAEIGCgRraW5kImQKClNlYXRKb2luZWQSEQoEc2VhdBgBIAEoDUgAiAEBEgsKA2JvdBgCIAEoCRItCglmaWxsX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBV9zZWF0IiYKCFNlYXRMZWZ0EhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCIiCgxNYXRjaFN0YXJ0ZWQSEgoKY29tbWl0bWVudBgBIAEoCSLcAgoITW92ZU1hZGUSEQoEc2VhdBgBIAEoDUgAiAEBEhgKC21vdmVfbnVtYmVyGAIgASgNSAGIAQESIwoEbW92ZRgDIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEioKBWNhdXNlGAQgASgOMhsuY2FyZGhhbGwudjEuTW92ZU1hZGUuQ2F1c2USLAoJYmFua19sZWZ0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIooBCgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhAKDENBVVNFX1BMQVlFUhABEhAKDENBVVNFX0ZPUkNFRBACEhEKDUNBVVNFX1RJTUVPVVQQAxISCg5DQVVTRV9TVEFORF9JThAEEg0KCUNBVVNFX0JPVBAFEhAKDENBVVNFX0NPUElFRBAGQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciL4AQoNU2VhdEZvcmZlaXRlZBIRCgRzZWF0GAEgASgNSACIAQESMQoGcmVhc29uGAIgASgOMiEuY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZC5SZWFzb24SDAoEdGllZBgDIAEoCCKJAQoGUmVhc29uEhYKElJFQVNPTl9VTlNQRUNJRklFRBAAEhMKD1JFQVNPTl9SRVNJR05FRBABEhMKD1JFQVNPTl9USU1FT1VUUxACEhEKDVJFQVNPTl9FUlJPUlMQAxIRCg1SRUFTT05fQUJTRU5UEAQSFwoTUkVBU09OX0RJU1FVQUxJRklFRBAFQgcKBV9zZWF0IjoKDUNsb2NrQ3JlZGl0ZWQSKQoGY3JlZGl0GAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIh4KCFJlc2VlZGVkEhIKCmNvbW1pdG1lbnQYASABKAkiKwoNVG9rZW5SZWlzc3VlZBIRCgRzZWF0GAEgASgNSACIAQFCBwoFX3NlYXQiQwoKTWF0Y2hFbmRlZBIlCgdvdXRjb21lGAEgASgLMhQuY2FyZGhhbGwudjEuT3V0Y29tZRIOCgZkaWdlc3QYAiABKAkikwEKB091dGNvbWUSKAoGc3RhdHVzGAEgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSJwoGcmVzdWx0GAIgASgLMhcuY2FyZGhhbGwudjEuR2FtZVJlc3VsdBINCgVyYW5rcxgDIAMoDRISCgpieV9mb3JmZWl0GAQgASgIEhIKCmdhbWVfZmF1bHQYBSABKAkqrgEKC01hdGNoU3RhdHVzEhwKGE1BVENIX1NUQVRVU19VTlNQRUNJRklFRBAAEhgKFE1BVENIX1NUQVRVU19XQUlUSU5HEAESGAoUTUFUQ0hfU1RBVFVTX1JVTk5JTkcQAhIZChVNQVRDSF9TVEFUVVNfRklOSVNIRUQQAxIYChRNQVRDSF9TVEFUVVNfQUJPUlRFRBAEEhgKFE1BVENIX1NUQVRVU19FWFBJUkVEEAViBnByb3RvMw", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * Something that happened in a match, as one viewer saw it. Every viewer gets the same events
@@ -286,7 +286,8 @@ export const MoveMade_CauseSchema: GenEnum<MoveMade_Cause> = /*@__PURE__*/
   enumDesc(file_cardhall_v1_event, 4, 0);
 
 /**
- * A seat now ranks last, and a built-in bot plays it out.
+ * A seat and its partners now rank below all who play on, and above those who forfeited earlier.
+ * If the match goes on, a built-in bot plays the seat out.
  *
  * @generated from message cardhall.v1.SeatForfeited
  */
@@ -300,6 +301,13 @@ export type SeatForfeited = Message<"cardhall.v1.SeatForfeited"> & {
    * @generated from field: cardhall.v1.SeatForfeited.Reason reason = 2;
    */
   reason: SeatForfeited_Reason;
+
+  /**
+   * It shares the rank of the forfeit just before, as when two entrants both fail to show up.
+   *
+   * @generated from field: bool tied = 3;
+   */
+  tied: boolean;
 };
 
 /**
@@ -338,7 +346,8 @@ export enum SeatForfeited_Reason {
   ERRORS = 3,
 
   /**
-   * Its entrant did not show up, or the match's owner gave this reason to ForfeitSeat.
+   * Its entrant did not show up, the match's owner gave this reason to ForfeitSeat, or it
+   * abandoned a match with no clock after another seat had forfeited.
    *
    * @generated from enum value: REASON_ABSENT = 4;
    */
@@ -462,15 +471,15 @@ export type Outcome = Message<"cardhall.v1.Outcome"> & {
   result?: GameResult | undefined;
 
   /**
-   * By seat: the result's ranks with forfeited seats moved to a shared last place. Empty unless
-   * the status is FINISHED.
+   * By seat: the result's ranks with forfeited seats moved to the end, the earliest last. Empty
+   * unless the status is FINISHED.
    *
    * @generated from field: repeated uint32 ranks = 3;
    */
   ranks: number[];
 
   /**
-   * The match ended early under TableRules.end_when_one_remains. It has ranks and no result.
+   * The match ended early because all but one seat or team forfeited. It has no result.
    *
    * @generated from field: bool by_forfeit = 4;
    */

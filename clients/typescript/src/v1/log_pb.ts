@@ -148,7 +148,7 @@ export type LogHeader = Message<"cardhall.v1.LogHeader"> & {
   secret?: Secret | undefined;
 
   /**
-   * Unset if the match has none.
+   * Unset only before format 3.
    *
    * @generated from field: cardhall.v1.TableRules table_rules = 12;
    */

@@ -804,7 +804,7 @@ export type ForkMatchRequest = Message<"cardhall.v1.ForkMatchRequest"> & {
   labels: { [key: string]: string };
 
   /**
-   * Unset means none, whatever the origin had.
+   * Unset means the defaults, whatever the origin had.
    *
    * @generated from field: cardhall.v1.TableRules table_rules = 9;
    */

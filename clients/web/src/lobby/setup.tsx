@@ -39,6 +39,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
   const [paceMs, setPaceMs] = useState<number>(STEADY_MS);
   const [clock, setClock] = useState<ClockChoice>();
   const [hidden, setHidden] = useState(false);
+  const [playOn, setPlayOn] = useState(false);
   const [seed, setSeed] = useState("");
   const { run, busy, error } = useCommand();
 
@@ -47,7 +48,8 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
       (occupant): Occupant => (occupant === ME ? localPlayer() : occupant),
     );
     const timing = timingFor(renderer, paceMs, clock);
-    const tableRules = tableRulesFor(seats.filter((it) => typeof it !== "string").length);
+    const playerCount = seats.filter((it) => typeof it !== "string").length;
+    const tableRules = { ...tableRulesFor(playerCount), playOn };
     const settings = { options, timing, tableRules, private: hidden, seed: seed || undefined };
     const match = await client.createMatch(game.id, seats, settings);
     saveNewMatch(match);
@@ -82,6 +84,11 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
           <Select label="Bots’ pace" value={paceMs} choices={PACES} onChange={setPaceMs} />
           <Select label="Clock" value={clock} choices={CLOCKS} onChange={setClock} />
           <Check label="Private: by invitation only" checked={hidden} onChange={setHidden} />
+          <Check
+            label="If the others give up, play on against bots"
+            checked={playOn}
+            onChange={setPlayOn}
+          />
           <Input
             label="Seed, to repeat a deal"
             placeholder="Random"

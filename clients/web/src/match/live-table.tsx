@@ -65,7 +65,7 @@ function Resign({ state: { match, resume } }: { state: LiveState }) {
     <div class="resign">
       {asking ? (
         <Confirmation
-          warning="You will rank last, whatever your score."
+          warning="You will rank below everybody still playing, whatever your score."
           action="Resign anyway"
           onConfirm={() => run(resign)}
           onCancel={() => setAsking(false)}

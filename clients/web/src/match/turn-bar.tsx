@@ -51,7 +51,8 @@ function statusOf(state: LiveState, { prompt }: Turn, connected: boolean): [stri
   if (outcome) return ["The match is over"];
   const forfeit = forfeitsOf(state).find((it) => it.seat === seat);
   if (forfeit) {
-    return [`You ${describeForfeit(forfeit.reason)}`, "You rank last. A bot plays out your seat."];
+    const standing = "You rank below everybody still playing. A bot plays out your seat.";
+    return [`You ${describeForfeit(forfeit.reason)}`, standing];
   }
   if (!connected) {
     const stakes = clock

@@ -33,8 +33,9 @@ export function describeOutcome(
   const { status, ranks } = outcome;
   if (status === v1.MatchStatus.ABORTED) return "The match was called off";
   if (status === v1.MatchStatus.EXPIRED) return "The match was abandoned";
-  if (seats.every(({ forfeited }) => forfeited)) return "Everybody forfeited";
   const winners = range(ranks.length).filter((seat) => ranks[seat] === Math.min(...ranks));
+  const allForfeited = seats.every(({ forfeited }) => forfeited);
+  if (allForfeited && winners.length === ranks.length) return "Everybody forfeited";
   const isTie = winners.length > 1 && !(hasTeams && winners.length < ranks.length);
   const result = isTie ? "tied for first" : "won";
   return `${formatList(winners.map(name))} ${result}${outcome.byForfeit ? " by forfeit" : ""}`;

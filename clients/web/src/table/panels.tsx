@@ -86,6 +86,7 @@ export function HouseRules({
     clock &&
       `The clock is ${clock}. A seat forfeits at ${pluralize(maxTimeoutsOf(timing), "timeout")}.`,
     origin?.chosenSeed && "The host chose the seed, and so may know every card.",
+    tableRules?.playOn && "If a player gives up, a bot plays that seat to the end.",
     tableRules?.hints && "Players may ask for hints.",
     ...changed.map(({ name, description }) =>
       chosen[name] === true

@@ -96,6 +96,10 @@ class Autoplay:
     def _expire(self, position: Position, now: int) -> Position | None:
         if now == position.active_at or now < self._expiry(position, now):
             return None
+        seat = position.seat_to_act
+        if seat is not None and position.has_forfeit and position.setup.ranks_forfeits_in_order:
+            # An expired match has no ranks, which would let off whoever gave up first.
+            return referee.forfeit(position, now, seat, v1.SeatForfeited.REASON_ABSENT)
         return referee.end(position, now, v1.MATCH_STATUS_EXPIRED)
 
     def _expiry(self, position: Position, now: int) -> int:

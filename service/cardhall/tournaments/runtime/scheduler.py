@@ -23,6 +23,7 @@ from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.runtime.results import ResultCollector
 from cardhall.tournaments.runtime.table_dealer import TableDealer
 from cardhall.tournaments.scheduling import decisions
+from cardhall.tournaments.scheduling.assignment import forfeit_together
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.formats import State
 from cardhall.tournaments.state.ladder import LadderState
@@ -197,8 +198,5 @@ def _enforce(match: DealtMatch, disqualified: Set[int], draft: Draft) -> None:
     if match.voided:
         draft.add(referee.end(draft.position, draft.now, v1.MATCH_STATUS_ABORTED))
         return
-    for seat, place in enumerate(draft.position.seats):
-        entrant = match.entrants[seat % len(match.entrants)]
-        if entrant in disqualified and not (place.bot or place.forfeited or draft.position.is_over):
-            reason = v1.SeatForfeited.REASON_DISQUALIFIED
-            draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
+    reasons = dict.fromkeys(disqualified, v1.SeatForfeited.REASON_DISQUALIFIED)
+    forfeit_together(draft, match.entrants, reasons)

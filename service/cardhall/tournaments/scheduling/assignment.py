@@ -140,9 +140,7 @@ class Assignment:
             else:
                 draft.seat_player(seat, self.record.occupants[seat], entrant in forced_moves)
         draft.add(referee.start(draft.position, draft.now))
-        for seat, entrant in enumerate(by_seat):
-            if entrant in forfeits and not draft.position.is_over:
-                draft.add(referee.forfeit(draft.position, draft.now, seat, forfeits[entrant]))
+        forfeit_together(draft, self.entrants, forfeits)
         return draft
 
     def dealt(self, match_id: str) -> entries.Dealt:
@@ -153,6 +151,16 @@ class Assignment:
         ranks = [2 if reason and not all(reasons) else 1 for reason in reasons]
         nothing = [0] * len(reasons)
         return entries.Ended(number, ranks, nothing, nothing, reasons)
+
+
+def forfeit_together(draft: Draft, entrants: Sequence[int], forfeits: Forfeits) -> None:
+    """These entrants share a rank, which the order of their seats must not decide."""
+    tied = False
+    for seat, place in enumerate(draft.position.seats):
+        reason = forfeits.get(entrants[seat % len(entrants)])
+        if reason and not (place.bot or place.forfeited or draft.position.is_over):
+            draft.add(referee.forfeit(draft.position, draft.now, seat, reason, tied))
+            tied = draft.position.setup.ranks_forfeits_in_order
 
 
 def measures_luck(state: BaseState) -> bool:

@@ -50,7 +50,7 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
         private=given.private,
         team_count=get_game(header.game_id).team_count or 0,
         measure_luck=given.measure_luck or not given.HasField("measure_luck"),
-        table_rules=header.table_rules if header.HasField("table_rules") else None,
+        table_rules=header.table_rules,
     )
     if settings.max_errors > limits.incidents_per_seat:
         raise limits.exceeded("incidents_per_seat", f"max_errors is {settings.max_errors}")

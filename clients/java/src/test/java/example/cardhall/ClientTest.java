@@ -168,7 +168,7 @@ class ClientTest {
   void hintsForfeitsRematchesAndTheFeed() {
     List<FeedItem> before = all(client.readFeed(""));
     final String cursor = before.isEmpty() ? "" : before.get(before.size() - 1).getCursor();
-    TableRules.Builder rules = TableRules.newBuilder().setHints(true).setEndWhenOneRemains(true);
+    TableRules.Builder rules = TableRules.newBuilder().setHints(true);
     NewMatch match =
         client.createMatch(
             seeded(Seatings.player("a"), Seatings.player("b")).setTableRules(rules).build());
