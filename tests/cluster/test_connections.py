@@ -12,10 +12,10 @@ from cardhall.service import StartupError
 from cardhall.service.store import StoreError, open_store
 from cardhall.service.store.postgres import connecting, database, peers
 from cardhall.service.store.postgres.connecting import Connector
-from cardhall.service.store.postgres.url import read_url
+from cardhall.service.store.postgres.url import Host, read_url
 from tests.store.test_contract import creation
 from tests.support.postgres import Postgres, pgbouncer, psql
-from tests.support.servers import ServerProcess
+from tests.support.servers import ServerProcess, free_port
 
 
 @pytest.mark.parametrize(
@@ -46,21 +46,28 @@ async def test_a_urls_name_and_keepalives_reach_the_connection(postgres_url):
 @pytest.mark.parametrize(
     ("url", "hosts"),
     [
-        ("postgresql://", [(None, None)]),
-        ("postgres://u:p?#@a,[::1]:7/db", [("a", None), ("::1", 7)]),
-        ("postgresql://%2Frun%2Fpg/db", [("/run/pg", None)]),
+        ("postgresql://", [(None, 5432)]),
+        ("postgres://u:p?#@a,[::1]:7/db", [("a", 5432), ("::1", 7)]),
+        ("postgresql://%2Frun%2Fpg/db", [("/run/pg", 5432)]),
         ("postgresql:///db?host=a,b&port=7", [("a", 7), ("b", 7)]),
+        ("postgresql://a,b/db?hostaddr=,::1", [("a", 5432), ("b", 5432, "::1")]),
     ],
 )
 def test_hosts_are_read_as_psql_reads_them(url, hosts):
-    assert read_url(url).hosts == hosts
+    assert read_url(url).hosts == [Host(*each) for each in hosts]
 
 
 @pytest.mark.parametrize(
     ("query", "why"),
     [
         ("sslmode=requires", "sslmode must be one of disable, "),
-        ("channel_binding=require", "cannot honour channel_binding=require"),
+        ("ssl=verify-full", "ssl can only be true"),
+        ("sslmode=disable&ssl=true", "rejected SSL upgrade"),
+        ("oauth_client_id=x", "cannot honour oauth_client_id"),
+        ("replication=database", "cannot honour replication"),
+        ("service=absent", "the service absent is not in"),
+        ("hostaddr=localhost", "hostaddr must be a numeric address"),
+        ("hostaddr=127.0.0.1,127.0.0.1", "one address for each host"),
         ("sslrootcert=system&sslmode=require", "needs sslmode=verify-full"),
         ("keepalives_idle=soon", "keepalives_idle must be a whole number"),
         ("target_session_attrs=writable", "target_session_attrs"),
@@ -74,19 +81,95 @@ async def test_a_wrong_parameter_is_named(postgres_url, query, why):
     assert why in str(caught.value).partition(f"{query}: ")[2]
 
 
-async def test_sslrootcert_system_trusts_the_systems_authorities_alone(tmp_path, monkeypatch):
-    authority, secured = trustme.CA(), Postgres(fsync="off", ssl="on")
-    pem = secured.folder / "server.pem"
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+@pytest.mark.parametrize(
+    ("name", "variable", "value"),
+    [
+        ("channel_binding", "PGCHANNELBINDING", "require"),
+        ("gssencmode", "PGGSSENCMODE", "require"),
+        ("gssdelegation", "PGGSSDELEGATION", "1"),
+        ("require_auth", "PGREQUIREAUTH", "scram-sha-256"),
+        ("requirepeer", "PGREQUIREPEER", "postgres"),
+        ("sslcertmode", "PGSSLCERTMODE", "require"),
+        ("sslcertmode", "PGSSLCERTMODE", "disable"),
+        ("sslcrldir", "PGSSLCRLDIR", "/revoked"),
+        ("sslsni", "PGSSLSNI", "0"),
+        ("min_protocol_version", "PGMINPROTOCOLVERSION", "3.2"),
+    ],
+)
+async def test_a_demand_that_cannot_be_met_is_refused_wherever_it_is_made(
+    postgres_url, tmp_path, monkeypatch, name, variable, value
+):
+    (tmp_path / "services").write_text(f"[strict]\n{name}={value}\n")
+    monkeypatch.setenv("PGSERVICEFILE", str(tmp_path / "services"))
+    for query in (f"{name}={value}", "service=strict"):
+        with pytest.raises(StartupError, match=f"cannot honour {name}={value}"):
+            await open_store(f"{postgres_url}?{query}")
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(StartupError, match=f"cannot honour {variable}={value}"):
+        await open_store(postgres_url)
+
+
+async def test_the_url_outranks_a_service_which_outranks_variables(postgres, tmp_path, monkeypatch):
+    (tmp_path / "pg_service.conf").write_text(
+        f"# Ours\n[hall]\nport={postgres.port}\npassword={postgres.password}\ndbname=missing\n"
+    )
+    variables = {"PGSYSCONFDIR": str(tmp_path), "PGSERVICE": "hall", "PGPORT": str(free_port())}
+    variables |= {"PGHOSTADDR": "127.0.0.1", "PGUSER": "cardhall", "PGAPPNAME": "named"}
+    variables |= {"PGOPTIONS": "-c work_mem=77kB", "PGCHANNELBINDING": "require"}
+    for variable, value in variables.items():
+        monkeypatch.setenv(variable, value)
+    url = "postgresql:///postgres?channel_binding=disable"
+    shown = "SELECT current_setting('application_name') || ' ' || current_setting('work_mem')"
+    async with Connector(url).transaction() as db:
+        assert await db.fetchval(shown) == psql(url, shown) == "named 77kB"
+
+
+@pytest.mark.parametrize("variable", ["PGREQUIRESSL=1", "PGSSLMODE=require"])
+async def test_a_variable_can_demand_tls(postgres_url, monkeypatch, variable):
+    monkeypatch.setenv(*variable.split("="))
+    with pytest.raises(StartupError, match="rejected SSL upgrade"):
+        await open_store(postgres_url)
+
+
+@pytest.fixture(scope="module")
+def secured():
+    """Its certificate is for db.invalid, from the authority in `roots`. It stops at TLS 1.2."""
+    authority, secured = trustme.CA(), Postgres(ssl="on", ssl_max_protocol_version="TLSv1.2")
+    pem, secured.roots = secured.folder / "server.pem", secured.folder / "roots.pem"
+    authority.issue_cert("db.invalid").private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.cert_pem.write_to_path(secured.roots)
     pem.chmod(0o600)
-    secured.settings |= {"ssl_cert_file": pem, "ssl_key_file": pem}
+    secured.settings |= {"fsync": "off", "ssl_cert_file": pem, "ssl_key_file": pem}
     with secured:
-        url = f"{secured.url('postgres')}?sslrootcert=system"
-        with pytest.raises(StartupError, match="certificate verify failed"):
-            await open_store(url)
-        authority.cert_pem.write_to_path(tmp_path / "roots.pem")
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
-        await (await open_store(url)).close()
+        yield secured
+
+
+async def test_with_hostaddr_the_hosts_name_finds_the_password_and_is_verified(secured, tmp_path):
+    passwords = tmp_path / "passwords"
+    passwords.write_text(f"db.invalid:*:*:*:{secured.password}\n")
+    passwords.chmod(0o600)
+    url = f"postgresql://cardhall@db.invalid:{secured.port}/postgres?hostaddr=127.0.0.1"
+    url += f"&sslmode=verify-full&sslrootcert={secured.roots}&passfile={passwords}"
+    assert psql(url, "SELECT 1") == "1"
+    store = await open_store(url)
+    await store.append(creation("a"))
+    await store.close()
+    with pytest.raises(StartupError, match="Hostname mismatch"):
+        await open_store(url.replace("db.invalid", "other.invalid"))
+
+
+async def test_sslrootcert_system_trusts_the_systems_authorities_alone(secured, monkeypatch):
+    url = f"{secured.url('postgres')}?sslrootcert=system&host=db.invalid&hostaddr=127.0.0.1"
+    with pytest.raises(StartupError, match="certificate verify failed"):
+        await open_store(url)
+    monkeypatch.setenv("SSL_CERT_FILE", str(secured.roots))
+    await (await open_store(url)).close()
+    monkeypatch.setenv("PGSSLMINPROTOCOLVERSION", "TLSv1.3")
+    with pytest.raises(StartupError, match="protocol version"):
+        await open_store(url)
+    monkeypatch.setenv("PGSSLMODE", "disable")
+    with pytest.raises(StartupError, match="needs sslmode=verify-full"):
+        await open_store(url)
 
 
 async def test_a_host_that_never_answers_is_passed_over(postgres_url):

@@ -15,7 +15,9 @@ def is_url(db: str | Path) -> bool:
 def without_password(db: str | Path) -> str:
     if not is_url(db):
         return str(db)
-    shown = re.sub(r"((?:^|[?& ])(?:ssl)?password ?=)[^&]*", r"\1***", str(db))
+    shown = re.sub(
+        r"((?:^|[?& ])(?:(?:ssl)?password|oauth_client_secret) ?=)[^&]*", r"\1***", str(db)
+    )
     return re.sub(r"(:/+[^:/]*:).*@", r"\1***@", shown)
 
 

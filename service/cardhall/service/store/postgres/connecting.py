@@ -11,7 +11,7 @@ import asyncpg
 
 from cardhall.service.errors import StartupError
 from cardhall.service.store.addresses import without_password
-from cardhall.service.store.postgres.url import read_url
+from cardhall.service.store.postgres.url import Host, read_url
 
 if TYPE_CHECKING:
     Connection = asyncpg.Connection[Any]
@@ -103,13 +103,14 @@ class Connector:
                 "set pool_mode = session, or connect to PostgreSQL directly"
             )
 
-    async def _connect_to(self, host: tuple[str | None, int | None], set_up: str) -> Connection:
+    async def _connect_to(self, host: Host, set_up: str) -> Connection:
         options = self._options
+        loop: Any = _LoopWithAddress(host.address) if host.address else None
         with ExitStack() as on_failure:
             try:
                 async with asyncio.timeout(options.connect_timeout):
                     db: Connection = await asyncpg.connect(
-                        host=host[0], port=host[1], **options.driver_arguments
+                        host=host.name, port=host.port, loop=loop, **options.driver_arguments
                     )
                     on_failure.callback(db.terminate)
                     await db.execute(set_up)
@@ -119,6 +120,24 @@ class Connector:
             _enable_keepalives(db, options.tcp_options)
             on_failure.pop_all()
         return db
+
+
+class _LoopWithAddress:
+    """The event loop, except that it connects to one address whatever the host's name.
+
+    asyncpg has no hostaddr. This way it still has the name, for certificates and passwords.
+    """
+
+    def __init__(self, address: str) -> None:
+        self._loop, self._address = asyncio.get_running_loop(), address
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loop, name)
+
+    def create_connection(self, protocol: Any, host: str, port: int, ssl: Any = None) -> Any:
+        return self._loop.create_connection(
+            protocol, self._address, port, ssl=ssl, server_hostname=host if ssl else None
+        )
 
 
 def _enable_keepalives(db: Any, tcp_options: dict[str, int]) -> None:
