@@ -120,7 +120,7 @@ def test_a_damaged_match_in_a_file_is_named_and_the_rest_are_written(run):
     assert Path("out.jsonl").read_text() == sound + POKER.read_text()
     first, second = json.loads(exported.out)["left_out"]
     assert "entry 7: it is missing" in first["reason"] in exported.err
-    assert "nothing after that could be read" in second["reason"]
+    assert "is not a JSON object: it begins 'oops'" in second["reason"]
 
     Path("in.jsonl").write_text("oops\n")
     run("export", "--from", "in.jsonl", "-o", "out.jsonl").fails(1, "line 1 is not a JSON object")

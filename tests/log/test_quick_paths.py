@@ -24,7 +24,7 @@ from cardhall.match.log import (
 from cardhall.match.log.findings import examine
 from cardhall.match.log.json_writer import json_writer
 from tests.support.fuzzing import RpcFuzzer, mutated_log
-from tests.write_golden import EVERY_ENTRY, golden_log
+from tests.write_golden import EVERY_ENTRY, PLUG_IN_GAMES, golden_log
 
 POKER = golden_log("joker-poker").read_bytes()
 EVERY_LOG = b"".join(path.read_bytes() for path in (EVERY_ENTRY, *map(golden_log, GAME_IDS)))
@@ -123,9 +123,14 @@ def findings(read):
     try:
         found += read()
     except LogError as error:
-        # Python's words for too deep a nesting depend on how deep its own stack was.
-        found.append((str(error).partition("maximum recursion")[0], error.match_id, error.entry))
-    return [vars(it) | {"text": str(it)} if isinstance(it, LogError) else repr(it) for it in found]
+        found.append(error)
+    return [in_words(it) if isinstance(it, LogError) else repr(it) for it in found]
+
+
+def in_words(error):
+    # Python's words for too deep a nesting depend on how deep its own stack was.
+    text = str(error).partition("maximum recursion")[0]
+    return vars(error) | {"text": text}
 
 
 def plainly(file):
@@ -141,27 +146,39 @@ def quickly(file, jobs=None):
 
 
 @pytest.mark.slow
-def test_every_damaged_file_is_refused_in_the_same_words():
+def test_every_damaged_match_is_refused_in_the_same_words():
     rng, lines, refused = random.Random(1), POKER.splitlines(keepends=True), 0
-    files = [mutated_log(rng, POKER * 2) for _ in range(120)]
+    files = [mutated_log(rng, POKER) for _ in range(120)]
     for _ in range(60):  # One digit or letter, so that the text still looks like an export.
         at = rng.choice([n for n, byte in enumerate(POKER) if chr(byte).isalnum()])
         files.append(POKER[:at] + rng.choice([b"0", b"1", b"7", b"A"]) + POKER[at + 1 :] + POKER)
     cut = b"".join(lines[:9])
-    files += [
-        b"",
-        b"\n",
-        b'{"he',
-        cut + POKER,
-        cut + b'{"header": oops}\n',
-        cut[:-9] + b"\n" + POKER,
-    ]
+    files += [b"", b"\n", b'{"he', cut + POKER, POKER + b'{"header": oops}\n']
     files += [POKER + lines[-1], lines[0] + POKER, gzip.compress(POKER * 12)[:-9]]
     for file in files:
-        found = quickly(file)
-        assert found == plainly(file)
+        found, up_to_a_bad_line = quickly(file), plainly(file)
+        assert found[: len(up_to_a_bad_line)] == up_to_a_bad_line
         refused += not all(str(it).startswith("SoundMatch") for it in found)
     assert refused > 160
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "spoiled",
+    [
+        POKER[:2000] + b"\n",
+        POKER.replace(b'"sequence":8', b'"sequence":oops'),
+        POKER.replace(b'"formatVersion":1', b'"formatVersion":99'),
+        PLUG_IN_GAMES.read_bytes().splitlines(keepends=True)[0].replace(b"kuhn", b"absent"),
+    ],
+    ids=["cut off", "not JSON", "newer format", "unknown game"],
+)
+def test_a_match_that_cannot_be_read_spoils_no_other(spoiled, indent):
+    lines = [json.dumps(json.loads(line), indent=indent) + "\n" for line in POKER.splitlines()]
+    sound = "".join(lines).encode()
+    first, error, last = quickly(sound + spoiled + sound)
+    assert [first] == [last] == plainly(POKER)
+    assert "line " in error["text"]
 
 
 def test_a_match_too_long_to_split_off_is_still_read(monkeypatch):
@@ -179,7 +196,8 @@ def test_several_jobs_find_the_same_in_the_same_order(monkeypatch):
         + POKER.replace(b'"sequence":8', b'"sequence":9')
         + POKER
         + POKER[:2000]
+        + b"\n"
         + EVERY_LOG
     )
     with parallel.Jobs(2) as jobs:
-        assert quickly(file, jobs) == plainly(file)
+        assert quickly(file, jobs) == quickly(file)

@@ -73,6 +73,7 @@ async def test_a_damaged_match_spoils_no_other(site):
         (False, 7),
         (True, 0),
         (False, 0),
+        (True, 0),
     ]
     assert "entry 7: it is missing" in listed[1].error
     assert listed[3].error == str(unreadable.value)

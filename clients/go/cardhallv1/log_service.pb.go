@@ -928,7 +928,7 @@ func (x *OpenLogFileRequest) GetFile() []byte {
 // What the file holds.
 type OpenLogFileResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// In the file's order. A line that cannot be read ends the list, with an item for its error.
+	// In the file's order.
 	Matches []*FileMatch `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
 	// The file has more than 5,000 matches, and only that many are listed.
 	Truncated     bool `protobuf:"varint,2,opt,name=truncated,proto3" json:"truncated,omitempty"`

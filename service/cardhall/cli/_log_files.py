@@ -10,7 +10,8 @@ import typer
 
 from cardhall.cli._failures import Failure
 from cardhall.cli._output import note
-from cardhall.match.log import LogError, LoggedMatch, read_matches
+from cardhall.match.log import LogError, LoggedMatch
+from cardhall.match.log.matches import find_match, matches_and_errors
 from cardhall.match.log.reading import Source
 
 Files = Annotated[
@@ -38,8 +39,8 @@ def log_file(path: Path) -> Iterator[Source]:
 def chosen_match(path: Path, match_id: str | None, note_others: bool = False) -> LoggedMatch:
     """The verified match with this id, or without one the file's first."""
     with log_file(path) as source:
-        matches = read_matches(source)
-        match = next((it for it in matches if match_id in (None, it.header.match_id)), None)
+        matches = matches_and_errors(source)
+        match = find_match(matches, match_id or "")
         if match is None:
             raise Failure(f"{path} has no match {match_id}")
         match.final()

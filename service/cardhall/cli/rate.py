@@ -68,7 +68,7 @@ def command(
 
 
 def _matches_in(path: Path, jobs: Jobs) -> Iterator[RatedMatch | Skipped | str]:
-    """Text says what is wrong with a match, or with the rest of the file."""
+    """Text says what is wrong with a match, or with the file."""
     try:
         with log_file(path) as source:
             for match in map_matches(rated_match, source, jobs):

@@ -66,16 +66,9 @@ class Exporter:
             self._writer.finish()
 
     def add_file(self, source: Source, name: str = "") -> None:
-        """Verifies each match. A line that cannot be read leaves out the rest of the file."""
-        where = f"{name}: " if name else ""
+        """Verifies each match."""
         encode = partial(formats.encode_match, self._format)
-        before = self.match_count, len(self.left_out)
-        try:
-            self._write_all(map_matches(encode, source, self._jobs), where)
-        except LogError as error:
-            read_some = error.match_id or before != (self.match_count, len(self.left_out))
-            rest = "; nothing after that could be read" if read_some else ""
-            self.left_out.append(LeftOut(error.match_id, f"{where}{error}{rest}"))
+        self._write_all(map_matches(encode, source, self._jobs), f"{name}: " if name else "")
 
     def add_from_server(
         self,

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from cardhall.engine import MissingPart
-from cardhall.match.log import Decision, LogError, LoggedMatch, read_matches
+from cardhall.match.log import Decision, LogError, LoggedMatch
+from cardhall.match.log.matches import matches_and_errors
 from cardhall.match.log.reading import Source
 from cardhall.match.luck import SeatLuck, luck_in
 from cardhall.match.review import real_choices
@@ -28,7 +29,10 @@ class Selection:
     def matches_in(self, source: Source, name: str) -> Iterator[LoggedMatch]:
         """Each is verified. One that an earlier file held is not given again."""
         try:
-            for match in read_matches(source):
+            for match in matches_and_errors(source):
+                if isinstance(match, LogError):
+                    self._fault(name, match)
+                    continue
                 match_id = match.header.match_id
                 wanted = self.match_id in (None, match_id) and match_id not in self.file_of
                 if wanted and self._can_review(match, name):
@@ -36,8 +40,6 @@ class Selection:
                     self.most_seats = max(self.most_seats, match.header.seat_count)
                     self.luck += filter(self._wants, luck_in(match))
                     yield match
-        except LogError as error:
-            self._fault(name, error)
         except OSError as error:
             self._fault(name, error.strerror or error)
 

@@ -506,7 +506,7 @@ class OpenLogFileResponse(_message.Message):
     """The file has more than 5,000 matches, and only that many are listed."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___FileMatch]:
-        """In the file's order. A line that cannot be read ends the list, with an item for its error."""
+        """In the file's order."""
 
     def __init__(
         self,

@@ -478,7 +478,7 @@ export const OpenLogFileRequestSchema: GenMessage<OpenLogFileRequest> = /*@__PUR
  */
 export type OpenLogFileResponse = Message<"cardhall.v1.OpenLogFileResponse"> & {
   /**
-   * In the file's order. A line that cannot be read ends the list, with an item for its error.
+   * In the file's order.
    *
    * @generated from field: repeated cardhall.v1.FileMatch matches = 1;
    */

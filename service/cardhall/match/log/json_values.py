@@ -42,7 +42,7 @@ def json_objects(chunks: Iterator[str], first_line: int) -> Iterator[tuple[int, 
                 text, at, more = text[at:] + (chunk or ""), 0, chunk is not None
                 continue
             line += text.count("\n", at, error.pos)
-            if on_last_line and not more:
+            if not more and "\n" not in text[error.pos :]:
                 raise LogError(f"line {line} is cut off or is not JSON: {error.msg}") from None
             raise LogError(f"line {line} is not JSON: {error.msg}") from None
         except (ValueError, RecursionError) as error:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar, cast
 
 from cardhall import v1
-from cardhall.match.log.errors import LogError
+from cardhall.match.log.errors import LogError, LogTooLarge
 from cardhall.match.log.json_values import in_chunks, text_chunks
 from cardhall.match.log.reading import Source, opened, parse_logs
 from cardhall.match.log.sections import Section, Splitter
@@ -75,45 +75,72 @@ class StoredMatch(LoggedMatch):
 
 def read_matches(source: Source, most_bytes: int | None = None) -> Iterator[LoggedMatch]:
     """The matches that read_logs() finds. Verifying them this way is many times quicker."""
+    for match in matches_and_errors(source, most_bytes):
+        if isinstance(match, LogError):
+            raise match
+        yield match
+
+
+def matches_and_errors(
+    source: Source, most_bytes: int | None = None
+) -> Iterator[LoggedMatch | LogError]:
+    """With an error in place of each match that cannot be read."""
     return map_matches(lambda match: match, source, Jobs(1), most_bytes)
+
+
+def find_match(matches: Iterator[LoggedMatch | LogError], match_id: str) -> LoggedMatch | None:
+    """The one with this id, or without one the first. Raises an error that may have hidden it."""
+    nameless = None
+    for match in matches:
+        if isinstance(match, LoggedMatch):
+            if match_id in ("", match.header.match_id):
+                return match
+        elif match_id in ("", match.match_id):
+            raise match
+        elif not match.match_id:
+            nameless = nameless or match
+    if nameless:
+        raise nameless
+    return None
 
 
 def map_matches(
     function: Callable[[LoggedMatch], T], source: Source, jobs: Jobs, most_bytes: int | None = None
-) -> Iterator[T]:
+) -> Iterator[T | LogError]:
     """The function's result for each match, in order. Several jobs must be able to pickle both.
 
-    Raises LogError at a line that cannot be read.
+    A match that cannot be read gives its error, and reading goes on from the next header.
     """
     with opened(source) as file:
         splitter = Splitter(text_chunks(file, most_bytes))
         work = partial(_map_section, function)
         with closing(jobs.map(work, splitter, _seconds_for)) as results_by_section:
             for results in results_by_section:
-                if results is None:
-                    break
-                splitter.mark_used()
                 yield from results
-        if not splitter.all_used:
-            for log in parse_logs(splitter.unused_text(), splitter.first_unused_line):
-                yield function(LoggedMatch(log))
+        if splitter.has_rest:
+            yield from _map_parsed(function, splitter.rest(), splitter.line)
 
 
 def _seconds_for(section: Section) -> float:
     return len(section.text) / 25e6
 
 
-def _map_section(function: Callable[[LoggedMatch], T], section: Section) -> list[T] | None:
-    """None if the section is not whole logs, as then the text after it decides what is wrong."""
+def _map_section(function: Callable[[LoggedMatch], T], section: Section) -> list[T | LogError]:
     if match := _as_exported(section.text):
         return [function(match)]
+    return list(_map_parsed(function, in_chunks(section.text), section.first_line))
+
+
+def _map_parsed(
+    function: Callable[[LoggedMatch], T], chunks: Iterator[str], first_line: int
+) -> Iterator[T | LogError]:
     try:
-        logs = list(parse_logs(in_chunks(section.text), section.first_line))
-    except LogError:
-        return None
-    if not (logs[-1].entries and logs[-1].entries[-1].HasField("end")):
-        return None
-    return [function(LoggedMatch(log)) for log in logs]
+        for log in parse_logs(chunks, first_line):
+            yield function(LoggedMatch(log))
+    except LogTooLarge:
+        raise
+    except LogError as error:
+        yield error
 
 
 def _as_exported(text: str) -> LoggedMatch | None:

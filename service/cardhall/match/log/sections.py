@@ -1,79 +1,63 @@
-"""Cutting a file's text at the lines that begin with a header, without parsing it."""
+"""Cutting a file's text at the lines that begin a header, without parsing it."""
 
-from collections import deque
+import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Final, NamedTuple
 
 from cardhall.match.log.errors import LogError
 from cardhall.match.log.json_values import in_chunks
 
-_HEADER: Final = '{"header":'
+_BEFORE_A_HEADER: Final = re.compile(r'\n(?=[ \t\ufeff]{0,16}\{\s{0,32}"header" ?:)')
+_LONGEST_SIGN: Final = 64  # Of a header, which may straddle two chunks.
 _LONGEST_SECTION: Final = 2**24
 
 
 class Section(NamedTuple):
-    """In a file as it was exported, one match."""
+    """Usually one match. A fault in one section spoils no other."""
 
     text: str
     first_line: int
 
 
 class Splitter:
-    """Gives sections for as long as the text allows, and can then give back the text not used."""
+    """Gives sections until one is too long or cannot be decoded, and then the rest as a stream."""
 
     def __init__(self, chunks: Iterator[str]) -> None:
         self._chunks = chunks
-        self._unused: deque[Section] = deque()  # Given out, and not yet marked as used.
         self._text = ""  # Read, and not yet given out.
-        self._line = 1
         self._error: LogError | None = None
-        self._reached_end = False
+        self.has_rest = True
+        self.line = 1  # Where the rest begins.
 
     def __iter__(self) -> Iterator[Section]:
         searched = 0
-        while len(self._text) <= _LONGEST_SECTION and _HEADER.startswith(
-            self._text[: len(_HEADER)]
-        ):
-            if (end := self._text.find("\n" + _HEADER, searched)) >= 0:
-                yield self._cut(end + 1)
+        while len(self._text) <= _LONGEST_SECTION:
+            first_object = self._text.find("{")
+            if first_object >= 0 and (
+                found := _BEFORE_A_HEADER.search(self._text, max(searched, first_object))
+            ):
+                yield self._cut(found.end())
                 searched = 0
                 continue
-            searched = max(0, len(self._text) - len(_HEADER))
+            searched = len(self._text) - _LONGEST_SIGN
             try:
-                chunk = next(self._chunks, None)
+                self._text += next(self._chunks)
             except LogError as error:
                 self._error = error  # It is raised when the parser gets this far.
                 return
-            if chunk is None:
-                self._reached_end = bool(self._text)
-                if self._text:
-                    yield self._cut(len(self._text))
+            except StopIteration:
+                self.has_rest = False
+                yield self._cut(len(self._text))
                 return
-            self._text += chunk
 
-    def mark_used(self) -> None:
-        """The oldest section given out need not be read again."""
-        self._unused.popleft()
-
-    @property
-    def all_used(self) -> bool:
-        return self._reached_end and not self._unused
-
-    @property
-    def first_unused_line(self) -> int:
-        return self._unused[0].first_line if self._unused else self._line
-
-    def unused_text(self) -> Iterator[str]:
-        for text in chain((section.text for section in self._unused), [self._text]):
-            yield from in_chunks(text)
+    def rest(self) -> Iterator[str]:
+        yield from in_chunks(self._text)
         if self._error is not None:
             raise self._error
         yield from self._chunks
 
     def _cut(self, end: int) -> Section:
-        section = Section(self._text[:end], self._line)
+        section = Section(self._text[:end], self.line)
         self._text = self._text[end:]
-        self._line += section.text.count("\n")
-        self._unused.append(section)
+        self.line += section.text.count("\n")
         return section

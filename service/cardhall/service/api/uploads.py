@@ -9,8 +9,9 @@ from typing import Final, TypeVar
 
 from cardhall import v1
 from cardhall.match.journal import encode
-from cardhall.match.log import LogError, LoggedMatch, read_matches
+from cardhall.match.log import LogError, LoggedMatch
 from cardhall.match.log.errors import LogTooLarge
+from cardhall.match.log.matches import find_match, matches_and_errors
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
@@ -40,8 +41,8 @@ class _Upload:
     caller: Caller
     limits: Limits
 
-    def matches(self) -> Iterator[LoggedMatch]:
-        return read_matches(BytesIO(self.file), self.limits.import_bytes)
+    def matches(self) -> Iterator[LoggedMatch | LogError]:
+        return matches_and_errors(BytesIO(self.file), self.limits.import_bytes)
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,8 @@ class UploadHandlers:
 def _matches_to_import(upload: _Upload) -> list[Append]:
     matches: dict[str, Append] = {}
     for log in upload.matches():
+        if isinstance(log, LogError):
+            raise log
         match = _first_append(upload, log.notes, *_journal_and_end(log))
         if matches.setdefault(match.match_id, match).body != match.body:
             raise _clash(match.match_id, "the file also holds")
@@ -158,27 +161,24 @@ def _first_append(upload: _Upload, notes: v1.LogNotes, journal: bytes, final: Po
 
 def _open_file(upload: _Upload) -> _OpenedFile:
     listing, sound_matches = v1.OpenLogFileResponse(), []
-    try:
-        for log in upload.matches():
-            if len(listing.matches) == _MOST_MATCHES_LISTED:
-                listing.truncated = True
-                break
-            try:
-                journal, final = _journal_and_end(log)
-            except LogError as error:
-                listing.matches.append(_listed_error(error))
-                continue
-            match = present(summary_of(final), Record.of_names(log.notes, len(final.seats)))
-            match.imported, longest = True, upload.limits.name_length
-            for seat in match.seats:
-                seat.name, seat.bot = seat.name[:longest], seat.bot[:longest]
-            listing.matches.add(match_id=match.match_id, match=match)
-            notes = v1.Log(notes=log.notes).SerializeToString()
-            sound_matches.append((match.SerializeToString(), journal + notes))
-    except LogTooLarge:
-        raise
-    except LogError as error:
-        listing.matches.append(_listed_error(error))
+    for log in upload.matches():
+        if len(listing.matches) == _MOST_MATCHES_LISTED:
+            listing.truncated = True
+            break
+        try:
+            if isinstance(log, LogError):
+                raise log
+            journal, final = _journal_and_end(log)
+        except LogError as error:
+            listing.matches.append(_listed_error(error))
+            continue
+        match = present(summary_of(final), Record.of_names(log.notes, len(final.seats)))
+        match.imported, longest = True, upload.limits.name_length
+        for seat in match.seats:
+            seat.name, seat.bot = seat.name[:longest], seat.bot[:longest]
+        listing.matches.add(match_id=match.match_id, match=match)
+        notes = v1.Log(notes=log.notes).SerializeToString()
+        sound_matches.append((match.SerializeToString(), journal + notes))
     return _OpenedFile(sha256(upload.file).digest(), listing.SerializeToString(), sound_matches)
 
 
@@ -195,7 +195,7 @@ def _journal_and_end(log: LoggedMatch) -> tuple[bytes, Position]:
 
 
 def _replay_file(upload: _Upload, match_id: str, vantage: v1.Vantage) -> v1.ReplayLogResponse:
-    log = next((each for each in upload.matches() if match_id in ("", each.header.match_id)), None)
+    log = find_match(upload.matches(), match_id)
     if log is None:
         raise Refusal(Reason.UNKNOWN_MATCH, f"the file has no match {match_id[:80]!r}")
     viewer = viewer_of(vantage, next(log.positions()), default=None)
