@@ -41,7 +41,9 @@ class Site:
         while True:
             try:
                 async for item in self.cardhall.watch_feed(self.users.cursor()):
-                    if item.match.status == v1.MATCH_STATUS_FINISHED:
+                    if item.HasField("set_back"):
+                        self.users.set_back(item.cursor)
+                    elif item.match.status == v1.MATCH_STATUS_FINISHED:
                         player_ids = [seat.player_id for seat in item.match.seats]
                         ranks = dict(zip(player_ids, item.match.outcome.ranks, strict=True))
                         self.users.record_result(ranks, item.cursor)

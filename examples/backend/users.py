@@ -1,4 +1,4 @@
-"""All that this site stores: its users, their ratings, and its place in Cardhall's feed."""
+"""All that this site stores: its users, their ratings over time, and its place in the feed."""
 
 import hashlib
 import hmac
@@ -16,6 +16,10 @@ _TABLES = """
         session TEXT UNIQUE,
         rating REAL NOT NULL DEFAULT 1500,
         matches INTEGER NOT NULL DEFAULT 0
+    );
+    -- A user's rating before the result that came with this cursor.
+    CREATE TABLE IF NOT EXISTS past_ratings (
+        cursor TEXT, user_id TEXT, rating REAL NOT NULL, PRIMARY KEY (cursor, user_id)
     );
     CREATE TABLE IF NOT EXISTS feed (cursor TEXT NOT NULL);
     INSERT INTO feed SELECT '' WHERE NOT EXISTS (SELECT * FROM feed);
@@ -70,7 +74,20 @@ class Users:
                 mine, theirs = ranks[user["id"]], ranks[other["id"]]
                 score = 0.5 if mine == theirs else float(mine < theirs)
                 expected = 1 / (1 + 10 ** ((other["rating"] - user["rating"]) / 400))
+                past = cursor, user["id"], user["rating"]
+                self._db.execute("INSERT INTO past_ratings VALUES (?, ?, ?)", past)
                 self._db.execute(
                     "UPDATE users SET rating = rating + ?, matches = matches + 1 WHERE id = ?",
                     (_ELO_STEP * (score - expected), user["id"]),
                 )
+
+    def set_back(self, cursor: str) -> None:
+        """Undo the results that came after this cursor, the latest first."""
+        with self._db:
+            self._db.execute("UPDATE feed SET cursor = ?", (cursor,))
+            lost = "SELECT rating, user_id FROM past_ratings WHERE cursor > ? ORDER BY cursor DESC"
+            self._db.executemany(
+                "UPDATE users SET rating = ?, matches = matches - 1 WHERE id = ?",
+                self._db.execute(lost, (cursor,)).fetchall(),
+            )
+            self._db.execute("DELETE FROM past_ratings WHERE cursor > ?", (cursor,))

@@ -17,6 +17,7 @@ from cardhall import v1
 from cardhall.cli import _webhooks
 from cardhall.cli._failures import Failure
 from cardhall.client import Client, Player
+from tests.support.backups import SqliteBackup
 from tests.support.play import about
 
 SECRET = f"whsec_{b64encode(b'a secret of thirty-two bytes....').decode()}"
@@ -218,3 +219,19 @@ def test_wrong_use(run):
     run("feed", "--post", "http://127.0.0.1/").fails(2, "needs --webhook-secret")
     run("feed", "--post", "127.0.0.1/hook", "--webhook-secret", SECRET).fails(2, "takes a URL")
     run("feed", "--post", "http://127.0.0.1/", "--webhook-secret", "whsec_x").fails(2, "base64")
+
+
+def test_a_set_back_is_posted_under_an_id_of_its_own(run, backend, receiver, tmp_path):
+    match = start(backend)
+    assert run(*receiver.command).code == 0
+    backup = SqliteBackup(tmp_path / "served.db")
+    abort(backend, match)
+    assert run(*receiver.command).code == 0
+    backup.restore()
+    assert run(*receiver.command).code == 0
+    ids, (kept, lost, set_back, again) = zip(*receiver.events, strict=True)
+    assert len(set(ids)) == 4
+    assert [it["type"] for it in (lost, set_back)] == ["match.ended", "feed.set_back"]
+    cursors = {"cursor": kept["data"]["cursor"], "lost_cursor": lost["data"]["cursor"]}
+    assert set_back["data"] == {**cursors, "status": "set_back"}
+    assert (again["data"]["match_id"], again["data"]["status"]) == (match.match_id, "running")

@@ -1,9 +1,7 @@
 """A failover or a restore takes the store back while servers run. History must never fork."""
 
 import asyncio
-import sqlite3
-import subprocess
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from functools import cache
 
 import pytest
@@ -11,14 +9,26 @@ import pytest
 from cardhall import v1
 from cardhall.client import Retry
 from cardhall.match.log import verify
+from cardhall.service.api import feed
 from cardhall.service.store import open_store
 from cardhall.tournaments.api import TournamentService
+from tests.service.test_my_games import abort
 from tests.store.test_contract import creation, found
+from tests.support.backups import PostgresBackup, SqliteBackup
 from tests.support.clock import FakeClock
 from tests.support.play import history, look, make_moves, new_match, refused
-from tests.support.postgres import Postgres, postgres_program, psql
+from tests.support.postgres import Postgres, psql
 from tests.support.servers import running_site
 from tests.tournaments.organizer import organize
+
+
+@pytest.fixture(autouse=True)
+def quick_polls(monkeypatch):
+    monkeypatch.setattr(feed, "POLL_SECONDS", 0.01)
+
+
+async def read_all(client, after=""):
+    return [item async for item in client.read_feed(after)]
 
 
 def losses_logged_by(site):
@@ -39,15 +49,24 @@ async def test_a_promoted_standby_that_lacks_two_moves():
         standby = stack.enter_context(primary.standby())
         url = primary.url("postgres?target_session_attrs=read-write")
         url, clock = url.replace("/postgres?", f",127.0.0.1:{standby.port}/postgres?"), FakeClock()
-        a, b = [await stack.enter_async_context(running_site(url, clock=clock)) for _ in range(2)]
+        a, b = [
+            await stack.enter_async_context(running_site(url, clock=clock, open_to_all=True))
+            for _ in range(2)
+        ]
         match = await new_match(a.client, "joker-poker", seed="fork")
         await make_moves(a.client, match, 2)
+        key = await a.key("create")
+        backend = a.connect(api_key=key)
+        table = await new_match(backend, seats=[None, None])
+        (kept,) = await read_all(backend)
         written = psql(primary.url("postgres"), "SELECT pg_current_wal_lsn()")
         while (
             psql(standby.url("postgres"), f"SELECT pg_last_wal_replay_lsn() < '{written}'") == "t"
         ):
             pass
         await asyncio.to_thread(standby.stop)
+        await abort(backend, table)
+        (lost,) = await read_all(backend, kept.cursor)
         await make_moves(a.client, match, 2)
         seat = match.seats[(await look(a.client, match.seats[0])).seat_to_act]
         lost_turn, lost_events = await look(a.client, seat), await history(a.client, seat)
@@ -61,6 +80,14 @@ async def test_a_promoted_standby_that_lacks_two_moves():
             await a.connect(Retry()).submit(seat, lost_turn, 0)
         (logged,) = losses_logged_by(a)
         assert (logged["match_id"], logged["moves_in_memory"]) == (match.match_id, 4)
+
+        # The other server numbers a newer change first, and has never seen the lost number.
+        backend = b.connect(Retry(), api_key=key)
+        newer = await new_match(backend)
+        await read_all(backend)
+        set_back, *rest = await read_all(backend, lost.cursor)
+        assert (set_back.cursor, set_back.set_back.lost_cursor) == (kept.cursor, lost.cursor)
+        assert [it.match.match_id for it in rest] == [newer.match_id, table.match_id]
 
         # This watch resumes within the new history's length, on a server that never saw the old.
         last = lost_events[-1]
@@ -77,26 +104,6 @@ async def test_a_promoted_standby_that_lacks_two_moves():
         assert verify(log).status == v1.MATCH_STATUS_FINISHED
 
 
-class SqliteBackup:
-    def __init__(self, db):
-        self.db, self.copy = db, sqlite3.connect(":memory:")
-        with closing(sqlite3.connect(db)) as source:
-            source.backup(self.copy)
-
-    def restore(self):
-        with closing(self.copy), closing(sqlite3.connect(self.db)) as target:
-            self.copy.backup(target)
-
-
-class PostgresBackup:
-    def __init__(self, url):
-        command = [postgres_program("pg_dump"), "--clean", "--schema=cardhall", url]
-        self.url, self.dump = url, subprocess.check_output(command, text=True)
-
-    def restore(self):
-        psql(self.url, f"BEGIN; {self.dump} COMMIT;")
-
-
 async def test_no_statement_fails_for_having_been_prepared_before_a_restore(postgres_url):
     store = await open_store(postgres_url)
     backup = PostgresBackup(postgres_url)
@@ -109,7 +116,7 @@ async def test_no_statement_fails_for_having_been_prepared_before_a_restore(post
 
 @pytest.fixture(params=[SqliteBackup, PostgresBackup])
 async def site(request, tmp_path):
-    """With back_up(), which gives a function that restores the backup under the running server."""
+    """With back_up(), which gives a function that restores the backup, by default while serving."""
     in_file = request.param is SqliteBackup
     db = tmp_path / "site.db" if in_file else request.getfixturevalue("postgres_url")
     async with running_site(db, [TournamentService]) as site:
@@ -118,9 +125,11 @@ async def site(request, tmp_path):
             await site.settle()
             backup = request.param(db)
 
-            async def restore():
-                await site.settle()
+            async def restore(stopped=False):
+                await (site.stop() if stopped else site.settle())
                 backup.restore()
+                if stopped:
+                    await site.start()
                 await site.advance(2)
 
             return restore
@@ -165,16 +174,49 @@ async def test_a_bot_plays_on_through_a_restore(site):
     assert outcomes[match.match_id] == verify(await site.client.get_log(match)).outcome
 
 
-async def test_a_cursor_from_before_a_restore_misses_no_later_ending(site):
-    client = site.connect(Retry(), api_key=await site.key("create"))
-    match = await new_match(client)
+@pytest.mark.parametrize("stopped", [False, True])
+async def test_a_feed_withdraws_what_a_restore_lost_and_repeats_what_remains(site, stopped):
+    key = await site.key("create")
+    client = site.connect(Retry(), api_key=key)
+    over, ended, moved = [await new_match(client) for _ in range(3)]
+    await abort(client, over)
+    kept = (await read_all(client))[-1].cursor
     restore = await site.back_up()
-    for _ in range(3):
-        await make_moves(client, match, 1)
-        cursor = [item async for item in client.read_feed()][-1].cursor
+    await site.advance(1)
+    await abort(client, ended)
+    await make_moves(client, moved, 2)
+    await abort(client, await new_match(client))
+    lost = (await read_all(client, kept))[-1].cursor
+    await restore(stopped)
+
+    client = site.connect(Retry(), api_key=key)
+    # Once before the restored feed has given any number, and once after it has passed the cursor.
+    for _ in range(2):
+        set_back, *rest = await read_all(client, lost)
+        assert set_back == v1.FeedItem(cursor=kept, set_back={"lost_cursor": lost})
+        assert sorted(
+            (it.match.match_id, it.match.status, it.match.move_number) for it in rest
+        ) == [
+            (match_id, v1.MATCH_STATUS_RUNNING, 0)
+            for match_id in sorted([ended.match_id, moved.match_id])
+        ]
+    assert await read_all(client, kept) == rest
+    await site.restart(after=1)
+    client = site.connect(api_key=key)
+    await abort(client, ended)
+    assert [it.match.match_id for it in await read_all(client, rest[-1].cursor)] == [ended.match_id]
+
+
+async def test_an_open_feed_is_told_of_a_restore_that_only_removes_a_match(site):
+    client = site.connect(Retry(), api_key=await site.key("create"))
+    restore, items = await site.back_up(), client.watch_feed()
+    await new_match(client)
+    lost = (await anext(items)).cursor
     await restore()
-    await client.play_many(lambda _: 0, match.seats)
-    assert [it.match.status async for it in client.read_feed(cursor)] == [v1.MATCH_STATUS_FINISHED]
+    set_back = await anext(items)
+    assert (set_back.set_back.lost_cursor, set_back.cursor < lost) == (lost, True)
+    newer = await new_match(client)
+    assert (await anext(items)).match.match_id == newer.match_id
 
 
 async def test_a_tournament_goes_on_from_a_restore(site):

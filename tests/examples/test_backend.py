@@ -1,9 +1,10 @@
-"""examples/backend, through restarts of itself and of its server."""
+"""examples/backend, through restarts of itself and of its server, and a restore."""
 
 from urllib.error import HTTPError
 
 import pytest
 
+from tests.support.backups import SqliteBackup
 from tests.support.example_backend import Backend, User
 from tests.support.servers import cardhall
 
@@ -45,3 +46,17 @@ def test_turns_and_ratings_outlast_restarts_of_both_sides(server_process, tmp_pa
         ben.open(f"{first}/resign", sure="yes")
         assert [row[1:] for row in leaderboard_after(ann, 3)] == [(1544, 3), (1456, 3)]
         assert "Ann: place 1" in ann.open(first)
+
+        # A restore takes away two more wins of Ann's: one match goes on, and the other never was.
+        set_back = ann.challenge("<Ben>")
+        backup = SqliteBackup(server_process.db)
+        for path in (set_back, ann.challenge("<Ben>")):
+            ben.open(f"{path}/resign", sure="yes")
+        leaderboard_after(ann, 5)
+        server_process.kill()
+        backup.restore()
+        server_process.start()
+        ann.open(f"{set_back}/resign", sure="yes")
+        while (rows := ann.leaderboard())[0][2] != 4:
+            pass
+        assert [rows[0], rows[-1]] == [("Ann", 1524, 4), ("&lt;Ben&gt;", 1476, 4)]

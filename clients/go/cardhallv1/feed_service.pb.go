@@ -21,14 +21,16 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A match that has changed.
+// A match that has changed, or notice that earlier items no longer hold.
 type FeedItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Save it with whatever this item made you change, to go on from here. It stays valid for ever,
 	// on every server of the database, and for a key that is rotated from this one.
 	Cursor string `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// With the player ids and labels that this key gave. It holds no cards.
-	Match         *Match `protobuf:"bytes,2,opt,name=match,proto3" json:"match,omitempty"`
+	Match *Match `protobuf:"bytes,2,opt,name=match,proto3" json:"match,omitempty"`
+	// If it is set, `match` is not.
+	SetBack       *FeedItem_SetBack `protobuf:"bytes,3,opt,name=set_back,json=setBack,proto3" json:"set_back,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -73,6 +75,13 @@ func (x *FeedItem) GetCursor() string {
 func (x *FeedItem) GetMatch() *Match {
 	if x != nil {
 		return x.Match
+	}
+	return nil
+}
+
+func (x *FeedItem) GetSetBack() *FeedItem_SetBack {
+	if x != nil {
+		return x.SetBack
 	}
 	return nil
 }
@@ -286,14 +295,66 @@ func (x *WatchFeedResponse) GetItems() []*FeedItem {
 	return nil
 }
 
+// A restore or a failover has lost changes that you were told of. Forget what you learned from
+// every item whose cursor sorts after this item's, as text. Each of those matches that still
+// exists then comes again, as it now stands. One that does not come again is gone.
+type FeedItem_SetBack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The cursor that you had reached.
+	LostCursor    string `protobuf:"bytes,1,opt,name=lost_cursor,json=lostCursor,proto3" json:"lost_cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FeedItem_SetBack) Reset() {
+	*x = FeedItem_SetBack{}
+	mi := &file_cardhall_v1_feed_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FeedItem_SetBack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FeedItem_SetBack) ProtoMessage() {}
+
+func (x *FeedItem_SetBack) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_feed_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FeedItem_SetBack.ProtoReflect.Descriptor instead.
+func (*FeedItem_SetBack) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_feed_service_proto_rawDescGZIP(), []int{0, 0}
+}
+
+func (x *FeedItem_SetBack) GetLostCursor() string {
+	if x != nil {
+		return x.LostCursor
+	}
+	return ""
+}
+
 var File_cardhall_v1_feed_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_feed_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ecardhall/v1/feed_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/match.proto\"L\n" +
+	"\x1ecardhall/v1/feed_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/match.proto\"\xb2\x01\n" +
 	"\bFeedItem\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12(\n" +
-	"\x05match\x18\x02 \x01(\v2\x12.cardhall.v1.MatchR\x05match\"D\n" +
+	"\x05match\x18\x02 \x01(\v2\x12.cardhall.v1.MatchR\x05match\x128\n" +
+	"\bset_back\x18\x03 \x01(\v2\x1d.cardhall.v1.FeedItem.SetBackR\asetBack\x1a*\n" +
+	"\aSetBack\x12\x1f\n" +
+	"\vlost_cursor\x18\x01 \x01(\tR\n" +
+	"lostCursor\"D\n" +
 	"\x0fReadFeedRequest\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\tR\x05after\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\"t\n" +
@@ -322,28 +383,30 @@ func file_cardhall_v1_feed_service_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_feed_service_proto_rawDescData
 }
 
-var file_cardhall_v1_feed_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_cardhall_v1_feed_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_cardhall_v1_feed_service_proto_goTypes = []any{
 	(*FeedItem)(nil),          // 0: cardhall.v1.FeedItem
 	(*ReadFeedRequest)(nil),   // 1: cardhall.v1.ReadFeedRequest
 	(*ReadFeedResponse)(nil),  // 2: cardhall.v1.ReadFeedResponse
 	(*WatchFeedRequest)(nil),  // 3: cardhall.v1.WatchFeedRequest
 	(*WatchFeedResponse)(nil), // 4: cardhall.v1.WatchFeedResponse
-	(*Match)(nil),             // 5: cardhall.v1.Match
+	(*FeedItem_SetBack)(nil),  // 5: cardhall.v1.FeedItem.SetBack
+	(*Match)(nil),             // 6: cardhall.v1.Match
 }
 var file_cardhall_v1_feed_service_proto_depIdxs = []int32{
-	5, // 0: cardhall.v1.FeedItem.match:type_name -> cardhall.v1.Match
-	0, // 1: cardhall.v1.ReadFeedResponse.items:type_name -> cardhall.v1.FeedItem
-	0, // 2: cardhall.v1.WatchFeedResponse.items:type_name -> cardhall.v1.FeedItem
-	1, // 3: cardhall.v1.FeedService.ReadFeed:input_type -> cardhall.v1.ReadFeedRequest
-	3, // 4: cardhall.v1.FeedService.WatchFeed:input_type -> cardhall.v1.WatchFeedRequest
-	2, // 5: cardhall.v1.FeedService.ReadFeed:output_type -> cardhall.v1.ReadFeedResponse
-	4, // 6: cardhall.v1.FeedService.WatchFeed:output_type -> cardhall.v1.WatchFeedResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	6, // 0: cardhall.v1.FeedItem.match:type_name -> cardhall.v1.Match
+	5, // 1: cardhall.v1.FeedItem.set_back:type_name -> cardhall.v1.FeedItem.SetBack
+	0, // 2: cardhall.v1.ReadFeedResponse.items:type_name -> cardhall.v1.FeedItem
+	0, // 3: cardhall.v1.WatchFeedResponse.items:type_name -> cardhall.v1.FeedItem
+	1, // 4: cardhall.v1.FeedService.ReadFeed:input_type -> cardhall.v1.ReadFeedRequest
+	3, // 5: cardhall.v1.FeedService.WatchFeed:input_type -> cardhall.v1.WatchFeedRequest
+	2, // 6: cardhall.v1.FeedService.ReadFeed:output_type -> cardhall.v1.ReadFeedResponse
+	4, // 7: cardhall.v1.FeedService.WatchFeed:output_type -> cardhall.v1.WatchFeedResponse
+	6, // [6:8] is the sub-list for method output_type
+	4, // [4:6] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_feed_service_proto_init() }
@@ -358,7 +421,7 @@ func file_cardhall_v1_feed_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_feed_service_proto_rawDesc), len(file_cardhall_v1_feed_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -34,8 +34,8 @@ const (
 //
 // An item is the state of one match when it was read. If a match changes several times before its
 // item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-// match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-// item.
+// match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+// withdraws it. Deleting a match removes its item.
 type FeedServiceClient interface {
 	// Reads the items after a cursor.
 	ReadFeed(ctx context.Context, in *ReadFeedRequest, opts ...grpc.CallOption) (*ReadFeedResponse, error)
@@ -92,8 +92,8 @@ type FeedService_WatchFeedClient = grpc.ServerStreamingClient[WatchFeedResponse]
 //
 // An item is the state of one match when it was read. If a match changes several times before its
 // item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-// match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-// item.
+// match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+// withdraws it. Deleting a match removes its item.
 type FeedServiceServer interface {
 	// Reads the items after a cursor.
 	ReadFeed(context.Context, *ReadFeedRequest) (*ReadFeedResponse, error)

@@ -3,6 +3,7 @@
 import json
 import math
 from contextlib import nullcontext
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -65,16 +66,27 @@ def command(
             if sender is None:
                 print(json.dumps(_line(item)), flush=True)
             else:
-                sender.send(f"msg_{item.cursor}", _event(item))
+                sender.send(_webhook_id(item), _event(item))
             if saved:
                 saved.save(item.cursor)
 
 
 def _line(item: v1.FeedItem) -> dict[str, Any]:
+    if item.HasField("set_back"):
+        return {"cursor": item.cursor, **as_json(item.set_back), "status": "set_back"}
     return {"cursor": item.cursor, **as_json(item.match), "status": status_name(item.match.status)}
 
 
+def _webhook_id(item: v1.FeedItem) -> str:
+    """A set-back has an earlier item's cursor, and a receiver would drop it as a repeat of that."""
+    lost = item.set_back.lost_cursor
+    return f"msg_{lost}_set_back" if lost else f"msg_{item.cursor}"
+
+
 def _event(item: v1.FeedItem) -> dict[str, Any]:
+    if item.HasField("set_back"):
+        now = datetime.now(UTC).isoformat()
+        return {"type": "feed.set_back", "timestamp": now, "data": _line(item)}
     return {
         "type": "match.ended" if item.match.HasField("outcome") else "match.updated",
         "timestamp": item.match.update_time.ToJsonString(),

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from cardhall.v1 import match_pb2 as cardhall_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdhall/v1/feed_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/match.proto\"=\n\x08\x46\x65\x65\x64Item\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12!\n\x05match\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Match\"3\n\x0fReadFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\"[\n\x10ReadFeedResponse\x12$\n\x05items\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.FeedItem\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\"!\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"9\n\x11WatchFeedResponse\x12$\n\x05items\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.FeedItem2\xa9\x01\n\x0b\x46\x65\x65\x64Service\x12L\n\x08ReadFeed\x12\x1c.cardhall.v1.ReadFeedRequest\x1a\x1d.cardhall.v1.ReadFeedResponse\"\x03\x90\x02\x01\x12L\n\tWatchFeed\x12\x1d.cardhall.v1.WatchFeedRequest\x1a\x1e.cardhall.v1.WatchFeedResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdhall/v1/feed_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/match.proto\"\x8e\x01\n\x08\x46\x65\x65\x64Item\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12!\n\x05match\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Match\x12/\n\x08set_back\x18\x03 \x01(\x0b\x32\x1d.cardhall.v1.FeedItem.SetBack\x1a\x1e\n\x07SetBack\x12\x13\n\x0blost_cursor\x18\x01 \x01(\t\"3\n\x0fReadFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\r\"[\n\x10ReadFeedResponse\x12$\n\x05items\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.FeedItem\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\"!\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"9\n\x11WatchFeedResponse\x12$\n\x05items\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.FeedItem2\xa9\x01\n\x0b\x46\x65\x65\x64Service\x12L\n\x08ReadFeed\x12\x1c.cardhall.v1.ReadFeedRequest\x1a\x1d.cardhall.v1.ReadFeedResponse\"\x03\x90\x02\x01\x12L\n\tWatchFeed\x12\x1d.cardhall.v1.WatchFeedRequest\x1a\x1e.cardhall.v1.WatchFeedResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,16 +34,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_FEEDSERVICE'].methods_by_name['ReadFeed']._loaded_options = None
   _globals['_FEEDSERVICE'].methods_by_name['ReadFeed']._serialized_options = b'\220\002\001'
-  _globals['_FEEDITEM']._serialized_start=72
-  _globals['_FEEDITEM']._serialized_end=133
-  _globals['_READFEEDREQUEST']._serialized_start=135
-  _globals['_READFEEDREQUEST']._serialized_end=186
-  _globals['_READFEEDRESPONSE']._serialized_start=188
-  _globals['_READFEEDRESPONSE']._serialized_end=279
-  _globals['_WATCHFEEDREQUEST']._serialized_start=281
-  _globals['_WATCHFEEDREQUEST']._serialized_end=314
-  _globals['_WATCHFEEDRESPONSE']._serialized_start=316
-  _globals['_WATCHFEEDRESPONSE']._serialized_end=373
-  _globals['_FEEDSERVICE']._serialized_start=376
-  _globals['_FEEDSERVICE']._serialized_end=545
+  _globals['_FEEDITEM']._serialized_start=73
+  _globals['_FEEDITEM']._serialized_end=215
+  _globals['_FEEDITEM_SETBACK']._serialized_start=185
+  _globals['_FEEDITEM_SETBACK']._serialized_end=215
+  _globals['_READFEEDREQUEST']._serialized_start=217
+  _globals['_READFEEDREQUEST']._serialized_end=268
+  _globals['_READFEEDRESPONSE']._serialized_start=270
+  _globals['_READFEEDRESPONSE']._serialized_end=361
+  _globals['_WATCHFEEDREQUEST']._serialized_start=363
+  _globals['_WATCHFEEDREQUEST']._serialized_end=396
+  _globals['_WATCHFEEDRESPONSE']._serialized_start=398
+  _globals['_WATCHFEEDRESPONSE']._serialized_end=455
+  _globals['_FEEDSERVICE']._serialized_start=458
+  _globals['_FEEDSERVICE']._serialized_end=627
 # @@protoc_insertion_point(module_scope)

@@ -21,12 +21,36 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class FeedItem(_message.Message):
-    """A match that has changed."""
+    """A match that has changed, or notice that earlier items no longer hold."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SetBack(_message.Message):
+        """A restore or a failover has lost changes that you were told of. Forget what you learned from
+        every item whose cursor sorts after this item's, as text. Each of those matches that still
+        exists then comes again, as it now stands. One that does not come again is gone.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        LOST_CURSOR_FIELD_NUMBER: _builtins.int
+        lost_cursor: _builtins.str
+        """The cursor that you had reached."""
+        def __init__(
+            self,
+            *,
+            lost_cursor: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["lost_cursor", b"lost_cursor"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CURSOR_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
+    SET_BACK_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Save it with whatever this item made you change, to go on from here. It stays valid for ever,
     on every server of the database, and for a key that is rotated from this one.
@@ -35,15 +59,20 @@ class FeedItem(_message.Message):
     def match(self) -> _match_pb2.Match:
         """With the player ids and labels that this key gave. It holds no cards."""
 
+    @_builtins.property
+    def set_back(self) -> Global___FeedItem.SetBack:
+        """If it is set, `match` is not."""
+
     def __init__(
         self,
         *,
         cursor: _builtins.str = ...,
         match: _match_pb2.Match | None = ...,
+        set_back: Global___FeedItem.SetBack | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "set_back", b"set_back"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "match", b"match"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "match", b"match", "set_back", b"set_back"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

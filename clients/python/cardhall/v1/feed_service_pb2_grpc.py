@@ -33,8 +33,8 @@ class FeedServiceStub:
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     def __init__(self, channel):
@@ -63,8 +63,8 @@ class FeedServiceServicer:
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     def ReadFeed(self, request, context):
@@ -111,8 +111,8 @@ class FeedService:
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     @staticmethod

@@ -34,8 +34,8 @@ class FeedServiceStub:
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     @_typing.overload
@@ -58,8 +58,8 @@ class FeedServiceAsyncStub(FeedServiceStub):
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -78,8 +78,8 @@ class FeedServiceServicer(metaclass=_abc_1.ABCMeta):
 
     An item is the state of one match when it was read. If a match changes several times before its
     item is read, only the latest state is given. So a turn that has passed may be skipped, but a
-    match's latest state never is, and its ending comes exactly once. Deleting a match removes its
-    item.
+    match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+    withdraws it. Deleting a match removes its item.
     """
 
     @_abc_1.abstractmethod

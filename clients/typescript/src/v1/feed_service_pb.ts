@@ -12,10 +12,10 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/feed_service.proto.
  */
 export const file_cardhall_v1_feed_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch5jYXJkaGFsbC92MS9mZWVkX3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIj0KCEZlZWRJdGVtEg4KBmN1cnNvchgBIAEoCRIhCgVtYXRjaBgCIAEoCzISLmNhcmRoYWxsLnYxLk1hdGNoIjMKD1JlYWRGZWVkUmVxdWVzdBINCgVhZnRlchgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0iWwoQUmVhZEZlZWRSZXNwb25zZRIkCgVpdGVtcxgBIAMoCzIVLmNhcmRoYWxsLnYxLkZlZWRJdGVtEg4KBmN1cnNvchgCIAEoCRIRCgljYXVnaHRfdXAYAyABKAgiIQoQV2F0Y2hGZWVkUmVxdWVzdBINCgVhZnRlchgBIAEoCSI5ChFXYXRjaEZlZWRSZXNwb25zZRIkCgVpdGVtcxgBIAMoCzIVLmNhcmRoYWxsLnYxLkZlZWRJdGVtMqkBCgtGZWVkU2VydmljZRJMCghSZWFkRmVlZBIcLmNhcmRoYWxsLnYxLlJlYWRGZWVkUmVxdWVzdBodLmNhcmRoYWxsLnYxLlJlYWRGZWVkUmVzcG9uc2UiA5ACARJMCglXYXRjaEZlZWQSHS5jYXJkaGFsbC52MS5XYXRjaEZlZWRSZXF1ZXN0Gh4uY2FyZGhhbGwudjEuV2F0Y2hGZWVkUmVzcG9uc2UwAWIGcHJvdG8z", [file_cardhall_v1_match]);
+  fileDesc("Ch5jYXJkaGFsbC92MS9mZWVkX3NlcnZpY2UucHJvdG8SC2NhcmRoYWxsLnYxIo4BCghGZWVkSXRlbRIOCgZjdXJzb3IYASABKAkSIQoFbWF0Y2gYAiABKAsyEi5jYXJkaGFsbC52MS5NYXRjaBIvCghzZXRfYmFjaxgDIAEoCzIdLmNhcmRoYWxsLnYxLkZlZWRJdGVtLlNldEJhY2saHgoHU2V0QmFjaxITCgtsb3N0X2N1cnNvchgBIAEoCSIzCg9SZWFkRmVlZFJlcXVlc3QSDQoFYWZ0ZXIYASABKAkSEQoJcGFnZV9zaXplGAIgASgNIlsKEFJlYWRGZWVkUmVzcG9uc2USJAoFaXRlbXMYASADKAsyFS5jYXJkaGFsbC52MS5GZWVkSXRlbRIOCgZjdXJzb3IYAiABKAkSEQoJY2F1Z2h0X3VwGAMgASgIIiEKEFdhdGNoRmVlZFJlcXVlc3QSDQoFYWZ0ZXIYASABKAkiOQoRV2F0Y2hGZWVkUmVzcG9uc2USJAoFaXRlbXMYASADKAsyFS5jYXJkaGFsbC52MS5GZWVkSXRlbTKpAQoLRmVlZFNlcnZpY2USTAoIUmVhZEZlZWQSHC5jYXJkaGFsbC52MS5SZWFkRmVlZFJlcXVlc3QaHS5jYXJkaGFsbC52MS5SZWFkRmVlZFJlc3BvbnNlIgOQAgESTAoJV2F0Y2hGZWVkEh0uY2FyZGhhbGwudjEuV2F0Y2hGZWVkUmVxdWVzdBoeLmNhcmRoYWxsLnYxLldhdGNoRmVlZFJlc3BvbnNlMAFiBnByb3RvMw", [file_cardhall_v1_match]);
 
 /**
- * A match that has changed.
+ * A match that has changed, or notice that earlier items no longer hold.
  *
  * @generated from message cardhall.v1.FeedItem
  */
@@ -34,6 +34,13 @@ export type FeedItem = Message<"cardhall.v1.FeedItem"> & {
    * @generated from field: cardhall.v1.Match match = 2;
    */
   match?: Match | undefined;
+
+  /**
+   * If it is set, `match` is not.
+   *
+   * @generated from field: cardhall.v1.FeedItem.SetBack set_back = 3;
+   */
+  setBack?: FeedItem_SetBack | undefined;
 };
 
 /**
@@ -42,6 +49,29 @@ export type FeedItem = Message<"cardhall.v1.FeedItem"> & {
  */
 export const FeedItemSchema: GenMessage<FeedItem> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_feed_service, 0);
+
+/**
+ * A restore or a failover has lost changes that you were told of. Forget what you learned from
+ * every item whose cursor sorts after this item's, as text. Each of those matches that still
+ * exists then comes again, as it now stands. One that does not come again is gone.
+ *
+ * @generated from message cardhall.v1.FeedItem.SetBack
+ */
+export type FeedItem_SetBack = Message<"cardhall.v1.FeedItem.SetBack"> & {
+  /**
+   * The cursor that you had reached.
+   *
+   * @generated from field: string lost_cursor = 1;
+   */
+  lostCursor: string;
+};
+
+/**
+ * Describes the message cardhall.v1.FeedItem.SetBack.
+ * Use `create(FeedItem_SetBackSchema)` to create a new message.
+ */
+export const FeedItem_SetBackSchema: GenMessage<FeedItem_SetBack> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_feed_service, 0, 0);
 
 /**
  * Asks for a page of the feed.
@@ -152,8 +182,8 @@ export const WatchFeedResponseSchema: GenMessage<WatchFeedResponse> = /*@__PURE_
  *
  * An item is the state of one match when it was read. If a match changes several times before its
  * item is read, only the latest state is given. So a turn that has passed may be skipped, but a
- * match's latest state never is, and its ending comes exactly once. Deleting a match removes its
- * item.
+ * match's latest state never is, and its ending comes exactly once, unless an item with `set_back`
+ * withdraws it. Deleting a match removes its item.
  *
  * @generated from service cardhall.v1.FeedService
  */

@@ -11,6 +11,7 @@ from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.finding import present_listed
+from cardhall.service.fair_slots import FairSlots
 from cardhall.service.store.feed import NUMBERED_AT_ONCE
 
 # Streams poll, so that a move does no work for them and one way serves any number of servers.
@@ -27,6 +28,7 @@ class FeedHandlers:
     def __init__(self, context: ApiContext) -> None:
         self._context = context
         self._polls: dict[str, asyncio.Task[int]] = {}  # By key id.
+        self._set_backs = FairSlots(per_caller=1)
 
     async def read_feed(self, caller: Caller, request: v1.ReadFeedRequest) -> v1.ReadFeedResponse:
         after = self._number_in(caller, request.after)
@@ -34,7 +36,7 @@ class FeedHandlers:
         await self._number_changes(caller.key_id)
         items = await self._items(caller, after, size)
         cursor = items[-1].cursor if items else request.after
-        return v1.ReadFeedResponse(items=items, cursor=cursor, caught_up=len(items) < size)
+        return v1.ReadFeedResponse(items=items, cursor=cursor, caught_up=_is_all(items, size))
 
     async def watch_feed(
         self, caller: Caller, request: v1.WatchFeedRequest
@@ -49,10 +51,10 @@ class FeedHandlers:
             if items:
                 after = self._number_in(caller, items[-1].cursor)
                 sent += len(items)
-            if len(items) == _DEFAULT_PAGE:
+            if not _is_all(items, _DEFAULT_PAGE):
                 highest = await self._context.store.feeds.number(key_id, self._context.clock.now())
                 continue
-            seen = highest
+            seen = highest = max(highest, after)
             while highest == seen:
                 wait = max(POLL_SECONDS, min(sent * _WAIT_FOR_EACH_ITEM, _LONGEST_WAIT))
                 highest, sent = await asyncio.shield(self._next_poll(key_id, wait)), 0
@@ -82,13 +84,25 @@ class FeedHandlers:
 
     async def _items(self, caller: Caller, after: int, size: int) -> list[v1.FeedItem]:
         context, feed_id = self._context, self._feed_id(caller)
+        page = await context.store.feeds.read(caller.key_id, after, size)
+        # After the read, so that a restore between the two cannot pass unseen.
+        if (kept := await context.store.feeds.kept_if_lost(caller.key_id, after)) is not None:
+            await self._repeat_unfinished(caller.key_id, kept)
+            set_back = v1.FeedItem.SetBack(lost_cursor=_cursor(after, feed_id))
+            return [v1.FeedItem(cursor=_cursor(kept, feed_id), set_back=set_back)]
         return [
             v1.FeedItem(
-                cursor=f"{listed.place[0]:018}-{feed_id}",
+                cursor=_cursor(listed.place[0], feed_id),
                 match=await present_listed(context, listed, caller),
             )
-            for listed in await context.store.feeds.read(caller.key_id, after, size)
+            for listed in page
         ]
+
+    async def _repeat_unfinished(self, key_id: str, kept: int) -> None:
+        """It reads every unfinished match and a cursor can be made up, so each key is paced."""
+        async with self._set_backs.hold(key_id):
+            await asyncio.sleep(POLL_SECONDS)
+            await self._context.store.feeds.repeat_unfinished(key_id, kept)
 
     def _number_in(self, caller: Caller, cursor: str) -> int:
         if not caller.key_id:
@@ -103,3 +117,11 @@ class FeedHandlers:
     def _feed_id(self, caller: Caller) -> str:
         """A cursor from another feed would silently skip items, so each names its own."""
         return self._context.tokens.sign("feed", caller.key_id.encode())[:4].hex()
+
+
+def _cursor(number: int, feed_id: str) -> str:
+    return f"{number:018}-{feed_id}"
+
+
+def _is_all(items: list[v1.FeedItem], size: int) -> bool:
+    return len(items) < size and not any(item.HasField("set_back") for item in items)

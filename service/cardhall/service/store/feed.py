@@ -4,6 +4,11 @@ An API key's feed has one item for each of its matches. A change takes the item'
 number() later gives it a new one, above all the others. Numbers are given under one lock for each
 key, and only to changes that have been committed. So a reader who has passed a number has missed
 nothing below it, in whatever order the changes were committed.
+
+A restore or a failover can lose numbers that a reader has passed, and then only the reader's cursor
+shows it. Numbers follow the clock, so the lost ones lie between the last that survived and the
+first that is given afterwards. An era is a stretch of time in which nothing can have been lost. The
+first numbering in each era stores the gap that it skips. A cursor in a gap is from a lost history.
 """
 
 from typing import Final, Protocol
@@ -17,6 +22,19 @@ HIGHEST_IF_CURRENT: Final = """
     SELECT coalesce((SELECT last_number FROM feeds WHERE key_id = $1), 0)
     WHERE (SELECT min(match_id) FROM live WHERE NOT is_indexed) IS NULL
         AND coalesce((SELECT min(number) FROM feed_items WHERE key_id = $1), 1) != 0"""
+
+# The items too are asked, in case `cardhall recover` could not read the feed's own row.
+LAST_NUMBER: Final = """
+    SELECT coalesce(max(number), 0) FROM (
+        SELECT last_number AS number FROM feeds WHERE key_id = $1
+        UNION ALL SELECT max(number) FROM feed_items WHERE key_id = $1) AS given"""
+
+# No row if the number $2 is of this history.
+KEPT_IF_LOST: Final = f"""
+    SELECT kept FROM (
+        SELECT last_given AS kept FROM feed_gaps WHERE key_id = $1 AND last_skipped >= $2
+        UNION ALL {LAST_NUMBER}) AS ends
+    WHERE kept < $2"""
 
 
 def lowest_number(now: int) -> int:
@@ -36,3 +54,9 @@ class FeedStore(Protocol):
 
     async def read(self, key_id: str, after: int, limit: int) -> list[Listing]:
         """The items with higher numbers, in order. Each one's place starts with its number."""
+
+    async def kept_if_lost(self, key_id: str, number: int) -> int | None:
+        """If the store has lost this number, the highest before it that it has kept."""
+
+    async def repeat_unfinished(self, key_id: str, up_to: int) -> None:
+        """Count as changed the unfinished matches whose items have numbers up to this one."""

@@ -254,22 +254,29 @@ END $$;
 CREATE FUNCTION number_feed(who text, lowest bigint, most integer) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
+    -- A failover or a copy of the files changes the first part, and a restored dump the second.
+    this_era text := concat_ws(
+        ' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath('feeds'));
+    feed feeds;
     given bigint;
     item bigint;
 BEGIN
     IF (SELECT min(number) FROM feed_items WHERE key_id = who) IS DISTINCT FROM 0 THEN
         RETURN coalesce((SELECT last_number FROM feeds WHERE key_id = who), 0);
     END IF;
-    INSERT INTO feeds VALUES (who, lowest)
-        ON CONFLICT (key_id) DO UPDATE SET last_number = greatest(feeds.last_number, lowest)
-        RETURNING last_number INTO given;
+    INSERT INTO feeds VALUES (who, 0) ON CONFLICT DO NOTHING;
+    SELECT * INTO feed FROM feeds WHERE key_id = who FOR UPDATE;
+    given := greatest(feed.last_number, lowest);
+    IF feed.era != this_era AND given > feed.last_number THEN
+        INSERT INTO feed_gaps VALUES (who, feed.last_number, given);
+    END IF;
     FOR item IN SELECT match FROM feed_items WHERE key_id = who AND number = 0
         ORDER BY changed, match LIMIT most FOR UPDATE SKIP LOCKED
     LOOP
         given := given + 1;
         UPDATE feed_items SET number = given WHERE match = item AND key_id = who;
     END LOOP;
-    UPDATE feeds SET last_number = given WHERE key_id = who;
+    UPDATE feeds SET last_number = given, era = this_era WHERE key_id = who;
     RETURN given;
 END $$;
 

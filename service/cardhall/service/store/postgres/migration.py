@@ -34,7 +34,7 @@ _ALIKE: Final = {
     **{
         table: f"SELECT * FROM {table}"
         for table in (
-            *("creators", "tags", "receipts", "incidents", "outages", "api_keys"),
+            *("creators", "tags", "receipts", "incidents", "outages", "api_keys", "feed_gaps"),
             *("tournaments", "tournament_commits", "attendance", "feeds", "feed_items", "games"),
         )
     },

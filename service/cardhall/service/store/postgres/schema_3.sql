@@ -1,1 +1,10 @@
 -- Unreleased. After a change here, delete the golden databases of this version and `make golden`.
+
+-- feed.py in the folder above explains eras and gaps.
+ALTER TABLE feeds ADD era text NOT NULL DEFAULT '';
+CREATE TABLE feed_gaps (
+    key_id text,
+    last_given bigint NOT NULL,
+    last_skipped bigint,
+    PRIMARY KEY (key_id, last_skipped)
+);
