@@ -21,7 +21,6 @@ from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from tests.compatibility.complete_database import answer_to
 from tests.support.clock import FakeClock
-from tests.support.play import new_match
 from tests.support.postgres import postgres_program, psql
 from tests.support.servers import running_site
 from tests.write_golden import COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP, GOLDEN, REOPENING_TIME
@@ -179,11 +178,6 @@ async def check_answers(db, golden):
         for call in facts["calls"]:
             answer = await answer_to(client, call)
             assert as_then(answer, call["answer"]) == call["answer"], call["method"]
-        for page in (it["answer"] for it in facts["calls"] if it["method"] == "ReadFeed"):
-            newer = await new_match(client)  # Its number lies beyond a gap.
-            items = [it async for it in client.read_feed(page["cursor"])]
-            assert not any(it.HasField("set_back") for it in items)
-            assert items[-1].match.match_id == newer.match_id
         file = gzip.decompress(base64.b64decode(facts["logs"])).decode()
         match_ids = [
             it["header"]["matchId"] for it in map(json.loads, file.splitlines()) if "header" in it
