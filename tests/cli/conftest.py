@@ -42,6 +42,6 @@ def run(capsys, monkeypatch, tmp_path):
 @pytest.fixture
 def address(tmp_path, monkeypatch):
     """A server, which commands find through the environment."""
-    with own_server(tmp_path / "served.db") as address:
-        monkeypatch.setenv("CARDHALL_SERVER", address)
-        yield address
+    with own_server(tmp_path / "served.db") as server:
+        monkeypatch.setenv("CARDHALL_SERVER", server.address)
+        yield server.address

@@ -131,8 +131,8 @@ def test_a_damaged_match_in_a_file_is_named_and_the_rest_are_written(run):
 def test_a_damaged_match_on_a_server_is_named_and_the_rest_are_written(run, tmp_path):
     db, (log,) = tmp_path / "damaged.db", read_logs(POKER)
     damaged, seed = log.header.match_id, log.header.secret.seed.encode()
-    with own_server(db) as address:
-        run("import", *FILES, "--server", address)
+    with own_server(db) as server:
+        run("import", *FILES, "--server", server.address)
     with sqlite3.connect(db) as connection:
         query = "select id, body from entries where instr(body, ?)"
         row, body = connection.execute(query, [damaged.encode()]).fetchone()
@@ -140,7 +140,8 @@ def test_a_damaged_match_on_a_server_is_named_and_the_rest_are_written(run, tmp_
         connection.execute("update entries set body = ? where id = ?", [changed, row])
     connection.close()
 
-    with own_server(db) as address, Client(address) as client:
+    with own_server(db) as server, Client(server.address) as client:
+        address = server.address
         sound = {it.header.match_id for path in FILES for it in read_logs(path)} - {damaged}
         for flags in (
             [],

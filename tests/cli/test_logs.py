@@ -151,7 +151,7 @@ def test_export_as_tables(run, address):
     run("import", POKER)
 
     def table(*flags):
-        return list(csv.DictReader(io.StringIO(run("export", *flags).out)))
+        return list(csv.DictReader(io.StringIO(run("export", "--db", "served.db", *flags).out)))
 
     rows = table("--format", "matches-csv", "--label", "club=north", "--player-ids")
     assert [(it["name"], it["player_id"], it["bot"]) for it in rows] == [
@@ -170,7 +170,7 @@ def test_keys_take_effect_on_a_running_server(run, address, monkeypatch):
     reader = run("keys", "create", "reader", "--scope", "read", "--json").json
     admin = run("keys", "create", "admin", "--scope", "admin").out.strip()
     assert run("import", POKER, "--key", admin).code == 0
-    run("matches").fails(1, "pass one with --key")
+    run("matches", "--db", "cardhall.db").fails(1, "pass one with --key")
     run("delete", LOG.header.match_id, "--key", reader["key"]).fails(
         1, "this API key is not enough"
     )

@@ -26,7 +26,7 @@ async def test_a_bot_warns_of_a_fetched_token_and_outlasts_a_deleted_match(site,
         while not (seats := await organizer.seats_of("bob")):
             await anext(news)
         delete = v1.DeleteMatchRequest(match_id=seats[0].match_id)
-        await site.client.call(site.client.admin.DeleteMatch, delete)
+        await site.admin.call(site.admin.admin.DeleteMatch, delete)
         await site.advance(3)  # The tournament notices, and deals the match again.
     playing = asyncio.create_task(organizer.play("bob"))
     _, said = await bot.communicate()

@@ -55,7 +55,7 @@ async def test_polling_finds_what_a_lost_hint_would_have_told(deaf_pair):
     update = await anext(watcher)
     assert (update.move_number, update.events[0].sequence) == (3, seen + 1)
     assert [it.match_id for it in (await anext(lobby)).matches] == [table.match_id]
-    await a.client.call(a.client.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=match.match_id))
+    await a.admin.call(a.admin.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=match.match_id))
     await deaf_pair.advance(1)
     with refused("NOT_FOUND", "UNKNOWN_MATCH"):
         await anext(watcher)
@@ -205,7 +205,7 @@ async def test_a_server_that_has_not_heard_does_not_bring_an_erased_name_back(de
     a, b = deaf_pair
     match = await new_match(a.client, seats=[Player(name="A", player_id="a"), None, None])
     live = await b.server.context.registry.find(match.match_id)
-    await a.client.call(a.client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
+    await a.admin.call(a.admin.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
     await live.change(lambda draft: draft.seat_bot(1, "random"))
     stored = await a.store.load(match.match_id)
     assert (stored.record.occupants[0].name, live.position.seats[1].bot) == ("", "random")
@@ -222,7 +222,7 @@ async def test_erasing_does_not_undo_a_join_that_races_it(deaf_pair):
         await rewrite(*arguments)
 
     a.store.rewrite = rewrite_after_a_join
-    await a.client.call(a.client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
+    await a.admin.call(a.admin.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
     assert [seat.name for seat in (await b.client.get_match(match)).seats] == ["", "B", ""]
 
 
@@ -248,7 +248,7 @@ async def test_a_deleted_rematch_is_not_mistaken_for_the_next_with_its_id(deaf_p
     seats = await rematch()
     await b.client.get_match(seats[0])
     request = v1.DeleteMatchRequest(match_id=seats[0].match_id)
-    await a.client.call(a.client.admin.DeleteMatch, request)
+    await a.admin.call(a.admin.admin.DeleteMatch, request)
     await deaf_pair.advance(0.001)
     seats = await rematch()
     update = await look(a.client, seats[1])

@@ -1,6 +1,7 @@
 """A real nginx before a server: with deploy/nginx.conf, and with nothing but proxy_pass."""
 
 import json
+import re
 import shutil
 import ssl
 import subprocess
@@ -15,7 +16,7 @@ from cardhall import v1
 from cardhall.client import AsyncClient, Client, Player, Retry
 from tests.support.play import new_match, random_bot
 from tests.support.play_streams import play_to_the_end, socket_stream
-from tests.support.servers import ServerProcess, free_port
+from tests.support.servers import ServerProcess, cardhall, free_port
 from tests.support.toolchains import ROOT, need, run
 
 MAIN = """
@@ -50,9 +51,9 @@ def stack(tmp_path_factory):
     pem = folder / "tls.pem"
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
     https, grpc, bare, bare_with_host = (free_port() for _ in range(4))
-    flags = "--open", "--trusted-proxy", "127.0.0.1", "--limit", "live_matches=20"
-    with ServerProcess(folder / "served.db", *flags) as server:
-        config = (ROOT / "deploy/nginx.conf").read_text()
+    config = (ROOT / "deploy/nginx.conf").read_text()
+    flags = re.search(r"#   cardhall serve (.*)", config)[1].split()
+    with ServerProcess(folder / "served.db", *flags, "--limit", "live_matches=20") as server:
         for shipped, here in {
             "127.0.0.1:8080": server.http_address,
             "127.0.0.1:50051": server.address,
@@ -110,6 +111,38 @@ def test_limits_count_the_clients_own_address_and_not_one_that_it_claims(stack):
 
     assert [create("127.0.0.2", f"192.0.2.{n}") for n in range(21)] == [200] * 20 + [429]
     assert create("127.0.0.3", "192.0.2.1") == 200
+
+
+@pytest.mark.parametrize("proxy", ["https", "bare"])
+def test_whoever_comes_through_it_with_no_credentials_is_no_admin(stack, proxy):
+    seats = [Player(name="Ann", player_id=f"{proxy}-id"), Player()]
+    with stack.server.connect() as client:
+        match = client.create_match("joker-poker", seats, labels={"mail": "secret"})
+    address, named = getattr(stack, proxy), {"matchId": match.match_id}
+    secure = proxy == "https"
+    connection = (
+        HTTPSConnection(address, context=stack.trusting) if secure else HTTPConnection(address)
+    )
+
+    def call(name, body):
+        with post(connection, name, json.dumps(body)) as answer:
+            return answer.status, answer.read().decode()
+
+    for name, body in [
+        ("AdminService/ErasePlayer", {"playerId": f"{proxy}-id"}),
+        ("AdminService/DeleteMatch", named),
+        ("MatchService/ListMatches", {"filter": {"labels": {"mail": "secret"}}}),
+        ("MatchService/ListMatches", {"filter": {"playerId": f"{proxy}-id"}}),
+    ]:
+        assert call(name, body)[0] == 401
+    status, listing = call("MatchService/ListMatches", {})
+    connection.close()
+    assert (status, match.match_id in listing, "secret" in listing) == (200, True, False)
+
+    erased = cardhall(
+        "erase", f"{proxy}-id", "--server", stack.server.address, "--db", stack.server.db
+    )
+    assert erased.stdout == "Erased the player from 1 match.\n", erased.stderr
 
 
 def test_the_page_is_served_and_the_metrics_are_not(stack):

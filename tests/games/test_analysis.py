@@ -43,7 +43,8 @@ def test_each_game_has_a_typed_view_in_parquet(run, examples, from_file):
 @pytest.mark.slow
 def test_a_client_that_lacks_the_game_still_exports_results(run, from_file, monkeypatch):
     hearts = played(run, from_file(HEARTS), 4, "--option", "target=1")
-    with own_server(Path("served.db")) as address:
+    with own_server(Path("served.db")) as server:
+        address = server.address
         assert run("import", hearts, "--server", address).code == 0
         flags = "export", "--server", address, "--format"
         with_rules, moves = run(*flags, "matches-csv").out, run(*flags, "moves-csv").out

@@ -237,7 +237,7 @@ def bytes_on_disk(site):
 
 
 async def test_erasing_a_player_leaves_no_trace_and_logs_still_verify(site):
-    client = site.client
+    client = site.admin
     seats = [Player(name="name-to-erase", player_id="id-to-erase"), Player(name="name-to-keep")]
     over, live = await finished_match(client, seats=seats), await new_match(client, seats=seats)
     request = v1.ErasePlayerRequest(player_id="id-to-erase")
@@ -259,7 +259,7 @@ async def test_erasing_a_player_leaves_no_trace_and_logs_still_verify(site):
 
 async def test_deleting_a_live_match_ends_its_watchers_and_frees_its_place(site):
     await site.restart(limits={"live_matches": 1})
-    client = site.client
+    client = site.admin
     match = await new_match(client, seats=[Player(name="name-to-delete"), Player()])
     watcher = client.watch(match.seats[1])
     asked = await anext(watcher)

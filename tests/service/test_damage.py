@@ -87,7 +87,7 @@ async def test_a_damaged_match_is_named_logged_once_and_deletable(either_site, d
     for match_id in damaged:
         damage(site.db, match_id)
     await site.start()
-    client = site.client
+    client = site.admin
 
     for match_id in damaged * 2:
         with refused("DATA_LOSS", "MATCH_DAMAGED") as caught:
@@ -135,7 +135,7 @@ async def test_a_zeroed_page_fails_only_its_matches(site, table, tmp_path):
     assert (backup.returncode, "is damaged" in backup.stderr) == (1, True)
 
     # One of these fails among the writes that it shares a commit with.
-    await asyncio.gather(*(delete(client, it) for it in damaged), new_match(client))
+    await asyncio.gather(*(delete(site.admin, it) for it in damaged), new_match(client))
     await site.restart()
     request = v1.ListMatchesRequest(page_size=41 - len(damaged))
     page = await site.client.call(site.client.matches.ListMatches, request)
@@ -159,7 +159,7 @@ async def test_a_zeroed_page_of_unfinished_matches_stops_no_other_clock(site):
     damaged = [match.match_id for match in listed if match.damaged]
     assert (len(listed), 0 < len(damaged) < 100) == (len(matches), True)
     assert {match.move_number for match in listed if not match.damaged} == {1}
-    await delete(site.client, damaged[0])
+    await delete(site.admin, damaged[0])
     assert len([match async for match in site.client.list_matches()]) == len(matches) - 1
 
 
@@ -237,7 +237,7 @@ async def test_a_damaged_tournament_is_named_and_deletable(tmp_path):
         await site.stop()
         run_sql(site.db, "UPDATE tournament_commits SET body = x'00'")
         await site.start()
-        client = site.client
+        client = site.admin
         (tournament_id,) = (await check_database(str(site.db))).damaged_tournaments
         with refused("DATA_LOSS", "TOURNAMENT_DAMAGED"):
             request = v1.GetTournamentRequest(tournament_id=tournament_id)
@@ -253,16 +253,16 @@ async def test_erasing_beside_a_reader_waits_for_nothing_and_finishes_later(site
         return subprocess.run(search).returncode == 0
 
     await new_match(site.client, seats=[Player(name="Zebediah", player_id="z"), Player()])
-    erase = site.client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="z")
+    erase = site.admin.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="z")
     # With this, waiting for the reader would outlast the call's deadline.
     await site.store._db.read(lambda db: db.execute("PRAGMA busy_timeout = 60000").fetchall())
     with closing(sqlite3.connect(site.db, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM matches").fetchall()
-        assert (await site.client.call(*erase)).still_on_disk
+        assert (await site.admin.call(*erase)).still_on_disk
         await site.advance(1)
         assert is_on_disk()
         reader.execute("COMMIT")
         await site.advance(1)
         assert not is_on_disk()
-    assert not (await site.client.call(*erase)).still_on_disk
+    assert not (await site.admin.call(*erase)).still_on_disk

@@ -155,7 +155,7 @@ async def test_an_import_is_marked_and_harmless_twice(site, elsewhere):
     assert (second.imported_match_ids, second.present_match_ids) == ([], [match.match_id])
     assert (await elsewhere.client.get_match(match.match_id)).imported
     log.notes.imported = True
-    assert [it async for it in elsewhere.client.export_logs(v1.MatchFilter(labels={"k": "v"}))] == [
+    assert [it async for it in elsewhere.admin.export_logs(v1.MatchFilter(labels={"k": "v"}))] == [
         log
     ]
     with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):

@@ -161,7 +161,7 @@ async def test_pages_run_newest_first_and_are_not_shifted_by_new_matches(site):
 
 
 async def test_listing_filters(site):
-    client = site.client
+    client = site.admin
     old = await finished_match(client, labels={"club": "north", "week": "1"})
     await site.advance(2)
     between = timestamp(site.clock.now())

@@ -124,7 +124,7 @@ async def test_a_key_sees_and_erases_only_the_players_that_it_seated(either_site
 
 @pytest.mark.slow
 async def test_an_import_dated_in_the_future_is_listed_when_it_was_imported(either_site):
-    site, client, in_2200 = either_site, either_site.client, 7_258_118_400_000
+    site, client, in_2200 = either_site, either_site.admin, 7_258_118_400_000
     header = new_header("joker-poker", 2, v1.GameOptions(), v1.Timing(), in_2200)
     end = referee.end(Position.opening(header), in_2200, v1.MATCH_STATUS_ABORTED)
     file = "".join(log_lines(v1.Log(header=header, entries=[full_entry(end)]))).encode()

@@ -116,7 +116,7 @@ async def test_leaving_opens_the_seat_and_voids_its_token(site):
         await client.call(client.matches.LeaveMatch, *about(v1.LeaveMatchRequest, seat))
     with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
         await anext(watcher)
-    assert [it async for it in client.list_matches(v1.MatchFilter(player_id="a"))] == []
+    assert [it async for it in site.admin.list_matches(v1.MatchFilter(player_id="a"))] == []
 
     successor = await client.join_match(match.match_id, Player(name="B"))
     assert successor.seat == 0

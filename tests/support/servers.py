@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.client import AsyncClient, Client, Retry
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.access.keys import make_key
@@ -43,6 +44,7 @@ class Site:
         self.address = server.address
         self.port = int(server.address.rpartition(":")[2])
         self.client = self.connect()
+        self.admin = self.connect(api_key=server.local_key)
 
     async def stop(self):
         if self.server is not None:
@@ -147,6 +149,9 @@ class ServerProcess:
 
     def connect(self, **options):
         return Client(self.address, **options)
+
+    def connect_as_admin(self):
+        return connect_as_admin(self.address, None, False, None, str(self.db))
 
     def _wait(self):
         self.process.wait(timeout=60)

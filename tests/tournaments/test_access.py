@@ -48,6 +48,9 @@ async def test_a_deal_is_sealed_until_all_of_its_matches_have_ended(site, holder
     admin = await site.key("admin") if holder == "admin" else None
     token = {"owner": organizer.token, "seat": seat.token}.get(holder, admin)
     ways = await ways_to_see_cards(site.client, seat.match_id, token)
+    if holder == "nobody":
+        with refused("UNAUTHENTICATED", "NO_CREDENTIALS"):
+            await ways.pop("incidents")()
     own = {f"seat {seat.seat}", "position", "watch", "incidents"} if holder == "seat" else set()
     for name, way in ways.items():
         if name in own:
@@ -181,13 +184,13 @@ async def test_a_reissued_token_voids_the_old_one_and_ends_its_stream(site):
 async def test_deleting_a_tournament_leaves_no_name_in_the_database(site):
     organizer = await (await organize(site, "Ada Lovelace", "greedy")).start()
     delete = (
-        site.client.tournaments.DeleteTournament,
+        site.admin.tournaments.DeleteTournament,
         v1.DeleteTournamentRequest(tournament_id=organizer.id),
     )
     with refused("FAILED_PRECONDITION", "TOURNAMENT_NOT_OVER"):
-        await site.client.call(*delete)
+        await site.admin.call(*delete)
     match_id, _ = await organizer.play("Ada Lovelace")
-    await site.client.call(*delete)
+    await site.admin.call(*delete)
     with refused("NOT_FOUND", "UNKNOWN_TOURNAMENT"):
         await organizer.get()
     with refused("NOT_FOUND", "UNKNOWN_MATCH"):

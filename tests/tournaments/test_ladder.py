@@ -219,7 +219,7 @@ async def test_a_snapshot_replaces_the_log_and_loses_nothing(either_site, short_
     assert (await site.client.get_match(practice[0])).status == v1.MATCH_STATUS_ABORTED
     assert len(await ladder.logs()) == before[0].ended_count + 1
     request = v1.DeleteTournamentRequest(tournament_id=ladder.id)
-    await site.client.call(site.client.tournaments.DeleteTournament, request)
+    await site.admin.call(site.admin.tournaments.DeleteTournament, request)
     assert [it async for it in site.client.list_matches()] == []
 
 

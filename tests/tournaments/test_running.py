@@ -196,7 +196,7 @@ async def test_a_match_that_is_aborted_or_deleted_is_dealt_again(site):
         one, other = [seat.match_id for seat in await organizer.seats_of("ada")]
         abort = v1.AbortMatchRequest(match_id=one)
         await client.call(client.matches.AbortMatch, abort, organizer.token)
-        await client.call(client.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=other))
+        await site.admin.call(site.admin.admin.DeleteMatch, v1.DeleteMatchRequest(match_id=other))
         await site.advance(3)
     assert set(await organizer.play("ada")).isdisjoint({one, other})
     assert (await organizer.standings())["ada"].matches == 2

@@ -1,5 +1,6 @@
 """Flags that several commands share, and reading their values."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -43,6 +44,12 @@ GameOptions = Annotated[
 
 Server = Annotated[str, typer.Option(metavar="ADDR", help="A host and port, or several: A,B.")]
 Key = Annotated[str | None, typer.Option(help="An API key. CARDHALL_KEY keeps it out of `ps`.")]
+ServersDb = Annotated[
+    str,
+    typer.Option(
+        "--db", metavar="PATH|URL", help="A local server's database. Reading it makes you an admin."
+    ),
+]
 Tls = Annotated[bool, typer.Option("--tls", help="Connect with TLS.")]
 TlsCa = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Connect with TLS, trusting this authority.")
@@ -65,7 +72,11 @@ Tournament = Annotated[str, typer.Option(metavar="ID", help="Only this tournamen
 
 
 def connect(
-    server: str, key: str | None, tls: bool, tls_ca: Path | None, retry: Retry | None = None
+    server: str,
+    key: str | Callable[[], str] | None,
+    tls: bool,
+    tls_ca: Path | None,
+    retry: Retry | None = None,
 ) -> Client:
     return Client(server, api_key=key, tls=tls_ca.read_bytes() if tls_ca else tls, retry=retry)
 

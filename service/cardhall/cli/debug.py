@@ -41,8 +41,8 @@ def command(
     log = chosen_match(file, match_id).log()
     logged = _logged_move(log, seat, at)
     note(f"Match {log.header.match_id}, seat {logged.seat}, move {at}")
-    with own_server() as address:
-        made, refusals, ending = hand_to_bot(address, log, logged, program)
+    with own_server() as server:
+        made, refusals, ending = hand_to_bot(server.address, log, logged, program)
     if made is None:
         refused = f"; the server refused its move: {refusals[-1]}" if refusals else ""
         raise Failure(f"the bot {ending} without making a legal move{refused}")

@@ -7,6 +7,7 @@ import typer
 from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.cli._output import print_json
 
 _TIMEOUT_SECONDS = 900
@@ -21,6 +22,7 @@ def command(
     seat: Annotated[int | None, typer.Option(min=0, max=99)] = None,
     server: _flags.Server = _flags.DEFAULT_SERVER,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
@@ -32,7 +34,7 @@ def command(
         request = v1.ErasePlayerRequest(match_seat=where)
     else:
         raise WrongUse("give a player id, or else both --match and --seat")
-    with _flags.connect(server, key, tls, tls_ca) as client:
+    with connect_as_admin(server, key, tls, tls_ca, db) as client:
         erased = client.call(client.admin.ErasePlayer, request, timeout=_TIMEOUT_SECONDS)
     count = erased.match_count
     if json:

@@ -10,6 +10,7 @@ import typer
 
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse, complain
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.cli._log_files import JobCount, source_of
 from cardhall.cli._output import is_standard_output, note, print_json, writing_bytes
 from cardhall.cli._progress import progress
@@ -46,6 +47,7 @@ def command(
     player_ids: Annotated[bool, typer.Option("--player-ids", help="Include them.")] = False,
     job_count: JobCount = None,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
@@ -65,7 +67,9 @@ def command(
 
     fills_the_terminal = is_standard_output(output) and sys.stdout.isatty()
     with ExitStack() as stack:
-        client = None if files else stack.enter_context(_flags.connect(server, key, tls, tls_ca))
+        client = (
+            None if files else stack.enter_context(connect_as_admin(server, key, tls, tls_ca, db))
+        )
         file = stack.enter_context(writing_bytes(output))
         with (
             nullcontext(None) if fills_the_terminal else progress("matches exported") as show,

@@ -8,6 +8,7 @@ import grpc
 from cardhall import v1
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.cli._log_files import Files, log_file
 from cardhall.cli._output import print_json
 from cardhall.client import CardhallError
@@ -21,6 +22,7 @@ def command(
     files: Files,
     server: _flags.Server = _flags.DEFAULT_SERVER,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
@@ -34,7 +36,7 @@ def command(
                     match.final()  # The server verifies it too, but could not name the file.
                     upload.writelines(log_lines(match.log()))
     request = v1.ImportLogsRequest(file=packed.getvalue())
-    with _flags.connect(server, key, tls, tls_ca) as client:
+    with connect_as_admin(server, key, tls, tls_ca, db) as client:
         try:
             answer = client.call(client.logs.ImportLogs, request, timeout=_TIMEOUT_SECONDS)
         except CardhallError as error:

@@ -8,6 +8,7 @@ import typer
 
 from cardhall import v1
 from cardhall.cli import _flags
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.cli._output import as_json, note, print_json, print_table
 from cardhall.match.names import told_apart, visible_name
 from cardhall.match.text import status_name
@@ -39,6 +40,7 @@ def command(
         typer.Option(min=1, max=10**9, help="How many of the newest; all with --json, or 50."),
     ] = None,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
@@ -53,7 +55,7 @@ def command(
     )
     orders = v1.ListMatchesRequest
     order = orders.ORDER_LATEST_CHANGE if by_change else orders.ORDER_UNSPECIFIED
-    with _flags.connect(server, key, tls, tls_ca) as client:
+    with connect_as_admin(server, key, tls, tls_ca, db) as client:
         found = client.list_matches(wanted, order=order)
         matches = list(islice(found, most or (None if json else 50)))
         more = next(found, None) is not None

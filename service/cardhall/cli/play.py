@@ -2,7 +2,7 @@
 
 import secrets
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -80,10 +80,13 @@ def command(
     people = not outsiders.keys().isdisjoint(plan)
     occupants = [outsiders.get(it, it if people else v1.Player(name=it)) for it in plan]
 
-    with (
-        nullcontext(server) if server else own_server() as address,
-        _flags.connect(address, key, tls, tls_ca) if server else Client(address) as client,
-    ):
+    with ExitStack() as stack:
+        if server:
+            client = stack.enter_context(_flags.connect(server, key, tls, tls_ca))
+        else:
+            own = stack.enter_context(own_server())
+            client = stack.enter_context(Client(own.address, api_key=own.local_key))
+        address = server or client.address
         labels = _flags.pairs("--label", label)
         match = client.create_match(
             game.id,

@@ -132,18 +132,22 @@ def _welcome(server: Server, settings: Settings) -> str:
     site = f"{scheme}://{_reachable(server.http_address or '')}"
     has_page = (settings.web_folder / "index.html").is_file()
     page = f"\nPlay in your browser: {site}/\n" if has_page else ""
-    flags = f"--server {_reachable(server.address)}{tls}" + (
-        "" if server.context.authenticator.admits_anybody else " --key KEY"
-    )
+    reach = f"--server {_reachable(server.address)}{tls}"
+    key = "" if server.context.authenticator.admits_anybody else " --key KEY"
     program, db = _program(), without_password(settings.db)
     return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {db}.
 Connect, gRPC-Web and WebSockets: {site}   Metrics: {site}/metrics
 {page}
 In another terminal, try:
-  {program} play {GAME_IDS[0]} --seats me,greedy,random {flags}
-  {program} matches {flags}
+  {program} play {GAME_IDS[0]} --seats me,greedy,random {reach}{key}
+  {program} matches {reach}{_db_flag(settings)}
   {program} games
 """
+
+
+def _db_flag(settings: Settings) -> str:
+    db = without_password(settings.db)
+    return "" if db == _flags.DEFAULT_DB else f" --db {shlex.quote(db)}"
 
 
 def _reachable(address: str) -> str:

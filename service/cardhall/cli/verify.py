@@ -11,6 +11,7 @@ import typer
 
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, complain, explain
+from cardhall.cli._local_admin import connect_as_admin
 from cardhall.cli._log_files import Files, JobCount, log_file
 from cardhall.cli._output import print_json
 from cardhall.cli._progress import with_progress
@@ -33,13 +34,14 @@ def command(
     ] = None,
     job_count: JobCount = None,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
 ) -> None:
     findings, all_good = [], True
     with (
-        _flags.connect(server, key, tls, tls_ca) if server else nullcontext() as client,
+        connect_as_admin(server, key, tls, tls_ca, db) if server else nullcontext() as client,
         Jobs(1 if server else job_count) as jobs,  # A connection cannot go to other processes.
     ):
         found = (finding for path in files for finding in _findings_in(path, client, jobs))

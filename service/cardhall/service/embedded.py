@@ -21,9 +21,9 @@ def embedded_server(
     db: str | Path | None = None,
     limits: Limits | None = None,
     extensions: Sequence[Callable[[ApiContext], Extension]] = (),
-) -> Iterator[str]:
-    """Its address, on loopback. Without a database it uses one that is thrown away."""
-    started: Future[str] = Future()
+) -> Iterator[Server]:
+    """It listens on loopback. Without a database it uses one that is thrown away."""
+    started: Future[Server] = Future()
     stop: Future[None] = Future()
 
     async def serve(settings: Settings) -> None:
@@ -31,7 +31,7 @@ def embedded_server(
             async with Server(
                 settings, log=make_logger("warning"), extensions=extensions
             ) as server:
-                started.set_result(server.address)
+                started.set_result(server)
                 await asyncio.wrap_future(stop)
         except Exception as error:
             if started.done():

@@ -11,7 +11,7 @@ from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
-from cardhall.service.access.policy import check_operator, check_scope, refused
+from cardhall.service.access.policy import check_scope, refused
 from cardhall.service.access.tokens import Grant, Role
 from cardhall.service.api.checks import check_bot, check_text, check_workers_have
 from cardhall.service.api.context import ApiContext, RequestClaim
@@ -62,7 +62,6 @@ __all__ = [
     "TournamentAppend",
     "append_for",
     "check_bot",
-    "check_operator",
     "check_scope",
     "check_text",
     "check_workers_have",

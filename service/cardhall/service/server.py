@@ -10,6 +10,7 @@ from cardhall.engine.registry import load_failures
 from cardhall.match.times import SECOND
 from cardhall.service.access.callers import Authenticator
 from cardhall.service.access.keys import Keyring
+from cardhall.service.access.local_keys import local_key
 from cardhall.service.access.tokens import Tokens
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.routes import Extension, routes
@@ -80,6 +81,11 @@ class Server:
     async def __aexit__(self, *exception: object) -> None:
         await self._closers.aclose()
 
+    def local_key(self) -> str:
+        """Makes an admin of a client that is given this method as its `api_key`."""
+        authenticator = self.context.authenticator
+        return local_key(authenticator.tokens, authenticator.port)
+
     def _load_games(self) -> None:
         try:
             failures = load_failures()
@@ -110,12 +116,13 @@ class Server:
         addresses = ClientAddresses(settings.trusted_proxies)
         most_grpc, most_http = most_connections(serves_http=settings.http_port is not None)
         self._grpc = GrpcTransport(self.context, served, addresses, most_grpc)
+        authenticator = self.context.authenticator
+        authenticator.port = settings.port  # Calls can come before start() has returned.
         try:
-            self.address = settings.address(
-                await self._grpc.start(settings.address(settings.port), tls)
-            )
+            authenticator.port = await self._grpc.start(settings.address(settings.port), tls)
         except RuntimeError:
             raise StartupError(f"cannot listen on {settings.address(settings.port)}") from None
+        self.address = settings.address(authenticator.port)
         closers.push_async_callback(self._drain)
         if settings.http_port is not None:
             # Only now, since the private server of a command has no HTTP and should start fast.

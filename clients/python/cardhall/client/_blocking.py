@@ -12,7 +12,7 @@ import grpc
 from cardhall import v1
 from cardhall.client import _requests
 from cardhall.client._channels import channels_to, failover_channel
-from cardhall.client._connection import DEFAULT_ADDRESS, Addresses, bearer, split_addresses
+from cardhall.client._connection import DEFAULT_ADDRESS, Addresses, ApiKey, bearer, split_addresses
 from cardhall.client._entrant import Entrant, Received, default_capacity, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._logs import is_whole, joined
@@ -42,7 +42,7 @@ class Client:
         self,
         address: Addresses = DEFAULT_ADDRESS,
         *,
-        api_key: str | None = None,
+        api_key: ApiKey = None,
         tls: bool | bytes = False,
         retry: Retry | None = None,
         channel: grpc.Channel | None = None,

@@ -2,7 +2,7 @@
 
 import ipaddress
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Final, TypeAlias
 
@@ -15,6 +15,8 @@ DEFAULT_ADDRESS: Final = "127.0.0.1:50051"
 
 # One host and port, several with commas between them, or a list.
 Addresses: TypeAlias = str | Sequence[str]
+# A function is asked at each call, so its key can change.
+ApiKey: TypeAlias = str | Callable[[], str] | None
 
 _SHORTEST_PING_MS: Final = 1200  # A server drops a client that pings more than once a second.
 
@@ -78,7 +80,9 @@ def read_authorities(path: str, variable: str) -> bytes:
         raise CardhallError(grpc.StatusCode.INVALID_ARGUMENT, "", message) from None
 
 
-def bearer(credential: str | None) -> tuple[tuple[str, str], ...]:
+def bearer(credential: ApiKey) -> tuple[tuple[str, str], ...]:
+    if callable(credential):
+        credential = credential()
     if not credential:
         return ()
     credential = credential.strip()

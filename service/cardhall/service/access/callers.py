@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from cardhall.match.refusals import Reason, Refusal
 from cardhall.service.access.keys import KEY_PREFIX, Keyring, Scope
+from cardhall.service.access.local_keys import LOCAL_KEY_PREFIX, is_valid_local_key
 from cardhall.service.access.tokens import Grant, Role, Tokens
 
 _EVERYDAY = frozenset([Scope.READ, Scope.CREATE])
@@ -16,12 +17,16 @@ class Caller:
     key_id: str = ""  # What its matches are kept under: after a rotation, the first key's id.
     scopes: frozenset[str] = frozenset()
     grant: Grant | None = None
-    operator: bool = False  # An admin, or anybody at a server that has had no set-up.
     used_key_id: str = ""  # The very key that it sent.
 
     @property
     def is_admin(self) -> bool:
         return Scope.ADMIN in self.scopes
+
+    @property
+    def is_anonymous(self) -> bool:
+        """Such a caller could be anybody, even on loopback, where a proxy may have passed it on."""
+        return self.grant is None and not self.key_id and not self.is_admin
 
     @property
     def seat(self) -> int | None:
@@ -35,10 +40,14 @@ class Caller:
         return grant is not None and grant.tournament_id == tournament_id
 
 
+_LOCAL_ADMIN = Caller("local", scopes=frozenset(Scope))
+
+
 class Authenticator:
     def __init__(self, tokens: Tokens, keyring: Keyring, loopback: bool, open_to_all: bool) -> None:
         self.tokens = tokens
         self.keyring = keyring
+        self.port = 0  # The server's for gRPC, which local keys name.
         self._loopback = loopback
         self._open_to_all = open_to_all
         # A seat sends the same token from the same address with every move.
@@ -46,19 +55,15 @@ class Authenticator:
         self._known_bearer = lru_cache(4096)(self.bearer_of)
 
     @property
-    def trusts_everybody(self) -> bool:
-        """On loopback, with neither keys nor --open: every caller is taken to run the server."""
-        return self._loopback and not self._open_to_all and not self.keyring.ever_used
-
-    @property
     def admits_anybody(self) -> bool:
-        return self._open_to_all or self.trusts_everybody
+        """Whether a caller with no credentials may read and create."""
+        return self._open_to_all or (self._loopback and not self.keyring.ever_used)
 
     async def identify(self, authorization: str | None, address: str) -> Caller:
         identity = self._identity_of(address)
         if authorization is None:
             scopes = _EVERYDAY if self.admits_anybody else frozenset()
-            return Caller(identity, scopes=scopes, operator=self.trusts_everybody)
+            return Caller(identity, scopes=scopes)
         scheme, _, credential = authorization.strip().partition(" ")
         credential = credential.strip()
         if scheme.lower() != "bearer":
@@ -68,15 +73,18 @@ class Authenticator:
         return await self.holder_of(credential, identity)
 
     async def holder_of(self, credential: str, identity: str) -> Caller:
-        """The caller that a token, an invitation code or an API key stands for."""
+        """The caller that a token, an invitation code or a key stands for."""
+        if credential.startswith(LOCAL_KEY_PREFIX):
+            if not is_valid_local_key(self.tokens, self.port, credential):
+                raise Refusal(Reason.BAD_CREDENTIALS, "that local key is old, or another server's")
+            return _LOCAL_ADMIN
         if not credential.startswith(KEY_PREFIX):
             return self._known_bearer(credential, identity)
         key = await self.keyring.find(credential)
         if key is None:
             raise revoked_key()
-        admin = Scope.ADMIN in key.scopes
-        scopes = key.scopes | _EVERYDAY if admin else key.scopes
-        return Caller(key.owner_id, key.owner_id, scopes, None, admin, key.id)
+        scopes = key.scopes | _EVERYDAY if Scope.ADMIN in key.scopes else key.scopes
+        return Caller(key.owner_id, key.owner_id, scopes, used_key_id=key.id)
 
     def bearer_of(self, token: str, identity: str) -> Caller:
         if (grant := self.tokens.read(token)) is None:

@@ -9,20 +9,15 @@ from cardhall.service.access.tokens import Role
 
 
 def refused(caller: Caller, needs: str) -> Refusal:
-    if caller.grant is None and not caller.key_id:
+    if caller.is_anonymous:
         return Refusal(Reason.NO_CREDENTIALS, f"this call needs {needs}")
-    has = caller.grant.role.value if caller.grant else "API key"
+    has = caller.grant.role.value if caller.grant else "API key" if caller.key_id else "local key"
     return Refusal(Reason.NOT_ALLOWED, f"this call needs {needs}; this {has} is not enough")
 
 
 def check_scope(caller: Caller, scope: Scope) -> None:
     if scope not in caller.scopes:
         raise refused(caller, f"an API key with the scope {scope}")
-
-
-def check_operator(caller: Caller) -> None:
-    if not caller.operator:
-        raise refused(caller, f"an API key with the scope {Scope.ADMIN}")
 
 
 def owns(caller: Caller, record: Record) -> bool:
@@ -42,7 +37,7 @@ def took_seat(caller: Caller, record: Record, seat: int) -> bool:
 
 def reads_notes(caller: Caller, record: Record) -> bool:
     """Whether labels, player ids and every seat's incidents are the caller's business."""
-    return caller.operator or owns(caller, record)
+    return caller.is_admin or owns(caller, record)
 
 
 def admit(caller: Caller, position: Position, record: Record, scope: Scope = Scope.READ) -> None:

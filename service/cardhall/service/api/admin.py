@@ -22,7 +22,7 @@ class AdminHandlers:
     async def delete_match(
         self, caller: Caller, request: v1.DeleteMatchRequest
     ) -> v1.DeleteMatchResponse:
-        policy.check_operator(caller)
+        policy.check_scope(caller, Scope.ADMIN)
         context = self._context
         # Not by loading it, since a damaged match must be deletable too.
         if not (
@@ -36,7 +36,7 @@ class AdminHandlers:
     async def erase_player(
         self, caller: Caller, request: v1.ErasePlayerRequest
     ) -> v1.ErasePlayerResponse:
-        if not (caller.operator or (caller.key_id and Scope.CREATE in caller.scopes)):
+        if not (caller.is_admin or (caller.key_id and Scope.CREATE in caller.scopes)):
             raise policy.refused(caller, "an admin, or the API key that seated the player")
         if request.HasField("match_seat"):
             count = await self._erase_seat(caller, request.match_seat)
@@ -53,7 +53,7 @@ class AdminHandlers:
         if not where.HasField("seat"):
             raise bad_request("match_seat.seat", "is required")
         match = await self._context.registry.find(where.match_id)
-        if not caller.operator:
+        if not caller.is_admin:
             policy.admit(caller, match.position, match.record, Scope.CREATE)
         referee.seat_of(match.position, where.seat)
 
@@ -73,7 +73,7 @@ class AdminHandlers:
             return record
 
         context, count, damaged = self._context, 0, None
-        player = Tag(tag("player", player_id), None if caller.operator else caller.key_id)
+        player = Tag(tag("player", player_id), None if caller.is_admin else caller.key_id)
         query = Query(limit=100, tags=[player], everything=True)
         while page := await context.store.find(query):
             for listed in page:
@@ -93,7 +93,7 @@ class AdminHandlers:
 
 
 def _may_erase(caller: Caller, record: Record, seat: int) -> bool:
-    return caller.operator or giver_of(record, record.occupants[seat]) == caller.key_id
+    return caller.is_admin or giver_of(record, record.occupants[seat]) == caller.key_id
 
 
 def _erased(record: Record, seat: int) -> Record:

@@ -11,6 +11,7 @@ from cardhall import v1
 from cardhall.engine.wire import field_of
 from cardhall.match.parallel import usable_cores
 from cardhall.match.refusals import Reason, Refusal
+from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.finding import check_game, page_token_after, present, query_for
@@ -143,6 +144,8 @@ class ExportHandlers:
     async def _pages(self, caller: Caller, request: _Request) -> AsyncIterator[list[Listing]]:
         """The matches that are over and not sealed. No page is empty."""
         context = self._context
+        if request.include_player_ids and caller.is_anonymous:
+            raise policy.refused(caller, "the matches' owner or an admin, to include player ids")
         query = query_for(context.limits, caller, request.filter, request.resume_token, _PAGE)
         await check_game(context, query.game_id)
         statuses = [status for status in query.statuses or _OVER if status in _OVER]

@@ -135,6 +135,8 @@ def query_for(
 
     giver = None if caller.is_admin else caller.key_id
     players = [it for it in (wanted.waiting_for_player_id, wanted.player_id) if it]
+    if (players or wanted.labels) and caller.is_anonymous:
+        raise policy.refused(caller, "an API key, to search by player id or label")
     tags = [Tag(tag("player", player_id), giver) for player_id in players]
     tags += [Tag(tag("label", *it), giver) for it in check_labels(limits, wanted.labels).items()]
     tags += [Tag(tag("tournament", wanted.tournament_id), "")] if wanted.tournament_id else []

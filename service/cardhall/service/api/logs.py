@@ -127,7 +127,7 @@ async def notes_for(
     for seat, occupant in enumerate(record.occupants):
         # An id that an opponent's own API key gave is not the owner's to see.
         shown = request.include_player_ids and (
-            caller.operator or (trusted and policy.took_seat(caller, record, seat))
+            caller.is_admin or (trusted and policy.took_seat(caller, record, seat))
         )
         notes.occupants.add(name=occupant.name, player_id=occupant.player_id if shown else "")
     if record.tournament_id and context.deal_lookup:

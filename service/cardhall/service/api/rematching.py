@@ -115,7 +115,7 @@ class RematchHandlers:
     def _check_may_open(self, caller: Caller, old: LiveMatch) -> None:
         """A token may make a match only on behalf of an API key that is still valid."""
         authenticator = self._context.authenticator
-        if authenticator.admits_anybody or caller.key_id:
+        if authenticator.admits_anybody or caller.key_id or caller.is_admin:
             return
         if caller.seat is None:
             key_id = old.record.owner

@@ -3,7 +3,7 @@
 from cardhall.service.store.addresses import is_url, without_password
 from cardhall.service.store.errors import Conflict, Damaged, StoreError, TooManyLive
 from cardhall.service.store.interface import Store
-from cardhall.service.store.opening import open_store
+from cardhall.service.store.opening import open_store, read_signing_key
 from cardhall.service.store.peers import LOBBY_HINT, Peers
 from cardhall.service.store.sqlite.store import SqliteStore
 from cardhall.service.store.tournaments import (
@@ -55,6 +55,7 @@ __all__ = [
     "digest_after",
     "is_url",
     "open_store",
+    "read_signing_key",
     "short_digest",
     "without_password",
 ]

@@ -20,7 +20,6 @@ from cardhall.service.extension import (
     Role,
     Scope,
     TooManyLive,
-    check_operator,
     check_scope,
     check_text,
 )
@@ -165,7 +164,7 @@ class OwnerHandlers:
     async def delete(
         self, caller: Caller, request: v1.DeleteTournamentRequest
     ) -> v1.DeleteTournamentResponse:
-        check_operator(caller)
+        check_scope(caller, Scope.ADMIN)
         host = self._host
 
         async def delete() -> None:

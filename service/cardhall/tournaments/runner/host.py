@@ -50,7 +50,7 @@ class Host:
             return
         service = partial(TournamentService, worker_setup=worker_setup)
         with (
-            embedded_server(self.db or default_db, EMBEDDED_LIMITS, [service]) as address,
-            Client(address, api_key=self.key if self.db else None) as client,
+            embedded_server(self.db or default_db, EMBEDDED_LIMITS, [service]) as server,
+            Client(server.address, api_key=(self.db and self.key) or server.local_key) as client,
         ):
-            yield client, Endpoint(address)
+            yield client, Endpoint(server.address)

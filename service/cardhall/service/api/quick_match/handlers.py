@@ -99,6 +99,9 @@ class QuickMatchHandlers:
         limits, now = self._context.limits, self._context.clock.now()
         if request.labels and not request.pool:
             raise bad_request("labels", "need a pool, since a match of the shared one has no owner")
+        if request.labels and not caller.key_id:
+            # Only tables with the same labels are joined, so this would be a search by them.
+            raise policy.refused(caller, "an API key, to give a quick match labels")
         if request.no_bots and request.HasField("wait"):
             raise bad_request("wait", "cannot be given with no_bots")
         wait = read_span("wait", request.wait) if request.HasField("wait") else _DEFAULT_WAIT

@@ -50,7 +50,9 @@ def tables_to_close(newest_first: Sequence[Listing], now: int) -> tuple[list[str
 
 
 def _pair_time(one: Occupant, other: Occupant) -> float:
-    if one.player_id and (one.key_id, one.player_id) == (other.key_id, other.player_id):
+    # Without a key, being kept apart would tell a stranger that they had guessed the other's id.
+    is_known = one.key_id and one.player_id
+    if is_known and (one.key_id, one.player_id) == (other.key_id, other.player_id):
         return inf
     if one.rating is None or other.rating is None:
         return 0

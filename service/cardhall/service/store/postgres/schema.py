@@ -7,7 +7,11 @@ from typing import Final
 from cardhall.service.errors import StartupError
 from cardhall.service.store.errors import refuse_newer_schema
 from cardhall.service.store.postgres import upgrade
-from cardhall.service.store.postgres.connecting import Connection
+from cardhall.service.store.postgres.connecting import (
+    Connection,
+    Connector,
+    failures_as_startup_errors,
+)
 
 # The schema version is the number of migrations applied. A released one never changes.
 MIGRATIONS: Final = [Path(__file__).with_name(f"schema_{n}.sql") for n in (1, 2, 3)]
@@ -52,6 +56,12 @@ async def _migrate(db: Connection, version: int) -> None:
     await db.execute(";".join(it.read_text() for it in [*MIGRATIONS[version:], _FUNCTIONS]))
     if version == 1:
         await upgrade.reindex(db)
+
+
+async def read_signing_key(url: str) -> bytes:
+    with failures_as_startup_errors(url):
+        async with Connector(url).transaction() as db:
+            return bytes(await db.fetchval("SELECT signing_key FROM settings"))
 
 
 async def _version(db: Connection) -> int:

@@ -24,6 +24,14 @@ def back_up(path: Path, copy: Path) -> None:
         source.backup(target)
 
 
+def read_signing_key(path: Path) -> bytes:
+    with explained(f"cannot read {path}"), opened(path) as db:
+        row = db.execute("SELECT value FROM settings WHERE name = 'signing_key'").fetchone()
+        if row is None:
+            raise StartupError("it has no signing key")
+        return bytes(row[0])
+
+
 def damaged_pages(path: Path) -> list[str]:
     """What SQLite finds wrong with the file's structure."""
     with explained(f"cannot check {path}"), opened(path) as db:
