@@ -31,6 +31,7 @@ HOT_MODULES: Final = [
     "engine/shared_piles.py",
     "engine/simulation.py",
     "engine/state.py",
+    "engine/table_state.py",
     "engine/tracking.py",
     "engine/wire.py",
     "engine/games/*/cards.py",

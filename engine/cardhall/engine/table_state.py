@@ -5,6 +5,8 @@ from copy import deepcopy
 from enum import Enum
 from typing import Any, Final, Generic, Self, SupportsIndex, TypeVar, cast
 
+from mypy_extensions import mypyc_attr
+
 from cardhall.engine.cards import Card, Place, Zone
 from cardhall.engine.chance import Chance, as_int
 from cardhall.engine.events import Event, RoundScored, RoundStarted
@@ -17,8 +19,11 @@ from cardhall.engine.state import State, ranks_by
 CardType = TypeVar("CardType", bound=Card)
 
 _IMMUTABLE: Final = (int, str, float, type(None), Enum, Card, Place, Move, Options)
+_DEEPEST: Final = 8
+_HAND: Final = Zone.HAND
 
 
+@mypyc_attr(serializable=True, allow_interpreted_subclasses=True)
 class TableState(State, Generic[CardType]):
     """A game with hands and any piles. Its rules supply _set_up(), _list_moves() and _make().
 
@@ -54,26 +59,28 @@ class TableState(State, Generic[CardType]):
         """Each seat's total so far."""
         return scores_so_far(self)
 
-    def hand(self, seat: int) -> tuple[CardType, ...]:
+    def hand(self, seat: SupportsIndex) -> tuple[CardType, ...]:
         """In the order of the cards' codes."""
-        return self.cards_in(HAND_OF[seat])
+        return cast("tuple[CardType, ...]", self.notation.faces(self.hands[as_int(seat)]))
 
     def cards_in(self, place: Place) -> tuple[CardType, ...]:
         """The last is the top."""
-        seat = place.seat if place.zone is Zone.HAND else None
+        seat = _seat_holding(place)
         codes = self._piles.get(place, []) if seat is None else self.hands[seat]
         return cast("tuple[CardType, ...]", self.notation.faces(codes))
 
-    def view(self, viewer: int | None) -> View:
+    def view(self, viewer: Any) -> View:
         return TableView(*self._cards_seen_by(viewer))
 
     def clone(self) -> Self:
         """Copies every attribute that the rules have set."""
         twin = super().clone()
-        copied = vars(twin)
-        for name, value in vars(self).items():
+        twin._piles = {place: codes.copy() for place, codes in self._piles.items()}
+        # Compiled, __dict__ has only the rules' attributes, and is absent until one is set.
+        copied = getattr(twin, "__dict__", ())
+        for name, value in getattr(self, "__dict__", {}).items():
             if name not in copied:
-                copied[name] = _copy(value)
+                setattr(twin, name, _copy(value))
         return twin
 
     # What the rules can use.
@@ -83,29 +90,30 @@ class TableState(State, Generic[CardType]):
     ) -> tuple[tuple[Card, ...], tuple[SeatView, ...], tuple[PileView, ...]]:
         """The fields of a TableView, to pass to a subclass of it before its own."""
         seat = None if viewer is None else as_int(viewer)
-        seats = map(SeatView, map(len, self.hands), self.scores)
+        scores, notation = self.scores, self.notation
+        seats = [SeatView(len(hand), scores[number]) for number, hand in enumerate(self.hands)]
         piles = [
-            PileView(place, len(codes), self.cards_in(place) if place.is_seen_by(seat) else ())
+            PileView(place, len(codes), notation.faces(codes) if place.is_seen_by(seat) else ())
             for place, codes in self._table()
         ]
         return self.hand_of(seat), tuple(seats), tuple(piles)
 
-    def _start_round(self, dealer: int, hand_size: int) -> None:
+    def _start_round(self, dealer: SupportsIndex, hand_size: SupportsIndex) -> None:
         """Gather and shuffle every card, and deal from DECK. The seat after the dealer acts."""
         self.round += 1
-        self.turn = self._left_of(dealer)
+        self.turn = self._left_of(as_int(dealer))
         self.hands = [[] for _ in range(self.seat_count)]
         self._piles = {DECK: self._chance.shuffled(self.deck(), f"round {self.round} deal")}
-        self._emit(RoundStarted(self.round, dealer))
+        self._emit(RoundStarted(self.round, as_int(dealer)))
         for seat in range(self.seat_count):
             self._deal(hand_size, DECK, HAND_OF[seat])
 
-    def _deal(self, count: int, source: Place, target: Place) -> None:
+    def _deal(self, count: SupportsIndex, source: Place, target: Place) -> None:
         """Move cards one by one from the top of a pile."""
         pile = self._codes_in(source)
-        if count > len(pile):
+        if as_int(count) > len(pile):
             raise ValueError(f"cannot deal {count} cards from a pile of {len(pile)}")
-        self._put([pile.pop() for _ in range(count)], source, target)
+        self._put([pile.pop() for _ in range(as_int(count))], source, target)
 
     def _transfer(self, cards: Iterable[Card], source: Place, target: Place) -> None:
         """Move these cards. Of several copies in the source, the top one goes."""
@@ -140,7 +148,7 @@ class TableState(State, Generic[CardType]):
         return sorted(piles, key=lambda it: (it[0].zone, it[0].name, it[0].seat or 0))
 
     def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
-        self._piles = {at: list(codes) for at, codes in cards.items() if at.zone is not Zone.HAND}
+        self._piles = {at: list(codes) for at, codes in cards.items() if at.zone is not _HAND}
 
     def _shuffle_unseen(self) -> None:
         """The deck and the draw piles. Other face-down places may hold cards that were seen."""
@@ -150,14 +158,13 @@ class TableState(State, Generic[CardType]):
 
     def _codes_in(self, place: Place) -> list[int]:
         """Safe to change."""
-        if place.zone is Zone.HAND and place.seat is not None:
-            return self._own_cards(place.seat)
-        return self._piles.setdefault(place, [])
+        seat = _seat_holding(place)
+        return self._piles.setdefault(place, []) if seat is None else self._own_cards(seat)
 
     def _put(self, codes: list[int], source: Place, target: Place) -> None:
         pile = self._codes_in(target)
         pile += codes
-        if target.zone is Zone.HAND:
+        if target.zone is _HAND:
             pile.sort()
         self._report(source, target, codes)
 
@@ -169,12 +176,21 @@ def scores_so_far(state: State) -> tuple[int, ...]:
     return tuple(map(sum, zip((0,) * state.seat_count, *state.score_sheet, strict=True)))
 
 
-def _copy(value: Any) -> Any:
+def _seat_holding(place: Place) -> int | None:
+    """The seat whose hand this is, if it is a hand."""
+    seat = cast(Any, place).seat if place.zone is _HAND else None  # It may be NumPy's integer.
+    return None if seat is None else as_int(seat)
+
+
+def _copy(value: Any, depth: int = 0) -> Any:
     """As deepcopy() would, in a fraction of the time for what rules usually keep."""
-    if isinstance(value, _IMMUTABLE):
+    if type(value) is int or isinstance(value, _IMMUTABLE):
         return value
-    if type(value) in (list, tuple):
-        return type(value)([it if type(it) is int else _copy(it) for it in value])
+    if depth > _DEEPEST:  # Compiled, a list that holds itself would overflow the stack.
+        return deepcopy(value)
+    if type(value) is list or type(value) is tuple:
+        items = [_copy(it, depth + 1) for it in value]
+        return items if type(value) is list else tuple(items)
     if type(value) is dict:
-        return {key: _copy(item) for key, item in value.items()}
+        return {key: _copy(item, depth + 1) for key, item in value.items()}
     return deepcopy(value)
