@@ -1,6 +1,6 @@
 import pytest
 
-from cardhall.engine.registry import SOURCES_VARIABLE, load_games, register_game, unregister_game
+from cardhall.engine.registry import load_games, register_game, unregister_game
 from example_games import euchre, hearts, kuhn_poker
 from tests.cli.conftest import run  # noqa: F401
 from tests.games.sources import edited
@@ -28,10 +28,9 @@ def examples(installed):
 
 
 @pytest.fixture
-def from_file(tmp_path, monkeypatch):
+def from_file(tmp_path):
     """Loads a game from source text, with edits, so that worker processes have it too."""
     ids = []
-    monkeypatch.setenv(SOURCES_VARIABLE, "")
 
     def load(source, *edits):
         path = tmp_path / str(len(ids)) / "game.py"

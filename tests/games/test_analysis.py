@@ -9,7 +9,6 @@ import duckdb
 import pytest
 
 from cardhall.cli._own_server import own_server
-from cardhall.engine.registry import SOURCES_VARIABLE
 from cardhall.match import parallel
 from cardhall.match.log import read_decisions
 from tests.games.sources import AUCTION, HEARTS, KUHN_POKER
@@ -41,14 +40,13 @@ def test_each_game_has_a_typed_view_in_parquet(run, examples, from_file):
 
 
 @pytest.mark.slow
-def test_a_client_that_lacks_the_game_still_exports_results(run, from_file, monkeypatch):
+def test_a_client_that_lacks_the_game_still_exports_results(run, from_file):
     hearts = played(run, from_file(HEARTS), 4, "--option", "target=1")
     with own_server(Path("served.db")) as server:
         address = server.address
         assert run("import", hearts, "--server", address).code == 0
         flags = "export", "--server", address, "--format"
         with_rules, moves = run(*flags, "matches-csv").out, run(*flags, "moves-csv").out
-        monkeypatch.setenv(SOURCES_VARIABLE, "")
         without = cardhall(*flags, "matches-csv").stdout
     rows = [list(csv.DictReader(io.StringIO(it))) for it in (with_rules, without)]
     assert [json.loads(it.pop("options"))["target"] for it in rows[0] + rows[1]] == [1] * 8

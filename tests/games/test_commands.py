@@ -2,20 +2,22 @@
 
 import doctest
 import json
+import os
 import shlex
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from cardhall.engine import BadGame, load_games
 from cardhall.engine.registry import SOURCES_VARIABLE, game_ids, unregister_game
 from tests.games.sources import AUCTION, ROOT, blocks, edited
 from tests.support.servers import cardhall
 
 
 @pytest.fixture(autouse=True)
-def forget_loaded_games(monkeypatch):
-    monkeypatch.setenv(SOURCES_VARIABLE, "")
+def forget_loaded_games():
     before = game_ids()
     yield
     for game_id in {*game_ids()} - {*before}:
@@ -136,3 +138,30 @@ def test_a_server_does_not_start_with_two_games_of_one_id(tmp_path):
 def test_a_file_may_not_take_an_installed_games_id(run):
     Path("same.py").write_text(AUCTION.replace('"auction"', '"junipoak"'), encoding="utf-8")
     run("check-game", "same.py").fails(2, "two games have the id 'junipoak'")
+
+
+def variants(*ids):
+    """The tutorial's game under other ids too, in a file that also imports an installed game."""
+    lines = [f"GAME_{n} = replace(GAME, id={it!r})" for n, it in enumerate(ids)]
+    imports = "from dataclasses import replace", "from cardhall.engine import get_game"
+    return "\n".join([AUCTION, *imports, "BASE = get_game('junipoak')", *lines])
+
+
+def test_a_file_gives_all_of_its_own_games_or_none(tmp_path):
+    before = game_ids()
+    (tmp_path / "clash.py").write_text(variants("raffle", "joker-poker"), encoding="utf-8")
+    with pytest.raises(BadGame, match="two games have the id 'joker-poker'"):
+        load_games(tmp_path / "clash.py")
+    assert game_ids() == before
+    (tmp_path / "two.py").write_text(variants("raffle"), encoding="utf-8")
+    assert load_games(tmp_path / "two.py") == ["auction", "raffle"]
+
+
+@pytest.mark.slow
+def test_workers_get_a_loaded_module_though_the_process_is_left_as_it_was(run, monkeypatch):
+    Path("local_games.py").write_text(AUCTION, encoding="utf-8")
+    before = dict(os.environ), sys.path.copy()
+    assert load_games("local_games") == ["auction"]
+    assert (dict(os.environ), sys.path) == before
+    monkeypatch.chdir("..")
+    assert run("simulate", "auction", "--games", 4, "--jobs", 2, "--json").json["games"] == 4

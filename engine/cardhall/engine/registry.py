@@ -1,7 +1,7 @@
 """The one place that knows which games exist. A game's modules load on first use.
 
-A game comes from a `cardhall.games` entry point named with its id, from a file or module listed in
-CARDHALL_GAME_SOURCES, or from register_game().
+A game comes from a `cardhall.games` entry point named with its id, from a file or module that is
+given to load_games() or listed in CARDHALL_GAME_SOURCES, or from register_game().
 """
 
 import copyreg
@@ -14,7 +14,7 @@ from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Final, SupportsIndex
+from typing import Any, Final, NamedTuple, SupportsIndex
 from zlib import crc32
 
 from cardhall.engine.arms import has_own_arms
@@ -28,19 +28,35 @@ from cardhall.engine.state import State
 from cardhall.engine.values import whole_number
 
 ENTRY_POINT_GROUP: Final = "cardhall.games"
-SOURCES_VARIABLE: Final = "CARDHALL_GAME_SOURCES"  # Worker processes inherit it.
+SOURCES_VARIABLE: Final = "CARDHALL_GAME_SOURCES"
 
 # The games that come with Cardhall. game_ids() lists these first, and then any others.
 GAME_IDS: Final = ("junipoak", "five-crowns-junior", "five-crowns-melds", "joker-poker")
 
+
+class Source(NamedTuple):
+    """A file or module of games, as any process can find it."""
+
+    name: str  # A file's whole path, or a module's dotted name.
+    folder: str = ""  # Where a module is looked for if it is not installed.
+
+    @classmethod
+    def named(cls, name: str) -> "Source":
+        return (
+            cls(str(Path(name).resolve())) if name.endswith(".py") else cls(name, str(Path.cwd()))
+        )
+
+
 _versions: dict[str, dict[int, Game]] = {}  # Of the games loaded so far.
-_source_of: dict[str, str] = {}  # For a game from a file or module.
+_source_of: dict[str, Source] = {}  # For a game from a file or module.
+_inherited: list[Source] = []  # In a worker process, those of its parent.
 _failures: dict[str, str] = {}  # Kept, or every listing of the games would import them again.
 
 
 def game_ids() -> tuple[str, ...]:
     """The id of every game that is installed, loaded from a file or registered."""
-    _load_listed_sources()
+    for source in (*_listed_sources(), *_inherited):
+        _load_source(source)
     return tuple(dict.fromkeys([*GAME_IDS, *sorted({*_installed(), *_versions})]))
 
 
@@ -96,9 +112,7 @@ def new_game(
 def register_game(*versions: Game) -> None:
     """Add a game, as one or more versions of its rules, to this process alone."""
     game_id = versions[0].id
-    if game_id in _installed() or game_id in _versions:
-        other = _source_of.get(game_id) or ", ".join(map(_owner, _installed().get(game_id, [])))
-        raise BadGame(f"two games have the id {game_id!r}; the other is from {other or 'code'}")
+    _check_free(game_id)
     _versions[game_id] = _by_version(game_id, versions)
 
 
@@ -114,13 +128,18 @@ def is_only_in_this_process(game_id: str) -> bool:
 
 
 def load_games(source: str | os.PathLike[str]) -> list[str]:
-    """Add the games of a Python file or module, for worker processes too. Returns their ids."""
-    name = os.fspath(source)
-    name = str(Path(name).resolve()) if name.endswith(".py") else name
-    ids = _load_source(name)
-    if name not in _listed_sources():
-        os.environ[SOURCES_VARIABLE] = os.pathsep.join([*_listed_sources(), name])
-    return ids
+    """Add the games of a Python file or module, for Cardhall's workers too. Returns their ids."""
+    return list(_load_source(Source.named(os.fspath(source))))
+
+
+def loaded_sources() -> list[Source]:
+    """What a worker process must be given, to have the games that this one has."""
+    return list(dict.fromkeys(_source_of.values()))
+
+
+def inherit_sources(sources: list[Source]) -> None:
+    """In a worker. They load on first use, so that a file that has since broken harms no other."""
+    _inherited[:] = sources
 
 
 @cache
@@ -133,6 +152,13 @@ def _installed() -> dict[str, list[EntryPoint]]:
 
 def _owner(point: EntryPoint) -> str:
     return f"the package {point.dist.name}" if point.dist else point.value
+
+
+def _check_free(game_id: str) -> None:
+    if game_id in _installed() or game_id in _versions:
+        source = _source_of.get(game_id)
+        other = source.name if source else ", ".join(map(_owner, _installed().get(game_id, [])))
+        raise BadGame(f"two games have the id {game_id!r}; the other is from {other or 'code'}")
 
 
 def _load(game_id: str) -> dict[int, Game]:
@@ -171,38 +197,45 @@ def _by_version(game_id: str, games: Iterable[Game]) -> dict[int, Game]:
     return versions
 
 
-def _listed_sources() -> list[str]:
-    return [name for name in os.environ.get(SOURCES_VARIABLE, "").split(os.pathsep) if name]
-
-
-def _load_listed_sources() -> None:
-    for source in _listed_sources():
-        _load_source(source)
+def _listed_sources() -> list[Source]:
+    names = os.environ.get(SOURCES_VARIABLE, "").split(os.pathsep)
+    return [Source.named(name) for name in names if name]
 
 
 @cache
-def _load_source(source: str) -> list[str]:
+def _load_source(source: Source) -> list[str]:
+    """All of its games or none. One that it only imports, to build on, is not counted as its."""
+    name = source.name
     try:
-        module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+        module = _import_file(Path(name)) if name.endswith(".py") else _import_module(source)
     except Exception as error:
-        raise BadGame(f"{source} cannot be loaded: {type(error).__name__}: {error}") from error
+        raise BadGame(f"{name} cannot be loaded: {type(error).__name__}: {error}") from error
     found = [*getattr(module, "VERSIONS", ()), *vars(module).values()]
     games = [game for game in found if isinstance(game, Game)]
     if not games:
-        raise BadGame(f"{source} defines no Game")
-    ids = list(dict.fromkeys(game.id for game in games))
-    for game_id in ids:
-        if games[0] is not _versions.get(game_id, {}).get(games[0].rules_version):
-            register_game(*[game for game in games if game.id == game_id])
-            _source_of[game_id] = source
-    return ids
+        raise BadGame(f"{name} defines no Game")
+    added = {}
+    for game_id in dict.fromkeys(game.id for game in games if not _is_known(game)):
+        _check_free(game_id)
+        added[game_id] = _by_version(game_id, [game for game in games if game.id == game_id])
+    _versions.update(added)
+    _source_of.update(dict.fromkeys(added, source))
+    return list(added or dict.fromkeys(game.id for game in games))
 
 
-def _import_module(name: str) -> ModuleType:
-    """From the current folder too, which a console script's path leaves out."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    return import_module(name)
+def _is_known(game: Game) -> bool:
+    return (game.id in _versions or game.id in _installed()) and game in versions_of(game.id)
+
+
+def _import_module(source: Source) -> ModuleType:
+    """A console script's path leaves the current folder out, so it is there for this import."""
+    if source.folder in sys.path:
+        return import_module(source.name)
+    sys.path.append(source.folder)
+    try:
+        return import_module(source.name)
+    finally:
+        sys.path.remove(source.folder)
 
 
 def _import_file(path: Path) -> ModuleType:
@@ -214,7 +247,7 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
-def _unpickle(game_id: str, rules_version: int, source: str | None) -> Game:
+def _unpickle(game_id: str, rules_version: int, source: Source | None) -> Game:
     if source:
         _load_source(source)
     return get_game(game_id, rules_version)

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import secrets
-import signal
 import time
 from typing import Annotated
 
@@ -12,7 +11,9 @@ from cardhall.cli import _flags
 from cardhall.cli._output import print_json
 from cardhall.engine import get_game
 from cardhall.engine.chance import seed_from_text
+from cardhall.engine.registry import loaded_sources
 from cardhall.engine.simulation import Tally, simulate
+from cardhall.match.parallel import start_worker
 
 
 def command(
@@ -40,8 +41,8 @@ def command(
     if jobs == 1:
         total = _play_share(*shares[0])
     else:
-        leave_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        with multiprocessing.get_context("spawn").Pool(len(shares), *leave_ctrl_c) as pool:
+        spawn = multiprocessing.get_context("spawn")
+        with spawn.Pool(len(shares), start_worker, (loaded_sources(),)) as pool:
             for tally in pool.starmap(_play_share, shares):
                 total.add(tally)
     figures = {

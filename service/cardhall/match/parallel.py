@@ -10,6 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Final, Self, TypeVar
 
 from cardhall.engine import game_ids
+from cardhall.engine.registry import Source, inherit_sources, loaded_sources
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -59,7 +60,7 @@ class Jobs:
             yield function(item)
         if self._pool is None:
             spawn = multiprocessing.get_context("spawn")  # Forking is not safe beside gRPC.
-            self._pool = ProcessPoolExecutor(self._count, spawn, _start_worker)
+            self._pool = ProcessPoolExecutor(self._count, spawn, _start_job, (loaded_sources(),))
         pending: deque[Future[list[Result]]] = deque()
         for batch in _batches(items, seconds_for):
             pending.append(self._pool.submit(_map_batch, function, batch))
@@ -85,13 +86,14 @@ def _map_batch(function: Callable[[Item], Result], batch: list[Item]) -> list[Re
     return [function(item) for item in batch]
 
 
-def _start_worker() -> None:
-    tie_to_parent()
+def _start_job(sources: list[Source]) -> None:
+    start_worker(sources)
     game_ids()  # This loads any games from files, whose views cannot be unpickled before.
 
 
-def tie_to_parent() -> None:
-    """In a worker: leave Ctrl-C to the parent, and die with it even if it is killed."""
+def start_worker(sources: list[Source]) -> None:
+    """Have the parent's games, leave Ctrl-C to it, and die with it even if it is killed."""
+    inherit_sources(sources)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def wait_and_exit() -> None:

@@ -9,7 +9,8 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
-from cardhall.match.parallel import tie_to_parent
+from cardhall.engine.registry import loaded_sources
+from cardhall.match.parallel import start_worker
 from cardhall.service.fair_slots import FairSlots
 
 T = TypeVar("T")
@@ -66,7 +67,7 @@ class _Worker:
     def __init__(self) -> None:
         # Forking a process that has gRPC threads is not safe.
         spawn = multiprocessing.get_context("spawn")
-        self._executor = ProcessPoolExecutor(1, spawn, tie_to_parent)
+        self._executor = ProcessPoolExecutor(1, spawn, start_worker, (loaded_sources(),))
         self._process_id = self._executor.submit(os.getpid)
 
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
