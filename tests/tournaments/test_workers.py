@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from cardhall import v1
+from cardhall.bots import BOT_NAMES
 from cardhall.match.log import read_logs, verify
 from cardhall.tournaments import imported_bots
 from tests.support.play import refused
@@ -126,3 +127,8 @@ async def test_neither_a_request_nor_a_database_makes_a_server_import(site, fold
     imported_bots._loaded.clear()  # As when another process serves the same database.
     tournament = await (await organizer.start()).get()
     assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_RUNNING, 0)
+
+
+def test_a_built_in_bots_name_is_never_a_module():
+    names = [name for name in ("mine", *BOT_NAMES) if imported_bots.is_import_path(f"{name}:bot")]
+    assert names == ["mine"]

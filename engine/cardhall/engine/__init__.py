@@ -27,7 +27,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, MoveForm, Notation, Takes
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Rounds, Text
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Rounds, Text
 from cardhall.engine.quick_chance import QuickChance
 from cardhall.engine.registry import (
     GAME_IDS,
@@ -68,6 +68,7 @@ __all__ = [
     "Notation",
     "Option",
     "Options",
+    "Outlook",
     "Pile",
     "Place",
     "PrivateEvent",

@@ -11,7 +11,7 @@ from cardhall.engine.events import Event
 from cardhall.engine.model import Result, TableResult, TableView, View
 from cardhall.engine.moves import Notation
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Restore, Text, parts_in_package
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Restore, Text
 from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.state import State
 from cardhall.engine.values import plain
@@ -40,7 +40,6 @@ class Game:
     notation: Notation = field(repr=False)
     options_type: type[Options] = field(repr=False)
     state_type: Callable[[int, Any, Chance], State] = field(repr=False)
-    package: str = field(default="", repr=False)  # If given, the parts come from its modules.
     _: KW_ONLY
     view_type: type[View] = field(default=TableView, repr=False)
     event_types: tuple[type[Event], ...] = field(default=(), repr=False)
@@ -66,8 +65,6 @@ class Game:
         teams = self.team_count
         if teams and (teams < 2 or self.min_seats % teams or self.max_seats % teams):
             raise BadGame(f"the seats of {self.id} must divide into two or more equal teams")
-        for name, part in parts_in_package(self.package).items() if self.package else ():
-            object.__setattr__(self, name, part)
 
     @property
     def options(self) -> tuple[Option, ...]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Protocol, TypeAlias
 
 from cardhall.engine.errors import BadGame
@@ -126,25 +124,3 @@ class Luck:
             raise BadGame(f"luck needs at least 1 sample, not {self.samples}")
         if self.rounds is not None and self.value is not None:
             raise BadGame("luck takes either rounds or a value function, not both")
-
-
-def parts_in_package(package: str) -> dict[str, object]:
-    """Game's fields for a package that keeps each part in a module of a fixed name."""
-    names = "model", "text", "greedy", "outlook", "sampling", "encoding"
-    paths = {name: f"{package}.{name}" for name in names}
-    found = {name: import_module(path) for name, path in paths.items() if find_spec(path)}
-    parts: dict[str, object] = {}
-    if model := found.get("model"):
-        kinds = [it for it in vars(model).values() if isinstance(it, type) and it is not Event]
-        events = tuple(kind for kind in kinds if issubclass(kind, Event))
-        parts.update(view_type=model.View, result_type=model.Result, event_types=events)
-    if text := found.get("text"):
-        parts["text"] = Text(text.describe, text.table, text.ending)
-    if greedy := found.get("greedy"):
-        outlook = found["outlook"].Outlook if "outlook" in found else None
-        parts["heuristic"] = Heuristic(greedy.worth, greedy.standings, outlook)
-    if sampling := found.get("sampling"):
-        parts["sampler"] = sampling.restore
-    if it := found.get("encoding"):
-        parts["encoding"] = Encoding(it.COUNTS, it.table, it.seat, getattr(it, "NUMBERS", ()))
-    return parts

@@ -119,7 +119,6 @@ class Dealer:
             alike.setdefault(slot.copies, []).append(number)
         self._allowed: list[list[int]] = [[]] * len(deck)  # By slot.
         self._slot_of_known = [_NO_SLOT] * len(deck)  # By copy.
-        self._known = 0
         self._groups: list[tuple[list[int], list[int]]] = []
         # Narrowest first: when each set lies within or apart from the next, the deal is uniform.
         for mask in sorted(alike, key=int.bit_count):
@@ -128,14 +127,11 @@ class Dealer:
                 self._allowed[number] = copies
             if len(copies) == len(numbers) == 1:
                 self._slot_of_known[copies[0]] = numbers[0]
-                self._known += 1
             else:
                 self._groups.append((copies, numbers))
 
     def deal(self, random: Random) -> list[int]:
         """The code in each slot."""
-        # A seed must give the deals that it always has, when each known card took one random().
-        random.getrandbits(64 * self._known)
         fraction = random.random
         slot_of = self._slot_of_known.copy()
         for copies, numbers in self._groups:

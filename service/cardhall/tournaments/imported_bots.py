@@ -15,13 +15,11 @@ from functools import reduce
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from cardhall.bots import Bot, Turn
+from cardhall.bots import BOT_NAMES, Bot, Turn
 
 Sources = Mapping[str, Path]  # For each bot, the folder to look in before the installed packages.
 
 _DOTTED: Final = r"[^\W\d]\w*(\.[^\W\d]\w*)*"
-# Bots added since the first release are not here, as somebody's module may have the same name.
-_RESERVED: Final = ("random", "greedy", "search")
 
 
 class _Loaded(NamedTuple):
@@ -41,7 +39,7 @@ class BotError(Exception):
 
 
 def is_import_path(name: str) -> bool:
-    is_built_in = name.partition(":")[0].lower() in _RESERVED
+    is_built_in = name.partition(":")[0].lower() in BOT_NAMES
     return not is_built_in and re.fullmatch(f"{_DOTTED}:{_DOTTED}", name) is not None
 
 
