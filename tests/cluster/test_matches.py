@@ -214,14 +214,14 @@ async def test_a_server_that_has_not_heard_does_not_bring_an_erased_name_back(de
 async def test_erasing_does_not_undo_a_join_that_races_it(deaf_pair):
     a, b = deaf_pair
     match = await new_match(a.client, seats=[Player(name="A", player_id="a"), None, None])
-    rewrite, joins = a.store.rewrite, [Player(name="B")]
+    write, joins = a.store._db.write, [Player(name="B")]
 
-    async def rewrite_after_a_join(*arguments):
+    async def write_after_a_join(*arguments, **options):
         if joins:
             await b.client.join_match(match, joins.pop())
-        await rewrite(*arguments)
+        return await write(*arguments, **options)
 
-    a.store.rewrite = rewrite_after_a_join
+    a.store._db.write = write_after_a_join
     await a.admin.call(a.admin.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
     assert [seat.name for seat in (await b.client.get_match(match)).seats] == ["", "B", ""]
 

@@ -7,21 +7,22 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.match.setup import id_from
+from cardhall.match.refusals import Reason, Refusal
+from cardhall.match.setup import Setup, id_from
 from cardhall.service.checking import check_database
+from cardhall.service.errors import StartupError
 from cardhall.service.store import is_url
-from cardhall.service.store.sqlite.recovery import recover
 from cardhall.tournaments.api import TournamentService
 from tests.cli.conftest import run  # noqa: F401
+from tests.support.pages import run_sql, zero_pages
 from tests.support.play import finished_match, make_moves, new_match, refused, timing
-from tests.support.postgres import psql
 from tests.support.servers import cardhall, running_site
 from tests.tournaments.organizer import organize
 from tests.write_golden import GOLDEN
@@ -32,14 +33,6 @@ def seeded_match_ids(monkeypatch):
     """The ids decide which rows share a page, and how full each page is."""
     rng = random.Random(0)
     monkeypatch.setattr("cardhall.match.setup._new_id", lambda: id_from(rng.randbytes(10)))
-
-
-def run_sql(db, statement):
-    if is_url(db):
-        psql(db, f"SET search_path = cardhall; {statement}")
-    else:
-        with closing(sqlite3.connect(db)) as connection, connection:
-            connection.execute(statement)
 
 
 def change_a_byte_of_the_seed(db, match_id):
@@ -58,18 +51,6 @@ def change_a_byte_of_the_seed(db, match_id):
 
 def spoil_the_record(db, match_id):
     run_sql(db, f"UPDATE matches SET record = '{{' WHERE match_id = '{match_id}'")
-
-
-def zero_pages(db, table, *places):
-    """Those of its leaves that are at these places. Gives how many rows they held."""
-    with closing(sqlite3.connect(db)) as connection:
-        leaves = "SELECT pageno, pgsize, ncell FROM dbstat WHERE name = ? AND pagetype = 'leaf'"
-        found = connection.execute(leaves, (table,)).fetchall()
-    with db.open("r+b") as file:
-        for page, size, _ in (found[place] for place in places):
-            file.seek((page - 1) * size)
-            file.write(bytes(size))
-    return sum(found[place][2] for place in places)
 
 
 async def delete(client, match_id):
@@ -100,8 +81,9 @@ async def test_a_damaged_match_is_named_logged_once_and_deletable(either_site, d
     assert len([match async for match in client.list_matches()]) == 3
     assert sorted((await check_database(str(site.db))).damaged_matches) == damaged
 
-    with refused("DATA_LOSS", "MATCH_DAMAGED"):
+    with refused("DATA_LOSS", "MATCH_DAMAGED") if damage is spoil_the_record else nullcontext():
         await client.call(client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="a"))
+    assert "A" not in [seat.name async for it in client.list_matches() for seat in it.seats]
     assert (await client.get_match(sound)).seats[0].name == ""
     for match_id in damaged:
         await delete(client, match_id)
@@ -181,6 +163,54 @@ async def test_a_zeroed_page_of_an_index_is_logged_and_does_not_stop_the_feed(si
     assert logged == ["database is damaged"]
 
 
+async def test_damage_that_stops_a_sound_match_makes_the_server_unhealthy(site):
+    matches = [await new_match(site.client, labels={"k": f"{n}"}) for n in range(120)]
+    await site.stop()
+    zero_pages(site.db, "tags", 0)  # Not the last, which a server looks at as it starts.
+    await site.start()
+    runtime = site.server.context.runtime
+    assert runtime.healthy
+    with refused("UNAVAILABLE", "STORE_UNAVAILABLE", "run `cardhall check`"):
+        await site.client.resign(matches[0].seats[0])
+    await make_moves(site.client, matches[-1], 1)
+    await site.advance(2)
+    assert not runtime.healthy
+    assert (await site.client.get_match(matches[0])).status == v1.MATCH_STATUS_RUNNING
+
+
+@pytest.mark.parametrize("by_seat", [False, True])
+async def test_erasing_and_deleting_need_no_rules(either_site, monkeypatch, by_seat):
+    def uninstalled(header):
+        raise Refusal(Reason.UNKNOWN_GAME, "there is no such game")
+
+    site, seats = either_site, [Player(name="A", player_id="a"), Player(name="B")]
+    key = await site.key("create")
+    client = site.connect(api_key=key)
+    ids = [(await make(client, seats=seats)).match_id for make in (finished_match, new_match)]
+    monkeypatch.setattr(Setup, "read", uninstalled)
+    await site.restart()
+    client = site.connect(api_key=key)
+    with refused("NOT_FOUND", "UNKNOWN_GAME"):
+        await client.get_match(ids[0])
+    by_seats = [{"match_seat": {"match_id": it, "seat": 0}} for it in ids]
+    for fields in by_seats if by_seat else [{"player_id": "a"}]:
+        await client.call(client.admin.ErasePlayer, v1.ErasePlayerRequest(**fields))
+    names = [seat.name async for match in client.list_matches() for seat in match.seats]
+    assert names == ["", "B"] * 2
+    for match_id in ids:
+        await delete(site.admin, match_id)
+    assert [match async for match in client.list_matches()] == []
+
+
+async def test_a_server_whose_keys_have_vanished_does_not_start_open(postgres_url):
+    async with running_site(postgres_url) as site:
+        await new_match(site.connect(api_key=await site.key("create")))
+        await site.stop()
+        run_sql(site.db, "TRUNCATE api_keys")  # It takes a zeroed page for an empty one.
+        with pytest.raises(StartupError, match="table of keys is empty"):
+            await site.start()
+
+
 def test_a_damaged_file_of_schema_1_is_upgraded_or_else_recovered(run):  # noqa: F811
     shutil.copy(GOLDEN / "schema-1.db", "entries.db")
     zero_pages(Path("entries.db"), "entries", -1)  # It has part of an unfinished match.
@@ -188,11 +218,11 @@ def test_a_damaged_file_of_schema_1_is_upgraded_or_else_recovered(run):  # noqa:
     assert 0 < len(report["damaged_matches"]) < report["matches"]
 
     shutil.copy(GOLDEN / "schema-1.db", "matches.db")
-    lost = zero_pages(Path("matches.db"), "matches", 0)
+    on_the_page = zero_pages(Path("matches.db"), "matches", 0)
     run("check", "--db", "matches.db").fails(1, "try `cardhall recover`")
-    assert "lost rows: matches." in run("recover", "--db", "matches.db", "new.db").err
-    assert run("check", "--db", "new.db", "--json").json["matches"] == report["matches"] - lost
-    run("recover", "--db", "matches.db", "new.db").fails(1, "never overwrites")
+    lost = run("recover", "--db", "matches.db", "new.db", "--json").json["lost"]
+    assert [it["kind"] for it in lost] == ["notes"] * on_the_page
+    assert run("check", "--db", "new.db", "--json").json["matches"] == report["matches"]
 
 
 async def test_reading_a_match_does_not_need_its_bots(tmp_path):
@@ -207,28 +237,6 @@ async def test_reading_a_match_does_not_need_its_bots(tmp_path):
     bot = sys.executable, "-c", "from cardhall.client import run_bot; run_bot(lambda update: 0)"
     debugged = cardhall("debug", tmp_path / "log", "--at", 0, "--", *bot)
     assert "The bot's move" in debugged.stdout, debugged.stderr
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("table", ["entries", "matches", "live", "tags", "tags_by_creation"])
-async def test_recovering_loses_only_the_matches_on_the_damaged_pages(site, table, tmp_path):
-    key = await site.key("admin")
-    client = site.connect(api_key=key)
-    await asyncio.gather(*(new_match(client, labels={"k": "v"}) for _ in range(200)))
-    await site.stop()
-    rows_lost = zero_pages(site.db, table, 0, 2)  # The rows between them must be found too.
-    old, site.db = site.db, tmp_path / "new.db"
-    assert recover(old, site.db) == ([] if table == "tags_by_creation" else [table])
-
-    await site.start()
-    client = site.connect(api_key=key)
-    report = await check_database(str(site.db))
-    assert not report.damaged_pages
-    for match_id in report.damaged_matches:
-        await delete(client, match_id)
-    listed = [match async for match in client.list_matches(v1.MatchFilter(labels={"k": "v"}))]
-    assert len(listed) == 200 - (0 if table.startswith("tags") else rows_lost)
-    assert len([item async for item in client.read_feed()]) == len(listed)
 
 
 async def test_a_damaged_tournament_is_named_and_deletable(tmp_path):

@@ -21,6 +21,7 @@ from cardhall.service.store import (
     TooManyLive,
     open_store,
 )
+from cardhall.service.store.tags import tag
 
 RECORD = Record((Occupant("A\0♥", "a", "key", True), Occupant()), "", "creator", {"k": "v"})
 
@@ -207,9 +208,11 @@ async def test_rewriting_and_deleting_touch_one_match(store):
         )
         await store.append(step(name, 0))
         await store.add_incident(name, v1.Incident(seat=0, disconnection={}), keep=5)
-    erased = Record((), revision=1)
-    await store.rewrite("a", 1, Listing(listed("a").summary, erased, [Tag(b"new", "")]))
-    assert [await found(store, tags=[Tag(it, "")]) for it in (b"old", b"new")] == ["b", "a"]
+    erased, new = Record((), labels={"k": "v"}, revision=1), tag("label", "k", "v")
+    assert await store.rewrite("a", lambda record: Record((), labels={"k": "v"}))
+    assert not await store.rewrite("c", lambda record: record)
+    await store.delete_ended(["a", "c"])
+    assert [await found(store, tags=[Tag(it, "")]) for it in (b"old", new)] == ["b", "a"]
     assert await store.load("a") == StoredMatch(b"<a>0", erased, 100, 1)
     await store.delete("a")
     assert [await store.load("a"), await store.receipt(b"a"), await store.incidents("a")] == [

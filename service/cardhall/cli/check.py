@@ -19,10 +19,13 @@ def command(db: _flags.Db = _flags.DEFAULT_DB, json: _flags.Json = False) -> Non
     else:
         rows = [("match", *it) for it in report.damaged_matches.items()]
         rows += [("tournament", *it) for it in report.damaged_tournaments.items()]
+        rows += [("API key", it, "it is lost, but has matches") for it in report.lost_keys]
         rows += [("page", "", problem) for problem in report.damaged_pages]
         print_table(("DAMAGED", "ID", "PROBLEM"), rows)
     if not report.is_sound:
+        count = len(report.damaged_matches)
+        where = f", in {count:,} of its {report.matches:,} matches" if count else ""
         raise Failure(
-            f"{without_password(db)} is damaged, in {len(report.damaged_matches):,} of its "
-            f"{report.matches:,} matches; restore a backup, or see docs/operations.md#damage"
+            f"{without_password(db)} is damaged{where}; "
+            "restore a backup, or see docs/operations.md#damage"
         )

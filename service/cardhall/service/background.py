@@ -1,7 +1,7 @@
 """Work that outlives the call that asked for it."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from cardhall.match.refusals import Refusal
@@ -13,8 +13,9 @@ T = TypeVar("T")
 class Tasks:
     """Tasks that no caller can cancel, and that a stopping server waits for."""
 
-    def __init__(self, log: Logger) -> None:
+    def __init__(self, log: Logger, on_refusal: Callable[[Refusal], None]) -> None:
         self._log = log
+        self._on_refusal = on_refusal
         self._running: set[asyncio.Task[Any]] = set()
 
     @property
@@ -40,5 +41,7 @@ class Tasks:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         error = None if task.cancelled() else task.exception()
-        if error is not None and not isinstance(error, Refusal):
+        if isinstance(error, Refusal):
+            self._on_refusal(error)
+        elif error is not None:
             self._log.error("background work failed", exc_info=error)

@@ -16,8 +16,10 @@ from cardhall.service.store import (
     open_store,
 )
 from cardhall.service.store.sqlite.files import damaged_pages
+from cardhall.service.store.tags import tags_of
 
 _EVERYTHING = Query(limit=200, everything=True)
+_FOR_EVER = 2**62
 
 
 @dataclass
@@ -27,10 +29,12 @@ class CheckReport:
     damaged_matches: dict[str, str] = field(default_factory=dict)  # What is wrong, by id.
     damaged_tournaments: dict[str, str] = field(default_factory=dict)
     damaged_pages: list[str] = field(default_factory=list)  # In the database's own words.
+    lost_keys: list[str] = field(default_factory=list)  # Ids that matches name, and no key has.
 
     @property
     def is_sound(self) -> bool:
-        return not (self.damaged_matches or self.damaged_tournaments or self.damaged_pages)
+        logs = self.damaged_matches or self.damaged_tournaments
+        return not (logs or self.damaged_pages or self.lost_keys)
 
 
 async def check_database(db: str) -> CheckReport:
@@ -40,20 +44,27 @@ async def check_database(db: str) -> CheckReport:
         await _check_matches(store, report)
         await _check_tournaments(store, report)
     except Damaged as error:
-        report.damaged_pages.append(f"an index cannot be read, so the check stopped: {error.cause}")
+        report.damaged_pages.append(
+            f"part of it cannot be read, so the check stopped: {error.cause}"
+        )
     finally:
         await store.close()
     return report
 
 
 async def _check_matches(store: Store, report: CheckReport) -> None:
-    query = _EVERYTHING
+    query, key_ids, unlisted = _EVERYTHING, set(), set(await store.due(_FOR_EVER))
     while page := await store.find(query):
         for listed in page:
             report.matches += 1
+            key_ids.update(listed.feed_keys)
+            unlisted.discard(listed.summary.match_id)
             if problem := await _problem_with_match(store, listed):
                 report.damaged_matches[listed.summary.match_id] = problem
         query = replace(query, before=page[-1].place)
+    for match_id in unlisted.intersection(await store.due(_FOR_EVER)):
+        report.damaged_matches[match_id] = "it is unfinished, but in no listing"
+    report.lost_keys = sorted(key_ids - {key.owner_id for key in await store.keys()})
 
 
 async def _problem_with_match(store: Store, listed: Listing) -> str | None:
@@ -70,7 +81,22 @@ async def _problem_with_match(store: Store, listed: Listing) -> str | None:
         return damage_shown_by(error) or str(error)  # Such as a game that is not installed.
     if summary.HasField("outcome") and summary.outcome != position.outcome:
         return "its listing has another outcome than its log"
+    if stored.due is None and not position.is_over:
+        return "it is unfinished, but can take no more moves"
+    if not await _is_found_by_its_tags(store, listed):
+        return "a search by its labels, players or tournament misses it"
     return None
+
+
+async def _is_found_by_its_tags(store: Store, listed: Listing) -> bool:
+    summary, (created, number) = listed.summary, listed.place
+    just_it = Query(1, (created, number + 1), summary.game_id, start_time=created, everything=True)
+    for tag in tags_of(summary, listed.record):
+        found = await store.find(replace(just_it, tags=[tag]))
+        if [it.place for it in found] != [listed.place]:
+            latest = await store.describe(summary.match_id)  # A server may have just changed it.
+            return latest is None or (latest.summary, latest.record) != (summary, listed.record)
+    return True
 
 
 async def _check_tournaments(store: Store, report: CheckReport) -> None:

@@ -20,7 +20,7 @@ from cardhall.service.logger import Logger, make_logger
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.uptime import LONGEST_SILENCE
 from cardhall.service.settings import Settings
-from cardhall.service.store import Store, StoreError, open_store, without_password
+from cardhall.service.store import Damaged, Store, StoreError, open_store, without_password
 from cardhall.service.transports.addresses import ClientAddresses
 from cardhall.service.transports.grpc import GrpcTransport
 from cardhall.service.transports.open_files import most_connections
@@ -74,7 +74,8 @@ class Server:
                 await self._start(closers)
             except StoreError as error:
                 db = without_password(self._settings.db)
-                raise StartupError(f"cannot use the database {db}: {error.cause}") from None
+                advice = "; run `cardhall check`" if isinstance(error, Damaged) else ""
+                raise StartupError(f"cannot use the database {db}: {error.cause}{advice}") from None
             self._closers = closers.pop_all()
         return self
 
@@ -110,6 +111,8 @@ class Server:
         closers.push_async_callback(runtime.tasks.settle)
         self.context = ApiContext(runtime, await self._authenticator(store))
         await runtime.uptime.start()
+        with runtime.damage.tolerating_store_errors():
+            await store.probe()
 
         self._extensions = [make(self.context) for make in self._make_extensions]
         served = routes(self.context, self._extensions)
@@ -163,10 +166,10 @@ class Server:
         )
         try:
             await context.registry.sweep()
-            with suppress(StoreError):
+            with runtime.damage.tolerating_store_errors():
                 await context.authenticator.keyring.refresh()
             for extension in self._extensions:
-                with suppress(StoreError):
+                with runtime.damage.tolerating_store_errors():
                     await extension.sweep()
             context.streams.sweep(context.authenticator.keyring.is_revoked)
             for chore in context.each_second:

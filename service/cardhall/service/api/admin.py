@@ -1,9 +1,9 @@
 """AdminService."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from cardhall import v1
-from cardhall.match import referee
 from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, bad_request, unknown_match
 from cardhall.match.setup import MATCH_ID
@@ -11,7 +11,7 @@ from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.context import ApiContext
-from cardhall.service.store import Query, Tag
+from cardhall.service.store import Listing, Query, Tag
 from cardhall.service.store.tags import giver_of, tag
 
 
@@ -52,18 +52,22 @@ class AdminHandlers:
     async def _erase_seat(self, caller: Caller, where: v1.ErasePlayerRequest.MatchSeat) -> int:
         if not where.HasField("seat"):
             raise bad_request("match_seat.seat", "is required")
-        match = await self._context.registry.find(where.match_id)
-        if not caller.is_admin:
-            policy.admit(caller, match.position, match.record, Scope.CREATE)
-        referee.seat_of(match.position, where.seat)
+        context, match_id = self._context, where.match_id
+        listed = await context.store.describe(match_id) if MATCH_ID.fullmatch(match_id) else None
+        if listed is None:
+            raise unknown_match(match_id)
+        record, seats = listed.record, range(len(listed.record.occupants))
+        if not (caller.is_admin or any(_may_erase(caller, record, seat) for seat in seats)):
+            await context.open_match(caller, match_id, Scope.CREATE)  # It may be a private one.
 
         def erase(record: Record) -> Record:
+            if where.seat not in seats:
+                raise bad_request("match_seat.seat", f"must be from 0 to {len(seats) - 1}")
             if not _may_erase(caller, record, where.seat):
                 raise policy.refused(caller, "an admin, or the API key that seated the player")
             return _erased(record, where.seat)
 
-        await self._context.runtime.tasks.finish(match.rewrite(erase))
-        return 1
+        return int(await self._rewrite(listed, erase))
 
     async def _erase_everywhere(self, caller: Caller, player_id: str) -> int:
         def erase(record: Record) -> Record:
@@ -78,18 +82,22 @@ class AdminHandlers:
         while page := await context.store.find(query):
             for listed in page:
                 try:
-                    match = await context.registry.find(listed.summary.match_id)
-                    await context.runtime.tasks.finish(match.rewrite(erase))
-                    count += 1
+                    count += await self._rewrite(listed, erase)
                 except Refusal as refusal:
-                    if refusal.reason is Reason.MATCH_DAMAGED:
-                        damaged = refusal  # The player's other matches are still erased.
-                    elif refusal.reason is not Reason.UNKNOWN_MATCH:
+                    if refusal.reason is not Reason.MATCH_DAMAGED:
                         raise
+                    damaged = refusal  # The player's other matches are still erased.
             query = replace(query, before=page[-1].place)
         if damaged is not None:
             raise damaged
         return count
+
+    async def _rewrite(self, listed: Listing, edit: Callable[[Record], Record]) -> bool:
+        """Without its log or its rules, which may be damaged or uninstalled."""
+        context, match_id = self._context, listed.summary.match_id
+        if listed.summary.damaged:
+            raise context.runtime.damage.report(match_id, "its listing cannot be read")
+        return await context.registry.rewrite(match_id, edit)
 
 
 def _may_erase(caller: Caller, record: Record, seat: int) -> bool:

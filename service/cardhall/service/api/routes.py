@@ -27,7 +27,6 @@ from cardhall.service.api.reviews import ReviewHandlers
 from cardhall.service.api.seating import SeatingHandlers
 from cardhall.service.api.streams import shutting_down
 from cardhall.service.api.uploads import UploadHandlers
-from cardhall.service.store import Damaged
 
 Handler = Callable[..., Any]
 
@@ -114,8 +113,7 @@ def answering(context: ApiContext, method: str) -> Iterator[dict[str, str]]:
         code = "OK"
     except Refusal as refusal:
         code = refusal.reason.status.name
-        if isinstance(refusal, Damaged):
-            runtime.damage.report_database(refusal.cause)
+        runtime.damage.report_if_damage(refusal)
         runtime.log.debug("call refused", reason=refusal.reason.name, **facts)
         raise
     except Exception:

@@ -30,7 +30,7 @@ class Runtime:
         self.log = log
         self.metrics = Metrics()
         self.damage = Damage(log, self.metrics)
-        self.tasks = Tasks(log)
+        self.tasks = Tasks(log, self.damage.report_if_damage)
         self.workers = WorkerPool()
         self.uptime = Uptime(store, clock)
         self.autoplay = Autoplay(limits, self.uptime)
@@ -42,13 +42,15 @@ class Runtime:
     @property
     def healthy(self) -> bool:
         """A store that has frozen reports no failure, but the server's beats stop landing."""
-        return self.store.healthy and not self.uptime.is_silent() and not self.closing
+        is_failing = not self.store.healthy or self.uptime.is_silent()
+        return not (is_failing or self.damage.is_widespread or self.closing)
 
     def report_failed_commit(self, match_id: str, failure: Exception) -> Exception:
         """Log and count a store's failure, and give the error for the caller."""
-        if isinstance(failure, Damaged):
-            return self.damage.report(match_id, failure.cause)
-        if isinstance(failure, StoreError) and not isinstance(failure, Conflict):
+        if isinstance(failure, Damaged):  # The match has loaded, so the damage is not its own.
+            self.metrics.commit_failures.inc()
+            self.damage.report_if_damage(failure)
+        elif isinstance(failure, StoreError) and not isinstance(failure, Conflict):
             self.metrics.commit_failures.inc()
             self.log.error("commit failed", match_id=match_id, cause=failure.cause)
         return failure

@@ -1,4 +1,4 @@
-"""Matches and tournaments whose stored data cannot be read. Each is logged once."""
+"""What has been found damaged: matches, tournaments, or the database at large."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +20,11 @@ class Damage:
     def __contains__(self, any_id: str) -> bool:
         return any_id in self._ids
 
+    @property
+    def is_widespread(self) -> bool:
+        """Whether damage has stopped something other than a damaged match or tournament."""
+        return _WHOLE_DATABASE in self._ids
+
     def report(self, match_id: str, cause: str) -> Refusal:
         """What to answer the caller."""
         return self._report("match", match_id, cause, Reason.MATCH_DAMAGED)
@@ -27,9 +32,18 @@ class Damage:
     def report_tournament(self, tournament_id: str, cause: str) -> Refusal:
         return self._report("tournament", tournament_id, cause, Reason.TOURNAMENT_DAMAGED)
 
-    def report_database(self, cause: str) -> None:
-        """For damage that belongs to no one match, such as in an index."""
-        self._note("database", _WHOLE_DATABASE, cause, {})
+    def report_if_damage(self, error: Exception) -> None:
+        """For an error that no one match is to blame for, such as one from an index."""
+        if isinstance(error, Damaged):
+            self._note("database", _WHOLE_DATABASE, error.cause, {})
+
+    @contextmanager
+    def tolerating_store_errors(self) -> Iterator[None]:
+        """Around work that will be tried again."""
+        try:
+            yield
+        except StoreError as error:
+            self.report_if_damage(error)
 
     def forget(self, any_id: str) -> None:
         """It has been deleted or restored."""

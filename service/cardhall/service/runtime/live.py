@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
 from typing import Final, TypeVar, cast
 
 from cardhall import v1
@@ -10,6 +10,7 @@ from cardhall.match import referee
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.position import Position
 from cardhall.match.record import Record
+from cardhall.match.refusals import Refusal
 from cardhall.match.times import SECOND
 from cardhall.service.clock import Timer
 from cardhall.service.runtime.autoplay import choose_in_worker, slow_bot_to_act, turn_of
@@ -17,8 +18,7 @@ from cardhall.service.runtime.changes import ATTEMPTS, Change, ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.loaded import LoadedMatch
-from cardhall.service.store import Conflict, StoreError
-from cardhall.service.store.appends import listing_of
+from cardhall.service.store import StoreError
 
 T = TypeVar("T")
 
@@ -136,21 +136,16 @@ class LiveMatch(LoadedMatch):
 
     # Erasing
 
-    async def rewrite(self, edit: Callable[[Record], Record]) -> None:
+    async def rewrite(self, edit: Callable[[Record], Record]) -> bool:
         """Change the record, which unlike the log can be changed after the end."""
         async with self.lock:
-            for attempts_left in reversed(range(ATTEMPTS)):
-                await self.catch_up()
-                record = replace(edit(self.record), revision=self.record.revision + 1)
-                listed, self.stale = listing_of(self.position, record), True
-                try:
-                    await self._runtime.store.rewrite(self.id, self.head.digest, listed)
-                    break
-                except Conflict:
-                    if not attempts_left:
-                        raise
-            await self.catch_up()
+            self.stale = True
+            was_there = await self._runtime.store.rewrite(self.id, edit)
+            if self.was_loaded:
+                with suppress(Refusal):  # It stays stale, and whoever next asks for it is told.
+                    await self.catch_up()
         self._runtime.lobby_changed.fire()
+        return was_there
 
     async def delete(self) -> None:
         async with self.lock:

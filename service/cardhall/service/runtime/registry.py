@@ -1,11 +1,12 @@
 """Finds, creates and forgets matches."""
 
 import asyncio
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from cardhall.match.journal import encode
+from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal, unknown_match
 from cardhall.match.setup import MATCH_ID
 from cardhall.match.times import SECOND
@@ -13,7 +14,7 @@ from cardhall.service.runtime.changes import ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.live import TIMER_HORIZON, LiveMatch
-from cardhall.service.store import LOBBY_HINT, Append, Damaged, StoreError, TooManyLive
+from cardhall.service.store import LOBBY_HINT, Append, StoreError, TooManyLive
 from cardhall.service.store.appends import append_for, listing_of
 
 _KEEP_ENDED_MATCH = 2 * SECOND  # Long enough for late retries, and for scrubbing through a replay.
@@ -67,8 +68,6 @@ class MatchRegistry:
             await runtime.store.append(change)
         except TooManyLive:
             raise runtime.limits.exceeded("live_matches", "too many unfinished matches") from None
-        except Damaged:
-            raise  # There is no match to blame.
         except StoreError as error:
             raise runtime.report_failed_commit(change.match_id, error) from None
         runtime.metrics.moves.inc(change.move_number - draft.start.move_number)
@@ -94,6 +93,10 @@ class MatchRegistry:
             if match.id in match_ids:
                 match.stale = match.deleted = True
                 match.changed.fire()
+
+    async def rewrite(self, match_id: str, edit: Callable[[Record], Record]) -> bool:
+        """False if there is no such match."""
+        return await self._runtime.tasks.finish(self._object_for(match_id).rewrite(edit))
 
     async def delete(self, match_id: str) -> None:
         await self._runtime.tasks.finish(self._object_for(match_id).delete())
@@ -121,6 +124,7 @@ class MatchRegistry:
                     self._load_and_schedule(match_id)
             self._last_failure = ""
         except StoreError as error:  # The next sweep tries again.
+            runtime.damage.report_if_damage(error)
             if error.cause != self._last_failure:
                 runtime.log.error("the store is failing", cause=error.cause)
             self._last_failure = error.cause

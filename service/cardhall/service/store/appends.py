@@ -1,8 +1,12 @@
 """What a store is given for a position."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.updates import summary_of
+from cardhall.service.store.errors import Damaged
 from cardhall.service.store.tags import tags_of
 from cardhall.service.store.values import NOBODY, Append, Listing, Receipt, short_digest
 
@@ -10,6 +14,13 @@ from cardhall.service.store.values import NOBODY, Append, Listing, Receipt, shor
 def listing_of(position: Position, record: Record) -> Listing:
     summary = summary_of(position)
     return Listing(summary, record, tags_of(summary, record))
+
+
+def rewritten(listed: Listing, edit: Callable[[Record], Record]) -> Listing:
+    if listed.summary.damaged:
+        raise Damaged("its listing cannot be read")
+    record = replace(edit(listed.record), revision=listed.record.revision + 1)
+    return Listing(listed.summary, record, tags_of(listed.summary, record))
 
 
 def append_for(

@@ -19,7 +19,7 @@ class Conflict(StoreError):
 
 
 class Damaged(StoreError):
-    """Some of the data that the call needed cannot be read. The rest of the store still works."""
+    """Some of the data that the call needed cannot be read."""
 
     _MESSAGE = "part of the server's database is damaged; its operator should run `cardhall check`"
 

@@ -1,9 +1,10 @@
 """What a store must do. tests/store/test_contract.py holds each one to it."""
 
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Final, Protocol
 
 from cardhall import v1
+from cardhall.match.record import Record
 from cardhall.service.store.feed import FeedStore
 from cardhall.service.store.peers import Peers
 from cardhall.service.store.tournaments import TournamentStore
@@ -54,14 +55,17 @@ class Store(Protocol):
     async def add_all(self, matches: Sequence[Append]) -> None:
         """Create every one of these matches, or none."""
 
-    async def rewrite(self, match_id: str, digest: int, listed: Listing) -> None:
-        """Replace a match's record, with its next revision, and its tags.
+    async def rewrite(self, match_id: str, edit: Callable[[Record], Record]) -> bool:
+        """Replace a match's record, with its next revision, and its tags. It reads no log.
 
-        Among peers, it is a Conflict if the match has another digest or revision by now.
+        `edit` may be called more than once. False if there is no such match.
         """
 
     async def delete(self, match_id: str) -> None:
         """Remove a match, and all that is kept about it."""
+
+    async def delete_ended(self, match_ids: Sequence[str]) -> None:
+        """As delete(), for those of these that are over."""
 
     async def purge(self) -> bool:
         """Overwrite the old copies of what has been erased or deleted, without waiting.
@@ -100,6 +104,9 @@ class Store(Protocol):
 
     async def beat(self, now: int, outage: Outage | None, always: bool) -> None:
         """Note that the server is alive. With no unfinished match, only if `always`."""
+
+    async def probe(self) -> None:
+        """Raise Damaged if a quick look shows that writes will meet damage."""
 
     async def uptime(self) -> tuple[int | None, list[Outage]]:
         """The latest beat, and the latest outages in order."""

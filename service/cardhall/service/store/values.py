@@ -60,6 +60,7 @@ class Receipt:
     match_id: str = ""  # Or a tournament's id.
     seat: int = 0
     generation: int = 0
+    created: int = 0
 
 
 @dataclass(frozen=True)  # With slots, it would pickle far more slowly.

@@ -42,15 +42,17 @@ class TournamentRegistry:
         except Refusal as refusal:
             if refusal.reason is Reason.UNKNOWN_TOURNAMENT:
                 return False
+            if refusal.reason is Reason.TOURNAMENT_DAMAGED:
+                return True
             raise
         return not tournament.state.has_opened(match_id)
 
     async def deal_of(self, match_id: str, record: Record) -> tuple[int, bool] | None:
-        """Its deal's number and whether it counts. None if the tournament has been deleted."""
+        """Its deal's number and whether it counts. None if the tournament is deleted or damaged."""
         try:
             state = (await self.find(record.tournament_id)).tournament.state
         except Refusal as refusal:
-            if refusal.reason is Reason.UNKNOWN_TOURNAMENT:
+            if refusal.reason in (Reason.UNKNOWN_TOURNAMENT, Reason.TOURNAMENT_DAMAGED):
                 return None
             raise
         match = state.by_match_id.get(match_id)

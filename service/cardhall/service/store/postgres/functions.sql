@@ -268,7 +268,7 @@ BEGIN
     SELECT * INTO feed FROM feeds WHERE key_id = who FOR UPDATE;
     given := greatest(feed.last_number, lowest);
     IF feed.era != this_era AND given > feed.last_number THEN
-        INSERT INTO feed_gaps VALUES (who, feed.last_number, given);
+        INSERT INTO feed_gaps VALUES (who, given, feed.last_number);
     END IF;
     FOR item IN SELECT match FROM feed_items WHERE key_id = who AND number = 0
         ORDER BY changed, match LIMIT most FOR UPDATE SKIP LOCKED

@@ -4,7 +4,10 @@
 ALTER TABLE feeds ADD era text NOT NULL DEFAULT '';
 CREATE TABLE feed_gaps (
     key_id text,
-    last_given bigint NOT NULL,
     last_skipped bigint,
+    last_given bigint NOT NULL,
     PRIMARY KEY (key_id, last_skipped)
 );
+
+-- A ladder outlives its matches, so its receipts are deleted by their age.
+ALTER TABLE receipts ADD created bigint NOT NULL DEFAULT 0;

@@ -1,7 +1,7 @@
 """Matches, keys and uptime in PostgreSQL."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Final, Self
@@ -9,6 +9,9 @@ from typing import Final, Self
 import asyncpg
 
 from cardhall import v1
+from cardhall.match.record import Record
+from cardhall.service.store.appends import rewritten
+from cardhall.service.store.errors import Conflict, Damaged
 from cardhall.service.store.interface import OUTAGES_KEPT
 from cardhall.service.store.peers import LOBBY_HINT
 from cardhall.service.store.postgres import rows, schema, search
@@ -31,6 +34,7 @@ from cardhall.service.store.values import (
 )
 
 _INDEXED_AT_ONCE: Final = 100
+_REWRITE_ATTEMPTS: Final = 10
 
 
 class PostgresStore:
@@ -80,13 +84,26 @@ class PostgresStore:
     async def add_all(self, matches: Sequence[Append]) -> None:
         rows.raise_if_refused(await self._db.write("create_all($1)", rows.creation_rows(matches)))
 
-    async def rewrite(self, match_id: str, digest: int, listed: Listing) -> None:
-        values = match_id, digest, rows.listing_row(listed)
-        hints = match_id, LOBBY_HINT
-        rows.raise_if_refused(await self._db.write("rewrite($1, $2, $3)", *values, hints=hints))
+    async def rewrite(self, match_id: str, edit: Callable[[Record], Record]) -> bool:
+        statement = f"""SELECT coalesce(live.digest, matches.digest), {LISTED}
+            FROM matches LEFT JOIN live USING (match_id) WHERE match_id = $1"""
+        for _ in range(_REWRITE_ATTEMPTS):
+            if not (found := await self._db.read(statement, match_id)):
+                return False
+            digest, *row = found[0]
+            values = match_id, digest, rows.listing_row(rewritten(Listing.from_row(row), edit))
+            hints = match_id, LOBBY_HINT
+            if await self._db.write("rewrite($1, $2, $3)", *values, hints=hints) is None:
+                return True
+        raise Conflict("other servers keep changing the match")
 
     async def delete(self, match_id: str) -> None:
         await self._db.write("delete_matches($1)", [match_id], hints=[match_id, LOBBY_HINT])
+
+    async def delete_ended(self, match_ids: Sequence[str]) -> None:
+        ended = """SELECT id FROM unnest($1::text[]) AS id
+            WHERE NOT EXISTS (SELECT FROM live WHERE match_id = id) ORDER BY id"""
+        await self._db.write(f"delete_matches(ARRAY({ended}))", match_ids, hints=match_ids)
 
     async def purge(self) -> bool:
         """PostgreSQL removes old rows when it vacuums, which a server cannot hasten."""
@@ -153,6 +170,9 @@ class PostgresStore:
             await self._db.close("an older backup has been restored; start the server again")
         await self._db.write("beat($1, $2, $3)", now, outage, always)
 
+    async def probe(self) -> None:
+        """PostgreSQL has no quick way to look at its pages."""
+
     async def uptime(self) -> tuple[int | None, list[Outage]]:
         ((alive_at, outages),) = await self._db.read(
             """SELECT alive_at, ARRAY(SELECT outages FROM outages ORDER BY began DESC LIMIT $1)
@@ -163,6 +183,9 @@ class PostgresStore:
 
     async def keys(self) -> list[ApiKey]:
         found = await self._db.read("SELECT * FROM api_keys ORDER BY created, id")
+        # PostgreSQL takes a zeroed page for an empty one, and a server with no keys is open.
+        if not found and await self._db.read("SELECT FROM feed_items LIMIT 1"):
+            raise Damaged("matches have API keys, but the table of keys is empty")
         return [ApiKey.from_row(*row) for row in found]
 
     async def save_key(self, key: ApiKey) -> None:

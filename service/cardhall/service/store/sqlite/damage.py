@@ -59,6 +59,25 @@ async def index_moves(committer: GroupCommitter) -> None:
                 break
 
 
+def read_last_pages(db: sqlite3.Connection) -> None:
+    """Of every table and index. New rows go there, so damage there stops the most."""
+    trees = "SELECT type, name FROM sqlite_master WHERE type IN ('table', 'index')"
+    for kind, name in db.execute(trees).fetchall():
+        key = "SELECT name FROM pragma_index_info(?)"  # It has none for a table with rowids.
+        columns = [column for (column,) in db.execute(key, (name,))] or ["rowid"]
+        rows = index_query(db, name, columns[0]) if kind == "index" else f"SELECT 1 FROM {name}"
+        db.execute(f"{rows} ORDER BY {' DESC, '.join(columns)} DESC LIMIT 1").fetchall()
+
+
+def index_query(db: sqlite3.Connection, name: str, columns: str) -> str | None:
+    """A statement that reads only this index, if there is one."""
+    found = db.execute("SELECT tbl_name, sql FROM sqlite_master WHERE name = ?", (name,)).fetchone()
+    if found is None:
+        return None
+    test = (found[1] or "").partition(" WHERE ")[2] or "true"
+    return f"SELECT {columns} FROM {found[0]} INDEXED BY {name} WHERE {test}"
+
+
 def _run(statements: list[str], db: sqlite3.Connection, **values: object) -> None:
     for statement in statements:
         db.execute(statement, values)

@@ -57,7 +57,7 @@ def number(db: sqlite3.Connection, key_id: str, now: int, opening: str) -> int:
         known = db.execute("SELECT era FROM feeds WHERE key_id = ?", (key_id,)).fetchone()
         before, last = last, max(last, lowest_number(now))
         if known != (era,) and last > before:
-            db.execute("INSERT INTO feed_gaps VALUES (?, ?, ?)", (key_id, before, last))
+            db.execute("INSERT INTO feed_gaps VALUES (?, ?, ?)", (key_id, last, before))
         db.executemany(
             "UPDATE feed_items SET number = ? WHERE match = ? AND key_id = ?",
             [(given, match, key_id) for given, (match,) in enumerate(waiting, last + 1)],

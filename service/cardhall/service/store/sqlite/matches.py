@@ -1,12 +1,14 @@
 """The SQL that writes and reads one match."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import cache
 from typing import Final
 
+from cardhall import v1
 from cardhall.match.record import Record
+from cardhall.service.store.appends import rewritten
 from cardhall.service.store.errors import Conflict, TooManyLive
 from cardhall.service.store.search import LISTED
 from cardhall.service.store.sqlite.group_commit import is_damage
@@ -108,7 +110,7 @@ def check_receipt(db: sqlite3.Connection, receipt: Receipt | None) -> None:
 
 def add_receipt(db: sqlite3.Connection, receipt: Receipt | None) -> None:
     if receipt:
-        db.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", astuple(receipt))
+        db.execute("INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", astuple(receipt))
 
 
 def add_all(db: sqlite3.Connection, matches: Sequence[Append]) -> None:
@@ -120,10 +122,13 @@ def add_all(db: sqlite3.Connection, matches: Sequence[Append]) -> None:
         _create(db, change)
 
 
-def rewrite(db: sqlite3.Connection, match_id: str, listed: Listing) -> None:
-    if (number := number_of(db, match_id)) is not None:
-        db.execute("UPDATE matches SET record = ? WHERE id = ?", (listed.record.to_json(), number))
-        index(db, number, listed)
+def rewrite(db: sqlite3.Connection, match_id: str, edit: Callable[[Record], Record]) -> bool:
+    if (number := number_of(db, match_id)) is None:
+        return False
+    listed = rewritten(Listing.from_row(db.execute(_LISTING, (number,)).fetchone()), edit)
+    db.execute("UPDATE matches SET record = ? WHERE id = ?", (listed.record.to_json(), number))
+    index(db, number, listed)
+    return True
 
 
 def index(db: sqlite3.Connection, number: int, listed: Listing) -> None:
@@ -166,6 +171,18 @@ def delete(db: sqlite3.Connection, match_id: str) -> None:
     named = {"match_id": match_id, "number": number_of(db, match_id)}
     for statement in DELETIONS:
         db.execute(statement, named)
+
+
+def delete_ended(db: sqlite3.Connection, match_ids: Sequence[str]) -> None:
+    for match_id in match_ids:
+        if has_ended(db, match_id):
+            delete(db, match_id)
+
+
+def has_ended(db: sqlite3.Connection, match_id: str) -> bool:
+    ended = "SELECT 1 FROM matches WHERE match_id = ? AND status NOT IN (?, ?)"
+    unfinished = v1.MATCH_STATUS_WAITING, v1.MATCH_STATUS_RUNNING
+    return db.execute(ended, (match_id, *unfinished)).fetchone() is not None
 
 
 def load(db: sqlite3.Connection, match_id: str) -> StoredMatch | None:

@@ -99,9 +99,9 @@ def _migrate(db: sqlite3.Connection, version: int) -> None:
     db.executescript("BEGIN IMMEDIATE;" + "".join(MIGRATIONS[version:]))
     if version == 1:
         upgrade.reindex(db, unreadable)
+    if not version:
+        db.execute("INSERT INTO settings VALUES ('signing_key', ?)", (secrets.token_bytes(32),))
     # Even with nothing to migrate this writes, which finds a read-only file now and not in play.
-    key = secrets.token_bytes(32)
-    db.execute("INSERT OR IGNORE INTO settings VALUES ('signing_key', ?)", (key,))
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
     db.execute("COMMIT")

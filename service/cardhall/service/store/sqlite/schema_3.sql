@@ -4,7 +4,14 @@
 ALTER TABLE feeds ADD era TEXT NOT NULL DEFAULT '';
 CREATE TABLE feed_gaps (
     key_id TEXT,
+    last_skipped INTEGER, -- SQLite 3.40 finds false damage unless the key's columns come first.
     last_given INTEGER NOT NULL,
-    last_skipped INTEGER,
     PRIMARY KEY (key_id, last_skipped)
 ) WITHOUT ROWID;
+
+-- Second copies, on pages of their own, of what recovery.py could not work out again.
+CREATE INDEX spare_signing_key ON settings (name, value) WHERE name = 'signing_key';
+CREATE INDEX spare_api_keys ON api_keys (id, name, hash, scopes, created, revoked, rotated_from);
+
+-- A ladder outlives its matches, so its receipts are deleted by their age.
+ALTER TABLE receipts ADD created INTEGER NOT NULL DEFAULT 0;

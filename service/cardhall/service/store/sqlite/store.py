@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Final
@@ -10,6 +10,7 @@ from typing import Any, Final
 from filelock import FileLock
 
 from cardhall import v1
+from cardhall.match.record import Record
 from cardhall.service.errors import StartupError
 from cardhall.service.store.errors import Damaged
 from cardhall.service.store.interface import OUTAGES_KEPT
@@ -51,7 +52,9 @@ class SqliteStore:
                 # An older server that had the file open would go on writing in the old way.
                 db = schema.connect(path, lambda: self._lock.acquire(blocking=False))
                 key = db.execute("SELECT value FROM settings WHERE name = 'signing_key'")
-                self.signing_key: bytes = key.fetchall()[0][0]
+                if not (found := key.fetchall()):
+                    raise StartupError("its signing key is lost; restore a backup, or recover it")
+                self.signing_key: bytes = found[0][0]
                 self._data_version = db.execute("PRAGMA data_version").fetchall()
                 self._file = path.stat()
         except StartupError:
@@ -83,12 +86,22 @@ class SqliteStore:
     async def add_all(self, matches: Sequence[Append]) -> None:
         await self._db.write(lambda db: matches_sql.add_all(db, matches))
 
-    async def rewrite(self, match_id: str, digest: int, listed: Listing) -> None:
-        await self._db.write(lambda db: matches_sql.rewrite(db, match_id, listed))
+    async def rewrite(self, match_id: str, edit: Callable[[Record], Record]) -> bool:
+        was_there = await self._db.write(lambda db: matches_sql.rewrite(db, match_id, edit))
         self._must_purge = True
+        return was_there
 
     async def delete(self, match_id: str) -> None:
         await damage.delete(self._db, match_id)
+        self._must_purge = True
+
+    async def delete_ended(self, match_ids: Sequence[str]) -> None:
+        try:
+            await self._db.write(lambda db: matches_sql.delete_ended(db, match_ids))
+        except Damaged:
+            for match_id in match_ids:
+                if await self._db.read(partial(matches_sql.has_ended, match_id=match_id)):
+                    await damage.delete(self._db, match_id)
         self._must_purge = True
 
     async def purge(self) -> bool:
@@ -188,6 +201,9 @@ class SqliteStore:
         await self._db.write(write)
         if self._must_purge:
             await self.purge()
+
+    async def probe(self) -> None:
+        await self._db.read(damage.read_last_pages)
 
     async def uptime(self) -> tuple[int | None, list[Outage]]:
         alive_at = await self._rows("SELECT value FROM settings WHERE name = 'alive_at'")
