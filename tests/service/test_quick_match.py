@@ -107,6 +107,42 @@ async def test_two_who_wait_meet_once_their_windows_have_widened(either_site, re
         await cancel(client, newer)
 
 
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_no_crowd_of_tables_keeps_two_players_apart(either_site, restarts):
+    site = either_site
+    first, patient = await rated(site.client, 1500), await rated(site.client, 3000)
+    for number in range(110):  # Far off, and between the two who will wait.
+        for value in (10**6 + number, 3001 + number):
+            await rated(site.client, value, window=0, widening=0)
+    if restarts:
+        await site.restart()
+    assert (await rated(site.client, 1500)).match_id == first.match_id
+    late = await rated(site.client, 3150)
+    await site.advance(4)
+    assert await present(site.client, late) == late
+    await site.advance(2)
+    assert (await present(site.client, late)).match_id == patient.match_id
+
+
+async def test_a_table_opens_to_others_when_its_choosiest_player_leaves(site):
+    stays = await rated(site.client, 1000, seat_count=3)
+    choosy = await rated(site.client, 1001, seat_count=3, window=1, widening=0)
+    await site.advance(1)
+    waiting = await rated(site.client, 1050, seat_count=3)
+    assert stays.match_id == choosy.match_id != waiting.match_id
+    await cancel(site.client, choosy)
+    await site.advance(1)
+    assert (await present(site.client, waiting)).match_id == stays.match_id
+
+
+async def test_one_keys_rated_player_never_meets_itself(site):
+    client = site.connect(api_key=await site.key("create"))
+    seats = [await rated(client, 1000) for _ in range(2)]
+    await site.advance(2)
+    assert len({(await present(client, seat)).match_id for seat in seats}) == 2
+    assert (await rated(client, 1001)).match_id == seats[0].match_id
+
+
 async def test_a_player_whose_move_was_interrupted_is_seated_on_asking_and_only_once(
     site, monkeypatch
 ):

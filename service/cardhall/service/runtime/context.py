@@ -37,6 +37,7 @@ class Runtime:
         self.lobby_changed = Signal()
         self.bot_slots = FairSlots(_BOT_MATCHES_AT_ONCE)
         self.on_match_end: list[Callable[[str, Record], None]] = []
+        self.on_table_change: list[Callable[[Draft], None]] = []  # Of one that had not started.
         self.closing = False
 
     @property
@@ -69,6 +70,8 @@ class Runtime:
                 listener(position.setup.match_id, draft.record)
         if draft.start.state is None:
             self.lobby_changed.fire()
+            for follow in self.on_table_change:
+                follow(draft)
 
     def count_new(self, matches: Sequence[Append]) -> None:
         """Account for matches that were written with their tournament, some played to the end."""

@@ -1,9 +1,10 @@
 """Seats waiting players at tables, and merges tables as their players' rating windows widen.
 
-Nothing is kept but the matches themselves, so any server can go on from where another stopped.
+Nothing is stored but the matches themselves, so any server can go on from where another stopped.
 """
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
@@ -19,17 +20,22 @@ from cardhall.match.setup import header_like
 from cardhall.match.times import SECOND
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext, RequestClaim
-from cardhall.service.api.quick_match.pairing import meeting_time, tables_for, tables_to_close
+from cardhall.service.api.quick_match.pairing import Table, identity_of, players_at
+from cardhall.service.api.quick_match.rated_pools import RatedPools
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.live import LiveMatch
-from cardhall.service.store import Conflict, Listing, Query, Receipt, Tag
-from cardhall.service.store.tags import RATED_TABLES, pool_tag
+from cardhall.service.store import Conflict, Query, Receipt, Tag
+from cardhall.service.store.tags import pool_tag
 
 _ATTEMPTS: Final = 10
 _TABLES_TO_TRY: Final = 10
-_RATED_TABLES_TO_COMPARE: Final = 200
 _SEARCH_INTERVAL: Final = 30 * SECOND
-_TABLE_IS_GONE: Final = (Reason.SEAT_TAKEN, Reason.MATCH_OVER, Reason.UNKNOWN_MATCH)
+_TABLE_IS_GONE: Final = (
+    Reason.SEAT_TAKEN,
+    Reason.MATCH_OVER,
+    Reason.UNKNOWN_MATCH,
+    Reason.MATCH_DAMAGED,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +52,8 @@ class Matchmaker:
     def __init__(self, context: ApiContext) -> None:
         self._context = context
         self._locks: WeakValueDictionary[Tag, asyncio.Lock] = WeakValueDictionary()
-        self._merge_times: dict[Tag, float] = {}  # When each rated pool needs another look.
+        self._rated = RatedPools(context.store)
+        context.runtime.on_table_change.append(self._rated.follow)
         self._next_search: float = 0
         self._merging: asyncio.Task[None] | None = None
 
@@ -60,29 +67,55 @@ class Matchmaker:
             return await self._join_or_open(pool, player, claim)
 
     async def _join_or_open(self, pool: Tag, player: WaitingPlayer, claim: RequestClaim) -> None:
-        context, occupant = self._context, player.occupant
-
-        def sit(draft: Draft) -> None:
-            if meeting_time([occupant], draft.record.occupants) > draft.now:
-                raise Refusal(Reason.SEAT_TAKEN, "somebody else sat down first")
-            seat = draft.seat_player(None, occupant, player.forced_moves, player.fill_time)
-            claim.attach_to(draft, seat)
-
-        most = _RATED_TABLES_TO_COMPARE if occupant.rating else _TABLES_TO_TRY
-        tables = await self._tables_with(pool, most)
-        for table in tables_for(occupant, tables, context.clock.now()):
-            try:
-                return await (await context.registry.find(table.match_id)).change(sit)
-            except Refusal as refusal:
-                if refusal.reason not in _TABLE_IS_GONE:
-                    raise
+        if player.occupant.rating is None:
+            query = Query(_TABLES_TO_TRY, tags=[pool], everything=True)
+            newest_first = await self._context.store.find(query)
+            is_first = not newest_first
+            for listed in reversed(newest_first):
+                if await self._join(listed.summary.match_id, player, claim):
+                    return
+        else:
+            is_first = not await self._rated.read_new_tables(pool)
+            if await self._join_nearest(pool, player, claim):
+                return
         opening = Position.opening(player.header)
         draft = Draft(opening, player.record, opening.time)
-        sit(draft)
-        await context.registry.create(draft, only_with_tag=None if tables else pool.value)
-        if occupant.rating:
-            self._merge_times[pool] = 0
-        return None
+        _sit(draft, player, claim)
+        await self._context.registry.create(draft, only_with_tag=pool.value if is_first else None)
+
+    async def _join_nearest(self, pool: Tag, player: WaitingPlayer, claim: RequestClaim) -> bool:
+        rated, now = self._rated, self._context.clock.now()
+        while table := (tables := rated.tables_of(pool)) and tables.best_for(player.occupant, now):
+            if await self._join(table.match_id, player, claim, table.players):
+                return True
+            if await rated.confirm(pool, table):  # It is listed, yet cannot be joined.
+                rated.drop(pool, table.match_id)
+        return False
+
+    async def _join(
+        self,
+        match_id: str,
+        player: WaitingPlayer,
+        claim: RequestClaim,
+        expected: Sequence[Occupant] | None = None,
+    ) -> bool:
+        """`expected` are the players whose ratings have been found near enough."""
+        identity = identity_of(player.occupant)
+
+        def sit(draft: Draft) -> None:
+            for other in players_at(draft.position.seats, draft.record):
+                is_twin = identity is not None and identity == identity_of(other)
+                if is_twin or (expected is not None and other not in expected):
+                    raise Refusal(Reason.SEAT_TAKEN, "somebody there may not meet this player")
+            _sit(draft, player, claim)
+
+        try:
+            await (await self._context.registry.find(match_id)).change(sit)
+        except Refusal as refusal:
+            if refusal.reason not in _TABLE_IS_GONE:
+                raise
+            return False
+        return True
 
     async def seat_after_merge(self, closed: LiveMatch, seat: int) -> Receipt:
         """Where a player of a merged table went. Whoever asks first makes the move."""
@@ -110,50 +143,57 @@ class Matchmaker:
 
     def merge_tables_if_due(self) -> None:
         now = self._context.clock.now()
-        is_due = min([self._next_search, *self._merge_times.values()]) <= now
+        is_due = min([self._next_search, *self._rated.due.values()]) <= now
         if is_due and (self._merging is None or self._merging.done()):
             self._merging = self._context.runtime.tasks.spawn(self._merge_due_pools(now))
 
     async def _merge_due_pools(self, now: int) -> None:
+        rated = self._rated
         if self._next_search <= now:
-            await self._find_rated_pools()
-            # Among peers it is done again, for the pools of a server that has gone.
-            self._next_search = now + _SEARCH_INTERVAL if self._context.runtime.peers else inf
-        for pool in [pool for pool, time in self._merge_times.items() if time <= now]:
+            await rated.read_all_tables()
+            self._next_search = now + _SEARCH_INTERVAL
+        for pool in [pool for pool, time in rated.due.items() if time <= now]:
             if self._context.runtime.closing:
                 return
-            del self._merge_times[pool]
+            del rated.due[pool]
             next_time: float = now  # If the store fails, the next sweep tries again.
             with suppress(Refusal):
                 next_time = await self._merge_tables(pool, now)
-            if next_time < self._merge_times.get(pool, inf):
-                self._merge_times[pool] = next_time
+            if next_time < rated.due.get(pool, inf):
+                rated.due[pool] = next_time
 
     async def _merge_tables(self, pool: Tag, now: int) -> float:
-        tables = await self._tables_with(pool, _RATED_TABLES_TO_COMPARE)
-        to_close, next_time = tables_to_close(tables, now)
-        for match_id in to_close:
-            match = await self._context.registry.find(match_id)
-            await match.change(_close_for_merging)
-            for number, seat in enumerate(match.position.seats):
-                if match.record.was_merged and seat.taken and not seat.bot:
-                    await self.seat_after_merge(match, number)
-        return next_time
+        """Gives the time of the pool's next look."""
+        rated = self._rated
+        tables = await rated.read_new_tables(pool)
+        for match_id in tables.due_by(now) if tables else ():
+            while pair := (tables := rated.tables_of(pool)) and tables.pair_with(match_id, now):
+                if all([await rated.confirm(pool, table) for table in pair]):
+                    await self._close(pool, min(pair, key=_merit))
+                    break
+            await asyncio.sleep(0)
+            if self._context.runtime.closing:
+                break
+        return tables.next_due() if (tables := rated.tables_of(pool)) else inf
 
-    async def _find_rated_pools(self) -> None:
-        page = await self._tables_with(RATED_TABLES, _RATED_TABLES_TO_COMPARE)
-        while page:
-            for table in page:
-                self._merge_times.setdefault(pool_tag(table.summary, table.record), 0)
-            page = await self._tables_with(RATED_TABLES, _RATED_TABLES_TO_COMPARE, page[-1])
+    async def _close(self, pool: Tag, table: Table) -> None:
+        self._rated.drop(pool, table.match_id)  # So that a damaged one holds up no other.
+        match = await self._context.registry.find(table.match_id)
+        await match.change(_close_for_merging)
+        for number, seat in enumerate(match.position.seats):
+            if match.record.was_merged and seat.taken and not seat.bot:
+                await self.seat_after_merge(match, number)
 
-    async def _tables_with(
-        self, tag: Tag, most: int, after: Listing | None = None
-    ) -> list[Listing]:
-        before = after.place if after else None
-        return await self._context.store.find(
-            Query(limit=most, before=before, tags=[tag], everything=True)
-        )
+
+def _sit(draft: Draft, player: WaitingPlayer, claim: RequestClaim) -> None:
+    seat = draft.seat_player(None, player.occupant, player.forced_moves, player.fill_time)
+    claim.attach_to(draft, seat)
+
+
+def _merit(table: Table) -> tuple[int, ...]:
+    """Of two tables the fuller is kept, or else the older."""
+    created, number = table.place
+    return len(table.players), -created, -number
 
 
 def _close_for_merging(draft: Draft) -> None:
