@@ -66,7 +66,7 @@ async def write_plug_in_games(db):
         ]
         for match in matches:
             await site.client.play_many(random_bot(), match.seats)
-        await write_logs(site.client, PLUG_IN_GAMES, *matches)
+        await write_logs(site.admin, PLUG_IN_GAMES, *matches)
 
 
 async def fill_database(db, golden):

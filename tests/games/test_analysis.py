@@ -45,7 +45,7 @@ def test_a_client_that_lacks_the_game_still_exports_results(run, from_file):
     with own_server(Path("served.db")) as server:
         address = server.address
         assert run("import", hearts, "--server", address).code == 0
-        flags = "export", "--server", address, "--format"
+        flags = "export", "--server", address, "--db", "served.db", "--format"
         with_rules, moves = run(*flags, "matches-csv").out, run(*flags, "moves-csv").out
         without = cardhall(*flags, "matches-csv").stdout
     rows = [list(csv.DictReader(io.StringIO(it))) for it in (with_rules, without)]

@@ -80,6 +80,8 @@ def test_a_person_plays_in_the_terminal(run, examples):
     assert "chips in pot 1" in played.out
     assert "1. me (0): bet" in played.out
     assert "The game was played to its end." in played.out
+    assert "me (0), score" in played.out
+    assert "Seat 0" not in played.out
 
 
 @pytest.mark.slow

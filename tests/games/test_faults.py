@@ -31,7 +31,8 @@ ON_A_MOVE = {
 }
 
 
-async def fault_of(client, match):
+async def fault_of(site, match):
+    client = site.admin
     outcome = [update async for update in client.watch(match.match_id)][-1].outcome
     assert outcome.status == v1.MATCH_STATUS_ABORTED
     assert verify(await client.get_log(match)).outcome.game_fault == outcome.game_fault
@@ -51,7 +52,7 @@ async def test_a_move_that_the_game_fails_on_ends_that_match_alone(either_site, 
 
     await either_site.restart()
     for reason, match in matches.items():
-        fault = await fault_of(either_site.client, match)
+        fault = await fault_of(either_site, match)
         assert reason in fault
         assert "♠" not in fault  # An exception's own message can name a hidden card.
 
@@ -70,19 +71,19 @@ async def test_a_move_that_the_game_fails_on_ends_that_match_alone(either_site, 
 )
 async def test_a_fault_with_no_move_to_answer(site, from_file, reason, bots, source, edits):
     match = await site.client.create_match(from_file(source, *edits), [bots, bots])
-    assert reason in await fault_of(site.client, match)
+    assert reason in await fault_of(site, match)
 
 
 async def test_a_view_that_fails_for_a_player_ends_the_match(site, from_file):
     match = await start(site.client, from_file(AUCTION, ".get(viewer)", "[viewer]"))
-    assert "KeyError in view" in await fault_of(site.client, match)
+    assert "KeyError in view" in await fault_of(site, match)
 
 
 @pytest.mark.slow
 async def test_code_that_never_returns_is_interrupted(site, from_file):
     game_id = from_file(AUCTION, BID, "while True: __import__('time').sleep(0.01)")
     match = await site.client.create_match(game_id, ["random", "random"])
-    assert "did not return within 5 seconds" in await fault_of(site.client, match)
+    assert "did not return within 5 seconds" in await fault_of(site, match)
     await finished_match(site.client)
 
 
@@ -90,14 +91,14 @@ async def test_code_that_never_returns_is_interrupted(site, from_file):
 async def test_a_sampler_that_never_returns_is_interrupted_in_its_worker(site, from_file):
     game_id = from_file(KUHN_POKER, RESTORE, f"while True: pass\n    {RESTORE}")
     match = await site.client.create_match(game_id, ["search", "search"])
-    assert "did not return within 5 seconds" in await fault_of(site.client, match)
+    assert "did not return within 5 seconds" in await fault_of(site, match)
 
 
 async def test_a_review_that_the_game_fails_in_names_the_fault(site, from_file):
     game_id = from_file(KUHN_POKER, "list(view.chips_in_pot)", "list(0)")
     match = await start(site.client, game_id)
     await site.client.play_many(random_bot(), match.seats)
-    request, token = about(v1.ReviewMatchRequest, match)
+    request, token = about(v1.ReviewMatchRequest, match.seats[0])
     with refused("INTERNAL", "SERVER_FAULT", "TypeError in restore"):
         await site.client.call(site.client.logs.ReviewMatch, request, token)
 
@@ -136,7 +137,7 @@ async def test_work_for_a_worker_is_refused_if_workers_lack_the_game(site, insta
         await client.get_hint(match.seats[0], "search")
     await client.play_many(random_bot(), match.seats)
     with refused(*refusal):
-        await client.call(client.logs.ReviewMatch, *about(v1.ReviewMatchRequest, match))
+        await client.call(client.logs.ReviewMatch, *about(v1.ReviewMatchRequest, match.seats[0]))
 
 
 async def test_a_table_of_built_in_bots_is_refused_if_workers_lack_the_game(tmp_path, installed):
@@ -170,18 +171,22 @@ async def test_the_matches_of_an_uninstalled_game_stay_stored_and_listed(either_
                 await client.get_match(match)
         sent = []
         with refused("DATA_LOSS", "MATCH_DAMAGED", over.match_id):
-            async for response in client.stream(client.logs.ExportLogs, v1.ExportLogsRequest()):
+            async for response in site.admin.stream(
+                site.admin.logs.ExportLogs, v1.ExportLogsRequest()
+            ):
                 sent.append(response)
         assert {it.log.header.match_id for it in sent} - {""} == {other.match_id}
         assert ["kuhn-poker" in str(left) for it in sent for left in it.damaged] == [True]
         assert [it for it in site.log_lines() if "damaged" in it["event"]] == []
+        bare = client.stream(client.logs.ExportLogs, v1.ExportLogsRequest(omit_events=True))
+        assert [each async for it in bare for each in it.hidden_match_ids] == [over.match_id]
     finally:
         register_game(game)
 
     await site.restart()
     await site.advance(30)
     assert (await site.client.get_match(running)).status == v1.MATCH_STATUS_FINISHED
-    assert verify(await site.client.get_log(over)).is_over
+    assert verify(await site.admin.get_log(over)).is_over
 
 
 async def test_a_match_of_an_uninstalled_game_can_be_deleted(either_site, installed):

@@ -47,5 +47,6 @@ def test_the_terminal_plays_and_exports_a_game_that_it_has_not_installed(server,
     assert "K♠" in played.stdout
     assert "random (1) shows J♠." in played.stdout
     assert match.match_id in cardhall("matches", "--json", *at).stdout
-    assert cardhall("export", match.match_id, *at, "-o", tmp_path / "a.jsonl").returncode == 0
+    export = "export", match.match_id, *at, "--db", server.db, "-o", tmp_path / "a.jsonl"
+    assert cardhall(*export).returncode == 0
     assert "there is no game 'kuhn-poker'" in str(cardhall("verify", tmp_path / "a.jsonl"))

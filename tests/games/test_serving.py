@@ -85,7 +85,7 @@ async def test_a_refused_move_is_an_incident_for_its_own_seat_alone(site, from_f
 @pytest.mark.parametrize("game_id", SHORT)
 async def test_a_match_is_played_exported_verified_replayed_and_forked(either_site, game_id):
     client = either_site.client
-    match = await start(client, game_id)
+    match = await start(client, game_id, table_rules=v1.TableRules(open_cards=True))
     outcome = (await client.play_many(random_bot(), match.seats))[match.match_id]
     assert outcome.status == v1.MATCH_STATUS_FINISHED
     assert outcome.result.description.text
@@ -185,4 +185,4 @@ async def test_a_forfeit_puts_both_partners_last(either_site, ends_at_once):
     await client.resign(match.seats[0])
     outcome = [update async for update in client.watch(match.match_id)][-1].outcome
     assert (list(outcome.ranks), outcome.by_forfeit) == ([3, 1, 3, 1], ends_at_once)
-    assert verify(await client.get_log(match)).outcome.ranks == outcome.ranks
+    assert verify(await either_site.admin.get_log(match)).outcome.ranks == outcome.ranks

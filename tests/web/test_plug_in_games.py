@@ -3,10 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from cardhall import v1
+from cardhall.client import Player
 from tests.games.sources import ROOT
 from tests.support.servers import ServerProcess
-from tests.web.arrange import finished_match
+from tests.web.arrange import holding
 from tests.web.visitor import PHONE, RESULT, YOUR_TURN
+
+OPEN = v1.TableRules(open_cards=True)
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +46,35 @@ def test_hearts_with_a_choice_option_and_a_hidden_pass(visit):
     assert not player.overflows()
 
 
+def test_a_hand_that_was_not_shown_is_in_no_replay(visit, client):
+    match = client.create_match("kuhn-poker", [Player(name="Ann"), Player(name="Bob")])
+    client.play_many(lambda update: 1 - update.seat, match.seats)  # Ann bets and Bob folds.
+    address = f"#/replay/{match.match_id}?move=1&view=all"
+    folder, stranger = visit(address, script=holding(match.seats[1])), visit(address)
+    for viewer, views in ((folder, ["Bob", "A spectator"]), (stranger, ["A spectator"])):
+        expect(viewer.page.get_by_label("View", exact=True).locator("option")).to_have_text(views)
+        expect(viewer.page.locator(".feed")).to_contain_text("bet")
+        assert len(viewer.cards(".felt")) == (viewer is folder)
+        expect(viewer.page.get_by_role("button", name="Play on")).to_have_count(0)
+    expect(stranger.page.get_by_text("Find the mistakes")).to_have_count(0)
+    folder.press("Find the mistakes")
+    expect(folder.page.locator(".verdict")).to_contain_text("Bob chose fold")
+
+
+def test_open_cards_are_told_before_sitting_down(visit):
+    host = visit("#/new/kuhn-poker")
+    host.page.get_by_label("Open cards").check()
+    match_id = host.set_up("kuhn-poker", ["You", "A friend"])
+    guest = visit(device=PHONE)
+    expect(guest.page.get_by_role("region", name="Open tables")).to_contain_text("open cards")
+    guest.go(f"#/match/{match_id}")
+    expect(guest.page.locator(".house-rules")).to_contain_text("everybody can see every hand")
+    expect(guest.page.get_by_role("button", name="Sit here")).to_be_visible()
+
+
 def test_a_replay_of_euchre_names_partners_and_tells_the_moves(visit, client):
-    match = finished_match(client, "euchre", 4, target=1)
+    match = client.create_match("euchre", ["greedy"] * 4, options={"target": 1}, table_rules=OPEN)
+    *_, match = client.watch(match)
     viewer = visit(f"#/replay/{match.match_id}?move={match.move_number - 2}")
     expect(viewer.page.locator(".feed")).to_contain_text("takes the trick")
     expect(viewer.page.locator(".nameplate").first).to_contain_text("Team 2")

@@ -104,18 +104,18 @@ def test_playing_on_starts_from_that_move_with_that_hand(visit, client, match):
     assert viewer.move()
 
 
-def test_a_dropped_file_is_replayed_and_stored_only_to_play_on(visit, client, exported):
+def test_a_dropped_file_is_replayed_and_played_on_from_but_not_stored(visit, client, exported):
     viewer = visit("#/replays")
     viewer.page.wait_for_selector(".drop")
     viewer.page.evaluate(DROP, list(gzip.compress(exported)))
     viewer.press("Last move")
     expect(viewer.page.locator(RESULT)).to_contain_text("won")
-    assert not any(match.imported for match in client.list_matches())
 
     viewer.press("First move")
     viewer.press("Play on from here")
     viewer.page.wait_for_selector(YOUR_TURN)
-    assert client.get_match(client.get_match(viewer.wait_for_match()).origin.fork.match_id).imported
+    assert client.get_match(viewer.wait_for_match()).origin.fork.match_id.encode() in exported
+    assert not any(match.imported for match in client.list_matches())
 
 
 def test_a_file_of_several_matches_offers_each_sound_one(visit, choose, server, match, exported):

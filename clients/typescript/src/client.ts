@@ -427,7 +427,9 @@ export class Client extends Connection {
 
   /** The whole log of a match that is over. */
   async getLog(match: Target, { playerIds, signal }: LogOptions = {}): Promise<v1.Log> {
-    const { matchId, token } = locate(match);
+    // The key that made a match may see cards that stay hidden from its owner token.
+    const byKey = this.hasKey && typeof match !== "string" && "ownerToken" in match;
+    const { matchId, token } = locate(byKey ? match.matchId : match);
     const request = () => ({ matchId, includePlayerIds: playerIds });
     let log: v1.Log | undefined;
     const options = { token, signal, finished: () => isWhole(log) };

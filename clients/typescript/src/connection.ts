@@ -103,6 +103,10 @@ export class Connection {
     return this.#usesSockets && (this.#contact.current.shared?.isOpen ?? false);
   }
 
+  protected get hasKey(): boolean {
+    return Boolean(this.#apiKey);
+  }
+
   /** Any unary RPC, such as `MatchService.method.rematch`. */
   async call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,

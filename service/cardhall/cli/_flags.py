@@ -38,6 +38,9 @@ GameId = Annotated[
     ),
 ]
 Seed = Annotated[str | None, typer.Option(metavar="TEXT", help="Makes the run repeatable.")]
+OpenCards = Annotated[
+    bool, typer.Option("--open-cards", help="After the end, let everybody see every card.")
+]
 GameOptions = Annotated[
     list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="A game option.")
 ]

@@ -24,21 +24,28 @@ def connect_as_admin(
     server: str, key: str | None, tls: bool, tls_ca: Path | None, db: str
 ) -> Iterator[Client]:
     """A given key comes first. If the default database is not the server's, it has no key."""
-    connect, client = partial(_flags.connect, server, tls=tls, tls_ca=tls_ca), None
-    if local := not key and _ON_THIS_MACHINE.fullmatch(server):
-        try:
-            client = _with_local_keys(connect, db, int(local[1]))
-        except (StartupError, Failure):
-            if db != _flags.DEFAULT_DB:
-                raise
+    client = None if key else local_admin(server, tls, tls_ca, db)
     try:
-        with client or connect(key) as connected:
+        with client or _flags.connect(server, key, tls, tls_ca) as connected:
             yield connected
     except CardhallError as error:
-        if local and error.reason == "NO_CREDENTIALS":
+        if _ON_THIS_MACHINE.fullmatch(server) and error.reason == "NO_CREDENTIALS":
             advice = "pass one with --key, or name the server's database with --db"
             raise Failure(f"{error}; {advice}") from None
         raise
+
+
+def local_admin(server: str, tls: bool, tls_ca: Path | None, db: str) -> Client | None:
+    """None if the server is on another machine, or the default database is not its own."""
+    if not (local := _ON_THIS_MACHINE.fullmatch(server)):
+        return None
+    connect = partial(_flags.connect, server, tls=tls, tls_ca=tls_ca)
+    try:
+        return _with_local_keys(connect, db, int(local[1]))
+    except (StartupError, Failure):
+        if db != _flags.DEFAULT_DB:
+            raise
+        return None
 
 
 def _with_local_keys(connect: Callable[..., Client], db: str, port: int) -> Client:

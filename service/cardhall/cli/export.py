@@ -80,12 +80,13 @@ def command(
             for path in files or ():
                 exporter.add_file(source_of(path), str(path))
         _tell_what_is_missing(exporter)
-        if exporter.left_out and not exporter.match_count:
+        if (exporter.left_out or exporter.hidden_count) and not exporter.match_count:
             raise typer.Exit(1)  # An old output file stays as it was.
 
     if json:
         left_out = [each._asdict() for each in exporter.left_out]
         result = {"matches": exporter.match_count, "output": str(output)}
+        result |= {"hidden": exporter.hidden_count} if exporter.hidden_count else {}
         print_json(result | {"left_out": left_out} if left_out else result)
     elif output is not None or not exporter.match_count:
         note(f"Exported {counted(exporter.match_count, 'log')}.")
@@ -103,6 +104,11 @@ def _check_parquet(output: Path | None) -> None:
 def _tell_what_is_missing(exporter: Exporter) -> None:
     for left_out in exporter.left_out:
         complain(f"left out: {left_out.reason}")
+    if exporter.hidden_count:
+        note(
+            f"Left out {counted(exporter.hidden_count, 'log')} whose cards stay hidden. Exporting "
+            "those needs the --key that owns them or an admin's, or a local server's --db."
+        )
     for tournament_id, count in exporter.missing_walkovers.items():
         note(
             f"Tournament {tournament_id} also has {counted(count, 'walkover')}, with no log. "

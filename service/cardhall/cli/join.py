@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -12,7 +13,7 @@ from cardhall.cli._commentary import Commentary, outcome_json
 from cardhall.cli._failures import Failure, WrongUse
 from cardhall.cli._output import note, print_json
 from cardhall.cli._person import Left, Person
-from cardhall.client import Client
+from cardhall.client import CardhallError, Client
 from cardhall.engine import game_ids
 
 Name = Annotated[str, typer.Option(help="Your display name.")]
@@ -49,7 +50,7 @@ def command(
         elif table[0] in game_ids():
             seats = [client.quick_match(table[0], player, wait=wait)]
         else:
-            seats = [client.join_match(table[0], player)]
+            seats = [_join(client, table[0], player)]
         if len({seat.match_id for seat in seats}) > 1:
             raise WrongUse("those tokens are for different matches")
         note(f"Match {seats[0].match_id}")
@@ -57,7 +58,7 @@ def command(
             Person(client, seats, sys.stderr if json else sys.stdout).play()
         except Left:
             raise come_back_later(seats, server) from None
-        report(client.get_match(seats[0]), json)
+        report(client.get_match(seats[0]), seats, json)
 
 
 def come_back_later(seats: Sequence[v1.SeatAccess], server: str) -> Failure:
@@ -65,13 +66,20 @@ def come_back_later(seats: Sequence[v1.SeatAccess], server: str) -> Failure:
     return Failure(f"the match is not over. To return: cardhall join {tokens} --server {server}")
 
 
-def report(match: v1.Match, json: bool) -> None:
+def report(match: v1.Match, own: Sequence[v1.SeatAccess], json: bool) -> None:
     if json:
         print_json(outcome_json(match))
         return
     commentary = Commentary(match.game_id, match.rules_version, sys.stdout)
-    commentary.style.learn_names(match.seats)
+    commentary.style.learn_names(match.seats, [each.seat for each in own])
     print(f"Over after {match.move_number} moves.", "\n".join(commentary.standings(match.outcome)))
+
+
+def _join(client: Client, table: str, player: v1.Player) -> v1.SeatAccess:
+    with suppress(CardhallError):  # A key may be allowed to join a match but not to look at it.
+        if client.get_match(table).table_rules.open_cards:
+            note("This table has open cards: after the match, everybody can see every hand.")
+    return client.join_match(table, player)
 
 
 def _seat_held_by(client: Client, token: str) -> v1.SeatAccess:

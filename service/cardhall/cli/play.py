@@ -15,6 +15,7 @@ from cardhall.bots.names import stand_in_for
 from cardhall.bots.remote import RemoteBots
 from cardhall.cli import _flags
 from cardhall.cli._failures import Failure, WrongUse
+from cardhall.cli._local_admin import local_admin
 from cardhall.cli._output import check_writable, note, writing
 from cardhall.cli._own_server import own_server
 from cardhall.cli._person import Left, Person
@@ -58,7 +59,9 @@ def command(
     play_on: Annotated[
         bool, typer.Option("--play-on", help="When the others forfeit, play on against bots.")
     ] = False,
+    open_cards: _flags.OpenCards = False,
     key: _flags.Key = None,
+    db: _flags.ServersDb = _flags.DEFAULT_DB,
     tls: _flags.Tls = False,
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
@@ -86,7 +89,14 @@ def command(
         else:
             own = stack.enter_context(own_server())
             client = stack.enter_context(Client(own.address, api_key=own.local_key))
-        address = server or client.address
+        address, log_reader = server or client.address, client
+        if log and server and not (key or open_cards or game.opens_cards):
+            if (admin := local_admin(server, tls, tls_ca, db)) is None:
+                raise WrongUse(
+                    f"a log of {game.id} shows cards that stay hidden after the end, so --log "
+                    "needs --open-cards, a --key, or a local server's --db"
+                )
+            log_reader = stack.enter_context(admin)
         labels = _flags.pairs("--label", label)
         match = client.create_match(
             game.id,
@@ -95,7 +105,7 @@ def command(
             private=private,
             labels=labels,
             seed=seed,
-            table_rules=v1.TableRules(play_on=play_on),
+            table_rules=v1.TableRules(play_on=play_on, open_cards=open_cards),
         )
         note(f"Match {match.match_id}")
         if "open" in plan:
@@ -112,8 +122,8 @@ def command(
             client.call(client.matches.AbortMatch, abort, match.owner_token)
             _save(client, match, log)
             raise Failure("you left before the end, so the match was aborted") from None
-        _save(client, match, log)
-        report(client.get_match(match), json)
+        _save(log_reader, match, log)
+        report(client.get_match(match), mine, json)
         if failures:
             raise Failure(failures[0])
 

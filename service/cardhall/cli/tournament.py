@@ -76,6 +76,7 @@ def command(
     play_on: Annotated[
         bool, _switch("--play-on", "Play a match to its end even if all but one have forfeited.")
     ] = False,
+    open_cards: _flags.OpenCards = False,
     # These two change no match, but a tournament begun with them finds its folder by them.
     end_when_one_remains: Annotated[
         bool, typer.Option("--end-when-one-remains", hidden=True)
@@ -176,6 +177,7 @@ def command(
         "faults": _given(max_timeouts=max_timeouts),
         "table_rules": _given(
             play_on=play_on or None,
+            open_cards=open_cards or None,
             end_when_one_remains=end_when_one_remains or None,
             play_out_at_once=play_out_at_once or None,
         ),

@@ -77,14 +77,18 @@ def _examine_with_server(client: Client, match: LoggedMatch) -> SoundMatch | Log
     if isinstance(result, LogError):
         return result
     try:
-        record = client.get_log(result.match_id)
+        stored = client.get_match(result.match_id)
+        record = None if stored.hides_cards else client.get_log(result.match_id)
     except CardhallError as error:
         if error.reason not in ("UNKNOWN_MATCH", "MATCH_NOT_OVER", "MATCH_DAMAGED"):
             raise
         return LogError(f"match {result.match_id}: the server says: {error}", result.match_id)
-    if difference := difference_from(record, match.log()):
+    if record is not None and (difference := difference_from(record, match.log())):
         return difference
-    if record.notes.imported:
+    if stored.digest != result.digest:
+        message = f"match {result.match_id}: it replays, but its digest is not the server's"
+        return LogError(message, result.match_id)
+    if stored.imported:
         complain(f"match {result.match_id}: the server agrees, but only imported this match")
     return result
 

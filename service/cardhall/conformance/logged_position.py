@@ -35,12 +35,12 @@ def hand_to_bot(
 
 def _fork(client: Client, log: v1.Log, at: int) -> v1.NewMatch:
     """A match that stands where the logged one did, and in which nobody else will move."""
-    match_id, upload = log.header.match_id, "".join(log_lines(log)).encode()
-    imported = client.call(client.logs.ImportLogs, v1.ImportLogsRequest(file=upload))
+    upload = v1.OpenLogFileRequest(file="".join(log_lines(log)).encode())
+    (opened,) = client.call(client.logs.OpenLogFile, upload).matches
     seating = [v1.Seating(player=v1.Player(name=each.name)) for each in log.notes.occupants]
-    request = v1.ForkMatchRequest(match_id=match_id, move_number=at, seating=seating)
-    code = imported.invitation_codes.get(match_id)
-    return client.call(client.logs.ForkMatch, request, code).match
+    request = v1.ForkMatchRequest(log_id=opened.log_id, move_number=at, seating=seating)
+    request.table_rules.open_cards = True  # So that the bot's move can be read from its log.
+    return client.call(client.logs.ForkMatch, request).match
 
 
 def _next_move(client: Client, fork: v1.NewMatch, at: int, bot: BotProcess) -> v1.MoveMade | None:

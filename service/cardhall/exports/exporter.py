@@ -50,6 +50,8 @@ class Exporter:
     ) -> None:
         self.match_count = 0
         self.left_out: list[LeftOut] = []
+        # Matches that passed a filter but are left out, since their cards stay hidden.
+        self.hidden_count = 0
         # By tournament, how many walkovers it had that are not in the file. They have no logs.
         self.missing_walkovers: dict[str, int] = {}
         self._format = Format(format)
@@ -92,6 +94,7 @@ class Exporter:
                 self._add_logs(server.logs(wanted, omit_events=self._table is not None))
             self._add_walkovers(server, wanted)
         self.left_out += [LeftOut(*each) for each in server.damaged.items()]
+        self.hidden_count += len(server.hidden)
 
     def _add_logs(self, logs: Iterable[v1.Log]) -> None:
         # The server has just replayed them, so a log that is only copied is not verified again.

@@ -17,6 +17,7 @@ _LARGEST_PAGE: Final = 500
 class ServerMatches:
     def __init__(self, client: Client, token: str | None, player_ids: bool) -> None:
         self.damaged: dict[str, str] = {}  # By match id, what the server says of it.
+        self.hidden: set[str] = set()  # The ids of those whose cards the caller may not see.
         self.tournament_ids: set[str] = set()  # Those of the results so far.
         self._client = client
         self._token = token
@@ -35,6 +36,7 @@ class ServerMatches:
         with self._going_on_past_damage():
             for response in self._client.stream(self._client.logs.ExportLogs, request, self._token):
                 self._note(response.damaged)
+                self.hidden.update(response.hidden_match_ids)
                 log = joined(log, response.log)
                 if response.resume_token:
                     request.resume_token = response.resume_token

@@ -10,6 +10,7 @@ from cardhall import v1
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.hidden_cards import cards_are_open
 from cardhall.service.access.keys import Scope
 from cardhall.service.access.policy import check_scope, refused
 from cardhall.service.access.tokens import Grant, Role
@@ -61,6 +62,7 @@ __all__ = [
     "TooManyLive",
     "TournamentAppend",
     "append_for",
+    "cards_are_open",
     "check_bot",
     "check_scope",
     "check_text",

@@ -452,7 +452,7 @@ class AsyncClient:
                 yield response.tournament
 
     async def get_log(self, match: Target, *, player_ids: bool = False) -> v1.Log:
-        match_id, token = locate(match)
+        match_id, token = _requests.locate_log(match, has_key=bool(self._api_key))
         request = v1.GetLogRequest(match_id=match_id, include_player_ids=bool(player_ids))
         log = v1.Log()
         async with aclosing(

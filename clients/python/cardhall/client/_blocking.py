@@ -436,7 +436,7 @@ class Client:
 
     def get_log(self, match: Target, *, player_ids: bool = False) -> v1.Log:
         """The whole log of a match that is over."""
-        match_id, token = locate(match)
+        match_id, token = _requests.locate_log(match, has_key=bool(self._api_key))
         request = v1.GetLogRequest(match_id=match_id, include_player_ids=bool(player_ids))
         log = v1.Log()
         responses = self.stream(self.logs.GetLog, request, token, lambda: is_whole(log))

@@ -33,6 +33,11 @@ def locate(target: Target) -> tuple[str, str | None]:
     return ("", target) if is_token else (target, None)
 
 
+def locate_log(target: Target, has_key: bool) -> tuple[str, str | None]:
+    """The key that made a match may see cards that stay hidden from its owner token."""
+    return locate(target.match_id if has_key and isinstance(target, v1.NewMatch) else target)
+
+
 def locate_tournament(target: str) -> tuple[str, str | None]:
     """The same for a tournament's id, its owner's token or an entrant's."""
     return ("", target) if "." in target else (target, None)

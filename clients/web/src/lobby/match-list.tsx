@@ -87,6 +87,7 @@ function factsOf(match: v1.Match) {
     open ? pluralize(open, "open seat") : moves,
     describeClock(match.timing),
     origin?.chosenSeed && "chosen seed",
+    match.tableRules?.openCards && "open cards",
     match.private && "private",
   ];
 }

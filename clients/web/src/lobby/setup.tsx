@@ -40,6 +40,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
   const [clock, setClock] = useState<ClockChoice>();
   const [hidden, setHidden] = useState(false);
   const [playOn, setPlayOn] = useState(false);
+  const [openCards, setOpenCards] = useState(false);
   const [seed, setSeed] = useState("");
   const { run, busy, error } = useCommand();
 
@@ -49,7 +50,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
     );
     const timing = timingFor(renderer, paceMs, clock);
     const playerCount = seats.filter((it) => typeof it !== "string").length;
-    const tableRules = { ...tableRulesFor(playerCount), playOn };
+    const tableRules = { ...tableRulesFor(playerCount), playOn, openCards };
     const settings = { options, timing, tableRules, private: hidden, seed: seed || undefined };
     const match = await client.createMatch(game.id, seats, settings);
     saveNewMatch(match);
@@ -84,6 +85,13 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
           <Select label="Bots’ pace" value={paceMs} choices={PACES} onChange={setPaceMs} />
           <Select label="Clock" value={clock} choices={CLOCKS} onChange={setClock} />
           <Check label="Private: by invitation only" checked={hidden} onChange={setHidden} />
+          {!game.opensCards && (
+            <Check
+              label="Open cards: show all hands at the end"
+              checked={openCards}
+              onChange={setOpenCards}
+            />
+          )}
           <Check
             label="If the others give up, play on against bots"
             checked={playOn}

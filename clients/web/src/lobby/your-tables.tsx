@@ -1,5 +1,6 @@
 import { useContext, useMemo } from "preact/hooks";
-import { Countdown, clockSkewOf } from "../match/clock";
+import { Countdown } from "../match/clock";
+import { clockSkewOf } from "../match/follow";
 import { namesOf } from "../names";
 import { Panel } from "../shell/controls";
 import { MatchRow } from "./match-list";

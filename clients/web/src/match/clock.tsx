@@ -1,5 +1,4 @@
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
-import type * as v1 from "cardhall-client/v1";
 import { useEffect, useState } from "preact/hooks";
 import { millisecondsOf } from "../table-settings";
 import type { LiveState } from "./follow";
@@ -33,11 +32,6 @@ export function Countdown({ deadline, skewMs }: { deadline: Timestamp; skewMs: n
       {formatTime(leftMs)}
     </span>
   );
-}
-
-/** The server's clock less this one's, by an update that has just arrived. */
-export function clockSkewOf({ clock }: v1.Update): number {
-  return clock?.serverTime ? timestampMs(clock.serverTime) - Date.now() : -Infinity;
 }
 
 function formatTime(ms: number): string {

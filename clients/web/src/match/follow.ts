@@ -6,7 +6,6 @@ import { client, delay } from "../server";
 import { openSummary } from "../storage";
 import { eventsOf, roundEndOf, type TableState } from "../table/table-state";
 import { millisecondsOf } from "../table-settings";
-import { clockSkewOf } from "./clock";
 
 export interface LiveState extends TableState {
   /** The server's clock less this one's. */
@@ -62,6 +61,11 @@ function nextState(last: LiveState | undefined, match: v1.Match, update: v1.Upda
     // Any delay makes the server's clock look slow, so the greatest reading is the truest.
     skewMs: Math.max(last?.skewMs ?? -Infinity, clockSkewOf(update)),
   };
+}
+
+/** The server's clock less this one's, by an update that has just arrived. */
+export function clockSkewOf({ clock }: v1.Update): number {
+  return clock?.serverTime ? timestampMs(clock.serverTime) - Date.now() : -Infinity;
 }
 
 /** A player who has forfeited wants the result, and one whose clock may be running the present. */

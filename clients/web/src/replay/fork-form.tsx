@@ -1,11 +1,11 @@
-import * as v1 from "cardhall-client/v1";
+import type * as v1 from "cardhall-client/v1";
 import { useState } from "preact/hooks";
 import { namesOf } from "../names";
 import { go, to } from "../routes";
-import { client, useCommand } from "../server";
+import { useCommand } from "../server";
 import { Check } from "../shell/controls";
 import { ErrorMessage } from "../shell/errors";
-import { apiKey, saveNewMatch, tokenFor } from "../storage";
+import { saveNewMatch } from "../storage";
 import { defaultBotOf, localPlayer, tableRulesFor, timingFor } from "../table-settings";
 import type { Recording } from "./recording";
 
@@ -18,27 +18,19 @@ export function ForkForm({ recording, update }: { recording: Recording; update: 
   const mine = update.seat ?? update.seatToAct;
 
   async function fork() {
-    await recording.store();
-    const { matchId } = match;
     const seating = match.seats.map(({ seat, bot }) => ({
       occupant:
         seat === mine
           ? ({ case: "player", value: localPlayer() } as const)
           : ({ case: "bot", value: bot || defaultBotOf(renderer) } as const),
     }));
-    const { match: made } = await client.call(
-      v1.LogService.method.forkMatch,
-      {
-        matchId,
-        moveNumber: update.moveNumber,
-        reseed,
-        seating,
-        timing: timingFor(renderer),
-        tableRules: tableRulesFor(1),
-      },
-      // Where keys are needed, a match's own tokens may not fork it.
-      { token: apiKey.get() ? undefined : tokenFor(matchId) },
-    );
+    const { match: made } = await recording.fork({
+      moveNumber: update.moveNumber,
+      reseed,
+      seating,
+      timing: timingFor(renderer),
+      tableRules: tableRulesFor(1),
+    });
     if (!made) return;
     saveNewMatch(made);
     go(to.match(made.matchId));

@@ -5,13 +5,15 @@ import * as v1 from "cardhall-client/v1";
 import { rendererOf } from "../games";
 import type { GameRenderer } from "../games/renderer";
 import { client } from "../server";
-import { saveTokens, targetFor, tokenFor } from "../storage";
-import type { MatchEvent } from "../table/table-state";
+import { apiKey, targetFor, tokenFor } from "../storage";
+import { eventsOf, type MatchEvent } from "../table/table-state";
 import type { LogFile } from "./log-file";
 
 const logs = v1.LogService.method;
 
 export type Vantage = MessageInitShape<typeof v1.VantageSchema>;
+
+type ForkRequest = Exclude<MessageInitShape<typeof v1.ForkMatchRequestSchema>, v1.ForkMatchRequest>;
 
 export interface Recording {
   match: v1.Match;
@@ -20,24 +22,34 @@ export interface Recording {
   steps: MatchEvent[][];
   /** Whether a link can lead to it. */
   stored: boolean;
+  /** Where cards stay hidden, the seat whose view is open to this browser, if it has one. */
+  ownSeat?: number;
   position(vantage: Vantage, signal: AbortSignal): Promise<v1.Update | undefined>;
   review(fromMove: number, signal: AbortSignal): Promise<v1.ReviewMatchResponse>;
-  /** Makes sure that the server has it, which a fork needs. */
-  store(): Promise<void>;
+  fork(request: ForkRequest): Promise<v1.ForkMatchResponse>;
 }
 
 export async function storedRecording(matchId: string, signal: AbortSignal): Promise<Recording> {
   const token = tokenFor(matchId);
   const match = await client.getMatch(targetFor(matchId), { signal });
-  const entries = await entriesOf({ matchId }, signal, token);
+  const { history, ownSeat } = match.hidesCards
+    ? await watchedHistory(targetFor(matchId), signal)
+    : { history: await loggedHistory({ matchId }, signal, token), ownSeat: undefined };
   return {
-    ...recordedSteps(match, entries),
+    ...recordedSteps(match, history),
     stored: true,
+    ownSeat,
     position: async (vantage, signal) =>
       (await client.call(logs.getPosition, { matchId, vantage }, { token, signal })).update,
     review: (fromMove, signal) =>
       client.call(logs.reviewMatch, { matchId, fromMove }, { token, signal }),
-    store: async () => {},
+    // Where keys are needed, a match's own tokens may not fork it.
+    fork: (request) =>
+      client.call(
+        logs.forkMatch,
+        { ...request, matchId },
+        { token: apiKey.get() ? undefined : token },
+      ),
   };
 }
 
@@ -47,9 +59,9 @@ export async function fileRecording(
   signal: AbortSignal,
 ): Promise<Recording> {
   if (!match) throw new Error("that part of the file is damaged");
-  const entries = await file.retrying(() => entriesOf({ logId }, signal));
+  const history = await file.retrying(() => loggedHistory({ logId }, signal));
   return {
-    ...recordedSteps(match, entries),
+    ...recordedSteps(match, history),
     stored: false,
     position: (vantage, signal) =>
       file.retrying(
@@ -57,20 +69,22 @@ export async function fileRecording(
       ),
     review: (fromMove, signal) =>
       file.retrying(() => client.call(logs.reviewMatch, { logId, fromMove }, { signal })),
-    async store() {
-      const { invitationCodes } = await file.retrying(() =>
-        client.call(logs.importLogs, { logId }),
-      );
-      saveTokens(match.matchId, { invitation: invitationCodes[match.matchId] });
-    },
+    fork: (request) => file.retrying(() => client.call(logs.forkMatch, { ...request, logId })),
   };
 }
 
-async function entriesOf(
+/** What this browser was shown at the table, or would have been. */
+async function watchedHistory(target: string, signal: AbortSignal) {
+  const updates: v1.Update[] = [];
+  for await (const update of client.watch(target, { signal })) updates.push(update);
+  return { history: updates.flatMap(eventsOf), ownSeat: updates[0]?.seat };
+}
+
+async function loggedHistory(
   named: { matchId?: string; logId?: string },
   signal: AbortSignal,
   token?: string,
-): Promise<v1.LogEntry[]> {
+): Promise<MatchEvent[]> {
   let entries: v1.LogEntry[] = [];
   const finished = () => entries.at(-1)?.kind.case === "end";
   const request = () => ({ ...named, includeDescriptions: true });
@@ -78,21 +92,29 @@ async function entriesOf(
     // A stream that is opened again starts again, with the header.
     entries = [...(log?.header ? [] : entries), ...(log?.entries ?? [])];
   }
-  return entries;
+  return entries.flatMap(({ kind, events }) => [
+    ...eventsFor(kind),
+    ...events.map((value): MatchEvent => ({ case: "gameEvent", value })),
+  ]);
 }
 
-function recordedSteps(match: v1.Match, entries: v1.LogEntry[]) {
-  if (!entries.some(({ kind }) => kind.case === "start")) {
+function eventsFor(kind: v1.LogEntry["kind"]): MatchEvent[] {
+  if (kind.case === "start") return [{ case: "matchStarted", value: kind.value }];
+  if (kind.case === "move") return [{ case: "moveMade", value: kind.value }];
+  if (kind.case === "forfeit") return [{ case: "seatForfeited", value: kind.value }];
+  if (kind.case === "reseed") return [{ case: "reseeded", value: kind.value }];
+  return kind.case === "end" ? [{ case: "matchEnded", value: kind.value }] : [];
+}
+
+function recordedSteps(match: v1.Match, history: MatchEvent[]) {
+  const start = history.findIndex((event) => event.case === "matchStarted");
+  if (start < 0) {
     throw new Error("this match never started, so there is nothing to replay");
   }
   const steps: MatchEvent[][] = [[]];
-  for (const { kind, events } of entries) {
-    if (kind.case === "move") steps.push([{ case: "moveMade", value: kind.value }]);
-    const step = steps.at(-1);
-    if (kind.case === "forfeit") step?.push({ case: "seatForfeited", value: kind.value });
-    if (kind.case === "reseed") step?.push({ case: "reseeded", value: kind.value });
-    if (kind.case === "end") step?.push({ case: "matchEnded", value: kind.value });
-    for (const value of events) step?.push({ case: "gameEvent", value });
+  for (const event of history.slice(start + 1)) {
+    if (event.case === "moveMade") steps.push([]);
+    steps.at(-1)?.push(event);
   }
   return { match, renderer: rendererOf(match.gameId), steps };
 }

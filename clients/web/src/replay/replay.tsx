@@ -34,21 +34,21 @@ interface ReplayProps {
 /** The address holds `move`, `view` ("all", "table" or a seat), and `review` if one is wanted. */
 export function Replay({ recording, children }: ReplayProps) {
   const query = useQuery();
-  const { match, steps, stored } = recording;
+  const { match, steps, stored, ownSeat } = recording;
   const last = steps.length - 1;
   const name = namesOf(match.seats);
-  const views: [string, string][] = [
-    ["all", "All cards"],
-    ...range(match.seats.length).map((seat): [string, string] => [String(seat), name(seat)]),
-    ["table", "A spectator"],
-  ];
+  const views = viewsOf(recording);
+  const firstView = match.hidesCards ? String(ownSeat ?? "table") : "all";
   const within = (move: number) => Math.max(0, Math.min(last, Math.trunc(move) || 0));
   const [move, setMove] = useState(within(Number(query.get("move"))));
-  const [view, setView] = useState(views.find(([it]) => it === query.get("view"))?.[0] ?? "all");
+  const [view, setView] = useState(
+    views.find(([it]) => it === query.get("view"))?.[0] ?? firstView,
+  );
   const [playing, setPlaying] = useState(false);
   const [dismissed, setDismissed] = useState<TableState>();
-  const canReview = useGame(match.gameId)?.bots.includes("search");
-  const review = useReview(recording, Boolean(query.get("review")));
+  const hasSearch = useGame(match.gameId)?.bots.includes("search");
+  const mayReview = !match.hidesCards || ownSeat !== undefined;
+  const review = useReview(recording, mayReview && Boolean(query.get("review")));
   const address = to.replay(match.matchId, { move: String(move), view });
 
   const { value: state, error } = useLoaded(
@@ -102,18 +102,33 @@ export function Replay({ recording, children }: ReplayProps) {
       }
     >
       <ScorePlot recording={recording} move={move} onSeek={seek} />
-      {canReview && (
+      {hasSearch && mayReview && (
         <ReviewPanel {...reviewed} move={move} onStart={() => query.set({ review: "1" })} />
       )}
       <Panel title="This move">
         {children}
         {stored && <ShareLink label="Link to this move" address={address} />}
         {stored && match.private && <p class="hint">It opens only for those who were invited.</p>}
-        <ForkForm recording={recording} update={state.update} />
+        {match.hidesCards ? (
+          <p class="hint">
+            Cards that nobody showed stay hidden in this match, so you cannot play on from it.
+          </p>
+        ) : (
+          <ForkForm recording={recording} update={state.update} />
+        )}
       </Panel>
       <FaceDownCards state={state} />
     </Table>
   );
+}
+
+function viewsOf({ match, ownSeat }: Recording): [string, string][] {
+  const name = namesOf(match.seats);
+  const seats = range(match.seats.length)
+    .filter((seat) => !match.hidesCards || seat === ownSeat)
+    .map((seat): [string, string] => [String(seat), name(seat)]);
+  const all: [string, string][] = match.hidesCards ? [] : [["all", "All cards"]];
+  return [...all, ...seats, ["table", "A spectator"]];
 }
 
 function viewerOf(view: string): Vantage["viewer"] {

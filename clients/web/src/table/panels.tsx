@@ -88,6 +88,7 @@ export function HouseRules({
     origin?.chosenSeed && "The host chose the seed, and so may know every card.",
     tableRules?.playOn && "If a player gives up, a bot plays that seat to the end.",
     tableRules?.hints && "Players may ask for hints.",
+    tableRules?.openCards && "Cards are open: after the match, everybody can see every hand.",
     ...changed.map(({ name, description }) =>
       chosen[name] === true
         ? description

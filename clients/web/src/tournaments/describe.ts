@@ -24,6 +24,7 @@ export function describeSettings(
     pluralize(entrantCount, "entrant"),
     `tables of ${settings?.seatCount}`,
     settings?.duplicate && "duplicate deals",
+    settings?.tableRules?.openCards && "open cards",
   ]
     .filter(Boolean)
     .join(" · ");

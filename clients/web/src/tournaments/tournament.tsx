@@ -67,16 +67,20 @@ const VERDICTS = {
 };
 
 function Sprt({
-  sprt: { verdict, llr = 0, lowerBound = 0, upperBound = 0 },
+  sprt: { verdict, llr, lowerBound = 0, upperBound = 0 },
 }: {
   sprt: v1.SprtProgress;
 }) {
   return (
     <p class="progress">
       <span class="tag">{VERDICTS[verdict]}</span>
-      <progress max={upperBound - lowerBound} value={llr - lowerBound} aria-label="Evidence" />
-      Log-likelihood ratio {llr.toFixed(2)}, bounds {lowerBound.toFixed(2)} and{" "}
-      {upperBound.toFixed(2)}
+      {llr !== undefined && (
+        <>
+          <progress max={upperBound - lowerBound} value={llr - lowerBound} aria-label="Evidence" />
+          Log-likelihood ratio {llr.toFixed(2)}, bounds {lowerBound.toFixed(2)} and{" "}
+          {upperBound.toFixed(2)}
+        </>
+      )}
     </p>
   );
 }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from cardhall.cli._failures import Failure
 from cardhall.cli._output import note, print_json, print_table, writing
 from cardhall.cli._tournament.results import Outputs
 from cardhall.engine.text import counted
@@ -36,6 +37,8 @@ def show_own_matches(handle: TournamentHandle, outputs: Outputs) -> None:
     save_reports(tournament, outputs.reports)
     if outputs.logs is not None:
         played = [it for it in matches if it.match_id and it.places[0].HasField("rank")]
+        if played and handle.client.get_match(played[0].seat).hides_cards:
+            raise Failure("this tournament's cards stay hidden, so only its organiser has the logs")
         with writing(outputs.logs) as file:
             for match in played:
                 if not match.sealed:

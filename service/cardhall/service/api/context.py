@@ -9,6 +9,7 @@ from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Authenticator, Caller
+from cardhall.service.access.hidden_cards import check_sees_all_cards
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.replays import Replays
 from cardhall.service.api.streams import Allowance, Streams
@@ -94,6 +95,14 @@ class ApiContext:
         if await self.is_sealed(match.id, match.record):
             message = "the match is sealed until every match with the same cards has ended"
             raise Refusal(Reason.MATCH_SEALED, message)
+
+    async def check_may_reveal(self, caller: Caller, match: LiveMatch, what: str) -> None:
+        """Call it before anything that shows more than the caller saw at the table."""
+        if not match.position.is_over:
+            message = f"the match is not over, and {what} would show hidden cards"
+            raise Refusal(Reason.MATCH_NOT_OVER, message)
+        await self.check_unsealed(match)
+        check_sees_all_cards(caller, match.position.setup.header, match.record, what)
 
     def _forget_idle_callers(self) -> None:
         for limiter in (self.creations, self.uploads, self.hints):

@@ -1,6 +1,6 @@
 """The calls that make a match for its owner: CreateMatch and ForkMatch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
 from cardhall import v1
 from cardhall.engine.chance import seed_from_text
@@ -9,15 +9,18 @@ from cardhall.match.journal import encode
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.replay import replayed
 from cardhall.match.setup import new_header, new_secret
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.hidden_cards import cards_are_open
 from cardhall.service.access.keys import Scope
 from cardhall.service.access.tokens import Grant, Role
 from cardhall.service.api.checks import check_bot, check_labels, occupant_for
 from cardhall.service.api.context import ApiContext, RequestClaim
 from cardhall.service.runtime.draft import Draft
-from cardhall.service.runtime.live import LiveMatch
+
+_Origin = tuple[Position, AsyncIterator[Position]]  # A fork's: its last position, and all of them.
 
 
 class CreationHandlers:
@@ -61,28 +64,44 @@ class CreationHandlers:
 
     async def _fork(self, caller: Caller, request: v1.ForkMatchRequest) -> v1.ForkMatchResponse:
         context = self._context
-        source = await context.open_match(caller, request.match_id)
-        if not context.authenticator.admits_anybody or caller.key_id:
-            policy.check_scope(caller, Scope.CREATE)
-        await context.check_unsealed(source)
-        _check_fork(source.position, request)
+        find = self._opened_origin if request.log_id else self._stored_origin
+        final, positions = await find(caller, request)
+        _check_fork(final, request)
         seating = [*request.seating]
-        seating += [v1.Seating()] * (len(source.position.seats) - len(seating))
+        seating += [v1.Seating()] * (len(final.seats) - len(seating))
         seating = [
             it if it.WhichOneof("occupant") else v1.Seating(player=v1.Player()) for it in seating
         ]
 
         async def fork(claim: RequestClaim) -> None:
-            header = _fork_header(source.position.setup.header, request, context.clock.now())
+            header = _fork_header(final.setup.header, request, context.clock.now())
             seated = self._seated(caller, header, seating, request.labels)
             context.charge_for_match(caller)
-            position, journal = await _copy_play(source, seated, request)
+            position, journal = await _copy_play(positions, seated, request)
             draft = Draft(position, seated.record, seated.now)
             claim.attach_to(draft)
             await context.registry.create(draft, journal)
 
         receipt = await context.once(caller, request.request_id, request, fork)
         return v1.ForkMatchResponse(match=self._new_match(receipt.match_id, seating))
+
+    async def _stored_origin(self, caller: Caller, request: v1.ForkMatchRequest) -> _Origin:
+        context = self._context
+        match = await context.open_match(caller, request.match_id)
+        if not context.authenticator.admits_anybody or caller.key_id:
+            policy.check_scope(caller, Scope.CREATE)
+        await context.check_may_reveal(caller, match, "a fork")
+        final = match.position
+        return final, match.journal.replay(Position.opening(final.setup.header), final.number)
+
+    async def _opened_origin(self, caller: Caller, request: v1.ForkMatchRequest) -> _Origin:
+        policy.check_scope(caller, Scope.CREATE)
+        if request.match_id:
+            raise bad_request("log_id", "cannot be given with a match_id")
+        opened = self._context.replays.opened_log(request.log_id, caller)
+        timeline, entries = opened.timeline, opened.log.entries
+        found = await timeline.at_move(opened.match.move_number, len(entries))
+        return found.position, replayed(timeline.opening, entries)
 
     def _seated(
         self,
@@ -122,8 +141,6 @@ def first_draft(header: v1.LogHeader, owner: str, creator: str, labels: Mapping[
 
 
 def _check_fork(source: Position, request: v1.ForkMatchRequest) -> None:
-    if not source.is_over:
-        raise Refusal(Reason.MATCH_NOT_OVER, "a match can be forked only once it is over")
     if source.state is None:
         raise Refusal(Reason.MATCH_NOT_STARTED, "the match never started, so it has no moves")
     if not request.HasField("move_number"):
@@ -138,13 +155,15 @@ def _fork_header(source: v1.LogHeader, request: v1.ForkMatchRequest, now: int) -
     fork = v1.Origin.Fork(
         match_id=source.match_id, move_number=request.move_number, reseeded=request.reseed
     )
+    # Playing on can show cards that the origin keeps hidden.
+    is_open = cards_are_open(source.game_id, source.rules_version, source.table_rules)
     return new_header(
         source.game_id,
         source.seat_count,
         source.options,
         request.timing,
         now,
-        private=request.private or source.private,
+        private=request.private or source.private or not is_open,
         origin=v1.Origin(fork=fork, chosen_seed=source.origin.chosen_seed),
         secret=source.secret,
         rules_version=source.rules_version,
@@ -153,13 +172,12 @@ def _fork_header(source: v1.LogHeader, request: v1.ForkMatchRequest, now: int) -
 
 
 async def _copy_play(
-    source: LiveMatch, seated: Draft, request: v1.ForkMatchRequest
+    originals: AsyncIterator[Position], seated: Draft, request: v1.ForkMatchRequest
 ) -> tuple[Position, bytes]:
     """The fork's position once the origin's moves are copied, and its journal up to there."""
     now, position = seated.now, seated.position
     journal = bytearray().join(encode([seated.start, *seated.positions]))
-    opening = Position.opening(source.position.setup.header)
-    async for original in source.journal.replay(opening, source.position.number):
+    async for original in originals:
         entry = original.entry
         if original.move_number > request.move_number:
             break

@@ -13,6 +13,7 @@ from cardhall.match.parallel import usable_cores
 from cardhall.match.refusals import Reason, Refusal
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.hidden_cards import sees_all_cards
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.finding import check_game, page_token_after, present, query_for
 from cardhall.service.api.log_chunks import (
@@ -37,6 +38,13 @@ _MATCHES_NAMED: Final = 20
 _OVER: Final = (v1.MATCH_STATUS_FINISHED, v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED)
 _DAMAGED_LISTING: Final = LogDamage("its listing cannot be read")
 _LOG_FIELD: Final = field_of(v1.ExportLogsResponse, "log")
+
+
+class _Hidden:
+    """In place of the log of a match whose cards the caller may not see."""
+
+
+_Exported = tuple[Listing, Chunks | _Hidden]
 
 
 class ExportHandlers:
@@ -73,6 +81,9 @@ class ExportHandlers:
             aclosing(self._replayed(caller, request)) as matches,
         ):
             async for listed, chunks in matches:
+                if isinstance(chunks, _Hidden):
+                    yield v1.ExportLogsResponse(hidden_match_ids=[listed.summary.match_id])
+                    continue
                 if not isinstance(chunks, list):
                     damaged.append(self._left_out(listed, chunks))
                     yield v1.ExportLogsResponse(damaged=damaged[-1:])
@@ -88,11 +99,11 @@ class ExportHandlers:
 
     async def _replayed(
         self, caller: Caller, request: v1.ExportLogsRequest
-    ) -> AsyncGenerator[tuple[Listing, Chunks], None]:
+    ) -> AsyncGenerator[_Exported, None]:
         """Each match with its chunks. A long export keeps a batch going on every core."""
         cores, started = 1 if request.omit_events else usable_cores(), 0
         chunks_of = chunks_as_stored if request.omit_events else chunks_with_events
-        running: deque[asyncio.Task[list[tuple[Listing, Chunks]]]] = deque()
+        running: deque[asyncio.Task[list[_Exported]]] = deque()
         try:
             async for page in self._pages(caller, request):
                 for batch in _batches(page):
@@ -113,8 +124,8 @@ class ExportHandlers:
 
     async def _replay(
         self, caller: Caller, batch: Sequence[Listing], chunks_of: Chunker, in_worker: bool
-    ) -> list[tuple[Listing, Chunks]]:
-        loaded = [(listed, await self._journal(listed)) for listed in batch]
+    ) -> list[_Exported]:
+        loaded = [(listed, await self._journal(caller, listed)) for listed in batch]
         journals = [journal for _, journal in loaded if isinstance(journal, bytes)]
         if in_worker:
             workers = self._context.runtime.workers
@@ -131,10 +142,12 @@ class ExportHandlers:
             if journal is not None
         ]
 
-    async def _journal(self, listed: Listing) -> bytes | LogDamage | None:
+    async def _journal(self, caller: Caller, listed: Listing) -> bytes | LogDamage | _Hidden | None:
         """None if the match has been deleted since it was listed."""
         if listed.summary.damaged:
             return _DAMAGED_LISTING
+        if not sees_all_cards(caller, listed.summary, listed.record):
+            return _Hidden()
         try:
             stored = await self._context.store.load(listed.summary.match_id)
         except Damaged as damage:

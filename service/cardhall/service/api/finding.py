@@ -17,6 +17,7 @@ from cardhall.match.times import millis
 from cardhall.match.updates import personalize, summary_of
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.hidden_cards import sees_all_cards
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.checks import check_labels
 from cardhall.service.api.context import ApiContext
@@ -41,6 +42,7 @@ class ListingHandlers:
         match = await context.open_match(caller, request.match_id)
         shown = present(summary_of(match.position), match.record, caller, match.position)
         shown.sealed = await context.is_sealed(match.id, match.record)
+        shown.hides_cards = not sees_all_cards(caller, shown, match.record)
         if match.position.is_over and (offer := (await find_rematch(context, match.id))[1]):
             shown.rematch_id = offer.match_id
             shown.rematch.CopyFrom(offer)

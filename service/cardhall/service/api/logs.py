@@ -8,9 +8,8 @@ from cardhall import v1
 from cardhall.match.plug_in_updates import described_entry
 from cardhall.match.position import Position
 from cardhall.match.record import Record
-from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.refusals import bad_request
 from cardhall.match.replay import full_entry, replayed
-from cardhall.match.updates import ALL_CARDS
 from cardhall.match.vantage import viewer_of, wanted_move
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
@@ -45,9 +44,7 @@ class LogHandlers:
         self, caller: Caller, request: v1.GetLogRequest
     ) -> tuple[v1.Log, AsyncIterator[Position]]:
         match = await self._context.open_match(caller, request.match_id)
-        if not match.position.is_over:
-            raise _not_over("its log, which holds the seed,")
-        await self._context.check_unsealed(match)
+        await self._context.check_may_reveal(caller, match, "its log")
         if request.include_player_ids and not policy.reads_notes(caller, match.record):
             raise policy.refused(caller, "the match's owner or an admin, to include player ids")
         header = match.position.setup.header
@@ -73,9 +70,9 @@ class LogHandlers:
             match = await self._context.open_match(caller, request.match_id)
             latest, timeline = match.position, replays.timeline_of(match)
             viewer = viewer_of(request.vantage, latest, default=caller.seat)
-            if not latest.is_over and viewer not in (None, caller.seat):
-                raise _not_over("all cards" if viewer is ALL_CARDS else "another seat's view")
-            if caller.seat is None or viewer not in (None, caller.seat):
+            if viewer not in (None, caller.seat):
+                await self._context.check_may_reveal(caller, match, "that view")
+            elif caller.seat is None:
                 await self._context.check_unsealed(match)
             move_number = wanted_move(request.vantage, latest.move_number)
             if request.vantage.HasField("move_number"):
@@ -91,17 +88,11 @@ class LogHandlers:
         if caller.seat is None:
             if not policy.reads_notes(caller, match.record):
                 raise policy.refused(caller, "a seat's token, the match's owner or an admin")
-            if not match.position.is_over:
-                raise _not_over("its refused moves, which can name cards,")
-            await self._context.check_unsealed(match)
+            await self._context.check_may_reveal(caller, match, "a list of its refused moves")
         incidents = await self._context.store.incidents(match.id)
         return v1.ListIncidentsResponse(
             incidents=[each for each in incidents if caller.seat in (None, each.seat)]
         )
-
-
-def _not_over(what: str) -> Refusal:
-    return Refusal(Reason.MATCH_NOT_OVER, f"the match is not over, so {what} cannot be shown yet")
 
 
 async def _chunks(

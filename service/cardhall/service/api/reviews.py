@@ -1,7 +1,7 @@
 """ReviewMatch. Searching is slow, so workers do it, a few choices at a time."""
 
 from time import process_time
-from typing import Final
+from typing import Final, NamedTuple
 
 from cardhall import v1
 from cardhall.engine import MissingPart
@@ -13,6 +13,7 @@ from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.review import real_choices, review_decision
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.hidden_cards import check_sees_all_cards, sees_all_cards
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.checks import check_workers_have
 from cardhall.service.api.context import ApiContext
@@ -22,6 +23,13 @@ from cardhall.service.limits import RateLimiter
 _CHOICES_IN_A_RESPONSE: Final = 10
 _SECONDS_FOR_A_RESPONSE: Final = 2  # Of CPU. It ends with the choice that passes this.
 _REVIEWS_AT_ONCE: Final = 2  # For each caller.
+
+
+class _Subject(NamedTuple):
+    log: bytes  # Serialized, without its events.
+    opening: Position
+    move_count: int
+    seat: int | None  # None for every seat.
 
 
 class ReviewHandlers:
@@ -36,9 +44,8 @@ class ReviewHandlers:
     ) -> v1.ReviewMatchResponse:
         context = self._context
         async with self._slots.hold(caller.identity):
-            log, opening, moves = await self._find(caller, request)
+            log, opening, moves, seat = await self._find(caller, request)
             check_workers_have(opening.setup.game.id, "match", "a review")
-            seat = request.seat if request.HasField("seat") else None
             if seat is not None:
                 referee.seat_of(opening, seat)
             if request.from_move >= moves:
@@ -48,25 +55,28 @@ class ReviewHandlers:
                 _review_some, log, seat, request.from_move, caller=caller.identity, kind="review"
             )
 
-    async def _find(
-        self, caller: Caller, request: v1.ReviewMatchRequest
-    ) -> tuple[bytes, Position, int]:
-        """The serialized log without its events, the opening position, and the count of moves."""
-        context = self._context
+    async def _find(self, caller: Caller, request: v1.ReviewMatchRequest) -> _Subject:
+        context, seat = self._context, request.seat if request.HasField("seat") else None
         if request.log_id:
             policy.check_scope(caller, Scope.READ)
             if request.match_id:
                 raise bad_request("log_id", "cannot be given with a match_id")
             opened = context.replays.opened_log(request.log_id, caller)
-            return opened.log.SerializeToString(), opened.timeline.opening, opened.match.move_number
+            log, opening = opened.log.SerializeToString(), opened.timeline.opening
+            return _Subject(log, opening, opened.match.move_number, seat)
         match = await context.open_match(caller, request.match_id)
         if not match.position.is_over:
             message = "the match is not over, and a review would show every seat's moves"
             raise Refusal(Reason.MATCH_NOT_OVER, message)
         await context.check_unsealed(match)
+        header = match.position.setup.header
+        if caller.seat is None or seat not in (None, caller.seat):
+            check_sees_all_cards(caller, header, match.record, "a review of others' moves")
+        elif not sees_all_cards(caller, header, match.record):
+            seat = caller.seat
         context.replays.keep_loaded(match, caller)
         opening = context.replays.timeline_of(match).opening
-        return bytes(match.journal), opening, match.position.move_number
+        return _Subject(bytes(match.journal), opening, match.position.move_number, seat)
 
 
 def _review_some(log: bytes, seat: int | None, first: int) -> v1.ReviewMatchResponse:

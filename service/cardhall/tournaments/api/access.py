@@ -1,6 +1,7 @@
 """Who may do what with a tournament."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from cardhall import v1
 from cardhall.match.refusals import Reason, Refusal, bad_request
@@ -10,6 +11,7 @@ from cardhall.service.extension import (
     Limits,
     Role,
     Scope,
+    cards_are_open,
     check_scope,
     refused,
 )
@@ -59,6 +61,19 @@ def owns(caller: Caller, state: BaseState) -> bool:
     if caller.grant is not None:
         return caller.organizes(state.id)
     return caller.is_admin or (bool(caller.key_id) and caller.key_id == state.created.owner)
+
+
+def as_seen_by(caller: Caller, state: BaseState, tournament: v1.Tournament) -> v1.Tournament:
+    """Luck is the worth of the cards, so its change after a match would tell of hidden ones."""
+    settings, rules_version = state.settings, state.created.rules_version
+    if owns(caller, state) or cards_are_open(settings.game_id, rules_version, settings.table_rules):
+        return tournament
+    seen = deepcopy(tournament)
+    for standing in seen.standings:
+        standing.ClearField("adjusted")
+    if settings.sprt.adjusted:
+        seen.sprt.ClearField("llr")
+    return seen
 
 
 def entrant_of(caller: Caller, state: BaseState) -> int | None:

@@ -11,6 +11,7 @@ from cardhall.service.extension import Caller, ExtensionHost
 from cardhall.tournaments.api.access import (
     TournamentAccess,
     admit,
+    as_seen_by,
     check_entrants,
     entrant_of,
     owns,
@@ -36,8 +37,9 @@ class ReadingHandlers:
     async def get(
         self, caller: Caller, request: v1.GetTournamentRequest
     ) -> v1.GetTournamentResponse:
-        scheduler = await self._access.open(caller, request.tournament_id)
-        return v1.GetTournamentResponse(tournament=await scheduler.tournament.shown())
+        tournament = (await self._access.open(caller, request.tournament_id)).tournament
+        shown = as_seen_by(caller, tournament.state, await tournament.shown())
+        return v1.GetTournamentResponse(tournament=shown)
 
     async def list_tournaments(
         self, caller: Caller, request: v1.ListTournamentsRequest
@@ -61,7 +63,8 @@ class ReadingHandlers:
                 if tournament.deleted:
                     raise unknown_tournament(tournament.id)
                 admit(caller, tournament.state)
-                if (shown := await tournament.shown()) is not sent and shown != sent:
+                shown = as_seen_by(caller, tournament.state, await tournament.shown())
+                if shown is not sent and shown != sent:
                     yield v1.WatchTournamentResponse(tournament=(sent := shown))
                 if shown.status in OVER:
                     return

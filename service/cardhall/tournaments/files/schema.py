@@ -94,6 +94,7 @@ class LadderTable(Struct):
 class RulesTable(Struct):
     play_on: Flag = False
     hints: Flag = False
+    open_cards: Flag = False
     # These two change no match, but a tournament begun with them finds its folder by them.
     end_when_one_remains: Flag = False
     play_out_at_once: Flag = False

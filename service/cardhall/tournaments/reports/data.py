@@ -111,6 +111,7 @@ def _sprt(tournament: v1.Tournament) -> dict[str, Any]:
     return {
         "verdict": verdict if sprt.verdict else None,
         **{name: getattr(terms, name) for name in ("elo0", "elo1", "alpha", "beta", "adjusted")},
-        **{name: round(getattr(sprt, name), 4) for name in ("llr", "lower_bound", "upper_bound")},
+        "llr": round(sprt.llr, 4) if sprt.HasField("llr") else None,
+        **{name: round(getattr(sprt, name), 4) for name in ("lower_bound", "upper_bound")},
         "deal_counts": list(sprt.deal_counts),
     }

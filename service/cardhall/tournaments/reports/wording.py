@@ -134,6 +134,8 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
         )
     if any(it.faults.forfeits or it.faults.absences for it in tournament.standings):
         yield "Forfeits count as losses, so the ratings measure reliability as well as play."
+    if tournament.settings.table_rules.open_cards:
+        yield "Cards are open: once a match is over, all who can see it may see every card."
     if tournament.chosen_seed:
         yield "The seed was chosen, so a bot that guessed it could have known every card."
 
@@ -171,7 +173,8 @@ def _test(tournament: v1.Tournament) -> str:
     bounds = f"bounds {sprt.lower_bound:.2f} and {sprt.upper_bound:.2f}"
     deals = counted(sum(sprt.deal_counts), "deal")
     test = "luck-adjusted SPRT" if terms.adjusted else "SPRT"
-    return f"After {deals} the {test} {verdict} (LLR {sprt.llr:.2f}, {bounds})."
+    evidence = f" (LLR {sprt.llr:.2f}, {bounds})" if sprt.HasField("llr") else ""
+    return f"After {deals} the {test} {verdict}{evidence}."
 
 
 def _likelihood(chance: float) -> str:
