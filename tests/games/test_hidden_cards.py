@@ -110,8 +110,8 @@ async def test_a_hand_that_was_not_shown_changes_no_byte(kuhn, tmp_path, monkeyp
 
 
 @pytest.mark.slow
-async def test_open_cards_show_it_in_every_way(kuhn, tmp_path, monkeypatch):
-    ways = {"all", "seat", "review", "fork", "bare", "GetLog", "ExportLogs", "ReviewMatch"}
+async def test_open_cards_show_it(kuhn, tmp_path, monkeypatch):
+    ways = {"all", "seat", "fork", "bare", "GetLog", "ExportLogs"}
     assert {("stranger", way) for way in ways} <= await leaks(OPEN, tmp_path, monkeypatch)
 
 

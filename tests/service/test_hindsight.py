@@ -92,7 +92,7 @@ async def test_no_call_opens_a_live_match_to_its_creator_or_an_admin(site):
             )
         running = v1.MatchFilter(statuses=[v1.MATCH_STATUS_RUNNING])
         assert [log for wanted in (None, running) async for log in client.export_logs(wanted)] == []
-    with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER", "another seat's view"):
+    with refused("FAILED_PRECONDITION", "MATCH_NOT_OVER", "that view would show hidden cards"):
         await position(creator, seats[0], seat=1)
 
 
