@@ -4,7 +4,7 @@ READY := .venv/ready
 COMPILED_BIN := .venv-compiled/bin
 COMPILED := .venv-compiled/ready
 PEERS := .venv-compiled/peers
-SOURCES := $(shell find engine service clients/python/cardhall -name __pycache__ -prune -o -type f -print)
+SOURCES := $(shell find engine service proto clients/python/cardhall -name __pycache__ -prune -o -type f -print)
 
 # The tests start hundreds of processes, and without cached bytecode each compiles all its imports.
 unexport PYTHONDONTWRITEBYTECODE

@@ -5,6 +5,7 @@ FROM python:3.13 AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY scripts scripts
+COPY proto proto
 COPY engine engine
 COPY service service
 COPY clients/python clients/python

@@ -53,8 +53,6 @@ def python_files() -> dict[str, str]:
         protoc([f"--python_out={folder}", f"--mypy_out=quiet:{folder}"], protos)
         protoc([f"--grpc_python_out={folder}", f"--mypy_grpc_out=quiet:{folder}"], services)
         files = {path.name: path.read_text("utf-8") for path in (folder / PACKAGE).iterdir()}
-    # `cardhall protos` writes these out.
-    files |= {proto.name: (ROOT / proto).read_text("utf-8") for proto in protos}
     return {**files, "__init__.py": exports(protos), "py.typed": ""}
 
 
