@@ -249,7 +249,7 @@ class Simulation:
         request = v1.SubmitMoveRequest(move_number=number, index=index)
         try:
             match = await self.registry.find(table.id)
-            sequence = await moves.submit(match, request, lambda _: seat)
+            sequence = await moves.submit(match, request, lambda *_: seat)
         except Refusal as refusal:
             self.tally[f"refused as {refusal.reason.name}"] += 1
             if refusal.reason is Reason.STORE_UNAVAILABLE:
@@ -290,7 +290,7 @@ class Simulation:
         options = v1.WatchOptions(after_sequence=len(seen), each_move=viewer is None)
         if seen:
             options.after_time.CopyFrom(seen[-1].time)
-        async for encoded in follow(Watcher(match, viewer, options, self.clock, lambda _: None)):
+        async for encoded in follow(Watcher(match, viewer, options, self.clock, lambda *_: None)):
             update = v1.Update.FromString(encoded)
             seen += update.events
             committed = sum(entry.HasField("move") for entry in self.store.entries(table.id))

@@ -47,7 +47,7 @@ def admit(caller: Caller, position: Position, record: Record, scope: Scope = Sco
         return
     if caller.grant is not None and caller.grant.match_id == match_id:
         if caller.seat is not None:
-            seat_of(caller, position)
+            seat_of(caller, position, record)
     elif caller.grant is not None or not (
         caller.is_admin or owns(caller, record) or _has_a_player_in(caller, record, scope)
     ):
@@ -68,7 +68,7 @@ def _has_a_player_in(caller: Caller, record: Record, scope: Scope) -> bool:
     )
 
 
-def seat_of(caller: Caller, position: Position) -> int:
+def seat_of(caller: Caller, position: Position, record: Record) -> int:
     """The seat that the caller's token holds in this position."""
     grant = caller.grant
     if grant is None or grant.role is not Role.SEAT:

@@ -27,7 +27,7 @@ class HintHandlers:
         context = self._context
         match = await context.open_match(caller, request.match_id)
         position = match.position
-        seat = policy.seat_of(caller, position)
+        seat = policy.seat_of(caller, position, match.record)
         if not position.setup.header.table_rules.hints:
             raise Refusal(Reason.NOT_ALLOWED, "this match's table rules do not allow hints")
         game = position.setup.game

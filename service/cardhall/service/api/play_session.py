@@ -182,7 +182,7 @@ class PlaySession:
         context = self._context
         caller = context.authenticator.bearer_of(attach.token, self._caller.identity)
         match = await context.open_match(caller, "", allow_stale=True)  # It has just been loaded.
-        key = match.id, policy.seat_of(caller, match.position)
+        key = match.id, policy.seat_of(caller, match.position, match.record)
         self._stop(key)
         self._subscribe(key, tag, caller, match, attach.options)
 

@@ -8,6 +8,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.match import referee, wire
 from cardhall.match.position import Position
+from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.times import timestamp
 from cardhall.service.access import policy
@@ -35,7 +36,7 @@ class PlayHandlers:
         self, caller: Caller, request: v1.SubmitMoveRequest
     ) -> v1.SubmitMoveResponse:
         match = await self._context.open_match(caller, request.match_id, allow_stale=True)
-        policy.seat_of(caller, match.position)
+        policy.seat_of(caller, match.position, match.record)
         try:
             sequence = await moves.submit(match, request, partial(policy.seat_of, caller))
         except Refusal as refusal:
@@ -64,7 +65,7 @@ class PlayHandlers:
         self, caller: Caller, request: v1.SetForcedMovesRequest
     ) -> v1.SetForcedMovesResponse:
         def change(draft: Draft) -> None:
-            seat = policy.seat_of(caller, draft.position)
+            seat = policy.seat_of(caller, draft.position, draft.record)
             if draft.position.seats[seat].forced_moves != request.enabled:
                 draft.add(
                     referee.set_forced_moves(draft.position, draft.now, seat, request.enabled)
@@ -76,7 +77,7 @@ class PlayHandlers:
 
     async def resign(self, caller: Caller, request: v1.ResignRequest) -> v1.ResignResponse:
         def resign(draft: Draft) -> None:
-            seat = policy.seat_of(caller, draft.position)
+            seat = policy.seat_of(caller, draft.position, draft.record)
             _forfeit_once(draft, seat, v1.SeatForfeited.REASON_RESIGNED)
 
         await (await self._context.open_match(caller, request.match_id)).change(resign)
@@ -160,7 +161,7 @@ def _forfeit_once(draft: Draft, seat: int, reason: v1.SeatForfeited.Reason.Value
         draft.add(referee.forfeit(draft.position, draft.now, seat, reason))
 
 
-def _let_anybody_watch(position: Position) -> None:
+def _let_anybody_watch(position: Position, record: Record) -> None:
     """A spectator's right to watch does not change with the position."""
 
 

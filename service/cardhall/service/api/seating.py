@@ -121,7 +121,8 @@ def give_up_seat(draft: Draft, caller: Caller) -> None:
     grant = seat_grant_of(caller)
     seat = referee.seat_of(draft.position, grant.seat)
     if seat.taken or seat.generation != grant.generation:
-        draft.add(referee.leave(draft.position, draft.now, policy.seat_of(caller, draft.position)))
+        policy.seat_of(caller, draft.position, draft.record)
+        draft.add(referee.leave(draft.position, draft.now, grant.seat))
         draft.record = draft.record.seating(grant.seat, Occupant())
 
 

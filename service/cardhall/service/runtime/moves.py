@@ -2,23 +2,24 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import TypeAlias
 
 from cardhall import v1
 from cardhall.match import referee
 from cardhall.match.position import PLAYER, TIMEOUT, Position
+from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.service.runtime.changes import ATTEMPTS, Change
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.live import LiveMatch
 from cardhall.service.runtime.loaded import LoadedMatch
 
+# Gives the caller's seat, or refuses if by then its token is void.
+SeatCheck: TypeAlias = Callable[[Position, Record], int]
+
 
 class PlayerMove(Change):
-    """`seat_in` gives the caller's seat, or refuses if by then its token is void."""
-
-    def __init__(
-        self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
-    ) -> None:
+    def __init__(self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> None:
         super().__init__(match.runner, match, ATTEMPTS)
         self.request = request
         self.sequence = 0  # Of the move's event.
@@ -27,7 +28,7 @@ class PlayerMove(Change):
 
     def act(self, draft: Draft) -> None:
         position = draft.position
-        seat = self._seat_in(position)
+        seat = self._seat_in(position, draft.record)
         number, choice = _number_in(self.request), _choice_in(self.request)
         if self.match.discards != self._discards:
             raise _stale(position, "the store has lost the position that this move answers")
@@ -43,9 +44,7 @@ class PlayerMove(Change):
 
 
 class _AwaitedMove(PlayerMove):
-    def __init__(
-        self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
-    ) -> None:
+    def __init__(self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> None:
         super().__init__(match, request, seat_in)
         self.is_lone_move = True
         self.outcome: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
@@ -55,9 +54,7 @@ class _AwaitedMove(PlayerMove):
             self.outcome.set_result(error)
 
 
-async def submit(
-    match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: Callable[[Position], int]
-) -> int:
+async def submit(match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> int:
     """The sequence number of the move's event. Cancelling the caller does not stop the move."""
     move = _AwaitedMove(match, request, seat_in)
     move.submit()

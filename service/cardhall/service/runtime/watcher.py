@@ -5,6 +5,7 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.match.position import Position, Seat
+from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, unknown_match
 from cardhall.match.times import millis
 from cardhall.match.updates import encoded_events, encoded_update
@@ -24,7 +25,7 @@ class Watcher:
         viewer: int | None,
         options: v1.WatchOptions,
         clock: Clock,
-        check_access: Callable[[Position], object],
+        check_access: Callable[[Position, Record], object],
     ) -> None:
         self.match, self.viewer = match, viewer
         self.behind = True  # Whether the latest next_update() stopped short of the present.
@@ -51,7 +52,7 @@ class Watcher:
         if match.discards != self._discards:
             raise _history_lost(latest)
         if latest.seats is not self._checked:
-            self._check_access(latest)
+            self._check_access(latest, match.record)
             self._checked = latest.seats
         self.behind, last = True, position.number + _ENTRIES_AT_A_TIME
         while position.number < latest.number:

@@ -57,7 +57,8 @@ class QuickMatchHandlers:
         while True:
             caller, match = await self._present_table(caller, match_id)
             match_id, version, position = match.id, match.changed.version, match.position
-            seat, started = policy.seat_of(caller, position), position.state is not None
+            seat = policy.seat_of(caller, position, match.record)
+            started = position.state is not None
             if not started:
                 referee.check_not_over(position)
             generation = position.seats[seat].generation
@@ -86,7 +87,7 @@ class QuickMatchHandlers:
         if not match.position.setup.header.origin.quick_match:
             raise bad_request("match_id", "is not that of a quick match")
         while match.record.was_merged and match.position.seats[seat_grant_of(caller).seat].taken:
-            seat = policy.seat_of(caller, match.position)
+            seat = policy.seat_of(caller, match.position, match.record)
             moved = await self._matchmaker.seat_after_merge(match, seat)
             grant = Grant(Role.SEAT, moved.match_id, moved.seat, moved.generation)
             caller, match = (
