@@ -2,11 +2,13 @@ package cardhall
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"sync"
 
 	pb "cardhall.example/cardhall/cardhallv1"
+	"google.golang.org/protobuf/proto"
 )
 
 // Bot chooses one of turn.LegalMoves. The turn holds the game, its options, and every event since
@@ -79,12 +81,19 @@ func (c *Client) PlayTournament(
 	defer stop(nil)
 
 	var playing sync.Map
-	var tokenFetches uint32
-	entered := Stream(WithToken(ctx, entrantToken), c, c.Tournaments.EnterTournament, terms, never)
+	var tokenFetches, handovers uint32
+	request := &pb.EnterTournamentRequest{ProgramId: rand.Text()}
+	proto.Merge(request, terms)
+	entered := Stream(WithToken(ctx, entrantToken), c, c.Tournaments.EnterTournament, request, never)
 	for response, err := range entered {
 		if count := response.GetTokenFetches().GetCount(); count > tokenFetches {
 			tokenFetches = count
 			slog.Warn("the tournament's owner has obtained this entrant's token, which shows its cards")
+		}
+		if count := response.GetHandovers().GetCount(); count > handovers {
+			handovers = count
+			slog.Warn("another program with this entrant's token was sent its running matches; " +
+				"unless that was an earlier run of this bot, somebody has seen its cards")
 		}
 		if err != nil || response.Over {
 			return response, err

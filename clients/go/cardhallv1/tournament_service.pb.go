@@ -960,8 +960,8 @@ type TournamentMatch struct {
 	Sealed bool `protobuf:"varint,4,opt,name=sealed,proto3" json:"sealed,omitempty"`
 	// Matches that share a deal share this number, from 1. Unset while the match is sealed.
 	Deal uint32 `protobuf:"varint,5,opt,name=deal,proto3" json:"deal,omitempty"`
-	// The caller's seat, when it sent an entrant token. Its token fetches the log, and from
-	// ListIncidents the reason for each refused move.
+	// The caller's seat, when it sent an entrant token and the match has ended and is not sealed.
+	// Its token fetches the log, and from ListIncidents the reason for each refused move.
 	Seat *SeatAccess `protobuf:"bytes,6,opt,name=seat,proto3" json:"seat,omitempty"`
 	// It is unrated, and the places of its built-in bots have no `entrant`.
 	Practice      bool `protobuf:"varint,7,opt,name=practice,proto3" json:"practice,omitempty"`
@@ -1174,6 +1174,63 @@ func (x *TokenFetches) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// Tells an entrant that more than one program has been sent the seats of the same running match.
+// That happens when its bot is restarted in the middle of one, and when somebody else enters with
+// its token, as the owner could.
+type Handovers struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How often that has happened.
+	Count *uint32 `protobuf:"varint,1,opt,name=count,proto3,oneof" json:"count,omitempty"`
+	// When it last did.
+	Time          *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Handovers) Reset() {
+	*x = Handovers{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Handovers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Handovers) ProtoMessage() {}
+
+func (x *Handovers) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Handovers.ProtoReflect.Descriptor instead.
+func (*Handovers) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Handovers) GetCount() uint32 {
+	if x != nil && x.Count != nil {
+		return *x.Count
+	}
+	return 0
+}
+
+func (x *Handovers) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
 // The right to play as one entrant.
 type EntrantAccess struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1187,7 +1244,7 @@ type EntrantAccess struct {
 
 func (x *EntrantAccess) Reset() {
 	*x = EntrantAccess{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1199,7 +1256,7 @@ func (x *EntrantAccess) String() string {
 func (*EntrantAccess) ProtoMessage() {}
 
 func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1212,7 +1269,7 @@ func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntrantAccess.ProtoReflect.Descriptor instead.
 func (*EntrantAccess) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *EntrantAccess) GetEntrant() uint32 {
@@ -1251,7 +1308,7 @@ type CreateTournamentRequest struct {
 
 func (x *CreateTournamentRequest) Reset() {
 	*x = CreateTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1320,7 @@ func (x *CreateTournamentRequest) String() string {
 func (*CreateTournamentRequest) ProtoMessage() {}
 
 func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1333,7 @@ func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CreateTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CreateTournamentRequest) GetRequestId() string {
@@ -1312,7 +1369,7 @@ type CreateTournamentResponse struct {
 
 func (x *CreateTournamentResponse) Reset() {
 	*x = CreateTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1381,7 @@ func (x *CreateTournamentResponse) String() string {
 func (*CreateTournamentResponse) ProtoMessage() {}
 
 func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1394,7 @@ func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CreateTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateTournamentResponse) GetTournamentId() string {
@@ -1365,7 +1422,7 @@ type RegisterEntrantsRequest struct {
 
 func (x *RegisterEntrantsRequest) Reset() {
 	*x = RegisterEntrantsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1377,7 +1434,7 @@ func (x *RegisterEntrantsRequest) String() string {
 func (*RegisterEntrantsRequest) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1390,7 +1447,7 @@ func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RegisterEntrantsRequest) GetTournamentId() string {
@@ -1418,7 +1475,7 @@ type RegisterEntrantsResponse struct {
 
 func (x *RegisterEntrantsResponse) Reset() {
 	*x = RegisterEntrantsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1430,7 +1487,7 @@ func (x *RegisterEntrantsResponse) String() string {
 func (*RegisterEntrantsResponse) ProtoMessage() {}
 
 func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1443,7 +1500,7 @@ func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsResponse.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RegisterEntrantsResponse) GetEntrants() []*EntrantAccess {
@@ -1467,7 +1524,7 @@ type ReissueEntrantTokenRequest struct {
 
 func (x *ReissueEntrantTokenRequest) Reset() {
 	*x = ReissueEntrantTokenRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1479,7 +1536,7 @@ func (x *ReissueEntrantTokenRequest) String() string {
 func (*ReissueEntrantTokenRequest) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1492,7 +1549,7 @@ func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenRequest.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ReissueEntrantTokenRequest) GetRequestId() string {
@@ -1527,7 +1584,7 @@ type ReissueEntrantTokenResponse struct {
 
 func (x *ReissueEntrantTokenResponse) Reset() {
 	*x = ReissueEntrantTokenResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +1596,7 @@ func (x *ReissueEntrantTokenResponse) String() string {
 func (*ReissueEntrantTokenResponse) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1552,7 +1609,7 @@ func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenResponse.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReissueEntrantTokenResponse) GetEntrant() *EntrantAccess {
@@ -1572,7 +1629,7 @@ type StartTournamentRequest struct {
 
 func (x *StartTournamentRequest) Reset() {
 	*x = StartTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1641,7 @@ func (x *StartTournamentRequest) String() string {
 func (*StartTournamentRequest) ProtoMessage() {}
 
 func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1654,7 @@ func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentRequest.ProtoReflect.Descriptor instead.
 func (*StartTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StartTournamentRequest) GetTournamentId() string {
@@ -1616,7 +1673,7 @@ type StartTournamentResponse struct {
 
 func (x *StartTournamentResponse) Reset() {
 	*x = StartTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1628,7 +1685,7 @@ func (x *StartTournamentResponse) String() string {
 func (*StartTournamentResponse) ProtoMessage() {}
 
 func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1641,7 +1698,7 @@ func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentResponse.ProtoReflect.Descriptor instead.
 func (*StartTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
 }
 
 // Names the tournament to pause.
@@ -1654,7 +1711,7 @@ type PauseTournamentRequest struct {
 
 func (x *PauseTournamentRequest) Reset() {
 	*x = PauseTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1723,7 @@ func (x *PauseTournamentRequest) String() string {
 func (*PauseTournamentRequest) ProtoMessage() {}
 
 func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1736,7 @@ func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentRequest.ProtoReflect.Descriptor instead.
 func (*PauseTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PauseTournamentRequest) GetTournamentId() string {
@@ -1698,7 +1755,7 @@ type PauseTournamentResponse struct {
 
 func (x *PauseTournamentResponse) Reset() {
 	*x = PauseTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +1767,7 @@ func (x *PauseTournamentResponse) String() string {
 func (*PauseTournamentResponse) ProtoMessage() {}
 
 func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +1780,7 @@ func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentResponse.ProtoReflect.Descriptor instead.
 func (*PauseTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
 }
 
 // Names the tournament to resume.
@@ -1736,7 +1793,7 @@ type ResumeTournamentRequest struct {
 
 func (x *ResumeTournamentRequest) Reset() {
 	*x = ResumeTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1748,7 +1805,7 @@ func (x *ResumeTournamentRequest) String() string {
 func (*ResumeTournamentRequest) ProtoMessage() {}
 
 func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1761,7 +1818,7 @@ func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentRequest.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResumeTournamentRequest) GetTournamentId() string {
@@ -1780,7 +1837,7 @@ type ResumeTournamentResponse struct {
 
 func (x *ResumeTournamentResponse) Reset() {
 	*x = ResumeTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1792,7 +1849,7 @@ func (x *ResumeTournamentResponse) String() string {
 func (*ResumeTournamentResponse) ProtoMessage() {}
 
 func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1805,7 +1862,7 @@ func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentResponse.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
 }
 
 // Names the tournament to cancel.
@@ -1818,7 +1875,7 @@ type CancelTournamentRequest struct {
 
 func (x *CancelTournamentRequest) Reset() {
 	*x = CancelTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1830,7 +1887,7 @@ func (x *CancelTournamentRequest) String() string {
 func (*CancelTournamentRequest) ProtoMessage() {}
 
 func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1843,7 +1900,7 @@ func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CancelTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CancelTournamentRequest) GetTournamentId() string {
@@ -1862,7 +1919,7 @@ type CancelTournamentResponse struct {
 
 func (x *CancelTournamentResponse) Reset() {
 	*x = CancelTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +1931,7 @@ func (x *CancelTournamentResponse) String() string {
 func (*CancelTournamentResponse) ProtoMessage() {}
 
 func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +1944,7 @@ func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CancelTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
 }
 
 // Chooses the forfeits to replay.
@@ -1904,7 +1961,7 @@ type ReplayForfeitsRequest struct {
 
 func (x *ReplayForfeitsRequest) Reset() {
 	*x = ReplayForfeitsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1916,7 +1973,7 @@ func (x *ReplayForfeitsRequest) String() string {
 func (*ReplayForfeitsRequest) ProtoMessage() {}
 
 func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1929,7 +1986,7 @@ func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsRequest.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ReplayForfeitsRequest) GetRequestId() string {
@@ -1964,7 +2021,7 @@ type ReplayForfeitsResponse struct {
 
 func (x *ReplayForfeitsResponse) Reset() {
 	*x = ReplayForfeitsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1976,7 +2033,7 @@ func (x *ReplayForfeitsResponse) String() string {
 func (*ReplayForfeitsResponse) ProtoMessage() {}
 
 func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1989,7 +2046,7 @@ func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsResponse.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ReplayForfeitsResponse) GetMatchCount() uint32 {
@@ -2017,7 +2074,7 @@ type ReportFaultRequest struct {
 
 func (x *ReportFaultRequest) Reset() {
 	*x = ReportFaultRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2029,7 +2086,7 @@ func (x *ReportFaultRequest) String() string {
 func (*ReportFaultRequest) ProtoMessage() {}
 
 func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2042,7 +2099,7 @@ func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultRequest.ProtoReflect.Descriptor instead.
 func (*ReportFaultRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ReportFaultRequest) GetRequestId() string {
@@ -2089,7 +2146,7 @@ type ReportFaultResponse struct {
 
 func (x *ReportFaultResponse) Reset() {
 	*x = ReportFaultResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2101,7 +2158,7 @@ func (x *ReportFaultResponse) String() string {
 func (*ReportFaultResponse) ProtoMessage() {}
 
 func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2114,7 +2171,7 @@ func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultResponse.ProtoReflect.Descriptor instead.
 func (*ReportFaultResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
 }
 
 // Names the tournament to delete.
@@ -2127,7 +2184,7 @@ type DeleteTournamentRequest struct {
 
 func (x *DeleteTournamentRequest) Reset() {
 	*x = DeleteTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2139,7 +2196,7 @@ func (x *DeleteTournamentRequest) String() string {
 func (*DeleteTournamentRequest) ProtoMessage() {}
 
 func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2152,7 +2209,7 @@ func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *DeleteTournamentRequest) GetTournamentId() string {
@@ -2171,7 +2228,7 @@ type DeleteTournamentResponse struct {
 
 func (x *DeleteTournamentResponse) Reset() {
 	*x = DeleteTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2183,7 +2240,7 @@ func (x *DeleteTournamentResponse) String() string {
 func (*DeleteTournamentResponse) ProtoMessage() {}
 
 func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2196,7 +2253,7 @@ func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
 }
 
 // Names a tournament.
@@ -2209,7 +2266,7 @@ type GetTournamentRequest struct {
 
 func (x *GetTournamentRequest) Reset() {
 	*x = GetTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2221,7 +2278,7 @@ func (x *GetTournamentRequest) String() string {
 func (*GetTournamentRequest) ProtoMessage() {}
 
 func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2234,7 +2291,7 @@ func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentRequest.ProtoReflect.Descriptor instead.
 func (*GetTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *GetTournamentRequest) GetTournamentId() string {
@@ -2254,7 +2311,7 @@ type GetTournamentResponse struct {
 
 func (x *GetTournamentResponse) Reset() {
 	*x = GetTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2266,7 +2323,7 @@ func (x *GetTournamentResponse) String() string {
 func (*GetTournamentResponse) ProtoMessage() {}
 
 func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2279,7 +2336,7 @@ func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentResponse.ProtoReflect.Descriptor instead.
 func (*GetTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *GetTournamentResponse) GetTournament() *Tournament {
@@ -2302,7 +2359,7 @@ type ListTournamentsRequest struct {
 
 func (x *ListTournamentsRequest) Reset() {
 	*x = ListTournamentsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2314,7 +2371,7 @@ func (x *ListTournamentsRequest) String() string {
 func (*ListTournamentsRequest) ProtoMessage() {}
 
 func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2327,7 +2384,7 @@ func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListTournamentsRequest) GetPageSize() uint32 {
@@ -2356,7 +2413,7 @@ type ListTournamentsResponse struct {
 
 func (x *ListTournamentsResponse) Reset() {
 	*x = ListTournamentsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2368,7 +2425,7 @@ func (x *ListTournamentsResponse) String() string {
 func (*ListTournamentsResponse) ProtoMessage() {}
 
 func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2381,7 +2438,7 @@ func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListTournamentsResponse) GetTournaments() []*Tournament {
@@ -2408,7 +2465,7 @@ type WatchTournamentRequest struct {
 
 func (x *WatchTournamentRequest) Reset() {
 	*x = WatchTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2420,7 +2477,7 @@ func (x *WatchTournamentRequest) String() string {
 func (*WatchTournamentRequest) ProtoMessage() {}
 
 func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2433,7 +2490,7 @@ func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentRequest.ProtoReflect.Descriptor instead.
 func (*WatchTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *WatchTournamentRequest) GetTournamentId() string {
@@ -2453,7 +2510,7 @@ type WatchTournamentResponse struct {
 
 func (x *WatchTournamentResponse) Reset() {
 	*x = WatchTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2465,7 +2522,7 @@ func (x *WatchTournamentResponse) String() string {
 func (*WatchTournamentResponse) ProtoMessage() {}
 
 func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2478,7 +2535,7 @@ func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentResponse.ProtoReflect.Descriptor instead.
 func (*WatchTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *WatchTournamentResponse) GetTournament() *Tournament {
@@ -2506,7 +2563,7 @@ type ListTournamentMatchesRequest struct {
 
 func (x *ListTournamentMatchesRequest) Reset() {
 	*x = ListTournamentMatchesRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2518,7 +2575,7 @@ func (x *ListTournamentMatchesRequest) String() string {
 func (*ListTournamentMatchesRequest) ProtoMessage() {}
 
 func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2531,7 +2588,7 @@ func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListTournamentMatchesRequest) GetTournamentId() string {
@@ -2581,14 +2638,16 @@ type ListTournamentMatchesResponse struct {
 	// The caller's number, when it sent an entrant token.
 	Entrant *uint32 `protobuf:"varint,4,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
 	// For an entrant token. Unset if there have been none.
-	TokenFetches  *TokenFetches `protobuf:"bytes,5,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
+	TokenFetches *TokenFetches `protobuf:"bytes,5,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
+	// The same.
+	Handovers     *Handovers `protobuf:"bytes,6,opt,name=handovers,proto3" json:"handovers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListTournamentMatchesResponse) Reset() {
 	*x = ListTournamentMatchesResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2600,7 +2659,7 @@ func (x *ListTournamentMatchesResponse) String() string {
 func (*ListTournamentMatchesResponse) ProtoMessage() {}
 
 func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2613,7 +2672,7 @@ func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListTournamentMatchesResponse) GetMatches() []*TournamentMatch {
@@ -2651,6 +2710,13 @@ func (x *ListTournamentMatchesResponse) GetTokenFetches() *TokenFetches {
 	return nil
 }
 
+func (x *ListTournamentMatchesResponse) GetHandovers() *Handovers {
+	if x != nil {
+		return x.Handovers
+	}
+	return nil
+}
+
 // Says that the token's entrant is ready to play. It may enter before the start.
 type EnterTournamentRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2660,14 +2726,18 @@ type EnterTournamentRequest struct {
 	ForcedMoves bool `protobuf:"varint,2,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
 	// In a ladder, the matches dealt from now on count for this version of the bot, which has a
 	// rating of its own. Unset is a version like any other. Other formats ignore it.
-	Version       string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	// 16 to 128 unguessable characters, which a bot chooses when it starts and sends again whenever
+	// it reconnects. They tell it apart from anybody else who holds its token: see Handovers. Unset
+	// means that its network address does.
+	ProgramId     string `protobuf:"bytes,4,opt,name=program_id,json=programId,proto3" json:"program_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnterTournamentRequest) Reset() {
 	*x = EnterTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2679,7 +2749,7 @@ func (x *EnterTournamentRequest) String() string {
 func (*EnterTournamentRequest) ProtoMessage() {}
 
 func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2692,7 +2762,7 @@ func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentRequest.ProtoReflect.Descriptor instead.
 func (*EnterTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{37}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *EnterTournamentRequest) GetCapacity() uint32 {
@@ -2716,6 +2786,13 @@ func (x *EnterTournamentRequest) GetVersion() string {
 	return ""
 }
 
+func (x *EnterTournamentRequest) GetProgramId() string {
+	if x != nil {
+		return x.ProgramId
+	}
+	return ""
+}
+
 // News for an entrant. The first comes at once, and holds every seat that it has yet to finish,
 // so a bot that enters again should skip those that it is already playing.
 type EnterTournamentResponse struct {
@@ -2732,14 +2809,16 @@ type EnterTournamentResponse struct {
 	Entrant      *uint32 `protobuf:"varint,6,opt,name=entrant,proto3,oneof" json:"entrant,omitempty"`
 	Name         string  `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
 	// Unset if there have been none. A response is sent as soon as there is another.
-	TokenFetches  *TokenFetches `protobuf:"bytes,8,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
+	TokenFetches *TokenFetches `protobuf:"bytes,8,opt,name=token_fetches,json=tokenFetches,proto3" json:"token_fetches,omitempty"`
+	// Set only if this program's arrival was the latest of them.
+	Handovers     *Handovers `protobuf:"bytes,9,opt,name=handovers,proto3" json:"handovers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnterTournamentResponse) Reset() {
 	*x = EnterTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2751,7 +2830,7 @@ func (x *EnterTournamentResponse) String() string {
 func (*EnterTournamentResponse) ProtoMessage() {}
 
 func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2764,7 +2843,7 @@ func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentResponse.ProtoReflect.Descriptor instead.
 func (*EnterTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{38}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *EnterTournamentResponse) GetSeats() []*SeatAccess {
@@ -2823,6 +2902,13 @@ func (x *EnterTournamentResponse) GetTokenFetches() *TokenFetches {
 	return nil
 }
 
+func (x *EnterTournamentResponse) GetHandovers() *Handovers {
+	if x != nil {
+		return x.Handovers
+	}
+	return nil
+}
+
 // Asks for a practice match at the ladder's game, options and clock.
 type StartPracticeMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2840,7 +2926,7 @@ type StartPracticeMatchRequest struct {
 
 func (x *StartPracticeMatchRequest) Reset() {
 	*x = StartPracticeMatchRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2852,7 +2938,7 @@ func (x *StartPracticeMatchRequest) String() string {
 func (*StartPracticeMatchRequest) ProtoMessage() {}
 
 func (x *StartPracticeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2865,7 +2951,7 @@ func (x *StartPracticeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartPracticeMatchRequest.ProtoReflect.Descriptor instead.
 func (*StartPracticeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{39}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *StartPracticeMatchRequest) GetRequestId() string {
@@ -2907,7 +2993,7 @@ type StartPracticeMatchResponse struct {
 
 func (x *StartPracticeMatchResponse) Reset() {
 	*x = StartPracticeMatchResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2919,7 +3005,7 @@ func (x *StartPracticeMatchResponse) String() string {
 func (*StartPracticeMatchResponse) ProtoMessage() {}
 
 func (x *StartPracticeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2932,7 +3018,7 @@ func (x *StartPracticeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartPracticeMatchResponse.ProtoReflect.Descriptor instead.
 func (*StartPracticeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{40}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *StartPracticeMatchResponse) GetSeats() []*SeatAccess {
@@ -2954,7 +3040,7 @@ type SetLadderRateRequest struct {
 
 func (x *SetLadderRateRequest) Reset() {
 	*x = SetLadderRateRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2966,7 +3052,7 @@ func (x *SetLadderRateRequest) String() string {
 func (*SetLadderRateRequest) ProtoMessage() {}
 
 func (x *SetLadderRateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2979,7 +3065,7 @@ func (x *SetLadderRateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetLadderRateRequest.ProtoReflect.Descriptor instead.
 func (*SetLadderRateRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{41}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SetLadderRateRequest) GetTournamentId() string {
@@ -3005,7 +3091,7 @@ type SetLadderRateResponse struct {
 
 func (x *SetLadderRateResponse) Reset() {
 	*x = SetLadderRateResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3017,7 +3103,7 @@ func (x *SetLadderRateResponse) String() string {
 func (*SetLadderRateResponse) ProtoMessage() {}
 
 func (x *SetLadderRateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3030,7 +3116,7 @@ func (x *SetLadderRateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetLadderRateResponse.ProtoReflect.Descriptor instead.
 func (*SetLadderRateResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{42}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{43}
 }
 
 // Asks for a page of up to 100 versions.
@@ -3047,7 +3133,7 @@ type ListRatingHistoryRequest struct {
 
 func (x *ListRatingHistoryRequest) Reset() {
 	*x = ListRatingHistoryRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3059,7 +3145,7 @@ func (x *ListRatingHistoryRequest) String() string {
 func (*ListRatingHistoryRequest) ProtoMessage() {}
 
 func (x *ListRatingHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3072,7 +3158,7 @@ func (x *ListRatingHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRatingHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ListRatingHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{43}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *ListRatingHistoryRequest) GetTournamentId() string {
@@ -3108,7 +3194,7 @@ type ListRatingHistoryResponse struct {
 
 func (x *ListRatingHistoryResponse) Reset() {
 	*x = ListRatingHistoryResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3120,7 +3206,7 @@ func (x *ListRatingHistoryResponse) String() string {
 func (*ListRatingHistoryResponse) ProtoMessage() {}
 
 func (x *ListRatingHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3133,7 +3219,7 @@ func (x *ListRatingHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRatingHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ListRatingHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{44}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ListRatingHistoryResponse) GetVersions() []*RatedVersion {
@@ -3159,7 +3245,7 @@ type TournamentSettings_RoundRobin struct {
 
 func (x *TournamentSettings_RoundRobin) Reset() {
 	*x = TournamentSettings_RoundRobin{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3171,7 +3257,7 @@ func (x *TournamentSettings_RoundRobin) String() string {
 func (*TournamentSettings_RoundRobin) ProtoMessage() {}
 
 func (x *TournamentSettings_RoundRobin) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3198,7 +3284,7 @@ type TournamentSettings_Gauntlet struct {
 
 func (x *TournamentSettings_Gauntlet) Reset() {
 	*x = TournamentSettings_Gauntlet{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3210,7 +3296,7 @@ func (x *TournamentSettings_Gauntlet) String() string {
 func (*TournamentSettings_Gauntlet) ProtoMessage() {}
 
 func (x *TournamentSettings_Gauntlet) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3245,7 +3331,7 @@ type TournamentSettings_Swiss struct {
 
 func (x *TournamentSettings_Swiss) Reset() {
 	*x = TournamentSettings_Swiss{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3257,7 +3343,7 @@ func (x *TournamentSettings_Swiss) String() string {
 func (*TournamentSettings_Swiss) ProtoMessage() {}
 
 func (x *TournamentSettings_Swiss) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3300,7 +3386,7 @@ type TournamentSettings_Sprt struct {
 
 func (x *TournamentSettings_Sprt) Reset() {
 	*x = TournamentSettings_Sprt{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3312,7 +3398,7 @@ func (x *TournamentSettings_Sprt) String() string {
 func (*TournamentSettings_Sprt) ProtoMessage() {}
 
 func (x *TournamentSettings_Sprt) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3379,7 +3465,7 @@ type TournamentSettings_Ladder struct {
 
 func (x *TournamentSettings_Ladder) Reset() {
 	*x = TournamentSettings_Ladder{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3391,7 +3477,7 @@ func (x *TournamentSettings_Ladder) String() string {
 func (*TournamentSettings_Ladder) ProtoMessage() {}
 
 func (x *TournamentSettings_Ladder) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3436,7 +3522,7 @@ type Standing_Meeting struct {
 
 func (x *Standing_Meeting) Reset() {
 	*x = Standing_Meeting{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3448,7 +3534,7 @@ func (x *Standing_Meeting) String() string {
 func (*Standing_Meeting) ProtoMessage() {}
 
 func (x *Standing_Meeting) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3511,7 +3597,7 @@ type Standing_Faults struct {
 
 func (x *Standing_Faults) Reset() {
 	*x = Standing_Faults{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3523,7 +3609,7 @@ func (x *Standing_Faults) String() string {
 func (*Standing_Faults) ProtoMessage() {}
 
 func (x *Standing_Faults) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3589,7 +3675,7 @@ type Standing_Estimate struct {
 
 func (x *Standing_Estimate) Reset() {
 	*x = Standing_Estimate{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3601,7 +3687,7 @@ func (x *Standing_Estimate) String() string {
 func (*Standing_Estimate) ProtoMessage() {}
 
 func (x *Standing_Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3661,7 +3747,7 @@ type RatedVersion_Point struct {
 
 func (x *RatedVersion_Point) Reset() {
 	*x = RatedVersion_Point{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3673,7 +3759,7 @@ func (x *RatedVersion_Point) String() string {
 func (*RatedVersion_Point) ProtoMessage() {}
 
 func (x *RatedVersion_Point) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3742,7 +3828,7 @@ type TournamentMatch_Place struct {
 
 func (x *TournamentMatch_Place) Reset() {
 	*x = TournamentMatch_Place{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3754,7 +3840,7 @@ func (x *TournamentMatch_Place) String() string {
 func (*TournamentMatch_Place) ProtoMessage() {}
 
 func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3825,7 +3911,7 @@ type RegisterEntrantsRequest_Entrant struct {
 
 func (x *RegisterEntrantsRequest_Entrant) Reset() {
 	*x = RegisterEntrantsRequest_Entrant{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3837,7 +3923,7 @@ func (x *RegisterEntrantsRequest_Entrant) String() string {
 func (*RegisterEntrantsRequest_Entrant) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3850,7 +3936,7 @@ func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest_Entrant.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest_Entrant) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12, 0}
 }
 
 func (x *RegisterEntrantsRequest_Entrant) GetName() string {
@@ -4088,6 +4174,10 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\fTokenFetches\x12\x19\n" +
 	"\x05count\x18\x01 \x01(\rH\x00R\x05count\x88\x01\x01\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\b\n" +
+	"\x06_count\"`\n" +
+	"\tHandovers\x12\x19\n" +
+	"\x05count\x18\x01 \x01(\rH\x00R\x05count\x88\x01\x01\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\b\n" +
 	"\x06_count\"d\n" +
 	"\rEntrantAccess\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
@@ -4184,19 +4274,22 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"faultsOnly\x12\x1b\n" +
 	"\tpage_size\x18\x04 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\"\xaf\x02\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\"\xe5\x02\n" +
 	"\x1dListTournamentMatchesResponse\x126\n" +
 	"\amatches\x18\x01 \x03(\v2\x1c.cardhall.v1.TournamentMatchR\amatches\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12C\n" +
 	"\x0freported_faults\x18\x03 \x03(\v2\x1a.cardhall.v1.ReportedFaultR\x0ereportedFaults\x12\x1d\n" +
 	"\aentrant\x18\x04 \x01(\rH\x00R\aentrant\x88\x01\x01\x12>\n" +
-	"\rtoken_fetches\x18\x05 \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetchesB\n" +
+	"\rtoken_fetches\x18\x05 \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetches\x124\n" +
+	"\thandovers\x18\x06 \x01(\v2\x16.cardhall.v1.HandoversR\thandoversB\n" +
 	"\n" +
-	"\b_entrant\"q\n" +
+	"\b_entrant\"\x90\x01\n" +
 	"\x16EnterTournamentRequest\x12\x1a\n" +
 	"\bcapacity\x18\x01 \x01(\rR\bcapacity\x12!\n" +
 	"\fforced_moves\x18\x02 \x01(\bR\vforcedMoves\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\tR\aversion\"\xdb\x02\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\x12\x1d\n" +
+	"\n" +
+	"program_id\x18\x04 \x01(\tR\tprogramId\"\x91\x03\n" +
 	"\x17EnterTournamentResponse\x12-\n" +
 	"\x05seats\x18\x01 \x03(\v2\x17.cardhall.v1.SeatAccessR\x05seats\x125\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1d.cardhall.v1.TournamentStatusR\x06status\x12\x12\n" +
@@ -4205,7 +4298,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\rtournament_id\x18\x05 \x01(\tR\ftournamentId\x12\x1d\n" +
 	"\aentrant\x18\x06 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\a \x01(\tR\x04name\x12>\n" +
-	"\rtoken_fetches\x18\b \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetchesB\n" +
+	"\rtoken_fetches\x18\b \x01(\v2\x19.cardhall.v1.TokenFetchesR\ftokenFetches\x124\n" +
+	"\thandovers\x18\t \x01(\v2\x16.cardhall.v1.HandoversR\thandoversB\n" +
 	"\n" +
 	"\b_entrant\"\x90\x01\n" +
 	"\x19StartPracticeMatchRequest\x12\x1d\n" +
@@ -4270,7 +4364,7 @@ func file_cardhall_v1_tournament_service_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_tournament_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
+var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
 var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(TournamentStatus)(0),                   // 0: cardhall.v1.TournamentStatus
 	(SprtProgress_Verdict)(0),               // 1: cardhall.v1.SprtProgress.Verdict
@@ -4282,151 +4376,155 @@ var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(*TournamentMatch)(nil),                 // 7: cardhall.v1.TournamentMatch
 	(*ReportedFault)(nil),                   // 8: cardhall.v1.ReportedFault
 	(*TokenFetches)(nil),                    // 9: cardhall.v1.TokenFetches
-	(*EntrantAccess)(nil),                   // 10: cardhall.v1.EntrantAccess
-	(*CreateTournamentRequest)(nil),         // 11: cardhall.v1.CreateTournamentRequest
-	(*CreateTournamentResponse)(nil),        // 12: cardhall.v1.CreateTournamentResponse
-	(*RegisterEntrantsRequest)(nil),         // 13: cardhall.v1.RegisterEntrantsRequest
-	(*RegisterEntrantsResponse)(nil),        // 14: cardhall.v1.RegisterEntrantsResponse
-	(*ReissueEntrantTokenRequest)(nil),      // 15: cardhall.v1.ReissueEntrantTokenRequest
-	(*ReissueEntrantTokenResponse)(nil),     // 16: cardhall.v1.ReissueEntrantTokenResponse
-	(*StartTournamentRequest)(nil),          // 17: cardhall.v1.StartTournamentRequest
-	(*StartTournamentResponse)(nil),         // 18: cardhall.v1.StartTournamentResponse
-	(*PauseTournamentRequest)(nil),          // 19: cardhall.v1.PauseTournamentRequest
-	(*PauseTournamentResponse)(nil),         // 20: cardhall.v1.PauseTournamentResponse
-	(*ResumeTournamentRequest)(nil),         // 21: cardhall.v1.ResumeTournamentRequest
-	(*ResumeTournamentResponse)(nil),        // 22: cardhall.v1.ResumeTournamentResponse
-	(*CancelTournamentRequest)(nil),         // 23: cardhall.v1.CancelTournamentRequest
-	(*CancelTournamentResponse)(nil),        // 24: cardhall.v1.CancelTournamentResponse
-	(*ReplayForfeitsRequest)(nil),           // 25: cardhall.v1.ReplayForfeitsRequest
-	(*ReplayForfeitsResponse)(nil),          // 26: cardhall.v1.ReplayForfeitsResponse
-	(*ReportFaultRequest)(nil),              // 27: cardhall.v1.ReportFaultRequest
-	(*ReportFaultResponse)(nil),             // 28: cardhall.v1.ReportFaultResponse
-	(*DeleteTournamentRequest)(nil),         // 29: cardhall.v1.DeleteTournamentRequest
-	(*DeleteTournamentResponse)(nil),        // 30: cardhall.v1.DeleteTournamentResponse
-	(*GetTournamentRequest)(nil),            // 31: cardhall.v1.GetTournamentRequest
-	(*GetTournamentResponse)(nil),           // 32: cardhall.v1.GetTournamentResponse
-	(*ListTournamentsRequest)(nil),          // 33: cardhall.v1.ListTournamentsRequest
-	(*ListTournamentsResponse)(nil),         // 34: cardhall.v1.ListTournamentsResponse
-	(*WatchTournamentRequest)(nil),          // 35: cardhall.v1.WatchTournamentRequest
-	(*WatchTournamentResponse)(nil),         // 36: cardhall.v1.WatchTournamentResponse
-	(*ListTournamentMatchesRequest)(nil),    // 37: cardhall.v1.ListTournamentMatchesRequest
-	(*ListTournamentMatchesResponse)(nil),   // 38: cardhall.v1.ListTournamentMatchesResponse
-	(*EnterTournamentRequest)(nil),          // 39: cardhall.v1.EnterTournamentRequest
-	(*EnterTournamentResponse)(nil),         // 40: cardhall.v1.EnterTournamentResponse
-	(*StartPracticeMatchRequest)(nil),       // 41: cardhall.v1.StartPracticeMatchRequest
-	(*StartPracticeMatchResponse)(nil),      // 42: cardhall.v1.StartPracticeMatchResponse
-	(*SetLadderRateRequest)(nil),            // 43: cardhall.v1.SetLadderRateRequest
-	(*SetLadderRateResponse)(nil),           // 44: cardhall.v1.SetLadderRateResponse
-	(*ListRatingHistoryRequest)(nil),        // 45: cardhall.v1.ListRatingHistoryRequest
-	(*ListRatingHistoryResponse)(nil),       // 46: cardhall.v1.ListRatingHistoryResponse
-	(*TournamentSettings_RoundRobin)(nil),   // 47: cardhall.v1.TournamentSettings.RoundRobin
-	(*TournamentSettings_Gauntlet)(nil),     // 48: cardhall.v1.TournamentSettings.Gauntlet
-	(*TournamentSettings_Swiss)(nil),        // 49: cardhall.v1.TournamentSettings.Swiss
-	(*TournamentSettings_Sprt)(nil),         // 50: cardhall.v1.TournamentSettings.Sprt
-	(*TournamentSettings_Ladder)(nil),       // 51: cardhall.v1.TournamentSettings.Ladder
-	(*Standing_Meeting)(nil),                // 52: cardhall.v1.Standing.Meeting
-	(*Standing_Faults)(nil),                 // 53: cardhall.v1.Standing.Faults
-	(*Standing_Estimate)(nil),               // 54: cardhall.v1.Standing.Estimate
-	(*RatedVersion_Point)(nil),              // 55: cardhall.v1.RatedVersion.Point
-	(*TournamentMatch_Place)(nil),           // 56: cardhall.v1.TournamentMatch.Place
-	(*RegisterEntrantsRequest_Entrant)(nil), // 57: cardhall.v1.RegisterEntrantsRequest.Entrant
-	(*GameOptions)(nil),                     // 58: cardhall.v1.GameOptions
-	(*Timing)(nil),                          // 59: cardhall.v1.Timing
-	(*durationpb.Duration)(nil),             // 60: google.protobuf.Duration
-	(*TableRules)(nil),                      // 61: cardhall.v1.TableRules
-	(*timestamppb.Timestamp)(nil),           // 62: google.protobuf.Timestamp
-	(MatchStatus)(0),                        // 63: cardhall.v1.MatchStatus
-	(*SeatAccess)(nil),                      // 64: cardhall.v1.SeatAccess
-	(SeatForfeited_Reason)(0),               // 65: cardhall.v1.SeatForfeited.Reason
+	(*Handovers)(nil),                       // 10: cardhall.v1.Handovers
+	(*EntrantAccess)(nil),                   // 11: cardhall.v1.EntrantAccess
+	(*CreateTournamentRequest)(nil),         // 12: cardhall.v1.CreateTournamentRequest
+	(*CreateTournamentResponse)(nil),        // 13: cardhall.v1.CreateTournamentResponse
+	(*RegisterEntrantsRequest)(nil),         // 14: cardhall.v1.RegisterEntrantsRequest
+	(*RegisterEntrantsResponse)(nil),        // 15: cardhall.v1.RegisterEntrantsResponse
+	(*ReissueEntrantTokenRequest)(nil),      // 16: cardhall.v1.ReissueEntrantTokenRequest
+	(*ReissueEntrantTokenResponse)(nil),     // 17: cardhall.v1.ReissueEntrantTokenResponse
+	(*StartTournamentRequest)(nil),          // 18: cardhall.v1.StartTournamentRequest
+	(*StartTournamentResponse)(nil),         // 19: cardhall.v1.StartTournamentResponse
+	(*PauseTournamentRequest)(nil),          // 20: cardhall.v1.PauseTournamentRequest
+	(*PauseTournamentResponse)(nil),         // 21: cardhall.v1.PauseTournamentResponse
+	(*ResumeTournamentRequest)(nil),         // 22: cardhall.v1.ResumeTournamentRequest
+	(*ResumeTournamentResponse)(nil),        // 23: cardhall.v1.ResumeTournamentResponse
+	(*CancelTournamentRequest)(nil),         // 24: cardhall.v1.CancelTournamentRequest
+	(*CancelTournamentResponse)(nil),        // 25: cardhall.v1.CancelTournamentResponse
+	(*ReplayForfeitsRequest)(nil),           // 26: cardhall.v1.ReplayForfeitsRequest
+	(*ReplayForfeitsResponse)(nil),          // 27: cardhall.v1.ReplayForfeitsResponse
+	(*ReportFaultRequest)(nil),              // 28: cardhall.v1.ReportFaultRequest
+	(*ReportFaultResponse)(nil),             // 29: cardhall.v1.ReportFaultResponse
+	(*DeleteTournamentRequest)(nil),         // 30: cardhall.v1.DeleteTournamentRequest
+	(*DeleteTournamentResponse)(nil),        // 31: cardhall.v1.DeleteTournamentResponse
+	(*GetTournamentRequest)(nil),            // 32: cardhall.v1.GetTournamentRequest
+	(*GetTournamentResponse)(nil),           // 33: cardhall.v1.GetTournamentResponse
+	(*ListTournamentsRequest)(nil),          // 34: cardhall.v1.ListTournamentsRequest
+	(*ListTournamentsResponse)(nil),         // 35: cardhall.v1.ListTournamentsResponse
+	(*WatchTournamentRequest)(nil),          // 36: cardhall.v1.WatchTournamentRequest
+	(*WatchTournamentResponse)(nil),         // 37: cardhall.v1.WatchTournamentResponse
+	(*ListTournamentMatchesRequest)(nil),    // 38: cardhall.v1.ListTournamentMatchesRequest
+	(*ListTournamentMatchesResponse)(nil),   // 39: cardhall.v1.ListTournamentMatchesResponse
+	(*EnterTournamentRequest)(nil),          // 40: cardhall.v1.EnterTournamentRequest
+	(*EnterTournamentResponse)(nil),         // 41: cardhall.v1.EnterTournamentResponse
+	(*StartPracticeMatchRequest)(nil),       // 42: cardhall.v1.StartPracticeMatchRequest
+	(*StartPracticeMatchResponse)(nil),      // 43: cardhall.v1.StartPracticeMatchResponse
+	(*SetLadderRateRequest)(nil),            // 44: cardhall.v1.SetLadderRateRequest
+	(*SetLadderRateResponse)(nil),           // 45: cardhall.v1.SetLadderRateResponse
+	(*ListRatingHistoryRequest)(nil),        // 46: cardhall.v1.ListRatingHistoryRequest
+	(*ListRatingHistoryResponse)(nil),       // 47: cardhall.v1.ListRatingHistoryResponse
+	(*TournamentSettings_RoundRobin)(nil),   // 48: cardhall.v1.TournamentSettings.RoundRobin
+	(*TournamentSettings_Gauntlet)(nil),     // 49: cardhall.v1.TournamentSettings.Gauntlet
+	(*TournamentSettings_Swiss)(nil),        // 50: cardhall.v1.TournamentSettings.Swiss
+	(*TournamentSettings_Sprt)(nil),         // 51: cardhall.v1.TournamentSettings.Sprt
+	(*TournamentSettings_Ladder)(nil),       // 52: cardhall.v1.TournamentSettings.Ladder
+	(*Standing_Meeting)(nil),                // 53: cardhall.v1.Standing.Meeting
+	(*Standing_Faults)(nil),                 // 54: cardhall.v1.Standing.Faults
+	(*Standing_Estimate)(nil),               // 55: cardhall.v1.Standing.Estimate
+	(*RatedVersion_Point)(nil),              // 56: cardhall.v1.RatedVersion.Point
+	(*TournamentMatch_Place)(nil),           // 57: cardhall.v1.TournamentMatch.Place
+	(*RegisterEntrantsRequest_Entrant)(nil), // 58: cardhall.v1.RegisterEntrantsRequest.Entrant
+	(*GameOptions)(nil),                     // 59: cardhall.v1.GameOptions
+	(*Timing)(nil),                          // 60: cardhall.v1.Timing
+	(*durationpb.Duration)(nil),             // 61: google.protobuf.Duration
+	(*TableRules)(nil),                      // 62: cardhall.v1.TableRules
+	(*timestamppb.Timestamp)(nil),           // 63: google.protobuf.Timestamp
+	(MatchStatus)(0),                        // 64: cardhall.v1.MatchStatus
+	(*SeatAccess)(nil),                      // 65: cardhall.v1.SeatAccess
+	(SeatForfeited_Reason)(0),               // 66: cardhall.v1.SeatForfeited.Reason
 }
 var file_cardhall_v1_tournament_service_proto_depIdxs = []int32{
-	58, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
-	47, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
-	48, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
-	49, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
-	50, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
-	51, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
-	59, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
-	60, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
-	61, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
+	59, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
+	48, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
+	49, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
+	50, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
+	51, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
+	52, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
+	60, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
+	61, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
+	62, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
 	2,  // 9: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
 	0,  // 10: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
-	62, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
-	62, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
-	62, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
+	63, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
+	63, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
+	63, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
 	4,  // 14: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
 	6,  // 15: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
-	52, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
-	53, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
-	54, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
-	54, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
+	53, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
+	54, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
+	55, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
+	55, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
 	5,  // 20: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
-	55, // 21: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
-	55, // 22: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
+	56, // 21: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
+	56, // 22: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
 	1,  // 23: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
-	63, // 24: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
-	56, // 25: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
-	64, // 26: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
-	62, // 27: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
-	62, // 28: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
-	2,  // 29: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
-	57, // 30: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
-	10, // 31: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
-	10, // 32: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
-	3,  // 33: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	3,  // 34: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
-	3,  // 35: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	7,  // 36: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
-	8,  // 37: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
-	9,  // 38: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	64, // 39: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
-	0,  // 40: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
-	9,  // 41: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	64, // 42: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
-	5,  // 43: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
-	62, // 44: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
-	65, // 45: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
-	11, // 46: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
-	13, // 47: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
-	15, // 48: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
-	17, // 49: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
-	19, // 50: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
-	21, // 51: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
-	23, // 52: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
-	25, // 53: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
-	27, // 54: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
-	29, // 55: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
-	31, // 56: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
-	33, // 57: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
-	35, // 58: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
-	37, // 59: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
-	39, // 60: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
-	41, // 61: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
-	43, // 62: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
-	45, // 63: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
-	12, // 64: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
-	14, // 65: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
-	16, // 66: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
-	18, // 67: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
-	20, // 68: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
-	22, // 69: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
-	24, // 70: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
-	26, // 71: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
-	28, // 72: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
-	30, // 73: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
-	32, // 74: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
-	34, // 75: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
-	36, // 76: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
-	38, // 77: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
-	40, // 78: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
-	42, // 79: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
-	44, // 80: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
-	46, // 81: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
-	64, // [64:82] is the sub-list for method output_type
-	46, // [46:64] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	64, // 24: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
+	57, // 25: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
+	65, // 26: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
+	63, // 27: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
+	63, // 28: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
+	63, // 29: cardhall.v1.Handovers.time:type_name -> google.protobuf.Timestamp
+	2,  // 30: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
+	58, // 31: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
+	11, // 32: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
+	11, // 33: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
+	3,  // 34: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	3,  // 35: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
+	3,  // 36: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	7,  // 37: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
+	8,  // 38: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
+	9,  // 39: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	10, // 40: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
+	65, // 41: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
+	0,  // 42: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
+	9,  // 43: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	10, // 44: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
+	65, // 45: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
+	5,  // 46: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
+	63, // 47: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
+	66, // 48: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
+	12, // 49: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
+	14, // 50: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
+	16, // 51: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
+	18, // 52: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
+	20, // 53: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
+	22, // 54: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
+	24, // 55: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
+	26, // 56: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
+	28, // 57: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
+	30, // 58: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
+	32, // 59: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
+	34, // 60: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
+	36, // 61: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
+	38, // 62: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
+	40, // 63: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
+	42, // 64: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
+	44, // 65: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
+	46, // 66: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
+	13, // 67: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
+	15, // 68: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
+	17, // 69: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
+	19, // 70: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
+	21, // 71: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
+	23, // 72: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
+	25, // 73: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
+	27, // 74: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
+	29, // 75: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
+	31, // 76: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
+	33, // 77: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
+	35, // 78: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
+	37, // 79: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
+	39, // 80: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
+	41, // 81: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
+	43, // 82: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
+	45, // 83: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
+	47, // 84: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
+	67, // [67:85] is the sub-list for method output_type
+	49, // [49:67] is the sub-list for method input_type
+	49, // [49:49] is the sub-list for extension type_name
+	49, // [49:49] is the sub-list for extension extendee
+	0,  // [0:49] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_tournament_service_proto_init() }
@@ -4452,25 +4550,26 @@ func file_cardhall_v1_tournament_service_proto_init() {
 	file_cardhall_v1_tournament_service_proto_msgTypes[7].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[8].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[9].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[13].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[10].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[14].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[25].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[36].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[38].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[48].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[26].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[37].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[39].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[49].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[50].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[51].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[52].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[53].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[54].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[55].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_tournament_service_proto_rawDesc), len(file_cardhall_v1_tournament_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   56,
+			NumMessages:   57,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

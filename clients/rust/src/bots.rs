@@ -3,6 +3,7 @@
 use std::{collections::HashSet, mem};
 
 use futures_util::{TryStreamExt, stream::FuturesUnordered};
+use rand::distr::{Alphanumeric, SampleString};
 
 use crate::config::variable;
 use crate::v1::{self, ErrorReason, submit_move_request};
@@ -18,6 +19,8 @@ const LATE_MOVE_REASONS: [ErrorReason; 4] = [
 
 const TOKEN_WAS_FETCHED: &str =
     "the tournament's owner has obtained this entrant's token, which shows its cards";
+const SEATS_WERE_HANDED_OVER: &str = "another program with this entrant's token was sent its \
+    running matches; unless that was an earlier run of this bot, somebody has seen its cards";
 
 /// A move, made from one of a turn's legal moves, from its index, or from any [`v1::GameMove`].
 ///
@@ -92,11 +95,14 @@ impl Client {
         &self,
         bot: impl AsyncFn(&v1::Update) -> C,
         entrant_token: &str,
-        request: v1::EnterTournamentRequest,
+        mut request: v1::EnterTournamentRequest,
     ) -> Result<v1::EnterTournamentResponse> {
+        if request.program_id.is_empty() {
+            request.program_id = Alphanumeric.sample_string(&mut rand::rng(), 32);
+        }
         let mut responses = self.with_token(entrant_token).stream(request, |_, it| it.over);
         let (bot, mut tokens, mut matches) = (&bot, HashSet::new(), FuturesUnordered::new());
-        let mut token_fetches = 0;
+        let (mut token_fetches, mut handovers) = (0, 0);
         loop {
             tokio::select! {
                 response = responses.try_next() => {
@@ -104,6 +110,10 @@ impl Client {
                     let count = response.token_fetches.unwrap_or_default().count();
                     if count > mem::replace(&mut token_fetches, count) {
                         eprintln!("{TOKEN_WAS_FETCHED}");
+                    }
+                    let count = response.handovers.unwrap_or_default().count();
+                    if count > mem::replace(&mut handovers, count) {
+                        eprintln!("{SEATS_WERE_HANDED_OVER}");
                     }
                     if response.over {
                         return Ok(response);

@@ -237,6 +237,7 @@ from cardhall.v1.tournament_service_pb2 import SprtProgress as SprtProgress
 from cardhall.v1.tournament_service_pb2 import TournamentMatch as TournamentMatch
 from cardhall.v1.tournament_service_pb2 import ReportedFault as ReportedFault
 from cardhall.v1.tournament_service_pb2 import TokenFetches as TokenFetches
+from cardhall.v1.tournament_service_pb2 import Handovers as Handovers
 from cardhall.v1.tournament_service_pb2 import EntrantAccess as EntrantAccess
 from cardhall.v1.tournament_service_pb2 import CreateTournamentRequest as CreateTournamentRequest
 from cardhall.v1.tournament_service_pb2 import CreateTournamentResponse as CreateTournamentResponse

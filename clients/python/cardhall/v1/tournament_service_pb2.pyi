@@ -973,8 +973,8 @@ class TournamentMatch(_message.Message):
 
     @_builtins.property
     def seat(self) -> _match_pb2.SeatAccess:
-        """The caller's seat, when it sent an entrant token. Its token fetches the log, and from
-        ListIncidents the reason for each refused move.
+        """The caller's seat, when it sent an entrant token and the match has ended and is not sealed.
+        Its token fetches the log, and from ListIncidents the reason for each refused move.
         """
 
     def __init__(
@@ -1061,6 +1061,39 @@ class TokenFetches(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
 
 Global___TokenFetches: _TypeAlias = TokenFetches  # noqa: Y015
+
+@_typing.final
+class Handovers(_message.Message):
+    """Tells an entrant that more than one program has been sent the seats of the same running match.
+    That happens when its bot is restarted in the middle of one, and when somebody else enters with
+    its token, as the owner could.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How often that has happened."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When it last did."""
+
+    def __init__(
+        self,
+        *,
+        count: _builtins.int | None = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+
+Global___Handovers: _TypeAlias = Handovers  # noqa: Y015
 
 @_typing.final
 class EntrantAccess(_message.Message):
@@ -1768,6 +1801,7 @@ class ListTournamentMatchesResponse(_message.Message):
     REPORTED_FAULTS_FIELD_NUMBER: _builtins.int
     ENTRANT_FIELD_NUMBER: _builtins.int
     TOKEN_FETCHES_FIELD_NUMBER: _builtins.int
+    HANDOVERS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Unset on the last page."""
     entrant: _builtins.int
@@ -1784,6 +1818,10 @@ class ListTournamentMatchesResponse(_message.Message):
     def token_fetches(self) -> Global___TokenFetches:
         """For an entrant token. Unset if there have been none."""
 
+    @_builtins.property
+    def handovers(self) -> Global___Handovers:
+        """The same."""
+
     def __init__(
         self,
         *,
@@ -1792,10 +1830,11 @@ class ListTournamentMatchesResponse(_message.Message):
         reported_faults: _abc.Iterable[Global___ReportedFault] | None = ...,
         entrant: _builtins.int | None = ...,
         token_fetches: Global___TokenFetches | None = ...,
+        handovers: Global___Handovers | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "token_fetches", b"token_fetches"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "handovers", b"handovers", "token_fetches", b"token_fetches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults", "token_fetches", b"token_fetches"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "handovers", b"handovers", "matches", b"matches", "next_page_token", b"next_page_token", "reported_faults", b"reported_faults", "token_fetches", b"token_fetches"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
     _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
@@ -1812,6 +1851,7 @@ class EnterTournamentRequest(_message.Message):
     CAPACITY_FIELD_NUMBER: _builtins.int
     FORCED_MOVES_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    PROGRAM_ID_FIELD_NUMBER: _builtins.int
     capacity: _builtins.int
     """The most matches to be dealt at once. Their clocks all run together. Unset means 1."""
     forced_moves: _builtins.bool
@@ -1820,16 +1860,22 @@ class EnterTournamentRequest(_message.Message):
     """In a ladder, the matches dealt from now on count for this version of the bot, which has a
     rating of its own. Unset is a version like any other. Other formats ignore it.
     """
+    program_id: _builtins.str
+    """16 to 128 unguessable characters, which a bot chooses when it starts and sends again whenever
+    it reconnects. They tell it apart from anybody else who holds its token: see Handovers. Unset
+    means that its network address does.
+    """
     def __init__(
         self,
         *,
         capacity: _builtins.int = ...,
         forced_moves: _builtins.bool = ...,
         version: _builtins.str = ...,
+        program_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capacity", b"capacity", "forced_moves", b"forced_moves", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capacity", b"capacity", "forced_moves", b"forced_moves", "program_id", b"program_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1851,6 +1897,7 @@ class EnterTournamentResponse(_message.Message):
     ENTRANT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     TOKEN_FETCHES_FIELD_NUMBER: _builtins.int
+    HANDOVERS_FIELD_NUMBER: _builtins.int
     status: Global___TournamentStatus.ValueType
     over: _builtins.bool
     """No more seats will come, because the tournament is over or the entrant is disqualified. This
@@ -1869,6 +1916,10 @@ class EnterTournamentResponse(_message.Message):
     def token_fetches(self) -> Global___TokenFetches:
         """Unset if there have been none. A response is sent as soon as there is another."""
 
+    @_builtins.property
+    def handovers(self) -> Global___Handovers:
+        """Set only if this program's arrival was the latest of them."""
+
     def __init__(
         self,
         *,
@@ -1880,10 +1931,11 @@ class EnterTournamentResponse(_message.Message):
         entrant: _builtins.int | None = ...,
         name: _builtins.str = ...,
         token_fetches: Global___TokenFetches | None = ...,
+        handovers: Global___Handovers | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "token_fetches", b"token_fetches"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "entrant", b"entrant", "handovers", b"handovers", "token_fetches", b"token_fetches"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "disqualified", b"disqualified", "entrant", b"entrant", "name", b"name", "over", b"over", "seats", b"seats", "status", b"status", "token_fetches", b"token_fetches", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "disqualified", b"disqualified", "entrant", b"entrant", "handovers", b"handovers", "name", b"name", "over", b"over", "seats", b"seats", "status", b"status", "token_fetches", b"token_fetches", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
     _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015

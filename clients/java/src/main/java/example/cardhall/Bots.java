@@ -7,6 +7,7 @@ import example.cardhall.v1.SeatAccess;
 import example.cardhall.v1.TournamentServiceGrpc;
 import example.cardhall.v1.Update;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,6 +27,9 @@ public final class Bots {
       Set.of("STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER");
   private static final String TOKEN_WAS_FETCHED =
       "the tournament's owner has obtained this entrant's token, which shows its cards";
+  private static final String SEATS_WERE_HANDED_OVER =
+      "another program with this entrant's token was sent its running matches; "
+          + "unless that was an earlier run of this bot, somebody has seen its cards";
 
   private Bots() {}
 
@@ -106,13 +110,21 @@ public final class Bots {
             .withToken(entrantToken)
             .stream(
                 TournamentServiceGrpc.getEnterTournamentMethod(),
-                request,
+                EnterTournamentRequest.newBuilder()
+                    .setProgramId(UUID.randomUUID().toString())
+                    .mergeFrom(request)
+                    .build(),
                 EnterTournamentResponse::getOver)) {
       int tokenFetches = 0;
+      int handovers = 0;
       for (EnterTournamentResponse response : responses) {
         if (response.getTokenFetches().getCount() > tokenFetches) {
           tokenFetches = response.getTokenFetches().getCount();
           Logger.getLogger(Bots.class.getName()).warning(TOKEN_WAS_FETCHED);
+        }
+        if (response.getHandovers().getCount() > handovers) {
+          handovers = response.getHandovers().getCount();
+          Logger.getLogger(Bots.class.getName()).warning(SEATS_WERE_HANDED_OVER);
         }
         if (response.getOver()) {
           return response;
