@@ -28,6 +28,7 @@ class RatedPools:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._pools: dict[Tag, RatedTables] = {}
+        self._has_read_all = False
         self.due: dict[Tag, float] = {}  # When each pool may next have tables to merge.
 
     def tables_of(self, pool: Tag) -> "RatedTables | None":
@@ -36,7 +37,8 @@ class RatedPools:
     async def read_new_tables(self, pool: Tag) -> "RatedTables | None":
         async with aclosing(self._pages(pool)) as pages:
             async for page in pages:
-                tables = self._pools.get(pool)
+                # While the first reading is under way, older tables may still be missing.
+                tables = self._pools.get(pool) if self._has_read_all else None
                 has_caught_up = tables is not None and tables.get(page[-1].summary.match_id)
                 for listed in page:
                     self._note(pool, listed.summary, listed.record, listed.place)
@@ -54,6 +56,7 @@ class RatedPools:
                     self._note(pool, listed.summary, listed.record, listed.place)
         for match_id, pool in unseen.items():
             self.drop(pool, match_id)
+        self._has_read_all = True
 
     async def confirm(self, pool: Tag, table: Table) -> bool:
         """Read a table again, and say whether it was as remembered."""
