@@ -67,10 +67,12 @@ class Organizer:
         return await self.site.client.play_tournament(bot, self.tokens[name], **terms)
 
     @asynccontextmanager
-    async def entered(self, name, capacity=1, version=""):
+    async def entered(self, name, capacity=1, version="", program_id=""):
         """Connected, and making no moves by itself. It gives the stream, less its first news."""
         client = self.site.connect()
-        request = v1.EnterTournamentRequest(capacity=capacity, version=version)
+        request = v1.EnterTournamentRequest(
+            capacity=capacity, version=version, program_id=program_id
+        )
         stream = client.stream(client.tournaments.EnterTournament, request, self.tokens[name])
         async with aclosing(stream):
             await anext(stream)
@@ -78,9 +80,17 @@ class Organizer:
             yield stream
 
     async def seats_of(self, name):
-        """Those that it has yet to finish."""
-        matches = await self.matches(self.tokens[name])
-        return [it.seat for it in matches if it.status == v1.MATCH_STATUS_RUNNING]
+        """Those that it has yet to finish. They are made here, to leave its stream unread."""
+        await self.site.settle()
+        page = await self.call("ListTournamentMatches", self.tokens[name], page_size=500)
+        return [
+            self.site.server.context.tokens.seat_access(match.match_id, seat, 1)
+            for match in page.matches
+            for seat, place in enumerate(match.places)
+            if match.status == v1.MATCH_STATUS_RUNNING
+            and place.HasField("entrant")
+            and place.entrant == page.entrant
+        ]
 
     async def until_gone(self, name):
         """The server hears that a stream has closed a moment after it does."""

@@ -149,7 +149,7 @@ async def test_a_private_tournament_and_its_matches_are_hidden_from_strangers(si
         await listed(rival.token)
 
 
-async def test_an_entrant_is_given_only_its_own_seats_page_by_page(site):
+async def test_an_entrant_is_shown_only_its_own_matches_page_by_page(site):
     organizer = await (await organize(site, "ada", "bob", "greedy")).start()
     async with organizer.entered("ada", capacity=9), organizer.entered("bob", capacity=9):
         everything = await organizer.matches()
@@ -161,8 +161,8 @@ async def test_an_entrant_is_given_only_its_own_seats_page_by_page(site):
             if not (token := page.next_page_token):
                 break
     assert (len(everything), len({it.match_id for it in own})) == (6, 4)
-    assert not any(match.HasField("seat") for match in everything)
-    assert {match.places[match.seat.seat].entrant for match in own} == {1}
+    assert not any(match.HasField("seat") for match in everything + own)
+    assert all(1 in [place.entrant for place in match.places] for match in own)
 
 
 async def test_a_reissued_token_voids_the_old_one_and_ends_its_stream(site):

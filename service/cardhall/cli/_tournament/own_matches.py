@@ -24,8 +24,14 @@ def show_own_matches(handle: TournamentHandle, outputs: Outputs) -> None:
     if fetches.count:
         when = f", last at {fetches.time.ToJsonString()}" if fetches.HasField("time") else ""
         note(f"The organiser has fetched your token again {counted(fetches.count, 'time')}{when}.")
+    if (handovers := pages[0].handovers).count:
+        note(
+            f"Another program took over your running matches {counted(handovers.count, 'time')}, "
+            f"last at {handovers.time.ToJsonString()}. Restarting your bot counts as one."
+        )
     if outputs.json:
         faults = {"reported_faults": reported, "token_fetches": fetches.count}
+        faults["handovers"] = handovers.count
         print_json({"name": names[me], "matches": rows} | faults)
     else:
         count = wording.matches(len(rows))

@@ -99,6 +99,11 @@ def check_entrants(state: BaseState, limits: Limits, entrants: Sequence[int]) ->
     return {check_entrant(state, "entrants", each) for each in entrants}
 
 
+def handovers(state: BaseState, entrant: int) -> v1.Handovers | None:
+    count, time = state.entrants[entrant].handovers, state.entrants[entrant].handover_time
+    return v1.Handovers(count=count, time=timestamp(time)) if count else None
+
+
 def token_fetches(state: BaseState, entrant: int) -> v1.TokenFetches | None:
     count, time = state.entrants[entrant].token_fetches, state.entrants[entrant].token_fetch_time
     return v1.TokenFetches(count=count, time=timestamp(time) if time else None) if count else None

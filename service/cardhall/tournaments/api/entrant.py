@@ -4,19 +4,18 @@ import secrets
 from collections.abc import AsyncGenerator
 
 from cardhall import v1
-from cardhall.match.refusals import Reason, Refusal
+from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.extension import (
     Caller,
     ExtensionHost,
     Role,
     refused,
 )
-from cardhall.tournaments.api.access import TournamentAccess, entrant_of, token_fetches
+from cardhall.tournaments.api.access import TournamentAccess, entrant_of, handovers, token_fetches
 from cardhall.tournaments.runtime.live import unknown_tournament
 from cardhall.tournaments.runtime.scheduler import Decision, Scheduler
 from cardhall.tournaments.scheduling import decisions
 from cardhall.tournaments.state.formats import State
-from cardhall.tournaments.state.ladder import LadderState
 
 
 class EntrantHandlers:
@@ -37,12 +36,17 @@ class EntrantHandlers:
         entrant = entrant_of(caller, tournament.state)
         assert entrant is not None
 
-        async def choose_version(state: State) -> Decision:
-            assert isinstance(state, LadderState)
-            return Decision(decisions.choose_version(state, entrant, request.version, limits))
+        program = self._program_of(caller, request)
 
-        if isinstance(tournament.state, LadderState):
-            await scheduler.change(choose_version)
+        async def record_arrival(state: State) -> Decision:
+            entrant_of(caller, state)
+            arrival = decisions.enter(state, self._host.now(), entrant, program)
+            if new_entries := arrival + state.version_change(entrant, request.version, limits):
+                # Each adds to a log. It has its own allowance, which dealing cannot use up.
+                self._host.charge(Caller(f"entering from {caller.identity}"))
+            return Decision(new_entries)
+
+        await scheduler.change(record_arrival)
         sent: set[int] = set()
         told, discards = None, tournament.discards
         with scheduler.held_by_stream():
@@ -53,7 +57,7 @@ class EntrantHandlers:
                     if tournament.discards != discards or entrant not in tournament.attendance:
                         message = "the store has lost part of the tournament; enter again"
                         raise Refusal(Reason.STORE_UNAVAILABLE, message)
-                    self._check_stream_is_current(caller, scheduler, entrant, stream)
+                    self._check_stream_is_current(caller, scheduler, entrant, program, stream)
                     response = self._response(scheduler, entrant, sent)
                     facts = response.status, response.token_fetches.count
                     if response.seats or response.over or facts != told:
@@ -65,14 +69,24 @@ class EntrantHandlers:
             finally:
                 scheduler.leave(stream)
 
+    def _program_of(self, caller: Caller, request: v1.EnterTournamentRequest) -> str:
+        if not request.program_id:
+            return caller.identity
+        if not 16 <= len(request.program_id) <= 128:
+            raise bad_request("program_id", "must be 16 to 128 unguessable characters")
+        return self._host.tokens.sign("program", request.program_id.encode())[:8].hex()
+
     def _check_stream_is_current(
-        self, caller: Caller, scheduler: Scheduler, entrant: int, stream: str
+        self, caller: Caller, scheduler: Scheduler, entrant: int, program: str, stream: str
     ) -> None:
         tournament = scheduler.tournament
         if tournament.deleted:
             raise unknown_tournament(tournament.id)
         entrant_of(caller, tournament.state)
-        if tournament.attendance[entrant].stream != stream:
+        state = tournament.state
+        # Attendance comes late from other servers, but the state has the program with the seats.
+        is_replaced = state.entrants[entrant].program != program and not state.is_over
+        if is_replaced or tournament.attendance[entrant].stream != stream:
             message = "another program has connected with this entrant token"
             raise Refusal(Reason.ENTRANT_REPLACED, message)
 
@@ -89,6 +103,7 @@ class EntrantHandlers:
             entrant=entrant,
             name=state.entrants[entrant].name,
             token_fetches=token_fetches(state, entrant),
+            handovers=handovers(state, entrant) if state.entrants[entrant].took_over else None,
         )
         running = state.running_of[entrant]
         sent.intersection_update(running)

@@ -14,6 +14,7 @@ from cardhall.tournaments.api.access import (
     as_seen_by,
     check_entrants,
     entrant_of,
+    handovers,
     owns,
     token_fetches,
 )
@@ -21,7 +22,6 @@ from cardhall.tournaments.runtime.live import unknown_tournament
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.base import OVER, BaseState
 from cardhall.tournaments.state.entries import NO_ENTRANT
-from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.matches import DealtMatch
 
 _DEFAULT_PAGE: Final = 50
@@ -80,7 +80,11 @@ class ReadingHandlers:
         wanted = check_entrants(state, self._host.limits, request.entrants)
         wanted |= set() if me is None else {me}
         size = min(request.page_size or _DEFAULT_PAGE, _LARGEST_PAGE)
-        response = v1.ListTournamentMatchesResponse(entrant=me)
+        response = v1.ListTournamentMatchesResponse(
+            entrant=me,
+            token_fetches=None if me is None else token_fetches(state, me),
+            handovers=None if me is None else handovers(state, me),
+        )
 
         def fill() -> Sliced[None]:
             for match in state.matches_from(first):
@@ -97,8 +101,6 @@ class ReadingHandlers:
                     yield
 
         await self._host.in_slices(fill())
-        if me is not None and (fetches := token_fetches(state, me)):
-            response.token_fetches.CopyFrom(fetches)
         return response
 
     def _shown(self, state: BaseState, match: DealtMatch, me: int | None) -> v1.TournamentMatch:
@@ -114,13 +116,13 @@ class ReadingHandlers:
             shown.deal = match.first_of_deal + 1
         for seat, entrant in enumerate(match.entrants):
             place = shown.places.add(entrant=None if entrant == NO_ENTRANT else entrant)
-            if isinstance(state, LadderState) and entrant != NO_ENTRANT:
-                place.version = state.versions[match.versions[seat]].name
+            place.version = state.version_name(match, seat)
             if result is not None and result.ranks:
                 place.rank, place.timeouts = result.ranks[seat], result.timeouts[seat]
                 place.errors = result.errors[seat]
                 place.forfeit = v1.SeatForfeited.Reason.ValueType(result.forfeits[seat])
-            if entrant == me and match.match_id:
+            # The owner has held every entrant's token, so cards in play must stay out of its reach.
+            if entrant == me and match.match_id and result is not None and not sealed:
                 shown.seat.CopyFrom(self._host.tokens.seat_access(match.match_id, seat, 1))
         return shown
 

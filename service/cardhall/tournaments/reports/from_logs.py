@@ -10,7 +10,6 @@ from cardhall.match.log import LogError, LoggedMatch
 from cardhall.match.luck import luck_in
 from cardhall.match.times import millis
 from cardhall.tournaments.errors import TournamentError
-from cardhall.tournaments.reports.ladder import with_ladder_results
 from cardhall.tournaments.reports.standings import with_results
 from cardhall.tournaments.scheduling.assignment import ANCHOR_LABEL, PRACTICE_LABEL, VERSION_LABEL
 from cardhall.tournaments.state.scoreboard import kind_of_forfeit
@@ -116,7 +115,7 @@ def standings_of(matches: Sequence[RatedMatch]) -> v1.Tournament:
     anchor = matches[0].anchor
     if anchor in number_of and all(match.anchor == anchor for match in matches):
         tournament.settings.ladder.anchor = anchor
-        return with_ladder_results(tournament, _ladder_totals(matches, number_of))
+        return with_results(tournament, _ladder_totals(matches, number_of))
     return with_results(tournament, tally.totals())
 
 

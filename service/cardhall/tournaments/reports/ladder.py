@@ -1,16 +1,8 @@
-"""A ladder's figures. These can run in a worker, and load NumPy and SciPy only when called."""
+"""A ladder's history. This can run in a worker, and loads NumPy and SciPy only when called."""
 
 from collections.abc import Sequence
 
-from cardhall import v1
 from cardhall.tournaments.statistics.meetings import LadderTotals
-
-
-def with_ladder_results(tournament: v1.Tournament, totals: LadderTotals) -> v1.Tournament:
-    from cardhall.tournaments.statistics.ladder import add_ladder_results
-
-    add_ladder_results(tournament, totals)
-    return tournament
 
 
 def history_rows(totals: LadderTotals, versions: Sequence[int]) -> list[list[float]]:

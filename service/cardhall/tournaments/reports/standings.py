@@ -5,19 +5,17 @@ from collections.abc import Set
 from cardhall import v1
 from cardhall.match.times import timestamp
 from cardhall.tournaments.state.base import BaseState
-from cardhall.tournaments.state.formats import State
-from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.settings import match_count
-from cardhall.tournaments.state.tournament import TournamentState
+from cardhall.tournaments.statistics.meetings import LadderTotals
 from cardhall.tournaments.statistics.tally import Totals
 
 
 def summary_of(state: BaseState) -> v1.Tournament:
     """Everything but the standings."""
-    has_no_plan = state.status == v1.TOURNAMENT_STATUS_FINISHED or isinstance(state, LadderState)
+    has_no_plan = state.status == v1.TOURNAMENT_STATUS_FINISHED or not state.is_planned
     planned = match_count(state.settings, state.bots)
     was_cancelled = state.status == v1.TOURNAMENT_STATUS_CANCELLED
-    game_failed = was_cancelled and isinstance(state, TournamentState) and state.game_keeps_failing
+    game_failed = was_cancelled and state.game_keeps_failing
     return v1.Tournament(
         tournament_id=state.id,
         settings=state.settings,
@@ -35,17 +33,13 @@ def summary_of(state: BaseState) -> v1.Tournament:
     )
 
 
-def with_entrants(state: State, present: Set[int]) -> v1.Tournament:
+def with_entrants(state: BaseState, present: Set[int]) -> v1.Tournament:
     """With a standing for each entrant, in order of registration and with no results yet."""
     tournament = summary_of(state)
-    if isinstance(state, LadderState):
-        faults_of = state.faults
-    else:
-        faults_of = state.scoreboard.faults
-        if state.scoreboard.sprt is not None:
-            tournament.sprt.CopyFrom(state.scoreboard.sprt.to_message())
+    if state.sprt is not None:
+        tournament.sprt.CopyFrom(state.sprt.to_message())
     for number, entrant in enumerate(state.entrants):
-        faults = faults_of[number]
+        faults = state.faults[number]
         tournament.standings.add(
             entrant=number,
             name=entrant.name,
@@ -64,11 +58,14 @@ def with_entrants(state: State, present: Set[int]) -> v1.Tournament:
     return tournament
 
 
-def with_results(tournament: v1.Tournament, totals: Totals) -> v1.Tournament:
+def with_results(tournament: v1.Tournament, totals: Totals | LadderTotals) -> v1.Tournament:
     """Adds the results to with_entrants(), and puts the best first. It can run in a worker."""
     # On demand, so that a server which holds no tournament never loads NumPy and SciPy.
+    from cardhall.tournaments.statistics.ladder import add_ladder_results
     from cardhall.tournaments.statistics.standings import add_results
 
-    if tournament.standings:
+    if isinstance(totals, LadderTotals):
+        add_ladder_results(tournament, totals)
+    elif tournament.standings:
         add_results(tournament, totals)
     return tournament

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from cardhall import v1
 from cardhall.client import Client
+from cardhall.engine.text import counted
 from cardhall.match.text import status_name
 from cardhall.service.extension import is_error
 
@@ -36,6 +37,18 @@ def own_match(
 def _faults(
     client: Client, match: v1.TournamentMatch, place: v1.TournamentMatch.Place
 ) -> Iterator[str]:
+    if match.sealed:  # Its cards are still in play, so the server gives no seat to look with.
+        yield from [counted(place.errors, "illegal move")] if place.errors else ()
+        yield from [f"ran out of time {counted(place.timeouts, 'time')}"] if place.timeouts else ()
+    else:
+        yield from _faults_by_move(client, match, place)
+    if place.forfeit:
+        yield _FORFEITS.get(place.forfeit, "forfeited")
+
+
+def _faults_by_move(
+    client: Client, match: v1.TournamentMatch, place: v1.TournamentMatch.Place
+) -> Iterator[str]:
     if place.errors:
         request = v1.ListIncidentsRequest(match_id=match.match_id)
         for it in client.call(client.logs.ListIncidents, request, match.seat.token).incidents:
@@ -46,5 +59,3 @@ def _faults(
             for made in (event.move_made for event in update.events):
                 if made.cause == v1.MoveMade.CAUSE_TIMEOUT and made.seat == match.seat.seat:
                     yield f"move {made.move_number}: ran out of time"
-    if place.forfeit:
-        yield _FORFEITS.get(place.forfeit, "forfeited")

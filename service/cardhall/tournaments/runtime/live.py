@@ -20,21 +20,17 @@ from cardhall.service.extension import (
     TournamentAppend,
     digest_after,
 )
-from cardhall.tournaments.reports.ladder import with_ladder_results
 from cardhall.tournaments.reports.standings import summary_of, with_entrants, with_results
 from cardhall.tournaments.scheduling import decisions
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.formats import State, new_state
-from cardhall.tournaments.state.ladder import LadderState
 
 T = TypeVar("T")
 S = TypeVar("S", bound=State)
 
-# Standings with more entrants, or more numbers in their totals, are worked out by a worker.
-_MOST_QUICK_ENTRANTS: Final = 32
-_MOST_QUICK_NUMBERS: Final = 20_000
+_MOST_QUICK_ENTRANTS: Final = 32  # Standings with more are worked out by a worker.
 
 
 def unknown_tournament(tournament_id: str) -> Refusal:
@@ -134,15 +130,8 @@ class LiveTournament(Generic[S]):
     async def _with_standings(self) -> v1.Tournament:
         state: State = self.state
         tournament = with_entrants(state, self.present.keys())
-        if isinstance(state, LadderState):
-            ladder, creator = state.totals(), state.created.creator
-            return await self._host.off_the_loop(
-                with_ladder_results, tournament, ladder, caller=creator, is_long=ladder.is_large
-            )
-        totals = state.scoreboard.tally.totals()
-        is_long = (
-            len(state.entrants) > _MOST_QUICK_ENTRANTS or len(totals.deals) > _MOST_QUICK_NUMBERS
-        )
+        totals = state.totals()
+        is_long = totals.is_large or len(state.entrants) > _MOST_QUICK_ENTRANTS
         return await self._host.off_the_loop(
             with_results, tournament, totals, caller=state.created.creator, is_long=is_long
         )

@@ -8,7 +8,7 @@ from cardhall.match.times import SECOND, millis
 from cardhall.service.extension import Append, ExtensionHost
 from cardhall.tournaments.runtime.batches import BatchRunner
 from cardhall.tournaments.runtime.live import LiveTournament
-from cardhall.tournaments.scheduling import decisions, pairings, selection
+from cardhall.tournaments.scheduling import pairings, selection
 from cardhall.tournaments.scheduling.assignment import Assignment
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.entries import Entry, RoundPaired
@@ -38,7 +38,7 @@ class TableDealer:
     async def start_background_work(self) -> None:
         """Pairing, and the matches that need no outside bot."""
         state = self._tournament.state
-        if decisions.needs_swiss_round(state) and not self._is_pairing:
+        if state.needs_swiss_round and not self._is_pairing:
             self._is_pairing = True
             self._host.tasks.spawn(self._pair_next_round(state))
         if state.status == v1.TOURNAMENT_STATUS_RUNNING and self._batches.may_play():
@@ -69,11 +69,11 @@ class TableDealer:
 
     async def _pair_next_round(self, state: TournamentState) -> None:
         """Without the lock, since a large field takes seconds."""
-        ranking, round = decisions.swiss_ranking(state), state.round
+        ranking, round = state.swiss_ranking(), state.round
 
         async def commit(state: TournamentState) -> None:
-            is_current = state.round == round and decisions.swiss_ranking(state) == ranking
-            if is_current and decisions.needs_swiss_round(state):
+            is_current = state.round == round and state.swiss_ranking() == ranking
+            if is_current and state.needs_swiss_round:
                 await self._tournament.commit([RoundPaired(tables)])
 
         try:

@@ -1,16 +1,18 @@
 """What a tournament of any format has: its status, its entrants and its running matches."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Final
+from typing import ClassVar, Final
 
 from cardhall import v1
+from cardhall.service.extension import Limits
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
-from cardhall.tournaments.state.matches import DealtMatch
+from cardhall.tournaments.state.matches import Deal, DealtMatch
 from cardhall.tournaments.state.schedule import Schedule
 from cardhall.tournaments.state.settings import table_size
+from cardhall.tournaments.statistics.sprt import Sprt
 
 OVER: Final = (
     v1.TOURNAMENT_STATUS_FINISHED,
@@ -29,10 +31,18 @@ class Entrant:
     reported_count: int = 0  # A ladder keeps only the latest of the reports themselves.
     token_fetches: int = 0  # How often the owner has been given its token since it registered.
     token_fetch_time: int = 0
+    program: str = ""  # The only one that is sent its seats.
+    took_over: bool = False  # That program arrived in the middle of another's matches.
+    handovers: int = 0  # How often one has.
+    handover_time: int = 0
 
 
 class BaseState:
     """A tournament as it stands after the entries of its log. It records, and decides nothing."""
+
+    # Whether its matches are planned at the start, so that nobody can join later, it keeps them
+    # all, and those among built-in bots are played in workers.
+    is_planned: ClassVar[bool]
 
     def __init__(self, tournament_id: str, created: entries.Created) -> None:
         self.id = tournament_id
@@ -63,6 +73,43 @@ class BaseState:
     @property
     def table_size(self) -> int:
         return table_size(self.settings)
+
+    @property
+    def faults(self) -> Mapping[int, Counter[str]]:
+        """By entrant, as in Standing.Faults."""
+        raise NotImplementedError
+
+    @property
+    def sprt(self) -> Sprt | None:
+        return None
+
+    @property
+    def game_keeps_failing(self) -> bool:
+        return False
+
+    @property
+    def final_status(self) -> int | None:
+        """What a running one should end as, if it has nothing more to play."""
+        return None
+
+    def over_forfeit_limit(self) -> list[int]:
+        """The entrants who should be disqualified, and are not yet."""
+        return []
+
+    def deals_forfeited_by(self, entrant: int) -> Collection[Deal]:
+        """Those that can be played again."""
+        return ()
+
+    def spare_deals(self) -> list[Deal]:
+        """Those that were begun, and would not count if it ended now."""
+        return []
+
+    def version_change(self, entrant: int, name: str, limits: Limits) -> list[entries.Entry]:
+        """What makes the entrant's next matches count for that version of its bot."""
+        return []
+
+    def version_name(self, match: DealtMatch, seat: int) -> str:
+        return ""
 
     def seats_of(self, match: DealtMatch, entrant: int) -> range:
         """One, or with partnerships those of a whole team."""
@@ -98,6 +145,12 @@ class BaseState:
                 entrant.generation += isinstance(entry, entries.TokenReissued)
                 entrant.token_fetches += 1
                 entrant.token_fetch_time = time
+            case entries.ProgramEntered(number, program, time):
+                entrant = self.entrants[number]
+                is_playing = any(match.on_stream for match in self.running_of[number].values())
+                entrant.program, entrant.took_over = program, is_playing and bool(entrant.program)
+                if entrant.took_over:
+                    entrant.handovers, entrant.handover_time = entrant.handovers + 1, time
             case entries.StatusChanged(time, status):
                 self.status, self.status_time = v1.TournamentStatus.ValueType(status), time
                 if status == v1.TOURNAMENT_STATUS_RUNNING and self.start_time is None:

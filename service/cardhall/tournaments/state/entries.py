@@ -42,6 +42,14 @@ class TokenFetched(NamedTuple):
     time: int
 
 
+class ProgramEntered(NamedTuple):
+    """The entrant's seats now go to another program than before."""
+
+    entrant: int
+    program: str  # A keyed hash of its id or its address.
+    time: int
+
+
 class StatusChanged(NamedTuple):
     time: int
     status: int
@@ -145,6 +153,10 @@ class EntrantSaved(NamedTuple):
     faults: dict[str, int]
     reported_count: int
     reported_faults: Sequence[Sequence[Any]]  # Each has a FaultReported's fields.
+    program: str = ""
+    took_over: bool = False
+    handovers: int = 0
+    handover_time: int = 0
 
 
 class VersionSaved(NamedTuple):
@@ -172,6 +184,7 @@ Entry: TypeAlias = (
     | Registered
     | TokenReissued
     | TokenFetched
+    | ProgramEntered
     | StatusChanged
     | EveryTablePaired
     | RoundPaired
@@ -199,6 +212,7 @@ _KIND_OF_TAG: Final[dict[str, Any]] = {
     "Registered": Registered,
     "TokenReissued": TokenReissued,
     "TokenFetched": TokenFetched,
+    "ProgramEntered": ProgramEntered,
     "EveryTablePaired": EveryTablePaired,
     "StatusChanged": StatusChanged,
     "RoundPaired": RoundPaired,

@@ -1,12 +1,13 @@
 """The state of a ladder. Nothing in it grows with the number of matches played."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Final, NamedTuple
 
 from cardhall import v1
 from cardhall.match.times import SECOND
+from cardhall.service.extension import Limits, check_text
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState, Entrant
 from cardhall.tournaments.state.entries import NO_ENTRANT
@@ -21,6 +22,8 @@ _REPORTS_KEPT: Final = 100
 ENTRIES_BETWEEN_SNAPSHOTS: Final = 2000
 _SAVED_AT_ONCE: Final = 32 * ROW_LENGTH
 _LONGEST_BURST: Final = 2 * SECOND  # Of dealing that was missed and is made up for.
+# EntrantSaved has each under the same name. A ladder has no byes.
+_SAVED_OF_AN_ENTRANT: Final = [it.name for it in fields(Entrant) if it.name != "byes"]
 
 
 class RatingPoint(NamedTuple):
@@ -54,17 +57,23 @@ class Version:
 class LadderState(BaseState):
     """The anchor is entrant 0 and version 0."""
 
+    is_planned = False
+
     def __init__(self, tournament_id: str, created: entries.Created) -> None:
         super().__init__(tournament_id, created)
         self.versions: list[Version] = []
         self.version_of: list[int] = []  # By entrant: the one that it is dealt matches as.
         self.version_numbers: dict[int, dict[str, int]] = defaultdict(dict)  # By entrant and name.
         self.meetings = Meetings()
-        self.faults: dict[int, Counter[str]] = defaultdict(Counter)
+        self._faults: dict[int, Counter[str]] = defaultdict(Counter)
         self.next_deal_time = 0.0
         self.recorded_time = 0
         self.entries_since_snapshot = 0
         self._ended: deque[DealtMatch] = deque()
+
+    @property
+    def faults(self) -> Mapping[int, Counter[str]]:
+        return self._faults
 
     @property
     def wants_snapshot(self) -> bool:
@@ -80,6 +89,22 @@ class LadderState(BaseState):
     def totals(self) -> LadderTotals:
         versions = [(it.entrant, it.name, it.matches) for it in self.versions]
         return LadderTotals(self.table_size, versions, self.version_of[:], self.meetings.rows[:])
+
+    def version_change(self, entrant: int, name: str, limits: Limits) -> list[entries.Entry]:
+        known = self.version_numbers[entrant]
+        if self.is_over or known.get(name) == self.version_of[entrant]:
+            return []
+        if name not in known:
+            check_text(limits, "version", name)
+            if len(known) > limits.entrant_versions:  # The unnamed one is not counted.
+                raise limits.exceeded("entrant_versions", "this entrant can name no more versions")
+            if len(self.versions) - len(self.entrants) >= limits.ladder_versions:
+                raise limits.exceeded("ladder_versions", "this ladder can hold no more versions")
+        return [entries.VersionChosen(entrant, name)]
+
+    def version_name(self, match: DealtMatch, seat: int) -> str:
+        version = match.versions[seat]
+        return "" if version == NO_ENTRANT else self.versions[version].name
 
     def matches_from(self, number: int) -> Iterator[DealtMatch]:
         later = (match for match in self.by_match_id.values() if match.number >= number)
@@ -143,7 +168,7 @@ class LadderState(BaseState):
         if not (match.voided or match.is_practice):
             self.ended_count += 1
             self.meetings.add_match(match.versions, result.ranks, result.luck, match.is_clean)
-            count_faults(self.faults, match)
+            count_faults(self._faults, match)
             for version in match.versions:
                 self.versions[version].matches += 1
         self._ended.append(match)
@@ -154,26 +179,39 @@ class LadderState(BaseState):
         """A short log that leads to this state."""
         yield self.created
         yield entries.LadderSaved(
-            *(self.status, self.status_time, self.start_time),
-            *(self.settings.ladder.matches_per_minute, self.next_deal_time, self.recorded_time),
-            *(self.dealt_count, self.ended_count),
+            status=self.status,
+            status_time=self.status_time,
+            start_time=self.start_time,
+            matches_per_minute=self.settings.ladder.matches_per_minute,
+            next_deal_time=self.next_deal_time,
+            recorded_time=self.recorded_time,
+            dealt_count=self.dealt_count,
+            ended_count=self.ended_count,
         )
-        for number, it in enumerate(self.entrants):
+        for number, entrant in enumerate(self.entrants):
             yield entries.EntrantSaved(
-                *(it.name, it.bot, it.generation, it.token_fetches, it.token_fetch_time),
-                *(number in self.disqualified, self.version_of[number], dict(self.faults[number])),
-                *(it.reported_count, it.reported_faults),
+                disqualified=number in self.disqualified,
+                version=self.version_of[number],
+                faults=dict(self._faults[number]),
+                **{name: getattr(entrant, name) for name in _SAVED_OF_AN_ENTRANT},
             )
         for version in self.versions:
             yield entries.VersionSaved(
-                version.entrant, version.name, version.matches, version.history
+                entrant=version.entrant,
+                name=version.name,
+                matches=version.matches,
+                history=version.history,
             )
         for first in range(0, len(self.meetings.rows), _SAVED_AT_ONCE):
             yield entries.MeetingsSaved(self.meetings.rows[first : first + _SAVED_AT_ONCE].tolist())
         for match in [*self._ended, *self.running.values()]:
             yield entries.MatchSaved(
-                *(match.number, match.match_id, match.versions),
-                *(match.on_stream, match.voided, match.result),
+                number=match.number,
+                match_id=match.match_id,
+                versions=match.versions,
+                on_stream=match.on_stream,
+                voided=match.voided,
+                result=match.result,
             )
 
     def _restore(self, entry: entries.Entry) -> bool:
@@ -202,16 +240,11 @@ class LadderState(BaseState):
 
     def _restore_entrant(self, saved: entries.EntrantSaved) -> None:
         number = len(self.entrants)
-        entrant = Entrant(saved.name, saved.bot, saved.generation)
-        entrant.token_fetches, entrant.token_fetch_time = (
-            saved.token_fetches,
-            saved.token_fetch_time,
-        )
-        entrant.reported_count = saved.reported_count
+        entrant = Entrant(**{name: getattr(saved, name) for name in _SAVED_OF_AN_ENTRANT})
         entrant.reported_faults = list(map(entries.FaultReported._make, saved.reported_faults))
         self.entrants.append(entrant)
         self.version_of.append(saved.version)
-        self.faults[number].update(saved.faults)
+        self._faults[number].update(saved.faults)
         if saved.disqualified:
             self.disqualified.add(number)
 

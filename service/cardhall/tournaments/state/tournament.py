@@ -1,10 +1,11 @@
 """The state of a tournament whose tables each play a fixed number of deals."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import Final
 
+from cardhall import v1
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
@@ -12,19 +13,22 @@ from cardhall.tournaments.state.matches import Deal, DealtMatch, Fixture
 from cardhall.tournaments.state.scoreboard import Scoreboard
 from cardhall.tournaments.state.settings import is_duplicate
 from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
-from cardhall.tournaments.statistics.sprt import new_sprt
+from cardhall.tournaments.statistics.sprt import Sprt, new_sprt
+from cardhall.tournaments.statistics.tally import Totals
 
 _MOST_EXTRA_ABORTS: Final = 20
 
 
 class TournamentState(BaseState):
+    is_planned = True
+
     def __init__(self, tournament_id: str, created: entries.Created) -> None:
         super().__init__(tournament_id, created)
         self.tables = Tables(self.table_size)
         self.matches: list[DealtMatch] = []
         self.deals: dict[Deal, list[DealtMatch]] = {}  # Only the matches that count.
         self.incomplete_deals: set[Deal] = set()
-        self.forfeited_deals: dict[int, set[Deal]] = defaultdict(set)  # By entrant.
+        self._forfeited_deals: dict[int, set[Deal]] = defaultdict(set)  # By entrant.
         self.scoreboard = self._empty_scoreboard()
         self._needs_recount = False
         self._attempts: dict[Deal, int] = {}
@@ -38,8 +42,55 @@ class TournamentState(BaseState):
         return is_plug_in and self._aborted_count >= self.ended_count + _MOST_EXTRA_ABORTS
 
     @property
+    def faults(self) -> Mapping[int, Counter[str]]:
+        return self.scoreboard.faults
+
+    @property
+    def sprt(self) -> Sprt | None:
+        return self.scoreboard.sprt
+
+    @property
+    def needs_swiss_round(self) -> bool:
+        is_idle = not (self.tables.waiting_count or self.running)
+        running = self.status == v1.TOURNAMENT_STATUS_RUNNING
+        return running and is_idle and self.round < self.settings.swiss.rounds
+
+    @property
+    def final_status(self) -> int | None:
+        if self.scoreboard.decided:
+            return v1.TOURNAMENT_STATUS_FINISHED
+        if self.game_keeps_failing:
+            return v1.TOURNAMENT_STATUS_CANCELLED
+        has_more = self.tables.waiting_count or self.running or self.needs_swiss_round
+        return None if has_more else v1.TOURNAMENT_STATUS_FINISHED
+
+    @property
     def matches_per_deal(self) -> int:
         return self.table_size if self.settings.duplicate else 1
+
+    def totals(self) -> Totals:
+        return self.scoreboard.tally.totals()
+
+    def swiss_ranking(self) -> list[int]:
+        """By share of the points and not their sum, so that a bye moves nobody up or down."""
+        shares = self.scoreboard.tally.shares()
+        order = self.schedule.tie_break_order(len(self.entrants), self.round)
+        return sorted(order, key=lambda entrant: -shares.get(entrant, 0.5))
+
+    def over_forfeit_limit(self) -> list[int]:
+        most = self.settings.max_forfeits
+        return [
+            entrant
+            for entrant, faults in self.faults.items()
+            if 0 < most <= faults["forfeits"] and entrant not in self.disqualified
+        ]
+
+    def deals_forfeited_by(self, entrant: int) -> Collection[Deal]:
+        return self._forfeited_deals[entrant]
+
+    def spare_deals(self) -> list[Deal]:
+        untested = self.scoreboard.untested if self.sprt and self.sprt.verdict else ()
+        return sorted([*self.incomplete_deals, *(Deal(0, number) for number in untested)])
 
     def matches_from(self, number: int) -> Iterator[DealtMatch]:
         numbers = takewhile(lambda it: it < len(self.matches), count(number))
@@ -141,7 +192,7 @@ class TournamentState(BaseState):
         self.ended_count += 1
         for entrant, forfeit in zip(match.entrants, result.forfeits, strict=True):
             if forfeit:
-                self.forfeited_deals[entrant].add(match.deal)
+                self._forfeited_deals[entrant].add(match.deal)
         siblings = self.deals[match.deal]
         if sum(it.result is not None for it in siblings) == self.matches_per_deal:
             self.incomplete_deals.remove(match.deal)
@@ -160,7 +211,7 @@ class TournamentState(BaseState):
                 self.running_voided.add(match.number)
         self.incomplete_deals.discard(deal)
         for entrant in self.tables[deal.table]:
-            self.forfeited_deals[entrant].discard(deal)
+            self._forfeited_deals[entrant].discard(deal)
         self._attempts[deal] = self._attempts.get(deal, 0) + 1
         slots = self._waiting_slots[deal.table] = self._slots(deal.table)
         first = deal.number * self.matches_per_deal

@@ -26,6 +26,10 @@ class Totals(NamedTuple):
     deals: Sequence[float]
     meetings: Sequence[int]
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.deals) > 20_000
+
 
 class Tally:
     """In each match, an entrant gets 2 points for each that it beats and 1 for each tie."""
