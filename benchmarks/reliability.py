@@ -80,7 +80,7 @@ def scale(folder: Path) -> object:
     for _ in range(9):
         for side, server in enumerate(servers):
             times["start-up"][side].append(seconds(server.start))
-            with server.connect() as client:
+            with server.connect_as_admin() as client:
                 for name, wanted in [*filters.items()] * 20:
                     request = v1.ListMatchesRequest(filter=wanted)
                     times[name][side].append(
