@@ -14,7 +14,7 @@ from statistics import median
 
 import uvloop
 
-from benchmarks import bots, browsers, commands, engine, logs, server
+from benchmarks import bots, browsers, commands, engine, logs, server, updates
 from cardhall.engine import COMPILED
 
 RUNS = 3
@@ -56,6 +56,10 @@ TARGETS = {
 
 async def engine_rows() -> Pairs:
     return engine.measure()
+
+
+async def update_rows() -> Pairs:
+    return updates.measure()
 
 
 async def bot_rows() -> Pairs:
@@ -142,6 +146,7 @@ async def main(wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
             "engine": engine_rows,
+            "updates": update_rows,
             "bots": bot_rows,
             "commands": partial(command_rows, Path(scratch)),
             "logs": partial(log_rows, Path(scratch)),

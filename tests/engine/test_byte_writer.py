@@ -7,7 +7,7 @@ import pytest
 from google.protobuf.wrappers_pb2 import Int32Value, UInt64Value
 
 from cardhall import v1
-from cardhall.engine import all_games
+from cardhall.engine import GAME_IDS, all_games
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.wire import field_of
 from cardhall.match import wire
@@ -58,7 +58,7 @@ def built(message, value):
 
 
 def held_in(holder, game, message):
-    if codec_for(game).is_plug_in:
+    if game.id not in GAME_IDS:
         holder.plug_in.Pack(message, deterministic=True)
     else:
         getattr(holder, game.id.replace("-", "_")).CopyFrom(message)

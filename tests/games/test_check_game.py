@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from cardhall.engine import COMPILED, GAME_IDS, get_game
-from cardhall.match import game_faults, plug_in_updates
+from cardhall.match import game_faults
 from cardhall.match.viewer import ALL_CARDS
-from cardhall.testing import GameCheckFailed, check, check_game
+from cardhall.testing import GameCheckFailed, check, check_game, logs
 from example_games import euchre, hearts, kuhn_poker
 from tests.games.sources import AUCTION, HEARTS, KUHN_POKER, game_from
 
@@ -126,17 +126,30 @@ def test_a_planted_fault_is_caught(fault, monkeypatch):
     assert reason in str(caught.value)
 
 
+def test_a_game_that_wrongly_says_that_only_hands_are_private_is_caught():
+    game = game_from(AUCTION, "view_type=", "only_hands_are_private=True, view_type=")
+    with pytest.raises(GameCheckFailed, match="each viewer is sent its own view"):
+        check_game(game)
+
+
 def test_a_server_that_drops_private_view_fields_is_caught(monkeypatch):
-    honest = plug_in_updates._view
-    monkeypatch.setattr(plug_in_updates, "_view", lambda position, _: honest(position, None))
+    honest = logs.encoded_update
+    monkeypatch.setattr(
+        logs, "encoded_update", lambda it, _, *rest, **named: honest(it, None, *rest, **named)
+    )
     with pytest.raises(GameCheckFailed, match="each viewer is sent its own view"):
         check_game(game_from(AUCTION))
 
 
 @pytest.mark.slow
 def test_a_server_that_sends_every_move_whole_is_caught(monkeypatch):
-    honest = plug_in_updates.move_made
-    monkeypatch.setattr(plug_in_updates, "move_made", lambda it, _: honest(it, ALL_CARDS))
+    honest = logs.encoded_events
+
+    def leaky(position, viewer, described):
+        whole, own = (honest(position, it, described) for it in (ALL_CARDS, viewer))
+        return whole[:1] + own[1:]
+
+    monkeypatch.setattr(logs, "encoded_events", leaky)
     with pytest.raises(GameCheckFailed, match=SECRECY):
         check_game(game_from(AUCTION))
 

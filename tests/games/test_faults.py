@@ -76,7 +76,17 @@ async def test_a_fault_with_no_move_to_answer(site, from_file, reason, bots, sou
 
 async def test_a_view_that_fails_for_a_player_ends_the_match(site, from_file):
     match = await start(site.client, from_file(AUCTION, ".get(viewer)", "[viewer]"))
+    assert (await look(site.client, match.match_id)).status == v1.MATCH_STATUS_RUNNING
+    assert not (await look(site.client, match.seats[0])).HasField("view")
     assert "KeyError in view" in await fault_of(site, match)
+
+
+async def test_a_sentence_that_fails_is_logged_and_costs_only_itself(site, from_file, caplog):
+    broken = "text=__import__('cardhall.engine').engine.Text(ending=lambda *_: 1 / 0),"
+    match = await start(site.client, from_file(KUHN_POKER, "rules=RULES,", broken))
+    outcomes = await site.client.play_many(random_bot(), match.seats, include_descriptions=True)
+    assert outcomes[match.match_id].result.description.text == "The game is over."
+    assert "ZeroDivisionError" in caplog.text
 
 
 @pytest.mark.slow

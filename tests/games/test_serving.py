@@ -34,14 +34,14 @@ async def start(client, game_id, **settings):
 
 async def test_passed_cards_are_sent_to_the_giver_and_the_receiver_alone(site):
     match = await start(site.client, "hearts")
-    passed = (await look(site.client, match.seats[0])).legal_moves[0]
+    passed = (await look(site.client, match.seats[0], include_descriptions=True)).legal_moves[0]
     names = [card.name for card in passed.move.description.cards]
     await make_moves(site.client, match, 4)
     assert len(names) == 3
 
     for viewer, target in [(None, match.match_id), *enumerate(match.seats)]:
-        events = await history(site.client, target)
-        update = await look(site.client, target)
+        events = await history(site.client, target, include_descriptions=True)
+        update = await look(site.client, target, include_descriptions=True)
         sent = b"".join(it.SerializeToString() for it in [*events, update])
         assert [f"\n{chr(len(it.encode()))}{it}".encode() in sent for it in names] == [
             viewer in (0, 1)
@@ -86,7 +86,8 @@ async def test_a_refused_move_is_an_incident_for_its_own_seat_alone(site, from_f
 async def test_a_match_is_played_exported_verified_replayed_and_forked(either_site, game_id):
     client = either_site.client
     match = await start(client, game_id, table_rules=v1.TableRules(open_cards=True))
-    outcome = (await client.play_many(random_bot(), match.seats))[match.match_id]
+    outcomes = await client.play_many(random_bot(), match.seats, include_descriptions=True)
+    outcome = outcomes[match.match_id]
     assert outcome.status == v1.MATCH_STATUS_FINISHED
     assert outcome.result.description.text
 
@@ -97,7 +98,7 @@ async def test_a_match_is_played_exported_verified_replayed_and_forked(either_si
     final = verify(next(read_logs(BytesIO("".join(log_lines(log)).encode()))))
     assert final.digest.hex() == (await client.get_match(match)).digest
 
-    deal = v1.Vantage(all_cards=True, move_number=0)
+    deal = v1.Vantage(all_cards=True, move_number=0, include_descriptions=True)
     shown = await client.call(
         client.logs.GetPosition, *about(v1.GetPositionRequest, match, vantage=deal)
     )

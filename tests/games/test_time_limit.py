@@ -8,9 +8,10 @@ import pytest
 from cardhall.bots import Search, play_game
 from cardhall.engine.parts import Heuristic, Luck
 from cardhall.match import time_limit
-from cardhall.match.game_faults import GameFailed, catching_faults
+from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import read_matches
 from cardhall.match.luck import luck_in
+from cardhall.match.rules import catching_faults
 from example_games import kuhn_poker
 from tests.games.test_analysis import played
 

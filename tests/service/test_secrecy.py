@@ -168,8 +168,8 @@ async def everything_sent(worlds, name, folder, monkeypatch):
             await client.submit(match.seats[update.seat_to_act], update, codec.encode_move(move))
             update = await anext(live)
             sent.append(("live update", update.SerializeToString()))
-        for each_move in (False, True):
-            async with aclosing(client.watch(token or match.match_id, each_move=each_move)) as late:
+        for options in ({}, {"each_move": True}, {"each_move": True, "include_descriptions": True}):
+            async with aclosing(client.watch(token or match.match_id, **options)) as late:
                 async for caught_up in late:
                     sent.append(("late update", caught_up.SerializeToString()))
                     if caught_up.sequence == update.sequence:
@@ -243,7 +243,9 @@ async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, mo
 def leak_in_events(monkeypatch):
     honest = watcher_module.encoded_events
     monkeypatch.setattr(
-        watcher_module, "encoded_events", lambda position, _: honest(position, ALL_CARDS)
+        watcher_module,
+        "encoded_events",
+        lambda position, _, *rest: honest(position, ALL_CARDS, *rest),
     )
 
 

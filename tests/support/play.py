@@ -42,16 +42,16 @@ async def finished_match(client, game="joker-poker", **settings):
     return match
 
 
-async def look(client, target):
+async def look(client, target, **options):
     """The match as it is now."""
-    async with aclosing(client.watch(target, after=None)) as updates:
+    async with aclosing(client.watch(target, after=None, **options)) as updates:
         return await anext(updates)
 
 
-async def history(client, target):
+async def history(client, target, **options):
     """Every event so far."""
     latest, events = (await client.get_match(target)).sequence, []
-    async with aclosing(client.watch(target)) as updates:
+    async with aclosing(client.watch(target, **options)) as updates:
         async for update in updates:
             events += update.events
             if update.sequence >= latest:

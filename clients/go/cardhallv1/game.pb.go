@@ -168,7 +168,7 @@ type GameMove struct {
 	//	*GameMove_JokerPoker
 	//	*GameMove_PlugIn
 	Game isGameMove_Game `protobuf_oneof:"game"`
-	// Set in updates, with `plug_in`.
+	// Set only for a client that asks with `include_descriptions`.
 	Description   *MoveDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -308,7 +308,7 @@ type GameView struct {
 	//	*GameView_JokerPoker
 	//	*GameView_PlugIn
 	Game isGameView_Game `protobuf_oneof:"game"`
-	// Set in updates, with `plug_in`.
+	// Set only for a client that asks with `include_descriptions`.
 	Description   *ViewDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -448,7 +448,7 @@ type GameEvent struct {
 	//	*GameEvent_JokerPoker
 	//	*GameEvent_PlugIn
 	Game isGameEvent_Game `protobuf_oneof:"game"`
-	// Set in updates, with `plug_in`.
+	// Set only for a client that asks with `include_descriptions`.
 	Description   *EventDescription `protobuf:"bytes,14,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -594,7 +594,7 @@ type GameResult struct {
 	//	*GameResult_JokerPoker
 	//	*GameResult_PlugIn
 	Game isGameResult_Game `protobuf_oneof:"game"`
-	// Set in updates, with `plug_in`.
+	// Set only for a client that asks with `include_descriptions`.
 	Description   *ResultDescription `protobuf:"bytes,4,opt,name=description,proto3" json:"description,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -252,7 +252,7 @@ type Game struct {
 	Bots []string `protobuf:"bytes,10,rep,name=bots,proto3" json:"bots,omitempty"`
 	// How to play, in a few short paragraphs. It may be empty.
 	Rules string `protobuf:"bytes,11,opt,name=rules,proto3" json:"rules,omitempty"`
-	// For a plug-in game, each different card once.
+	// Each different card once.
 	Cards []*CardFace `protobuf:"bytes,12,rep,name=cards,proto3" json:"cards,omitempty"`
 	// Once a match is over, all who can see it may see every card. Otherwise, unless its table has
 	// `open_cards`, only the API key that owns it, its tournament's owner and admins may.

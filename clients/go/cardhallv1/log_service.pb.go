@@ -34,7 +34,7 @@ type GetLogRequest struct {
 	//
 	// Deprecated: Marked as deprecated in cardhall/v1/log_service.proto.
 	IncludeTournament bool `protobuf:"varint,4,opt,name=include_tournament,json=includeTournament,proto3" json:"include_tournament,omitempty"`
-	// For a plug-in game, describe each move, event and result as a spectator was told it. Such a
+	// Describe each move, event and result as a spectator was told it. Such a
 	// log is for showing: with its descriptions it does not verify.
 	IncludeDescriptions bool `protobuf:"varint,5,opt,name=include_descriptions,json=includeDescriptions,proto3" json:"include_descriptions,omitempty"`
 	unknownFields       protoimpl.UnknownFields
@@ -681,9 +681,11 @@ type Vantage struct {
 	//	*Vantage_Seat
 	//	*Vantage_AllCards
 	//	*Vantage_Spectator
-	Viewer        isVantage_Viewer `protobuf_oneof:"viewer"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Viewer isVantage_Viewer `protobuf_oneof:"viewer"`
+	// As in WatchOptions.
+	IncludeDescriptions bool `protobuf:"varint,5,opt,name=include_descriptions,json=includeDescriptions,proto3" json:"include_descriptions,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Vantage) Reset() {
@@ -753,6 +755,13 @@ func (x *Vantage) GetSpectator() bool {
 		if x, ok := x.Viewer.(*Vantage_Spectator); ok {
 			return x.Spectator
 		}
+	}
+	return false
+}
+
+func (x *Vantage) GetIncludeDescriptions() bool {
+	if x != nil {
+		return x.IncludeDescriptions
 	}
 	return false
 }
@@ -1870,13 +1879,14 @@ const file_cardhall_v1_log_service_proto_rawDesc = "" +
 	"\x10invitation_codes\x18\x03 \x03(\v24.cardhall.v1.ImportLogsResponse.InvitationCodesEntryR\x0finvitationCodes\x1aB\n" +
 	"\x14InvitationCodesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9e\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd1\x01\n" +
 	"\aVantage\x12$\n" +
 	"\vmove_number\x18\x01 \x01(\rH\x01R\n" +
 	"moveNumber\x88\x01\x01\x12\x14\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x12\x1d\n" +
 	"\tall_cards\x18\x03 \x01(\bH\x00R\ballCards\x12\x1e\n" +
-	"\tspectator\x18\x04 \x01(\bH\x00R\tspectatorB\b\n" +
+	"\tspectator\x18\x04 \x01(\bH\x00R\tspectator\x121\n" +
+	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptionsB\b\n" +
 	"\x06viewerB\x0e\n" +
 	"\f_move_number\"_\n" +
 	"\x12GetPositionRequest\x12\x19\n" +

@@ -1622,9 +1622,12 @@ type WatchOptions struct {
 	EachMove bool `protobuf:"varint,3,opt,name=each_move,json=eachMove,proto3" json:"each_move,omitempty"`
 	// With `after_sequence`, that event's time as you received it. If the match's event has another,
 	// a failover or a restore has lost yours, and the watch is refused as BEYOND_END.
-	AfterTime     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=after_time,json=afterTime,proto3" json:"after_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	AfterTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=after_time,json=afterTime,proto3" json:"after_time,omitempty"`
+	// Give each view, move, game event and result a `description`, from which any game can be shown.
+	// Such updates are several times as large.
+	IncludeDescriptions bool `protobuf:"varint,5,opt,name=include_descriptions,json=includeDescriptions,proto3" json:"include_descriptions,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *WatchOptions) Reset() {
@@ -1694,6 +1697,13 @@ func (x *WatchOptions) GetAfterTime() *timestamppb.Timestamp {
 		return x.AfterTime
 	}
 	return nil
+}
+
+func (x *WatchOptions) GetIncludeDescriptions() bool {
+	if x != nil {
+		return x.IncludeDescriptions
+	}
+	return false
 }
 
 type isWatchOptions_Start interface {
@@ -3231,13 +3241,14 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequenceB\x0e\n" +
-	"\f_move_number\"\xb5\x01\n" +
+	"\f_move_number\"\xe8\x01\n" +
 	"\fWatchOptions\x12'\n" +
 	"\x0eafter_sequence\x18\x01 \x01(\rH\x00R\rafterSequence\x12\x1b\n" +
 	"\bfrom_now\x18\x02 \x01(\bH\x00R\afromNow\x12\x1b\n" +
 	"\teach_move\x18\x03 \x01(\bR\beachMove\x129\n" +
 	"\n" +
-	"after_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tafterTimeB\a\n" +
+	"after_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tafterTime\x121\n" +
+	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptionsB\a\n" +
 	"\x05start\"c\n" +
 	"\x11WatchMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x123\n" +

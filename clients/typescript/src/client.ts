@@ -58,6 +58,8 @@ export interface WatchOptions extends Abortable {
   after?: number | "now";
   /** One update for each move, to animate from. */
   eachMove?: boolean;
+  /** Give each view, move, game event and result a `description`, to show any game from. */
+  includeDescriptions?: boolean;
 }
 
 export interface WatchManyOptions extends Omit<WatchOptions, "after"> {
@@ -67,7 +69,7 @@ export interface WatchManyOptions extends Omit<WatchOptions, "after"> {
   onError?: (match: Target, error: CardhallError) => void;
 }
 
-export interface PlayOptions extends Abortable {
+export interface PlayOptions extends Abortable, Pick<WatchOptions, "includeDescriptions"> {
   /** Is given every update, whether or not the bot must move. */
   onUpdate?: (update: v1.Update) => void;
 }
@@ -267,13 +269,13 @@ export class Client extends Connection {
   /** The updates of many matches, on one stream, until all are over. Each names its match. */
   async *watchMany(
     matches: Iterable<Target>,
-    { after, eachMove, onError, signal }: WatchManyOptions = {},
+    { after, onError, signal, ...rest }: WatchManyOptions = {},
   ): AsyncGenerator<v1.Update, void> {
     const [updates, all] = [new Queue<v1.Update>(), new AbortController()];
     const follow = async (match: Target) => {
       const options = {
+        ...rest,
         after: typeof after === "function" ? after(match) : after,
-        eachMove,
         signal: AbortSignal.any(signal ? [signal, all.signal] : [all.signal]),
       };
       try {
@@ -296,7 +298,7 @@ export class Client extends Connection {
 
   async *#watch(
     match: Target,
-    { after = 0, eachMove, signal }: WatchOptions,
+    { after = 0, eachMove, includeDescriptions, signal }: WatchOptions,
     shared: boolean,
   ): AsyncGenerator<v1.Update, void> {
     const { matchId, token } = locate(match);
@@ -306,7 +308,7 @@ export class Client extends Connection {
         after === "now"
           ? { case: "fromNow", value: true }
           : { case: "afterSequence", value: after };
-      return { matchId, options: { start, afterTime, eachMove } };
+      return { matchId, options: { start, afterTime, eachMove, includeDescriptions } };
     };
     const untilOutcome = { token, signal, shared, finished: () => false };
     for await (const { update } of this.stream(matches.watchMatch, request, untilOutcome)) {
@@ -334,10 +336,10 @@ export class Client extends Connection {
   async #playFromStart(
     bot: Bot,
     seat: Target,
-    { onUpdate, signal }: PlayOptions,
+    { onUpdate, includeDescriptions, signal }: PlayOptions,
   ): Promise<v1.Outcome> {
     const turns = new Turns();
-    for await (const update of this.watch(seat, { signal })) {
+    for await (const update of this.watch(seat, { includeDescriptions, signal })) {
       onUpdate?.(update);
       if (update.outcome) return update.outcome;
       if (update.seat === undefined) throw new TypeError("a bot needs a seat's token to play");
@@ -351,7 +353,7 @@ export class Client extends Connection {
   async playTournament(
     bot: Bot,
     token: string,
-    { capacity, forcedMoves, version, onUpdate, signal }: TournamentOptions = {},
+    { capacity, forcedMoves, version, signal, ...rest }: TournamentOptions = {},
   ): Promise<v1.EnterTournamentResponse> {
     // One seat's failure ends the others, and is thrown from the stream.
     const all = new AbortController();
@@ -370,7 +372,7 @@ export class Client extends Connection {
           if (playing.has(seat.token)) continue;
           playing.add(seat.token);
           // A signal each, since Node warns when one has many listeners.
-          this.play(bot, seat, { onUpdate, signal: AbortSignal.any([either]) })
+          this.play(bot, seat, { ...rest, signal: AbortSignal.any([either]) })
             .catch(unlessMatchIsGone)
             .then(
               () => playing.delete(seat.token),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
@@ -53,6 +53,7 @@ def _attribute(name: str, hint: Any) -> Attribute:
     return Attribute(name, hint, many, optional, IS_SEAT in marks, IS_BY_SEAT in marks)
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> str:
     """ "trick won" for TrickWon, TRICK_WON or trick_won."""
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", " ", name).lower()
@@ -82,7 +83,12 @@ def seat_facts(view: View, seat: int, style: Style) -> list[tuple[str, str]]:
 
 
 def own_attributes(value: Any) -> tuple[Attribute, ...]:
-    return tuple(it for it in attributes_of(value.__class__) if it.name not in SHOWN_OTHERWISE)
+    return _own_attributes_of(value.__class__)
+
+
+@cache
+def _own_attributes_of(kind: Any) -> tuple[Attribute, ...]:
+    return tuple(it for it in attributes_of(kind) if it.name not in SHOWN_OTHERWISE)
 
 
 def _facts(value: object, attributes: tuple[Attribute, ...], style: Style) -> list[tuple[str, str]]:

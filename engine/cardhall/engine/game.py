@@ -48,6 +48,8 @@ class Game:
     team_count: int = field(default=0, repr=False)
     # Whether anybody may see every card once a match is over. In poker, nobody may.
     opens_cards: bool = field(default=False, repr=False)
+    # Whether a seat's view is a spectator's with a hand added. One encoding then serves them all.
+    only_hands_are_private: bool = field(default=False, repr=False)
     rules: str = field(default="", repr=False)  # How to play, in a few short paragraphs.
     text: Text = field(default=Text(), repr=False)
     heuristic: Heuristic | None = field(default=None, repr=False)

@@ -15,17 +15,17 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.struct_pb2 import Struct
 
 from cardhall import v1
-from cardhall.engine.arms import Arm, WrongGame, game_named_in, has_own_arms
-from cardhall.engine.cards import Card, Place
+from cardhall.engine.arms import Arm, WrongGame, game_named_in
+from cardhall.engine.cards import Card
 from cardhall.engine.errors import BadGame, MalformedMove
 from cardhall.engine.events import SHARED_EVENTS, CardsMoved, Event
 from cardhall.engine.facts import Attribute, attributes_of
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import Move
+from cardhall.engine.moves import MOST_CODES, Move
 from cardhall.engine.options import Options
-from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.registry import get_game
+from cardhall.engine.visibility import route_of
 from cardhall.engine.wire import (
     CardsWriter,
     Field,
@@ -34,12 +34,14 @@ from cardhall.engine.wire import (
     NestedWriter,
     TextWriter,
     field_of,
+    fields_of,
 )
 
 __all__ = ["Codec", "WrongGame", "codec_for", "game_in"]
 
-_LEGAL_MOVE: Final = {name: field_of(v1.LegalMove, name) for name in ("move", "label")}
+_LEGAL_MOVE: Final = fields_of(v1.LegalMove)
 _MOVES_REMEMBERED: Final = 4096
+_EVENTS_REMEMBERED: Final = 65_536
 
 
 class _EncodedMove:
@@ -60,7 +62,6 @@ class Codec:
 
     def __init__(self, game: Game) -> None:
         self._game = game
-        self.is_plug_in = not has_own_arms(game.id)
         self._options = Arm(game, v1.GameOptions, "the options are")
         self._move = Arm(game, v1.GameMove, "the move is")
         self._view = Arm(game, v1.GameView, "the view is")
@@ -73,16 +74,20 @@ class Codec:
         self._kind_numbers = {
             kind: move_type.Kind.Value(f"KIND_{kind.upper()}") for kind in game.notation.kinds
         }
+        self._move_fields = fields_of(move_type)
         self._kinds = {number: kind for kind, number in self._kind_numbers.items()}
 
         card_type = type(move_type().cards.add())
         self._card_fields = [field.name for field in card_type.DESCRIPTOR.fields]
         cards = game.notation.cards.values()
-        self._card_messages = {
+        messages = {
             card.code: card_type(**{name: getattr(card, name) for name in self._card_fields})
             for card in cards
         }
-        self._cards = {self._card_key(self._card_messages[card.code]): card for card in cards}
+        self._cards = {self._card_key(messages[card.code]): card for card in cards}
+        self._card_bytes: dict[int, bytes] = {
+            code: message.SerializeToString() for code, message in messages.items()
+        }
 
         self._hand, *table = self._field_writers(self._view.descriptor, game.view_type)
         self._table = MessageWriter(table)
@@ -129,13 +134,18 @@ class Codec:
         return known
 
     def _write_move(self, move: Move) -> bytes:
-        cards = [self._card_messages[card.code] for card in move.cards]
-        message = self._move.message_type(kind=self._kind_numbers[move.kind], cards=cards)
-        if move.number or (move.has_number and self.is_plug_in):
-            message.number = move.number
-        if move.choice or move.concealed:
-            message.choice, message.concealed = move.choice, move.concealed
-        return self._move.wrap(message.SerializeToString())
+        """A game's own Move message has only the fields that its moves can fill."""
+        fields = self._move_fields
+        parts = [fields["kind"].number(self._kind_numbers[move.kind])]
+        for code in move.codes:
+            parts.append(fields["cards"].wrap(self._card_bytes[code]))
+        if move.number or (move.has_number and "number" in fields):
+            parts.append(fields["number"].number(move.number))
+        if move.choice:
+            parts.append(fields["choice"].text(move.choice))
+        if move.concealed:
+            parts.append(fields["concealed"].number(1))
+        return self._move.wrap(b"".join(parts))
 
     def decode_move(self, message: v1.GameMove) -> Move:
         move = self._move.unwrap(message)
@@ -143,12 +153,11 @@ class Codec:
             kinds = ", ".join(f"KIND_{kind.upper()}" for kind in self._kind_numbers)
             raise MalformedMove(f"the move needs a kind, one of {kinds}")
         kind, cards = self._kinds[move.kind], self._decode_cards(move.cards)
-        if not self.is_plug_in:
-            return self._game.notation.move(kind, cards, getattr(move, "number", 0))
-        number = move.number if move.HasField("number") else None
-        if move.concealed:
-            return Move(kind, cards, number, move.choice, concealed=True)
-        return self._game.notation.move(kind, cards, number, move.choice)
+        given = {field.name: value for field, value in move.ListFields()}
+        number, choice = given.get("number"), given.get("choice", "")
+        if "concealed" in given:
+            return Move(kind, cards, number, choice, concealed=True)
+        return self._game.notation.move(kind, cards, number, choice)
 
     def encode_view(self, view: View) -> v1.GameView:
         return v1.GameView.FromString(self.view_bytes(view.hand, self.table_bytes(view)))
@@ -174,14 +183,16 @@ class Codec:
         return v1.GameEvent.FromString(self.event_bytes(event))
 
     def event_bytes(self, event: Event) -> bytes:
-        if self.is_plug_in or not isinstance(event, CardsMoved) or event.count != 1:
+        if type(event) is not CardsMoved or event.count != 1:
             return self._write_event(event)
         # Most events move one card, and there are only so many of those.
         cards = event.cards
-        key = (_number_of(event.source) << 8 | _number_of(event.target)) << 9
-        key |= cards[0].code + 1 if cards else 0
+        code: int = cards[0].code if cards else MOST_CODES
+        key = route_of(event).number * (MOST_CODES + 1) + code
         encoded = self._single_cards.get(key)
         if encoded is None:
+            if len(self._single_cards) >= _EVENTS_REMEMBERED:
+                self._single_cards.clear()
             encoded = self._single_cards[key] = self._write_event(event)
         return encoded
 
@@ -222,7 +233,7 @@ class Codec:
         return tuple([self._decode_card(message) for message in messages])
 
     def _decode_card(self, message: Any) -> Card:
-        if self.is_plug_in:
+        if "name" in self._card_fields:
             return self._game.notation.card(message.name[:80])
         key = self._card_key(message)
         if (card := self._cards.get(key)) is None:
@@ -241,8 +252,7 @@ class Codec:
                     TextWriter(name, field, many) if item is str else FieldWriter(name, field, many)
                 )
             elif issubclass(item, Card):
-                cards = {code: it.SerializeToString() for code, it in self._card_messages.items()}
-                writers.append(CardsWriter(name, field, many, cards))
+                writers.append(CardsWriter(name, field, many, self._card_bytes))
             else:
                 writer = MessageWriter(self._field_writers(described.message_type, item))
                 writers.append(NestedWriter(name, field, many, writer))
@@ -265,13 +275,6 @@ class Codec:
         if attribute.many:
             return tuple([self._decode(item, attribute.item) for item in value])
         return self._decode(value, attribute.item)
-
-
-def _number_of(place: Place) -> int:
-    """A different one for each place without a name, below 256."""
-    zone: int = place.zone
-    seat = place.seat
-    return zone * (MOST_SEATS + 1) + (0 if seat is None else seat + 1)
 
 
 def _options_by_name(struct: bytes) -> dict[str, object]:

@@ -50,6 +50,9 @@ class Field:
     def numbers(self, values: tuple[int, ...]) -> bytes:
         return self.wrap(b"".join([self._digits(value) for value in values])) if values else b""
 
+    def text(self, value: str) -> bytes:
+        return self.wrap(value.encode()) if value or self.keeps_zero else b""
+
     def wrap(self, encoded: bytes) -> bytes:
         """A message or a string, or one more item of a list of them."""
         if len(encoded) < 128:
@@ -81,6 +84,10 @@ def field_of(message: Descriptor | type[Message], name: str) -> Field:
     return _FIELDS[form]
 
 
+def fields_of(message: type[Message]) -> dict[str, Field]:
+    return {field.name: field_of(message, field.name) for field in message.DESCRIPTOR.fields}
+
+
 class FieldWriter:
     """Writes one attribute of a dataclass. This one is for numbers, flags and enums."""
 
@@ -98,8 +105,8 @@ class TextWriter(FieldWriter):
     def write(self, value: Any, out: list[bytes]) -> None:
         if self.many:
             out.extend([self.field.wrap(text.encode()) for text in value])
-        elif value or (value is not None and self.field.keeps_zero):
-            out.append(self.field.wrap(value.encode()))
+        elif value is not None:
+            out.append(self.field.text(value))
 
 
 class CardsWriter(FieldWriter):

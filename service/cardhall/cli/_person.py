@@ -6,6 +6,7 @@ from typing import IO
 
 from cardhall import v1
 from cardhall.cli._commentary import Commentary
+from cardhall.cli._narration import DescribedNarration
 from cardhall.client import CardhallError, Choice, Client
 from cardhall.engine import MalformedMove
 
@@ -27,7 +28,10 @@ class Person:
         alone = len(self._seats) == 1
         try:
             self._client.play_many(
-                self._choose, self._seats.values(), self._tell if alone else None
+                self._choose,
+                self._seats.values(),
+                self._tell if alone else None,
+                include_descriptions=isinstance(self._commentary.narration, DescribedNarration),
             )
         except (KeyboardInterrupt, EOFError):
             self._say([""])

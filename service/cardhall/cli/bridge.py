@@ -22,6 +22,12 @@ def command(
     text: Annotated[
         bool, typer.Option("--text", help="Also send each turn as plain text.")
     ] = False,
+    descriptions: Annotated[
+        bool,
+        typer.Option(
+            "--descriptions", help="Describe each view, move and event in terms that suit any game."
+        ),
+    ] = False,
     patience: Annotated[
         float, typer.Option(min=0.001, max=86400, help="Seconds to wait for an answer.")
     ] = DEFAULT_PATIENCE,
@@ -36,5 +42,6 @@ def command(
         forced_moves=forced_moves,
         version=bot_version,
         text=text,
+        include_descriptions=descriptions,
         patience=patience,
     )

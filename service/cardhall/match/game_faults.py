@@ -1,30 +1,17 @@
-"""A plug-in game that raises or misbehaves ends its own match, and harms nothing else."""
+"""What counts as a fault of a game, and how one is reported."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from traceback import extract_tb
 from typing import Final
 
-from cardhall.engine import (
-    BadGame,
-    Chance,
-    Event,
-    Game,
-    IllegalMove,
-    MalformedMove,
-    Move,
-    Options,
-    State,
-)
-from cardhall.engine.arms import has_own_arms
+from cardhall.engine import BadGame, Event, Game, State
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.state import ranks_by
-from cardhall.match.time_limit import time_limit
 
 GAME_ERRORS: Final = (Exception, SystemExit)
-MOST_MOVES: Final = 100_000
+MOST_MOVES = 100_000  # Not Final, so that a test can lower it in the compiled module.
 LONGEST_FAULT: Final = 300
 
 _OWN_CODE: Final = "cardhall"
@@ -32,55 +19,6 @@ _OWN_CODE: Final = "cardhall"
 
 class GameFailed(Exception):
     """A plug-in game's fault in describe_fault()'s words, which any viewer may be told."""
-
-
-@contextmanager
-def catching_faults(game: Game) -> Iterator[None]:
-    """For a search or other long work. Raises GameFailed if a plug-in game raises or hangs."""
-    if has_own_arms(game.id):
-        yield
-        return
-    try:
-        with time_limit(each_call=True):
-            yield
-    except GAME_ERRORS as error:
-        raise GameFailed(describe_fault(game, error)) from None
-
-
-def started(game: Game, seats: int, options: Options, chance: Chance, events: list[Event]) -> State:
-    with time_limit():
-        state = game.start(seats, options, chance, events)
-        check_step(game, state, events)
-    return state
-
-
-def moved(game: Game, before: State, move: Move, events: list[Event]) -> State:
-    with time_limit():
-        codec_for(game).move_bytes(move)
-        state = before.clone()
-        state.apply(move, events)
-        check_step(game, state, events)
-    return state
-
-
-def reseeded(game: Game, before: State, chance: Chance, events: list[Event]) -> State:
-    with time_limit():
-        state = before.clone()
-        state.reseed(chance, events)
-        check_step(game, state, events)
-    return state
-
-
-def index_of(game: Game, state: State, move: Move) -> int:
-    """A game that fails to say why a move is illegal plays on, or a loser could end the match."""
-    try:
-        with time_limit():
-            return state.index_of(move)
-    except (IllegalMove, MalformedMove):
-        raise
-    except GAME_ERRORS as error:
-        describe_fault(game, error)
-        raise IllegalMove(f"the rules do not allow {move} now") from None
 
 
 def check_step(game: Game, state: State, events: Sequence[Event]) -> None:

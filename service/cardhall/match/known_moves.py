@@ -8,7 +8,7 @@ from cardhall.match import referee
 from cardhall.match.position import Cause, Position
 
 _MOST_REMEMBERED: Final = 16_384
-# By serialized GameMove. The rules list the same Move object each time that a move is legal.
+# By serialized GameMove. Most rules list the same Move object each time that a move is legal.
 _KNOWN: Final[dict[bytes, Move]] = {}
 
 
@@ -20,9 +20,9 @@ def redo_move(before: Position, time: int, seat: int, move: bytes, cause: Cause)
         if legal[index] is known:
             return referee.move(before, time, seat, index, cause)
     after = referee.move(before, time, seat, v1.GameMove.FromString(move), cause)
-    if after.recorded_move is None or before.setup.codec.is_plug_in:
-        return after  # A plug-in game may have failed, and need not list the same objects.
+    if after.recorded_move is None:
+        return after  # The game has failed.
     if len(_KNOWN) == _MOST_REMEMBERED:
         _KNOWN.clear()
-    _KNOWN[move] = legal[after.move_index]
+    _KNOWN[move] = after.recorded_move.move
     return after

@@ -6,8 +6,9 @@ from typing import Final, NamedTuple
 from cardhall import v1
 from cardhall.bots.luck import LuckMeter, shares
 from cardhall.engine import State
-from cardhall.match.game_faults import GameFailed, catching_faults
+from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import LoggedMatch
+from cardhall.match.rules import catching_faults
 from cardhall.match.setup import Setup, chance_from
 
 _DECIMALS: Final = 4

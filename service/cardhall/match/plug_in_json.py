@@ -9,6 +9,18 @@ from google.protobuf.message import Message
 from cardhall.engine import EngineError
 from cardhall.engine.arms import PLUG_IN
 from cardhall.engine.protobuf import codec_for, game_in
+from cardhall.match.log.json_writer import json_writer
+
+
+def to_json(message_type: type[Message], serialized: bytes) -> bytes:
+    """The compact UTF-8 of message_to_dict(), many times as fast."""
+    message = message_type.FromString(serialized)
+    writer = json_writer(message.DESCRIPTOR, ascii_only=False)
+    try:  # Serialized again, since an update's parts are joined in any order.
+        return writer.write_once(message.SerializeToString()).encode()
+    except TypeError:
+        _load_or_drop_games(message)
+        return writer.write_once(message.SerializeToString()).encode()
 
 
 def message_to_dict(message: Message, **options: Any) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from typing import Final, TypeAlias
 from mypy_extensions import mypyc_attr
 
 from cardhall import v1
-from cardhall.engine import Chance, Event, State
+from cardhall.engine import Chance, Event, Move, State
+from cardhall.match.game_faults import GameFailed
 from cardhall.match.setup import Setup, chance_from
 from cardhall.match.timing import Timing
 
@@ -25,10 +26,13 @@ _RUNNING: Final = v1.MATCH_STATUS_RUNNING
 class RecordedMove:
     """A move that an entry records."""
 
-    __slots__ = ("cause", "encoded", "index", "seat", "time")
+    __slots__ = ("cause", "encoded", "index", "move", "seat", "time")
 
-    def __init__(self, seat: int, index: int, cause: Cause, encoded: bytes, time: bytes) -> None:
+    def __init__(
+        self, seat: int, move: Move, index: int, cause: Cause, encoded: bytes, time: bytes
+    ) -> None:
         self.seat = seat
+        self.move = move
         self.index = index
         self.cause = cause
         self.encoded = encoded  # The MoveMade.
@@ -36,15 +40,17 @@ class RecordedMove:
 
 
 @mypyc_attr(serializable=True)
-class SharedUpdate:
-    """The parts of a position's update that are the same for every seat and spectator."""
+class PublicPart:
+    """What a spectator is sent about a position. A seat is sent this, with its own parts put in."""
 
-    __slots__ = ("events", "progress", "table")
+    __slots__ = ("events", "insiders", "progress", "table", "view")
 
-    def __init__(self, events: list[bytes], progress: bytes) -> None:
-        self.events = events  # As a spectator sees them.
+    def __init__(self, progress: bytes, events: list[bytes], insiders: list[int]) -> None:
         self.progress = progress
-        self.table = b""
+        self.events = events
+        self.insiders = insiders  # For each event, a bit for each seat that may see more of it.
+        self.table: bytes | None = None  # The view without its hand, once it has been needed.
+        self.view: bytes | None = None  # The whole view, likewise.
 
 
 @mypyc_attr(serializable=True)
@@ -118,8 +124,10 @@ class Position:
         self.events = events  # What it made happen, with every card showing.
         self.recorded_move = recorded_move
 
-        self.shared_update: SharedUpdate | None = None  # A cache for updates.py.
-        self.encodings: dict[object, bytes] | None = None  # And one for plug_in_updates.py.
+        # Filled in by updates.py, when somebody is first sent this position.
+        self.public_part: PublicPart | None = None
+        self.described_part: PublicPart | None = None
+        self.fault: GameFailed | None = None  # Why the game could not show it.
 
     def followed_by(
         self,

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from cardhall import v1
-from cardhall.engine import Event, State
+from cardhall.engine import Event, Move, State
 from cardhall.engine.state import ranks_by
-from cardhall.match import game_faults, wire
-from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, describe_fault
+from cardhall.match import wire
+from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
 from cardhall.match.position import COPIED, PLAYER, TIMEOUT, Cause, Position, RecordedMove, Seat
 from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.match.setup import chance_from, commitment_to
@@ -61,14 +61,10 @@ def start(before: Position, time: int) -> Position:
         raise Refusal(Reason.MATCH_NOT_STARTED, f"seat {before.open_seats[0]} is still open")
     setup = before.setup
     events: list[Event] = []
-    game, seats = setup.game, len(before.seats)
     try:
-        if setup.codec.is_plug_in:
-            state = game_faults.started(game, seats, setup.options, before.chance, events)
-        else:
-            state = game.start(seats, setup.options, before.chance, events)
+        state = setup.rules.start(len(before.seats), setup.options, before.chance, events)
     except GAME_ERRORS as error:
-        return fail(before, time, error)
+        return fail(before, time, setup.rules.fault(error))
     entry = v1.LogEntry(start=v1.MatchStarted(commitment=commitment_to(setup.header.secret)))
     return _after(before, time, entry, events, state=state, turn_start=time)
 
@@ -78,24 +74,33 @@ def move(
 ) -> Position:
     """The choice is a move, or its index among the legal ones.
 
-    If a plug-in game fails to make it, the position given is the end of the match instead.
+    If a guarded game fails to make it, the position given is the end of the match instead.
     """
     state = state_for_turn(before, seat)
     _check_cause(before, time, seat, cause)
     index = index_of(before, choice)
     chosen = state.legal_moves()[index]
     events: list[Event] = []
-    setup, seats = before.setup, before.seats
-    if setup.codec.is_plug_in:
-        try:
-            played = game_faults.moved(setup.game, state, chosen, events)
-        except GAME_ERRORS as error:
-            return fail(before, time, error)
-    else:
-        played = state.clone()
-        played.apply(chosen, events)
+    rules = before.setup.rules
+    try:
+        played = rules.move(state, chosen, events)
+        return record_move(before, time, seat, chosen, index, cause, played, events)
+    except GAME_ERRORS as error:
+        return fail(before, time, rules.fault(error))
 
-    timing = before.timing
+
+def record_move(
+    before: Position,
+    time: int,
+    seat: int,
+    chosen: Move,
+    index: int,
+    cause: Cause,
+    played: State,
+    events: list[Event],
+) -> Position:
+    """The entry and the clocks for a move that has been checked, and made on `played`."""
+    timing, seats = before.timing, before.seats
     if cause == TIMEOUT:
         seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
     elif cause == PLAYER and timing.clocked:
@@ -103,12 +108,14 @@ def move(
         seats = (
             _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
         )
-    pauses = timing.round_pause and played.round != state.round and cause != COPIED
+    assert before.state is not None
+    pauses = timing.round_pause and played.round != before.state.round and cause != COPIED
     pause_end = time + timing.round_pause if pauses and not before.is_unpaced else 0
 
     bank = seats[seat].bank if timing.clocked else None
-    encoded = wire.move_made(seat, state.move_number, setup.codec.move_bytes(chosen), cause, bank)
-    made = RecordedMove(seat, index, cause, encoded, wire.span(time))
+    move_bytes = before.setup.codec.move_bytes(chosen)
+    encoded = wire.move_made(seat, played.move_number - 1, move_bytes, cause, bank)
+    made = RecordedMove(seat, chosen, index, cause, encoded, wire.span(time))
     entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
     return before.followed_by(
         "move",
@@ -162,9 +169,9 @@ def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
     chance = chance_from(secret)
     events: list[Event] = []
     try:
-        state = game_faults.reseeded(before.setup.game, state, chance, events)
+        state = before.setup.rules.reseed(state, chance, events)
     except GAME_ERRORS as error:
-        return fail(before, time, error)
+        return fail(before, time, before.setup.rules.fault(error))
     entry = v1.LogEntry(
         reseed=v1.Reseeded(commitment=commitment_to(secret)),
         secret=v1.Secret(seed=secret.seed, salt=secret.salt),
@@ -188,11 +195,8 @@ def set_forced_moves(before: Position, time: int, seat: int, enabled: bool) -> P
     return _after(before, time, entry, seats=seats)
 
 
-def fail(before: Position, time: int, error: BaseException) -> Position:
-    """End a match whose plug-in game has raised this. A built-in game's fault is the server's."""
-    if not before.setup.codec.is_plug_in:
-        raise error
-    return end(before, time, v1.MATCH_STATUS_ABORTED, describe_fault(before.setup.game, error))
+def fail(before: Position, time: int, fault: GameFailed) -> Position:
+    return end(before, time, v1.MATCH_STATUS_ABORTED, str(fault))
 
 
 def end(
@@ -200,7 +204,7 @@ def end(
 ) -> Position:
     check_not_over(before)
     outcome = v1.Outcome(status=status)
-    if game_fault and before.setup.codec.is_plug_in:
+    if game_fault:
         outcome = v1.Outcome(status=v1.MATCH_STATUS_ABORTED, game_fault=game_fault[:LONGEST_FAULT])
     elif before.state is not None and before.state.is_over:
         result = before.state.result
@@ -242,10 +246,7 @@ def index_of(position: Position, choice: int | v1.GameMove) -> int:
     state = _playing(position)
     if not isinstance(choice, int):
         with engine_errors_as_refusals():
-            move = position.setup.codec.decode_move(choice)
-            if position.setup.codec.is_plug_in:
-                return game_faults.index_of(position.setup.game, state, move)
-            return state.index_of(move)
+            return position.setup.rules.index_of(state, position.setup.codec.decode_move(choice))
     last = len(state.legal_moves()) - 1
     if choice > last:
         message = f"there is no legal move {choice}; the indexes are 0 to {last}"

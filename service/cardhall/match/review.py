@@ -7,9 +7,9 @@ from typing import Final
 
 from cardhall.bots import Search, Turn, evaluate_moves
 from cardhall.engine.chance import seed_from_text
-from cardhall.match.game_faults import catching_faults
 from cardhall.match.log import Decision, LoggedMatch
 from cardhall.match.log.decisions import decisions_of
+from cardhall.match.rules import catching_faults
 
 DEFAULT_SAMPLES: Final = 200
 SECONDS_FOR_A_CHOICE: Final = 0.02  # Roughly, to share the work between processes.

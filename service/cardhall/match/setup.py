@@ -13,6 +13,7 @@ from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf import Codec, codec_for
 from cardhall.match.refusals import bad_request, engine_errors_as_refusals
+from cardhall.match.rules import Rules, rules_for
 from cardhall.match.times import millis, timestamp
 from cardhall.match.timing import Timing
 
@@ -27,6 +28,7 @@ class Setup:
     header: v1.LogHeader
     match_id: str
     game: Game
+    rules: Rules
     codec: Codec
     options: Options
     timing: Timing
@@ -49,6 +51,7 @@ class Setup:
             header,
             header.match_id,
             game,
+            rules_for(game),
             codec,
             options,
             Timing.read(header.timing),

@@ -8,10 +8,6 @@ import ctypes
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
 from threading import Thread, get_ident
 from traceback import walk_stack
 from types import FrameType
@@ -28,40 +24,51 @@ class TookTooLong(BadGame):
         return f"its code did not return within {MOST_SECONDS} seconds"
 
 
-@dataclass(eq=False)
-class _Call:
-    thread: int
-    callers: set[FrameType]  # Empty unless each call into the game is timed by itself.
-    timed_frame: FrameType | None = None
-    ticks: int = 0
-    interrupted: bool = False
+class NoLimit:
+    """Stands where a TimeLimit would, around code that is trusted to return."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        pass
 
 
-# Whichever thread takes a call out of here decides how it ends.
-_running: dict[_Call, bool] = {}
-
-
-@contextmanager
-def time_limit(each_call: bool = False) -> Iterator[None]:
+class TimeLimit(NoLimit):
     """Raises TookTooLong. Code that is blocked outside Python gets it only when it returns.
 
     With `each_call`, the block may take any time, so long as each call into the game returns.
     """
-    _start_watchdog(os.getpid())
-    call = _Call(get_ident(), set(_stack_of(get_ident())) if each_call else set())
-    _running[call] = True
-    try:
-        yield
-    finally:
-        if not _running.pop(call, False):
-            while not call.interrupted:  # The exception is on its way, and must arrive in here.
+
+    def __init__(self, each_call: bool = False) -> None:
+        self.thread = get_ident()
+        self.callers = set(_stack_of(self.thread)) if each_call else None
+        self.timed_frame: FrameType | None = None
+        self.ticks = 0
+        self.interrupted = False
+
+    def __enter__(self) -> None:
+        _start_watchdog(os.getpid())
+        _running[self] = True
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if not _running.pop(self, False):
+            while not self.interrupted:
                 time.sleep(0)
+            # If the watchdog's exception has not arrived yet, it must not arrive in other code.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self.thread), None)
             raise TookTooLong
 
 
-@cache
+# Whichever thread takes a limit out of here decides how it ends.
+_running: Final[dict[TimeLimit, bool]] = {}
+_watched_processes: Final[set[int]] = set()
+
+
 def _start_watchdog(process: int) -> None:
-    Thread(target=_watch, name="time limit", daemon=True).start()
+    if process not in _watched_processes:
+        _watched_processes.add(process)
+        Thread(target=_watch, name="time limit", daemon=True).start()
 
 
 def _watch() -> None:
@@ -74,7 +81,7 @@ def tick() -> None:
     """Count half a second against the code that other threads are running."""
     for call in _running.copy():
         if call.callers:
-            frame = _outermost_game_frame(call)
+            frame = _outermost_game_frame(call.thread, call.callers)
             if frame is None or frame is not call.timed_frame:
                 call.timed_frame, call.ticks = frame, 0
         call.ticks += 1
@@ -84,11 +91,11 @@ def tick() -> None:
             call.interrupted = True
 
 
-def _outermost_game_frame(call: _Call) -> FrameType | None:
+def _outermost_game_frame(thread: int, callers: set[FrameType]) -> FrameType | None:
     """Looking at the stack costs the search nothing, unlike a timer around each of its moves."""
-    for frame in reversed(_stack_of(call.thread)):
+    for frame in reversed(_stack_of(thread)):
         is_ours = frame.f_globals.get("__name__", "").startswith("cardhall.")
-        if not is_ours and frame not in call.callers:
+        if not is_ours and frame not in callers:
             return frame
     return None
 

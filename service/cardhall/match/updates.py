@@ -1,12 +1,18 @@
-"""What a viewer is sent. Every message is built up from what that viewer may know."""
+"""What a viewer is sent. Every message is built up from what that viewer may know.
+
+What is public is encoded once for each position, and a seat's own part when it is sent.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Final
 
 from cardhall import v1
-from cardhall.engine import CardsMoved, Event
-from cardhall.match import plug_in_updates, wire
-from cardhall.match.position import FORCED, PLAYER, Position, SharedUpdate
+from cardhall.engine import Event, Move, State
+from cardhall.engine.events import Withheld
+from cardhall.engine.visibility import insiders_of
+from cardhall.match import descriptions, wire
+from cardhall.match.game_faults import GAME_ERRORS
+from cardhall.match.position import FORCED, PLAYER, Position, PublicPart, RecordedMove
 from cardhall.match.record import Occupant, Record
 from cardhall.match.setup import commitment_to
 from cardhall.match.times import timestamp
@@ -30,23 +36,20 @@ def events_of(position: Position, viewer: Viewer) -> list[v1.Event]:
     return [v1.Event.FromString(event) for event in encoded_events(position, viewer)]
 
 
-def encoded_events(position: Position, viewer: Viewer) -> list[bytes]:
+def encoded_events(position: Position, viewer: Viewer, described: bool = False) -> list[bytes]:
     """The events of the position's own entry."""
-    if position.setup.codec.is_plug_in:
-        return _plug_in_events(position, viewer)
-    shared = _shared_update(position).events
-    if viewer is None or not shared:
-        return shared
-    # The spectator's events, with any that the viewer saw more of put in their place.
-    events, made, everything = shared.copy(), position.recorded_move, viewer is ALL_CARDS
-    if made is not None and made.cause == FORCED and (everything or viewer == made.seat):
-        events[0] = wire.move_event(
-            position.sequence - len(position.events), made.time, made.encoded
-        )
-    for index, event in enumerate(position.events):
-        if isinstance(event, CardsMoved) and (everything or event.target.seat == viewer):
-            seen = event if viewer is ALL_CARDS else event.seen_by(viewer)
-            events[index + 1] = _game_event(position, index, seen)
+    public = _public_part(position, described)
+    events = public.events
+    if viewer is None:
+        return events
+    for index, insiders in enumerate(public.insiders):
+        if not isinstance(viewer, int) or insiders >> viewer & 1:
+            if events is public.events:
+                events = events.copy()
+            if index == 0:
+                events[0] = _entry_event(position, described, is_insider=True)
+            else:
+                events[index] = _game_event(position, index - 1, viewer, described)
     return events
 
 
@@ -57,10 +60,12 @@ def encoded_update(
     now: int,
     with_moves: bool,
     seats_from: Record | None,
+    described: bool = False,
 ) -> bytes:
-    setup, state, shared = position.setup, position.state, _shared_update(position)
+    """If the game fails to show the position, it has no view, and `position.fault` says why."""
+    setup, state, public = position.setup, position.state, _public_part(position, described)
     seat = None if viewer is ALL_CARDS else viewer
-    parts = [shared.progress]
+    parts = [public.progress]
     wire.add_news(seat, events, parts)
     if seats_from is not None:
         seats = _public_seats(position)
@@ -72,88 +77,137 @@ def encoded_update(
     if state is None:
         return b"".join(parts)
 
-    codec, to_act = setup.codec, position.seat_to_act
-    with_moves = with_moves and to_act is not None and (viewer == to_act or viewer is ALL_CARDS)
-    if codec.is_plug_in:
-        parts.append(plug_in_updates.table(position, viewer, with_moves))
-    else:
-        if viewer is ALL_CARDS:
-            table = codec.table_bytes(state.open_view())
-        else:
-            table = shared.table = shared.table or codec.table_bytes(state.view(None))
-        wire.add_view(codec.view_bytes(state.hand_of(seat), table), parts)
-        if with_moves:
-            wire.add_moves([codec.legal_move_bytes(it) for it in state.legal_moves()], parts)
+    if position.fault is None:  # A game that has failed is not asked again.
+        to_act = position.seat_to_act
+        try:
+            with setup.rules.time_limit():
+                wire.add_view(_view(position, state, public, viewer, described), parts)
+                if with_moves and to_act is not None and (seat == to_act or viewer is ALL_CARDS):
+                    wire.add_moves(_legal_moves(position, state, described), parts)
+        except GAME_ERRORS as error:
+            position.fault = setup.rules.fault(error)
     if position.timing.clocked:
         banks = [each.bank for each in position.seats]
         parts.append(wire.update_clock(position.turn_start, position.deadline, banks, now))
     return b"".join(parts)
 
 
-def _shared_update(position: Position) -> SharedUpdate:
-    shared = position.shared_update
-    if shared is None:
-        progress = wire.update_progress(
-            position.setup.match_id,
-            position.sequence,
-            position.move_number,
-            position.status,
-            position.seat_to_act,
-        )
-        is_plug_in = position.setup.codec.is_plug_in
-        if position.is_over or position.pause_end:
-            pause_end = timestamp(position.pause_end) if position.pause_end else None
-            rest = v1.Update(outcome=position.outcome, pause_end_time=pause_end)
-            if is_plug_in:
-                plug_in_updates.describe_ending(position, rest.outcome)
-            progress += rest.SerializeToString()
-        events = [] if is_plug_in else _spectators_events(position)
-        shared = position.shared_update = SharedUpdate(events, progress)
-    return shared
+def _public_part(position: Position, described: bool) -> PublicPart:
+    public = position.described_part if described else position.public_part
+    if public is not None:
+        return public
+    events: list[bytes] = []
+    insiders: list[int] = []
+    if (made := position.recorded_move) is not None or position.kind in _EVENT_FOR_ENTRY:
+        events.append(_entry_event(position, described, is_insider=False))
+        insiders.append(1 << made.seat if made and _has_secret(position, made) else 0)
+        for index, event in enumerate(position.events):
+            events.append(_game_event(position, index, None, described))
+            insiders.append(insiders_of(event))
+    public = PublicPart(_progress(position, described), events, insiders)
+    if described:
+        position.described_part = public
+    else:
+        position.public_part = public
+    return public
 
 
-def _plug_in_events(position: Position, viewer: Viewer) -> list[bytes]:
-    if position.kind not in _EVENT_FOR_ENTRY:
-        return []
-    entry = position.entry
-    if position.recorded_move is not None:
-        entry.move.CopyFrom(plug_in_updates.move_made(position, viewer))
-    plug_in_updates.describe_ending(position, entry.end.outcome)
-    events, time = [_event_for(entry)], wire.span(position.time)
-    for event in plug_in_updates.game_events(position, viewer):
-        events.append(wire.game_event(entry.sequence + len(events), time, event))
-    return events
+def _progress(position: Position, described: bool) -> bytes:
+    progress = wire.update_progress(
+        position.setup.match_id,
+        position.sequence,
+        position.move_number,
+        position.status,
+        position.seat_to_act,
+    )
+    if position.is_over or position.pause_end:
+        pause_end = timestamp(position.pause_end) if position.pause_end else None
+        rest = v1.Update(outcome=position.outcome, pause_end_time=pause_end)
+        if described:
+            descriptions.describe_ending(position, rest.outcome)
+        progress += rest.SerializeToString()
+    return progress
 
 
-def _event_for(entry: v1.LogEntry) -> bytes:
-    kind = str(entry.WhichOneof("kind"))
+def _entry_event(position: Position, described: bool, is_insider: bool) -> bytes:
+    if (made := position.recorded_move) is not None:
+        sequence = position.sequence - len(position.events)
+        if is_insider or not _has_secret(position, made):
+            move, cause = made.move, made.cause
+            if not described:
+                return wire.move_event(sequence, made.time, made.encoded)
+        else:
+            move = position.setup.rules.notation.as_seen_by_others(made.move)
+            cause = PLAYER if made.cause == FORCED else made.cause
+        bank = position.seats[made.seat].bank if position.timing.clocked else None
+        shown = _move(position, move, described)
+        encoded = wire.move_made(made.seat, position.move_number - 1, shown, cause, bank)
+        return wire.move_event(sequence, made.time, encoded)
+    entry, kind = position.entry, str(position.kind)
+    if described:
+        descriptions.describe_ending(position, entry.end.outcome)
     what: dict[str, Any] = {_EVENT_FOR_ENTRY[kind]: getattr(entry, kind)}
-    encoded: bytes = v1.Event(sequence=entry.sequence, time=entry.time, **what).SerializeToString()
+    event: bytes = v1.Event(sequence=entry.sequence, time=entry.time, **what).SerializeToString()
+    return event
+
+
+def _has_secret(position: Position, made: RecordedMove) -> bool:
+    """That there was no choice says something about a hand."""
+    notation = position.setup.rules.notation
+    return made.cause == FORCED or notation.as_seen_by_others(made.move) is not made.move
+
+
+def _move(position: Position, seen: Move, described: bool) -> bytes:
+    encoded = position.setup.rules.codec.move_bytes(seen)
+    return encoded + descriptions.of_move(position, seen) if described else encoded
+
+
+def _game_event(position: Position, index: int, viewer: Viewer, described: bool) -> bytes:
+    rules = position.setup.rules
+    seen: Event = position.events[index]
+    try:
+        with rules.time_limit():
+            seen = seen if viewer is ALL_CARDS else seen.seen_by(viewer)
+            encoded = rules.codec.event_bytes(seen)
+    except GAME_ERRORS as error:
+        position.fault = rules.fault(error)
+        encoded = rules.codec.event_bytes(Withheld(()))  # So that the numbers of events hold.
+    else:
+        if described:
+            encoded += descriptions.of_event(position, seen)
+    sequence = position.sequence - len(position.events) + 1 + index
+    time = position.recorded_move.time if position.recorded_move else wire.span(position.time)
+    return wire.game_event(sequence, time, encoded)
+
+
+def _view(
+    position: Position, state: State, public: PublicPart, viewer: Viewer, described: bool
+) -> bytes:
+    if viewer is None and public.view is not None:
+        return public.view
+    rules = position.setup.rules
+    if viewer is ALL_CARDS:
+        hand, table = state.hand_of(None), rules.codec.table_bytes(state.open_view())
+    elif rules.only_hands_are_private:
+        if public.table is None:
+            public.table = rules.codec.table_bytes(state.view(None))
+        hand, table = state.hand_of(viewer), public.table
+    else:
+        view = state.view(viewer)
+        hand, table = view.hand, rules.codec.table_bytes(view)
+    encoded = rules.codec.view_bytes(hand, table)
+    if described:
+        encoded += descriptions.of_view(position, state, viewer)
+    if viewer is None:
+        public.view = encoded
     return encoded
 
 
-def _spectators_events(position: Position) -> list[bytes]:
-    made, kind = position.recorded_move, position.kind
-    if made is not None and made.cause != FORCED:
-        events = [
-            wire.move_event(position.sequence - len(position.events), made.time, made.encoded)
-        ]
-    elif kind in _EVENT_FOR_ENTRY:
-        entry = position.entry
-        if made is not None:
-            entry.move.cause = PLAYER  # That there was no choice says something about a hand.
-        events = [_event_for(entry)]
-    else:
-        return []
-    for index, event in enumerate(position.events):
-        events.append(_game_event(position, index, event.seen_by(None)))
-    return events
-
-
-def _game_event(position: Position, index: int, seen: Event) -> bytes:
-    sequence = position.sequence - len(position.events) + 1 + index
-    time = position.recorded_move.time if position.recorded_move else wire.span(position.time)
-    return wire.game_event(sequence, time, position.setup.codec.event_bytes(seen))
+def _legal_moves(position: Position, state: State, described: bool) -> list[bytes]:
+    if described:
+        return [wire.legal_move(_move(position, it, True), str(it)) for it in state.legal_moves()]
+    codec = position.setup.rules.codec
+    return [codec.legal_move_bytes(it) for it in state.legal_moves()]
 
 
 def summary_of(position: Position) -> v1.Match:

@@ -50,13 +50,13 @@ class PositionAtMove:
             raise _beyond_end(self._wanted, position.move_number)
         return position
 
-    def update(self, viewer: Viewer, record: Record) -> v1.Update:
+    def update(self, viewer: Viewer, record: Record, described: bool = False) -> v1.Update:
         position = self.position
-        events = [event for each in self._positions for event in encoded_events(each, viewer)]
+        events = [it for each in self._positions for it in encoded_events(each, viewer, described)]
         # Looking through a seat's eyes is not being that seat, so its player id stays out.
         names = Record(tuple(Occupant(occupant.name) for occupant in record.occupants))
         return v1.Update.FromString(
-            encoded_update(position, viewer, events, position.time, True, names)
+            encoded_update(position, viewer, events, position.time, True, names, described)
         )
 
 

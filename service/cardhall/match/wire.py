@@ -3,29 +3,23 @@
 from collections.abc import Iterable
 from typing import Final
 
-from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
-from cardhall.engine.wire import Field, field_of
+from cardhall.engine.wire import Field, fields_of
 
-
-def _fields(message: type[Message]) -> dict[str, Field]:
-    return {field.name: field_of(message, field.name) for field in message.DESCRIPTOR.fields}
-
-
-_TIME: Final = _fields(Timestamp)
-_LOG: Final = _fields(v1.Log)
-_ENTRY: Final = _fields(v1.LogEntry)
-_MADE: Final = _fields(v1.MoveMade)
-_EVENT: Final = _fields(v1.Event)
-_UPDATE: Final = _fields(v1.Update)
-_LEGAL: Final = _fields(v1.LegalMove)
-_CLOCK: Final = _fields(v1.Clock)
-_WATCH: Final = _fields(v1.WatchMatchResponse)
-_RESPONSE: Final = _fields(v1.PlayResponse)
-_REPLY: Final = _fields(v1.PlayReply)
-_ACCEPTED: Final = _fields(v1.SubmitMoveResponse)
+_TIME: Final = fields_of(Timestamp)
+_LOG: Final = fields_of(v1.Log)
+_ENTRY: Final = fields_of(v1.LogEntry)
+_MADE: Final = fields_of(v1.MoveMade)
+_EVENT: Final = fields_of(v1.Event)
+_UPDATE: Final = fields_of(v1.Update)
+_LEGAL: Final = fields_of(v1.LegalMove)
+_CLOCK: Final = fields_of(v1.Clock)
+_WATCH: Final = fields_of(v1.WatchMatchResponse)
+_RESPONSE: Final = fields_of(v1.PlayResponse)
+_REPLY: Final = fields_of(v1.PlayReply)
+_ACCEPTED: Final = fields_of(v1.SubmitMoveResponse)
 
 # Every move writes these, so they are looked up once.
 _MADE_SEAT: Final = _MADE["seat"]
@@ -139,6 +133,11 @@ def add_news(seat: int | None, events: list[bytes], parts: list[bytes]) -> None:
 def add_view(view: bytes, parts: list[bytes]) -> None:
     parts.append(_UPDATE["view"].head(len(view)))
     parts.append(view)
+
+
+def legal_move(move: bytes, label: str) -> bytes:
+    """Less its index, which add_moves() gives it."""
+    return _LEGAL["move"].wrap(move) + _LEGAL["label"].text(label)
 
 
 def add_moves(moves: list[bytes], parts: list[bytes]) -> None:

@@ -44,7 +44,11 @@ def check_log(play: Playthrough, last_state: State) -> list[Position]:
 
 
 def update_for(position: Position, viewer: int | None) -> bytes:
-    return encoded_update(position, viewer, encoded_events(position, viewer), 0, True, None)
+    """All that the viewer can ask to be sent."""
+    events = encoded_events(position, viewer, described=True)
+    update = encoded_update(position, viewer, events, 0, True, None, described=True)
+    require(position.fault is None, str(position.fault))
+    return update
 
 
 def _check_views(play: Playthrough, position: Position) -> None:

@@ -17,7 +17,7 @@ from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
-from cardhall.match.time_limit import time_limit
+from cardhall.match.time_limit import TimeLimit
 from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
 
 # The costlier checks run at every one of the first moves, and then only now and then.
@@ -62,7 +62,7 @@ def snapshot(state: State) -> object:
 
 @contextmanager
 def _checking(check: str, moves: int) -> Iterator[None]:
-    with checking(check, moves), time_limit():
+    with checking(check, moves), TimeLimit():
         yield
 
 

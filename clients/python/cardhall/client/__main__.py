@@ -21,6 +21,12 @@ def _parser() -> ArgumentParser:
     )
     bridge.add_argument("--text", action="store_true", help="Also send each turn as plain text.")
     bridge.add_argument(
+        "--descriptions",
+        dest="include_descriptions",
+        action="store_true",
+        help="Describe each view, move and event in terms that suit any game.",
+    )
+    bridge.add_argument(
         "--patience", type=float, default=DEFAULT_PATIENCE, help="Seconds to wait for an answer."
     )
     protos = commands.add_parser("protos", help="Write out the protocol's .proto files.")

@@ -282,10 +282,15 @@ class AsyncClient:
         )
 
     async def watch(
-        self, match: Target, *, after: int | None = 0, each_move: bool = False
+        self,
+        match: Target,
+        *,
+        after: int | None = 0,
+        each_move: bool = False,
+        include_descriptions: bool = False,
     ) -> AsyncGenerator[v1.Update, None]:
         match_id, token = locate(match)
-        request, over = _requests.watch(match_id, after, each_move), False
+        request, over = _requests.watch(match_id, after, each_move, include_descriptions), False
         async with aclosing(
             self.stream(self.matches.WatchMatch, request, token, lambda: over)
         ) as responses:
@@ -295,9 +300,17 @@ class AsyncClient:
                 yield response.update
 
     async def watch_many(
-        self, matches: Iterable[Target], *, after: int | None = 0, each_move: bool = False
+        self,
+        matches: Iterable[Target],
+        *,
+        after: int | None = 0,
+        each_move: bool = False,
+        include_descriptions: bool = False,
     ) -> AsyncGenerator[v1.Update, None]:
-        watches, attempts = Watches(matches, after, each_move), Attempts(self._servers)
+        watches, attempts = (
+            Watches(matches, after, each_move, include_descriptions),
+            Attempts(self._servers),
+        )
         while not watches.all_over:
             attempts.begin()
             call = self.matches.Play(in_batches(watches.commands()), metadata=bearer(self._api_key))
@@ -314,14 +327,27 @@ class AsyncClient:
                 call.cancel()
 
     async def play(
-        self, bot: AsyncBot, seat: v1.SeatAccess, on_update: Observer | None = None
+        self,
+        bot: AsyncBot,
+        seat: v1.SeatAccess,
+        on_update: Observer | None = None,
+        *,
+        include_descriptions: bool = False,
     ) -> v1.Outcome:
-        return (await self.play_many(bot, [seat], on_update))[seat.match_id]
+        outcomes = await self.play_many(
+            bot, [seat], on_update, include_descriptions=include_descriptions
+        )
+        return outcomes[seat.match_id]
 
     async def play_many(
-        self, bot: AsyncBot, seats: Iterable[v1.SeatAccess], on_update: Observer | None = None
+        self,
+        bot: AsyncBot,
+        seats: Iterable[v1.SeatAccess],
+        on_update: Observer | None = None,
+        *,
+        include_descriptions: bool = False,
     ) -> dict[str, v1.Outcome]:
-        playing, attempts = Seats(seats, on_update), Attempts(self._servers)
+        playing, attempts = Seats(seats, on_update, include_descriptions), Attempts(self._servers)
         while not playing.all_over:
             attempts.begin()
             if failure := await self._play_on_one_stream(bot, playing, attempts):
@@ -362,12 +388,14 @@ class AsyncClient:
         capacity: int | None = None,
         forced_moves: bool = False,
         version: str = "",
+        include_descriptions: bool = False,
     ) -> dict[str, v1.Outcome]:
         capacity = default_capacity(bot) if capacity is None else capacity
         request = v1.EnterTournamentRequest(
             capacity=capacity, forced_moves=bool(forced_moves), version=version
         )
-        entrant, attempts = Entrant(on_update, capacity), Attempts(self._servers)
+        entrant = Entrant(on_update, capacity, include_descriptions)
+        attempts = Attempts(self._servers)
         while not entrant.is_done:
             attempts.begin()
             if failure := await self._enter_once(bot, entrant, request, token, attempts):

@@ -275,11 +275,16 @@ class Client:
         return self.call(self.matches.SubmitMove, _requests.move(update, choice), locate(seat)[1])
 
     def watch(
-        self, match: Target, *, after: int | None = 0, each_move: bool = False
+        self,
+        match: Target,
+        *,
+        after: int | None = 0,
+        each_move: bool = False,
+        include_descriptions: bool = False,
     ) -> Iterator[v1.Update]:
         """Updates to the end of the match, each event once. after=None skips the history."""
         match_id, token = locate(match)
-        request, over = _requests.watch(match_id, after, each_move), False
+        request, over = _requests.watch(match_id, after, each_move, include_descriptions), False
         responses = self.stream(self.matches.WatchMatch, request, token, lambda: over)
         for response in responses:
             resume_after(request.options, response.update)
@@ -287,10 +292,18 @@ class Client:
             yield response.update
 
     def watch_many(
-        self, matches: Iterable[Target], *, after: int | None = 0, each_move: bool = False
+        self,
+        matches: Iterable[Target],
+        *,
+        after: int | None = 0,
+        each_move: bool = False,
+        include_descriptions: bool = False,
     ) -> Iterator[v1.Update]:
         """The same for many matches on one stream, until all of them are over."""
-        watches, attempts = Watches(matches, after, each_move), Attempts(self._servers)
+        watches, attempts = (
+            Watches(matches, after, each_move, include_descriptions),
+            Attempts(self._servers),
+        )
         while not watches.all_over:
             attempts.begin()
             call = self.matches.Play(in_batches(watches.commands()), None, bearer(self._api_key))
@@ -305,15 +318,28 @@ class Client:
             except (grpc.RpcError, CardhallError) as error:
                 time.sleep(attempts.delay_after(error))
 
-    def play(self, bot: Bot, seat: v1.SeatAccess, on_update: Observer | None = None) -> v1.Outcome:
+    def play(
+        self,
+        bot: Bot,
+        seat: v1.SeatAccess,
+        on_update: Observer | None = None,
+        *,
+        include_descriptions: bool = False,
+    ) -> v1.Outcome:
         """Have a bot play a seat to the end of its match."""
-        return self.play_many(bot, [seat], on_update)[seat.match_id]
+        outcomes = self.play_many(bot, [seat], on_update, include_descriptions=include_descriptions)
+        return outcomes[seat.match_id]
 
     def play_many(
-        self, bot: Bot, seats: Iterable[v1.SeatAccess], on_update: Observer | None = None
+        self,
+        bot: Bot,
+        seats: Iterable[v1.SeatAccess],
+        on_update: Observer | None = None,
+        *,
+        include_descriptions: bool = False,
     ) -> dict[str, v1.Outcome]:
         """The same for many seats at once, on one stream. The outcomes are by match id."""
-        playing, attempts = Seats(seats, on_update), Attempts(self._servers)
+        playing, attempts = Seats(seats, on_update, include_descriptions), Attempts(self._servers)
         while not playing.all_over:
             attempts.begin()
             if failure := self._play_on_one_stream(bot, playing, attempts):
@@ -350,6 +376,7 @@ class Client:
         capacity: int | None = None,
         forced_moves: bool = False,
         version: str = "",
+        include_descriptions: bool = False,
     ) -> dict[str, v1.Outcome]:
         """Have a bot play every match that an entrant is dealt, until the tournament is over.
 
@@ -361,7 +388,8 @@ class Client:
         request = v1.EnterTournamentRequest(
             capacity=capacity, forced_moves=bool(forced_moves), version=version
         )
-        entrant, attempts = Entrant(on_update, capacity), Attempts(self._servers)
+        entrant = Entrant(on_update, capacity, include_descriptions)
+        attempts = Attempts(self._servers)
         while not entrant.is_done:
             attempts.begin()
             if failure := self._enter_once(bot, entrant, request, token, attempts):

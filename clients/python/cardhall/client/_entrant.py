@@ -26,10 +26,10 @@ def default_capacity(bot: object) -> int:
 
 
 class Entrant:
-    def __init__(self, on_update: Observer | None, capacity: int) -> None:
+    def __init__(self, on_update: Observer | None, capacity: int, described: bool) -> None:
         self._capacity = capacity
         self._may_warn_of_capacity = capacity > 1
-        self.seats = Seats([], on_update)
+        self.seats = Seats([], on_update, described)
         self._no_more_seats = False
         self._token_fetches = 0
 

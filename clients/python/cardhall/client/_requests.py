@@ -101,8 +101,12 @@ def move(update: v1.Update, choice: Choice) -> v1.SubmitMoveRequest:
     return request
 
 
-def watch(match_id: str, after: int | None, each_move: bool) -> v1.WatchMatchRequest:
-    options = v1.WatchOptions(each_move=bool(each_move), from_now=True)
+def watch(
+    match_id: str, after: int | None, each_move: bool, described: bool
+) -> v1.WatchMatchRequest:
+    options = v1.WatchOptions(
+        each_move=bool(each_move), include_descriptions=bool(described), from_now=True
+    )
     if after is not None:
         options.after_sequence = after
     return v1.WatchMatchRequest(match_id=match_id, options=options)

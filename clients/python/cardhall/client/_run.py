@@ -20,6 +20,7 @@ def run_bot(
     forced_moves: bool = False,
     on_update: Observer | None = None,
     version: str = "",
+    include_descriptions: bool = False,
 ) -> dict[str, v1.Outcome]:
     """Play whatever CARDHALL_TOKEN stands for at CARDHALL_SERVER: a seat, or a tournament.
 
@@ -30,7 +31,9 @@ def run_bot(
     token = os.environ.get("CARDHALL_TOKEN", "").strip()
     if not token.startswith(("seat.", "entrant.")):
         raise SystemExit("cardhall: set CARDHALL_TOKEN to an entrant token or a seat token")
+    for_a_seat = {"include_descriptions": include_descriptions}
     settings: dict[str, Any] = {
+        **for_a_seat,
         "capacity": capacity,
         "forced_moves": forced_moves,
         "version": version,
@@ -41,7 +44,7 @@ def run_bot(
             if token.startswith("entrant."):
                 return await client.play_tournament(bot, token, on_update, **settings)
             seen = await client.call(client.logs.GetPosition, v1.GetPositionRequest(), token)
-            return await client.play_many(bot, [_seat(seen, token)], on_update)
+            return await client.play_many(bot, [_seat(seen, token)], on_update, **for_a_seat)
 
     try:
         if is_async(bot):
@@ -50,7 +53,7 @@ def run_bot(
             if token.startswith("entrant."):
                 return client.play_tournament(cast(Bot, bot), token, on_update, **settings)
             seen = client.call(client.logs.GetPosition, v1.GetPositionRequest(), token)
-            return client.play_many(cast(Bot, bot), [_seat(seen, token)], on_update)
+            return client.play_many(cast(Bot, bot), [_seat(seen, token)], on_update, **for_a_seat)
     except CardhallError as error:
         raise SystemExit(f"cardhall: {error}") from None
 

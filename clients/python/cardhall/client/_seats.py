@@ -40,9 +40,12 @@ class _Seat:
 
 
 class Seats:
-    def __init__(self, seats: Iterable[v1.SeatAccess], on_update: Observer | None) -> None:
+    def __init__(
+        self, seats: Iterable[v1.SeatAccess], on_update: Observer | None, described: bool
+    ) -> None:
         self.outcomes: dict[str, v1.Outcome] = {}
         self._on_update = on_update
+        self._described = bool(described)
         self._tags = count(1)
         self._playing = {
             (access.match_id, access.seat): _Seat(next(self._tags), access) for access in seats
@@ -56,7 +59,7 @@ class Seats:
         """What to send on a new stream, to carry on where the last one stopped."""
         commands = []
         for seat in self._playing.values():
-            commands.append(_attach(seat))
+            commands.append(_attach(seat, self._described))
             if seat.answer is not None:
                 commands.append(seat.answer)
         return commands
@@ -68,7 +71,7 @@ class Seats:
             key = access.match_id, access.seat
             if key not in self._playing and access.match_id not in self.outcomes:
                 self._playing[key] = _Seat(next(self._tags), access)
-                commands.append(_attach(self._playing[key]))
+                commands.append(_attach(self._playing[key], self._described))
         return commands
 
     def refused_turn(self, tag: int) -> v1.Update | None:
@@ -159,8 +162,9 @@ class Seats:
         return turn
 
 
-def _attach(seat: _Seat) -> v1.PlayCommand:
+def _attach(seat: _Seat, described: bool) -> v1.PlayCommand:
     attach = v1.PlayCommand.Attach(token=seat.access.token, options=seat.resume_from)
+    attach.options.include_descriptions = described
     return v1.PlayCommand(tag=seat.tag, attach=attach)
 
 

@@ -16,14 +16,18 @@ def resume_after(options: v1.WatchOptions, update: v1.Update) -> None:
 
 class Watches:
     def __init__(
-        self, matches: Iterable[_requests.Target], after: int | None, each_move: bool
+        self,
+        matches: Iterable[_requests.Target],
+        after: int | None,
+        each_move: bool,
+        described: bool,
     ) -> None:
         if isinstance(matches, str):
             raise TypeError("watch_many() takes a list of matches; watch() takes one")
         self._open: dict[int, v1.PlayCommand.Watch] = {}  # By tag.
         for tag, match in enumerate(matches, 1):
             match_id, token = _requests.locate(match)
-            options = _requests.watch(match_id, after, each_move).options
+            options = _requests.watch(match_id, after, each_move, described).options
             self._open[tag] = v1.PlayCommand.Watch(
                 match_id=match_id, token=token or "", options=options
             )

@@ -95,7 +95,7 @@ class GameMove(_message.Message):
     def plug_in(self) -> _any_pb2.Any: ...
     @_builtins.property
     def description(self) -> _description_pb2.MoveDescription:
-        """Set in updates, with `plug_in`."""
+        """Set only for a client that asks with `include_descriptions`."""
 
     def __init__(
         self,
@@ -141,7 +141,7 @@ class GameView(_message.Message):
     def plug_in(self) -> _any_pb2.Any: ...
     @_builtins.property
     def description(self) -> _description_pb2.ViewDescription:
-        """Set in updates, with `plug_in`."""
+        """Set only for a client that asks with `include_descriptions`."""
 
     def __init__(
         self,
@@ -187,7 +187,7 @@ class GameEvent(_message.Message):
     def plug_in(self) -> _any_pb2.Any: ...
     @_builtins.property
     def description(self) -> _description_pb2.EventDescription:
-        """Set in updates, with `plug_in`."""
+        """Set only for a client that asks with `include_descriptions`."""
 
     def __init__(
         self,
@@ -270,7 +270,7 @@ class GameResult(_message.Message):
     def plug_in(self) -> _any_pb2.Any: ...
     @_builtins.property
     def description(self) -> _description_pb2.ResultDescription:
-        """Set in updates, with `plug_in`."""
+        """Set only for a client that asks with `include_descriptions`."""
 
     def __init__(
         self,

@@ -175,7 +175,7 @@ class Game(_message.Message):
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_description_pb2.CardFace]:
-        """For a plug-in game, each different card once."""
+        """Each different card once."""
 
     def __init__(
         self,

@@ -54,7 +54,7 @@ class GetLogRequest(_message.Message):
         """Ignored: LogNotes.tournament is always set."""
 
     include_descriptions: _builtins.bool
-    """For a plug-in game, describe each move, event and result as a spectator was told it. Such a
+    """Describe each move, event and result as a spectator was told it. Such a
     log is for showing: with its descriptions it does not verify.
     """
     def __init__(
@@ -393,11 +393,14 @@ class Vantage(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     ALL_CARDS_FIELD_NUMBER: _builtins.int
     SPECTATOR_FIELD_NUMBER: _builtins.int
+    INCLUDE_DESCRIPTIONS_FIELD_NUMBER: _builtins.int
     move_number: _builtins.int
     """The position after this many moves. Unset means the latest."""
     seat: _builtins.int
     all_cards: _builtins.bool
     spectator: _builtins.bool
+    include_descriptions: _builtins.bool
+    """As in WatchOptions."""
     def __init__(
         self,
         *,
@@ -405,10 +408,11 @@ class Vantage(_message.Message):
         seat: _builtins.int = ...,
         all_cards: _builtins.bool = ...,
         spectator: _builtins.bool = ...,
+        include_descriptions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "all_cards", b"all_cards", "move_number", b"move_number", "seat", b"seat", "spectator", b"spectator", "viewer", b"viewer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "all_cards", b"all_cards", "move_number", b"move_number", "seat", b"seat", "spectator", b"spectator", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "all_cards", b"all_cards", "include_descriptions", b"include_descriptions", "move_number", b"move_number", "seat", b"seat", "spectator", b"spectator", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015

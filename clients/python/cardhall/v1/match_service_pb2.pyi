@@ -864,6 +864,7 @@ class WatchOptions(_message.Message):
     FROM_NOW_FIELD_NUMBER: _builtins.int
     EACH_MOVE_FIELD_NUMBER: _builtins.int
     AFTER_TIME_FIELD_NUMBER: _builtins.int
+    INCLUDE_DESCRIPTIONS_FIELD_NUMBER: _builtins.int
     after_sequence: _builtins.int
     """Send the events after this one."""
     from_now: _builtins.bool
@@ -871,6 +872,10 @@ class WatchOptions(_message.Message):
     each_move: _builtins.bool
     """Send one update for each move or other change, each with the view just after it, to animate
     from. Otherwise an update may cover many.
+    """
+    include_descriptions: _builtins.bool
+    """Give each view, move, game event and result a `description`, from which any game can be shown.
+    Such updates are several times as large.
     """
     @_builtins.property
     def after_time(self) -> _timestamp_pb2.Timestamp:
@@ -885,10 +890,11 @@ class WatchOptions(_message.Message):
         from_now: _builtins.bool = ...,
         each_move: _builtins.bool = ...,
         after_time: _timestamp_pb2.Timestamp | None = ...,
+        include_descriptions: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "each_move", b"each_move", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "each_move", b"each_move", "from_now", b"from_now", "include_descriptions", b"include_descriptions", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_start: _TypeAlias = _typing.Literal["after_sequence", "from_now"]  # noqa: Y015
     _WhichOneofArgType_start: _TypeAlias = _typing.Literal["start", b"start"]  # noqa: Y015

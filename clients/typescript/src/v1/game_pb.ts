@@ -120,7 +120,7 @@ export type GameMove = Message<"cardhall.v1.GameMove"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Set in updates, with `plug_in`.
+   * Set only for a client that asks with `include_descriptions`.
    *
    * @generated from field: cardhall.v1.MoveDescription description = 14;
    */
@@ -176,7 +176,7 @@ export type GameView = Message<"cardhall.v1.GameView"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Set in updates, with `plug_in`.
+   * Set only for a client that asks with `include_descriptions`.
    *
    * @generated from field: cardhall.v1.ViewDescription description = 14;
    */
@@ -232,7 +232,7 @@ export type GameEvent = Message<"cardhall.v1.GameEvent"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Set in updates, with `plug_in`.
+   * Set only for a client that asks with `include_descriptions`.
    *
    * @generated from field: cardhall.v1.EventDescription description = 14;
    */
@@ -309,7 +309,7 @@ export type GameResult = Message<"cardhall.v1.GameResult"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * Set in updates, with `plug_in`.
+   * Set only for a client that asks with `include_descriptions`.
    *
    * @generated from field: cardhall.v1.ResultDescription description = 4;
    */

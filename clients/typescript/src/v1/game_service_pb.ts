@@ -197,7 +197,7 @@ export type Game = Message<"cardhall.v1.Game"> & {
   rules: string;
 
   /**
-   * For a plug-in game, each different card once.
+   * Each different card once.
    *
    * @generated from field: repeated cardhall.v1.CardFace cards = 12;
    */

@@ -26,3 +26,8 @@ export function rendererOf(gameId: string): GameRenderer {
   if (!renderer) throw new Error(`this page has no table for the game "${gameId}"`);
   return renderer;
 }
+
+/** What to add to a watch, a vantage or a request for a log, so that this game can be drawn. */
+export function descriptionsFor({ gameId }: v1.Match) {
+  return { includeDescriptions: rendererOf(gameId).usesDescriptions };
+}

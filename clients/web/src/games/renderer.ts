@@ -41,6 +41,8 @@ export interface GameRenderer<
   hasTeams?: boolean;
   /** Whether a move's `pastTense` is only its label, which cannot follow a name as a verb. */
   quotesMoves?: boolean;
+  /** Whether it draws from the server's descriptions, which must then be asked for. */
+  usesDescriptions?: boolean;
   /** With a view, a card can show what it means there. */
   face(card: View["hand"][number], view?: View): Face;
   /** `past` is every event so far. */

@@ -1,6 +1,6 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type * as v1 from "cardhall-client/v1";
-import { rendererOf } from "../games";
+import { descriptionsFor, rendererOf } from "../games";
 import { namesOf } from "../names";
 import { client, delay } from "../server";
 import { openSummary } from "../storage";
@@ -24,8 +24,9 @@ const MAX_LAG_MS = 10_000;
 /** A match as a person should see it: its past at once, and then a move at a time. */
 export async function* follow(target: string, signal: AbortSignal): AsyncGenerator<LiveState> {
   const match = await client.getMatch(target, { signal });
+  const options = { ...descriptionsFor(match), signal };
   let state: LiveState | undefined;
-  for await (const update of client.watch(target, { signal })) {
+  for await (const update of client.watch(target, options)) {
     state = nextState(state, match, update);
     if ((update.sequence ?? 0) >= (match.sequence ?? 0)) break;
   }
@@ -37,7 +38,7 @@ export async function* follow(target: string, signal: AbortSignal): AsyncGenerat
   const gapMs = millisecondsOf(match.timing?.botPace) * CATCH_UP_PACE;
   const after = state.update.sequence;
   let shownAt = 0;
-  for await (const update of client.watch(target, { after, eachMove: true, signal })) {
+  for await (const update of client.watch(target, { ...options, after, eachMove: true })) {
     const ownMove = state.update.seatToAct === update.seat;
     state = nextState(state, match, update);
     if (!skipsPauses(state)) {
@@ -97,7 +98,8 @@ async function* reopenSummary(present: LiveState, target: string, signal: AbortS
   const after = Number(openSummary(present.match.matchId).get());
   if (!after || after >= present.history.length) return;
   const before = { ...present, history: present.history.slice(0, after) };
-  for await (const update of client.watch(target, { after, eachMove: true, signal })) {
+  const options = { ...descriptionsFor(present.match), after, eachMove: true, signal };
+  for await (const update of client.watch(target, options)) {
     const state = nextState(before, present.match, update);
     if (roundEndOf(state)) yield* showSummary(state, signal);
     return;

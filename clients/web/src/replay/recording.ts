@@ -1,8 +1,9 @@
 /** A finished match to look through, from the server's store or from a file. */
 
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { WatchOptions } from "cardhall-client";
 import * as v1 from "cardhall-client/v1";
-import { rendererOf } from "../games";
+import { descriptionsFor, rendererOf } from "../games";
 import type { GameRenderer } from "../games/renderer";
 import { client } from "../server";
 import { apiKey, targetFor, tokenFor } from "../storage";
@@ -11,7 +12,7 @@ import type { LogFile } from "./log-file";
 
 const logs = v1.LogService.method;
 
-export type Vantage = MessageInitShape<typeof v1.VantageSchema>;
+export type Vantage = Exclude<MessageInitShape<typeof v1.VantageSchema>, v1.Vantage>;
 
 type ForkRequest = Exclude<MessageInitShape<typeof v1.ForkMatchRequestSchema>, v1.ForkMatchRequest>;
 
@@ -32,15 +33,21 @@ export interface Recording {
 export async function storedRecording(matchId: string, signal: AbortSignal): Promise<Recording> {
   const token = tokenFor(matchId);
   const match = await client.getMatch(targetFor(matchId), { signal });
+  const described = descriptionsFor(match);
   const { history, ownSeat } = match.hidesCards
-    ? await watchedHistory(targetFor(matchId), signal)
-    : { history: await loggedHistory({ matchId }, signal, token), ownSeat: undefined };
+    ? await watchedHistory(targetFor(matchId), { ...described, signal })
+    : {
+        history: await loggedHistory({ matchId, ...described }, signal, token),
+        ownSeat: undefined,
+      };
   return {
     ...recordedSteps(match, history),
     stored: true,
     ownSeat,
-    position: async (vantage, signal) =>
-      (await client.call(logs.getPosition, { matchId, vantage }, { token, signal })).update,
+    async position(vantage, signal) {
+      const request = { matchId, vantage: { ...vantage, ...described } };
+      return (await client.call(logs.getPosition, request, { token, signal })).update;
+    },
     review: (fromMove, signal) =>
       client.call(logs.reviewMatch, { matchId, fromMove }, { token, signal }),
     // Where keys are needed, a match's own tokens may not fork it.
@@ -59,14 +66,15 @@ export async function fileRecording(
   signal: AbortSignal,
 ): Promise<Recording> {
   if (!match) throw new Error("that part of the file is damaged");
-  const history = await file.retrying(() => loggedHistory({ logId }, signal));
+  const described = descriptionsFor(match);
+  const history = await file.retrying(() => loggedHistory({ logId, ...described }, signal));
   return {
     ...recordedSteps(match, history),
     stored: false,
-    position: (vantage, signal) =>
-      file.retrying(
-        async () => (await client.call(logs.replayLog, { logId, vantage }, { signal })).update,
-      ),
+    async position(vantage, signal) {
+      const request = { logId, vantage: { ...vantage, ...described } };
+      return (await file.retrying(() => client.call(logs.replayLog, request, { signal }))).update;
+    },
     review: (fromMove, signal) =>
       file.retrying(() => client.call(logs.reviewMatch, { logId, fromMove }, { signal })),
     fork: (request) => file.retrying(() => client.call(logs.forkMatch, { ...request, logId })),
@@ -74,20 +82,20 @@ export async function fileRecording(
 }
 
 /** What this browser was shown at the table, or would have been. */
-async function watchedHistory(target: string, signal: AbortSignal) {
+async function watchedHistory(target: string, options: WatchOptions) {
   const updates: v1.Update[] = [];
-  for await (const update of client.watch(target, { signal })) updates.push(update);
+  for await (const update of client.watch(target, options)) updates.push(update);
   return { history: updates.flatMap(eventsOf), ownSeat: updates[0]?.seat };
 }
 
 async function loggedHistory(
-  named: { matchId?: string; logId?: string },
+  wanted: MessageInitShape<typeof v1.GetLogRequestSchema>,
   signal: AbortSignal,
   token?: string,
 ): Promise<MatchEvent[]> {
   let entries: v1.LogEntry[] = [];
   const finished = () => entries.at(-1)?.kind.case === "end";
-  const request = () => ({ ...named, includeDescriptions: true });
+  const request = () => wanted;
   for await (const { log } of client.stream(logs.getLog, request, { token, signal, finished })) {
     // A stream that is opened again starts again, with the header.
     entries = [...(log?.header ? [] : entries), ...(log?.entries ?? [])];

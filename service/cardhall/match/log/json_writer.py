@@ -1,8 +1,8 @@
 """Serialized messages as compact JSON, exactly as protobuf's json_format would write them.
 
 json_format is pure Python, and visits every card of every event. This works from the bytes, and
-remembers the text of short messages, since a log repeats the same few moves and events. It follows
-the descriptors, and leaves to json_format any message that holds something unusual.
+remembers the text of short messages, since logs and updates repeat the same few moves and events.
+It follows the descriptors, and leaves to json_format any message that holds something unusual.
 """
 
 import json
@@ -33,6 +33,13 @@ _KIND_OF_TYPE: Final[dict[int, int]] = {
     FieldDescriptor.TYPE_STRING: _STRING,
     FieldDescriptor.TYPE_MESSAGE: _MESSAGE,
 }
+
+_ASCII: Final = json.JSONEncoder(separators=(",", ":"))
+_UNICODE: Final = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
+
+
+def _dumps(value: object, ascii_only: bool) -> str:
+    return (_ASCII if ascii_only else _UNICODE).encode(value)
 
 
 class _Unusual(Exception):
@@ -66,7 +73,8 @@ class _Cursor:
 
 
 class _FieldWriter:
-    def __init__(self, field: Any) -> None:
+    def __init__(self, field: Any, ascii_only: bool) -> None:
+        self._ascii_only = ascii_only
         self.kind = _KIND_OF_TYPE[field.type]
         self.repeated: bool = field.is_repeated
         self.may_be_empty: bool = field.has_presence or field.is_repeated
@@ -84,10 +92,10 @@ class _FieldWriter:
         data = cursor.delimited()
         if self.kind == _MESSAGE:
             if self._message_writer is None:
-                self._message_writer = json_writer(self._message_type)
+                self._message_writer = json_writer(self._message_type, self._ascii_only)
             return self._message_writer.write(data)
         if self.kind == _STRING and (data or self.may_be_empty):
-            return json.dumps(data.decode())
+            return _dumps(data.decode(), self._ascii_only)
         if not data:
             raise _Unusual
         packed, numbers = _Cursor(data), []
@@ -113,7 +121,8 @@ class _FieldWriter:
 class JsonWriter:
     """Writes one type of message. Get one from json_writer()."""
 
-    def __init__(self, descriptor: Any) -> None:
+    def __init__(self, descriptor: Any, ascii_only: bool) -> None:
+        self._ascii_only = ascii_only
         self._name: str = descriptor.full_name
         self._type: Any = message_factory.GetMessageClass(descriptor)
         self._is_well_known = descriptor.file.package == "google.protobuf"
@@ -123,7 +132,7 @@ class JsonWriter:
             is_map = field.message_type and field.message_type.GetOptions().map_entry
             is_null = field.enum_type and field.enum_type.file.package == "google.protobuf"
             if field.type in _KIND_OF_TYPE and not (is_map or is_null):
-                writer = _FieldWriter(field)
+                writer = _FieldWriter(field, ascii_only)
                 self._by_tag[field.number << 3 | writer.wire_type] = writer
 
     def write(self, data: bytes) -> str:
@@ -142,7 +151,7 @@ class JsonWriter:
             return self._well_known(data) if self._is_well_known else self._fields(data)
         except _Unusual:
             value = json_format.MessageToDict(self._type.FromString(data))
-            return json.dumps(value, separators=(",", ":"))
+            return _dumps(value, self._ascii_only)
 
     def _fields(self, data: bytes) -> str:
         cursor, parts = _Cursor(data), ["{"]
@@ -173,19 +182,22 @@ class JsonWriter:
         if self._name != "google.protobuf.Any":
             raise _Unusual
         try:
-            inner = json_writer(descriptor_pool.Default().FindMessageTypeByName(message.TypeName()))
+            held = descriptor_pool.Default().FindMessageTypeByName(message.TypeName())
         except KeyError:
             raise _Unusual from None
+        inner = json_writer(held, self._ascii_only)
         if inner._is_well_known:
             raise _Unusual
         fields = inner.write(message.value)[1:]
-        return '{"@type":' + json.dumps(message.type_url) + ("" if fields == "}" else ",") + fields
+        url = _dumps(message.type_url, self._ascii_only)
+        return '{"@type":' + url + ("" if fields == "}" else ",") + fields
 
 
 _WRITERS: Final[dict[Any, JsonWriter]] = {}
 
 
-def json_writer(descriptor: Any) -> JsonWriter:
-    if descriptor not in _WRITERS:
-        _WRITERS[descriptor] = JsonWriter(descriptor)
-    return _WRITERS[descriptor]
+def json_writer(descriptor: Any, ascii_only: bool = True) -> JsonWriter:
+    key = descriptor, ascii_only
+    if key not in _WRITERS:
+        _WRITERS[key] = JsonWriter(descriptor, ascii_only)
+    return _WRITERS[key]

@@ -3,8 +3,8 @@
 from cardhall import v1
 from cardhall.bots import BOT_NAMES, bots_for
 from cardhall.engine import Game, Option, all_games
+from cardhall.engine.arms import has_own_arms
 from cardhall.engine.description import faces_of
-from cardhall.engine.protobuf import codec_for
 from cardhall.engine.registry import versions_of
 from cardhall.engine.schema import descriptor_set
 from cardhall.service.access.callers import Caller
@@ -30,11 +30,11 @@ def _describe_game(game: Game) -> v1.Game:
         team_count=game.team_count,
         bots=bots_for(game),
         rules=game.rules,
+        cards=faces_of(game.notation.cards.values()),
         opens_cards=game.opens_cards,
     )
-    if codec_for(game).is_plug_in:
+    if not has_own_arms(game.id):
         described.schema = descriptor_set(versions_of(game.id))
-        described.cards.extend(faces_of(game.notation.cards.values()))
     return described
 
 

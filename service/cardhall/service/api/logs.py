@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import Final
 
 from cardhall import v1
-from cardhall.match.plug_in_updates import described_entry
+from cardhall.match.descriptions import described_entry
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import bad_request
@@ -78,7 +78,8 @@ class LogHandlers:
             if request.vantage.HasField("move_number"):
                 replays.keep_loaded(match, caller)
             found = await timeline.at_move(move_number, latest.number)
-            return v1.GetPositionResponse(update=found.update(viewer, match.record))
+            update = found.update(viewer, match.record, request.vantage.include_descriptions)
+            return v1.GetPositionResponse(update=update)
 
     async def list_incidents(
         self, caller: Caller, request: v1.ListIncidentsRequest

@@ -8,10 +8,10 @@ from cardhall import v1
 from cardhall.bots import Turn, get_bot, thinks
 from cardhall.bots.names import stand_in_for
 from cardhall.engine import Chance, Event
-from cardhall.match import plug_in_updates, referee
-from cardhall.match.game_faults import GAME_ERRORS, GameFailed, catching_faults, describe_fault
+from cardhall.match import referee
+from cardhall.match.game_faults import GAME_ERRORS, GameFailed
 from cardhall.match.position import TIMEOUT, Position
-from cardhall.match.time_limit import time_limit
+from cardhall.match.rules import catching_faults
 from cardhall.match.times import SECOND
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.draft import Draft
@@ -38,8 +38,6 @@ class Autoplay:
                 step = self._between_moves(position, now)
                 if step is None and position.move_number < last_move:
                     step = self._in_place_of_a_player(position, now)
-            if step is None and position.setup.codec.is_plug_in and draft.positions:
-                step = _end_if_it_cannot_be_sent(position, now)
             if step is None:
                 return
             draft.add(step)
@@ -63,6 +61,8 @@ class Autoplay:
         return self._expire(position, now)
 
     def _between_moves(self, position: Position, now: int) -> Position | None:
+        if position.fault is not None:
+            return referee.fail(position, now, position.fault)
         made = position.recorded_move
         if made and made.cause == TIMEOUT and referee.out_of_timeouts(position, made.seat):
             return referee.forfeit(position, now, made.seat, v1.SeatForfeited.REASON_TIMEOUTS)
@@ -120,13 +120,12 @@ def slow_bot_to_act(position: Position) -> str | None:
 
 def choose_at_once(bot: str, position: Position, chance: Chance | None = None) -> int:
     """For a bot that is quick enough for the event loop."""
-    if not position.setup.codec.is_plug_in:
-        return get_bot(bot)(turn_of(position, (), chance))
+    rules = position.setup.rules
     try:
-        with time_limit():
+        with rules.time_limit():
             return get_bot(bot)(turn_of(position, (), chance))
     except GAME_ERRORS as error:
-        raise GameFailed(describe_fault(position.setup.game, error)) from None
+        raise rules.fault(error) from None
 
 
 async def choose_in_worker(workers: WorkerPool, bot: str, turn: Turn) -> int | GameFailed:
@@ -161,11 +160,6 @@ def turn_of(
         state.turn,
         [event.seen_by(state.turn) for event in history],
     )
-
-
-def _end_if_it_cannot_be_sent(position: Position, now: int) -> Position | None:
-    error = plug_in_updates.first_error(position) if position.state else None
-    return None if error is None else referee.fail(position, now, error)
 
 
 def _server_move_time(position: Position) -> int:

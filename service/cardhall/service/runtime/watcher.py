@@ -33,6 +33,7 @@ class Watcher:
         self._clock, self._check_access = clock, check_access
         self._checked: tuple[Seat, ...] = ()
         self._enough = 1 if options.each_move else _MOST_EVENTS_IN_AN_UPDATE
+        self._described: bool = options.include_descriptions
         self._seen = _first_seen(match.position, options)
         self._cursor = match.position
         if self._seen < self._cursor.sequence:
@@ -76,7 +77,7 @@ class Watcher:
 
     def _take_in(self, position: Position) -> None:
         self._check_seen_time(position)
-        events = encoded_events(position, self.viewer)
+        events = encoded_events(position, self.viewer, self._described)
         already_seen = self._seen - (position.sequence - len(events))
         self._events += events[already_seen:] if already_seen > 0 else events
         if position.changes_seats:
@@ -86,8 +87,12 @@ class Watcher:
     def _update(self, with_moves: bool) -> bytes:
         events, record = self._events, self.match.record if self._seats_changed else None
         self._events, self._seats_changed = [], False
-        now = self._clock.now() if self._cursor.timing.clocked else 0
-        return encoded_update(self._cursor, self.viewer, events, now, with_moves, record)
+        position, viewer = self._cursor, self.viewer
+        now = self._clock.now() if position.timing.clocked else 0
+        update = encoded_update(position, viewer, events, now, with_moves, record, self._described)
+        if position.fault is not None and position is self.match.position and not position.is_over:
+            self.match.wake()  # To end it, since nobody can play a game that cannot be shown.
+        return update
 
 
 def _history_lost(latest: Position) -> Refusal:

@@ -7,8 +7,8 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.engine import get_game
-from cardhall.engine.protobuf import codec_for
 from cardhall.match.luck import luck_in_journal
+from cardhall.match.rules import rules_for
 from cardhall.match.times import SECOND
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.scheduling.assignment import by_team, measures_luck, result_of
@@ -79,7 +79,7 @@ class ResultCollector:
 
     async def _luck(self, state: BaseState, journal: bytes) -> list[float]:
         game = get_game(state.settings.game_id, state.created.rules_version)
-        is_long = codec_for(game).is_plug_in or len(journal) > _LONG_JOURNAL
+        is_long = rules_for(game).is_guarded or len(journal) > _LONG_JOURNAL
         try:
             return await self._host.off_the_loop(
                 luck_in_journal, journal, caller=state.created.creator, is_long=is_long

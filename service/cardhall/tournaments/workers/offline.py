@@ -6,18 +6,17 @@ from time import monotonic
 
 from cardhall import v1
 from cardhall.bots import BOTS, get_bot
-from cardhall.bots.direct import DirectBot
 from cardhall.bots.names import stand_in_for
 from cardhall.bots.policies import direct_form
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
-from cardhall.match.game_faults import GAME_ERRORS, catching_faults
+from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.journal import encode
 from cardhall.match.luck import luck_from
 from cardhall.match.position import Position
 from cardhall.match.replay import redo
-from cardhall.match.setup import Setup
+from cardhall.match.rules import catching_faults
 from cardhall.service.extension import Append, append_for, listing_of, turn_of
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling.assignment import Assignment
@@ -46,14 +45,15 @@ def _play(job: Job, deadline: float) -> Job:
     assignment, positions = job.assignment, _positions_so_far(job)
     position, bot_errors = positions[-1], dict(job.bot_errors)
     journal, events = encode(positions), [event for each in positions for event in each.events]
-    direct = [_direct_bot(name, position.setup) for name in assignment.bots]
+    setup = position.setup
+    direct = [direct_form(BOTS.get(name), setup.game, setup.options) for name in assignment.bots]
     while (seat := position.seat_to_act) is not None:
         after = play_direct(position, direct, journal, events)
         if after is position:
             try:
                 index = _choice_or_stand_in(assignment, position, _this_round(events), bot_errors)
             except GAME_ERRORS as error:
-                after = referee.fail(position, position.time, error)
+                after = referee.fail(position, position.time, setup.rules.fault(error))
             else:
                 after = referee.move(position, position.time, seat, index, v1.MoveMade.CAUSE_BOT)
             journal += encode([after])
@@ -73,17 +73,14 @@ def _play(job: Job, deadline: float) -> Job:
     return Job(assignment, b"", append_for(position, None, body, None, listed), bot_errors, luck)
 
 
-def _direct_bot(name: str, setup: Setup) -> DirectBot | None:
-    if setup.codec.is_plug_in:
-        return None  # Each of its moves goes through the referee, which catches its faults.
-    return direct_form(BOTS.get(name), setup.game, setup.options)
-
-
 def _choice_or_stand_in(
     assignment: Assignment, position: Position, history: Sequence[Event], errors: dict[int, str]
 ) -> int:
     seat = position.seat_to_act
     assert seat is not None
+    assert position.state is not None
+    if len(position.state.legal_moves()) == 1:
+        return 0
     try:
         return _choice(assignment.bots[seat], position, history)
     except imported_bots.BotError as error:

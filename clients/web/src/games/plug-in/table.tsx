@@ -31,6 +31,7 @@ export function plugInRenderer(game: v1.Game): Renderer {
     defaultBot: ["greedy", "search"].find((bot) => game.bots.includes(bot)) ?? "random",
     hasTeams: game.teamCount > 0,
     quotesMoves: true,
+    usesDescriptions: true,
     face,
     scene,
 

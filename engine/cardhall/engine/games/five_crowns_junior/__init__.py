@@ -29,6 +29,7 @@ VERSIONS = [
         event_types=(model.WildTurned, model.RoundScored),
         result_type=model.Result,
         opens_cards=True,
+        only_hands_are_private=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(

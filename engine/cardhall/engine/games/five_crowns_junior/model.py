@@ -36,11 +36,11 @@ class View(model.View):
     discard_pile: tuple[Card, ...]
     draw_pile_size: int
     round: int
-    dealer: int
+    dealer: model.SeatNumber
     wild: Color
     past_wilds: tuple[Color, ...]
     turns_taken: int
-    went_out: int | None
+    went_out: model.SeatNumber | None
 
 
 @dataclass(slots=True)

@@ -28,7 +28,7 @@ class View(model.View):
     discard_pile: tuple[Card, ...]
     draw_pile_size: int
     round: int
-    dealer: int
+    dealer: model.SeatNumber
     has_drawn: bool
     has_melded: bool
     idle_turns: int

@@ -21,6 +21,7 @@ VERSIONS = [
         event_types=(model.DieRolled,),
         result_type=model.Result,
         opens_cards=True,
+        only_hands_are_private=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(

@@ -29,7 +29,7 @@ class View(model.View):
     played_pile: tuple[Card, ...]
     draw_pile_size: int
     round: int
-    roller: int
+    roller: model.SeatNumber
     roll: int
     allowed: Allowed
 

@@ -30,6 +30,7 @@ VERSIONS = [
         ),
         result_type=model.Result,
         opens_cards=True,
+        only_hands_are_private=True,
         rules=text.RULES,
         text=Text(text.describe, text.table, text.ending),
         heuristic=Heuristic(

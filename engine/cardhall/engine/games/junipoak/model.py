@@ -38,11 +38,11 @@ class View(model.View):
     seats: tuple[Seat, ...]
     centre: tuple[Card, ...]
     round: int
-    dealer: int
-    scorekeeper: int
+    dealer: model.SeatNumber
+    scorekeeper: model.SeatNumber
     count: int
     target: int | None
-    holder: int | None
+    holder: model.SeatNumber | None
     marker: Marker
     called: bool
     bustable: bool

@@ -1,0 +1,79 @@
+"""What a move costs the match layer: the referee and an update for each of four seats."""
+
+import json
+from dataclasses import replace
+from itertools import count
+from random import Random
+from typing import Final
+
+from google.protobuf.json_format import MessageToDict
+
+from benchmarks.luck import EXAMPLE_GAMES
+from benchmarks.rates import Work, rates, timed
+from cardhall import v1
+from cardhall.engine import get_game
+from cardhall.engine.registry import load_games, register_game, unregister_game
+from cardhall.match import referee
+from cardhall.match.plug_in_json import to_json
+from cardhall.match.position import PLAYER, Position
+from cardhall.match.setup import new_header, new_secret
+from cardhall.match.updates import encoded_events, encoded_update
+
+SEATS: Final = 4
+_AS_PLUG_IN: Final = "junipoak-as-a-plug-in"
+
+
+def measure() -> dict[str, tuple[float, float]]:
+    """Microseconds a move, or for JSON an update."""
+    register_game(replace(get_game("junipoak"), id=_AS_PLUG_IN))
+    loaded = [_AS_PLUG_IN, *load_games(EXAMPLE_GAMES / "hearts.py")]
+    pairs = {
+        "a move, Junipoak as a plug-in against built in": (_moves(_AS_PLUG_IN), _moves("junipoak")),
+        "a move, Junipoak described against not": (_moves("junipoak", True), _moves("junipoak")),
+        "a move, Hearts against Joker Poker": (_moves("hearts"), _moves("joker-poker")),
+        "an update as JSON, against json_format": (_as_json(ours=True), _as_json(ours=False)),
+    }
+    rows = {}
+    for name, sides in pairs.items():
+        ours, theirs = rates(*sides)
+        rows[name] = 1e6 / ours, 1e6 / theirs
+    for game_id in loaded:
+        unregister_game(game_id)
+    return rows
+
+
+def _updates_of_a_match(game_id: str, seed: int, described: bool = False) -> list[bytes]:
+    secret, random = new_secret(seed.to_bytes(32)), Random(seed).random
+    header = new_header(game_id, SEATS, v1.GameOptions(), v1.Timing(), 0, secret=secret)
+    position, updates = Position.opening(header), []
+    for seat in range(SEATS):
+        position = referee.join(position, 0, seat)
+    position = referee.start(position, 0)
+    while position.state and (to_act := position.seat_to_act) is not None:
+        index = int(random() * len(position.state.legal_moves()))
+        position = referee.move(position, 0, to_act, index, PLAYER)
+        for seat in range(SEATS):
+            events = encoded_events(position, seat, described)
+            updates.append(encoded_update(position, seat, events, 0, True, None, described))
+    return updates
+
+
+def _moves(game_id: str, described: bool = False) -> Work:
+    seeds = count()
+    return timed(lambda: len(_updates_of_a_match(game_id, next(seeds), described)) // SEATS, 1)
+
+
+def _as_json(ours: bool) -> Work:
+    """Each match is new to the writer, which remembers what it has written."""
+    seeds = count()
+
+    def work() -> tuple[int, float]:
+        updates = _updates_of_a_match("junipoak", next(seeds))
+        return timed(lambda: len([write(it) for it in updates]), 1)()
+
+    def write(update: bytes) -> bytes:
+        if ours:
+            return to_json(v1.Update, update)
+        return json.dumps(MessageToDict(v1.Update.FromString(update))).encode()
+
+    return work

@@ -1,0 +1,71 @@
+"""Every game has descriptions, and only a client that asks is sent them."""
+
+import pytest
+
+from cardhall import v1
+from cardhall.engine import GAME_IDS, get_game
+from cardhall.match.updates import ALL_CARDS, encoded_events, encoded_update
+from cardhall.testing.playthrough import Playthrough, after_move
+from example_games import euchre, hearts, kuhn_poker
+from tests.support.play import about, finished_match, look
+
+GAMES = [*map(get_game, GAME_IDS), euchre.GAME, hearts.GAME, kuhn_poker.GAME]
+
+
+def without_descriptions(message):
+    """The message, and how many were taken out of it."""
+    count = 0
+    for field, value in message.ListFields():
+        if field.name == "description":
+            message.ClearField(field.name)
+            count += 1
+        elif field.message_type:
+            count += sum(
+                without_descriptions(it)[1] for it in (value if field.is_repeated else [value])
+            )
+    return message, count
+
+
+def sent(position, viewer, described):
+    events = encoded_events(position, viewer, described)
+    return v1.Update.FromString(encoded_update(position, viewer, events, 0, True, None, described))
+
+
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.id)
+def test_asking_adds_a_description_to_each_view_move_and_event_and_nothing_else(game, installed):
+    play = Playthrough(game if game.id in GAME_IDS else installed(game), "test", 12)
+    position = play.start_match()[-1]
+    while position.seat_to_act is not None and position.move_number < 12:
+        position = after_move(position, position.state.legal_moves()[0])
+        for viewer in [*play.viewers, ALL_CARDS]:
+            plain, described = sent(position, viewer, False), sent(position, viewer, True)
+            hand = position.state.hand_of(None if viewer is ALL_CARDS else viewer)
+            assert [it.name for it in described.view.description.hand] == [it.name for it in hand]
+            expected = 1 + len(plain.events) + len(plain.legal_moves)
+            assert without_descriptions(described) == (plain, expected)
+
+
+async def test_a_watch_a_position_and_a_log_are_described_on_request(site):
+    client = site.client
+    match = await finished_match(client, "joker-poker")
+    for asks in (False, True):
+        vantage = v1.Vantage(include_descriptions=asks)
+        request = about(v1.GetPositionRequest, match, vantage=vantage)
+        position = (await client.call(client.logs.GetPosition, *request)).update
+        for update in (position, await look(client, match, include_descriptions=asks)):
+            assert update.view.HasField("description") == asks
+            assert bool(update.outcome.result.description.text) == asks
+        request = about(v1.GetLogRequest, match, include_descriptions=asks)
+        chunks = [it async for it in client.stream(client.logs.GetLog, *request)]
+        assert bool(without_descriptions(chunks[-1].log)[1]) == asks
+
+
+async def test_a_match_that_nobody_watches_is_shown_to_nobody(site, installed, monkeypatch):
+    viewers, view = [], hearts.Hearts.view
+    monkeypatch.setattr(hearts.Hearts, "view", lambda it, to: viewers.append(to) or view(it, to))
+    game = installed(hearts.GAME)
+    match = await site.client.create_match(game.id, 4 * [v1.Player()])
+    await site.client.submit(match.seats[0], v1.Update(move_number=0), 0)
+    assert viewers == []
+    await look(site.client, match.seats[1])
+    assert viewers == [1]
