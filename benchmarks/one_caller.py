@@ -1,7 +1,8 @@
 """What one caller can cost everybody else: python -m benchmarks.one_caller [WORD...]
 
 It sends every RPC's costliest requests, over gRPC and as JSON, and then the scenarios of
-heavy_use.py, to a server under a memory cap, while a bystander plays. Words pick cases by name.
+heavy_use.py and unfinished.py, to a server under a memory cap, while a bystander plays.
+Words pick cases by name.
 """
 
 import asyncio
@@ -26,6 +27,7 @@ from websockets.exceptions import ConnectionClosed
 from benchmarks.bystander import Bystander, bystander
 from benchmarks.heavy_use import HeavyUse
 from benchmarks.server import HERE, cpu_seconds
+from benchmarks.unfinished import Unfinished
 from cardhall.client import AsyncClient
 from cardhall.service import Limits
 from cardhall.service.transports.open_files import raise_open_file_limit
@@ -208,7 +210,8 @@ async def main(words: list[str]) -> bool:
         with bystander(server.address, other_key) as other:
             run = Run(process, other, words)
             await walk_every_rpc(run, server, subjects)
-            for name, scenario in heavy.scenarios().items():
+            unfinished = Unfinished(server.address, server.http_address)
+            for name, scenario in (unfinished.scenarios() | heavy.scenarios()).items():
                 if run.wants(name):
                     await run.measure(name, partial(_done, scenario))
         status = Path(f"/proc/{process}/status").read_text()  # noqa: ASYNC240

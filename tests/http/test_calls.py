@@ -90,7 +90,7 @@ async def test_a_forwarded_address_gets_no_allowance_of_its_own(start):
 
 async def test_a_message_over_the_limit_is_refused(start, protocol):
     site = await start(limits={"message_bytes": 1000})
-    with refused("RESOURCE_EXHAUSTED", "", "1000"):
+    with refused("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED", "1000"):
         await call(site, protocol, "LogService/ImportLogs", v1.ImportLogsRequest(file=b"x" * 1001))
 
 

@@ -17,7 +17,7 @@ import trustme
 
 from cardhall import v1
 from cardhall.client import Client, Retry
-from cardhall.service.transports.request_memory import FREE_BYTES
+from cardhall.service.api.request_memory import FREE_BYTES
 from tests.http.wire import PROTOCOLS, Call, fetch, post_json, seconds_pass, until
 from tests.support.play import about, make_moves, new_match, refused
 from tests.support.play_streams import socket_stream, watch
@@ -90,18 +90,6 @@ def test_silent_sockets_past_the_open_file_limit_shut_neither_port_for_long(tmp_
             assert client.create_match("junipoak", 2).match_id
 
 
-@pytest.mark.parametrize(
-    "sent",
-    [b"GET / HTTP/1.1\r\nx: " + b"x" * 70_000, b"GET /healthz HTTP/1.1\r\nhost: x\r\n\r\n" * 100],
-    ids=["long headers", "pipelined requests"],
-)
-async def test_what_would_pile_up_in_memory_is_refused(site, sent):
-    reader, writer = await connect(site)
-    writer.write(sent)
-    assert await reader.readline() == b"HTTP/1.1 400 Bad Request\r\n"
-    writer.close()
-
-
 async def test_a_caller_with_no_credentials_is_refused_before_its_body_is_read(site):
     await site.key("read")
     reader, writer = await connect(site)
@@ -118,7 +106,7 @@ async def test_a_caller_with_no_credentials_is_refused_before_its_body_is_read(s
 
 async def test_an_unfinished_upload_leaves_its_address_room_only_for_small_requests(start):
     site = await start(limits={"bytes_at_once": 100_000})
-    held, large = site.server.context.request_bytes._counts, " " * 150_000
+    held, large = site.server.context.request_memory.allowance._counts, " " * 150_000
     _, writer = await connect(site)
     writer.write(
         b"POST /cardhall.v1.GameService/ListGames HTTP/1.1\r\nhost: localhost\r\n"

@@ -23,6 +23,7 @@ from tests.support.play_streams import (
     socket_stream,
     watch,
 )
+from tests.support.raw_clients import frame, raw_socket, request_frame, socket_ending
 from tests.support.servers import ServerProcess
 
 
@@ -153,11 +154,57 @@ async def test_a_bad_message_ends_the_socket_with_its_cause(start, json, message
     assert words in error.message
 
 
-async def test_a_frame_over_the_limit_is_not_read(start):
-    async with open_socket(await start(limits={"message_bytes": 1000})) as stream:
-        await stream.socket.send(bytes(1001))
-        await stream.socket.wait_closed()
-    assert stream.socket.close_code == 1009
+@pytest.mark.parametrize(
+    ("sent", "code", "words"),
+    [
+        (frame(0xC2), 1002, "reserved bits"),
+        (frame(0xA2), 1002, "reserved bits"),
+        (frame(0x92), 1002, "reserved bits"),
+        (frame(0x83), 1002, "opcode"),
+        (b"\x82\x00", 1002, "masking"),
+        (frame(0x09), 1002, "fragmented control frame"),
+        (frame(0x89, bytes(126)), 1002, "too long"),
+        (frame(0x80), 1002, "unexpected continuation"),
+        (frame(0x02) + frame(0x82), 1002, "expected a continuation"),
+        (frame(0x88, b"\x03"), 1002, "too short"),
+        (frame(0x88, (1005).to_bytes(2)), 1002, "status code"),
+        (frame(0x88, b"\x03\xe8\xff"), 1007, "utf-8"),
+        (frame(0x82, size=2**40), 1009, "message_bytes"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+async def test_a_frame_that_breaks_the_protocol_ends_the_socket(site, sent, code, words):
+    async with raw_socket(site.server.http_address) as (reader, writer):
+        writer.write(sent)
+        error, close_code = await socket_ending(reader)
+    assert (close_code, words in error.message) == (code, True)
+
+
+@pytest.mark.parametrize(("first", "code"), [(frame(0x82, b"\xff"), 4003), (frame(0xC2), 1002)])
+async def test_the_last_error_reaches_a_client_that_is_still_sending(site, first, code):
+    async with raw_socket(site.server.http_address) as (reader, writer):
+        writer.write(first + frame(0x82, bytes(2**16)) * 200 + frame(0x88))
+        await writer.drain()
+        error, close_code = await socket_ending(reader)
+    assert (error.reason, close_code) == ("BAD_REQUEST", code)
+
+
+@pytest.mark.parametrize("ending", ["close frame", "end of the link"])
+@pytest.mark.parametrize("commands_before", [0, 1000])
+async def test_a_move_sent_just_before_closing_is_made(site, ending, commands_before):
+    match = await new_match(site.client)
+    seat, calls = match.seats[1], site.server.context.runtime.metrics.calls_of("Play", "OK")
+    async with raw_socket(site.server.http_address) as (reader, writer):
+        sent = request_frame({"tag": 1}) * commands_before + request_frame(attach(seat))
+        writer.write(sent + request_frame(move(seat, 0)))
+        if ending == "close frame":
+            writer.write(frame(0x88, (4321).to_bytes(2)))
+            assert await socket_ending(reader) == (None, 4321)
+        else:
+            writer.write_eof()
+        await until(calls._value.get)
+    await site.settle()
+    assert (await anext(site.client.watch(seat))).move_number == 1
 
 
 async def test_a_bad_credential_in_the_header_ends_the_socket(site):
@@ -222,7 +269,7 @@ async def test_a_socket_that_is_not_read_holds_up_nobody_and_is_cut_off(site):
         stream.socket.transport.pause_reading()
         await until(lambda: len(streams))
         (counted,), (served,) = streams._open, site.server._http.connections.all()
-        raw = served._link.underlying_transport.get_extra_info("socket")
+        raw = served.transport.get_extra_info("socket")
         raw.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)  # Or filling it takes long.
         while counted.sending_since is None:
             await stream.send(*(watch(1, token="x") for _ in range(100)))

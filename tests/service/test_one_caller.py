@@ -4,8 +4,6 @@ Work is counted as function calls in one turn of the loop, which does not depend
 """
 
 import asyncio
-import sys
-from contextlib import contextmanager
 from types import SimpleNamespace
 
 import grpc
@@ -16,27 +14,11 @@ from cardhall.cli._extensions import EXTENSIONS
 from cardhall.service.transports.grpc import WITH_OWN_QUEUE
 from tests.support.costly_requests import Subjects, cases_of, every_method, send
 from tests.support.servers import running_site
+from tests.support.turns import counting_calls
 
 # A tenth of the default elements, and so a tenth of the calls that would take about 100 ms.
 LIMITS = {"message_elements": 2000, "message_bytes": 2**17}
 MOST_CALLS_IN_A_TURN = 40_000
-
-
-@contextmanager
-def counting_calls():
-    loop, counts = asyncio.get_running_loop(), [0]
-    turn = loop._run_once.__code__
-
-    def count(frame, event, argument):
-        if event == "call" and frame.f_code is turn:
-            counts.append(0)
-        counts[-1] += event in ("call", "c_call")
-
-    sys.setprofile(count)
-    try:
-        yield counts
-    finally:
-        sys.setprofile(None)
 
 
 async def busiest_turns(folder, methods, extensions):

@@ -83,7 +83,8 @@ class SocketStream(PlayStream):
         while not (response := await self.read()).HasField("error"):
             pass
         await self.socket.wait_closed()
-        assert self.socket.close_code == 4000 + response.error.code
+        is_bad_text = "is not UTF-8" in response.error.message  # RFC 6455 has a code for that.
+        assert self.socket.close_code == (1007 if is_bad_text else 4000 + response.error.code)
         assert self.socket.close_reason.startswith(response.error.reason)
         return response.error
 

@@ -45,6 +45,7 @@ class Limits:
     bytes_at_once: int = 128 * 2**20
     entrant_versions: int = 100
     ladder_versions: int = 2_000
+    request_memory_bytes: int = 256 * 2**20
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -12,7 +12,8 @@ from cardhall.service.access.callers import Authenticator, Caller
 from cardhall.service.access.hidden_cards import check_sees_all_cards
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.replays import Replays
-from cardhall.service.api.streams import Allowance, Streams
+from cardhall.service.api.request_memory import RequestMemory
+from cardhall.service.api.streams import Streams
 from cardhall.service.fair_slots import FairSlots
 from cardhall.service.limits import RateLimiter
 from cardhall.service.runtime.context import Runtime
@@ -49,7 +50,7 @@ class ApiContext:
         self.clock = runtime.clock
         self.registry = MatchRegistry(runtime)
         self.streams = Streams(runtime.limits, runtime.clock)
-        self.request_bytes = Allowance(runtime.limits, "bytes_at_once", "large requests at once")
+        self.request_memory = RequestMemory(runtime.limits)
         largest_at_once = runtime.limits.bytes_at_once // runtime.limits.message_bytes
         # gRPC holds each request twice while it hands it over.
         self.receiving_slots = FairSlots(per_caller=max(1, largest_at_once // 2))

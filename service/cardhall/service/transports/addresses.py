@@ -15,9 +15,9 @@ class ClientAddresses:
 
         Each proxy appends the address that it saw, so only those that a trusted one wrote count.
         """
-        address, earlier = _plain(peer), forwarded_for.split(",") if forwarded_for else []
+        address, earlier = plain_host(peer), forwarded_for.split(",") if forwarded_for else []
         while earlier and self._is_trusted(address):
-            address = _plain(earlier.pop())
+            address = plain_host(earlier.pop())
         return address
 
     def _is_trusted(self, address: str) -> bool:
@@ -27,7 +27,7 @@ class ClientAddresses:
             return False
 
 
-def _plain(host: str) -> str:
+def plain_host(host: str) -> str:
     """One spelling for each address, so that a caller has one allowance on both ports."""
     host = host.strip().lower()
     if host.startswith("[") or host.count(":") == 1:  # Some proxies add the client's port.

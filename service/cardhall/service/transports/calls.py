@@ -15,13 +15,13 @@ from cardhall.match.refusals import Refusal, bad_request
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
+from cardhall.service.api.request_memory import FREE_BYTES, Hold
 from cardhall.service.api.routes import Route, answering
-from cardhall.service.transports.parsing import RequestParser
-from cardhall.service.transports.request_memory import FREE_BYTES, RequestMemory
+from cardhall.service.transports.parsing import GZIP_MAGIC, RequestParser, unzipped
 
 Response: TypeAlias = Message | bytes  # A handler may serialize its response itself.
 Send: TypeAlias = Callable[[Response], Awaitable[bool]]  # False if the client has gone.
-Receive: TypeAlias = Callable[[], Awaitable[object]]  # Anything but bytes means the end.
+Receive: TypeAlias = Callable[[str], Awaitable[bytes | None]]  # For a holder. None means the end.
 
 # Play's commands carry credentials of their own.
 _NEED_NO_CREDENTIALS: Final = ("ListGames", "Play")
@@ -51,16 +51,23 @@ class Method:
 
     async def answer(self, call: Call) -> Response:
         """Raises nothing but a Refusal."""
-        with answering(self._context, self.name) as facts, self.memory(call.address) as memory:
-            response: Response = await self.handler(*await self._admit(call, facts, memory))
-            return response
+        with answering(self._context, self.name) as facts:
+            caller = await self.identify(call.authorization, call.address)
+            with Hold(self._context.request_memory, holder(caller, call.address)) as hold:
+                request = await self._request(call, caller, facts, hold)
+                response: Response = await self.handler(caller, request)
+                return response
 
     async def stream(self, call: Call, send: Send) -> None:
         """Raises nothing but a Refusal. Cutting the stream off interrupts the current task."""
         context = self._context
-        with answering(context, self.name) as facts, self.memory(call.address) as memory:
-            caller, request = await self._admit(call, facts, memory)
-            with context.streams.open(caller) as stream:
+        with answering(context, self.name) as facts:
+            caller = await self.identify(call.authorization, call.address)
+            with (
+                context.streams.open(caller) as stream,
+                Hold(context.request_memory, holder(caller, call.address), stream.cut) as hold,
+            ):
+                request = await self._request(call, caller, facts, hold)
                 async with aclosing(self.handler(caller, request)) as responses:
                     async for response in responses:
                         stream.sending_since = context.clock.now()
@@ -74,9 +81,6 @@ class Method:
         if authorization is None and not caller.scopes and self.name not in _NEED_NO_CREDENTIALS:
             raise policy.refused(caller, "an API key or a token")
         return caller
-
-    def memory(self, address: str) -> RequestMemory:
-        return RequestMemory(self._context.request_bytes, address)
 
     async def parse(self, body: bytes, is_json: bool, address: str) -> Any:
         """An address's large requests are parsed one at a time, and JSON in a thread."""
@@ -93,44 +97,67 @@ class Method:
                 # The thread slows every other, so it may run only half of the time.
                 await asyncio.sleep(perf_counter() - began)
 
-    async def _admit(
-        self, call: Call, facts: dict[str, str], memory: RequestMemory
-    ) -> tuple[Caller, Any]:
-        caller = await self.identify(call.authorization, call.address)
+    async def _request(self, call: Call, caller: Caller, facts: dict[str, str], hold: Hold) -> Any:
         body = call.body
-        if call.receive is not None:
-            if self._takes_many:
-                return caller, self._parse_each(call.receive, call.address, memory)
-            body = await self._receive(call.receive, caller, call.authorization or "")
-        memory.grow_to(len(body))
+        if call.receive is None:
+            _keep(body, hold)
+        elif self._takes_many:
+            return self._parse_each(call.receive, call.address, hold)
+        else:
+            body = await self._receive(call.receive, caller, call.authorization or "", hold)
         request = await self.parse(body, call.is_json, call.address)
         if match_id := getattr(request, "match_id", ""):
             facts["match_id"] = match_id[:16]
-        return caller, request
+        return request
 
-    async def _receive(self, receive: Receive, caller: Caller, credential: str) -> bytes:
+    async def _receive(
+        self, receive: Receive, caller: Caller, credential: str, hold: Hold
+    ) -> bytes:
         """gRPC tells a request's size only when it has all of it, so few may arrive at once.
 
         The holders of different tokens at one address take turns.
         """
         with await self._context.receiving_slots.take(caller.identity, credential):
-            if not isinstance(body := await receive(), bytes):
+            if (body := await receive(hold.caller)) is None:
                 raise bad_request("request", "is missing")
-            if len(body) > FREE_BYTES:
-                # Or several large ones would be copied in every turn of the event loop.
-                async with self._context.parsing_slots.hold(caller.identity):
-                    await asyncio.sleep(len(body) / _RECEIVED_BYTES_A_SECOND)
-            return body
+            try:
+                _keep(body, hold)
+            finally:
+                if len(body) > FREE_BYTES:
+                    # Or several large ones would be copied in every turn of the event loop.
+                    async with self._context.parsing_slots.hold(caller.identity):
+                        await asyncio.sleep(len(body) / _RECEIVED_BYTES_A_SECOND)
+            return await self._inflate(body, hold) if body.startswith(GZIP_MAGIC) else body
 
     async def _parse_each(
-        self, receive: Receive, address: str, memory: RequestMemory
+        self, receive: Receive, address: str, hold: Hold
     ) -> AsyncIterator[Message]:
-        while isinstance(body := await receive(), bytes):
+        while (body := await receive(hold.caller)) is not None:
+            _keep(body, hold)  # Until the next, which takes its place.
+            if body.startswith(GZIP_MAGIC):
+                body = await self._inflate(body, hold)
             if len(body) < FREE_BYTES:
                 yield self.parser.from_binary(body)
             else:
-                memory.grow_to(len(body))
                 yield await self.parse(body, False, address)
+
+    async def _inflate(self, body: bytes, hold: Hold) -> bytes:
+        limits = self._context.limits
+        async with self._context.parsing_slots.hold(hold.caller):
+            if len(body := unzipped(body, limits.message_bytes)) > limits.message_bytes:
+                raise limits.exceeded("message_bytes", "the request is too large once unzipped")
+            _keep(body, hold)
+            return body
+
+
+def holder(caller: Caller, address: str) -> str:
+    """Whom memory counts against. A connection that has made no call yet has only its address."""
+    return caller.key_id or address
+
+
+def _keep(body: bytes, hold: Hold) -> None:
+    """A request that is small and whole is never refused for lack of room."""
+    hold.resize(len(body) if len(body) > FREE_BYTES else 0)
 
 
 def serialized(response: Response) -> bytes:

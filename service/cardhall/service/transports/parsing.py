@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections import Counter
 from typing import Any, Final
 
@@ -19,6 +20,7 @@ from cardhall.service.transports.elements import binary_exceeds, json_exceeds, l
 _MOST_JSON_BYTES: Final = 2**20
 # Its JSON parser is Python, and takes 5 µs an element.
 JSON_ELEMENT_WEIGHT: Final = 4
+GZIP_MAGIC: Final = b"\x1f\x8b"  # No protobuf message starts so: 0x1f has no wire type.
 _PLAY_FACTOR: Final = 4  # So that a gateway can send a move for each of 10,000 matches at once.
 _UNKNOWN_FIELD: Final = re.compile(
     r'Message type "(?P<type>[\w.]+)" has no field named "(?P<name>.*?)" at "(?P<path>.*?)"', re.S
@@ -76,6 +78,23 @@ class RequestParser:
     def _too_many_elements(self, remark: str) -> Refusal:
         problem = f"the request has too many fields and list items{remark}"
         return self._limits.exceeded("message_elements", problem)
+
+
+def gunzip(data: bytes | bytearray | memoryview, most: int) -> bytes:
+    """It stops one byte past `most`. Only one member is read, since a great many would be slow."""
+    reader = zlib.decompressobj(wbits=31)
+    plain = reader.decompress(data, most + 1)
+    if data and len(plain) <= most and (reader.unused_data or not reader.eof):
+        raise ValueError("the body is not exactly one gzip member")
+    return plain
+
+
+def unzipped(message: bytes, most: int) -> bytes:
+    """A gRPC message, which grpcio hands over without the flag that says if it is compressed."""
+    try:
+        return gunzip(message, most) if message.startswith(GZIP_MAGIC) else message
+    except (ValueError, zlib.error):
+        raise bad_request("request", "is not exactly one gzip member") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,30 +1,20 @@
 """gRPC reflection, under both of its names."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any, Final
 
-import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-_V1 = "grpc.reflection.v1.ServerReflection"
+_V1: Final = "grpc.reflection.v1.ServerReflection"
+REFLECTION_SERVICES: Final = reflection.SERVICE_NAME, _V1
 
 
-def add_reflection(server: grpc.aio.Server, services: Sequence[str]) -> None:
-    """grpcio has only v1alpha. v1 is the same protocol under another name."""
+def reflector(services: Sequence[str]) -> Callable[[AsyncIterator[Any]], AsyncIterator[Any]]:
+    """Answers requests. grpcio has only v1alpha, and v1 is the same protocol by another name."""
     _describe_v1()
-    servicer: Any = reflection.aio.ReflectionServicer([*services, reflection.SERVICE_NAME, _V1])
-    handler = grpc.stream_stream_rpc_method_handler(
-        servicer.ServerReflectionInfo,
-        reflection_pb2.ServerReflectionRequest.FromString,
-        reflection_pb2.ServerReflectionResponse.SerializeToString,
-    )
-    server.add_generic_rpc_handlers(
-        [
-            grpc.method_handlers_generic_handler(name, {"ServerReflectionInfo": handler})
-            for name in (reflection.SERVICE_NAME, _V1)
-        ]
-    )
+    servicer: Any = reflection.aio.ReflectionServicer([*services, *REFLECTION_SERVICES])
+    return lambda requests: servicer.ServerReflectionInfo(requests, None)
 
 
 def _describe_v1() -> None:

@@ -1,17 +1,19 @@
 """What answers each path."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
+from email.utils import formatdate
+from functools import lru_cache, partial
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any, Final
+from time import time
+from typing import Final
 
 from prometheus_client.exposition import choose_encoder
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.routing import request_response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -39,41 +41,53 @@ _CACHE_BUT_ASK: Final = b"cache-control", b"no-cache"
 def make_application(
     runtime: Runtime, rpc: ASGIApp, origins: Origins, web_folder: Path
 ) -> Callable[[Scope, Receive, Send], Awaitable[None]]:
-    routes: list[BaseRoute] = [
-        Route("/cardhall.v1.{service}/{method}", rpc),
-        Route("/healthz", partial(_health, runtime)),
-        Route("/metrics", partial(_metrics, runtime)),
-    ]
+    pages = None
     if web_folder.is_dir():
-        pages = StaticFiles(directory=web_folder, html=True)
-        routes.append(Mount("/", GZipMiddleware(pages, minimum_size=0, compresslevel=6)))
-    return _Guard(Router(routes, redirect_slashes=False, default=_not_found), runtime, origins)
+        files = StaticFiles(directory=web_folder, html=True)
+        pages = GZipMiddleware(files, minimum_size=0, compresslevel=6)
+    return _Application(runtime, origins, rpc, pages)
 
 
-class _Guard:
-    """Middleware that checks the origin, adds the security headers and answers every failure."""
+class _Application:
+    """Checks the origin, picks what answers, adds the security headers and answers any failure."""
 
-    def __init__(self, router: ASGIApp, runtime: Runtime, origins: Origins) -> None:
-        self._router = router
+    def __init__(
+        self, runtime: Runtime, origins: Origins, rpc: ASGIApp, pages: ASGIApp | None
+    ) -> None:
         self._log = runtime.log
         self._origins = origins
+        self._rpc, self._pages = rpc, pages
+        self._reports = {
+            b"/healthz": request_response(partial(_health, runtime)),
+            b"/metrics": request_response(partial(_metrics, runtime)),
+        }
+
+    def _route(self, scope: Scope) -> ASGIApp | None:
+        """By the path as it was sent, so that no other spelling gets past a proxy that hides it."""
+        path = scope["raw_path"]
+        if path.startswith(b"/cardhall.v1."):
+            return self._rpc
+        return self._reports.get(path, self._pages) if scope["method"] in ("GET", "HEAD") else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         cors: list[tuple[bytes, bytes]] = []
-        started = False
+        route, started = self._route(scope), False
 
         def send_with_headers(message: Message) -> Awaitable[None]:
             nonlocal started
             if not started:
                 started = True
-                caching = _CACHE_BUT_ASK if isinstance(scope.get("route"), Mount) else _NEVER_CACHE
-                message["headers"] = [*message["headers"], *_EVERY_RESPONSE, caching, *cors]
+                caching = _CACHE_BUT_ASK if route and route is self._pages else _NEVER_CACHE
+                date = _date_header(int(time()))
+                message["headers"] = [date, *message["headers"], *_EVERY_RESPONSE, caching, *cors]
             return send(message)
 
         try:
             cors = self._origins.admit(scope)
             if scope["method"] != "OPTIONS":
-                await self._router(scope, receive, send_with_headers)
+                if route is None:
+                    raise HTTPException(HTTPStatus.NOT_FOUND)
+                await route(scope, receive, send_with_headers)
                 return
             response = Response(status_code=HTTPStatus.NO_CONTENT, headers=PREFLIGHT_HEADERS)
         except HttpRefusal as refusal:
@@ -92,8 +106,9 @@ class _Guard:
             await response(scope, receive, send_with_headers)
 
 
-async def _not_found(*request: Any) -> None:
-    raise HTTPException(HTTPStatus.NOT_FOUND)
+@lru_cache(1)
+def _date_header(seconds: int) -> tuple[bytes, bytes]:
+    return b"date", formatdate(seconds, usegmt=True).encode()
 
 
 async def _health(runtime: Runtime, request: Request) -> Response:

@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import json
-import zlib
 from functools import lru_cache
 from typing import Final
 
@@ -13,6 +12,7 @@ from connectrpc.errors import ConnectError
 from google.protobuf.message import Message
 
 from cardhall.match.plug_in_json import message_to_dict
+from cardhall.service.transports.parsing import gunzip
 
 _SLOW_BYTES: Final = 2**12  # About 5 ms of work.
 _REMEMBERED: Final = 32
@@ -63,13 +63,10 @@ class Gzip(GzipCompression):
     def decompress(
         self, data: bytes | bytearray | memoryview, read_max_bytes: int | None = None
     ) -> bytes:
-        """Only one gzip member, since connectrpc takes quadratic time over a great many."""
+        """connectrpc's own takes quadratic time over a great many gzip members."""
         assert read_max_bytes is not None
-        reader = zlib.decompressobj(wbits=31)
-        plain = reader.decompress(data, read_max_bytes + 1)
+        plain = gunzip(data, read_max_bytes)
         if len(plain) > read_max_bytes:
             message = f"message is larger than configured max {read_max_bytes}"
             raise ConnectError(Code.RESOURCE_EXHAUSTED, message)
-        if data and (reader.unused_data or not reader.eof):
-            raise ValueError("the body is not exactly one gzip member")
         return plain

@@ -14,3 +14,10 @@ class HttpRefusal(Exception):
     ) -> None:
         super().__init__(message)
         self.response = JSONResponse({"code": code, "message": message}, status, headers)
+
+    def as_last_response(self) -> bytes:
+        """For a connection to write itself, before it closes."""
+        status = HTTPStatus(self.response.status_code)
+        headers = [*self.response.raw_headers, (b"connection", b"close")]
+        lines = [f"HTTP/1.1 {status.value} {status.phrase}".encode(), *map(b": ".join, headers)]
+        return b"\r\n".join([*lines, b"", self.response.body])

@@ -5,8 +5,8 @@ from collections import deque
 from time import perf_counter
 from typing import Final
 
-from picows import WSTransport
 from starlette.types import Scope
+from websockets.exceptions import InvalidHandshake
 
 from cardhall import v1
 from cardhall.match.refusals import Refusal, bad_request
@@ -16,22 +16,21 @@ from cardhall.service.api.play_stream import PlayStreams
 from cardhall.service.api.routes import answering
 from cardhall.service.api.streams import Stream, shutting_down
 from cardhall.service.transports.addresses import ClientAddresses
-from cardhall.service.transports.calls import Method
+from cardhall.service.transports.calls import Method, holder
 from cardhall.service.transports.http.connections import Connections
 from cardhall.service.transports.http.encoding import JsonEncoder
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.origins import Origins
+from cardhall.service.transports.http.request_heads import BadHttp, Head
 from cardhall.service.transports.http.rpc import authorization_in, client_address
-from cardhall.service.transports.http.websocket import WebSocket, choose_subprotocol
+from cardhall.service.transports.http.turns import SLICE_SECONDS
+from cardhall.service.transports.http.websocket import WebSocket, handshake
 
 BINARY_SUBPROTOCOL: Final = "cardhall.v1.proto"
 JSON_SUBPROTOCOL: Final = "cardhall.v1.json"
 
-# Another caller's request takes some twenty turns of the event loop, and waits a slice in each.
-_SLICE_SECONDS: Final = 0.001
 _SMALL_MESSAGE_BYTES: Final = 1024
 _JSON_BATCH_BYTES: Final = 2**10  # Before encoding, which takes about a millisecond a kilobyte.
-_FIRST_CLOSE_CODE: Final = 4000  # Of those that are an application's own.
 
 
 class PlaySockets:
@@ -56,18 +55,30 @@ class PlaySockets:
         self._ready: deque[PlaySocket] = deque()
         self._is_scheduled = False
 
-    def accepts(self, url: bytes, scope: Scope) -> bool:
+    def take_over(self, transport: asyncio.Transport, head: Head, unread: bytearray) -> bool:
+        """False leaves a request that may not upgrade to the application, which says why."""
+        verb, target, version = head.request_line()
+        path = target.partition(b"?")[0].decode("latin-1")
+        if (verb, path, version) != (b"GET", self.method.path, b"HTTP/1.1"):
+            return False
+        if head.body_bytes or head.is_chunked:
+            raise BadHttp("a WebSocket's opening request may have no body")
+        scope: Scope = {
+            "headers": head.headers(),
+            "server": transport.get_extra_info("sockname"),
+            "client": transport.get_extra_info("peername"),
+        }
         try:
             self._origins.admit(scope)
+            response, chosen = handshake(scope["headers"], (BINARY_SUBPROTOCOL, JSON_SUBPROTOCOL))
         except HttpRefusal:
             return False
-        return scope["method"] == "GET" and url.partition(b"?")[0] == self.method.path.encode()
-
-    def take_over(self, transport: asyncio.Transport, scope: Scope) -> None:
-        subprotocol = choose_subprotocol(scope, (BINARY_SUBPROTOCOL, JSON_SUBPROTOCOL))
+        except InvalidHandshake as problem:
+            raise BadHttp(f"cannot open a WebSocket: {str(problem)[:200]}") from None
         address = client_address(scope, self._addresses)
-        opened = PlaySocket(self, subprotocol == JSON_SUBPROTOCOL, authorization_in(scope), address)
-        opened.take_over(transport, scope, subprotocol)
+        opened = PlaySocket(self, chosen == JSON_SUBPROTOCOL, authorization_in(scope), address)
+        opened.take_over(transport, response, unread)
+        return True
 
     def schedule(self, ready: "PlaySocket") -> None:
         self._ready.append(ready)
@@ -76,7 +87,7 @@ class PlaySockets:
             self._loop.call_soon(self._send_for_a_while)
 
     def _send_for_a_while(self) -> None:
-        ready, deadline = self._ready, perf_counter() + _SLICE_SECONDS
+        ready, deadline = self._ready, perf_counter() + SLICE_SECONDS
         while ready and perf_counter() < deadline:
             ready.popleft().send_batch()
         if ready:
@@ -88,40 +99,27 @@ class PlaySockets:
 class PlaySocket(WebSocket):
     """One socket. Its task carries out requests, except a lone move, which starts as it is read."""
 
-    _task: asyncio.Task[None]
-
     def __init__(
         self, sockets: PlaySockets, is_json: bool, authorization: str | None, address: str
     ) -> None:
-        super().__init__(is_json, sockets.context.limits.message_bytes, b"{}" if is_json else b"")
+        heartbeat = b"{}" if is_json else b""
+        super().__init__(sockets.connections, address, sockets.context.limits, is_json, heartbeat)
         self._sockets = sockets
         self._is_json = is_json
         parser = sockets.method.parser
         self._parse = parser.from_json if is_json else parser.from_binary
         self._authorization, self._address = authorization, address
-        self._memory = sockets.method.memory(address)
         self._session: PlaySession | None = None
         self._stream: Stream | None = None
-        self._inbox: list[bytes | Refusal] = []
+        self._inbox: list[bytes | Refusal | None] = []  # None when the client has finished.
+        self._inbox_bytes = 0  # With those that the task has taken out, until it has done them.
         self._arrival: asyncio.Future[None] | None = None  # Only while the task has nothing to do.
         self._is_queued = False
+        task = asyncio.create_task(self._serve())
+        sockets.tasks.add(task)
+        task.add_done_callback(sockets.tasks.discard)
 
     # The stream, from its start to its end
-
-    def on_ws_connected(self, transport: WSTransport) -> None:
-        super().on_ws_connected(transport)
-        self._sockets.connections.add(self)
-        self._task = asyncio.create_task(self._serve())
-        self._sockets.tasks.add(self._task)
-        self._task.add_done_callback(self._sockets.tasks.discard)
-
-    def on_close_requested(self) -> None:
-        self._task.cancel()
-
-    def on_ws_disconnected(self, transport: WSTransport) -> None:
-        self._sockets.connections.discard(self)
-        self._memory.release()
-        self._task.cancel()
 
     async def _serve(self) -> None:
         context, method = self._sockets.context, self._sockets.method
@@ -133,71 +131,85 @@ class PlaySocket(WebSocket):
                     session = method.handler.session(caller, self._wake)
                     self._stream, self._session = stream, session
                     try:
+                        self.hold.transfer(holder(caller, self._address))
                         await self._carry_out_requests(session, stream)
                     finally:
                         self._stream = self._session = None
                         session.close()
         except Refusal as refusal:
             self._send_response(v1.PlayResponse(error=refusal.to_message()).SerializeToString())
-            code = _FIRST_CLOSE_CODE + refusal.reason.status.value[0]
-            self.close(code, f"{refusal.reason.name}: {refusal.message}")
+            self.close(refusal)
+            refusal.__traceback__ = None  # It may be in the inbox, and so in a cycle.
+        else:
+            self.close(None)
+        finally:
+            self._inbox, self._inbox_bytes = [], 0
+            self.count_memory()
 
     async def _carry_out_requests(self, session: PlaySession, stream: Stream) -> None:
         while not session.fault:
             if not self._inbox:
-                self.set_reading(True)
+                self._inbox_bytes = 0
+                if self.unread or self.hold.size or not self.is_reading or self.is_lost:
+                    self.request_turn()
                 self._arrival = asyncio.get_running_loop().create_future()
                 await self._arrival
-            await self._empty_inbox(session)
+            if not await self._empty_inbox(session):
+                return
             # A browser cannot send a credential as it connects. Its first seat stands for one.
             if session.first_seat and not (stream.caller.grant or stream.caller.key_id):
                 self._sockets.context.streams.transfer(stream, session.first_seat)
         raise session.fault
 
-    async def _empty_inbox(self, session: PlaySession) -> None:
+    async def _empty_inbox(self, session: PlaySession) -> bool:
+        """False once the client has finished."""
         messages, self._inbox = self._inbox, []
-        deadline = perf_counter() + _SLICE_SECONDS
+        deadline = perf_counter() + SLICE_SECONDS
         for message in messages:
+            if message is None:
+                return False
             if isinstance(message, Refusal):
                 raise message
             request = await self._sockets.method.parse(message, self._is_json, self._address)
             await session.carry_out(request)
             if perf_counter() > deadline:
                 await asyncio.sleep(0)
-                deadline = perf_counter() + _SLICE_SECONDS
+                deadline = perf_counter() + SLICE_SECONDS
+        return True
 
     # Receiving
 
-    def on_message(self, message: bytes, is_last_read: bool) -> None:
+    def is_ready(self) -> bool:
+        return self._arrival is not None
+
+    def held_bytes(self) -> int:
+        return super().held_bytes() + self._inbox_bytes
+
+    def on_message(self, message: bytes, is_alone: bool) -> None:
         session = self._session
-        if is_last_read and self._arrival and session and len(message) < _SMALL_MESSAGE_BYTES:
+        if is_alone and self._arrival and session and len(message) < _SMALL_MESSAGE_BYTES:
             try:
                 if session.start_lone_move(self._parse(message)):
                     return
             except Refusal:
                 pass  # The task meets it again, and ends the stream.
+        self._inbox_bytes += len(message)
         self._hand_to_task(message)
 
-    def on_buffered(self, size: int) -> None:
-        try:
-            self._memory.grow_to(size)
-        except Refusal as refusal:
-            self._hand_to_task(refusal)
-
-    def on_message_too_large(self) -> None:
-        limits = self._sockets.context.limits
-        self._hand_to_task(limits.exceeded("message_bytes", "the message is too large"))
-
-    def on_message_of_wrong_type(self) -> None:
+    def on_wrong_type(self) -> Refusal:
         wanted = "text" if self._is_json else f"binary, or ask for {JSON_SUBPROTOCOL}"
-        self._hand_to_task(bad_request("request", f"must be {wanted}"))
+        return bad_request("request", f"must be {wanted}")
 
-    def on_burst(self) -> None:
-        self._wake_task()
+    def on_input_ended(self, refusal: Refusal | None) -> None:
+        self._hand_to_task(refusal)
 
-    def _hand_to_task(self, message: bytes | Refusal) -> None:
-        if self._arrival is None:
-            self.set_reading(False)
+    def on_no_room(self, refusal: Refusal) -> None:
+        self.drop_input()
+        self._inbox, self._inbox_bytes = [refusal], 0
+        if self._stream is not None:
+            self._stream.cut(refusal)
+
+    def _hand_to_task(self, message: bytes | Refusal | None) -> None:
         self._inbox.append(message)
         self._wake_task()
 

@@ -4,22 +4,20 @@ import asyncio
 import logging
 import socket
 from contextlib import suppress
-from email.utils import formatdate
-from typing import Final
+from typing import Any, Final
 
 import uvicorn
-from uvicorn.server import ServerState
 
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.routes import Route
 from cardhall.service.settings import Settings
-from cardhall.service.transports.addresses import ClientAddresses
+from cardhall.service.transports.addresses import ClientAddresses, plain_host
 from cardhall.service.transports.calls import Method
 from cardhall.service.transports.http.application import make_application
 from cardhall.service.transports.http.connections import Connections
 from cardhall.service.transports.http.origins import Origins
 from cardhall.service.transports.http.play_socket import PlaySockets
-from cardhall.service.transports.http.protocol import KEEP_ALIVE_SECONDS, HttpConnection
+from cardhall.service.transports.http.protocol import KEEP_ALIVE_SECONDS, Answering, HttpConnection
 from cardhall.service.transports.http.rpc import RpcApplication
 
 # The application logs its own faults. With no handler, uvicorn would add plain lines to a JSON log.
@@ -47,16 +45,17 @@ class HttpTransport:
         addresses: ClientAddresses,
         most_connections: int,
     ) -> None:
-        self.connections = Connections(most_connections)
+        self.connections = Connections(most_connections, context.request_memory)
         self._settings = settings
         self._log = context.runtime.log
         methods, origins = [Method(context, route) for route in routes], Origins(settings)
         play = next(method for method in methods if method.name == "Play")
         self._rpc = RpcApplication(context, methods, addresses)
         self._sockets = PlaySockets(context, play, origins, addresses, self.connections)
-        self._state = ServerState()
+        application = make_application(context.runtime, self._rpc, origins, settings.web_folder)
+        self._answering = Answering(application)
         self._config = uvicorn.Config(
-            make_application(context.runtime, self._rpc, origins, settings.web_folder),
+            self._answering,
             interface="asgi3",
             http="httptools",
             ws="none",
@@ -68,6 +67,7 @@ class HttpTransport:
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
         )
+        self._uvicorn = uvicorn.Server(self._config)  # It never runs, since _accept() does that.
 
     async def start(self, port: int) -> int:
         """The port. Raises StartupError if it cannot be had."""
@@ -94,11 +94,10 @@ class HttpTransport:
             await asyncio.wait_for(self.connections.none_left.wait(), grace_seconds)
         for connection in self.connections.all():
             connection.abort()
-        await _cancel([*self._state.tasks, *self._sockets.tasks])
+        await _cancel([*self._answering.tasks, *self._sockets.tasks])
 
     async def sweep(self) -> None:
         """One second's heartbeats and timeouts."""
-        self._state.default_headers = [(b"date", formatdate(usegmt=True).encode())]
         self._rpc.send_heartbeats()
         await self.connections.sweep()
         if self.connections.overflow:
@@ -119,9 +118,9 @@ class HttpTransport:
         loop = asyncio.get_running_loop()
         while True:
             try:
-                self._open((await loop.sock_accept(listener))[0])
+                self._open(*await loop.sock_accept(listener))
                 for _ in range(_ACCEPTED_AT_A_TIME):
-                    self._open(listener.accept()[0])
+                    self._open(*listener.accept())
                 await asyncio.sleep(0)
             except (BlockingIOError, ConnectionError):
                 pass
@@ -129,9 +128,11 @@ class HttpTransport:
                 self._log.warning("cannot accept a connection", cause=error.strerror)
                 await asyncio.sleep(1)
 
-    def _open(self, accepted: socket.socket) -> None:
+    def _open(self, accepted: socket.socket, peer: tuple[Any, ...]) -> None:
         if self.connections.make_room():
-            connection = HttpConnection(self._config, self._state, self.connections, self._sockets)
+            connection = HttpConnection(
+                self._uvicorn, self.connections, self._sockets, plain_host(peer[0])
+            )
             connection.open(accepted, self._config.ssl)
         else:
             accepted.close()

@@ -1,7 +1,8 @@
 """Connect and gRPC-Web, for every route."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -20,13 +21,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from cardhall.match.refusals import Refusal
 from cardhall.service.api.context import ApiContext
+from cardhall.service.api.request_memory import Hold, RequestMemory
 from cardhall.service.fair_slots import FairSlots
 from cardhall.service.transports.addresses import ClientAddresses
-from cardhall.service.transports.calls import Call, Method, Response, error_info, serialized
+from cardhall.service.transports.calls import Call, Method, Response, error_info, holder, serialized
 from cardhall.service.transports.http.encoding import Gzip, JsonEncoder
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.heartbeats import HEARTBEATS, IDLE_SECONDS
-from cardhall.service.transports.request_memory import RequestMemory
 
 RpcContext: TypeAlias = RequestContext[Any, Any]
 
@@ -38,7 +39,8 @@ _GRPC_WEB: Final = (
 _PLAIN_TYPES: Final = ("application/json", "application/proto")
 _UNARY_TYPES: Final = (*_PLAIN_TYPES, *_GRPC_WEB)
 _STREAM_TYPES: Final = ("application/connect+json", "application/connect+proto", *_GRPC_WEB)
-_SMALL_BODY_BYTES: Final = 256
+_SMALL_BODY_BYTES: Final = 255
+_ENVELOPE_BYTES: Final = 5
 _LARGE_RESPONSE_BYTES: Final = 2**13
 _LARGE_RESPONSES_AT_ONCE: Final = 8
 # connectrpc is given only the headers that it reads, since it takes time over each.
@@ -94,6 +96,8 @@ class RpcApplication:
         self, context: ApiContext, methods: list[Method], addresses: ClientAddresses
     ) -> None:
         self._clock = context.clock
+        self._limits = context.limits
+        self._memory = context.request_memory
         self._addresses = addresses
         self._methods = {method.path: method for method in methods}
         self._outboxes: set[_Outbox] = set()
@@ -125,16 +129,34 @@ class RpcApplication:
             for name, value in headers.items()
             if name in _PROTOCOL_HEADERS
         ]
-        if int(headers.get(b"content-length", _SMALL_BODY_BYTES)) < _SMALL_BODY_BYTES:
-            await self._connect(scope, receive, send)
-            return
-        with method.memory(address) as memory:
-            try:
-                await method.identify(authorization_in(scope), address)
-                receive = _counted_body(memory, receive)
-            except Refusal:  # The call will be refused in the same way, with its body unread.
-                receive = _empty_body(b"" if content_type in _PLAIN_TYPES else bytes(5), receive)
-            await self._connect(scope, receive, send)
+        size = int(headers.get(b"content-length", 0))
+        if size > _SMALL_BODY_BYTES or b"transfer-encoding" in headers:
+            most = self._limits.message_bytes + _ENVELOPE_BYTES * (content_type not in _PLAIN_TYPES)
+            whole_body = partial(self._whole_body, method, scope, receive, size, most)
+            receive = _first_then(whole_body, receive)
+        await self._connect(scope, receive, send)
+
+    async def _whole_body(
+        self, method: Method, scope: Scope, receive: Receive, size: int, most: int
+    ) -> Message:
+        """Counted while it arrives, and unread if its caller or its size will be refused."""
+        body = bytearray()
+        try:
+            address = scope["client"][0]
+            caller = await method.identify(authorization_in(scope), address)
+            async with _droppable(self._memory, holder(caller, address)) as hold:
+                while max(size, len(body)) <= most:
+                    if (message := await receive())["type"] != "http.request":
+                        return message
+                    body += message["body"]
+                    if not message["more_body"]:
+                        return {**message, "body": bytes(body)}
+                    hold.resize(len(body))
+            raise self._limits.exceeded("message_bytes", "the request is too large")
+        except Refusal as refusal:
+            raise _as_error(refusal) from None
+        finally:
+            body.clear()  # connectrpc keeps an error's traceback in a reference cycle.
 
     def send_heartbeats(self) -> None:
         """Call it once a second."""
@@ -230,33 +252,27 @@ def authorization_in(scope: Scope) -> str | None:
     return None if value is None else value.decode("latin-1")
 
 
-def _counted_body(memory: RequestMemory, receive: Receive) -> Receive:
-    """Counts a body while it arrives. Once it is whole, its call counts it."""
-    size = 0
+@asynccontextmanager
+async def _droppable(memory: RequestMemory, caller: str) -> AsyncIterator[Hold]:
+    """If the hold is dropped, the block is interrupted by the Refusal."""
+    refusals: list[Refusal] = []
 
-    async def receive_counted() -> Message:
-        nonlocal size
-        message = await receive()
-        if message.get("more_body"):
-            size += len(message["body"])
-            try:
-                memory.grow_to(size)
-            except Refusal as refusal:
-                raise _as_error(refusal) from None
-        else:
-            memory.release()
-        return message
+    def drop(refusal: Refusal) -> None:
+        if not refusals:
+            interruption.reschedule(0)
+        refusals.append(refusal)
 
-    return receive_counted
+    try:
+        async with asyncio.timeout(None) as interruption:
+            with Hold(memory, caller, drop) as hold:
+                yield hold
+    except TimeoutError:
+        raise refusals.pop() from None
 
 
-def _empty_body(body: bytes, receive: Receive) -> Receive:
-    messages = [{"type": "http.request", "body": body}]
-
-    async def receive_empty() -> Message:
-        return messages.pop() if messages else await receive()
-
-    return receive_empty
+def _first_then(first: Callable[[], Awaitable[Message]], receive: Receive) -> Receive:
+    unused = [first]
+    return lambda: unused.pop()() if unused else receive()
 
 
 def _check_form(scope: Scope, method: Method, content_type: str) -> None:

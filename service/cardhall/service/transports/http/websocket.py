@@ -1,213 +1,259 @@
-"""A WebSocket's messages, heartbeats and flow control. picows reads and writes the frames."""
+"""A WebSocket's messages, heartbeats and closing. The websockets package parses the frames."""
 
 import asyncio
 import logging
 import socket
+import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Final
 
-import picows
-from picows import WSFrame, WSMsgType, WSTransport
-from picows.picows import WSProtocol  # type: ignore[attr-defined]
-from starlette.types import Scope
+from websockets.datastructures import Headers
+from websockets.exceptions import InvalidHandshake, PayloadTooBig
+from websockets.frames import Close, CloseCode, Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
 
-from cardhall.service.transports.request_memory import FREE_BYTES
+from cardhall.match.refusals import Refusal, bad_request
+from cardhall.service.limits import Limits
+from cardhall.service.transports.http.connections import TURN_BYTES, Connection, Connections
 
 HEARTBEAT_SECONDS: Final = 4
 DEAD_SECONDS: Final = 9
 
-_RECEIVE_BUFFER_BYTES: Final = 2**16  # Bounds the frames that one read can bring.
+_RECEIVE_BUFFER_BYTES: Final = 2**16  # Bounds what one read can bring.
 _CLOSE_REASON_BYTES: Final = 123
-
-_NO_PROTOCOL: Final = asyncio.Protocol()
-_QUIET_LOG: Final = logging.Logger("picows", logging.CRITICAL)
-_NO_LOG: Final = logging.LoggerAdapter(_QUIET_LOG)  # picows copies a Logger for each connection.
-
-
-def choose_subprotocol(scope: Scope, known: Sequence[str]) -> str | None:
-    """The first of the client's that the server knows."""
-    offered = b",".join(it for name, it in scope["headers"] if name == b"sec-websocket-protocol")
-    names = (name.strip() for name in offered.decode("latin-1").split(","))
-    return next((name for name in names if name in known), None)
+_FIRST_OWN_CLOSE_CODE: Final = 4000
+_FINAL: Final = 0x80
+_HEADERS: Final = struct.Struct("!BB"), struct.Struct("!BBH"), struct.Struct("!BBQ")
+_QUIET_LOG: Final = logging.Logger("websockets", logging.CRITICAL)
 
 
-class WebSocket(picows.WSListener):
+def handshake(headers: list[tuple[bytes, bytes]], known: Sequence[str]) -> tuple[bytes, str | None]:
+    """The response and its subprotocol. Raises InvalidHandshake."""
+
+    def first_known(_: object, offered: Sequence[Any]) -> Any:
+        return next((name for name in offered if name in known), None)
+
+    opening = ServerProtocol(select_subprotocol=first_known, logger=_QUIET_LOG)
+    needed = Headers(
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, value in headers
+        if name.startswith((b"sec-websocket-", b"connection", b"upgrade"))
+    )
+    response = opening.accept(Request("/", needed))
+    if opening.handshake_exc is not None:
+        raise InvalidHandshake(opening.handshake_exc)
+    return response.serialize(), opening.subprotocol
+
+
+class WebSocket(Connection):
     """The server's end of a socket. A subclass says what its messages mean."""
 
-    _link: WSTransport
+    most_seconds_closing = DEAD_SECONDS
 
-    def __init__(self, is_text: bool, most_bytes: int, heartbeat: bytes) -> None:
+    def __init__(
+        self, connections: Connections, caller: str, limits: Limits, is_text: bool, heartbeat: bytes
+    ) -> None:
         """A page cannot see pings, so an idle socket is also sent the message `heartbeat`."""
+        super().__init__(connections, caller)
         self.is_writable = True
-        self._message_type = WSMsgType.TEXT if is_text else WSMsgType.BINARY
-        self._most_bytes = most_bytes
+        self._limits = limits
+        self._opcode = Opcode.TEXT if is_text else Opcode.BINARY
         self._heartbeat = heartbeat
-        self._unfinished_bytes = 0  # Read since the last whole frame.
+        self._parser: ServerProtocol | None = ServerProtocol(
+            state=State.OPEN, max_size=limits.message_bytes, logger=_QUIET_LOG
+        )
+        self._parsing_bytes = 0  # Given to the parser since the last whole frame.
         self._fragments: bytearray | None = None
         self._ping: bytes | None = None
-        self._is_reading = True
-        self._seconds_since_received = 0
+        self._close_codes: dict[Refusal | None, int | None] = {}  # Where RFC 6455 sets one.
+        self._has_input_ended = False
+        self._has_client_closed = False
+        self.is_lost = False
         self._seconds_since_sent = 0
 
     # For a subclass to implement
 
-    def on_message(self, message: bytes, is_last_read: bool) -> None:
+    def is_ready(self) -> bool:
+        """For more messages. When it becomes so, it must call request_turn()."""
         raise NotImplementedError
 
-    def on_buffered(self, size: int) -> None:
-        """This much is held for a large message, and the buffer that it needs never shrinks."""
+    def on_message(self, message: bytes, is_alone: bool) -> None:
+        """`is_alone` if no other frame came with it."""
         raise NotImplementedError
 
-    def on_message_too_large(self) -> None:
+    def on_wrong_type(self) -> Refusal:
         raise NotImplementedError
 
-    def on_message_of_wrong_type(self) -> None:
-        raise NotImplementedError
-
-    def on_burst(self) -> None:
-        """One read brought several frames, so reading has paused until set_reading(True)."""
-        raise NotImplementedError
-
-    def on_close_requested(self) -> None:
+    def on_input_ended(self, refusal: Refusal | None) -> None:
+        """No message will follow. It must call close() when it has dealt with the earlier ones."""
         raise NotImplementedError
 
     # Opening and closing
 
-    def take_over(
-        self, transport: asyncio.Transport, scope: Scope, subprotocol: str | None
-    ) -> None:
-        """Answer an HTTP connection's upgrade request, and serve it from then on."""
-        response = picows.WSUpgradeResponse.create_101_response(
-            {"Sec-WebSocket-Protocol": subprotocol} if subprotocol else None
-        )
-        protocol = _CountingProtocol(
-            host_port=None,
-            ws_path=None,
-            is_client_side=False,
-            ws_listener_factory=lambda _: picows.WSUpgradeResponseWithListener(response, self),
-            logger=_NO_LOG,
-            disconnect_on_exception=True,
-            websocket_handshake_timeout=None,
-            enable_auto_ping=False,  # It would take a task for each socket.
-            auto_ping_idle_timeout=0,
-            auto_ping_reply_timeout=0,
-            auto_ping_strategy=picows.WSAutoPingStrategy.PING_WHEN_IDLE,
-            enable_auto_pong=False,
-            max_frame_size=self._most_bytes,
-            extra_headers=None,
-            read_buffer_init_size=0,
-        )
-        raw = transport.get_extra_info("socket")
-        raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
-        transport.pause_reading()  # uvloop chooses how to read for a protocol as it resumes.
-        transport.set_protocol(_NO_PROTOCOL)  # Or uvloop would keep the HTTP one in memory.
-        transport.set_protocol(protocol)
-        protocol.connection_made(transport)
-        transport.resume_reading()
-        headers = [b": ".join(it) for it in scope["headers"] if it[0].startswith(b"sec-websocket-")]
-        lines = [b"GET / HTTP/1.1", b"upgrade: websocket", b"connection: upgrade", *headers]
-        _feed(protocol, b"\r\n".join([*lines, b"", b""]))
+    def take_over(self, transport: asyncio.Transport, response: bytes, unread: bytearray) -> None:
+        with suppress(OSError):
+            raw = transport.get_extra_info("socket")
+            raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
+        transport.set_protocol(self)
+        self.connection_made(transport)
+        self.connections.add(self)
+        transport.write(response)
+        if unread:
+            self.data_received(bytes(unread))
 
-    def on_ws_connected(self, transport: WSTransport) -> None:
-        self._link = transport
-        transport.request.headers.clear()  # They would take a tenth of the socket's memory.
-
-    def close(self, code: Any, reason: str = "") -> None:
+    def close(self, refusal: Refusal | None) -> None:
+        code, reason = int(CloseCode.NORMAL_CLOSURE), ""
+        if refusal is not None:
+            code = _FIRST_OWN_CLOSE_CODE + refusal.reason.status.value[0]
+            reason = f"{refusal.reason.name}: {refusal.message}"
+        code = self._close_codes.get(refusal) or code
         fitting = reason.encode()[:_CLOSE_REASON_BYTES].decode(errors="ignore")
-        self._link.send_close(code, fitting.encode())
-        self._link.disconnect()
+        self._send_frame(Opcode.CLOSE, Close(code, fitting).serialize())
+        self._fragments = None
+        self._close_link()
 
-    def abort(self) -> None:
-        self._link.disconnect(graceful=False)
+    def _close_link(self) -> None:
+        if self._has_client_closed:
+            self.is_closing = True
+            self.transport.close()
+        else:  # With no parser to find the client's close frame, only the link's end will do.
+            self.linger(half_close=self._parser is None)
+
+    def drop_input(self) -> None:
+        """Free what has come of unfinished messages. Nothing more can be parsed after that."""
+        self.unread.clear()
+        self._has_input_ended, self._fragments, self._parsing_bytes = True, None, 0
+        if (parser := self._parser) is not None:
+            self._parser = None
+            # It is a reference cycle, so its buffers would stay until a collection.
+            parser.fail(CloseCode.ABNORMAL_CLOSURE)
+            if parser.parser_exc is not None:
+                parser.parser_exc.__traceback__ = None
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        """What has already been read is still taken in."""
+        super().connection_lost(exc)
+        self.is_lost = True
+        self.resume_writing()
+        self.request_turn()
 
     # Receiving
 
-    def count_read(self, size: int) -> None:
-        self._seconds_since_received = 0
-        self._unfinished_bytes += size
-        if self._unfinished_bytes > FREE_BYTES or self._fragments:
-            self.on_buffered(self._unfinished_bytes + len(self._fragments or b""))
+    def held_bytes(self) -> int:
+        return self._parsing_bytes + len(self._fragments or b"")
 
-    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        self._unfinished_bytes = 0
-        is_last = frame.last_in_buffer
-        if frame.msg_type == self._message_type and frame.fin and self._fragments is None:
-            self.on_message(frame.get_payload_as_bytes(), is_last)
-        else:
-            self._on_other_frame(frame)
-        if not is_last:
-            self.set_reading(False)  # Others are served before this client's next burst.
-            self.on_burst()
-        elif self._ping is not None and self.is_writable:
-            transport.send_pong(self._ping)
-            self._ping = None
+    def consume(self) -> bool:
+        if (parser := self._parser) is None:
+            self.unread.clear()
+        elif not (self.is_closing or self._has_input_ended or self.is_ready()):
+            return False
+        elif self.unread:
+            self._take_frames(parser)
+        if self.is_lost and not self.unread:
+            self._end_input(None)
+            self.drop_input()
+        return True
 
-    def _on_other_frame(self, frame: WSFrame) -> None:
-        kind = frame.msg_type
-        if kind == WSMsgType.PING:
-            self._ping = frame.get_payload_as_bytes()  # Of many in one read, the last is answered.
-        elif kind == WSMsgType.CLOSE:
-            self.close(picows.WSCloseCode.OK)
-            self.on_close_requested()
-        elif kind == (self._message_type if self._fragments is None else WSMsgType.CONTINUATION):
+    def _take_frames(self, parser: ServerProtocol) -> None:
+        data = self.unread[:TURN_BYTES]
+        del self.unread[:TURN_BYTES]
+        parser.receive_data(data)
+        frames: list[Any] = parser.events_received()
+        self._parsing_bytes = 0 if frames else self._parsing_bytes + len(data)
+        for frame in frames:
+            if not (self._has_input_ended or self.is_closing):
+                self._on_frame(frame, len(frames) == 1)
+            frame.data = b""  # The parser keeps its last frame.
+        if parser.data_to_send():  # Its pongs and close frame give way to this class's own.
+            self._answer_ping()
+            if parser.state is not State.OPEN:
+                self._on_parser_stopped(parser)
+
+    def _on_frame(self, frame: Frame, is_alone: bool) -> None:
+        opcode = frame.opcode
+        if opcode is self._opcode and frame.fin:
+            self._on_whole(bytes(frame.data), is_alone)
+        elif opcode is self._opcode or opcode is Opcode.CONT:
             self._fragments = self._fragments or bytearray()
-            self._fragments += frame.get_payload_as_memoryview()
-            if len(self._fragments) > self._most_bytes:
-                self._fragments = None
-                self.on_message_too_large()
-            elif frame.fin:
+            self._fragments += frame.data
+            if frame.fin:
                 message, self._fragments = bytes(self._fragments), None
-                self.on_message(message, frame.last_in_buffer)
-        elif kind != WSMsgType.PONG:
-            self.on_message_of_wrong_type()
+                self._on_whole(message, is_alone)
+        elif opcode is Opcode.PING:
+            self._ping = bytes(frame.data)  # Of several that wait, only the last is answered.
+        elif opcode is Opcode.TEXT or opcode is Opcode.BINARY:
+            self._end_input(self.on_wrong_type())
 
-    def set_reading(self, wanted: bool) -> None:
-        transport = self._link.underlying_transport
-        if wanted != self._is_reading and not transport.is_closing():
-            self._is_reading = wanted
-            transport.resume_reading() if wanted else transport.pause_reading()
+    def _on_whole(self, message: bytes, is_alone: bool) -> None:
+        if self._opcode is Opcode.TEXT and not message.isascii():
+            try:
+                message.decode()
+            except UnicodeDecodeError:
+                refusal = bad_request("request", "is not UTF-8 text")
+                self._end_input(refusal, CloseCode.INVALID_DATA)
+                return
+        self.on_message(message, is_alone)
+
+    def _on_parser_stopped(self, parser: ServerProtocol) -> None:
+        """By the client's close frame, or by a frame that breaks the protocol."""
+        problem, code = parser.parser_exc, parser.close_sent.code if parser.close_sent else None
+        if problem is None:
+            self._end_input(None, None if code == CloseCode.NO_STATUS_RCVD else code)
+        elif isinstance(problem, PayloadTooBig):
+            refusal = self._limits.exceeded("message_bytes", "the message is too large")
+            self._end_input(refusal, code if self._fragments is None else None)
+        else:
+            self._end_input(bad_request("request", f"breaks RFC 6455: {problem}"), code)
+        self.drop_input()
+        self._has_client_closed = problem is None
+        if self.is_closing:
+            self._close_link()
+
+    def _end_input(self, refusal: Refusal | None, close_code: int | None = None) -> None:
+        if not self._has_input_ended:
+            self._has_input_ended, self._close_codes[refusal] = True, close_code
+            self.on_input_ended(refusal)
 
     # Sending
 
     def send(self, message: bytes) -> None:
-        if not self._link.underlying_transport.is_closing():
-            self._seconds_since_sent = 0
-            self._link.send(self._message_type, message)
+        self._seconds_since_sent = 0
+        self._send_frame(self._opcode, message)
+
+    def _send_frame(self, opcode: int, payload: bytes) -> None:
+        """The parser could write it too, but would add a quarter to a spectator's update."""
+        if not (self.is_closing or self.transport.is_closing()):
+            first, size = _FINAL | opcode, len(payload)
+            if size < 126:
+                header = _HEADERS[0].pack(first, size)
+            elif size < 2**16:
+                header = _HEADERS[1].pack(first, 126, size)
+            else:
+                header = _HEADERS[2].pack(first, 127, size)
+            self.transport.write(header + payload)
+
+    def _answer_ping(self) -> None:
+        if self._ping is not None and self.is_writable:
+            ping, self._ping = self._ping, None
+            self._send_frame(Opcode.PONG, ping)
 
     def pause_writing(self) -> None:
         self.is_writable = False
 
     def resume_writing(self) -> None:
         self.is_writable = True
+        self._answer_ping()
 
     def sweep(self) -> None:
-        """Call it once a second."""
-        is_closing = self._link.underlying_transport.is_closing()
         self._seconds_since_sent += 1
-        self._seconds_since_received += self._is_reading or is_closing
-        if self._seconds_since_received >= DEAD_SECONDS:
+        self.seconds_since_received += self.is_reading
+        if self.seconds_since_received >= DEAD_SECONDS:
             self.abort()
-        elif self.is_writable and not is_closing:
-            if self._seconds_since_received == HEARTBEAT_SECONDS:
-                self._link.send_ping()
+        elif self.is_writable:
+            if self.seconds_since_received == HEARTBEAT_SECONDS:
+                self._send_frame(Opcode.PING, b"")
             if self._seconds_since_sent >= HEARTBEAT_SECONDS:
                 self.send(self._heartbeat)
-
-
-class _CountingProtocol(WSProtocol):  # type: ignore[misc]
-    """picows says nothing of a frame until all of it has arrived."""
-
-    __slots__ = ()
-
-    def buffer_updated(self, size: int) -> None:
-        if self.listener is not None:
-            self.listener.count_read(size)
-        super().buffer_updated(size)
-
-
-def _feed(protocol: asyncio.BufferedProtocol, data: bytes) -> None:
-    while data:
-        buffer: Any = protocol.get_buffer(len(data))
-        size = min(len(buffer), len(data))
-        buffer[:size], data = data[:size], data[size:]
-        protocol.buffer_updated(size)

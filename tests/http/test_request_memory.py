@@ -1,0 +1,187 @@
+"""What unfinished requests hold has one bound, and whoever fills it shuts nobody else out."""
+
+import asyncio
+import gzip
+import sys
+from contextlib import AsyncExitStack, suppress
+
+import grpc
+import pytest
+
+from cardhall import v1
+from cardhall.match.refusals import Refusal
+from cardhall.service import Limits
+from cardhall.service.api.request_memory import Hold, RequestMemory
+from cardhall.service.transports.grpc_connections import WINDOW_BYTES
+from tests.http.wire import post_json, until
+from tests.support.play_streams import GrpcStream, socket_stream, watch
+from tests.support.raw_clients import (
+    PLAY,
+    bare_calls,
+    frame,
+    http2_link,
+    http_response,
+    link,
+    post_head,
+    raw_socket,
+    socket_ending,
+)
+
+MESSAGE, BOUND = 2**18, 2**20
+LIST_GAMES = "/cardhall.v1.GameService/ListGames"
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs the kernel's counts")
+
+
+@pytest.fixture
+async def site(start):
+    site = await start(limits={"message_bytes": MESSAGE, "request_memory_bytes": BOUND})
+    site.memory = site.server.context.request_memory
+    site.server._grpc.measuring.cancel()
+    site.measure = site.server._grpc.connections.measure
+    return site
+
+
+async def stall_on_grpc(site, held, path=PLAY, calls=1):
+    client = await held.enter_async_context(http2_link(site.address))
+    for _ in range(calls):
+        await client.send_all_but_a_byte(client.open(path), MESSAGE)
+    await client.round_trip()
+    await site.measure()
+
+    async def ended():
+        with suppress(ConnectionError):
+            await client.reader.read()
+
+    return ended
+
+
+async def stall_on_a_socket(site, held):
+    reader, writer = await held.enter_async_context(raw_socket(site.server.http_address))
+    writer.write(frame(0x82, bytes(MESSAGE - 1), MESSAGE))
+
+    async def ended():
+        error, code = await socket_ending(reader)
+        assert (error.parameters["limit"], code) == ("request_memory_bytes", 4008)
+
+    return ended
+
+
+async def stall_in_a_body(site, held):
+    reader, writer = await held.enter_async_context(link(site.server.http_address))
+    writer.write(post_head("GameService/ListGames", f"content-length: {MESSAGE}"))
+    writer.write(bytes(MESSAGE - 1))
+
+    async def ended():
+        status, body = await http_response(reader)
+        assert (status, b"request_memory_bytes" in body) == (429, True)
+
+    return ended
+
+
+async def stall_in_a_unary_call(site, held):
+    return await stall_on_grpc(site, held, LIST_GAMES)
+
+
+async def stall_in_a_health_check(site, held):
+    return await stall_on_grpc(site, held, "/grpc.health.v1.Health/Check")
+
+
+STALLS = [stall_on_grpc, stall_in_a_unary_call, stall_in_a_health_check]
+STALLS += [stall_on_a_socket, stall_in_a_body]
+
+
+@on_linux
+@pytest.mark.parametrize(
+    "stalls", [*([it] * 7 for it in STALLS), STALLS * 2], ids=lambda it: it[1].__name__
+)
+async def test_a_caller_who_fills_the_memory_loses_its_own_requests(site, stalls):
+    key = await site.key("read")
+    site.server.context.authenticator._open_to_all = True
+    async with AsyncExitStack() as held:
+        endings = [asyncio.create_task((await stall(site, held))()) for stall in stalls]
+        held.callback(lambda: [it.cancel() for it in endings])
+        await until(lambda: sum(not it.done() for it in endings) <= BOUND // MESSAGE)
+        assert [it.result() for it in endings if it.done()]
+        assert site.memory.total <= BOUND
+
+        large, header = "x" * (MESSAGE - 100), {"authorization": f"Bearer {key}"}
+        answer = await post_json(site, "GameService/ListGames", " " * MESSAGE, header)
+        assert answer.status == 200
+        async with socket_stream(site.server.http_address, key) as over_socket:
+            over_grpc = GrpcStream(site.connect(), key)
+            for stream in (over_socket, over_grpc):
+                await stream.send(watch(1, token=large))
+                assert (await stream.reply("refusal")).refusal.reason == "BAD_CREDENTIALS"
+            over_grpc.call.cancel()
+    while site.memory.total:
+        await site.measure(settle=True)
+        await asyncio.sleep(0)
+
+
+@on_linux
+async def test_partial_messages_count_together_however_long_they_have_waited(site):
+    async with AsyncExitStack() as held:
+        await stall_on_grpc(site, held, calls=3)
+        for _ in range(3):
+            await site.measure(settle=True)
+        assert 3 * (MESSAGE - WINDOW_BYTES) <= site.memory.total <= 3 * MESSAGE
+        await (await stall_on_grpc(site, held, calls=5))()
+
+
+@on_linux
+async def test_calls_that_send_no_request_count_too(site):
+    async with http2_link(site.address) as client:
+        await client.flush()
+        client.writer.write(bare_calls(30, cancel=False))
+        closed = asyncio.create_task(client.reader.read())
+        while not closed.done():
+            await site.measure()
+            await asyncio.sleep(0)
+        closed.exception()
+    assert "request_memory_bytes" in site.log.getvalue()
+    assert await site.client.list_games()
+
+
+@on_linux
+async def test_a_busy_connection_is_not_charged_for_what_it_has_finished_with(site):
+    async with http2_link(site.address) as client:
+        for _ in range(3 * BOUND // MESSAGE):
+            await client.send_all_but_a_byte(stream := client.open(PLAY), MESSAGE)
+            client.state.reset_stream(stream)
+            await client.round_trip()
+            await until(lambda: not len(site.server.context.streams))
+            for _ in range(3):
+                await site.measure(settle=True)
+            assert site.memory.total == 0
+    stream = GrpcStream(site.client)
+    for _ in range(3 * BOUND // MESSAGE):
+        await stream.send(watch(1, token="x" * (MESSAGE - 100)))
+        await stream.reply("refusal")
+        await site.measure()
+        assert site.memory.total <= MESSAGE
+    stream.call.cancel()
+
+
+async def test_a_compressed_grpc_request_is_read_up_to_the_limit(site):
+    async with grpc.aio.insecure_channel(site.address, compression=grpc.Compression.Gzip) as zipped:
+        create = zipped.unary_unary("/cardhall.v1.MatchService/CreateMatch")
+        for size, words in [(1000, "there is no game"), (MESSAGE, "too large once unzipped")]:
+            request = v1.CreateMatchRequest(game_id="x", seed="x" * size)
+            assert words in await create(request.SerializeToString()).details()
+        assert "one gzip member" in await create(gzip.compress(b"")[:-1]).details()
+        request = v1.PlayRequest(commands=[watch(7, token="x" * 1000)]).SerializeToString()
+        response = await zipped.stream_stream(PLAY)([request]).read()
+        assert v1.PlayResponse.FromString(response).replies[0].tag == 7
+
+
+def test_requests_being_carried_out_leave_room_for_those_arriving():
+    memory, dropped = RequestMemory(Limits(request_memory_bytes=1000)), []
+    with Hold(memory, "a") as first, Hold(memory, "b") as second:
+        first.resize(700)
+        with pytest.raises(Refusal, match="request_memory_bytes"):
+            second.resize(100)
+        holds = {name: Hold(memory, name[0], dropped.append) for name in ("c1", "c2", "d")}
+        for name, size in [("c1", 90), ("c2", 100), ("d", 150)]:
+            holds[name].resize(size)
+        assert (len(dropped), [it.size for it in holds.values()]) == (1, [90, 0, 150])
+    assert memory.total == 240
