@@ -17,7 +17,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.match.log import verify
+from cardhall.service import StartupError
 from cardhall.service.logger import make_logger
+from cardhall.service.store.sqlite import schema
+from cardhall.service.store.sqlite.files import back_up
 from tests.support.play import SHORT, finished_match, new_match, refused
 from tests.support.servers import NO_RETRY, ServerProcess, cardhall
 
@@ -177,3 +180,11 @@ def test_a_backup_taken_in_mid_match_can_be_served(server_process, tmp_path):
         assert client.get_match(match).move_number == 1
         client.play_many(lambda update: 0, match.seats)
         assert verify(client.get_log(match)).move_number == 40
+
+
+def test_a_backup_is_not_restored_beside_an_older_files_write_ahead_log(tmp_path):
+    schema.connect(tmp_path / "backup.db").close()
+    (tmp_path / "served.db-wal").touch()
+    with pytest.raises(StartupError, match="-wal is left from"):
+        back_up(tmp_path / "backup.db", tmp_path / "served.db")
+    assert not (tmp_path / "served.db").exists()

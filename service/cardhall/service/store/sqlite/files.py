@@ -60,6 +60,8 @@ def new_file(path: Path) -> Iterator[Path]:
     """Gives another name to write it under, so that it appears only whole."""
     if path.exists():
         raise StartupError("that file exists, and Cardhall never overwrites one")
+    if (log := path.with_name(f"{path.name}-wal")).exists():
+        raise StartupError(f"{log} is left from an older file, and SQLite would mix it into this")
     partial = path.with_name(f"{path.name}.partial")
     partial.unlink(missing_ok=True)
     schema.create_private(partial, exist_ok=False)
