@@ -36,14 +36,16 @@ lint: $(READY)
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python scripts/generate.py --check
+	$(BIN)/python scripts/generate.py blocking-client --check
 
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 	$(BIN)/buf format --write
 
-generate: $(READY) ## Regenerate the code for proto/.
+generate: $(READY) ## Regenerate the code for proto/, and the blocking Python client.
 	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/generate.py blocking-client
 
 golden: $(READY) ## Write the golden files that are missing. Existing ones never change.
 	PYTHONPATH=examples/games $(BIN)/python -m tests.write_golden

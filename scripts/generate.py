@@ -1,4 +1,4 @@
-"""Generate one language's code for proto/. `make generate` runs this for each."""
+"""Generate one language's code for proto/, or the blocking client. `make generate` runs each."""
 
 import argparse
 import os
@@ -8,12 +8,15 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import unasync  # type: ignore[import-untyped]
+
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = Path("cardhall/v1")
 TARGETS = {
     "python": ROOT / "clients/python" / PACKAGE,
     "typescript": ROOT / "clients/typescript/src/v1",
     "go": ROOT / "clients/go/cardhallv1",
+    "blocking-client": ROOT / "clients/python/cardhall/client",
 }
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
@@ -56,6 +59,23 @@ def python_files() -> dict[str, str]:
     return {**files, "__init__.py": exports(protos), "py.typed": ""}
 
 
+def blocking_client_files() -> dict[str, str]:
+    """The blocking client's calls are the asyncio client's, with nothing awaited."""
+    source = TARGETS["blocking-client"] / "_async_calls.py"
+    names = {"AsyncCalls": "BlockingCalls", "AsyncBot": "Bot", "aclosing": "closing"}
+    with tempfile.TemporaryDirectory() as folder:
+        rule = unasync.Rule(str(source.parent), folder, names | {"asyncio": "time"})
+        unasync.unasync_files([str(source)], [rule])
+        _, _, code = Path(folder, source.name).read_text("utf-8").partition("\n")
+    notice = f"Each call of the blocking client. Generated from {source.name}: do not edit."
+    code = f'"""{notice}"""\n' + code.replace("grpc.aio", "grpc")
+    target = source.with_name("_blocking_calls.py")
+    for step in (["check", "--select=I,UP028", "--fix", "--unsafe-fixes"], ["format"]):
+        command = [str(SCRIPTS / "ruff"), *step, "--quiet", f"--stdin-filename={target}"]
+        code = subprocess.check_output(command, input=code, encoding="utf-8", cwd=ROOT)
+    return {target.name: code}
+
+
 def buf_files(language: str) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         command = [str(SCRIPTS / "buf"), "generate", str(ROOT), "--output", folder]
@@ -76,11 +96,17 @@ def main() -> None:
     arguments = parser.parse_args()
     language, target = arguments.language, TARGETS[arguments.language]
 
-    own_ways = {"python": python_files, "typescript": typescript_files}
+    own_ways = {
+        "python": python_files,
+        "typescript": typescript_files,
+        "blocking-client": blocking_client_files,
+    }
     wanted = own_ways[language]() if language in own_ways else buf_files(language)
     target.mkdir(exist_ok=True)
     present = {path.name: path.read_text("utf-8") for path in target.iterdir() if path.is_file()}
-    stale = sorted(name for name in wanted | present if wanted.get(name) != present.get(name))
+    # The rest of the client's folder is written by hand.
+    names = wanted if language == "blocking-client" else wanted | present
+    stale = sorted(name for name in names if wanted.get(name) != present.get(name))
     if stale and arguments.check:
         sys.exit(f"Generated code is out of date ({', '.join(stale)}). Run: make generate")
     for name in stale:

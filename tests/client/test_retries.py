@@ -128,7 +128,7 @@ def test_only_a_server_that_has_answered_is_waited_for(rig):
 )
 def test_delays_double_up_to_the_longest(rig, monkeypatch):
     delays = []
-    monkeypatch.setattr("cardhall.client._blocking.time.sleep", delays.append)
+    monkeypatch.setattr("cardhall.client._blocking_calls.time.sleep", delays.append)
     got = rig.start(rig.client.get_match, "m")
     for code in [UNAVAILABLE] * 5 + [OK]:
         rig.unary("GetMatch", code, v1.GetMatchResponse())

@@ -63,6 +63,14 @@ async def test_a_bot_that_comes_back_is_told_if_another_had_its_seats_meanwhile(
     assert listed.handovers == again.handovers
 
 
+async def test_a_client_warns_if_another_program_was_there_first(site, caplog):
+    organizer = await (await organize(site, "ada", "greedy")).start()
+    async with organizer.entered("ada", program_id=OWNER):
+        pass
+    await organizer.play("ada")
+    assert caplog.text.count("another program with this entrant's token") == 1
+
+
 async def test_changing_programs_between_matches_is_no_handover(site):
     organizer = await organize(site, "ada", "greedy")
     for program_id in (BOT, OWNER, "", BOT):

@@ -11,6 +11,9 @@ const LATE_MOVE_REASONS: Reason[] = ["STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED"
 
 export const TOKEN_WAS_FETCHED =
   "the tournament's owner has obtained this entrant's token, which shows its cards";
+export const SEATS_WERE_HANDED_OVER =
+  "another program with this entrant's token was sent its running matches; " +
+  "unless that was an earlier run of this bot, somebody has seen its cards";
 
 export function unlessLate(error: unknown): void {
   if (!(error instanceof CardhallError && LATE_MOVE_REASONS.includes(error.reason))) throw error;

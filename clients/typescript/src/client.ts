@@ -1,7 +1,14 @@
 import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs, type Timestamp } from "@bufbuild/protobuf/wkt";
-import { type Bot, TOKEN_WAS_FETCHED, Turns, unlessLate, unlessMatchIsGone } from "./bots.js";
-import { type Abortable, type CallOptions, Connection } from "./connection.js";
+import {
+  type Bot,
+  SEATS_WERE_HANDED_OVER,
+  TOKEN_WAS_FETCHED,
+  Turns,
+  unlessLate,
+  unlessMatchIsGone,
+} from "./bots.js";
+import { type Abortable, type CallOptions, Connection, randomId } from "./connection.js";
 import { CardhallError, endedEarly } from "./errors.js";
 import { isWhole, joined } from "./logs.js";
 import { Queue } from "./queue.js";
@@ -359,14 +366,18 @@ export class Client extends Connection {
     const all = new AbortController();
     const either = signal ? AbortSignal.any([signal, all.signal]) : all.signal;
     const playing = new Set<string>();
-    const request = () => ({ capacity, forcedMoves, version });
+    const programId = randomId();
+    const request = () => ({ capacity, forcedMoves, version, programId });
     const untilOver = { token, signal: either, finished: () => false };
     let tokenFetches = 0;
+    let handovers = 0;
     try {
       for await (const response of this.stream(tournaments.enterTournament, request, untilOver)) {
         const count = response.tokenFetches?.count ?? 0;
         if (count > tokenFetches) console.warn(TOKEN_WAS_FETCHED);
         tokenFetches = count;
+        if ((response.handovers?.count ?? 0) > handovers) console.warn(SEATS_WERE_HANDED_OVER);
+        handovers = response.handovers?.count ?? 0;
         if (response.over) return response;
         for (const seat of response.seats) {
           if (playing.has(seat.token)) continue;

@@ -179,14 +179,16 @@ function overFetch(url: string): Transport {
   return createConnectTransport({ baseUrl: url, useBinaryFormat: true });
 }
 
+export function randomId(): string {
+  // randomUUID is missing from pages that are not on HTTPS or loopback.
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /** The request, made safe to send twice. */
 function prepared<I extends DescMessage>(schema: I, init: MessageInitShape<I>) {
   const request = { ...create(schema, init) };
-  if ("requestId" in request && request.requestId === "") {
-    // randomUUID is missing from pages that are not on HTTPS or loopback.
-    const bytes = crypto.getRandomValues(new Uint8Array(16));
-    request.requestId = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  }
+  if ("requestId" in request && request.requestId === "") request.requestId = randomId();
   try {
     toBinary(schema, request); // Connect would report a bad value like a broken connection.
   } catch (error) {

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Final
+from typing import Final
 
 from cardhall import v1
 from cardhall.client import CardhallError, Client
-from cardhall.client._logs import is_whole, joined
-from cardhall.client._requests import locate
 from cardhall.engine import game_ids
 from cardhall.engine.schema import add_descriptor_set
 
@@ -21,7 +19,7 @@ class ServerMatches:
         self.tournament_ids: set[str] = set()  # Those of the results so far.
         self._client = client
         self._token = token
-        self._asked: dict[str, Any] = {"include_player_ids": player_ids}
+        self._player_ids = player_ids
 
     def learn_missing_games(self) -> None:
         """Writing a plug-in game's log needs its schema, but not its rules."""
@@ -31,28 +29,31 @@ class ServerMatches:
                 add_descriptor_set(game.schema)
 
     def logs(self, wanted: v1.MatchFilter, omit_events: bool) -> Iterator[v1.Log]:
-        request = v1.ExportLogsRequest(filter=wanted, omit_events=omit_events, **self._asked)
-        log = v1.Log()
+        def note_left_out(response: v1.ExportLogsResponse) -> None:
+            self._note(response.damaged)
+            self.hidden.update(response.hidden_match_ids)
+
         with self._going_on_past_damage():
-            for response in self._client.stream(self._client.logs.ExportLogs, request, self._token):
-                self._note(response.damaged)
-                self.hidden.update(response.hidden_match_ids)
-                log = joined(log, response.log)
-                if response.resume_token:
-                    request.resume_token = response.resume_token
-                    yield log
+            yield from self._client.export_logs(
+                wanted,
+                player_ids=self._player_ids,
+                token=self._token,
+                omit_events=omit_events,
+                on_response=note_left_out,
+            )
 
     def logs_with_ids(self, ids_or_tokens: Iterable[str]) -> Iterator[v1.Log]:
-        for match_id, token in map(locate, ids_or_tokens):
+        for match in ids_or_tokens:
             try:
-                yield self._log(v1.GetLogRequest(match_id=match_id, **self._asked), token)
+                yield self._client.get_log(match, player_ids=self._player_ids, token=self._token)
             except CardhallError as error:
                 if error.reason != "MATCH_DAMAGED":
                     raise
                 self.damaged[error.parameters["match_id"]] = str(error)
 
     def results(self, wanted: v1.MatchFilter) -> Iterator[list[v1.MatchResult]]:
-        client, request = self._client, v1.ExportResultsRequest(filter=wanted, **self._asked)
+        client = self._client
+        request = v1.ExportResultsRequest(filter=wanted, include_player_ids=self._player_ids)
         with self._going_on_past_damage():
             for response in client.stream(client.logs.ExportResults, request, self._token):
                 self._note(response.damaged)
@@ -84,14 +85,6 @@ class ServerMatches:
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
-
-    def _log(self, request: v1.GetLogRequest, token: str | None) -> v1.Log:
-        client, log = self._client, v1.Log()
-        token = token or self._token
-        responses = client.stream(client.logs.GetLog, request, token, lambda: is_whole(log))
-        for response in responses:
-            log = joined(log, response.log)
-        return log
 
     def _note(self, damaged: Iterable[v1.DamagedMatch]) -> None:
         self.damaged.update((each.match_id, each.error.message) for each in damaged)

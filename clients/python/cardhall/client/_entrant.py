@@ -32,6 +32,7 @@ class Entrant:
         self.seats = Seats([], on_update, described)
         self._no_more_seats = False
         self._token_fetches = 0
+        self._handovers = 0
 
     @property
     def is_done(self) -> bool:
@@ -45,6 +46,12 @@ class Entrant:
             if (fetches := received.token_fetches).count > self._token_fetches:
                 self._token_fetches, when = fetches.count, fetches.time.ToJsonString()
                 _log.warning("the organiser obtained the token of %r at %s", received.name, when)
+            if received.handovers.count > self._handovers:
+                self._handovers = received.handovers.count
+                _log.warning(
+                    "another program with this entrant's token was sent its running matches; "
+                    "unless that was an earlier run of this bot, somebody has seen its cards"
+                )
             self._no_more_seats = received.over
             return self.seats.add(received.seats), []
         if not isinstance(received, v1.PlayResponse):

@@ -5,12 +5,12 @@ import os
 from typing import Any, cast
 
 from cardhall import v1
-from cardhall.client._asyncio import AsyncBot, AsyncClient
+from cardhall.client._asyncio import AsyncClient
 from cardhall.client._blocking import Client
 from cardhall.client._connection import DEFAULT_ADDRESS, read_authorities
 from cardhall.client._entrant import is_async
 from cardhall.client._errors import CardhallError
-from cardhall.client._seats import Bot, Observer
+from cardhall.client._seats import AsyncBot, Bot, Observer
 
 
 def run_bot(

@@ -1,6 +1,6 @@
 """The client's side of a Play stream, with no I/O: what each seat has seen and still owes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Final, TypeAlias
@@ -14,6 +14,7 @@ from cardhall.client._watches import resume_after
 
 # Is given each update in which it must move, with the game, its options, and every new event.
 Bot: TypeAlias = Callable[[v1.Update], _requests.Choice]
+AsyncBot: TypeAlias = Callable[[v1.Update], _requests.Choice | Awaitable[_requests.Choice]]
 Observer: TypeAlias = Callable[[v1.Update], object]
 
 _COMMANDS_IN_A_REQUEST: Final = 1000
