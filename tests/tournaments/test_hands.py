@@ -3,6 +3,7 @@
 from contextlib import aclosing
 
 from cardhall import v1
+from cardhall.tournaments.runner.own_matches import own_match
 from tests.support.play import refused
 from tests.tournaments.organizer import first_move, organize
 
@@ -30,6 +31,13 @@ async def test_a_seat_is_listed_only_once_its_cards_are_out_of_play(site):
         assert await have_seats() == [False, False]  # The second has the same cards.
     await organizer.play("ada")
     assert await have_seats() == [True, True]
+
+
+def test_the_faults_of_a_sealed_match_are_counted_without_its_seat():
+    places = [{"entrant": 0, "rank": 2, "errors": 2, "timeouts": 1}, {"entrant": 1, "rank": 1}]
+    match = v1.TournamentMatch(status=v1.MATCH_STATUS_FINISHED, sealed=True, places=places)
+    faults = own_match(None, match, 0, {1: "bob"})["faults"]
+    assert faults == ["2 illegal moves", "1 timeout"]
 
 
 async def test_owning_the_matches_gives_no_seat(site):

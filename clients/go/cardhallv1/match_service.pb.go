@@ -404,7 +404,7 @@ func (x *JoinMatchResponse) GetSeat() *SeatAccess {
 }
 
 // Asks for any table. Players meet when their requests agree in everything but `request_id`,
-// `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
+// `player`, `wait` and the figures of `rating`. One API key's player id never meets itself.
 type QuickMatchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in CreateMatchRequest.
@@ -423,7 +423,7 @@ type QuickMatchRequest struct {
 	// Meet only players that the same API key seats in the pool of this name. That key owns the
 	// match. Unset means the pool that everybody shares, whose matches have no owner.
 	Pool string `protobuf:"bytes,9,opt,name=pool,proto3" json:"pool,omitempty"`
-	// For the match. They need a named pool.
+	// For the match. They need a named pool and an API key.
 	Labels map[string]string `protobuf:"bytes,10,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Meet only players who have a rating near this one.
 	Rating  *Rating `protobuf:"bytes,11,opt,name=rating,proto3" json:"rating,omitempty"`

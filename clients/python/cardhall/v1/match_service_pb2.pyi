@@ -214,7 +214,7 @@ Global___JoinMatchResponse: _TypeAlias = JoinMatchResponse  # noqa: Y015
 @_typing.final
 class QuickMatchRequest(_message.Message):
     """Asks for any table. Players meet when their requests agree in everything but `request_id`,
-    `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
+    `player`, `wait` and the figures of `rating`. One API key's player id never meets itself.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -282,7 +282,7 @@ class QuickMatchRequest(_message.Message):
     def table_rules(self) -> _match_pb2.TableRules: ...
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """For the match. They need a named pool."""
+        """For the match. They need a named pool and an API key."""
 
     @_builtins.property
     def rating(self) -> Global___Rating:

@@ -200,7 +200,7 @@ export const JoinMatchResponseSchema: GenMessage<JoinMatchResponse> = /*@__PURE_
 
 /**
  * Asks for any table. Players meet when their requests agree in everything but `request_id`,
- * `player`, `wait` and the figures of `rating`. One caller's player id never meets itself.
+ * `player`, `wait` and the figures of `rating`. One API key's player id never meets itself.
  *
  * @generated from message cardhall.v1.QuickMatchRequest
  */
@@ -263,7 +263,7 @@ export type QuickMatchRequest = Message<"cardhall.v1.QuickMatchRequest"> & {
   pool: string;
 
   /**
-   * For the match. They need a named pool.
+   * For the match. They need a named pool and an API key.
    *
    * @generated from field: map<string, string> labels = 10;
    */

@@ -39,7 +39,7 @@ def _faults(
 ) -> Iterator[str]:
     if match.sealed:  # Its cards are still in play, so the server gives no seat to look with.
         yield from [counted(place.errors, "illegal move")] if place.errors else ()
-        yield from [f"ran out of time {counted(place.timeouts, 'time')}"] if place.timeouts else ()
+        yield from [counted(place.timeouts, "timeout")] if place.timeouts else ()
     else:
         yield from _faults_by_move(client, match, place)
     if place.forfeit:
