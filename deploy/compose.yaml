@@ -7,6 +7,7 @@ x-server: &server
     dockerfile: deploy/Dockerfile
   environment:
     CARDHALL_DB: postgresql://cardhall@postgres/cardhall
+    CARDHALL_KEEP_MATCHES: ${CARDHALL_KEEP_MATCHES:-} # Such as 30d, in deploy/.env. Empty is for ever.
     # Only the proxy can reach the servers, and it overwrites X-Forwarded-For.
     CARDHALL_TRUSTED_PROXY: 0.0.0.0/0
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}

@@ -39,6 +39,7 @@ spec:
             - name: CARDHALL_DB
               valueFrom:
                 secretKeyRef: {name: cardhall, key: database-url}
+            - {name: CARDHALL_KEEP_MATCHES, value: ""} # Such as 30d. Empty is for ever.
             # Otherwise it starts a worker process for each of the node's cores.
             - {name: PYTHON_CPU_COUNT, value: "2"}
           ports:

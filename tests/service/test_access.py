@@ -42,6 +42,9 @@ async def attempt(client, call, match_id, credential):
     if call == "erase its player":
         request = v1.ErasePlayerRequest(player_id="ann")
         return (await client.call(client.admin.ErasePlayer, request, credential)).match_count > 0
+    if call == "delete among many":
+        request = v1.DeleteMatchesRequest(match_ids=[match_id])
+        return bool((await client.call(client.admin.DeleteMatches, request, credential)).match_ids)
     if call in ("watch", "export"):
         method = client.matches.WatchMatch if call == "watch" else client.logs.GetLog
         request = v1.WatchMatchRequest(**named) if call == "watch" else v1.GetLogRequest(**named)

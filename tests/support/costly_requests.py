@@ -94,6 +94,7 @@ class Subjects:
         usual = {"game_id": GAME, "file": self.short_file, "seat": 0, "entrant": 0, "index": 0}
         usual |= {"settings": {"game_id": GAME}, "entrants": [{"name": "late"}]}
         usual |= {"player_id": "somebody", "reason": "a reason", "matches_per_minute": 1}
+        usual |= {"match_ids": [values.get("match_id", "")]}
         return Subject(usual | values, [self.key, *tokens])
 
     async def long_match(self):

@@ -132,6 +132,7 @@ class RpcFuzzer:
             return rng.randrange(4) if sensible else rng.choice(ODD_NUMBERS)
         likely = {
             "match_id": [self.match.match_id],
+            "match_ids": [match.match_id for match in self.matches],
             "game_id": GAME_IDS,
             "token": self.tokens,
             "bot": ["random", "greedy", "search:1", "search:-1"],

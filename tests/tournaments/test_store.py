@@ -143,9 +143,9 @@ async def test_deleting_takes_all_of_one_tournament_and_nothing_else(store):
     await tournaments.create(new(receipt=RECEIPT))
     await tournaments.append(TournamentAppend(summary(), FIRST, b"x", None, [match("a")]))
     await tournaments.attend("t", Attendance(0, "stream", 1, False, 10))
-    await tournaments.delete("t", ["a"])
-    left = await bodies(store, "t", 0), await store.describe("a"), await store.receipt(b"id")
-    assert left == (None, None, None)
+    await tournaments.delete("t")
+    assert (await bodies(store, "t", 0), await store.receipt(b"id")) == (None, None)
+    assert await store.describe("a")
     assert await tournaments.attendance("t") == []
     await tournaments.create(new())
     assert [await bodies(store, it, 0) for it in "tu"] == [[b"first"]] * 2

@@ -112,6 +112,115 @@ func (x *DeleteMatchResponse) GetStillOnDisk() bool {
 	return false
 }
 
+// Names the matches to delete, as ListMatches found them.
+type DeleteMatchesRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	MatchIds []string               `protobuf:"bytes,1,rep,name=match_ids,json=matchIds,proto3" json:"match_ids,omitempty"`
+	// Only say which would be deleted.
+	DryRun        bool `protobuf:"varint,2,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteMatchesRequest) Reset() {
+	*x = DeleteMatchesRequest{}
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteMatchesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteMatchesRequest) ProtoMessage() {}
+
+func (x *DeleteMatchesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteMatchesRequest.ProtoReflect.Descriptor instead.
+func (*DeleteMatchesRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *DeleteMatchesRequest) GetMatchIds() []string {
+	if x != nil {
+		return x.MatchIds
+	}
+	return nil
+}
+
+func (x *DeleteMatchesRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+// Says which matches are gone.
+type DeleteMatchesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It leaves out those that were kept, and those that were not there.
+	MatchIds []string `protobuf:"bytes,1,rep,name=match_ids,json=matchIds,proto3" json:"match_ids,omitempty"`
+	// As in ErasePlayerResponse.
+	StillOnDisk   bool `protobuf:"varint,2,opt,name=still_on_disk,json=stillOnDisk,proto3" json:"still_on_disk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteMatchesResponse) Reset() {
+	*x = DeleteMatchesResponse{}
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteMatchesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteMatchesResponse) ProtoMessage() {}
+
+func (x *DeleteMatchesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteMatchesResponse.ProtoReflect.Descriptor instead.
+func (*DeleteMatchesResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *DeleteMatchesResponse) GetMatchIds() []string {
+	if x != nil {
+		return x.MatchIds
+	}
+	return nil
+}
+
+func (x *DeleteMatchesResponse) GetStillOnDisk() bool {
+	if x != nil {
+		return x.StillOnDisk
+	}
+	return false
+}
+
 // Names the player to erase.
 type ErasePlayerRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -126,7 +235,7 @@ type ErasePlayerRequest struct {
 
 func (x *ErasePlayerRequest) Reset() {
 	*x = ErasePlayerRequest{}
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[2]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -138,7 +247,7 @@ func (x *ErasePlayerRequest) String() string {
 func (*ErasePlayerRequest) ProtoMessage() {}
 
 func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[2]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -151,7 +260,7 @@ func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerRequest.ProtoReflect.Descriptor instead.
 func (*ErasePlayerRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{2}
+	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ErasePlayerRequest) GetPlayer() isErasePlayerRequest_Player {
@@ -211,7 +320,7 @@ type ErasePlayerResponse struct {
 
 func (x *ErasePlayerResponse) Reset() {
 	*x = ErasePlayerResponse{}
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -223,7 +332,7 @@ func (x *ErasePlayerResponse) String() string {
 func (*ErasePlayerResponse) ProtoMessage() {}
 
 func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -236,7 +345,7 @@ func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerResponse.ProtoReflect.Descriptor instead.
 func (*ErasePlayerResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{3}
+	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ErasePlayerResponse) GetMatchCount() uint32 {
@@ -264,7 +373,7 @@ type ErasePlayerRequest_MatchSeat struct {
 
 func (x *ErasePlayerRequest_MatchSeat) Reset() {
 	*x = ErasePlayerRequest_MatchSeat{}
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -276,7 +385,7 @@ func (x *ErasePlayerRequest_MatchSeat) String() string {
 func (*ErasePlayerRequest_MatchSeat) ProtoMessage() {}
 
 func (x *ErasePlayerRequest_MatchSeat) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_admin_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_admin_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -289,7 +398,7 @@ func (x *ErasePlayerRequest_MatchSeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerRequest_MatchSeat.ProtoReflect.Descriptor instead.
 func (*ErasePlayerRequest_MatchSeat) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{2, 0}
+	return file_cardhall_v1_admin_service_proto_rawDescGZIP(), []int{4, 0}
 }
 
 func (x *ErasePlayerRequest_MatchSeat) GetMatchId() string {
@@ -314,7 +423,13 @@ const file_cardhall_v1_admin_service_proto_rawDesc = "" +
 	"\x12DeleteMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"9\n" +
 	"\x13DeleteMatchResponse\x12\"\n" +
-	"\rstill_on_disk\x18\x01 \x01(\bR\vstillOnDisk\"\xd3\x01\n" +
+	"\rstill_on_disk\x18\x01 \x01(\bR\vstillOnDisk\"L\n" +
+	"\x14DeleteMatchesRequest\x12\x1b\n" +
+	"\tmatch_ids\x18\x01 \x03(\tR\bmatchIds\x12\x17\n" +
+	"\adry_run\x18\x02 \x01(\bR\x06dryRun\"X\n" +
+	"\x15DeleteMatchesResponse\x12\x1b\n" +
+	"\tmatch_ids\x18\x01 \x03(\tR\bmatchIds\x12\"\n" +
+	"\rstill_on_disk\x18\x02 \x01(\bR\vstillOnDisk\"\xd3\x01\n" +
 	"\x12ErasePlayerRequest\x12\x1d\n" +
 	"\tplayer_id\x18\x01 \x01(\tH\x00R\bplayerId\x12J\n" +
 	"\n" +
@@ -328,9 +443,10 @@ const file_cardhall_v1_admin_service_proto_rawDesc = "" +
 	"\vmatch_count\x18\x01 \x01(\rH\x00R\n" +
 	"matchCount\x88\x01\x01\x12\"\n" +
 	"\rstill_on_disk\x18\x02 \x01(\bR\vstillOnDiskB\x0e\n" +
-	"\f_match_count2\xbc\x01\n" +
+	"\f_match_count2\x99\x02\n" +
 	"\fAdminService\x12U\n" +
-	"\vDeleteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12U\n" +
+	"\vDeleteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12[\n" +
+	"\rDeleteMatches\x12!.cardhall.v1.DeleteMatchesRequest\x1a\".cardhall.v1.DeleteMatchesResponse\"\x03\x90\x02\x02\x12U\n" +
 	"\vErasePlayer\x12\x1f.cardhall.v1.ErasePlayerRequest\x1a .cardhall.v1.ErasePlayerResponse\"\x03\x90\x02\x02B\x97\x01\n" +
 	"\x0fcom.cardhall.v1B\x11AdminServiceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
@@ -346,22 +462,26 @@ func file_cardhall_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_admin_service_proto_rawDescData
 }
 
-var file_cardhall_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_cardhall_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_cardhall_v1_admin_service_proto_goTypes = []any{
 	(*DeleteMatchRequest)(nil),           // 0: cardhall.v1.DeleteMatchRequest
 	(*DeleteMatchResponse)(nil),          // 1: cardhall.v1.DeleteMatchResponse
-	(*ErasePlayerRequest)(nil),           // 2: cardhall.v1.ErasePlayerRequest
-	(*ErasePlayerResponse)(nil),          // 3: cardhall.v1.ErasePlayerResponse
-	(*ErasePlayerRequest_MatchSeat)(nil), // 4: cardhall.v1.ErasePlayerRequest.MatchSeat
+	(*DeleteMatchesRequest)(nil),         // 2: cardhall.v1.DeleteMatchesRequest
+	(*DeleteMatchesResponse)(nil),        // 3: cardhall.v1.DeleteMatchesResponse
+	(*ErasePlayerRequest)(nil),           // 4: cardhall.v1.ErasePlayerRequest
+	(*ErasePlayerResponse)(nil),          // 5: cardhall.v1.ErasePlayerResponse
+	(*ErasePlayerRequest_MatchSeat)(nil), // 6: cardhall.v1.ErasePlayerRequest.MatchSeat
 }
 var file_cardhall_v1_admin_service_proto_depIdxs = []int32{
-	4, // 0: cardhall.v1.ErasePlayerRequest.match_seat:type_name -> cardhall.v1.ErasePlayerRequest.MatchSeat
+	6, // 0: cardhall.v1.ErasePlayerRequest.match_seat:type_name -> cardhall.v1.ErasePlayerRequest.MatchSeat
 	0, // 1: cardhall.v1.AdminService.DeleteMatch:input_type -> cardhall.v1.DeleteMatchRequest
-	2, // 2: cardhall.v1.AdminService.ErasePlayer:input_type -> cardhall.v1.ErasePlayerRequest
-	1, // 3: cardhall.v1.AdminService.DeleteMatch:output_type -> cardhall.v1.DeleteMatchResponse
-	3, // 4: cardhall.v1.AdminService.ErasePlayer:output_type -> cardhall.v1.ErasePlayerResponse
-	3, // [3:5] is the sub-list for method output_type
-	1, // [1:3] is the sub-list for method input_type
+	2, // 2: cardhall.v1.AdminService.DeleteMatches:input_type -> cardhall.v1.DeleteMatchesRequest
+	4, // 3: cardhall.v1.AdminService.ErasePlayer:input_type -> cardhall.v1.ErasePlayerRequest
+	1, // 4: cardhall.v1.AdminService.DeleteMatch:output_type -> cardhall.v1.DeleteMatchResponse
+	3, // 5: cardhall.v1.AdminService.DeleteMatches:output_type -> cardhall.v1.DeleteMatchesResponse
+	5, // 6: cardhall.v1.AdminService.ErasePlayer:output_type -> cardhall.v1.ErasePlayerResponse
+	4, // [4:7] is the sub-list for method output_type
+	1, // [1:4] is the sub-list for method input_type
 	1, // [1:1] is the sub-list for extension type_name
 	1, // [1:1] is the sub-list for extension extendee
 	0, // [0:1] is the sub-list for field type_name
@@ -372,19 +492,19 @@ func file_cardhall_v1_admin_service_proto_init() {
 	if File_cardhall_v1_admin_service_proto != nil {
 		return
 	}
-	file_cardhall_v1_admin_service_proto_msgTypes[2].OneofWrappers = []any{
+	file_cardhall_v1_admin_service_proto_msgTypes[4].OneofWrappers = []any{
 		(*ErasePlayerRequest_PlayerId)(nil),
 		(*ErasePlayerRequest_MatchSeat_)(nil),
 	}
-	file_cardhall_v1_admin_service_proto_msgTypes[3].OneofWrappers = []any{}
-	file_cardhall_v1_admin_service_proto_msgTypes[4].OneofWrappers = []any{}
+	file_cardhall_v1_admin_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_cardhall_v1_admin_service_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_admin_service_proto_rawDesc), len(file_cardhall_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

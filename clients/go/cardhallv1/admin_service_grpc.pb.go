@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AdminService_DeleteMatch_FullMethodName = "/cardhall.v1.AdminService/DeleteMatch"
-	AdminService_ErasePlayer_FullMethodName = "/cardhall.v1.AdminService/ErasePlayer"
+	AdminService_DeleteMatch_FullMethodName   = "/cardhall.v1.AdminService/DeleteMatch"
+	AdminService_DeleteMatches_FullMethodName = "/cardhall.v1.AdminService/DeleteMatches"
+	AdminService_ErasePlayer_FullMethodName   = "/cardhall.v1.AdminService/ErasePlayer"
 )
 
 // AdminServiceClient is the client API for AdminService service.
@@ -31,6 +32,9 @@ const (
 type AdminServiceClient interface {
 	// Deletes a match, over or not, with its log and incidents. For admins.
 	DeleteMatch(ctx context.Context, in *DeleteMatchRequest, opts ...grpc.CallOption) (*DeleteMatchResponse, error)
+	// Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+	// pace that players do not notice. A ladder keeps its ratings. For admins.
+	DeleteMatches(ctx context.Context, in *DeleteMatchesRequest, opts ...grpc.CallOption) (*DeleteMatchesResponse, error)
 	// Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
 	// the scope create can erase the players that it seated.
 	ErasePlayer(ctx context.Context, in *ErasePlayerRequest, opts ...grpc.CallOption) (*ErasePlayerResponse, error)
@@ -48,6 +52,16 @@ func (c *adminServiceClient) DeleteMatch(ctx context.Context, in *DeleteMatchReq
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteMatchResponse)
 	err := c.cc.Invoke(ctx, AdminService_DeleteMatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) DeleteMatches(ctx context.Context, in *DeleteMatchesRequest, opts ...grpc.CallOption) (*DeleteMatchesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteMatchesResponse)
+	err := c.cc.Invoke(ctx, AdminService_DeleteMatches_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +86,9 @@ func (c *adminServiceClient) ErasePlayer(ctx context.Context, in *ErasePlayerReq
 type AdminServiceServer interface {
 	// Deletes a match, over or not, with its log and incidents. For admins.
 	DeleteMatch(context.Context, *DeleteMatchRequest) (*DeleteMatchResponse, error)
+	// Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+	// pace that players do not notice. A ladder keeps its ratings. For admins.
+	DeleteMatches(context.Context, *DeleteMatchesRequest) (*DeleteMatchesResponse, error)
 	// Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
 	// the scope create can erase the players that it seated.
 	ErasePlayer(context.Context, *ErasePlayerRequest) (*ErasePlayerResponse, error)
@@ -87,6 +104,9 @@ type UnimplementedAdminServiceServer struct{}
 
 func (UnimplementedAdminServiceServer) DeleteMatch(context.Context, *DeleteMatchRequest) (*DeleteMatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteMatch not implemented")
+}
+func (UnimplementedAdminServiceServer) DeleteMatches(context.Context, *DeleteMatchesRequest) (*DeleteMatchesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteMatches not implemented")
 }
 func (UnimplementedAdminServiceServer) ErasePlayer(context.Context, *ErasePlayerRequest) (*ErasePlayerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ErasePlayer not implemented")
@@ -130,6 +150,24 @@ func _AdminService_DeleteMatch_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_DeleteMatches_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteMatchesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).DeleteMatches(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_DeleteMatches_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).DeleteMatches(ctx, req.(*DeleteMatchesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_ErasePlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ErasePlayerRequest)
 	if err := dec(in); err != nil {
@@ -158,6 +196,10 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteMatch",
 			Handler:    _AdminService_DeleteMatch_Handler,
+		},
+		{
+			MethodName: "DeleteMatches",
+			Handler:    _AdminService_DeleteMatches_Handler,
 		},
 		{
 			MethodName: "ErasePlayer",

@@ -72,6 +72,11 @@ Labels = Annotated[
 ]
 PlayerId = Annotated[str, typer.Option("--player", metavar="ID", help="Only this player id's.")]
 Tournament = Annotated[str, typer.Option(metavar="ID", help="Only this tournament's.")]
+WaitingFor = Annotated[
+    str, typer.Option(metavar="ID", help="Only those where this player id is to move.")
+]
+EndedSince = Annotated[str | None, typer.Option(metavar="TIME", help="Ended at or after this.")]
+EndedBefore = Annotated[str | None, typer.Option(metavar="TIME", help="Ended before this.")]
 
 
 def connect(
@@ -111,6 +116,9 @@ def match_filter(
     labels: list[str] | None,
     player: str,
     tournament: str,
+    waiting_for: str = "",
+    ended_since: str | None = None,
+    ended_before: str | None = None,
 ) -> v1.MatchFilter:
     return v1.MatchFilter(
         game_id=game,
@@ -120,6 +128,9 @@ def match_filter(
         labels=pairs("--label", labels),
         player_id=player,
         tournament_id=tournament,
+        waiting_for_player_id=waiting_for,
+        ended_since=moment("--ended-since", ended_since),
+        ended_before=moment("--ended-before", ended_before),
     )
 
 

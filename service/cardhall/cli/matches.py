@@ -23,15 +23,9 @@ def command(
     label: _flags.Labels = None,
     player: _flags.PlayerId = "",
     tournament: _flags.Tournament = "",
-    waiting_for: Annotated[
-        str, typer.Option(metavar="ID", help="Only those where this player id is to move.")
-    ] = "",
-    ended_since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Ended at or after this.")
-    ] = None,
-    ended_before: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Ended before this.")
-    ] = None,
+    waiting_for: _flags.WaitingFor = "",
+    ended_since: _flags.EndedSince = None,
+    ended_before: _flags.EndedBefore = None,
     by_change: Annotated[
         bool, typer.Option("--by-change", help="List the latest to change first.")
     ] = False,
@@ -45,13 +39,9 @@ def command(
     tls_ca: _flags.TlsCa = None,
     json: _flags.Json = False,
 ) -> None:
-    wanted = _flags.match_filter(game, status, since, until, label, player, tournament)
-    wanted.MergeFrom(
-        v1.MatchFilter(
-            waiting_for_player_id=waiting_for,
-            ended_since=_flags.moment("--ended-since", ended_since),
-            ended_before=_flags.moment("--ended-before", ended_before),
-        )
+    wanted = _flags.match_filter(
+        *(game, status, since, until, label, player, tournament),
+        *(waiting_for, ended_since, ended_before),
     )
     orders = v1.ListMatchesRequest
     order = orders.ORDER_LATEST_CHANGE if by_change else orders.ORDER_UNSPECIFIED

@@ -10,6 +10,7 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import fields
+from datetime import timedelta
 from enum import StrEnum
 from ipaddress import ip_network
 from pathlib import Path
@@ -33,6 +34,7 @@ else:
     from uvloop import run
 
 _STOP_SECONDS = 8
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _HOST = r"([a-z0-9_.-]+|\[[0-9a-f:]+\])"
 
 
@@ -70,6 +72,10 @@ def command(
     limit: Annotated[
         list[str] | None, typer.Option(metavar="NAME=NUMBER", help="Change one of the limits.")
     ] = None,
+    keep_matches: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="Delete matches this long after they end, as 30d."),
+    ] = None,
     load_game: Annotated[
         list[str] | None,
         typer.Option(metavar="FILE|MODULE", help="Also serve a game that is not installed."),
@@ -90,6 +96,7 @@ def command(
         allowed_origins=tuple(map(_origin, allow_origin or ())),
         allowed_hosts=tuple(map(_host_name, allow_host or ())),
         trusted_proxies=tuple(map(_network, trusted_proxy or ())),
+        keep_matches=None if keep_matches is None else _duration(keep_matches),
     )
     raise_open_file_limit()
     run(_serve(settings, make_logger(log_level)))
@@ -135,7 +142,9 @@ def _welcome(server: Server, settings: Settings) -> str:
     reach = f"--server {_reachable(server.address)}{tls}"
     key = "" if server.context.authenticator.admits_anybody else " --key KEY"
     program, db = _program(), without_password(settings.db)
-    return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {db}.
+    span = str(settings.keep_matches).removesuffix(", 0:00:00")
+    kept = f", and deleted {span} after they end" if settings.keep_matches else ""
+    return f"""Cardhall is listening on {server.address} (gRPC). Matches are kept in {db}{kept}.
 Connect, gRPC-Web and WebSockets: {site}   Metrics: {site}/metrics
 {page}
 In another terminal, try:
@@ -187,6 +196,15 @@ def _network(text: str) -> str:
         raise WrongUse(
             f"--trusted-proxy takes an address or a network, like 10.0.0.0/8, not {text!r}"
         ) from None
+
+
+def _duration(text: str) -> timedelta:
+    parts = re.fullmatch(r"([1-9][0-9]{0,5})([smhd])", text)
+    if parts is None:
+        raise WrongUse(
+            f"--keep-matches takes a whole number and s, m, h or d, like 30d, not {text!r}"
+        )
+    return timedelta(seconds=int(parts[1]) * _SECONDS_IN[parts[2]])
 
 
 def _limits(given: list[str] | None) -> Limits:

@@ -22,6 +22,7 @@ _RECORD_FIELD_OF_KEY: Final = {
     "creator": "creator",
     "labels": "labels",
     "imported": "imported",
+    "import_time": "import_time",
     "tournament_id": "tournament_id",
     "duplicate": "duplicate",
     "max_errors": "max_errors",
@@ -73,6 +74,7 @@ class Record:
     revision: int = 0  # How often it has been rewritten, which no entry of the log shows.
     pool: Pool | None = None
     offered_by: int | None = None  # In a rematch, the seat whose player sat down first.
+    import_time: int | None = None  # Retention counts from then, however old the log is.
 
     @property
     def was_merged(self) -> bool:

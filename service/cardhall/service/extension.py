@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Container, Generator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import Final, TypeVar
 
@@ -21,6 +22,7 @@ from cardhall.service.api.playing import is_error
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.autoplay import turn_of
 from cardhall.service.runtime.draft import Draft
+from cardhall.service.runtime.removal import PAGE_SIZE, TournamentKeeper
 from cardhall.service.runtime.signal import Signal
 from cardhall.service.store import (
     Append,
@@ -79,7 +81,6 @@ __all__ = [
 T = TypeVar("T")
 
 _SLICE_SECONDS: Final = 0.001
-_DELETED_AT_ONCE: Final = 64
 
 
 class ExtensionHost:
@@ -168,17 +169,6 @@ class ExtensionHost:
         for match in matches:
             self._context.registry.load_if_due_soon(match)
 
-    def matches_deleted(self, match_ids: Container[str]) -> None:
-        self._context.registry.forget(match_ids)
-
-    async def delete_matches_of(self, tournament_id: str) -> None:
-        """A page at a time, for a tournament that does not keep a list of them."""
-        store, tags = self._context.store, [Tag(tag("tournament", tournament_id), "")]
-        while page := await store.find(Query(_DELETED_AT_ONCE, tags=tags, everything=True)):
-            match_ids = {listed.summary.match_id for listed in page}
-            await asyncio.gather(*map(store.delete, match_ids))
-            self.matches_deleted(match_ids)
-
     async def change_match(self, match_id: str, act: Callable[[Draft], None]) -> None:
         await (await self._context.registry.find(match_id)).change(act)
 
@@ -207,8 +197,23 @@ class ExtensionHost:
         message = "the store has lost part of a tournament"
         self.log.warning(message, tournament_id=tournament_id, **counts)
 
-    async def tournament_deleted(self, tournament_id: str) -> None:
-        """Leaves no trace of it in the store's files."""
+    def set_keeper(self, keeper: TournamentKeeper) -> None:
+        self._context.registry.removal.keeper = keeper
+
+    async def tournaments_created_before(self, time: int) -> AsyncIterator[v1.Tournament]:
+        query = Query(PAGE_SIZE, everything=True, end_time=time)
+        while page := await self.tournaments.find(query):
+            for summary, _ in page:
+                yield summary
+            query = replace(query, before=page[-1][1])
+
+    async def delete_tournament(self, tournament_id: str) -> None:
+        """Its matches go first, so that none is unsealed. No trace stays in the store's files."""
+        tags = [Tag(tag("tournament", tournament_id), "")]
+        await self._context.registry.removal.delete_all(
+            Query(PAGE_SIZE, tags=tags, everything=True)
+        )
+        await self.tournaments.delete(tournament_id)
         self._runtime.damage.forget(tournament_id)
         await self._context.store.purge()
 

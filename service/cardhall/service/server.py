@@ -17,6 +17,7 @@ from cardhall.service.api.routes import Extension, routes
 from cardhall.service.clock import Clock, SystemClock, Timer
 from cardhall.service.errors import StartupError
 from cardhall.service.logger import Logger, make_logger
+from cardhall.service.retention import Retention
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.uptime import LONGEST_SILENCE
 from cardhall.service.settings import Settings
@@ -115,6 +116,9 @@ class Server:
             await store.probe()
 
         self._extensions = [make(self.context) for make in self._make_extensions]
+        if settings.keep_matches is not None:
+            retention = Retention(self.context, settings.keep_matches)
+            self.context.each_second.append(retention.start_if_due)
         served = routes(self.context, self._extensions)
         addresses = ClientAddresses(settings.trusted_proxies)
         most_grpc, most_http = most_connections(serves_http=settings.http_port is not None)

@@ -6,6 +6,7 @@ import socket
 import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,11 @@ class Settings:
     allowed_hosts: tuple[str, ...] = ()  # Other names by which a loopback server may be reached.
     web_folder: Path = _WEB_FOLDER  # Served at /, if it exists.
     trusted_proxies: tuple[str, ...] = ()  # Addresses or networks whose X-Forwarded-For is true.
+    keep_matches: timedelta | None = None  # How long after their end. None is for ever.
+
+    def __post_init__(self) -> None:
+        if self.keep_matches is not None and self.keep_matches < timedelta(seconds=1):
+            raise ValueError(f"keep_matches must be a second or more, not {self.keep_matches}")
 
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"

@@ -3,6 +3,8 @@
 from cardhall.v1.admin_service_pb2_grpc import AdminServiceStub as AdminServiceStub
 from cardhall.v1.admin_service_pb2 import DeleteMatchRequest as DeleteMatchRequest
 from cardhall.v1.admin_service_pb2 import DeleteMatchResponse as DeleteMatchResponse
+from cardhall.v1.admin_service_pb2 import DeleteMatchesRequest as DeleteMatchesRequest
+from cardhall.v1.admin_service_pb2 import DeleteMatchesResponse as DeleteMatchesResponse
 from cardhall.v1.admin_service_pb2 import ErasePlayerRequest as ErasePlayerRequest
 from cardhall.v1.admin_service_pb2 import ErasePlayerResponse as ErasePlayerResponse
 from cardhall.v1.description_pb2 import CardFace as CardFace

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63\x61rdhall/v1/admin_service.proto\x12\x0b\x63\x61rdhall.v1\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\",\n\x13\x44\x65leteMatchResponse\x12\x15\n\rstill_on_disk\x18\x01 \x01(\x08\"\xaf\x01\n\x12\x45rasePlayerRequest\x12\x13\n\tplayer_id\x18\x01 \x01(\tH\x00\x12?\n\nmatch_seat\x18\x02 \x01(\x0b\x32).cardhall.v1.ErasePlayerRequest.MatchSeatH\x00\x1a\x39\n\tMatchSeat\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seatB\x08\n\x06player\"V\n\x13\x45rasePlayerResponse\x12\x18\n\x0bmatch_count\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x15\n\rstill_on_disk\x18\x02 \x01(\x08\x42\x0e\n\x0c_match_count2\xbc\x01\n\x0c\x41\x64minService\x12U\n\x0b\x44\x65leteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12U\n\x0b\x45rasePlayer\x12\x1f.cardhall.v1.ErasePlayerRequest\x1a .cardhall.v1.ErasePlayerResponse\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63\x61rdhall/v1/admin_service.proto\x12\x0b\x63\x61rdhall.v1\"&\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\",\n\x13\x44\x65leteMatchResponse\x12\x15\n\rstill_on_disk\x18\x01 \x01(\x08\":\n\x14\x44\x65leteMatchesRequest\x12\x11\n\tmatch_ids\x18\x01 \x03(\t\x12\x0f\n\x07\x64ry_run\x18\x02 \x01(\x08\"A\n\x15\x44\x65leteMatchesResponse\x12\x11\n\tmatch_ids\x18\x01 \x03(\t\x12\x15\n\rstill_on_disk\x18\x02 \x01(\x08\"\xaf\x01\n\x12\x45rasePlayerRequest\x12\x13\n\tplayer_id\x18\x01 \x01(\tH\x00\x12?\n\nmatch_seat\x18\x02 \x01(\x0b\x32).cardhall.v1.ErasePlayerRequest.MatchSeatH\x00\x1a\x39\n\tMatchSeat\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seatB\x08\n\x06player\"V\n\x13\x45rasePlayerResponse\x12\x18\n\x0bmatch_count\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x15\n\rstill_on_disk\x18\x02 \x01(\x08\x42\x0e\n\x0c_match_count2\x99\x02\n\x0c\x41\x64minService\x12U\n\x0b\x44\x65leteMatch\x12\x1f.cardhall.v1.DeleteMatchRequest\x1a .cardhall.v1.DeleteMatchResponse\"\x03\x90\x02\x02\x12[\n\rDeleteMatches\x12!.cardhall.v1.DeleteMatchesRequest\x1a\".cardhall.v1.DeleteMatchesResponse\"\x03\x90\x02\x02\x12U\n\x0b\x45rasePlayer\x12\x1f.cardhall.v1.ErasePlayerRequest\x1a .cardhall.v1.ErasePlayerResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,18 +33,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ADMINSERVICE'].methods_by_name['DeleteMatch']._loaded_options = None
   _globals['_ADMINSERVICE'].methods_by_name['DeleteMatch']._serialized_options = b'\220\002\002'
+  _globals['_ADMINSERVICE'].methods_by_name['DeleteMatches']._loaded_options = None
+  _globals['_ADMINSERVICE'].methods_by_name['DeleteMatches']._serialized_options = b'\220\002\002'
   _globals['_ADMINSERVICE'].methods_by_name['ErasePlayer']._loaded_options = None
   _globals['_ADMINSERVICE'].methods_by_name['ErasePlayer']._serialized_options = b'\220\002\002'
   _globals['_DELETEMATCHREQUEST']._serialized_start=48
   _globals['_DELETEMATCHREQUEST']._serialized_end=86
   _globals['_DELETEMATCHRESPONSE']._serialized_start=88
   _globals['_DELETEMATCHRESPONSE']._serialized_end=132
-  _globals['_ERASEPLAYERREQUEST']._serialized_start=135
-  _globals['_ERASEPLAYERREQUEST']._serialized_end=310
-  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_start=243
-  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_end=300
-  _globals['_ERASEPLAYERRESPONSE']._serialized_start=312
-  _globals['_ERASEPLAYERRESPONSE']._serialized_end=398
-  _globals['_ADMINSERVICE']._serialized_start=401
-  _globals['_ADMINSERVICE']._serialized_end=589
+  _globals['_DELETEMATCHESREQUEST']._serialized_start=134
+  _globals['_DELETEMATCHESREQUEST']._serialized_end=192
+  _globals['_DELETEMATCHESRESPONSE']._serialized_start=194
+  _globals['_DELETEMATCHESRESPONSE']._serialized_end=259
+  _globals['_ERASEPLAYERREQUEST']._serialized_start=262
+  _globals['_ERASEPLAYERREQUEST']._serialized_end=437
+  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_start=370
+  _globals['_ERASEPLAYERREQUEST_MATCHSEAT']._serialized_end=427
+  _globals['_ERASEPLAYERRESPONSE']._serialized_start=439
+  _globals['_ERASEPLAYERRESPONSE']._serialized_end=525
+  _globals['_ADMINSERVICE']._serialized_start=528
+  _globals['_ADMINSERVICE']._serialized_end=809
 # @@protoc_insertion_point(module_scope)

@@ -40,6 +40,11 @@ class AdminServiceStub:
                 request_serializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchResponse.FromString,
                 _registered_method=True)
+        self.DeleteMatches = channel.unary_unary(
+                '/cardhall.v1.AdminService/DeleteMatches',
+                request_serializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesResponse.FromString,
+                _registered_method=True)
         self.ErasePlayer = channel.unary_unary(
                 '/cardhall.v1.AdminService/ErasePlayer',
                 request_serializer=cardhall_dot_v1_dot_admin__service__pb2.ErasePlayerRequest.SerializeToString,
@@ -53,6 +58,14 @@ class AdminServiceServicer:
 
     def DeleteMatch(self, request, context):
         """Deletes a match, over or not, with its log and incidents. For admins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteMatches(self, request, context):
+        """Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+        pace that players do not notice. A ladder keeps its ratings. For admins.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -73,6 +86,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.DeleteMatch,
                     request_deserializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchResponse.SerializeToString,
+            ),
+            'DeleteMatches': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteMatches,
+                    request_deserializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesResponse.SerializeToString,
             ),
             'ErasePlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.ErasePlayer,
@@ -108,6 +126,33 @@ class AdminService:
             '/cardhall.v1.AdminService/DeleteMatch',
             cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchRequest.SerializeToString,
             cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteMatches(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.AdminService/DeleteMatches',
+            cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesRequest.SerializeToString,
+            cardhall_dot_v1_dot_admin__service__pb2.DeleteMatchesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class AdminServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     DeleteMatch: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchRequest, _admin_service_pb2.DeleteMatchResponse]
     """Deletes a match, over or not, with its log and incidents. For admins."""
+    DeleteMatches: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchesRequest, _admin_service_pb2.DeleteMatchesResponse]
+    """Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+    pace that players do not notice. A ladder keeps its ratings. For admins.
+    """
     ErasePlayer: _grpc.UnaryUnaryMultiCallable[_admin_service_pb2.ErasePlayerRequest, _admin_service_pb2.ErasePlayerResponse]
     """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
     the scope create can erase the players that it seated.
@@ -47,6 +51,10 @@ class AdminServiceAsyncStub(AdminServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     DeleteMatch: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchRequest, _admin_service_pb2.DeleteMatchResponse]  # type: ignore[assignment]
     """Deletes a match, over or not, with its log and incidents. For admins."""
+    DeleteMatches: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.DeleteMatchesRequest, _admin_service_pb2.DeleteMatchesResponse]  # type: ignore[assignment]
+    """Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+    pace that players do not notice. A ladder keeps its ratings. For admins.
+    """
     ErasePlayer: _aio.UnaryUnaryMultiCallable[_admin_service_pb2.ErasePlayerRequest, _admin_service_pb2.ErasePlayerResponse]  # type: ignore[assignment]
     """Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with
     the scope create can erase the players that it seated.
@@ -62,6 +70,16 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_service_pb2.DeleteMatchResponse, _abc.Awaitable[_admin_service_pb2.DeleteMatchResponse]]:
         """Deletes a match, over or not, with its log and incidents. For admins."""
+
+    @_abc_1.abstractmethod
+    def DeleteMatches(
+        self,
+        request: _admin_service_pb2.DeleteMatchesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_service_pb2.DeleteMatchesResponse, _abc.Awaitable[_admin_service_pb2.DeleteMatchesResponse]]:
+        """Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+        pace that players do not notice. A ladder keeps its ratings. For admins.
+        """
 
     @_abc_1.abstractmethod
     def ErasePlayer(

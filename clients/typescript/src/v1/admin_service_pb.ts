@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/admin_service.proto.
  */
 export const file_cardhall_v1_admin_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch9jYXJkaGFsbC92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSImChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiLAoTRGVsZXRlTWF0Y2hSZXNwb25zZRIVCg1zdGlsbF9vbl9kaXNrGAEgASgIIq8BChJFcmFzZVBsYXllclJlcXVlc3QSEwoJcGxheWVyX2lkGAEgASgJSAASPwoKbWF0Y2hfc2VhdBgCIAEoCzIpLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVxdWVzdC5NYXRjaFNlYXRIABo5CglNYXRjaFNlYXQSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBQgcKBV9zZWF0QggKBnBsYXllciJWChNFcmFzZVBsYXllclJlc3BvbnNlEhgKC21hdGNoX2NvdW50GAEgASgNSACIAQESFQoNc3RpbGxfb25fZGlzaxgCIAEoCEIOCgxfbWF0Y2hfY291bnQyvAEKDEFkbWluU2VydmljZRJVCgtEZWxldGVNYXRjaBIfLmNhcmRoYWxsLnYxLkRlbGV0ZU1hdGNoUmVxdWVzdBogLmNhcmRoYWxsLnYxLkRlbGV0ZU1hdGNoUmVzcG9uc2UiA5ACAhJVCgtFcmFzZVBsYXllchIfLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVxdWVzdBogLmNhcmRoYWxsLnYxLkVyYXNlUGxheWVyUmVzcG9uc2UiA5ACAmIGcHJvdG8z");
+  fileDesc("Ch9jYXJkaGFsbC92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEgtjYXJkaGFsbC52MSImChJEZWxldGVNYXRjaFJlcXVlc3QSEAoIbWF0Y2hfaWQYASABKAkiLAoTRGVsZXRlTWF0Y2hSZXNwb25zZRIVCg1zdGlsbF9vbl9kaXNrGAEgASgIIjoKFERlbGV0ZU1hdGNoZXNSZXF1ZXN0EhEKCW1hdGNoX2lkcxgBIAMoCRIPCgdkcnlfcnVuGAIgASgIIkEKFURlbGV0ZU1hdGNoZXNSZXNwb25zZRIRCgltYXRjaF9pZHMYASADKAkSFQoNc3RpbGxfb25fZGlzaxgCIAEoCCKvAQoSRXJhc2VQbGF5ZXJSZXF1ZXN0EhMKCXBsYXllcl9pZBgBIAEoCUgAEj8KCm1hdGNoX3NlYXQYAiABKAsyKS5jYXJkaGFsbC52MS5FcmFzZVBsYXllclJlcXVlc3QuTWF0Y2hTZWF0SAAaOQoJTWF0Y2hTZWF0EhAKCG1hdGNoX2lkGAEgASgJEhEKBHNlYXQYAiABKA1IAIgBAUIHCgVfc2VhdEIICgZwbGF5ZXIiVgoTRXJhc2VQbGF5ZXJSZXNwb25zZRIYCgttYXRjaF9jb3VudBgBIAEoDUgAiAEBEhUKDXN0aWxsX29uX2Rpc2sYAiABKAhCDgoMX21hdGNoX2NvdW50MpkCCgxBZG1pblNlcnZpY2USVQoLRGVsZXRlTWF0Y2gSHy5jYXJkaGFsbC52MS5EZWxldGVNYXRjaFJlcXVlc3QaIC5jYXJkaGFsbC52MS5EZWxldGVNYXRjaFJlc3BvbnNlIgOQAgISWwoNRGVsZXRlTWF0Y2hlcxIhLmNhcmRoYWxsLnYxLkRlbGV0ZU1hdGNoZXNSZXF1ZXN0GiIuY2FyZGhhbGwudjEuRGVsZXRlTWF0Y2hlc1Jlc3BvbnNlIgOQAgISVQoLRXJhc2VQbGF5ZXISHy5jYXJkaGFsbC52MS5FcmFzZVBsYXllclJlcXVlc3QaIC5jYXJkaGFsbC52MS5FcmFzZVBsYXllclJlc3BvbnNlIgOQAgJiBnByb3RvMw");
 
 /**
  * Names the match to delete.
@@ -53,6 +53,60 @@ export const DeleteMatchResponseSchema: GenMessage<DeleteMatchResponse> = /*@__P
   messageDesc(file_cardhall_v1_admin_service, 1);
 
 /**
+ * Names the matches to delete, as ListMatches found them.
+ *
+ * @generated from message cardhall.v1.DeleteMatchesRequest
+ */
+export type DeleteMatchesRequest = Message<"cardhall.v1.DeleteMatchesRequest"> & {
+  /**
+   * @generated from field: repeated string match_ids = 1;
+   */
+  matchIds: string[];
+
+  /**
+   * Only say which would be deleted.
+   *
+   * @generated from field: bool dry_run = 2;
+   */
+  dryRun: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.DeleteMatchesRequest.
+ * Use `create(DeleteMatchesRequestSchema)` to create a new message.
+ */
+export const DeleteMatchesRequestSchema: GenMessage<DeleteMatchesRequest> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_admin_service, 2);
+
+/**
+ * Says which matches are gone.
+ *
+ * @generated from message cardhall.v1.DeleteMatchesResponse
+ */
+export type DeleteMatchesResponse = Message<"cardhall.v1.DeleteMatchesResponse"> & {
+  /**
+   * It leaves out those that were kept, and those that were not there.
+   *
+   * @generated from field: repeated string match_ids = 1;
+   */
+  matchIds: string[];
+
+  /**
+   * As in ErasePlayerResponse.
+   *
+   * @generated from field: bool still_on_disk = 2;
+   */
+  stillOnDisk: boolean;
+};
+
+/**
+ * Describes the message cardhall.v1.DeleteMatchesResponse.
+ * Use `create(DeleteMatchesResponseSchema)` to create a new message.
+ */
+export const DeleteMatchesResponseSchema: GenMessage<DeleteMatchesResponse> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_admin_service, 3);
+
+/**
  * Names the player to erase.
  *
  * @generated from message cardhall.v1.ErasePlayerRequest
@@ -85,7 +139,7 @@ export type ErasePlayerRequest = Message<"cardhall.v1.ErasePlayerRequest"> & {
  * Use `create(ErasePlayerRequestSchema)` to create a new message.
  */
 export const ErasePlayerRequestSchema: GenMessage<ErasePlayerRequest> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_admin_service, 2);
+  messageDesc(file_cardhall_v1_admin_service, 4);
 
 /**
  * One seat of one match.
@@ -109,7 +163,7 @@ export type ErasePlayerRequest_MatchSeat = Message<"cardhall.v1.ErasePlayerReque
  * Use `create(ErasePlayerRequest_MatchSeatSchema)` to create a new message.
  */
 export const ErasePlayerRequest_MatchSeatSchema: GenMessage<ErasePlayerRequest_MatchSeat> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_admin_service, 2, 0);
+  messageDesc(file_cardhall_v1_admin_service, 4, 0);
 
 /**
  * The name and id are gone.
@@ -138,7 +192,7 @@ export type ErasePlayerResponse = Message<"cardhall.v1.ErasePlayerResponse"> & {
  * Use `create(ErasePlayerResponseSchema)` to create a new message.
  */
 export const ErasePlayerResponseSchema: GenMessage<ErasePlayerResponse> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_admin_service, 3);
+  messageDesc(file_cardhall_v1_admin_service, 5);
 
 /**
  * Removing data for good.
@@ -155,6 +209,17 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof DeleteMatchRequestSchema;
     output: typeof DeleteMatchResponseSchema;
+  },
+  /**
+   * Deletes those of up to 500 matches that are over and that no unfinished tournament needs, at a
+   * pace that players do not notice. A ladder keeps its ratings. For admins.
+   *
+   * @generated from rpc cardhall.v1.AdminService.DeleteMatches
+   */
+  deleteMatches: {
+    methodKind: "unary";
+    input: typeof DeleteMatchesRequestSchema;
+    output: typeof DeleteMatchesResponseSchema;
   },
   /**
    * Erases a player's name and id. The logs still verify. An admin can erase anybody. A key with

@@ -1,7 +1,9 @@
 """AdminService."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Final
 
 from cardhall import v1
 from cardhall.match.record import Record
@@ -11,8 +13,11 @@ from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.context import ApiContext
+from cardhall.service.runtime.removal import PAGE_SIZE
 from cardhall.service.store import Listing, Query, Tag
 from cardhall.service.store.tags import giver_of, tag
+
+_MOST_DELETED: Final = 500
 
 
 class AdminHandlers:
@@ -32,6 +37,29 @@ class AdminHandlers:
         await context.registry.delete(request.match_id)
         context.runtime.log.info("match deleted", match_id=request.match_id, key=caller.used_key_id)
         return v1.DeleteMatchResponse(still_on_disk=not await context.store.purge())
+
+    async def delete_matches(
+        self, caller: Caller, request: v1.DeleteMatchesRequest
+    ) -> v1.DeleteMatchesResponse:
+        policy.check_scope(caller, Scope.ADMIN)
+        if len(request.match_ids) > _MOST_DELETED:
+            raise bad_request("match_ids", f"can hold up to {_MOST_DELETED}")
+        context, response = self._context, v1.DeleteMatchesResponse()
+        match_ids = list(dict.fromkeys(filter(MATCH_ID.fullmatch, request.match_ids)))
+        for start in range(0, len(match_ids), PAGE_SIZE):
+            found = map(context.store.describe, match_ids[start : start + PAGE_SIZE])
+            listings = [listed for listed in await asyncio.gather(*found) if listed]
+            chosen = await context.registry.removal.unneeded(
+                listings, since=context.clock.now() + 1
+            )
+            if not request.dry_run:
+                await context.registry.removal.delete_ended(chosen)
+            response.match_ids.extend(listed.summary.match_id for listed in chosen)
+        if response.match_ids and not request.dry_run:
+            count = len(response.match_ids)
+            context.runtime.log.info("matches deleted", matches=count, key=caller.used_key_id)
+            response.still_on_disk = not await context.store.purge()
+        return response
 
     async def erase_player(
         self, caller: Caller, request: v1.ErasePlayerRequest

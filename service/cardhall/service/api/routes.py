@@ -91,6 +91,7 @@ def routes(context: ApiContext, extensions: Sequence[Extension]) -> list[Route]:
         "FeedService.ReadFeed": feed.read_feed,
         "FeedService.WatchFeed": feed.watch_feed,
         "AdminService.DeleteMatch": admin.delete_match,
+        "AdminService.DeleteMatches": admin.delete_matches,
         "AdminService.ErasePlayer": admin.erase_player,
     }
     for extension in extensions:

@@ -73,7 +73,8 @@ class UploadHandlers:
             assert match.listed is not None
             summary, known = match.listed.summary, await context.store.describe(match.match_id)
             if known is None:
-                match.listed = replace(match.listed, imported_at=context.clock.now())
+                record = replace(match.listed.record, import_time=context.clock.now())
+                match.listed = replace(match.listed, record=record)
                 fresh.append(match)
                 response.imported_match_ids.append(match.match_id)
             elif known.summary.digest == summary.digest:

@@ -1,7 +1,7 @@
 """Finds, creates and forgets matches."""
 
 import asyncio
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
@@ -14,6 +14,7 @@ from cardhall.service.runtime.changes import ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.live import TIMER_HORIZON, LiveMatch
+from cardhall.service.runtime.removal import Removal
 from cardhall.service.store import LOBBY_HINT, Append, StoreError, TooManyLive
 from cardhall.service.store.appends import append_for, listing_of
 
@@ -23,6 +24,7 @@ _OVERDUE = SECOND  # What has been due for this long, any server takes over.
 
 class MatchRegistry:
     def __init__(self, runtime: Runtime) -> None:
+        self.removal = Removal(runtime, self._forget)
         self._runtime = runtime
         self._runner = ChangeRunner(runtime)
         # A match has one object for as long as anything refers to it, be it only a watcher.
@@ -87,13 +89,6 @@ class MatchRegistry:
         if stored.due is not None and stored.due <= self._runtime.clock.now() + TIMER_HORIZON:
             self._load_and_schedule(stored.match_id)
 
-    def forget(self, match_ids: Container[str]) -> None:
-        """These have been deleted from the store."""
-        for match in list(self._matches.values()):
-            if match.id in match_ids:
-                match.stale = match.deleted = True
-                match.changed.fire()
-
     async def rewrite(self, match_id: str, edit: Callable[[Record], Record]) -> bool:
         """False if there is no such match."""
         return await self._runtime.tasks.finish(self._object_for(match_id).rewrite(edit))
@@ -149,6 +144,14 @@ class MatchRegistry:
         """A damaged match stays due for ever, and is tried again only when somebody asks for it."""
         runtime = self._runtime
         return [it for it in await runtime.store.due(by) if it not in runtime.damage]
+
+    def _forget(self, match_ids: Iterable[str]) -> None:
+        """These have been deleted from the store, which each that is in memory now reads again."""
+        for match_id in match_ids:
+            self._runtime.damage.forget(match_id)
+            if (match := self._matches.get(match_id)) is not None:
+                match.stale = True
+                match.on_change_elsewhere()
 
     def _on_hint(self, hint: str) -> None:
         if hint == LOBBY_HINT:

@@ -23,7 +23,7 @@ def reindexed(
             return append_for(position, None, b"", None, listing_of(position, listed.record))
         listed = replace(listed, tags=tags_of(listed.summary, listed.record))
         if listed.record.imported:
-            listed = replace(listed, imported_at=now)
+            listed = replace(listed, record=replace(listed.record, import_time=now))
         digest = short_digest(bytes.fromhex(listed.summary.digest))
     except Exception:  # Damage can make the rules fail in any way.
         listed, digest = replace(listed, tags=tags_of(listed.summary, listed.record)), 0

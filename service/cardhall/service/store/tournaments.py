@@ -96,8 +96,11 @@ class TournamentStore(Protocol):
 
     async def due(self, by: int) -> list[str]: ...
 
-    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
-        """Remove a tournament and these matches, leaving no trace."""
+    async def delete(self, tournament_id: str) -> None:
+        """Remove all that is kept about a tournament, except its matches."""
+
+    async def forget_requests(self, tournament_id: str, before: int) -> None:
+        """Remove its older receipts."""
 
     async def live_matches(self, creator: str) -> int:
         """How many unfinished matches count against the creator's limit."""

@@ -6,6 +6,7 @@ from struct import Struct
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from google.protobuf.message import DecodeError
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
 from cardhall.match.record import Record
@@ -60,7 +61,7 @@ class Receipt:
     match_id: str = ""  # Or a tournament's id.
     seat: int = 0
     generation: int = 0
-    created: int = 0
+    created: int = 0  # Only a tournament's has it, since a match's goes with the match.
 
 
 @dataclass(frozen=True)  # With slots, it would pickle far more slowly.
@@ -69,7 +70,6 @@ class Listing:
     record: Record
     tags: Sequence[Tag] = ()  # Written, but not read back.
     place: Place = (0, 0)  # Read back, but not written.
-    imported_at: int = _NEVER  # A log that claims a later time is listed at this one.
 
     @classmethod
     def from_row(cls, row: Sequence[Any], place: Place = (0, 0)) -> "Listing":
@@ -100,11 +100,15 @@ class Listing:
 
     @property
     def created(self) -> int:
-        return min(millis(self.summary.create_time), self.imported_at)
+        return self._listed_time(self.summary.create_time)
 
     @property
     def changed(self) -> int:
-        return min(millis(self.summary.update_time), self.imported_at)
+        return self._listed_time(self.summary.update_time)
+
+    def _listed_time(self, claimed: Timestamp) -> int:
+        """A log that claims a time after its import is listed at its import."""
+        return min(millis(claimed), self.record.import_time or _NEVER)
 
     @property
     def feed_keys(self) -> list[str]:

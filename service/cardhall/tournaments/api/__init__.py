@@ -9,6 +9,7 @@ from cardhall.tournaments.api.entrant import EntrantHandlers
 from cardhall.tournaments.api.ladder import LadderHandlers
 from cardhall.tournaments.api.owner import OwnerHandlers
 from cardhall.tournaments.api.reading import ReadingHandlers
+from cardhall.tournaments.runtime.keeper import Keeper
 from cardhall.tournaments.runtime.registry import TournamentRegistry
 from cardhall.tournaments.workers.executors import WorkerSetup
 
@@ -17,13 +18,15 @@ class TournamentService:
     def __init__(self, context: ApiContext, worker_setup: WorkerSetup | None = None) -> None:
         self._host = ExtensionHost(context)
         self._registry = TournamentRegistry(self._host, worker_setup)
+        self._keeper = Keeper(self._host, self._registry)
+        self._host.set_keeper(self._keeper)
         self._host.set_seal_check(self._registry.is_sealed)
         self._host.set_deal_lookup(self._registry.deal_of)
         self._host.on_match_end(self._registry.match_ended)
 
     def handlers(self) -> Mapping[str, Callable[..., Any]]:
         host, access = self._host, TournamentAccess(self._registry)
-        owner, reading = OwnerHandlers(host, access), ReadingHandlers(host, access)
+        owner, reading = OwnerHandlers(host, access, self._keeper), ReadingHandlers(host, access)
         ladder = LadderHandlers(host, access)
         handlers: dict[str, Callable[..., Any]] = {
             "CreateTournament": owner.create,

@@ -8,7 +8,7 @@ from functools import partial
 from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.chance import SEED_BYTES, seed_from_text
-from cardhall.match.refusals import Reason, Refusal, bad_request
+from cardhall.match.refusals import bad_request
 from cardhall.match.setup import id_from
 from cardhall.service.extension import (
     Caller,
@@ -25,13 +25,13 @@ from cardhall.service.extension import (
 )
 from cardhall.tournaments.api.access import TournamentAccess, check_entrant, check_entrants
 from cardhall.tournaments.reports.standings import summary_of
+from cardhall.tournaments.runtime.keeper import Keeper
 from cardhall.tournaments.runtime.scheduler import Decision, Scheduler
 from cardhall.tournaments.scheduling import decisions
 from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.formats import State, new_state
-from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.settings import resolve_settings
 
 # Gives a request's entries, and the one number that it takes to answer the request again.
@@ -39,9 +39,10 @@ _Decision = Callable[[State], Awaitable[tuple[Sequence[Entry], int]]]
 
 
 class OwnerHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+    def __init__(self, host: ExtensionHost, access: TournamentAccess, keeper: Keeper) -> None:
         self._host = host
         self._access = access
+        self._keeper = keeper
 
     async def create(
         self, caller: Caller, request: v1.CreateTournamentRequest
@@ -73,7 +74,7 @@ class OwnerHandlers:
                 created.owner,
                 created.creator,
                 limits.live_tournaments,
-                _receipt_for(claim, state, 0),
+                _receipt_for(claim, state, 0, self._host.now()),
             )
             try:
                 await host.tournaments.create(new)
@@ -165,29 +166,8 @@ class OwnerHandlers:
         self, caller: Caller, request: v1.DeleteTournamentRequest
     ) -> v1.DeleteTournamentResponse:
         check_scope(caller, Scope.ADMIN)
-        host = self._host
-
-        async def delete() -> None:
-            scheduler = await self._access.registry.find(request.tournament_id)
-            async with scheduler.tournament.locked() as state:
-                if not state.is_over:
-                    message = "the tournament is not over; cancel it first"
-                    raise Refusal(Reason.TOURNAMENT_NOT_OVER, message)
-                if isinstance(state, LadderState):
-                    await host.delete_matches_of(state.id)
-                await host.tournaments.delete(state.id, list(state.by_match_id))
-                host.matches_deleted(state.by_match_id)
-                scheduler.tournament.forget()
-
-        try:
-            await host.tasks.finish(delete())
-        except Refusal as refusal:
-            if refusal.reason is not Reason.TOURNAMENT_DAMAGED:
-                raise
-            # Only its log says which matches are its own, so they stay, to be deleted one by one.
-            await host.tournaments.delete(request.tournament_id, [])
-        await host.tournament_deleted(request.tournament_id)
-        log = host.log
+        await self._host.tasks.finish(self._keeper.delete(request.tournament_id))
+        log = self._host.log
         log.info("tournament deleted", tournament_id=request.tournament_id, key=caller.used_key_id)
         return v1.DeleteTournamentResponse()
 
@@ -217,7 +197,7 @@ class OwnerHandlers:
                 state: State,
             ) -> Decision:
                 new_entries, answer = await decide(state)
-                return Decision(new_entries, _receipt_for(claim, state, answer))
+                return Decision(new_entries, _receipt_for(claim, state, answer, self._host.now()))
 
             self._host.charge(caller)  # Each adds to a log, without any other bound.
             await scheduler.change(with_receipt)
@@ -232,9 +212,9 @@ class OwnerHandlers:
         return v1.EntrantAccess(entrant=number, name=entrant.name, token=token)
 
 
-def _receipt_for(claim: RequestClaim, state: State, answer: int) -> Receipt | None:
+def _receipt_for(claim: RequestClaim, state: State, answer: int, now: int) -> Receipt | None:
     """The receipt to commit, if the request has an id."""
-    claim.receipt = replace(claim.receipt, match_id=state.id, generation=answer)
+    claim.receipt = replace(claim.receipt, match_id=state.id, generation=answer, created=now)
     return claim.receipt if claim.receipt.id else None
 
 

@@ -341,8 +341,7 @@ EXCEPTION WHEN SQLSTATE 'CH001' THEN
     RETURN SQLERRM;
 END $$;
 
-CREATE FUNCTION delete_tournament(which text, match_ids text[]) RETURNS void
-LANGUAGE plpgsql AS $$
+CREATE FUNCTION delete_tournament(which text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     gone bigint;
 BEGIN
@@ -351,5 +350,4 @@ BEGIN
     DELETE FROM attendance WHERE tournament_id = which;
     DELETE FROM receipts WHERE match_id = which;
     DELETE FROM claims WHERE name = which;
-    PERFORM delete_matches(match_ids);
 END $$;

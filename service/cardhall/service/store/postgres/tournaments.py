@@ -66,10 +66,12 @@ class PostgresTournaments:
         rows = await self._db.read("SELECT tournament_id FROM tournaments WHERE due <= $1", by)
         return [tournament_id for (tournament_id,) in rows]
 
-    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
-        await self._db.write(
-            "delete_tournament($1, $2)", tournament_id, sorted(match_ids), hints=[tournament_id]
-        )
+    async def delete(self, tournament_id: str) -> None:
+        await self._db.write("delete_tournament($1)", tournament_id, hints=[tournament_id])
+
+    async def forget_requests(self, tournament_id: str, before: int) -> None:
+        statement = "DELETE FROM receipts WHERE match_id = $1 AND created < $2"
+        await self._db.read(statement, tournament_id, before)
 
     async def live_matches(self, creator: str) -> int:
         ((count,),) = await self._db.read("SELECT live_matches($1)", creator)

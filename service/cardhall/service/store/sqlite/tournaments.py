@@ -6,8 +6,7 @@ from typing import Any
 
 from cardhall import v1
 from cardhall.match.times import millis
-from cardhall.service.store.errors import Conflict, Damaged, TooManyLive
-from cardhall.service.store.sqlite import damage
+from cardhall.service.store.errors import Conflict, TooManyLive
 from cardhall.service.store.sqlite import matches as matches_sql
 from cardhall.service.store.sqlite.group_commit import GroupCommitter
 from cardhall.service.store.tournaments import (
@@ -54,13 +53,12 @@ class SqliteTournaments:
         rows = await self._rows("SELECT tournament_id FROM tournaments WHERE due <= ?", by)
         return [tournament_id for (tournament_id,) in rows]
 
-    async def delete(self, tournament_id: str, match_ids: Sequence[str]) -> None:
-        try:
-            await self._db.write(lambda db: _delete(db, tournament_id, match_ids))
-        except Damaged:
-            for match_id in match_ids:
-                await damage.delete(self._db, match_id)
-            await self._db.write(lambda db: _delete(db, tournament_id, []))
+    async def delete(self, tournament_id: str) -> None:
+        await self._db.write(lambda db: _delete(db, tournament_id))
+
+    async def forget_requests(self, tournament_id: str, before: int) -> None:
+        statement = "DELETE FROM receipts WHERE match_id = ? AND created < ?"
+        await self._db.write(lambda db: db.execute(statement, (tournament_id, before)).close())
 
     async def live_matches(self, creator: str) -> int:
         return await self._db.read(lambda db: _live_matches(db, creator))
@@ -130,9 +128,7 @@ def _append(db: sqlite3.Connection, change: TournamentAppend) -> None:
     matches_sql.add_receipt(db, change.receipt)
 
 
-def _delete(db: sqlite3.Connection, tournament_id: str, match_ids: Sequence[str]) -> None:
-    for match_id in match_ids:
-        matches_sql.delete(db, match_id)
+def _delete(db: sqlite3.Connection, tournament_id: str) -> None:
     for statement in (
         """DELETE FROM tournament_commits
         WHERE tournament = (SELECT id FROM tournaments WHERE tournament_id = ?)""",
