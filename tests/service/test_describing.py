@@ -41,3 +41,5 @@ async def test_a_seat_gets_the_librarys_text_and_no_card_that_it_was_not_sent(si
 async def test_what_cannot_be_described_is_refused(site, fields, status, reason, message):
     with refused(status, reason, message):
         await describe(site.client, **fields)
+    logged = [it for it in site.log_lines() if it["event"] == "an update could not be described"]
+    assert len(logged) == (message == "is not one")

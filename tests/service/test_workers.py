@@ -11,6 +11,17 @@ from cardhall.service.fair_slots import FairSlots
 from cardhall.service.workers import WorkerPool
 
 
+async def test_a_pool_has_a_worker_for_each_core_that_it_may_use(monkeypatch):
+    allowed = range(os.cpu_count() + 3)  # noqa: TID251
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(allowed), raising=False)
+    pool = WorkerPool()
+    asked = [asyncio.create_task(pool.reserve("a", "")) for _ in range(2 * len(allowed))]
+    await asyncio.sleep(0)
+    assert sum(task.done() for task in asked) == len(allowed)
+    for task in asked:
+        task.cancel()
+
+
 class Jobs:
     """Jobs that hold a slot until the test finishes them."""
 

@@ -20,7 +20,10 @@ _SECONDS_IN_A_BATCH: Final = 0.05
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may run on, which taskset or a container can make fewer."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1  # noqa: TID251
 
 
 class Jobs:

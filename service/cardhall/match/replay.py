@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
+from itertools import chain
 
 from cardhall import v1
 from cardhall.match import referee, wire
 from cardhall.match.known_moves import redo_move
 from cardhall.match.position import Position
-from cardhall.match.refusals import bad_request
+from cardhall.match.refusals import Refusal, bad_request
 from cardhall.match.times import millis
+from cardhall.match.wrong_entries import WrongEntry, difference
 
 _ENTRIES_BETWEEN_YIELDS = 50
 
@@ -46,19 +48,41 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
     raise bad_request("entry", "does not say what happened")
 
 
-def replay_stored(start: Position, entries: Iterable[v1.LogEntry]) -> Iterator[Position]:
-    """The position after each stored entry, which has no events."""
+def replay(
+    start: Position, entries: Iterable[v1.LogEntry], has_events: bool = False
+) -> Iterator[Position]:
+    """The position after each entry. Raises WrongEntry unless it is the very one that play gives.
+
+    A server stores entries without their events.
+    """
     position = start
     for entry in entries:
-        position = redo(position, entry)
-        if position.encoded != entry.SerializeToString():
-            raise ValueError(f"entry {entry.number} of match {start.setup.match_id} is damaged")
+        expected = position.number + 1
+        if entry.number < expected:
+            raise WrongEntry(expected, f"entry {entry.number} is repeated in its place")
+        if entry.number > expected:
+            raise WrongEntry(expected, f"it is missing; entry {entry.number} comes next")
+        try:
+            position = redo(position, entry)
+        except Refusal as refusal:
+            raise WrongEntry(expected, refusal.message) from None
+        # Equal messages nearly always have equal bytes, which are far quicker to compare.
+        true = full_entry_bytes(position) if has_events else position.encoded
+        if true != entry.SerializeToString() and (parsed := v1.LogEntry.FromString(true)) != entry:
+            raise WrongEntry(expected, difference(entry, parsed))
         yield position
 
 
+def positions_in_journal(journal: bytes) -> Iterator[Position]:
+    """The opening position of a stored log, and the one after each entry."""
+    log = v1.Log.FromString(journal)
+    opening = Position.opening(log.header)
+    return chain([opening], replay(opening, log.entries))
+
+
 async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
-    """As replay_stored(), but a long log does not hold up the event loop."""
-    for position in replay_stored(start, entries):
+    """As replay(), but a long log does not hold up the event loop."""
+    for position in replay(start, entries):
         yield position
         if position.number % _ENTRIES_BETWEEN_YIELDS == 0:
             await asyncio.sleep(0)

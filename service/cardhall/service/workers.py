@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
 from cardhall.engine.registry import loaded_sources
-from cardhall.match.parallel import start_worker
+from cardhall.match.parallel import start_worker, usable_cores
 from cardhall.service.fair_slots import FairSlots
 
 T = TypeVar("T")
@@ -19,7 +19,8 @@ T = TypeVar("T")
 class WorkerPool:
     """Workers start on first use, and are shared fairly between callers."""
 
-    def __init__(self, cores: int = os.cpu_count() or 1) -> None:
+    def __init__(self, cores: int | None = None) -> None:
+        cores = cores or usable_cores()
         self._slots = FairSlots(cores, spare=cores + 1)
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []

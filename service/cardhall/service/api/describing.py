@@ -1,6 +1,7 @@
 """DescribeUpdate."""
 
-from typing import Final
+from traceback import extract_tb
+from typing import Final, NamedTuple
 
 from cardhall import v1
 from cardhall.bots import update_text
@@ -12,6 +13,11 @@ from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
 
 MOST_UPDATE_BYTES: Final = 256 * 1024
+
+
+class _Raised(NamedTuple):
+    what: str  # It can quote the update, so it goes only to the caller.
+    where: str
 
 
 class DescriptionHandlers:
@@ -27,16 +33,22 @@ class DescriptionHandlers:
         with engine_errors_as_refusals():
             game = get_game(request.game_id, request.rules_version or None)
             options = codec_for(game).decode_options(request.options)
-        text = await self._context.runtime.workers.run(
+        runtime = self._context.runtime
+        text = await runtime.workers.run(
             _text_of, request.update, game, options, caller=caller.identity, kind="text"
         )
-        if text is None:
-            raise bad_request("update", f"is not one that a match of {game.id} could send")
+        if isinstance(text, _Raised):
+            # Not an error, since any caller can bring it about with an update that was made up.
+            runtime.log.info("an update could not be described", game=game.id, where=text.where)
+            why = f"is not one that {game.id} can describe: it raised {text.what}"
+            raise bad_request("update", why)
         return v1.DescribeUpdateResponse(text=text)
 
 
-def _text_of(update: v1.Update, game: Game, options: Options) -> str | None:
+def _text_of(update: v1.Update, game: Game, options: Options) -> str | _Raised:
     try:
         return update_text(update, game, options)
-    except Exception:  # A game's own text may raise anything on an event that was made up.
-        return None
+    except Exception as error:
+        frame = extract_tb(error.__traceback__)[-1]
+        where = f"{type(error).__name__} in {frame.name}, {frame.filename}:{frame.lineno}"
+        return _Raised(f"{type(error).__name__}: {error}", where)

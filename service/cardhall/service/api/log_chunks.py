@@ -12,7 +12,7 @@ from cardhall import v1
 from cardhall.match import wire
 from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal
-from cardhall.match.replay import full_entry_bytes, replay_stored
+from cardhall.match.replay import full_entry_bytes, replay
 from cardhall.service.api.logs import ENTRIES_IN_A_CHUNK
 from cardhall.service.runtime.damage import damage_shown_by
 
@@ -34,7 +34,7 @@ async def chunks_with_events(journal: bytes) -> Chunks:
         stored = v1.Log.FromString(journal)
         chunks = [bytearray(v1.Log(header=stored.header).SerializeToString())]
         position = Position.opening(stored.header)
-        positions = replay_stored(position, stored.entries)
+        positions = replay(position, stored.entries)
         while some := list(islice(positions, _ENTRIES_IN_A_SLICE)):
             if position.number and position.number % ENTRIES_IN_A_CHUNK == 0:
                 chunks.append(bytearray())

@@ -1,11 +1,11 @@
 """Where a server has its tournaments' matches among built-in bots played."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Final, Protocol
 
+from cardhall.match.parallel import usable_cores
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.imported_bots import CannotLoad, Sources
@@ -35,17 +35,18 @@ class Executor(Protocol):
 class ProcessExecutor:
     """The server's own worker processes, which are shared fairly between creators."""
 
-    width = (os.cpu_count() or 1) + 1  # So that no core stands idle during a commit.
+    width = usable_cores() + 1  # So that no core stands idle during a commit.
 
     def __init__(self, host: ExtensionHost, creator: str) -> None:
         self._run = partial(host.in_worker, caller=creator, kind="tournament")
+        self._log = host.log
 
     async def play(self, jobs: Sequence[Job], sources: Sources) -> list[Job]:
         for _ in range(MOST_DEATHS):
             try:
                 return await self._run(play_for, SLICE_SECONDS, jobs, sources)
             except BrokenExecutor:
-                continue
+                self._log.warning("a worker died while it played a tournament's matches")
             except CannotLoad as error:
                 raise WorkFailed(str(error)) from None
         raise workers_keep_dying()

@@ -11,7 +11,7 @@ from cardhall import v1
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Pool, Record
 from cardhall.match.refusals import Refusal
-from cardhall.match.replay import replay_stored
+from cardhall.match.replay import positions_in_journal
 from cardhall.match.times import millis
 from cardhall.service.store.appends import append_for, listing_of
 from cardhall.service.store.sqlite import matches as matches_sql
@@ -203,9 +203,7 @@ class Rebuilder:
         if not journal:
             return "part of its log is lost"
         try:
-            log = v1.Log.FromString(journal)
-            start = Position.opening(log.header)
-            *_, position = start, *replay_stored(start, log.entries)
+            *_, position = positions_in_journal(journal)
         except Exception as error:
             return str(error) if isinstance(error, Refusal) else "its log does not replay"
         if not (is_latest or position.is_over):
