@@ -235,3 +235,23 @@ def test_join_tells_of_open_cards(run, served, rules):
         match = client.create_match(GAME_ID, [None, "random"], table_rules=rules)
     joined = run("join", match.invitation_code, typed="resign\n")
     assert joined.err.startswith("This table has open cards") == (rules is OPEN)
+
+
+async def test_a_quick_match_seats_nobody_at_open_cards_who_did_not_ask(kuhn, site):
+    seats = [await site.client.quick_match(kuhn, table_rules=it) for it in (OPEN, None, OPEN)]
+    assert seats[0].match_id == seats[2].match_id != seats[1].match_id
+
+
+@pytest.mark.slow
+def test_an_entrant_is_told_why_it_gets_no_logs(run, served):
+    with Client(served.address) as client:
+        service, settings = client.tournaments, {"game_id": GAME_ID, "deals": 1}
+        made = client.call(service.CreateTournament, v1.CreateTournamentRequest(settings=settings))
+        request = v1.RegisterEntrantsRequest(
+            entrants=[{"name": "a"}, {"name": "b", "bot": "random"}]
+        )
+        entrant, _ = client.call(service.RegisterEntrants, request, made.owner_token).entrants
+        client.call(service.StartTournament, v1.StartTournamentRequest(), made.owner_token)
+        client.play_tournament(lambda turn: 0, entrant.token)
+    shown = run("tournament", "--token", entrant.token, "--logs", "own.jsonl")
+    assert (shown.code, "only its organiser has the logs" in shown.err) == (1, True)
