@@ -1,6 +1,6 @@
 """Each seat's luck in a match that is over, in wins. bots/luck.py works it out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from cardhall import v1
@@ -8,6 +8,7 @@ from cardhall.bots.luck import LuckMeter, shares
 from cardhall.engine import State
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import LoggedMatch
+from cardhall.match.replay import positions_in_journal
 from cardhall.match.rules import catching_faults
 from cardhall.match.setup import Setup, chance_from
 
@@ -62,9 +63,8 @@ def luck_in(match: LoggedMatch) -> list[SeatLuck]:
 
 def luck_in_journal(journal: bytes) -> list[float]:
     """For a finished match as the store keeps it. It can run in a worker."""
-    log = v1.Log.FromString(journal)
-    setup = Setup.read(log.header)
-    return luck_from(setup, _states_before_moves(setup, log))
+    positions = positions_in_journal(journal)
+    return luck_from(next(positions).setup, (it.state for it in positions if it.state is not None))
 
 
 def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
@@ -80,11 +80,3 @@ def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
     except GameFailed:
         return []
     return [round(luck, _DECIMALS) + 0.0 for luck in meter.luck]
-
-
-def _states_before_moves(setup: Setup, log: v1.Log) -> Iterator[State]:
-    state = setup.game.start(log.header.seat_count, setup.options, chance_from(log.header.secret))
-    for entry in log.entries:
-        if entry.HasField("move"):
-            yield state
-            state.apply(setup.codec.decode_move(entry.move.move))

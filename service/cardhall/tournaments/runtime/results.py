@@ -10,6 +10,7 @@ from cardhall.engine import get_game
 from cardhall.match.luck import luck_in_journal
 from cardhall.match.rules import rules_for
 from cardhall.match.times import SECOND
+from cardhall.match.wrong_entries import WrongEntry
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.scheduling.assignment import by_team, measures_luck, result_of
 from cardhall.tournaments.state.base import BaseState
@@ -72,17 +73,18 @@ class ResultCollector:
         has_forfeit = any(seat.forfeited for seat in summary.seats)
         has_luck = summary.status == v1.MATCH_STATUS_FINISHED and measures_luck(state)
         journal = await self._host.match_journal(match.match_id) if has_forfeit or has_luck else b""
-        luck = await self._luck(state, journal) if has_luck and journal else []
+        luck = await self._luck(state, match.match_id, journal) if has_luck and journal else []
         log = v1.Log.FromString(journal if has_forfeit else b"").entries
         result = result_of(match.number, summary, errors, log, luck)
         return by_team(result, state.table_size)
 
-    async def _luck(self, state: BaseState, journal: bytes) -> list[float]:
+    async def _luck(self, state: BaseState, match_id: str, journal: bytes) -> list[float]:
         game = get_game(state.settings.game_id, state.created.rules_version)
         is_long = rules_for(game).is_guarded or len(journal) > _LONG_JOURNAL
         try:
             return await self._host.off_the_loop(
                 luck_in_journal, journal, caller=state.created.creator, is_long=is_long
             )
-        except BrokenExecutor:  # A plug-in's playouts may be the cause, and the result must count.
+        except (BrokenExecutor, WrongEntry) as error:  # The result must count all the same.
+            self._host.log.warning("luck was not measured", match_id=match_id, cause=str(error))
             return []

@@ -15,7 +15,7 @@ from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.journal import encode
 from cardhall.match.luck import luck_from
 from cardhall.match.position import Position
-from cardhall.match.replay import redo
+from cardhall.match.replay import positions_in_journal
 from cardhall.match.rules import catching_faults
 from cardhall.service.extension import Append, append_for, listing_of, turn_of
 from cardhall.tournaments import imported_bots
@@ -100,10 +100,7 @@ def _positions_so_far(job: Job) -> list[Position]:
     if not job.journal:
         draft = job.assignment.started({}, set())
         return [draft.start, *draft.positions]
-    positions = [Position.opening(job.assignment.header)]
-    for entry in v1.Log.FromString(job.journal).entries:
-        positions.append(redo(positions[-1], entry))
-    return positions
+    return list(positions_in_journal(job.journal))
 
 
 def _this_round(events: list[Event]) -> list[Event]:

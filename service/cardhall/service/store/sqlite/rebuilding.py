@@ -8,7 +8,6 @@ from typing import Final
 from google.protobuf.message import DecodeError
 
 from cardhall import v1
-from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Pool, Record
 from cardhall.match.refusals import Refusal
 from cardhall.match.replay import positions_in_journal
@@ -220,7 +219,7 @@ class Rebuilder:
                 occupants=(Occupant(),) * len(position.seats),
                 creator=creators.get(match_id, ""),
                 # A pool of its own, since a stranger must not get a seat that was reserved.
-                pool=Pool(match_id) if log.header.origin.quick_match else None,
+                pool=Pool(match_id) if position.setup.header.origin.quick_match else None,
             )
             self.done.without_notes.append(match_id)
         for table in ("tags", "feed_items"):
