@@ -55,6 +55,13 @@ def check_command(command: Sequence[str], folder: Path = Path()) -> None:
         raise CannotStart(f"cannot run {program}: there is no such program")
 
 
+def describe_exit(code: int) -> str:
+    with suppress(ValueError):
+        if code > 128:  # The reaper and bubblewrap pass a signal on as a shell does.
+            return f"was killed by signal {code - 128} ({signal.Signals(code - 128).name})"
+    return f"exited with status {code}"
+
+
 class BotProcess:
     """A running bot. `output` is a file, or subprocess.PIPE to read it from `self.output`.
 
@@ -110,13 +117,9 @@ class BotProcess:
     def ending(self, wait: float | None = 0) -> str | None:
         """How it ended, or None if it is still running after that many seconds."""
         try:
-            code = self._process.wait(wait)
+            return describe_exit(self._process.wait(wait))
         except subprocess.TimeoutExpired:
             return None
-        with suppress(ValueError):
-            if code > 128:  # The reaper passes a signal on as a shell does.
-                return f"was killed by signal {code - 128} ({signal.Signals(code - 128).name})"
-        return f"exited with status {code}"
 
     def ask_to_stop(self) -> None:
         self._reaper_pipe.close()

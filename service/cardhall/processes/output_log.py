@@ -28,8 +28,7 @@ class OutputLog:
         allowance, then = float(_FILE_BYTES), time.monotonic()
         with source:
             while chunk := source.read(2**16):
-                with suppress(OSError):  # A full disk must not make the bot lose on time.
-                    _append(path, chunk)
+                append_to_log(path, chunk)
                 now = time.monotonic()
                 allowance = min(_FILE_BYTES, allowance + (now - then) * _BYTES_A_SECOND)
                 allowance, then = allowance - len(chunk), now
@@ -39,8 +38,9 @@ class OutputLog:
                     self._closing.wait(-allowance / _BYTES_A_SECOND)
 
 
-def _append(path: Path, chunk: bytes) -> None:
-    if path.exists() and path.stat().st_size >= _FILE_BYTES:
-        path.replace(path.with_name(f"{path.name}.old"))
-    with path.open("ab") as file:
-        file.write(chunk)
+def append_to_log(path: Path, chunk: bytes) -> None:
+    with suppress(OSError):  # A full disk must not make the bot lose on time.
+        if path.exists() and path.stat().st_size >= _FILE_BYTES:
+            path.replace(path.with_name(f"{path.name}.old"))
+        with path.open("ab") as file:
+            file.write(chunk)

@@ -1,0 +1,1 @@
+"""Handed-in bots: reading them as they arrive, building them, and asking them for moves."""
