@@ -27,12 +27,12 @@ def bridge(site, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CARDHALL_SERVER", site.address)
 
-    async def bridge(script, *, patience=60, text=False, **settings):
+    async def bridge(script, *, patience=60, text=False, forced_moves=False, **settings):
         match = await new_match(site.client, "joker-poker", [Player(), "greedy"], **settings)
         monkeypatch.setenv("CARDHALL_TOKEN", match.seats[0].token)
 
         def complaint():
-            flags = {"text": text, "patience": patience}
+            flags = {"text": text, "patience": patience, "forced_moves": forced_moves}
             try:
                 return run_bridge(["sh", "-c", script], **flags)
             except SystemExit as exit:
@@ -52,7 +52,7 @@ async def test_a_turn_holds_what_the_manual_lists_and_each_event_once(bridge, si
     keys = {key for row in table.splitlines()[2:] for key in re.findall(r"\w+", row.split("|")[1])}
     assert (complaint, len(turns) > 2) == (None, True)
     for turn in turns:
-        assert set(turn) == keys
+        assert set(turn) == keys - {"error"}
         assert (turn["match_id"], turn["game_id"], turn["seat"]) == (
             seat.match_id,
             "joker-poker",
@@ -90,10 +90,10 @@ async def test_a_label_is_an_answer_however_it_is_printed(bridge, site):
         ("sed s/.*/0/", 0.2, "did not flush its output: its answer '0' came only when"),
         ("while read -r turn; do printf 0; done", 0.2, "printed '0' with no newline"),
         ("while read -r turn; do :; done", 0.2, "printed no answer in 0.2 seconds"),
-        ("read -r turn; echo thinking; cat", 60, "printed 'thinking', which is neither an index"),
-        ("read -r turn; echo 99; cat", 60, "printed '99', which is neither an index from 0 to"),
-        ("read -r turn; printf '\\033\\377\\n'; cat", 60, "printed '\\x1b\ufffd', which"),
-        ("read -r turn; cat /dev/zero", 60, "which is neither an index"),
+        ("sed -u s/.*/thinking/", 60, "3 tries at one turn, sh -c 'sed -u s/.*/thinking/' printed"),
+        ("sed -u s/.*/99/", 60, "printed '99', which is neither an index from 0 to"),
+        ("while read -r turn; do printf '\\033\\377\\n'; done", 60, "printed '\\x1b\ufffd', which"),
+        ("read -r turn; cat /dev/zero", 60, "\\x00\\x00"),
         ("yes 0", 60, "printed an extra line, '0'"),
         ("read -r turn; echo 0; exit 3", 60, "exited with status 3 while it had turns to play"),
         ("read -r turn; kill -9 $$", 60, "was killed by signal 9 while"),
@@ -103,6 +103,59 @@ async def test_a_programs_mistake_is_named(bridge, script, patience, words):
     _, complaint = await bridge(script, patience=patience)
     assert words in complaint
     assert len(complaint) < 500
+
+
+# Its first reply to every third turn is prose, whose second line is a legal move.
+CHATTY = """
+import json, sys
+with open("turns", "w") as turns:
+    for number, line in enumerate(sys.stdin):
+        print(line, end="", file=turns, flush=True)
+        chats = number < 6 and number % 3 == 0
+        sys.stdout.write("I choose 0.\\n1\\n" if chats else "0\\n")
+        sys.stdout.flush()
+"""
+
+
+def check_it_was_asked_again(turns):
+    assert [number for number, turn in enumerate(turns) if "error" in turn] == [1, 4]
+    for first, again in (turns[0:2], turns[3:5]):
+        assert again["error"].startswith("You printed 'I choose 0.', which is neither")
+        assert (again["move_number"], again["events"]) == (first["move_number"], [])
+
+
+async def test_prose_is_an_illegal_move_and_the_turn_is_asked_again(bridge, site, tmp_path):
+    seat, complaint = await bridge(shlex.join([sys.executable, "-c", CHATTY]), text=True)
+    turns = list(map(json.loads, (tmp_path / "turns").read_text().splitlines()))
+    check_it_was_asked_again(turns)
+    assert turns[1]["error"] in turns[1]["text"]
+    twin = await new_match(site.client, "joker-poker", [Player(), "greedy"])
+    await site.client.play(lambda turn: 0, twin.seats[0])
+    played = [moves_in(await history(site.client, it)) for it in (seat, twin.seats[0])]
+    assert (complaint, played[0]) == (None, played[1])
+    listed = await site.client.call(
+        site.client.logs.ListIncidents, v1.ListIncidentsRequest(), seat.token
+    )
+    assert sum(it.HasField("refused_move") for it in listed.incidents) == 2
+
+
+def test_in_a_tournament_prose_costs_an_illegal_move_and_no_more(tmp_path):
+    (tmp_path / "bot.py").write_text(CHATTY)
+    bots = "--bridge", f"mine={sys.executable} bot.py", "--bots", "greedy"
+    done = cardhall("tournament", *bots, *GAME, "--deals", 2, "--seed", 1, "--json", cwd=tmp_path)
+    (mine,) = (it for it in json.loads(done.stdout)["standings"] if it["name"] == "mine")
+    assert {kind: count for kind, count in mine["faults"].items() if count} == {"errors": 2}
+    check_it_was_asked_again(list(map(json.loads, (tmp_path / "turns").read_text().splitlines())))
+
+
+@pytest.mark.parametrize(("forced_moves", "is_asked"), [(None, False), (False, True)])
+async def test_text_skips_turns_with_no_choice_unless_told(
+    bridge, tmp_path, forced_moves, is_asked
+):
+    script = "while read -r turn; do printf '%s\\n' \"$turn\" >> turns; echo 0; done"
+    await bridge(script, text=True, forced_moves=forced_moves)
+    turns = map(json.loads, (tmp_path / "turns").read_text().splitlines())
+    assert (min(len(turn["legal_moves"]) for turn in turns) == 1) == is_asked
 
 
 def test_a_program_that_is_missing_is_named():
@@ -120,9 +173,9 @@ def test_a_tournament_refuses_a_missing_program_before_it_begins():
 def test_a_tournament_quotes_the_programs_mistake(tmp_path):
     plan = 'bots = [{name = "mine", bridge = "sh bot.sh"}, "greedy"]\nfaults.restarts = 0'
     (tmp_path / "a.toml").write_text(plan)
-    (tmp_path / "bot.sh").write_text("read -r turn; echo thinking; cat")
+    (tmp_path / "bot.sh").write_text("read -r turn; exit 3")
     done = cardhall("tournament", "a.toml", *GAME, "--deals", 1, cwd=tmp_path)
-    assert "Its last line was: cardhall: sh bot.sh printed 'thinking', which is" in done.stderr
+    assert "Its last line was: cardhall: sh bot.sh exited with status 3 while" in done.stderr
 
 
 @pytest.mark.parametrize("package", ["cardhall.cli", "cardhall.client"])

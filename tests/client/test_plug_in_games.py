@@ -38,7 +38,8 @@ def test_a_wrong_option_is_refused_by_name(server, options):
 
 def test_the_bridge_sends_the_games_own_fields_and_text(server, tmp_path):
     script = "while read -r turn; do printf '%s\\n' \"$turn\" > turn; echo 0; done"
-    bridge = "-m", "cardhall.client", "bridge", "--text", "--", "sh", "-c", script
+    bridge = "-m", "cardhall.client", "bridge", "--text", "--no-forced-moves"
+    bridge += "--", "sh", "-c", script
     play(server, "hearts", SEATS, ONE_DEAL, bridge, cwd=tmp_path)
     turn = json.loads((tmp_path / "turn").read_text())
     assert turn["options"]["plug_in"].items() >= ONE_DEAL.items()

@@ -16,8 +16,8 @@ def command(
         typer.Option(min=1, max=2**31 - 1, help="In a tournament, matches to be dealt at once."),
     ] = 1,
     forced_moves: Annotated[
-        bool, typer.Option("--forced-moves", help="In a tournament, skip turns with no choice.")
-    ] = False,
+        bool | None, typer.Option(help="Skip turns with no choice. On by default with --text.")
+    ] = None,
     bot_version: Annotated[str, typer.Option(help="In a ladder, the version to be rated as.")] = "",
     text: Annotated[
         bool, typer.Option("--text", help="Also send each turn as plain text.")

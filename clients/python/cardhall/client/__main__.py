@@ -2,7 +2,7 @@
 
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 
 from cardhall.client._bridge import DEFAULT_PATIENCE, run_bridge
@@ -15,7 +15,11 @@ def _parser() -> ArgumentParser:
     bridge = commands.add_parser("bridge", help="Make a bot of a program that reads lines.")
     bridge.add_argument("command", nargs="+", metavar="-- COMMAND", help="What starts the program.")
     bridge.add_argument("--capacity", type=int, default=1, help="Matches to be dealt at once.")
-    bridge.add_argument("--forced-moves", action="store_true", help="Skip turns with no choice.")
+    bridge.add_argument(
+        "--forced-moves",
+        action=BooleanOptionalAction,
+        help="Skip turns with no choice. On by default with --text.",
+    )
     bridge.add_argument(
         "--bot-version", dest="version", default="", help="Its version in a ladder."
     )

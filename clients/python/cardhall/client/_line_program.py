@@ -8,7 +8,10 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import IO, Final, Self, cast
 
-_LONGEST_ANSWER: Final = 4096
+from cardhall.client._lines import HOW_TO_FLUSH, LONGEST_ANSWER, extra_line, text_of
+
+_QUIET_SECONDS: Final = 0.1
+_MOST_SKIPPED_LINES: Final = 1000
 _EXIT_SECONDS: Final = 2
 
 
@@ -39,17 +42,25 @@ class LineProgram:
             self._process.kill()
             self._process.wait()
 
-    def ask(self, line: str, patience: float) -> str:
-        """The answer, stripped. Raises ProgramFault if none comes within `patience` seconds."""
+    def ask(self, line: bytes, patience: float) -> bytes:
+        """Raises WrongAnswer if it spoke unasked, and ProgramFault if it is silent or gone."""
         if (unasked := self._next_line(0)) is not None:
-            raise self._extra_line(unasked) if unasked else self._ended()
-        self._input.put(line.encode() + b"\n")
+            raise extra_line(unasked) if unasked else self._ended()
+        self._input.put(line)
         answer = self._next_line(patience)
         if answer is None:
             raise self._silence(patience)
         if not answer:
             raise self._ended()
-        return _text(answer)
+        return answer
+
+    def skip_output(self) -> None:
+        """The rest of a wrong answer, which must not be taken for the next."""
+        for _ in range(_MOST_SKIPPED_LINES):
+            if not (line := self._next_line(_QUIET_SECONDS)):
+                if line is not None:
+                    self._output.put(line)  # Its end, for the next turn to find.
+                return
 
     def _next_line(self, wait: float) -> bytes | None:
         try:
@@ -68,18 +79,11 @@ class LineProgram:
             )
         if not late.endswith(b"\n"):
             return ProgramFault(
-                f"{self.name} printed {_text(late)!r:.80} with no newline after it."
+                f"{self.name} printed {text_of(late)!r:.80} with no newline after it."
             )
         return ProgramFault(
-            f"{self.name} did not flush its output: its answer {_text(late)!r:.80} came only when "
-            "its input was closed. Flush after each answer, as with std::endl, fflush(stdout) or "
-            "print(..., flush=True)."
-        )
-
-    def _extra_line(self, line: bytes) -> ProgramFault:
-        return ProgramFault(
-            f"{self.name} printed an extra line, {_text(line)!r:.80}. It must print exactly one "
-            "line for each turn. Print anything else to standard error."
+            f"{self.name} did not flush its output: its answer {text_of(late)!r:.80} came only "
+            f"when its input was closed. {HOW_TO_FLUSH}"
         )
 
     def _ended(self) -> ProgramFault:
@@ -109,10 +113,6 @@ class LineProgram:
 
     def _read(self) -> None:
         with cast(IO[bytes], self._process.stdout) as pipe:
-            while line := pipe.readline(_LONGEST_ANSWER):
+            while line := pipe.readline(LONGEST_ANSWER):
                 self._output.put(line)
         self._output.put(b"")
-
-
-def _text(line: bytes) -> str:
-    return line.decode("utf-8-sig", "replace").strip()
