@@ -107,7 +107,7 @@ def _system_paths() -> list[Path]:
 
 @cache
 def _system_files() -> list[str]:
-    words = []
+    words: list[str] = []
     for path in _system_paths():
         source = ("--symlink", path.readlink()) if path.is_symlink() else ("--ro-bind", path)
         words += map(str, [*source, path])

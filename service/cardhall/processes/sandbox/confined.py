@@ -33,6 +33,10 @@ class OutOfTime(Stopped):
     pass
 
 
+class Idle(OutOfTime):
+    """It was waiting, and not working."""
+
+
 def wall_seconds(cpu_seconds: float) -> float:
     """How long a program may take over that much work, on a machine that is busy."""
     return 10 * cpu_seconds + 10
@@ -93,6 +97,9 @@ class Confined:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         self.stop(Stopped("was ended"))
         await self._exited.wait()
 
@@ -153,7 +160,7 @@ class Confined:
         elif now > self._wall_deadline:
             self.stop(OutOfTime("passed the limit on wall time"))
         elif now > self._last_work[1] + IDLE_SECONDS:
-            self.stop(OutOfTime(f"did nothing for {IDLE_SECONDS:g} seconds"))
+            self.stop(Idle(f"did nothing for {IDLE_SECONDS:g} seconds"))
 
     def _write(self) -> None:
         try:
@@ -189,8 +196,9 @@ class Confined:
             self._loop.remove_reader(source)
         self._loop.remove_writer(self._input)
         self._loop.remove_reader(self._exit_fd)
-        for each in (*self._pipes, self._meter):
-            each.close()
+        for pipe in self._pipes:
+            pipe.close()
+        self._meter.close()
         os.close(self._exit_fd)
         self._exited.set()
         self._changed.set()

@@ -59,7 +59,7 @@ class Meter:
         if self._proc is None:
             with suppress(OSError, ValueError):
                 self._open_proc()
-        return [] if self._proc is None else [it for it in os.listdir(self._proc) if it.isdigit()]
+        return [] if self._proc is None else list(filter(str.isdigit, self._list("")))
 
     def _open_proc(self) -> None:
         info = json.loads(os.pread(self.info_fd, 4096, 0))

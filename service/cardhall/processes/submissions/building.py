@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pickle
 import re
 import shutil
 from collections.abc import Iterator
@@ -56,16 +57,23 @@ class Builder:
     folder: Path
 
     async def build(self, submission: Path) -> Build:
-        """Raises BrokenSubmission. What was built before, and has not changed, is used again."""
+        """Raises BrokenSubmission. Each version is built once, by whichever process is first."""
         files = await asyncio.to_thread(read_submission, submission, self.sandbox.limits.disk_mb)
         version = version_of(files)
-        place = self.folder / sha256(os.fsencode(submission.name)).hexdigest()[:16]
-        if not (built := place / version).exists():
+        place = self.folder / sha256(os.fsencode(f"{submission.name}/{version}")).hexdigest()[:16]
+        if (failure := place / "failure").exists():
+            raise pickle.loads(failure.read_bytes())
+        if not (built := place / "built").exists():
             shutil.rmtree(place, ignore_errors=True)
-            if "build" in files:
-                _write(files, place / "source", "build")
-                files = await self._run_build(place / "source")
-            _write(files, place / "new", "run")
+            place.mkdir()
+            try:
+                if "build" in files:
+                    await asyncio.to_thread(_write, files, place / "source", "build")
+                    files = await self._run_build(place / "source")
+                await asyncio.to_thread(_write, files, place / "new", "run")
+            except BrokenSubmission as broken:
+                failure.write_bytes(pickle.dumps(broken))
+                raise
             (place / "new").rename(built)
         return Build(built, version)
 
@@ -75,7 +83,9 @@ class Builder:
             try:
                 await build.run(b"", lambda: build.status == 0, limits.build_seconds)
             except Stopped as stopped:
-                raise BrokenSubmission(f"failed to build: it {stopped}", build.errors) from None
+                broken = BrokenSubmission(f"failed to build: it {stopped}")
+                broken.printed = build.errors
+                raise broken from None
         return await asyncio.to_thread(read_build, bytes(build.output), limits.disk_mb)
 
 

@@ -30,9 +30,7 @@ _ZIP_IS_ENCRYPTED: Final = 0x1
 class BrokenSubmission(Exception):
     """What is wrong with it, in words that follow its name."""
 
-    def __init__(self, reason: str, printed: bytes = b"") -> None:
-        super().__init__(reason)
-        self.printed = printed
+    printed = b""  # By its build.
 
 
 class _Member(NamedTuple):
@@ -119,7 +117,7 @@ def _in_folder(folder: Path, prefix: str = "") -> Iterator[_Member]:
         if path.is_symlink():
             yield _Member(name, link=str(path.readlink()))
         elif path.is_file():
-            yield _Member(name, partial(path.open, "rb"))
+            yield _Member(name, partial(io.FileIO, path))
         elif path.is_dir() and not is_clutter(name):
             yield _Member(name)
             yield from _in_folder(path, f"{name}/")
