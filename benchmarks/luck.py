@@ -177,7 +177,7 @@ def report_sprt() -> None:
 
 
 def report_kuhn() -> None:
-    game = get_game(*load_games(EXAMPLE_GAMES / "kuhn_poker.py"))
+    game = get_game(load_games(EXAMPLE_GAMES / "kuhn_poker.py")[0])
     chips, luck = np.array(
         kuhn_equilibrium.first_seats_chips(kuhn_equilibrium.in_chips(game), 60_000)
     ).T

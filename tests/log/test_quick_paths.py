@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import random
+from functools import partial
 
 import pytest
 from google.protobuf import any_pb2, json_format
@@ -23,6 +24,7 @@ from cardhall.match.log import (
 )
 from cardhall.match.log.findings import examine
 from cardhall.match.log.json_writer import json_writer
+from cardhall.match.plug_in_json import to_json
 from tests.support.fuzzing import RpcFuzzer, mutated_log
 from tests.write_golden import EVERY_ENTRY, PLUG_IN_GAMES, golden_log
 
@@ -56,6 +58,22 @@ def test_any_message_is_written_as_protobuf_writes_it():
             )
             written += ours != "failure"
     assert written > 1500
+
+
+def test_any_response_is_sent_as_protobuf_writes_it():
+    fuzzer, written = RpcFuzzer(seed=2), 0
+    fuzzer.value = lambda field: odd_value(fuzzer.rng, field)
+    for kind in [getattr(v1, name) for name in dir(v1) if name.endswith("Response")] * 10:
+        # Two joined, since an update is made of parts.
+        data = b"".join(fuzzer.message(kind.DESCRIPTOR, 1).SerializeToString() for _ in "ab")
+        ours = text_or_failure(partial(to_json, kind), data)
+        theirs = text_or_failure(json_format.MessageToDict, kind.FromString(data))
+        if theirs != "failure":
+            assert json.loads(ours) == theirs
+            compact = json.dumps(json.loads(ours), ensure_ascii=False, separators=(",", ":"))
+            assert ours == compact.encode()
+            written += 1
+    assert written > 300
 
 
 def odd_value(rng, field):

@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import json
 from functools import lru_cache
 from typing import Final
 
@@ -11,16 +10,11 @@ from connectrpc.compression.gzip import GzipCompression
 from connectrpc.errors import ConnectError
 from google.protobuf.message import Message
 
-from cardhall.match.plug_in_json import message_to_dict
+from cardhall.match.plug_in_json import to_json
 from cardhall.service.transports.parsing import gunzip
 
-_SLOW_BYTES: Final = 2**12  # About 5 ms of work.
+_SLOW_BYTES: Final = 2**12  # At worst about 5 ms of work, where the writer needs json_format.
 _REMEMBERED: Final = 32
-
-
-def to_json(message_type: type[Message], serialized: bytes) -> bytes:
-    value = message_to_dict(message_type.FromString(serialized))
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 class JsonEncoder:
