@@ -3,10 +3,13 @@
 import pytest
 
 from cardhall import v1
-from cardhall.match.log import read_logs
+from cardhall.match.log import read_logs, verify
 from cardhall.match.luck import luck_in_journal
+from cardhall.match.record import Occupant, Record
 from cardhall.match.replay import positions_in_journal
+from cardhall.match.updates import summary_of
 from cardhall.match.wrong_entries import WrongEntry
+from cardhall.service.store.reindexing import reindexed
 from cardhall.tournaments.workers.offline import Job, play_for
 from tests.write_golden import golden_log
 
@@ -42,3 +45,10 @@ def test_a_changed_entry_is_found(use, journal):
     with pytest.raises(WrongEntry, match=f"^entry {CHANGED} does not replay$") as caught:
         use(journal)
     assert caught.value.why.startswith("sequence is")
+
+
+def test_an_upgrade_logs_a_changed_entry_and_goes_on(log, journal, caplog):
+    summary, record = summary_of(verify(log)), Record((Occupant(),) * log.header.seat_count)
+    found = reindexed(summary.match_id, summary.SerializeToString(), record.to_json(), journal, 0)
+    assert found.digest == 0
+    assert f"match {summary.match_id} is damaged" in caplog.text

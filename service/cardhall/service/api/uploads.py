@@ -1,8 +1,8 @@
 """The calls that take a log file. Reading and verifying one is slow, so workers do that."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
 from hashlib import sha256
 from io import BytesIO
 from typing import Final, TypeVar
@@ -15,7 +15,7 @@ from cardhall.match.log.matches import find_match, matches_and_errors
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.match.replay import redo
+from cardhall.match.replay import positions_in_journal
 from cardhall.match.updates import summary_of
 from cardhall.match.vantage import position_at, viewer_of, wanted_move
 from cardhall.service.access import policy
@@ -151,7 +151,7 @@ def _matches_to_import(upload: _Upload) -> list[Append]:
 def _opened_to_import(upload: _Upload) -> Append:
     """Here the upload is the serialized v1.Log of a match that was verified when it was opened."""
     log = v1.Log.FromString(upload.file)
-    final = reduce(redo, log.entries, Position.opening(log.header))
+    (final,) = deque(positions_in_journal(upload.file), maxlen=1)
     journal = v1.Log(header=log.header, entries=log.entries).SerializeToString()
     return _first_append(upload, log.notes, journal, final)
 
