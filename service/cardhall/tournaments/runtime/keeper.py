@@ -7,7 +7,6 @@ from cardhall.match.refusals import Reason, Refusal
 from cardhall.match.times import millis
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.runtime.registry import TournamentRegistry
-from cardhall.tournaments.state.ladder import LadderState
 
 
 class Keeper:
@@ -24,7 +23,7 @@ class Keeper:
             if refusal.reason is Reason.TOURNAMENT_DAMAGED:
                 return match_ids
             raise
-        if isinstance(state, LadderState) or (state.is_over and state.status_time < at):
+        if not state.is_planned or (state.is_over and state.status_time < at):
             # Its own log has the results, and so the ratings, of all the others.
             return match_ids & {match.match_id for match in state.running.values()}
         return match_ids
