@@ -15,6 +15,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # None of these may await while it handles an exception: compiled, its task would come back with
 # the exception of whichever other task did the same.
 HOT_MODULES: Final = [
+    "bots/contest.py",
     "bots/direct.py",
     "bots/local_game.py",
     "bots/luck.py",

@@ -22,6 +22,7 @@ from cardhall.bots import (
     search,
     thinks,
 )
+from cardhall.bots.direct import best_of
 from cardhall.bots.playouts import Playouts
 from cardhall.bots.policies import direct_form
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
@@ -104,8 +105,11 @@ def test_bots_answer_from_a_state_just_as_from_its_view(setup):
             assert [it.choose(state, turn.chance) for it in direct.values()] == [
                 bot(turn) for bot in direct
             ]
+            best = [turn.legal_moves[index] for index in best_of(worths)]
             if plain := heuristic.plain_move_in and heuristic.plain_move_in(state):
-                assert plain == turn.legal_moves[greedy(turn)]
+                assert [plain] == best
+            if first := heuristic.first_best_in and heuristic.first_best_in(state):
+                assert first == best[0]
 
 
 def test_numpy_scalars_and_whole_number_seeds_are_taken():
@@ -159,7 +163,7 @@ def test_bots_read_only_their_own_streams_of_the_matchs_chance(game):
             labels.append(label)
             return super().stream(label, expected_draws)
 
-    for turn in islice(choices(Setup(game, 2)), 5):
+    for turn in islice(choices(Setup(game, 2)), 12):
         for bot in (random, greedy, Search(iterations=12)):
             bot(replace(turn, chance=Watched(SEED)))
     assert {label.rsplit(" ", 1)[0] for label in labels} == {"bot move", "bot search"}
@@ -168,8 +172,8 @@ def test_bots_read_only_their_own_streams_of_the_matchs_chance(game):
 def script_playouts(monkeypatch, lead_after):
     """Have search take each playout's result from `lead_after(real playouts, deal, index)`."""
 
-    def scripted(turn, random):
-        real = Playouts(turn, random)
+    def scripted(turn, seed):
+        real = Playouts(turn, seed)
         return SimpleNamespace(deal=real.deal, lead_after=partial(lead_after, real))
 
     monkeypatch.setattr(search, "Playouts", scripted)
@@ -234,6 +238,12 @@ class TestSearch:
         assert str(turn.legal_moves[greedy(turn)]) == "meld 7♥ 8♥ 9♥ 10♥"
         assert str(turn.legal_moves[Search()(turn)]) in ("meld 7♥ 8♥ 9♥", "meld 10♥ 10♣ 10♠")
 
+    def test_it_lets_melds_grow_without_a_thought(self, playouts):
+        setup = Setup(get_game("five-crowns-melds"), 2)
+        state = arrange(setup.start(), turn=0, hands=["4h 5h 6h 9c"], has_drawn=True)
+        turn = turn_in(setup, state, [])
+        assert (str(turn.legal_moves[Search()(turn)]), playouts) == ("end turn", [])
+
 
 class TestExpert:
     def choice_given(self, monkeypatch, gains):
@@ -251,21 +261,15 @@ class TestExpert:
     def test_an_unlucky_start_does_not_rule_a_move_out(self, monkeypatch):
         assert self.choice_given(monkeypatch, [-1] * 6 + [1] * 100)[0]
 
-    @pytest.mark.parametrize("gain", [2, -2])
-    def test_it_stops_early_when_the_evidence_is_clear(self, monkeypatch, gain):
-        assert self.choice_given(monkeypatch, [gain - 1, gain + 1]) == (gain > 0, 30)
+    def test_it_stops_early_when_the_rival_is_clearly_behind(self, monkeypatch):
+        assert self.choice_given(monkeypatch, [-3, -1]) == (False, 30)
 
     def test_it_spends_its_whole_budget_when_the_evidence_is_not(self, monkeypatch):
         assert self.choice_given(monkeypatch, [1, -1.01]) == (False, Expert().iterations / 2)
 
-    @pytest.mark.slow
-    def test_it_chooses_as_search_does_in_sets_and_runs(self):
-        game = get_game("five-crowns-melds")
-        options = game.resolve_options({})
-        by_expert, by_search = (
-            play_game(game, options, SEED, [bot, greedy]) for bot in (Expert(), Search())
-        )
-        assert snapshot(by_expert) == snapshot(by_search)
+    def test_it_is_search_with_a_larger_budget(self):
+        turns = list(islice(choices(Setup(get_game("junipoak"), 2)), 4))
+        assert list(map(Expert(), turns)) == list(map(get_bot("search:1200"), turns))
 
 
 @pytest.mark.parametrize(

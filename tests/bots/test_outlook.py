@@ -1,7 +1,6 @@
 """Search's use of an outlook, in the game that has one."""
 
 from collections import Counter
-from random import Random
 
 from cardhall.bots import Search, greedy
 from cardhall.bots.playouts import Playouts
@@ -51,13 +50,13 @@ def blues_held(deal):
 def test_a_seat_that_took_a_card_is_dealt_more_that_go_with_it():
     turn = after_a_blue_was_taken()
     plain = blues_held(turn.sample_state)
-    weighted = blues_held(Playouts(turn, Random(0)).deal)
+    weighted = blues_held(Playouts(turn, 0).deal)
     assert weighted > plain + 0.3  # Four standard errors.
 
 
 def test_weighted_deals_still_agree_with_what_the_seat_saw():
     turn = after_a_blue_was_taken()
-    playouts = Playouts(turn, Random(0))
+    playouts = Playouts(turn, 0)
     for state in [playouts.deal() for _ in range(50)]:
         assert state.view(0) == turn.view
         assert "blue4" in [card.name for card in state.view(1).hand]

@@ -25,7 +25,7 @@ def test_search_beats_greedy_at_sets_and_runs():
     [
         ("junipoak", 100, {"max_rounds": 1}, 1.5),
         ("five-crowns-junior", 5, {}, 1.5),
-        ("joker-poker", 40, {}, 0.4),
+        ("joker-poker", 120, {}, 0.4),
     ],
 )
 def test_search_gives_up_little_to_greedy_where_a_careless_bot_gives_up_more(

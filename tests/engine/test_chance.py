@@ -3,11 +3,12 @@ from hashlib import shake_256
 from itertools import permutations
 
 import pytest
+from scipy.stats import chisquare
 
 from cardhall.engine import CardsMoved, Chance
 from cardhall.engine.chance import Stream, seed_from_text
 from cardhall.engine.places import DECK
-from cardhall.engine.quick_chance import QuickChance
+from cardhall.engine.quick_chance import PlayoutChance, QuickChance
 from tests.engine.setups import Setup, every_game
 
 SEED = bytes(range(32))
@@ -79,3 +80,15 @@ def test_deals_and_rolls_do_not_depend_on_the_play(game):
     assert moves != other_moves
     assert shared > 6  # More than the first deal.
     assert dealt[:shared] == other_dealt[:shared]
+
+
+def test_a_playouts_chance_repeats_by_label_and_is_fair_across_labels_and_seeds():
+    def draws(seed):
+        chance = PlayoutChance(seed)
+        rolls = chance.roll(6, "roll 1"), chance.roll(6, "roll 2")
+        return *rolls, *chance.shuffled([0, 1, 2], "deal")
+
+    assert draws(5) == draws(5)
+    counts = Counter(map(draws, range(5000)))
+    assert len(counts) == 6 * 6 * 6
+    assert chisquare(list(counts.values())).pvalue > 0.01

@@ -8,6 +8,7 @@ from cardhall.engine import CardsMoved, Chance, Zone, get_game
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.joker_poker.cards import ALLOWED_BY
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
+from cardhall.engine.quick_chance import stream_from
 from cardhall.engine.sampling import Sampler
 from cardhall.engine.shared_piles import is_reshuffle
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory
@@ -168,7 +169,7 @@ def test_a_deal_is_found_when_the_first_choices_leave_a_slot_no_card():
     for seat, code in enumerate((1, 2, 3)):
         tracker.follow(CardsMoved(DECK, HAND_OF[seat], 1))
         tracker.rule_out(HAND_OF[seat], [code])
-    dealer, random = tracker.dealer(), Random(6)
+    dealer, random = tracker.dealer(), stream_from(6)
     deals = (dealer.by_place(dealer.deal(random)) for _ in range(50))
     assert {tuple(deal[HAND_OF[seat]][0] for seat in range(3)) for deal in deals} == {
         (2, 3, 1),

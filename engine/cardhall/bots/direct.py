@@ -38,6 +38,7 @@ class DirectGreedy(DirectBot):
         self._worth = heuristic.worth
         self._worths_in = heuristic.worths_in
         self._plain_move_in = heuristic.plain_move_in
+        self._first_best_in = heuristic.first_best_in or heuristic.plain_move_in
 
     def choose(self, state: State, chance: Chance) -> int:
         if len(state.legal_moves()) == 1:
@@ -53,7 +54,7 @@ class DirectGreedy(DirectBot):
 
     def play_first_best(self, state: State) -> None:
         """For playouts, where breaking a tie at random would only add noise."""
-        move = None if self._plain_move_in is None else self._plain_move_in(state)
+        move = None if self._first_best_in is None else self._first_best_in(state)
         if move is None:
             legal = state.legal_moves()
             move = legal[self._best_in(state)[0] if len(legal) > 1 else 0]

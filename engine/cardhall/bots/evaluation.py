@@ -64,7 +64,7 @@ def evaluate_moves(
         raise ValueError(f"moves must be some of the indexes 0 to {legal[-1]}, not {list(leads)}")
     if as_integer(samples) < 2:
         raise ValueError(f"a standard error takes at least 2 samples, not {samples}")
-    playouts = Playouts(turn, Random(as_integer(seed)))
+    playouts = Playouts(turn, Random(as_integer(seed)).getrandbits(32))
     for _ in range(samples):
         deal = playouts.deal()
         for move, so_far in leads.items():

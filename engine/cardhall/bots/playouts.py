@@ -1,14 +1,14 @@
 """Playouts: a move is made in a sampled state, and the game played on to see how it turns out."""
 
+from bisect import bisect
 from math import sqrt
-from random import Random
-from typing import Any, Final, SupportsIndex, cast
+from typing import Any, Final, cast
 
 from cardhall.bots.direct import DirectGreedy
 from cardhall.bots.turn import Turn
-from cardhall.engine.chance import SEED_BYTES, Chance
-from cardhall.engine.deals import Deal, Deals
+from cardhall.engine.deals import Deals
 from cardhall.engine.parts import Outlook
+from cardhall.engine.quick_chance import PlayoutChance, stream_from
 from cardhall.engine.state import State
 
 _LONGEST_ROUND: Final = 200  # Moves. Some options make rounds that hardly ever end.
@@ -19,34 +19,14 @@ _MORE_CANDIDATES: Final = 2  # For each later deal, so that a larger budget also
 _LEAST_WEIGHT: Final = 1e-300  # In a very long round, every product can underflow.
 
 
-class _RememberingChance(Chance):
-    """Every move that is tried in one deal meets the same rolls and later deals."""
-
-    def __init__(self, seed: bytes) -> None:
-        super().__init__(seed)
-        self._rolls: dict[str, tuple[object, int]] = {}
-        self._shuffles: dict[str, tuple[list[int], list[int]]] = {}
-
-    def roll(self, sides: SupportsIndex, label: str) -> int:
-        known = self._rolls.get(label)
-        if known is None or known[0] != sides:
-            known = self._rolls[label] = sides, super().roll(sides, label)
-        return known[1]
-
-    def shuffled(self, cards: list[int], label: str) -> list[int]:
-        known = self._shuffles.get(label)
-        if known is None or known[0] != cards:
-            known = self._shuffles[label] = cards.copy(), super().shuffled(cards, label)
-        return known[1].copy()
-
-
 class Playouts:
     """Deals the cards that a turn's seat cannot see, and plays its moves out in those deals."""
 
-    def __init__(self, turn: Turn, random: Random) -> None:
+    def __init__(self, turn: Turn, seed: int) -> None:
+        """The seed has 32 bits."""
         self._seat = int(cast(Any, turn).seat)  # Compiled, an int attribute refuses NumPy's.
         self._deals: Deals = turn.sampler.deals
-        self._random = random
+        self._random = stream_from(seed)
         heuristic = turn.game.heuristic
         self._greedy = None if heuristic is None else DirectGreedy(heuristic, turn.options)
         self._standings: Any = heuristic and heuristic.standings
@@ -54,25 +34,23 @@ class Playouts:
         self._outlook: Outlook | None = None
         if heuristic is not None and heuristic.outlook is not None:
             self._outlook = heuristic.outlook(self._seat, turn.history)
-        self._candidates: list[Deal] = []
+        self._candidates: list[list[int]] = []
         self._running_weights: list[float] = []
 
     def deal(self) -> State:
         """A sampled state. In a game with an outlook, the more plausible ones come more often."""
         outlook, random, deals = self._outlook, self._random, self._deals
         if outlook is None:
-            deal = deals.draw(random)
-            return deals.state_of(deal, _RememberingChance(deal.seed))
+            return deals.state_of(deals.draw(random), PlayoutChance(random.word()))
         total = self._running_weights[-1] if self._candidates else 0.0
         for _ in range(_MORE_CANDIDATES if self._candidates else _FIRST_CANDIDATES):
             deal = deals.draw(random)
             total += max(_LEAST_WEIGHT, outlook.plausibility(deals.preview(deal)))
             self._candidates.append(deal)
             self._running_weights.append(total)
-        deal = random.choices(self._candidates, cum_weights=self._running_weights)[0]
-        state = deals.state_of(deal, Chance(deal.seed))
-        state.reseed(Chance(random.randbytes(SEED_BYTES)))  # The same hands meet other draws.
-        return state
+        last = len(self._candidates) - 1
+        chosen = bisect(self._running_weights, random.fraction() * total, 0, last)
+        return deals.state_of(self._candidates[chosen], PlayoutChance(random.word()))
 
     def lead_after(self, deal: State, index: int) -> float:
         """How far the seat ends above the other seats' mean, if it makes this legal move."""
@@ -84,8 +62,10 @@ class Playouts:
             standings = self._finish_game(state)
         else:
             standings = self._finish_round(state, len(deal.score_sheet))
-        own = standings[self._seat]
-        return own - (sum(standings) - own) / (len(standings) - 1)
+        own, total = standings[self._seat], 0.0
+        for standing in standings:
+            total += standing
+        return own - (total - own) / float(len(standings) - 1)
 
     def _finish_round(self, state: State, rounds_scored: int) -> list[float]:
         """With an outlook, play stops sooner: when the turn comes back to the seat."""
@@ -111,7 +91,8 @@ class Playouts:
 
     def _play(self, state: State) -> None:
         if self._greedy is None:
-            state.apply_unchecked(self._random.choice(state.legal_moves()))
+            legal = state.legal_moves()
+            state.apply_unchecked(legal[self._random.below(len(legal))])
         else:
             self._greedy.play_first_best(state)
 
@@ -126,12 +107,12 @@ class RunningMean:
     """A mean and its standard error, kept up as values come."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count = 0.0
         self._total = 0.0
         self._squares = 0.0
 
     def add(self, value: float) -> None:
-        self.count += 1
+        self.count += 1.0
         self._total += value
         self._squares += value * value
 

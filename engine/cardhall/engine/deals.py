@@ -1,27 +1,14 @@
 """The inner loop of sampling: from a dealer's cards to a whole state."""
 
-from random import Random
-from typing import Final
+from collections.abc import Sequence
 
 from mypy_extensions import mypyc_attr
 
-from cardhall.engine.chance import SEED_BYTES, Chance
+from cardhall.engine.chance import Chance
+from cardhall.engine.events import Event, RoundStarted
+from cardhall.engine.quick_chance import QuickStream
 from cardhall.engine.state import State
 from cardhall.engine.tracking import Dealer
-
-_SEED_BITS: Final = 8 * SEED_BYTES
-
-
-class Deal:
-    """All that is random about a sampled state, which is cheaper to keep than the state."""
-
-    def __init__(self, codes: list[int], seed: int) -> None:
-        self.codes = codes
-        self._seed = seed
-
-    @property
-    def seed(self) -> bytes:
-        return self._seed.to_bytes(SEED_BYTES, "little")
 
 
 @mypyc_attr(serializable=True)
@@ -33,16 +20,25 @@ class Deals:
         self._dealer = dealer
         self._preview = table.clone()
 
-    def draw(self, random: Random) -> Deal:
-        return Deal(self._dealer.deal(random), random.getrandbits(_SEED_BITS))
+    def draw(self, random: QuickStream) -> list[int]:
+        """A deal, which is cheaper to keep than its state."""
+        return self._dealer.deal(random)
 
-    def state_of(self, deal: Deal, chance: Chance) -> State:
+    def state_of(self, deal: list[int], chance: Chance) -> State:
         state = self._table.clone()
-        state.lay_out(self._dealer.by_place(deal.codes))
+        state.lay_out(self._dealer.by_place(deal))
         state.reseed(chance)
         return state
 
-    def preview(self, deal: Deal) -> State:
+    def preview(self, deal: list[int]) -> State:
         """The deal's cards with no chance to come, to be read before the next call."""
-        self._preview.lay_out(self._dealer.by_place(deal.codes))
+        self._preview.lay_out(self._dealer.by_place(deal))
         return self._preview
+
+
+def seen_since_deal(history: Sequence[Event], seat: int) -> list[Event]:
+    events = list(history)
+    first = max(0, len(events) - 1)
+    while first and not isinstance(events[first], RoundStarted):
+        first -= 1
+    return [event.seen_by(seat) for event in events[first:]]

@@ -17,24 +17,35 @@ def place_for(code: int, hand: list[int]) -> i64:
 # unpacking each one.
 
 
-def add_card(code: int, hand: list[int]) -> None:
+def add_card(code: Any, hand: list[int]) -> None:
     """Keeps the hand sorted."""
     cards: list[Any] = hand
-    place = i64(len(hand))
-    hand.append(code)
-    while place and hand[place - 1] > code:
-        cards[place] = cards[place - 1]
+    added: i64 = code
+    place = i64(len(cards))
+    cards.append(code)
+    while place:
+        before = cards[place - 1]
+        held: i64 = before
+        if held <= added:
+            break
+        cards[place] = before
         place -= 1
-    hand[place] = code
+    cards[place] = code
 
 
-def remove_card(code: int, hand: list[int]) -> int:
-    """From a sorted hand that holds it."""
+def remove_card(code: i64, hand: list[int]) -> Any:
+    """From a sorted hand that holds it. It gives the card back."""
     cards: list[Any] = hand
-    for place in range(place_for(code, hand) + 1, i64(len(hand))):
-        cards[place - 1] = cards[place]
-    hand.pop()
-    return code
+    carried = cards.pop()
+    place = i64(len(cards))
+    while True:
+        held: i64 = carried
+        if held == code:
+            return carried
+        place -= 1
+        if place < 0:
+            raise ValueError("the hand has no such card")
+        carried, cards[place] = cards[place], carried
 
 
 def deal_from(pile: list[int], count: int) -> list[int]:

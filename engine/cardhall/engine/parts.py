@@ -59,7 +59,7 @@ class Heuristic:
     standings_in: Callable[[Any], list[float]] | None = None
     # The one best move, when that is plain without listing the legal ones, or else None.
     plain_move_in: Callable[[Any], Move | None] | None = None
-    suits_expert: bool = True  # If not, `expert` chooses just as `search` does.
+    first_best_in: Callable[[Any], Move | None] | None = None  # The same, but the first of a tie.
 
 
 # restore(state, view, events, cards) sets all of a blank state but its cards, from what the seat to

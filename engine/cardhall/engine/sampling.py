@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from random import Random
 
 from cardhall.engine.chance import SEED_BYTES, Chance
-from cardhall.engine.deals import Deals
-from cardhall.engine.events import Event, RoundStarted
+from cardhall.engine.deals import Deals, seen_since_deal
+from cardhall.engine.events import Event
 from cardhall.engine.game import Game
 from cardhall.engine.model import View
 from cardhall.engine.options import Options
+from cardhall.engine.quick_chance import PlayoutChance, QuickStream, stream_from
 from cardhall.engine.state import State
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory
 from cardhall.engine.values import whole_number
@@ -31,8 +32,7 @@ class Sampler:
         """`history` is the game's events as the seat saw them, from the latest deal or earlier."""
         restore = game.require(game.sampler, "sampler", "sampling")
         seat = whole_number(seat, "seat")
-        starts = [index for index, event in enumerate(history) if isinstance(event, RoundStarted)]
-        events = [event.seen_by(seat) for event in history[max(starts, default=0) :]]
+        events = seen_since_deal(history, seat)
         seat_count = len(view.seats)
 
         table = game.state_type(seat_count, options, Chance(bytes(SEED_BYTES)))
@@ -41,10 +41,13 @@ class Sampler:
         tracker = CardTracker(table.deck())
         restore(table, view, events, tracker)
         self.deals = Deals(table, tracker.dealer())
-        if self.sample(Random(0)).view(seat) != view:
+        if (
+            self.deals.state_of(self.deals.draw(stream_from(0)), PlayoutChance(0)).view(seat)
+            != view
+        ):
             raise ImpossibleHistory
 
     def sample(self, random: Random) -> State:
         """A state with its own hidden cards and its own chance to come. Its moves count from 0."""
-        deal = self.deals.draw(random)
-        return self.deals.state_of(deal, Chance(deal.seed))
+        deal = self.deals.draw(QuickStream(*[random.getrandbits(32) for _ in range(4)]))
+        return self.deals.state_of(deal, Chance(random.randbytes(SEED_BYTES)))

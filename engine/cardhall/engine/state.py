@@ -119,13 +119,6 @@ class State:
         self.move_number += 1
         self._make(move)
 
-    def codes_kept(self, move: Move) -> list[int]:
-        """The hand of the seat to act, without a legal move's cards."""
-        kept = self.hands[self.turn].copy()
-        for code in move.codes:
-            remove_card(code, kept)
-        return kept
-
     def _as_listed(self, move: Move | str) -> Move:
         # Most moves come straight from the list, and identity is far cheaper than equality.
         for listed in self.legal_moves():
@@ -249,14 +242,16 @@ class State:
         if self._events is not None:
             self._report(source, HAND_OF[seat], pile[len(pile) - count :][::-1])
         hand = self._own_cards(seat)
-        for _ in range(count):
-            add_card(pile.pop(), hand)
+        cards: list[Any] = pile
+        for _ in range(i64(count)):
+            add_card(cards.pop(), hand)
 
     def _lay(self, seat: int, codes: list[int], pile: list[int], target: Place) -> None:
         """Move cards from a hand onto a face-up pile."""
         hand = self._own_cards(seat)
+        cards: list[Any] = pile
         for code in codes:
-            pile.append(remove_card(code, hand))
+            cards.append(remove_card(code, hand))
         if self._events is not None:
             self._report(HAND_OF[seat], target, codes)
 
@@ -282,11 +277,3 @@ class State:
 
 def codes_of(move: Move) -> list[int]:
     return move.codes.copy()
-
-
-def codes_kept(move: Move, view: View) -> list[int]:
-    """The viewer's hand without the move's cards."""
-    kept = [card.code for card in view.hand]
-    for code in move.codes:
-        kept.remove(code)
-    return kept

@@ -5,14 +5,14 @@ slot is the set of copies that the card can be, as a bitmask. A card that is in 
 """
 
 from collections.abc import Iterable
-from random import Random
-from typing import Final
+from typing import Any, Final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.places import DECK
+from cardhall.engine.quick_chance import QuickStream
 
 _NO_SLOT: Final = -1
 
@@ -114,6 +114,7 @@ class Dealer:
     def __init__(self, deck: list[int], places: dict[Place, list[_Slot]]) -> None:
         self._deck = deck
         self._piles = {place: [0] * len(slots) for place, slots in places.items()}
+        self._lists: list[list[Any]] = list(self._piles.values())
         alike: dict[int, list[int]] = {}
         for number, slot in enumerate([slot for slots in places.values() for slot in slots]):
             alike.setdefault(slot.copies, []).append(number)
@@ -130,28 +131,41 @@ class Dealer:
             else:
                 self._groups.append((copies, numbers))
 
-    def deal(self, random: Random) -> list[int]:
+    def deal(self, random: QuickStream) -> list[int]:
         """The code in each slot."""
-        fraction = random.random
-        slot_of = self._slot_of_known.copy()
+        # Any saves unpacking the numbers that are only moved.
+        slot_of: list[Any] = self._slot_of_known.copy()
         for copies, numbers in self._groups:
-            free = [copy for copy in copies if slot_of[copy] == _NO_SLOT]
-            for number in numbers:
-                if free:
-                    share: float = fraction()
-                    slot_of[free.pop(int(share * float(len(free))))] = number
-                elif not self._make_room(number, slot_of, set()):
-                    raise ImpossibleHistory
-        codes = self._deck.copy()
-        for copy, number in enumerate(slot_of):
-            codes[number] = self._deck[copy]
+            free: list[Any] = copies.copy()
+            left = i64(len(free))
+            slots: list[Any] = numbers
+            for number in slots:
+                while left:
+                    drawn = random.word() * left >> 32
+                    left -= 1
+                    copy: i64 = free[drawn]
+                    free[drawn] = free[left]
+                    taken_by: i64 = slot_of[copy]
+                    if taken_by == _NO_SLOT:
+                        slot_of[copy] = number
+                        break
+                else:
+                    if not self._make_room(number, slot_of, set()):
+                        raise ImpossibleHistory
+        deck: list[Any] = self._deck
+        codes = deck.copy()
+        for copy in range(i64(len(deck))):
+            slot: i64 = slot_of[copy]
+            codes[slot] = deck[copy]
         return codes
 
     def by_place(self, codes: list[int]) -> dict[Place, list[int]]:
         """A deal's cards. Hashing places is slow, so every call fills the same dict."""
-        first = 0
-        for pile in self._piles.values():
-            pile[:] = codes[first : first + len(pile)]
+        dealt: list[Any] = codes
+        first: i64 = 0
+        for pile in self._lists:
+            for place in range(i64(len(pile))):
+                pile[place] = dealt[first + place]
             first += len(pile)
         return self._piles
 

@@ -37,15 +37,15 @@ def code_of(color: int, number: int, starred: bool) -> int:
     return (color - 1) * 10 + (number - 1) * 2 + starred
 
 
-def color_of(code: int) -> int:
+def color_of(code: i64) -> i64:
     return code // 10 + 1
 
 
-def number_of(code: int) -> int:
+def number_of(code: i64) -> i64:
     return code % 10 // 2 + 1
 
 
-def is_wild(code: int, wild: int) -> bool:
+def is_wild(code: i64, wild: i64) -> bool:
     return code % 2 == 1 and color_of(code) == wild
 
 
@@ -80,7 +80,7 @@ def largest_group(hand: list[int], wild: int) -> list[int]:
     return [
         code
         for code in hand
-        if is_wild(code, wild) or group in (color_of(code), number_group(code))
+        if is_wild(code, wild) or group == color_of(code) or group == number_group(code)
     ]
 
 
@@ -107,17 +107,17 @@ WILDS: Final = 0
 GROUPS: Final = 10
 
 
-def number_group(code: int) -> int:
+def number_group(code: i64) -> i64:
     return 5 + number_of(code)
 
 
-def tally_of_card(code: int, wild: int) -> i64:
+def tally_of_card(code: i64, wild: i64) -> i64:
     if is_wild(code, wild):
         return 1
-    return (1 << 4 * i64(color_of(code))) + (1 << 4 * i64(number_group(code)))
+    return (1 << 4 * color_of(code)) + (1 << 4 * number_group(code))
 
 
-def tally_of(codes: list[int], wild: int) -> i64:
+def tally_of(codes: list[int], wild: i64) -> i64:
     tally: i64 = 0
     for code in codes:
         tally += tally_of_card(code, wild)

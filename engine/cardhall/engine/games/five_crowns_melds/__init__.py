@@ -30,7 +30,7 @@ VERSIONS = [
             worths_in=greedy.worths_in,
             standings_in=greedy.standings_in,
             plain_move_in=greedy.plain_move_in,
-            suits_expert=False,  # Its way of stopping scores fewer points here than search's.
+            first_best_in=greedy.first_best_in,
         ),
         luck=Luck(4, Rounds(greedy.standings_in, luck.spread, luck.dealer)),
         sampler=sampling.restore,

@@ -28,6 +28,7 @@ class Card(cards.Card):
 
 SMALLEST_MELD: Final = 3
 ACE: Final = 14
+_SUITS: Final = 5
 
 # Suits lie 16 codes apart, so consecutive codes are always consecutive ranks of one suit.
 _SUIT_STRIDE: Final = 16
@@ -35,8 +36,8 @@ _COURTS: Final = {11: "J", 12: "Q", 13: "K", ACE: "A"}
 _LOOKS: Final = [("★", "yellow"), ("♥", "red"), ("♣", "green"), ("♠", "black"), ("♦", "blue")]
 
 
-def rank_of(code: int) -> int:
-    return code % _SUIT_STRIDE
+def rank_of(code: i64) -> i64:
+    return code & _SUIT_STRIDE - 1
 
 
 def _card(rank: int, suit: Suit) -> Card:
@@ -52,21 +53,25 @@ NOTATION: Final = Notation(
 FULL_DECK: Final = list(NOTATION.cards)
 SHORT_DECK: Final = [code for code in FULL_DECK if 3 <= rank_of(code) <= 10]
 
-_POINTS: Final = {
-    code: 15 if rank_of(code) == ACE else min(rank_of(code), 10) for code in FULL_DECK
-}
+
+def points_of(rank: i64) -> i64:
+    return 15 if rank == ACE else 10 if rank > 10 else rank
 
 
 def points_for(codes: list[int]) -> int:
-    return sum(_POINTS[code] for code in codes)
+    points: i64 = 0
+    for code in codes:
+        points += points_of(rank_of(code))
+    return points
 
 
 def is_meld(cards: list[int]) -> bool:
     """Whether these sorted cards are all one set or one run."""
     if len(cards) < SMALLEST_MELD:
         return False
-    is_run = cards[-1] - cards[0] == len(cards) - 1
-    return is_run or all(rank_of(code) == rank_of(cards[0]) for code in cards)
+    if cards[-1] - cards[0] == len(cards) - 1:
+        return True
+    return len(cards) <= _SUITS and all(rank_of(code) == rank_of(cards[0]) for code in cards)
 
 
 def melds_in(hand: list[int]) -> list[list[int]]:

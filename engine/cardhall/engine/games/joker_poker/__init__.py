@@ -29,6 +29,7 @@ VERSIONS = [
             greedy.standings,
             worths_in=greedy.worths_in,
             standings_in=greedy.standings_in,
+            first_best_in=greedy.first_best_in,
         ),
         luck=Luck(samples=7),
         sampler=sampling.restore,

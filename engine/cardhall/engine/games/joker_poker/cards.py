@@ -89,9 +89,9 @@ def is_joker(code: int) -> bool:
     return code >= RED_JOKER
 
 
-def height_of(code: int, ace_high: bool) -> int:
+def height_of(code: i64, ace_high: bool) -> i64:
     """Where a non-joker stands in a run."""
-    rank = code // 4 + 1
+    rank = (code >> 2) + 1
     return RANKS + 1 if rank == 1 and ace_high else rank
 
 

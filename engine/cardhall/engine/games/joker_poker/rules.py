@@ -1,6 +1,9 @@
 """The rules of Joker Poker. Its played pile is the engine's discard pile."""
 
+from functools import lru_cache
 from typing import Final, Self, SupportsIndex
+
+from mypy_extensions import i64
 
 from cardhall.engine.chance import Chance
 from cardhall.engine.games.joker_poker.cards import (
@@ -40,6 +43,11 @@ MUST_PLAY: Final[list[tuple[Move, ...]]] = [(move,) for move in PLAY_ONE]
 PLAY_RUN: Final = MovesOfCards(NOTATION, "play")
 
 
+@lru_cache(maxsize=1024)  # Making one costs as much as a tenth of a playout.
+def _result_of(cards_left: tuple[int, ...], reason: EndReason) -> Result:
+    return Result(cards_left, ranks_by(cards_left), (), reason)
+
+
 class JokerPoker(SharedPilesState):
     def __init__(self, seat_count: int, options: Options, chance: Chance) -> None:
         super().__init__(NOTATION, seat_count, chance)
@@ -73,15 +81,21 @@ class JokerPoker(SharedPilesState):
         allowed = allowed_cards(self.roll, self.hands[self.turn])
         if not allowed:
             return MUST_DRAW if self.draw_pile or len(self.discard_pile) >= 2 else MUST_PASS
-        any_suit = self._any_suit_will_do()
-        if has_one_card(allowed) and not any_suit:
+        may_play_a_run = self.may_play_a_run(allowed)
+        if has_one_card(allowed) and not may_play_a_run:
             return MUST_PLAY[lowest_in(allowed)]
         singles = codes_in(allowed)
         moves = [PLAY_ONE[code] for code in singles]
-        if any_suit or may_hold_a_run(allowed, self.options.min_run):
+        if may_play_a_run:
             for run in self._runs(singles):
                 moves.append(PLAY_RUN.of(run))
         return tuple(moves)
+
+    def may_play_a_run(self, allowed: i64) -> bool:
+        """If not, the seat to act has only these single cards to play."""
+        if self._any_suit_will_do():
+            return True
+        return not has_one_card(allowed) and may_hold_a_run(allowed, self.options.min_run)
 
     def _runs(self, singles: list[int]) -> list[list[int]]:
         hand, options = self.hands[self.turn], self.options
@@ -119,8 +133,7 @@ class JokerPoker(SharedPilesState):
     # The end
 
     def _end_game(self, reason: EndReason) -> None:
-        cards_left = tuple([len(hand) for hand in self.hands])
-        self._result = Result(cards_left, ranks_by(cards_left), (), reason)
+        self._result = _result_of(tuple([len(hand) for hand in self.hands]), reason)
 
     # Refusals
 

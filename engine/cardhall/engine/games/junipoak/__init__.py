@@ -39,6 +39,7 @@ VERSIONS = [
             worths_in=greedy.worths_in,
             standings_in=greedy.standings_in,
             plain_move_in=greedy.plain_move_in,
+            first_best_in=greedy.first_best_in,
         ),
         luck=Luck(4, Rounds(luck.standings, luck.spread, luck.dealer)),
         sampler=sampling.restore,

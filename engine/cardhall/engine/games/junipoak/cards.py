@@ -19,7 +19,9 @@ class Card(cards.Card):
 
 SHAMROCK: Final = 11
 HIGHEST: Final = 10
-_MOST_SUMS: Final = 50  # With one more card, they still fit the bits of an i64.
+MOST_SUMS: Final = 50  # With one more card, they still fit the bits of an i64.
+NO_SUMS: Final = 1  # No cards add up to 0.
+_ALL_SUMS: Final = (2 << MOST_SUMS) - 1
 
 _COPIES: Final = {1: 5, 2: 5, 3: 5, 4: 5, 5: 5, 6: 5, 7: 5, 8: 5, 9: 4, 10: 16}
 _INKS: Final = ("cyan", "yellow", "magenta", "blue", "red")
@@ -44,34 +46,41 @@ NOTATION: Final = Notation(
 
 def hand_value(hand: list[int]) -> int:
     """The face value, with the Shamrock as 10."""
-    return sum(min(code, HIGHEST) for code in hand)
+    value = 0
+    for code in hand:
+        value += min(code, HIGHEST)
+    return value
 
 
 def can_make(target: int, hand: list[int]) -> bool:
     """Whether ways_to_make() would find any, at a fraction of its cost."""
-    if target > _MOST_SUMS:
+    if target > MOST_SUMS:
         return bool(ways_to_make(target, hand))
-    goal = 1 << i64(target)
-    sums: i64 = 1  # Bit n is set if some of the cards add up to n.
+    sums: i64 = NO_SUMS
     for code in hand:
-        before = sums & 2 * goal - 1
-        if code == SHAMROCK:
-            for value in range(1, i64(HIGHEST) + 1):
-                sums |= before << value
-        else:
-            sums |= before << i64(code)
-    return sums & goal != 0
+        sums = sums_with(code, sums)
+    return sums >> i64(target) & 1 != 0
 
 
-def ways_to_make(target: int, hand: list[int]) -> list[int]:
+def sums_with(code: i64, sums: i64) -> i64:
+    """With one more card. Bit n is set if some of the cards add up to n."""
+    before = sums & _ALL_SUMS
+    if code != SHAMROCK:
+        return before | before << code
+    for value in range(1, i64(HIGHEST) + 1):
+        sums |= before << value
+    return sums
+
+
+def ways_to_make(target: int, hand: list[int], most_cards: i64 = 99) -> list[int]:
     """A bundle for each multiset of a sorted hand that adds up to the target, in their order."""
     ways: list[int] = []
-    _extend(NO_CARDS, target, hand, 0, bool(hand) and hand[-1] == SHAMROCK, ways)
+    _extend(NO_CARDS, target, most_cards, hand, 0, bool(hand) and hand[-1] == SHAMROCK, ways)
     return ways
 
 
 def _extend(
-    chosen: int, missing: i64, hand: list[int], first: i64, shamrock: bool, ways: list[int]
+    chosen: int, missing: i64, room: i64, hand: list[int], first: i64, wild: bool, ways: list[int]
 ) -> None:
     """Add the ways that begin with this bundle and go on from this place in the hand."""
     previous: i64 = 0
@@ -79,12 +88,12 @@ def _extend(
         code = i64(hand[place])
         if code > missing or code == SHAMROCK:
             break
-        if code == previous:
+        if code == previous or missing - code > (room - 1) * HIGHEST:
             continue
         previous = code
         if code == missing:
             add_in_order(bundled(chosen, code), ways)
-        elif shamrock or missing >= 2 * code:  # Any later card is at least as high.
-            _extend(bundled(chosen, code), missing - code, hand, place + 1, shamrock, ways)
-    if shamrock and missing <= HIGHEST:
+        elif wild or missing >= 2 * code:  # Any later card is at least as high.
+            _extend(bundled(chosen, code), missing - code, room - 1, hand, place + 1, wild, ways)
+    if wild and missing <= HIGHEST:
         add_in_order(bundled(chosen, SHAMROCK), ways)

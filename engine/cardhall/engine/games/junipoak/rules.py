@@ -130,7 +130,7 @@ class Junipoak(State):
     def _can_play(self) -> bool:
         return not self.has_drawn and can_make(self.count + 1, self.hands[self.turn])
 
-    def _may_draw(self) -> bool:
+    def may_draw(self) -> bool:
         return bool(self.own_piles[self.turn]) and not self.no_draw
 
     def _list_moves(self) -> tuple[Move, ...]:
@@ -142,9 +142,9 @@ class Junipoak(State):
                 return tuple([PLAY.of_bundle(way) for way in ways])
             moves = [PLAY.of_bundle(way) for way in ways]
         elif self.may_call or self.bustable:
-            moves = [DRAW if self._may_draw() else PASS]
+            moves = [DRAW if self.may_draw() else PASS]
         else:
-            return MUST_DRAW if self._may_draw() else MUST_PASS
+            return MUST_DRAW if self.may_draw() else MUST_PASS
         if self.may_call:
             moves.append(CALL)
         if self.bustable:
@@ -170,7 +170,7 @@ class Junipoak(State):
         self._lay(seat, codes, self.centre, DISCARD_PILE)
         self._set_count(self.count + 1)
         missing = HAND_SIZE - len(self.hands[seat])
-        if missing > 0 and self._may_draw():
+        if missing > 0 and self.may_draw():
             self._take_from_pile(min(missing, len(self.own_piles[seat])))
         if self._is_holder(seat) and len(self.hands[seat]) < HAND_SIZE and not self.no_draw:
             self.no_draw = True
