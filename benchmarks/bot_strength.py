@@ -16,7 +16,7 @@ from scipy.stats import t as student
 from cardhall.bots import Bot, Turn, get_bot, greedy, play_game
 from cardhall.bots.local_game import LocalGame
 from cardhall.engine import GAME_IDS, Chance, Game, Result, get_game
-from cardhall.engine.chance import SEED_BYTES, seed_from_text
+from cardhall.engine.chance.secret import SEED_BYTES, seed_from_text
 from cardhall.engine.options import Options
 
 # Game, seats, bot, opponent, deals, rollouts.

@@ -16,7 +16,7 @@ import rlcard
 from benchmarks.rates import Work, rates, timed
 from cardhall import rl
 from cardhall.engine import Chance, Game, QuickChance, State, all_games
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.simulation import simulate
 
 SEATS: Final = 4

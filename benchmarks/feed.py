@@ -21,7 +21,7 @@ from cardhall import v1
 from cardhall.client import AsyncClient, Player
 from cardhall.match.setup import new_header
 from cardhall.service.access.keys import make_key
-from cardhall.service.api.creating import first_draft
+from cardhall.service.api.matches.creating import first_draft
 from cardhall.service.store import open_store
 from cardhall.service.store.appends import append_for, listing_of
 from tests.support.example_backend import Backend, User

@@ -20,7 +20,7 @@ from cardhall import v1
 from cardhall.bots.direct import DirectBot, DirectGreedy, DirectRandom
 from cardhall.bots.luck import LuckMeter
 from cardhall.engine import GAME_IDS, Chance, Game, State, get_game, load_games
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.options import Options
 from cardhall.tournaments.statistics.adjusted import fit_adjusted
 from cardhall.tournaments.statistics.ratings import Deals, fit

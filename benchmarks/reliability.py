@@ -20,12 +20,12 @@ from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
 from cardhall.match import referee
-from cardhall.match.journal import encode
 from cardhall.match.log import log_lines, read_decisions
 from cardhall.match.record import Occupant
-from cardhall.match.replay import full_entry
+from cardhall.match.replay.journal import encode
+from cardhall.match.replay.loop import full_entry
 from cardhall.match.setup import new_header
-from cardhall.service.api.creating import first_draft
+from cardhall.service.api.matches.creating import first_draft
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.store import SqliteStore
 from cardhall.service.store.appends import append_for, listing_of

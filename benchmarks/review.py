@@ -5,10 +5,10 @@ python -m benchmarks.review [MATCHES [GAME...]]
 
 import sys
 
+from cardhall.analysis.review import real_choices, review_decision
 from cardhall.bots import evaluate_moves
 from cardhall.engine import GAME_IDS
 from cardhall.match.log import Decision, LoggedMatch
-from cardhall.match.review import real_choices, review_decision
 from tests.support.blunders import log_with_blunders
 
 _MATCHES = 10

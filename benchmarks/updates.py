@@ -14,10 +14,10 @@ from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.registry import load_games, register_game, unregister_game
 from cardhall.match import referee
-from cardhall.match.plug_in_json import to_json
 from cardhall.match.position import PLAYER, Position
+from cardhall.match.proto_json.messages import to_json
 from cardhall.match.setup import new_header, new_secret
-from cardhall.match.updates import encoded_events, encoded_update
+from cardhall.match.updates.encoding import encoded_events, encoded_update
 
 SEATS: Final = 4
 _AS_PLUG_IN: Final = "junipoak-as-a-plug-in"

@@ -26,7 +26,7 @@ from cardhall.bots.direct import best_of
 from cardhall.bots.playouts import Playouts
 from cardhall.bots.policies import direct_form
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup

@@ -9,7 +9,7 @@ import pytest
 from cardhall.bots import RemoteBot, get_bot, play_game
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS, Chance, get_game
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from tests.support.play import SHORT, new_match
 from tests.support.servers import cardhall
 from tests.support.toolchains import ROOT

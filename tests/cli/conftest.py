@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from cardhall.cli import main
-from cardhall.cli._own_server import own_server
+from cardhall.cli.own_server import own_server
 
 
 @dataclass

@@ -12,7 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from cardhall.cli._own_server import own_server
+from cardhall.cli.own_server import own_server
 from cardhall.client import CardhallError, Client
 from cardhall.engine import GAME_IDS
 from cardhall.exports import Exporter, Format, parquet_file

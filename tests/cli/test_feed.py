@@ -14,8 +14,8 @@ from filelock import FileLock
 from standardwebhooks import Webhook
 
 from cardhall import v1
-from cardhall.cli import _webhooks
-from cardhall.cli._failures import Failure
+from cardhall.cli.failures import Failure
+from cardhall.cli.relay import webhooks
 from cardhall.client import Client, Player
 from tests.support.backups import SqliteBackup
 from tests.support.play import about
@@ -56,7 +56,7 @@ def receiver(monkeypatch):
         server.events, server.statuses, server.waits = [], [], []
         server.retry_after, server.before_answering = "", lambda _: None
         clock = SimpleNamespace(sleep=server.waits.append, time=lambda: 784111777)
-        monkeypatch.setattr(_webhooks, "time", clock)
+        monkeypatch.setattr(webhooks, "time", clock)
         url = f"http://127.0.0.1:{server.server_port}/hook"
         server.command = "feed", "--webhook-secret", SECRET, "--post", url
         server.other_command = *server.command[:-1], f"{url}2"
@@ -175,7 +175,7 @@ def test_a_retry_waits_as_long_as_the_receiver_asks(receiver):
         "9" * 30: 3600,
         "soon": 1,
     }
-    sender = _webhooks.WebhookSender(receiver.command[-1], SECRET, 2, print)
+    sender = webhooks.WebhookSender(receiver.command[-1], SECRET, 2, print)
     for receiver.retry_after in waits:
         receiver.statuses.append(429)
         sender.send("msg_1", {})
@@ -198,8 +198,8 @@ def test_an_answer_that_never_ends_is_given_up(receiver, monkeypatch):
             out.write(b"a")
 
     given_up, receiver.before_answering = threading.Event(), trickle
-    monkeypatch.setattr(_webhooks, "_TIMEOUT_SECONDS", 0.1)
-    sender = _webhooks.WebhookSender(f"{receiver.command[-1]}?hush", SECRET, 1, print)
+    monkeypatch.setattr(webhooks, "_TIMEOUT_SECONDS", 0.1)
+    sender = webhooks.WebhookSender(f"{receiver.command[-1]}?hush", SECRET, 1, print)
     with pytest.raises(Failure, match=r"did not answer.*timed out") as failure:
         sender.send("msg_1", {})
     given_up.set()

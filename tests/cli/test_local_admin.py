@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardhall.cli._own_server import own_server
+from cardhall.cli.own_server import own_server
 from cardhall.client import Client, Player
 
 

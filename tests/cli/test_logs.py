@@ -13,7 +13,7 @@ from cardhall.client import Client, Player
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry, redo
+from cardhall.match.replay.loop import full_entry, redo
 from tests.write_golden import EVERY_ENTRY, golden_log
 
 POKER = golden_log("joker-poker")

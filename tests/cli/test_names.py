@@ -4,9 +4,9 @@ import re
 import pytest
 
 from cardhall import v1
-from cardhall.cli._commentary import TerminalStyle
-from cardhall.cli._tournament.results import Outputs
-from cardhall.cli.matches import _row
+from cardhall.cli.commands.matches import _row
+from cardhall.cli.terminal.commentary import TerminalStyle
+from cardhall.cli.terminal.tournament_results import Outputs
 
 
 def listed(*names, **match):

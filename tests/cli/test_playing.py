@@ -7,7 +7,7 @@ import socket
 
 import pytest
 
-from cardhall.cli._commentary import TerminalStyle
+from cardhall.cli.terminal.commentary import TerminalStyle
 from cardhall.client import Client, Player
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.match.log import read_logs, verify

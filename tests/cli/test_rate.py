@@ -10,7 +10,7 @@ from cardhall.engine.registry import game_ids, unregister_game
 from cardhall.match import referee
 from cardhall.match.log import log_lines
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry
+from cardhall.match.replay.loop import full_entry
 from cardhall.match.setup import new_header, new_secret
 from example_games import euchre
 from tests.write_golden import EVERY_ENTRY, golden_log

@@ -262,7 +262,8 @@ async def test_health_fails_while_the_store_is_frozen(site):
 
 def test_sigterm_does_not_wait_for_a_frozen_database(postgres, postgres_url, tmp_path):
     server = ServerProcess(postgres_url, log_path=tmp_path / "log")
-    server.program = "-c", "from cardhall.cli import main, serve; serve._STOP_SECONDS /= 50; main()"
+    imports = "from cardhall.cli import main; from cardhall.cli.commands import serve"
+    server.program = "-c", f"{imports}; serve._STOP_SECONDS /= 50; main()"
     with server, postgres.frozen():
         assert server.stop() == 0
     assert "stopped without finishing its work" in server.log_path.read_text()

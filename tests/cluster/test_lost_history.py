@@ -9,7 +9,7 @@ import pytest
 from cardhall import v1
 from cardhall.client import Retry
 from cardhall.match.log import verify
-from cardhall.service.api import feed
+from cardhall.service.api.matches import feed
 from cardhall.service.store import open_store
 from cardhall.tournaments.api import TournamentService
 from tests.service.test_my_games import abort

@@ -10,7 +10,7 @@ import pytest
 import typer
 import yaml
 
-from cardhall.cli import serve
+from cardhall.cli.commands import serve
 from tests.support.toolchains import ROOT, need, run
 
 DEPLOY = ROOT / "deploy"

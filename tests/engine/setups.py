@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from cardhall.engine import Chance, Game, all_games
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 
 
 @dataclass

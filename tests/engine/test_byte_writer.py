@@ -9,9 +9,9 @@ from google.protobuf.wrappers_pb2 import Int32Value, UInt64Value
 from cardhall import v1
 from cardhall.engine import GAME_IDS, all_games
 from cardhall.engine.protobuf import codec_for
-from cardhall.engine.wire import field_of
+from cardhall.engine.schema.wire import field_of
 from cardhall.match import wire
-from cardhall.match.times import duration, timestamp
+from cardhall.match.milliseconds import duration, timestamp
 from example_games import euchre, hearts, kuhn_poker
 from tests.engine.setups import Setup
 

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import chisquare
 
 from cardhall.engine import CardsMoved, Chance
-from cardhall.engine.chance import Stream, seed_from_text
+from cardhall.engine.chance.quick import PlayoutChance, QuickChance
+from cardhall.engine.chance.secret import Stream, seed_from_text
 from cardhall.engine.places import DECK
-from cardhall.engine.quick_chance import PlayoutChance, QuickChance
 from tests.engine.setups import Setup, every_game
 
 SEED = bytes(range(32))

@@ -22,7 +22,7 @@ def test_the_examples_in_the_manual():
 
 
 def test_every_public_class_has_an_example_and_every_example_is_right():
-    names = [it.name for it in pkgutil.iter_modules(cardhall.engine.__path__, "cardhall.engine.")]
+    names = [it.name for it in pkgutil.walk_packages(cardhall.engine.__path__, "cardhall.engine.")]
     for module in [cardhall.engine, *map(importlib.import_module, names)]:
         assert not doctest.testmod(module).failed
     listed = [it for it in listed_names().items() if it[0].startswith("cardhall.engine")]

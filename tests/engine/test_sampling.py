@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from cardhall.engine import CardsMoved, Chance, Zone, get_game
+from cardhall.engine.chance.quick import stream_from
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.joker_poker.cards import ALLOWED_BY
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
-from cardhall.engine.quick_chance import stream_from
 from cardhall.engine.sampling import Sampler
 from cardhall.engine.shared_piles import is_reshuffle
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory

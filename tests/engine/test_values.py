@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from cardhall.engine import BadOption, Chance, Move, MoveForm, QuickChance, get_game, new_game
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.features import Features
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler

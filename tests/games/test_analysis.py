@@ -8,9 +8,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from cardhall.cli._own_server import own_server
-from cardhall.match import parallel
+from cardhall.cli.own_server import own_server
 from cardhall.match.log import read_decisions
+from cardhall.workers import jobs as parallel
 from tests.games.sources import AUCTION, HEARTS, KUHN_POKER
 from tests.support.servers import cardhall
 

@@ -6,7 +6,7 @@ import pytest
 
 from cardhall.engine import COMPILED, GAME_IDS, get_game
 from cardhall.match import game_faults
-from cardhall.match.viewer import ALL_CARDS
+from cardhall.match.updates.viewer import ALL_CARDS
 from cardhall.testing import GameCheckFailed, check, check_game, logs
 from example_games import euchre, hearts, kuhn_poker
 from tests.games.sources import AUCTION, HEARTS, KUHN_POKER, game_from

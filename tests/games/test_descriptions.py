@@ -4,7 +4,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS, get_game
-from cardhall.match.updates import ALL_CARDS, encoded_events, encoded_update
+from cardhall.match.updates.encoding import ALL_CARDS, encoded_events, encoded_update
 from cardhall.testing.playthrough import Playthrough, after_move
 from example_games import euchre, hearts, kuhn_poker
 from tests.support.play import about, finished_match, look

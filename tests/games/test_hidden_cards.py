@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from cardhall import v1
-from cardhall.cli._own_server import own_server
+from cardhall.cli.own_server import own_server
 from cardhall.client import CardhallError, Client, Player
 from cardhall.engine import new_game
 from cardhall.engine.registry import load_games, unregister_game
 from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry, redo
+from cardhall.match.replay.loop import full_entry, redo
 from cardhall.tournaments.api import TournamentService
 from tests.games.sources import KUHN_POKER, ROOT, game_from
 from tests.service.test_secrecy import every_method, first_answer

@@ -5,13 +5,13 @@ from threading import Thread
 
 import pytest
 
+from cardhall.analysis.luck import luck_in
 from cardhall.bots import Search, play_game
 from cardhall.engine.parts import Heuristic, Luck
-from cardhall.match import time_limit
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import read_matches
-from cardhall.match.luck import luck_in
 from cardhall.match.rules import catching_faults
+from cardhall.workers import time_limit
 from example_games import kuhn_poker
 from tests.games.test_analysis import played
 

@@ -17,7 +17,7 @@ import trustme
 
 from cardhall import v1
 from cardhall.client import Client, Retry
-from cardhall.service.api.request_memory import FREE_BYTES
+from cardhall.service.api.resources.request_memory import FREE_BYTES
 from tests.http.wire import PROTOCOLS, Call, fetch, post_json, seconds_pass, until
 from tests.support.play import about, make_moves, new_match, refused
 from tests.support.play_streams import socket_stream, watch

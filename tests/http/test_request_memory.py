@@ -11,8 +11,8 @@ import pytest
 from cardhall import v1
 from cardhall.match.refusals import Refusal
 from cardhall.service import Limits
-from cardhall.service.api.request_memory import Hold, RequestMemory
-from cardhall.service.transports.grpc_connections import WINDOW_BYTES
+from cardhall.service.api.resources.request_memory import Hold, RequestMemory
+from cardhall.service.transports.grpc.connections import WINDOW_BYTES
 from tests.http.wire import post_json, until
 from tests.support.play_streams import GrpcStream, socket_stream, watch
 from tests.support.raw_clients import (

@@ -7,8 +7,8 @@ from cardhall.bots import get_bot
 from cardhall.bots.policies import direct_form
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
-from cardhall.match.journal import encode
 from cardhall.match.position import Position
+from cardhall.match.replay.journal import encode
 from cardhall.match.setup import new_header, new_secret
 from cardhall.service.runtime.autoplay import turn_of
 from tests.engine.setups import every_game

@@ -12,7 +12,6 @@ from google.protobuf import any_pb2, json_format
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS
-from cardhall.match import parallel
 from cardhall.match.log import (
     LogError,
     matches,
@@ -23,8 +22,9 @@ from cardhall.match.log import (
     verify,
 )
 from cardhall.match.log.findings import examine
-from cardhall.match.log.json_writer import json_writer
-from cardhall.match.plug_in_json import to_json
+from cardhall.match.proto_json.messages import to_json
+from cardhall.match.proto_json.writer import json_writer
+from cardhall.workers import jobs as parallel
 from tests.support.fuzzing import RpcFuzzer, mutated_log
 from tests.write_golden import EVERY_ENTRY, PLUG_IN_GAMES, golden_log
 

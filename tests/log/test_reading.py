@@ -9,7 +9,7 @@ import pytest
 
 from cardhall.engine import GAME_IDS, new_game
 from cardhall.match.log import LogError, read_decisions, read_logs
-from cardhall.match.text import as_cell
+from cardhall.match.printable import as_cell
 from tests.support.fuzzing import fuzz_reader
 from tests.write_golden import EVERY_ENTRY, golden_log
 

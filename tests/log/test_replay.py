@@ -3,12 +3,12 @@
 import pytest
 
 from cardhall import v1
+from cardhall.analysis.luck import luck_in_journal
 from cardhall.match.log import read_logs, verify
-from cardhall.match.luck import luck_in_journal
 from cardhall.match.record import Occupant, Record
-from cardhall.match.replay import positions_in_journal
-from cardhall.match.updates import summary_of
-from cardhall.match.wrong_entries import WrongEntry
+from cardhall.match.replay.loop import positions_in_journal
+from cardhall.match.replay.wrong_entries import WrongEntry
+from cardhall.match.updates.encoding import summary_of
 from cardhall.service.store.reindexing import reindexed
 from cardhall.tournaments.workers.offline import Job, play_for
 from tests.write_golden import golden_log

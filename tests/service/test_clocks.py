@@ -3,7 +3,7 @@
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.match.log import verify
-from cardhall.match.times import millis
+from cardhall.match.milliseconds import millis
 from tests.support.play import (
     about,
     history,

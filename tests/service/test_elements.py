@@ -9,7 +9,7 @@ from google.protobuf import json_format
 from cardhall import v1
 from cardhall.match.refusals import Refusal
 from cardhall.service import Limits
-from cardhall.service.transports.elements import binary_exceeds, json_exceeds, layout_of
+from cardhall.service.transports.field_count import binary_exceeds, json_exceeds, layout_of
 from cardhall.service.transports.parsing import RequestParser
 from tests.support.play import refused
 

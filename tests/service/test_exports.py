@@ -6,7 +6,8 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.service.api import exports, log_chunks
+from cardhall.service.api.logs import chunks as log_chunks
+from cardhall.service.api.logs import exports
 from tests.support.play import finished_match, new_match, refused
 
 

@@ -7,7 +7,7 @@ import pytest
 from cardhall import v1
 from cardhall.client import Player
 from cardhall.match.log import log_lines
-from cardhall.service.api import feed
+from cardhall.service.api.matches import feed
 from tests.service.test_my_games import ANN, BEN, abort, backend_of
 from tests.support.play import finished_match, look, make_moves, new_match, refused, timing
 from tests.support.servers import running_site

@@ -10,8 +10,8 @@ from cardhall import v1
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.match.log import verify
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import Reason
-from cardhall.match.times import timestamp
 from tests.support.play import SHORT, finished_match, look, new_match, refused, timing
 
 REQUEST_ID = "0123456789abcdef"

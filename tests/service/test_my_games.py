@@ -9,10 +9,10 @@ from cardhall import v1
 from cardhall.client import Player
 from cardhall.match import referee
 from cardhall.match.log import log_lines
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry
+from cardhall.match.replay.loop import full_entry
 from cardhall.match.setup import new_header
-from cardhall.match.times import timestamp
 from cardhall.service.access.keys import make_key
 from tests.support.play import about, look, make_moves, new_match, refused, timing
 

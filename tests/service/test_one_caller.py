@@ -10,8 +10,8 @@ import grpc
 import pytest
 
 from cardhall import v1
-from cardhall.cli._extensions import EXTENSIONS
-from cardhall.service.transports.grpc import WITH_OWN_QUEUE
+from cardhall.cli.extensions import EXTENSIONS
+from cardhall.service.transports.grpc.port import WITH_OWN_QUEUE
 from tests.support.costly_requests import Subjects, cases_of, every_method, send
 from tests.support.servers import running_site
 from tests.support.turns import counting_calls

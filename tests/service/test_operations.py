@@ -113,7 +113,7 @@ async def test_a_fault_is_logged_but_its_text_never_reaches_the_client(site, mon
     def broken(position):
         raise KeyError("the seed is 1234")
 
-    monkeypatch.setattr("cardhall.service.api.finding.summary_of", broken)
+    monkeypatch.setattr("cardhall.service.api.matches.finding.summary_of", broken)
     with refused("INTERNAL", "SERVER_FAULT") as caught:
         await site.client.get_match(match)
     assert "1234" not in repr(caught.value)

@@ -3,7 +3,7 @@
 import pytest
 
 from cardhall import v1
-from cardhall.service.api.quick_match.matchmaker import Matchmaker
+from cardhall.service.api.lobby.matchmaker import Matchmaker
 from cardhall.service.store import StoreError
 from tests.support.play import about, refused
 

@@ -8,15 +8,15 @@ import json
 import pytest
 
 from cardhall import v1
-from cardhall.match import replay
 from cardhall.match.log import LogError, positions_of, read_logs, verify
 from cardhall.match.record import Record
-from cardhall.match.updates import ALL_CARDS
-from cardhall.match.vantage import PositionAtMove
-from cardhall.service import workers
+from cardhall.match.replay import loop as replay
+from cardhall.match.updates.at_move import PositionAtMove
+from cardhall.match.updates.encoding import ALL_CARDS
 from cardhall.service.access.callers import Caller
-from cardhall.service.api.shared_cache import SharedCache
-from cardhall.service.fair_slots import FairSlots, RestingSlots
+from cardhall.service.api.resources.shared_cache import SharedCache
+from cardhall.workers import pool as workers
+from cardhall.workers.fair_slots import FairSlots, RestingSlots
 from tests.support.clock import FakeClock
 from tests.support.play import new_match, refused
 from tests.write_golden import EVERY_ENTRY, golden_log
@@ -171,7 +171,7 @@ async def test_a_callers_many_calls_wait_for_each_other_and_not_for_anybody_else
 async def test_a_slot_rests_for_as_long_as_it_worked(monkeypatch):
     slots, times, rests = RestingSlots(per_caller=1), iter([0, 3, 3, 3]), []
     with monkeypatch.context() as patch:
-        patch.setattr("cardhall.service.fair_slots.perf_counter", lambda: next(times))
+        patch.setattr("cardhall.workers.fair_slots.perf_counter", lambda: next(times))
         patch.setattr(asyncio.get_running_loop(), "call_later", lambda *rest: rests.append(rest))
         async with slots.hold("busy"):
             pass

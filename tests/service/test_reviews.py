@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 
 from cardhall import v1
+from cardhall.analysis.review import real_choices, review_decision
 from cardhall.match.log import log_lines, read_logs, read_matches
-from cardhall.match.review import real_choices, review_decision
-from cardhall.service.api import reviews
+from cardhall.service.api.logs import reviews
 from tests.support.play import finished_match, new_match, refused
 from tests.write_golden import golden_log
 

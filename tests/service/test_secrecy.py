@@ -15,8 +15,8 @@ from cardhall.engine.moves import Takes
 from cardhall.engine.protobuf import codec_for
 from cardhall.match import position, referee
 from cardhall.match.refusals import Refusal
-from cardhall.match.updates import ALL_CARDS
-from cardhall.service.api import finding
+from cardhall.match.updates.encoding import ALL_CARDS
+from cardhall.service.api.matches import finding
 from cardhall.service.runtime import watcher as watcher_module
 from tests.support.builds import pure_only
 from tests.support.servers import running_site

@@ -7,8 +7,8 @@ from concurrent.futures import BrokenExecutor
 
 import pytest
 
-from cardhall.service.fair_slots import FairSlots
-from cardhall.service.workers import WorkerPool
+from cardhall.workers.fair_slots import FairSlots
+from cardhall.workers.pool import WorkerPool
 
 
 async def test_a_pool_has_a_worker_for_each_core_that_it_may_use(monkeypatch):

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from cardhall import v1
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.record import Occupant, Record
-from cardhall.match.times import timestamp
 from cardhall.service.store import (
     ApiKey,
     Append,

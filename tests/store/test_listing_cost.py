@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from cardhall import v1
-from cardhall.match.times import timestamp
+from cardhall.match.milliseconds import timestamp
 from cardhall.service.store import Query, Tag, open_store
 from tests.store.test_contract import creation
 from tests.support.postgres import psql

@@ -4,10 +4,10 @@ import random
 
 from cardhall import v1
 from cardhall.bots import Search, Turn
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.match import referee
 from cardhall.match.position import PLAYER, Position
-from cardhall.match.replay import full_entry
+from cardhall.match.replay.loop import full_entry
 from cardhall.match.setup import id_from, new_header, new_secret
 
 _BLUNDER_RATE = 0.4

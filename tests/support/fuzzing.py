@@ -11,7 +11,7 @@ import grpc
 from google.protobuf import message_factory
 from google.protobuf.descriptor import FieldDescriptor
 
-from cardhall.cli._extensions import EXTENSIONS
+from cardhall.cli.extensions import EXTENSIONS
 from cardhall.client import Player
 from cardhall.engine import GAME_IDS
 from cardhall.match.log import LogError, log_lines, read_logs, verify

@@ -8,7 +8,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import CardhallError, Player
-from cardhall.match.times import duration
+from cardhall.match.milliseconds import duration
 
 # Options that keep each game to a few dozen moves.
 SHORT = {

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager
 
-from cardhall.cli._local_admin import connect_as_admin
+from cardhall.cli.local_admin import connect_as_admin
 from cardhall.client import AsyncClient, Client, Retry
 from cardhall.service import Limits, Server, Settings
 from cardhall.service.access.keys import make_key

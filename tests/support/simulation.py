@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from cardhall import v1
 from cardhall.engine import GAME_IDS, get_game, new_game
 from cardhall.engine.protobuf import codec_for
+from cardhall.match.milliseconds import millis
 from cardhall.match.record import Occupant
 from cardhall.match.refusals import Reason, Refusal
 from cardhall.match.setup import id_from, new_header
-from cardhall.match.times import millis
 from cardhall.service import Limits
-from cardhall.service.api.creating import first_draft
+from cardhall.service.api.matches.creating import first_draft
 from cardhall.service.logger import make_logger
 from cardhall.service.runtime import moves
 from cardhall.service.runtime.context import Runtime

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 
 from cardhall import v1
-from cardhall.cli._tournament.results import Outputs
+from cardhall.cli.terminal.tournament_results import Outputs
 from cardhall.tournaments.reports import data, page, wording
 
 NAMES = ['<img src=x onerror="alert(1)">', "=HYPERLINK(1)", "[red]\x1b[2J{{ 7*7 }}\nx"]

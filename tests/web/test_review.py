@@ -4,8 +4,8 @@ import io
 
 from playwright.sync_api import expect
 
+from cardhall.analysis.review import real_choices, review_decision
 from cardhall.match.log import log_lines, read_matches
-from cardhall.match.review import real_choices, review_decision
 from tests.web.visitor import PHONE
 from tests.write_golden import golden_log
 

@@ -5,7 +5,7 @@ They choose just as they do from a Turn, and read no more of the state than the 
 
 from mypy_extensions import mypyc_attr
 
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Heuristic
 from cardhall.engine.state import State

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 
 from cardhall.bots.policies import direct_form
 from cardhall.bots.turn import Bot, Turn
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options

@@ -12,12 +12,12 @@ from typing import Any, Final, SupportsIndex
 from mypy_extensions import mypyc_attr
 
 from cardhall.bots.direct import DirectBot, DirectGreedy, DirectRandom
-from cardhall.engine.chance import SEED_BYTES, Chance, as_int
+from cardhall.engine.chance.quick import QuickChance
+from cardhall.engine.chance.secret import SEED_BYTES, Chance, as_int
+from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Rounds
-from cardhall.engine.quick_chance import QuickChance
-from cardhall.engine.seeds import Seed, seed_bytes
 from cardhall.engine.state import State
 
 _LONGEST_PLAYOUT: Final = 20_000  # Moves.

@@ -6,9 +6,9 @@ from typing import Any, Final, cast
 
 from cardhall.bots.direct import DirectGreedy
 from cardhall.bots.turn import Turn
-from cardhall.engine.deals import Deals
+from cardhall.engine.chance.quick import PlayoutChance, stream_from
 from cardhall.engine.parts import Outlook
-from cardhall.engine.quick_chance import PlayoutChance, stream_from
+from cardhall.engine.sampling.deals import Deals
 from cardhall.engine.state import State
 
 _LONGEST_ROUND: Final = 200  # Moves. Some options make rounds that hardly ever end.

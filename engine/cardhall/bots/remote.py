@@ -9,7 +9,7 @@ from cardhall.bots.names import get_bot, thinks
 from cardhall.bots.turn import Bot, Turn
 from cardhall.client import run_bot
 from cardhall.engine import Chance, Event, get_game
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.protobuf import codec_for
 
 

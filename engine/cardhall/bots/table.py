@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from cardhall.bots.local_game import LocalGame
 from cardhall.bots.turn import Bot
 from cardhall.engine import Chance, Game, State
+from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.options import Options
-from cardhall.engine.seeds import Seed, seed_bytes
 
 
 def play_game(game: Game, options: Options, seed: Seed, bots: Sequence[Bot]) -> State:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from cardhall import v1
 from cardhall.engine import Game, View
-from cardhall.engine.facts import seat_facts, table_facts, title_of
 from cardhall.engine.model import TableView
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.style import Style, counted
 from cardhall.engine.text import Narrator
+from cardhall.engine.text.fields import seat_facts, table_facts, title_of
 
 
 class _ForViewer(Style):

@@ -12,7 +12,8 @@ from types import FunctionType
 from typing import Final
 
 from cardhall.engine.cards import Card, Pile, Place, Zone
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.quick import QuickChance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.errors import (
     BadGame,
     BadOption,
@@ -28,7 +29,6 @@ from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, MoveForm, Notation, Takes
 from cardhall.engine.options import Option, Options
 from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Rounds, Text
-from cardhall.engine.quick_chance import QuickChance
 from cardhall.engine.registry import (
     GAME_IDS,
     all_games,

@@ -6,7 +6,7 @@ from typing import Any, Final, SupportsIndex
 from mypy_extensions import i64
 
 from cardhall.engine.cards import Card
-from cardhall.engine.chance import as_int
+from cardhall.engine.chance.secret import as_int
 from cardhall.engine.moves import Notation
 
 _ONE: Final = pack("f", 1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Final, SupportsIndex, TypeVar
 
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.errors import BadGame, BadOption, MissingPart
 from cardhall.engine.events import Event
 from cardhall.engine.model import Result, TableResult, TableView, View

@@ -17,13 +17,13 @@ from types import ModuleType
 from typing import Any, Final, NamedTuple, SupportsIndex
 from zlib import crc32
 
-from cardhall.engine.arms import has_own_arms
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
+from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.errors import BadGame, UnknownGame
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
-from cardhall.engine.schema import schema_of
-from cardhall.engine.seeds import Seed, seed_bytes
+from cardhall.engine.schema.descriptors import schema_of
+from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.engine.state import State
 from cardhall.engine.values import whole_number
 
@@ -190,7 +190,7 @@ def _by_version(game_id: str, games: Iterable[Game]) -> dict[int, Game]:
             raise BadGame(f"expected a Game with the id {game_id!r}, not {game!r}")
         if versions.setdefault(game.rules_version, game) is not game:
             raise BadGame(f"two games have the id {game_id!r} and version {game.rules_version}")
-        if not has_own_arms(game_id):
+        if not is_built_in(game_id):
             schema_of(game)  # JSON and reflection need it before any match does.
     if not versions:
         raise BadGame(f"{game_id} has no version of its rules")

@@ -6,7 +6,7 @@ from typing import Self
 from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Place
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.moves import Notation
 from cardhall.engine.places import DECK, DISCARD_PILE, DRAW_PILE

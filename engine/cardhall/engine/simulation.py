@@ -5,9 +5,9 @@ from hashlib import sha256
 
 from mypy_extensions import mypyc_attr
 
+from cardhall.engine.chance.quick import QuickChance
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options
-from cardhall.engine.quick_chance import QuickChance
 
 
 @mypyc_attr(native_class=False)

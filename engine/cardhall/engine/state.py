@@ -7,7 +7,7 @@ from typing import Any, Final, Self, SupportsIndex
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card, Pile, Place
-from cardhall.engine.chance import Chance, as_int
+from cardhall.engine.chance.secret import Chance, as_int
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.hands import add_card, remove_card

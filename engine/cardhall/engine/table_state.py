@@ -8,7 +8,7 @@ from typing import Any, Final, Generic, Self, SupportsIndex, TypeVar, cast
 from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Card, Place, Zone
-from cardhall.engine.chance import Chance, as_int
+from cardhall.engine.chance.secret import Chance, as_int
 from cardhall.engine.events import Event, RoundScored, RoundStarted
 from cardhall.engine.model import EndReason, PileView, SeatView, TableResult, TableView, View
 from cardhall.engine.moves import Move, Notation

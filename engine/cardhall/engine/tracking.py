@@ -10,9 +10,9 @@ from typing import Any, Final
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Place, Zone
+from cardhall.engine.chance.quick import QuickStream
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.places import DECK
-from cardhall.engine.quick_chance import QuickStream
 
 _NO_SLOT: Final = -1
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from cardhall.engine.cards import Card, Place
 from cardhall.engine.errors import BadGame
-from cardhall.engine.facts import Attribute, own_attributes
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.model import TableView
 from cardhall.engine.moves import Notation
 from cardhall.engine.parts import Encoding
+from cardhall.engine.schema.attributes import Attribute, own_attributes
 
 
 def view_encoding(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cardhall.engine import Chance, Game
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.features import Features
 from cardhall.rl.episode import Episode, observe_all, rewards_of, take_all
 from cardhall.rl.spaces import array_of, spaces_for

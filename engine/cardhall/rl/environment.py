@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from cardhall.engine import Chance, Game, Result, State
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.features import Features
 from cardhall.engine.text import Narrator
 from cardhall.engine.values import whole_number

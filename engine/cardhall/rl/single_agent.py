@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cardhall.bots import Bot, get_bot
 from cardhall.bots.local_game import LocalGame
 from cardhall.engine import Chance, Game, State
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.features import Features
 from cardhall.engine.text import Narrator
 from cardhall.rl.episode import rewards_of

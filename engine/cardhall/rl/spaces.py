@@ -9,7 +9,7 @@ from mypy_extensions import mypyc_attr
 from numpy.typing import NDArray
 
 from cardhall.engine.cards import Card
-from cardhall.engine.chance import SEED_BYTES, Chance, as_int
+from cardhall.engine.chance.secret import SEED_BYTES, Chance, as_int
 from cardhall.engine.errors import BadGame, IllegalMove
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.game import Game

@@ -1,5 +1,5 @@
-"""The `cardhall` command. Each subcommand is a module, loaded only when it is the one asked for."""
+"""The `cardhall` command."""
 
-from cardhall.cli._main import main
+from cardhall.cli.app import main
 
 __all__ = ["main"]

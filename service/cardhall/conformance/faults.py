@@ -6,7 +6,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.conformance.check_server import CheckServer, Fault, FaultPoint
 from cardhall.conformance.interceptor import EndStream
-from cardhall.service.api.streams import shutting_down
+from cardhall.service.api.resources.streams import shutting_down
 
 
 async def _cut(server: CheckServer) -> None:

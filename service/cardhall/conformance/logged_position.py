@@ -8,7 +8,7 @@ from cardhall import v1
 from cardhall.client import CardhallError, Client
 from cardhall.match.log import log_lines
 from cardhall.processes import BotProcess, Endpoint
-from cardhall.service.api.playing import is_error
+from cardhall.service.api.play.playing import is_error
 
 _EXIT_GRACE_SECONDS: Final = 2
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import IO, Any, Final
 
 from cardhall.exports.tables import Kind, Row
-from cardhall.match.text import as_cell
+from cardhall.match.printable import as_cell
 
 _compact_json: Final = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _CELL_FOR: Final[dict[Kind, Callable[[Any], object]]] = {

@@ -13,7 +13,7 @@ from cardhall.exports.tables import MATCHES, Row, result_rows, walkover_rows
 from cardhall.match.log import LogError, LoggedMatch
 from cardhall.match.log.matches import StoredMatch, map_matches
 from cardhall.match.log.reading import Source
-from cardhall.match.parallel import Jobs
+from cardhall.workers.jobs import Jobs
 
 _SECONDS_TO_WRITE_AN_ENTRY: Final = 4e-6
 _SECONDS_TO_REPLAY_AN_ENTRY: Final = 20e-6

@@ -7,7 +7,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.client import CardhallError, Client
 from cardhall.engine import game_ids
-from cardhall.engine.schema import add_descriptor_set
+from cardhall.engine.schema.descriptors import add_descriptor_set
 
 _LARGEST_PAGE: Final = 500
 

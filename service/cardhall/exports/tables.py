@@ -11,15 +11,15 @@ from typing import Any, Final, NamedTuple
 from google.protobuf.json_format import MessageToDict
 
 from cardhall import v1
+from cardhall.analysis.luck import luck_in
 from cardhall.engine import UnknownGame, get_game
 from cardhall.engine.protobuf import codec_for
 from cardhall.exports.views import view_as_dict
 from cardhall.match.log import LoggedMatch
 from cardhall.match.log.decisions import CAUSE_NAMES, decisions_of
-from cardhall.match.luck import luck_in
-from cardhall.match.text import status_name
-from cardhall.match.times import timestamp
-from cardhall.match.updates import summary_of
+from cardhall.match.milliseconds import timestamp
+from cardhall.match.printable import status_name
+from cardhall.match.updates.encoding import summary_of
 
 Row = tuple[Any, ...]
 

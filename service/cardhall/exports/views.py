@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from cardhall.engine import Card, View
-from cardhall.engine.facts import Attribute, attributes_of
+from cardhall.engine.schema.attributes import Attribute, attributes_of
 
 _Convert = Callable[[Any], Any]
 

@@ -1,1 +1,1 @@
-"""A match as pure functions of its log: no store, no network and no clock of its own."""
+"""A match as functions of its log: no store, no network and no clock of its own."""

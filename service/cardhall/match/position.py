@@ -10,7 +10,7 @@ from cardhall import v1
 from cardhall.engine import Chance, Event, Move, State
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.setup import Setup, chance_from
-from cardhall.match.timing import Timing
+from cardhall.match.time_control import TimeControl
 
 Cause: TypeAlias = v1.MoveMade.Cause.ValueType
 PLAYER: Final = v1.MoveMade.CAUSE_PLAYER
@@ -103,7 +103,7 @@ class Position:
         recorded_move: RecordedMove | None,
     ) -> None:
         self.setup = setup
-        self.timing: Timing = setup.timing
+        self.timing: TimeControl = setup.timing
         self.seats = seats
         self.chance = chance
         self.state = state  # None before the start.

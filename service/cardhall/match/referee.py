@@ -12,10 +12,10 @@ from cardhall.engine import Event, Move, State
 from cardhall.engine.state import ranks_by
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
+from cardhall.match.milliseconds import duration, timestamp
 from cardhall.match.position import COPIED, PLAYER, TIMEOUT, Cause, Position, RecordedMove, Seat
 from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.match.setup import chance_from, commitment_to
-from cardhall.match.times import duration, timestamp
 
 # The forfeits whose cause a log does not hold.
 _TAKEN_ON_TRUST = (

@@ -6,10 +6,10 @@ from functools import cache
 from typing import Final
 
 from cardhall.engine import Chance, Event, Game, IllegalMove, MalformedMove, Move, Options, State
-from cardhall.engine.arms import has_own_arms
 from cardhall.engine.protobuf import codec_for
+from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed, check_step, describe_fault
-from cardhall.match.time_limit import NoLimit, TimeLimit
+from cardhall.workers.time_limit import NoLimit, TimeLimit
 
 _NO_LIMIT: Final = NoLimit()
 
@@ -90,7 +90,7 @@ class GuardedRules(Rules):
 
 @cache
 def rules_for(game: Game) -> Rules:
-    return Rules(game) if has_own_arms(game.id) else GuardedRules(game)
+    return Rules(game) if is_built_in(game.id) else GuardedRules(game)
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from cardhall import v1
 from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf import Codec, codec_for
+from cardhall.match.milliseconds import millis, timestamp
 from cardhall.match.refusals import bad_request, engine_errors_as_refusals
 from cardhall.match.rules import Rules, rules_for
-from cardhall.match.times import millis, timestamp
-from cardhall.match.timing import Timing
+from cardhall.match.time_control import TimeControl
 
 FORMAT_VERSION: Final = 3  # Of every new match. A stored one keeps its own, and that one's rules.
 MATCH_ID: Final = re.compile(r"[a-z2-7]{16}")
@@ -31,7 +31,7 @@ class Setup:
     rules: Rules
     codec: Codec
     options: Options
-    timing: Timing
+    timing: TimeControl
     ends_when_one_remains: bool
     plays_out_at_once: bool
     ranks_forfeits_in_order: bool  # Otherwise they share the last place.
@@ -54,7 +54,7 @@ class Setup:
             rules_for(game),
             codec,
             options,
-            Timing.read(header.timing),
+            TimeControl.read(header.timing),
             header.table_rules.end_when_one_remains,
             header.table_rules.play_out_at_once,
             ranks_forfeits_in_order=header.format_version >= 3,
@@ -90,7 +90,7 @@ def new_header(
         rules_version=game.rules_version,
         seat_count=seat_count,
         options=resolved,
-        timing=Timing.read(timing).to_message(),
+        timing=TimeControl.read(timing).to_message(),
         private=private,
         origin=origin or v1.Origin(),
         create_time=timestamp(now),

@@ -1,4 +1,4 @@
-"""The messages that every move needs, written straight to bytes. cardhall.engine.wire says why."""
+"""The messages that every move needs, written straight to bytes."""
 
 from collections.abc import Iterable
 from typing import Final
@@ -6,7 +6,7 @@ from typing import Final
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
-from cardhall.engine.wire import Field, fields_of
+from cardhall.engine.schema.wire import Field, fields_of
 
 _TIME: Final = fields_of(Timestamp)
 _LOG: Final = fields_of(v1.Log)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Final, Protocol
 
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 
 _SLOWDOWN: Final = 20  # A clock that is ahead loses one part in this many until it is right.
 

@@ -17,8 +17,8 @@ from cardhall.service.access.policy import check_scope, refused
 from cardhall.service.access.tokens import Grant, Role
 from cardhall.service.api.checks import check_bot, check_text, check_workers_have
 from cardhall.service.api.context import ApiContext, RequestClaim
-from cardhall.service.api.finding import query_for
-from cardhall.service.api.playing import is_error
+from cardhall.service.api.matches.finding import query_for
+from cardhall.service.api.play.playing import is_error
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.autoplay import turn_of
 from cardhall.service.runtime.draft import Draft

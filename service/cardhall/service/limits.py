@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, fields
 
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.refusals import Reason, Refusal
-from cardhall.match.times import SECOND
 
 _MINUTE = 60 * SECOND
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Final
 
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 from cardhall.service.api.context import ApiContext
 from cardhall.service.runtime.removal import PAGE_SIZE
 from cardhall.service.store import Query

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, Self
 
 from cardhall.engine import BadGame
 from cardhall.engine.registry import load_failures
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 from cardhall.service.access.callers import Authenticator
 from cardhall.service.access.keys import Keyring
 from cardhall.service.access.local_keys import local_key
@@ -23,7 +23,7 @@ from cardhall.service.runtime.uptime import LONGEST_SILENCE
 from cardhall.service.settings import Settings
 from cardhall.service.store import Damaged, Store, StoreError, open_store, without_password
 from cardhall.service.transports.addresses import ClientAddresses
-from cardhall.service.transports.grpc import GrpcTransport
+from cardhall.service.transports.grpc.port import GrpcTransport
 from cardhall.service.transports.open_files import most_connections
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from cardhall.engine import State
 from cardhall.match import referee
 from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry
-from cardhall.match.updates import encoded_events, encoded_update
+from cardhall.match.replay.loop import full_entry
+from cardhall.match.updates.encoding import encoded_events, encoded_update
 from cardhall.testing.playthrough import Playthrough, after_move, checking, require
 from cardhall.testing.rules import snapshot
 

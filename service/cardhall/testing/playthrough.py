@@ -6,7 +6,7 @@ from random import Random
 
 from cardhall import v1
 from cardhall.engine import BadGame, Chance, Event, Game, Move, Option, State, Takes
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.protobuf import codec_for
 from cardhall.match import referee
 from cardhall.match.game_faults import GAME_ERRORS

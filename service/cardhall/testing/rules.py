@@ -17,8 +17,8 @@ from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
-from cardhall.match.time_limit import TimeLimit
 from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
+from cardhall.workers.time_limit import TimeLimit
 
 # The costlier checks run at every one of the first moves, and then only now and then.
 _FIRST_MOVES: Final = 40

@@ -16,7 +16,7 @@ from google.protobuf.text_format import MessageToString
 
 from cardhall import v1
 from cardhall.engine import Announcement, CardsMoved, Chance, Event, IllegalMove, Move, PrivateEvent
-from cardhall.engine.chance import seed_from_text
+from cardhall.engine.chance.secret import seed_from_text
 from cardhall.match.position import Position
 from cardhall.testing.logs import update_for
 from cardhall.testing.playthrough import (

@@ -7,7 +7,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.bots import Turn
 from cardhall.engine import Chance, Event, Move, View, get_game
-from cardhall.engine.chance import SEED_BYTES
+from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.options import Options
 from cardhall.match.log.history import History
 from cardhall.match.log.matches import LoggedMatch, read_matches

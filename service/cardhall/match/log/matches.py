@@ -15,9 +15,9 @@ from cardhall.match.log.sections import Section, Splitter
 from cardhall.match.log.steps import MoveCursor, Step, positions_in
 from cardhall.match.log.text_replay import replay_lines
 from cardhall.match.log.verifying import positions_of, verify
-from cardhall.match.parallel import Jobs
 from cardhall.match.position import Position
-from cardhall.match.replay import full_entry
+from cardhall.match.replay.loop import full_entry
+from cardhall.workers.jobs import Jobs
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from google.protobuf import json_format
 
 from cardhall import v1
 from cardhall.engine import EngineError, get_game
-from cardhall.match.json_types import check_json_types
 from cardhall.match.log.errors import LogError
 from cardhall.match.log.json_values import json_objects, text_chunks
+from cardhall.match.proto_json.type_checks import check_json_types
 from cardhall.match.setup import FORMAT_VERSION
 
 Source = str | PathLike[str] | IO[bytes]

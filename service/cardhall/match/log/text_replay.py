@@ -13,11 +13,11 @@ from typing import Final
 from google.protobuf import json_format
 
 from cardhall import v1
-from cardhall.match.known_moves import redo_move
-from cardhall.match.log.json_writer import json_writer
 from cardhall.match.log.steps import Step
 from cardhall.match.position import Cause, Position
-from cardhall.match.replay import redo
+from cardhall.match.proto_json.writer import json_writer
+from cardhall.match.replay.known_moves import redo_move
+from cardhall.match.replay.loop import redo
 
 _ENTRY: Final = json_writer(v1.LogEntry.DESCRIPTOR)
 _EVENT: Final = json_writer(v1.GameEvent.DESCRIPTOR)

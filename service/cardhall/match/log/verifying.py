@@ -6,9 +6,9 @@ from cardhall import v1
 from cardhall.match.log.errors import LogError
 from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal
-from cardhall.match.replay import replay
+from cardhall.match.replay.loop import replay
+from cardhall.match.replay.wrong_entries import WrongEntry
 from cardhall.match.setup import FORMAT_VERSION
-from cardhall.match.wrong_entries import WrongEntry
 
 
 def verify(log: v1.Log) -> Position:

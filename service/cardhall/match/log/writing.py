@@ -9,7 +9,7 @@ from google.protobuf import json_format
 
 from cardhall import v1
 from cardhall.engine import UnknownGame, get_game
-from cardhall.match.log.json_writer import json_writer
+from cardhall.match.proto_json.writer import json_writer
 
 _ENTRY_WRITER: Final = json_writer(v1.LogEntry.DESCRIPTOR)
 

@@ -11,16 +11,16 @@ from cardhall.service.access import policy
 from cardhall.service.access.callers import Authenticator, Caller
 from cardhall.service.access.hidden_cards import check_sees_all_cards
 from cardhall.service.access.keys import Scope
-from cardhall.service.api.replays import Replays
-from cardhall.service.api.request_memory import RequestMemory
-from cardhall.service.api.streams import Streams
-from cardhall.service.fair_slots import FairSlots
+from cardhall.service.api.resources.replays import Replays
+from cardhall.service.api.resources.request_memory import RequestMemory
+from cardhall.service.api.resources.streams import Streams
 from cardhall.service.limits import RateLimiter
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.live import LiveMatch
 from cardhall.service.runtime.registry import MatchRegistry
 from cardhall.service.store import Receipt
+from cardhall.workers.fair_slots import FairSlots
 
 
 class RequestClaim:

@@ -9,24 +9,24 @@ from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import MethodDescriptor
 
 from cardhall.match.refusals import Refusal, server_fault
-from cardhall.service.api.admin import AdminHandlers
 from cardhall.service.api.context import ApiContext
-from cardhall.service.api.creating import CreationHandlers
-from cardhall.service.api.describing import DescriptionHandlers
-from cardhall.service.api.exports import ExportHandlers
-from cardhall.service.api.feed import FeedHandlers
-from cardhall.service.api.finding import ListingHandlers
-from cardhall.service.api.games import list_games
-from cardhall.service.api.hints import HintHandlers
-from cardhall.service.api.logs import LogHandlers
-from cardhall.service.api.play_stream import PlayStreams
-from cardhall.service.api.playing import PlayHandlers
-from cardhall.service.api.quick_match.handlers import QuickMatchHandlers
-from cardhall.service.api.rematching import RematchHandlers
-from cardhall.service.api.reviews import ReviewHandlers
-from cardhall.service.api.seating import SeatingHandlers
-from cardhall.service.api.streams import shutting_down
-from cardhall.service.api.uploads import UploadHandlers
+from cardhall.service.api.lobby.games import list_games
+from cardhall.service.api.lobby.quick_match import QuickMatchHandlers
+from cardhall.service.api.logs.exports import ExportHandlers
+from cardhall.service.api.logs.reading import LogHandlers
+from cardhall.service.api.logs.reviews import ReviewHandlers
+from cardhall.service.api.logs.uploads import UploadHandlers
+from cardhall.service.api.matches.creating import CreationHandlers
+from cardhall.service.api.matches.feed import FeedHandlers
+from cardhall.service.api.matches.finding import ListingHandlers
+from cardhall.service.api.matches.rematching import RematchHandlers
+from cardhall.service.api.matches.removing import AdminHandlers
+from cardhall.service.api.matches.seating import SeatingHandlers
+from cardhall.service.api.play.describing import DescriptionHandlers
+from cardhall.service.api.play.hints import HintHandlers
+from cardhall.service.api.play.playing import PlayHandlers
+from cardhall.service.api.play.stream import PlayStreams
+from cardhall.service.api.resources.streams import shutting_down
 
 Handler = Callable[..., Any]
 

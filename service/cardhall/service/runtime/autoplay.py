@@ -10,13 +10,13 @@ from cardhall.bots.names import stand_in_for
 from cardhall.engine import Chance, Event
 from cardhall.match import referee
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.position import TIMEOUT, Position
 from cardhall.match.rules import catching_faults
-from cardhall.match.times import SECOND
 from cardhall.service.limits import Limits
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.uptime import Uptime
-from cardhall.service.workers import WorkerPool
+from cardhall.workers.pool import WorkerPool
 
 # A match of bots is played in slices, so that other matches get their turn on the event loop.
 _MOST_MOVES_AT_ONCE: Final = 32

@@ -6,7 +6,6 @@ from cardhall import v1
 from cardhall.match.record import Record
 from cardhall.service.background import Tasks
 from cardhall.service.clock import Clock
-from cardhall.service.fair_slots import FairSlots
 from cardhall.service.limits import Limits
 from cardhall.service.logger import Logger
 from cardhall.service.metrics import Metrics
@@ -16,7 +15,8 @@ from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.signal import Signal
 from cardhall.service.runtime.uptime import Uptime
 from cardhall.service.store import Append, Conflict, Damaged, Store, StoreError
-from cardhall.service.workers import WorkerPool
+from cardhall.workers.fair_slots import FairSlots
+from cardhall.workers.pool import WorkerPool
 
 _BOT_MATCHES_AT_ONCE = 4
 

@@ -1,9 +1,9 @@
 """A change to a match that is not yet committed."""
 
 from cardhall.match import referee
-from cardhall.match.journal import encode
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
+from cardhall.match.replay.journal import encode
 from cardhall.service.store import Append, Receipt
 from cardhall.service.store.appends import append_for, listing_of
 

@@ -8,10 +8,10 @@ from typing import Final, TypeVar, cast
 from cardhall import v1
 from cardhall.match import referee
 from cardhall.match.game_faults import GameFailed
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal
-from cardhall.match.times import SECOND
 from cardhall.service.clock import Timer
 from cardhall.service.runtime.autoplay import choose_in_worker, slow_bot_to_act, turn_of
 from cardhall.service.runtime.changes import ATTEMPTS, Change, ChangeRunner

@@ -7,11 +7,11 @@ from mypy_extensions import mypyc_attr
 
 from cardhall import v1
 from cardhall.engine.events import Event, RoundStarted
-from cardhall.match.journal import Journal, encode
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal, unknown_match
-from cardhall.match.replay import redo, replayed
+from cardhall.match.replay.journal import Journal, encode
+from cardhall.match.replay.loop import redo, replayed
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.match_lock import MatchLock

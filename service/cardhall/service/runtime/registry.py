@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
-from cardhall.match.journal import encode
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal, unknown_match
+from cardhall.match.replay.journal import encode
 from cardhall.match.setup import MATCH_ID
-from cardhall.match.times import SECOND
 from cardhall.service.runtime.changes import ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 from cardhall.service.clock import Clock
 from cardhall.service.store import Outage, Store, StoreError
 

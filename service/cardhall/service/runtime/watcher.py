@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Final
 
 from cardhall import v1
+from cardhall.match.milliseconds import millis
 from cardhall.match.position import Position, Seat
 from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal, unknown_match
-from cardhall.match.times import millis
-from cardhall.match.updates import encoded_events, encoded_update
+from cardhall.match.updates.encoding import encoded_events, encoded_update
 from cardhall.service.clock import Clock
 from cardhall.service.runtime.live import LiveMatch
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cardhall.match.position import Position
 from cardhall.match.record import Record
-from cardhall.match.updates import summary_of
+from cardhall.match.updates.encoding import summary_of
 from cardhall.service.store.errors import Damaged
 from cardhall.service.store.tags import tags_of
 from cardhall.service.store.values import NOBODY, Append, Listing, Receipt, short_digest

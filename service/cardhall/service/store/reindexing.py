@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from dataclasses import replace
 
-from cardhall.match.replay import positions_in_journal
+from cardhall.match.replay.loop import positions_in_journal
 from cardhall.service.store.appends import append_for, listing_of
 from cardhall.service.store.tags import tags_of
 from cardhall.service.store.values import Append, Listing, short_digest

@@ -9,8 +9,8 @@ from google.protobuf.message import DecodeError
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
+from cardhall.match.milliseconds import millis
 from cardhall.match.record import Record
-from cardhall.match.times import millis
 
 _STATUSES: Final = [status for status in v1.MatchStatus.values() if status]
 _ENDED: Final = {v1.MATCH_STATUS_FINISHED, v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED}

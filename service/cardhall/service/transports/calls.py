@@ -15,7 +15,7 @@ from cardhall.match.refusals import Refusal, bad_request
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
-from cardhall.service.api.request_memory import FREE_BYTES, Hold
+from cardhall.service.api.resources.request_memory import FREE_BYTES, Hold
 from cardhall.service.api.routes import Route, answering
 from cardhall.service.transports.parsing import GZIP_MAGIC, RequestParser, unzipped
 

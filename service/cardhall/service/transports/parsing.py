@@ -11,10 +11,10 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
 
 from cardhall import v1
-from cardhall.match.json_types import WrongJsonType, check_json_types
+from cardhall.match.proto_json.type_checks import WrongJsonType, check_json_types
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.limits import Limits
-from cardhall.service.transports.elements import binary_exceeds, json_exceeds, layout_of
+from cardhall.service.transports.field_count import binary_exceeds, json_exceeds, layout_of
 
 # protobuf searches each JSON string with a pattern, which takes 35 ms a MiB and holds every thread.
 _MOST_JSON_BYTES: Final = 2**20

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from copy import deepcopy
 
 from cardhall import v1
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.match.times import timestamp
 from cardhall.service.extension import (
     Caller,
     Limits,

@@ -6,8 +6,8 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.engine import get_game
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.match.times import timestamp
 from cardhall.service.extension import (
     Caller,
     ExtensionHost,

@@ -7,7 +7,7 @@ from functools import partial
 
 from cardhall import v1
 from cardhall.engine import get_game
-from cardhall.engine.chance import SEED_BYTES, seed_from_text
+from cardhall.engine.chance.secret import SEED_BYTES, seed_from_text
 from cardhall.match.refusals import bad_request
 from cardhall.match.setup import id_from
 from cardhall.service.extension import (

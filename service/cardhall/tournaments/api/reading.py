@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator, Iterator, Set
 from typing import Final
 
 from cardhall import v1
+from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import bad_request
-from cardhall.match.times import timestamp
 from cardhall.service.extension import Caller, ExtensionHost
 from cardhall.tournaments.api.access import (
     TournamentAccess,

@@ -18,7 +18,7 @@ from cardhall import v1
 from cardhall.bots import UnknownBot, get_bot
 from cardhall.engine import BadOption, game_ids, get_game
 from cardhall.engine.protobuf import codec_for
-from cardhall.match.times import SECOND, duration
+from cardhall.match.milliseconds import SECOND, duration
 from cardhall.processes import bridge_command
 from cardhall.tournaments.errors import BadPlan
 from cardhall.tournaments.files.schema import (

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Final, TypeVar, get_args, get_type_hints
 import msgspec
 from msgspec import Meta, Struct
 
-from cardhall.match.times import DAY, SECOND
+from cardhall.match.milliseconds import DAY, SECOND
 from cardhall.tournaments.errors import BadPlan
 from cardhall.tournaments.state.settings import HIGHEST_RATE, MOST_ROUNDS, WIDEST_ELO
 

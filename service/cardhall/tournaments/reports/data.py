@@ -6,7 +6,7 @@ import json
 from typing import Any, Final
 
 from cardhall import v1
-from cardhall.match.text import as_cell
+from cardhall.match.printable import as_cell
 from cardhall.tournaments.reports import wording
 
 _ESTIMATE_FIGURES: Final = ("rating", "low", "high")

@@ -6,9 +6,9 @@ from hashlib import sha256
 from typing import Final, NamedTuple
 
 from cardhall import v1
+from cardhall.analysis.luck import luck_in
 from cardhall.match.log import LogError, LoggedMatch
-from cardhall.match.luck import luck_in
-from cardhall.match.times import millis
+from cardhall.match.milliseconds import millis
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.reports.standings import with_results
 from cardhall.tournaments.scheduling.assignment import ANCHOR_LABEL, PRACTICE_LABEL, VERSION_LABEL

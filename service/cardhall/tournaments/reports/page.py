@@ -6,7 +6,7 @@ from math import ceil, floor
 from jinja2 import Environment, StrictUndefined
 
 from cardhall import v1
-from cardhall.match.text import printable
+from cardhall.match.printable import printable
 from cardhall.tournaments.reports import wording
 from cardhall.tournaments.reports.legibility import whole_percent, with_distinct_names
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from cardhall import v1
-from cardhall.match.times import timestamp
+from cardhall.match.milliseconds import timestamp
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.settings import match_count
 from cardhall.tournaments.statistics.meetings import LadderTotals

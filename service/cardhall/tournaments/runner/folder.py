@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from cardhall import v1
-from cardhall.match.text import as_cell
+from cardhall.match.printable import as_cell
 from cardhall.tournaments.files.plan import Plan
 from cardhall.tournaments.files.roster import Roster
 from cardhall.tournaments.files.text import write_whole

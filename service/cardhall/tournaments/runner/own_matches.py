@@ -6,7 +6,7 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.client import Client
 from cardhall.engine.text import counted
-from cardhall.match.text import status_name
+from cardhall.match.printable import status_name
 from cardhall.service.extension import is_error
 
 _FORFEITS: Final = {

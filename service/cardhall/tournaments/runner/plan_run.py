@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from cardhall import v1
 from cardhall.client import CardhallError, Client
 from cardhall.engine.text import counted
-from cardhall.match.text import as_cell
+from cardhall.match.printable import as_cell
 from cardhall.processes import Endpoint, check_command
 from cardhall.service.extension import Limits, check_text
 from cardhall.tournaments.errors import BadPlan, TournamentError

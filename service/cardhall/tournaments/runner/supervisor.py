@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cardhall import v1
-from cardhall.match.times import SECOND, millis
+from cardhall.match.milliseconds import SECOND, millis
 from cardhall.processes import BotProcess, Endpoint
 from cardhall.processes.output_file import last_lines
 from cardhall.processes.output_log import OutputLog

@@ -3,8 +3,8 @@
 from collections.abc import Set
 
 from cardhall import v1
+from cardhall.match.milliseconds import millis
 from cardhall.match.refusals import Reason, Refusal
-from cardhall.match.times import millis
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.runtime.registry import TournamentRegistry
 

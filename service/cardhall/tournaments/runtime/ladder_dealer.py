@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Final
 
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 from cardhall.service.extension import Append, ExtensionHost
 from cardhall.tournaments.reports.ladder import history_rows
 from cardhall.tournaments.runtime.live import LiveTournament

@@ -2,10 +2,10 @@
 
 from weakref import WeakValueDictionary
 
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal
 from cardhall.match.setup import MATCH_ID
-from cardhall.match.times import SECOND
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.runtime.live import unknown_tournament
 from cardhall.tournaments.runtime.scheduler import Scheduler

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Final
 
 from cardhall import v1
+from cardhall.analysis.luck import luck_in_journal
 from cardhall.engine import get_game
-from cardhall.match.luck import luck_in_journal
+from cardhall.match.milliseconds import SECOND
+from cardhall.match.replay.wrong_entries import WrongEntry
 from cardhall.match.rules import rules_for
-from cardhall.match.times import SECOND
-from cardhall.match.wrong_entries import WrongEntry
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.scheduling.assignment import by_team, measures_luck, result_of
 from cardhall.tournaments.state.base import BaseState

@@ -7,8 +7,8 @@ from typing import Any, Final, NamedTuple
 
 from cardhall import v1
 from cardhall.match import referee
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.refusals import Refusal
-from cardhall.match.times import SECOND
 from cardhall.service.extension import (
     Append,
     Attendance,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Final
 
 from cardhall import v1
-from cardhall.match.times import SECOND, millis
+from cardhall.match.milliseconds import SECOND, millis
 from cardhall.service.extension import Append, ExtensionHost
 from cardhall.tournaments.runtime.batches import BatchRunner
 from cardhall.tournaments.runtime.live import LiveTournament

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.text import counted
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.match.times import SECOND
 from cardhall.service.extension import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling import pairings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Final, NamedTuple
 
 from cardhall import v1
-from cardhall.match.times import SECOND
+from cardhall.match.milliseconds import SECOND
 from cardhall.service.extension import Limits, check_text
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState, Entrant

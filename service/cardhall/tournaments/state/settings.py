@@ -8,10 +8,10 @@ from cardhall import v1
 from cardhall.bots.names import stand_in_for
 from cardhall.engine import get_game
 from cardhall.engine.text import counted
+from cardhall.match.milliseconds import SECOND, duration
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.setup import new_header
-from cardhall.match.times import SECOND, duration
-from cardhall.match.timing import Timing, read_span
+from cardhall.match.time_control import TimeControl, read_span
 from cardhall.service.extension import Limits, check_bot, check_text
 
 MOST_ROUNDS: Final = 1000
@@ -27,7 +27,7 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
     header = new_header(
         given.game_id, seat_count, given.options, given.timing, now=0, table_rules=given.table_rules
     )
-    if not Timing.read(header.timing).clocked:
+    if not TimeControl.read(header.timing).clocked:
         header.timing.move_limit.CopyFrom(duration(10 * SECOND))
     for count in ("deals", "max_errors", "max_forfeits", "concurrency"):
         if given.HasField(count) and not getattr(given, count):

@@ -5,11 +5,11 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Final, Protocol
 
-from cardhall.match.parallel import usable_cores
 from cardhall.service.extension import ExtensionHost
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.imported_bots import CannotLoad, Sources
 from cardhall.tournaments.workers.offline import Job, play_for
+from cardhall.workers.jobs import usable_cores
 
 SLICE_SECONDS: Final = 0.5
 MOST_DEATHS: Final = 5  # Of workers on one batch, before the batch is taken to be the cause.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from cardhall import v1
+from cardhall.analysis.luck import luck_from
 from cardhall.bots import BOTS, get_bot
 from cardhall.bots.names import stand_in_for
 from cardhall.bots.policies import direct_form
@@ -12,10 +13,9 @@ from cardhall.engine.events import Event, RoundStarted
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
 from cardhall.match.game_faults import GAME_ERRORS
-from cardhall.match.journal import encode
-from cardhall.match.luck import luck_from
 from cardhall.match.position import Position
-from cardhall.match.replay import positions_in_journal
+from cardhall.match.replay.journal import encode
+from cardhall.match.replay.loop import positions_in_journal
 from cardhall.match.rules import catching_faults
 from cardhall.service.extension import Append, append_for, listing_of, turn_of
 from cardhall.tournaments import imported_bots

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Final, Self, SupportsIndex
 
 from cardhall.engine.cards import Place
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.five_crowns_junior.cards import (
     COLORS,

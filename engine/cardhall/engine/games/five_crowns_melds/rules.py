@@ -2,7 +2,7 @@
 
 from typing import Final, Self, SupportsIndex
 
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.games.five_crowns_melds.cards import (
     FULL_DECK,

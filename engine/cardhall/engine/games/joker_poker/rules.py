@@ -5,7 +5,7 @@ from typing import Final, Self, SupportsIndex
 
 from mypy_extensions import i64
 
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.games.joker_poker.cards import (
     ALLOWED_BY,
     CHART,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from cardhall.engine.chance import Chance
+from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event
 from cardhall.engine.games.junipoak.cards import NOTATION, NUMBER_CARDS
 from cardhall.engine.games.junipoak.model import CardCut, CutDecided

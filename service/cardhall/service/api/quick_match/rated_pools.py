@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Final
 
 from cardhall import v1
 from cardhall.match.record import Record
-from cardhall.match.updates import summary_of
-from cardhall.service.api.quick_match.pairing import Table, players_at
+from cardhall.match.updates.encoding import summary_of
+from cardhall.service.api.lobby.pairing import Table, players_at
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.store import Listing, Query, Store, Tag
 from cardhall.service.store.tags import RATED_TABLES, pool_tag

@@ -10,9 +10,9 @@ from typing import Final, TypeAlias
 
 import numpy as np
 
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import Occupant
-from cardhall.match.times import SECOND
-from cardhall.service.api.quick_match.pairing import Table, identity_of
+from cardhall.service.api.lobby.pairing import Table, identity_of
 
 _Array: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.float64]]
 

@@ -14,7 +14,7 @@ from cardhall.engine import EngineError
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal
-from cardhall.match.replay import replayed
+from cardhall.match.replay.loop import replayed
 from cardhall.service.errors import StartupError
 from cardhall.service.store.postgres import schema
 from cardhall.service.store.postgres.connecting import (

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Final
 
+from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import Record
-from cardhall.match.times import SECOND
 from cardhall.service.clock import SystemClock, monotonic_millis
 from cardhall.service.store.errors import StoreError
 from cardhall.service.store.postgres.batches import Batches

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cardhall import v1
-from cardhall.match.times import millis
+from cardhall.match.milliseconds import millis
 from cardhall.service.store.postgres.database import Database
 from cardhall.service.store.postgres.rows import creation_rows, raise_if_refused, receipt_row
 from cardhall.service.store.tournaments import (

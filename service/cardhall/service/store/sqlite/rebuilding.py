@@ -8,10 +8,10 @@ from typing import Final
 from google.protobuf.message import DecodeError
 
 from cardhall import v1
+from cardhall.match.milliseconds import millis
 from cardhall.match.record import Occupant, Pool, Record
 from cardhall.match.refusals import Refusal
-from cardhall.match.replay import positions_in_journal
-from cardhall.match.times import millis
+from cardhall.match.replay.loop import positions_in_journal
 from cardhall.service.store.appends import append_for, listing_of
 from cardhall.service.store.sqlite import matches as matches_sql
 from cardhall.service.store.sqlite.salvage import Salvage

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cardhall import v1
-from cardhall.match.times import millis
+from cardhall.match.milliseconds import millis
 from cardhall.service.store.errors import Conflict, TooManyLive
 from cardhall.service.store.sqlite import matches as matches_sql
 from cardhall.service.store.sqlite.group_commit import GroupCommitter

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from typing import Any, ClassVar, Final
 
 from cardhall.match.refusals import Refusal
-from cardhall.service.api.request_memory import Hold, RequestMemory
+from cardhall.service.api.resources.request_memory import Hold, RequestMemory
 from cardhall.service.transports.http.turns import Turns
 
 TURN_BYTES: Final = 2**11  # Even as empty frames, they take only about a millisecond.

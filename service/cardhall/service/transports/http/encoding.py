@@ -10,7 +10,7 @@ from connectrpc.compression.gzip import GzipCompression
 from connectrpc.errors import ConnectError
 from google.protobuf.message import Message
 
-from cardhall.match.plug_in_json import to_json
+from cardhall.match.proto_json.messages import to_json
 from cardhall.service.transports.parsing import gunzip
 
 _SLOW_BYTES: Final = 2**12  # At worst about 5 ms of work, where the writer needs json_format.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Final
 
 from cardhall import v1
-from cardhall.match.times import timestamp
+from cardhall.match.milliseconds import timestamp
 
 IDLE_SECONDS: Final = 25  # Proxies commonly allow 30 or 60.
 

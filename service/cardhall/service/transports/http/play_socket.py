@@ -11,10 +11,10 @@ from websockets.exceptions import InvalidHandshake
 from cardhall import v1
 from cardhall.match.refusals import Refusal, bad_request
 from cardhall.service.api.context import ApiContext
-from cardhall.service.api.play_session import PlaySession
-from cardhall.service.api.play_stream import PlayStreams
+from cardhall.service.api.play.session import PlaySession
+from cardhall.service.api.play.stream import PlayStreams
+from cardhall.service.api.resources.streams import Stream, shutting_down
 from cardhall.service.api.routes import answering
-from cardhall.service.api.streams import Stream, shutting_down
 from cardhall.service.transports.addresses import ClientAddresses
 from cardhall.service.transports.calls import Method, holder
 from cardhall.service.transports.http.connections import Connections

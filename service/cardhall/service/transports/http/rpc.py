@@ -21,13 +21,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from cardhall.match.refusals import Refusal
 from cardhall.service.api.context import ApiContext
-from cardhall.service.api.request_memory import Hold, RequestMemory
-from cardhall.service.fair_slots import FairSlots
+from cardhall.service.api.resources.request_memory import Hold, RequestMemory
 from cardhall.service.transports.addresses import ClientAddresses
 from cardhall.service.transports.calls import Call, Method, Response, error_info, holder, serialized
 from cardhall.service.transports.http.encoding import Gzip, JsonEncoder
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.heartbeats import HEARTBEATS, IDLE_SECONDS
+from cardhall.workers.fair_slots import FairSlots
 
 RpcContext: TypeAlias = RequestContext[Any, Any]
 

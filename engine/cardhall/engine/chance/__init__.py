@@ -1,0 +1,1 @@
+"""Where shuffles and rolls come from."""

@@ -1,0 +1,102 @@
+"""Games in words: the game's own `Text` where it has any, and otherwise its fields spelled out."""
+
+from cardhall.engine.cards import Place, Zone
+from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted, Withheld
+from cardhall.engine.game import Game
+from cardhall.engine.model import EndReason, Result, SeatView, TableView, View
+from cardhall.engine.moves import Move
+from cardhall.engine.schema.attributes import words_of
+from cardhall.engine.style import Style, counted
+from cardhall.engine.text.fields import facts_of, seat_facts, table_facts, title_of
+
+
+class Narrator:
+    """Puts a game's moves, events, views and result into English.
+
+    >>> from cardhall.engine import get_game
+    >>> Narrator(get_game("junipoak")).event(RoundStarted(round=2, dealer=1))
+    'Round 2. Seat 1 deals.'
+    """
+
+    def __init__(self, game: Game, style: Style | None = None) -> None:
+        self._text = game.text
+        self.style = style or Style()
+
+    def move(self, move: Move) -> str:
+        return move.label(self.style.cards(move.cards) if move.cards else "")
+
+    def event(self, event: Event) -> str | None:
+        """A sentence, or None for an event that its move has already told."""
+        style = self.style
+        if isinstance(event, CardsMoved):
+            return self._cards_moved(event)
+        if isinstance(event, RoundStarted):
+            return f"Round {event.round}. {style.seat(event.dealer)} deals."
+        if isinstance(event, RoundScored):
+            return f"Round {event.round} scores: {style.by_seat(event.scores)}."
+        if isinstance(event, Withheld):
+            return f"Something is shown only to {' and '.join(map(style.seat, event.seats))}."
+        if self._text.describe and (sentence := self._text.describe(event, style)):
+            return sentence
+        title = words_of(type(event).__name__).capitalize()
+        details = _listed([fact for fact in facts_of(event, style) if fact[0] != "seats"])
+        return f"{title}: {details}." if details else f"{title}."
+
+    def table(self, view: View) -> list[str]:
+        lines = (self._text.table and self._text.table(view, self.style)) or self._table(view)
+        for pile in view.hidden:
+            lines.append(f"In {self._place(pile.place)}: {self.style.cards(pile.cards)}")
+        if view.hand:
+            lines.append(f"Hand: {self.style.cards(view.hand)}")
+        return lines
+
+    def ending(self, result: Result) -> str:
+        if self._text.ending and (sentence := self._text.ending(result, self.style)):
+            return sentence
+        if result.reason is EndReason.PLAYED_OUT:
+            return "The game was played to its end."
+        return f"The game is over: {words_of(result.reason.name)}."
+
+    def _table(self, view: View) -> list[str]:
+        style = self.style
+        lines = [f"{name.capitalize()}: {value}" for name, value in table_facts(view, style)]
+        for number, seat in enumerate(view.seats):
+            facts = seat_facts(view, number, style)
+            if isinstance(seat, SeatView):
+                facts[:0] = [("score", str(seat.score)), ("holds", counted(seat.hand_size, "card"))]
+            lines.append(f"{style.seat(number)}: {_listed(facts)}")
+        for pile in view.piles if isinstance(view, TableView) else ():
+            cards = style.top_of(pile.cards) if pile.cards else counted(pile.size, "card")
+            lines.append(f"In {self._place(pile.place)}: {cards}")
+        return lines
+
+    def _cards_moved(self, event: CardsMoved) -> str | None:
+        source, target, seat = event.source, event.target, self.style.seat
+        many = counted(event.count, "card")
+        cards = self.style.cards(event.cards) if event.cards else many
+        if target.zone is Zone.HAND and target.seat is not None:
+            if source.private and source.seat is not None and source.seat != target.seat:
+                return f"{seat(source.seat)} gives {seat(target.seat)} {cards}."
+            verb = {Zone.DECK: "is dealt", Zone.DRAW_PILE: "draws"}.get(source.zone, "takes")
+            return f"{seat(target.seat)} {verb} {cards}."
+        if target.zone is Zone.SHOWN and target.seat is not None:
+            return f"{seat(target.seat)} shows {cards}."
+        if target.face_up:
+            return None if source.private or source.face_up else f"{cards} is turned up."
+        if source.face_up and target.zone is Zone.DRAW_PILE:
+            return f"{many} from the table make a new draw pile."
+        return None
+
+    def _place(self, place: Place) -> str:
+        if place.seat is None:
+            return f"the {title_of(place)}"
+        title = "pile" if place.zone is Zone.DRAW_PILE else title_of(place)
+        return f"{self.style.seat(place.seat)}'s {title}"
+
+
+def _listed(facts: list[tuple[str, str]]) -> str:
+    """A seat needs no name before it, and a flag that is set needs no value after it."""
+    return ", ".join(
+        value if name == "seat" else name if value == "yes" else f"{name} {value}"
+        for name, value in facts
+    )

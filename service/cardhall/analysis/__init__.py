@@ -1,0 +1,1 @@
+"""What logged matches show of their players: mistakes and luck."""

@@ -1,1 +1,0 @@
-"""What `cardhall tournament` prints."""

@@ -1,0 +1,1 @@
+"""Posting a feed's items to a webhook."""

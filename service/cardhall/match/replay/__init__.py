@@ -1,0 +1,1 @@
+"""From a log's entries back to its positions."""

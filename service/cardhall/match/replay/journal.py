@@ -1,0 +1,51 @@
+"""A match's log in its stored form: one serialized v1.Log with no events, grown by appending."""
+
+from array import array
+from collections.abc import AsyncIterator, Iterable
+
+from cardhall import v1
+from cardhall.match import wire
+from cardhall.match.position import Position
+from cardhall.match.replay.loop import replayed
+
+
+def encode(positions: Iterable[Position]) -> list[bytes]:
+    """The stored form of each position's entry, or of the header for the opening position."""
+    return [
+        wire.log_of_entry(each.encoded)
+        if each.number
+        else v1.Log(header=each.setup.header).SerializeToString()
+        for each in positions
+    ]
+
+
+class Journal:
+    """The committed log of a match in memory, at a few dozen bytes an entry."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._ends = array("I")  # Where the header ends, and then each entry.
+        self._move_entries = array("I")
+        self._move_indexes = array("I")
+
+    def __bytes__(self) -> bytes:
+        return bytes(self._bytes)
+
+    def add(self, position: Position, encoded: bytes) -> None:
+        self._bytes += encoded
+        self._ends.append(len(self._bytes))
+        if position.recorded_move is not None:
+            self._move_entries.append(position.number)
+            self._move_indexes.append(position.recorded_move.index)
+
+    def entry(self, number: int) -> v1.LogEntry:
+        encoded = bytes(self._bytes[self._ends[number - 1] : self._ends[number]])
+        return v1.Log.FromString(encoded).entries[0]
+
+    def move(self, move_number: int) -> tuple[v1.LogEntry, int]:
+        """A move's entry, and its index among the moves that were legal."""
+        return self.entry(self._move_entries[move_number]), self._move_indexes[move_number]
+
+    def replay(self, start: Position, last: int) -> AsyncIterator[Position]:
+        """The positions after one of this match's, up to that of entry `last`."""
+        return replayed(start, map(self.entry, range(start.number + 1, last + 1)))

@@ -1,0 +1,1 @@
+"""Choosing a game, and being seated at any table of it."""

@@ -1,0 +1,1 @@
+"""Looking back at matches, and taking in log files."""

@@ -1,0 +1,1 @@
+"""Creating, seating, finding and removing matches."""

@@ -1,0 +1,1 @@
+"""Moving and watching, by single calls or on one stream."""

@@ -1,1 +1,0 @@
-"""Quick matches: seating players who ask for any table of a game."""

@@ -1,0 +1,1 @@
+"""The streams, memory and caches that all callers share."""

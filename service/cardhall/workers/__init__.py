@@ -1,0 +1,1 @@
+"""Process pools, their fair sharing, and time limits."""
