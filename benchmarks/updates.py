@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from random import Random
 from typing import Final
@@ -11,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 from benchmarks.luck import EXAMPLE_GAMES
 from benchmarks.rates import Work, rates, timed
 from cardhall import v1
-from cardhall.engine import get_game
+from cardhall.engine import Game, get_game
 from cardhall.engine.registry import load_games, register_game, unregister_game
 from cardhall.match import referee
 from cardhall.match.position import PLAYER, Position
@@ -25,8 +26,8 @@ _AS_PLUG_IN: Final = "junipoak-as-a-plug-in"
 
 def measure() -> dict[str, tuple[float, float]]:
     """Microseconds a move, or for JSON an update."""
-    register_game(replace(get_game("junipoak"), id=_AS_PLUG_IN))
-    loaded = [_AS_PLUG_IN, *load_games(EXAMPLE_GAMES / "hearts.py")]
+    for game in _plug_ins():
+        register_game(game)
     pairs = {
         "a move, Junipoak as a plug-in against built in": (_moves(_AS_PLUG_IN), _moves("junipoak")),
         "a move, Junipoak described against not": (_moves("junipoak", True), _moves("junipoak")),
@@ -37,9 +38,17 @@ def measure() -> dict[str, tuple[float, float]]:
     for name, sides in pairs.items():
         ours, theirs = rates(*sides)
         rows[name] = 1e6 / ours, 1e6 / theirs
-    for game_id in loaded:
-        unregister_game(game_id)
+    for game in _plug_ins():
+        unregister_game(game.id)  # Other groups measure every game that is installed.
     return rows
+
+
+@cache
+def _plug_ins() -> list[Game]:
+    load_games(EXAMPLE_GAMES / "hearts.py")
+    hearts = get_game("hearts")
+    unregister_game(hearts.id)
+    return [hearts, replace(get_game("junipoak"), id=_AS_PLUG_IN)]
 
 
 def _updates_of_a_match(game_id: str, seed: int, described: bool = False) -> list[bytes]:
