@@ -8,6 +8,7 @@ from cardhall.match.updates.encoding import ALL_CARDS, encoded_events, encoded_u
 from cardhall.testing.playthrough import Playthrough, after_move
 from example_games import euchre, hearts, kuhn_poker
 from tests.support.play import about, finished_match, look
+from tests.write_golden import golden_log
 
 GAMES = [*map(get_game, GAME_IDS), euchre.GAME, hearts.GAME, kuhn_poker.GAME]
 
@@ -58,6 +59,15 @@ async def test_a_watch_a_position_and_a_log_are_described_on_request(site):
         request = about(v1.GetLogRequest, match, include_descriptions=asks)
         chunks = [it async for it in client.stream(client.logs.GetLog, *request)]
         assert bool(without_descriptions(chunks[-1].log)[1]) == asks
+
+
+@pytest.mark.slow
+async def test_a_position_of_a_file_is_described_on_request(site):
+    client, file = site.client, golden_log("joker-poker").read_bytes()
+    opened = await client.call(client.logs.OpenLogFile, v1.OpenLogFileRequest(file=file))
+    for source in ({"file": file}, {"log_id": opened.matches[0].log_id}):
+        request = v1.ReplayLogRequest(vantage={"include_descriptions": True}, **source)
+        assert (await client.call(client.logs.ReplayLog, request)).update.view.description.seats
 
 
 async def test_a_match_that_nobody_watches_is_shown_to_nobody(site, installed, monkeypatch):

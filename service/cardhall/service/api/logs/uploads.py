@@ -116,7 +116,7 @@ class UploadHandlers:
             viewer = viewer_of(vantage, opened.checkpoints.opening, default=None)
             move_number = wanted_move(vantage, opened.match.move_number)
             found = await opened.checkpoints.at_move(move_number, len(opened.log.entries))
-            update = found.update(viewer, opened.record)
+            update = found.update(viewer, opened.record, vantage.include_descriptions)
             return v1.ReplayLogResponse(update=update, match=opened.match)
 
     async def _in_worker(
@@ -204,7 +204,8 @@ def _replay_file(upload: _Upload, match_id: str, vantage: v1.Vantage) -> v1.Repl
     record = _record(upload, log.notes, final)
     found = position_at(log.positions(), wanted_move(vantage, final.move_number))
     match = present(summary_of(final), record)
-    return v1.ReplayLogResponse(update=found.update(viewer, record), match=match)
+    update = found.update(viewer, record, vantage.include_descriptions)
+    return v1.ReplayLogResponse(update=update, match=match)
 
 
 def _record(upload: _Upload, notes: v1.LogNotes, final: Position) -> Record:
