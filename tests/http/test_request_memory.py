@@ -14,6 +14,7 @@ from cardhall.service import Limits
 from cardhall.service.api.resources.request_memory import Hold, RequestMemory
 from cardhall.service.transports.grpc.connections import WINDOW_BYTES
 from tests.http.wire import post_json, until
+from tests.support.play import new_match
 from tests.support.play_streams import GrpcStream, socket_stream, watch
 from tests.support.raw_clients import (
     PLAY,
@@ -140,6 +141,16 @@ async def test_calls_that_send_no_request_count_too(site):
         closed.exception()
     assert "request_memory_bytes" in site.log.getvalue()
     assert await site.client.list_games()
+
+
+async def test_calls_that_stall_hold_up_no_seat_at_the_same_address(site):
+    await site.restart(limits={"message_bytes": MESSAGE, "bytes_at_once": MESSAGE})
+    match = await new_match(site.client)
+    async with http2_link(site.address) as client:
+        await client.flush()
+        client.writer.write(bare_calls(2, cancel=False))
+        await until(lambda: site.server.context.receiving_slots._waiting)
+        assert await site.client.get_match(match.seats[0])
 
 
 @on_linux

@@ -1,6 +1,7 @@
 """Settings for the whole of a server's process, which is why no Server makes them."""
 
 import asyncio
+import ctypes
 import gc
 import os
 import sys
@@ -12,6 +13,17 @@ from typing import Final
 
 _LOOK_SECONDS: Final = 0.1
 _BUSY_SHARE: Final = 0.45  # Of one core.
+_M_ARENA_MAX: Final = -8
+
+
+def share_one_heap() -> None:
+    """Call it before any thread starts.
+
+    glibc gives threads heaps of their own, so each of gRPC's could grow to the bound on requests.
+    """
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # musl has one heap, and no such function.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager

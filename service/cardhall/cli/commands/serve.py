@@ -26,7 +26,7 @@ from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import Logger, make_logger
 from cardhall.service.store import without_password
 from cardhall.service.transports.open_files import raise_open_file_limit
-from cardhall.service.tuning import tuned_process
+from cardhall.service.tuning import share_one_heap, tuned_process
 
 if sys.platform == "win32":
     from asyncio import run
@@ -99,6 +99,7 @@ def command(
         keep_matches=None if keep_matches is None else _duration(keep_matches),
     )
     raise_open_file_limit()
+    share_one_heap()
     run(_serve(settings, make_logger(log_level)))
 
 

@@ -115,9 +115,9 @@ class Method:
     ) -> bytes:
         """gRPC tells a request's size only when it has all of it, so few may arrive at once.
 
-        The holders of different tokens at one address take turns.
+        Each token has its own slots, so that calls that stall hold up nobody else at the address.
         """
-        with await self._context.receiving_slots.take(caller.identity, credential):
+        with await self._context.receiving_slots.take(caller.identity + credential):
             if (body := await receive(hold.caller)) is None:
                 raise bad_request("request", "is missing")
             try:

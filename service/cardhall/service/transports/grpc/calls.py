@@ -96,6 +96,7 @@ class _Link:
         return body
 
     async def send(self, response: Response) -> bool:
+        self._connection.messages += 1
         try:
             await self._rpc.write(response)
         except grpc.aio.InternalError:
