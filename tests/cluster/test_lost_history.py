@@ -219,6 +219,77 @@ async def test_an_open_feed_is_told_of_a_restore_that_only_removes_a_match(site)
     assert (await anext(items)).match.match_id == newer.match_id
 
 
+async def joined(site):
+    match = await new_match(site.client, seats=[None, None])
+    return lambda: site.client.join_match(match.invitation_code)
+
+
+async def reissued(site):
+    match = await new_match(site.client)
+    request = v1.ReissueSeatTokenRequest(seat=0)
+
+    async def grant():
+        reissue = site.client.matches.ReissueSeatToken
+        return (await site.client.call(reissue, request, match.owner_token)).seat
+
+    return grant
+
+
+async def quick_matched(site):
+    async def grant():
+        request = v1.QuickMatchRequest(game_id="junipoak", seat_count=3, no_bots=True)
+        return (await site.client.call(site.client.matches.QuickMatch, request)).seat
+
+    await grant()
+    return grant
+
+
+async def rematched(site):
+    old = await new_match(site.client, seats=[None, None])
+
+    async def grant():
+        seat = await site.client.join_match(old.invitation_code)
+        await abort(site.client, old)
+        rematch = site.client.matches.Rematch
+        return (await site.client.call(rematch, v1.RematchRequest(), seat.token)).seat
+
+    return grant
+
+
+@pytest.mark.parametrize("prepare", [joined, reissued, quick_matched, rematched])
+async def test_a_lost_seat_token_is_not_the_next_takers(site, prepare):
+    grant = await prepare(site)
+    restore = await site.back_up()
+    lost = await grant()
+    await restore()
+    taken = await grant()
+    assert (taken.match_id, taken.seat) == (lost.match_id, lost.seat)
+    await look(site.client, taken)
+    with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
+        await look(site.client, lost)
+    with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
+        await site.client.call(site.client.matches.LeaveMatch, v1.LeaveMatchRequest(), lost.token)
+
+
+async def test_a_lost_entrant_token_is_not_the_next_entrants(site):
+    organizer, client = await organize(site, "first"), site.client
+
+    async def grants():
+        register = v1.RegisterEntrantsRequest(entrants=[{"name": "second"}])
+        reissue = v1.ReissueEntrantTokenRequest(entrant=0)
+        new = await client.call(client.tournaments.RegisterEntrants, register, organizer.token)
+        again = await client.call(client.tournaments.ReissueEntrantToken, reissue, organizer.token)
+        return new.entrants[0].token, again.entrant.token
+
+    restore = await site.back_up()
+    lost_tokens = await grants()
+    await restore()
+    for lost, given in zip(lost_tokens, await grants(), strict=True):
+        await client.call(client.tournaments.GetTournament, v1.GetTournamentRequest(), given)
+        with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
+            await client.call(client.tournaments.GetTournament, v1.GetTournamentRequest(), lost)
+
+
 async def test_a_tournament_goes_on_from_a_restore(site):
     organizer = await organize(site, "outside", "greedy")
     await organizer.start()

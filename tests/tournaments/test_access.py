@@ -174,7 +174,7 @@ async def test_a_reissued_token_voids_the_old_one_and_ends_its_stream(site):
         with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
             await anext(news)
     assert new == retried
-    for token in (old, new.entrant.token.replace(".0.2.", ".1.1.")):
+    for token in (old, new.entrant.token.replace(".0.", ".1.")):
         with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
             await organizer.call("GetTournament", token)
     await organizer.start()

@@ -1,11 +1,13 @@
 """What a server keeps beside a match's log: who owns it and who plays. It can be erased."""
 
 import json
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Final, NamedTuple
 
 from cardhall import v1
+from cardhall.match.position import Position
 
 # The JSON key under which each field is stored. Databases depend on the keys, so they never change.
 _OCCUPANT_FIELD_OF_KEY: Final = {
@@ -15,6 +17,7 @@ _OCCUPANT_FIELD_OF_KEY: Final = {
     "by_owner": "by_owner",
     "returned_as": "rematch_generation",
     "rating": "rating",
+    "serial_offset": "serial_offset",
 }
 _RECORD_FIELD_OF_KEY: Final = {
     "occupants": "occupants",
@@ -30,6 +33,13 @@ _RECORD_FIELD_OF_KEY: Final = {
     "pool": "pool",
     "offered_by": "offered_by",
 }
+
+SERIAL_STEP: Final = 10**6  # A seat token's serial ends in the count that its log gives.
+
+
+def random_serial() -> int:
+    """For a token. A count would be given again after a restore, and its token with it."""
+    return (1 + secrets.randbelow(10**12 - 1)) * SERIAL_STEP
 
 
 class Rating(NamedTuple):
@@ -59,6 +69,7 @@ class Occupant:
     by_owner: bool = False  # The match's owner took the seat, and so has held its token.
     rematch_generation: int = 0  # In a rematch, the token generation of the seat's old player.
     rating: Rating | None = None
+    serial_offset: int = 0  # See Record.token_serial().
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +112,14 @@ class Record:
         """Just enough to show a log that came from a file."""
         named = [Occupant(each.name) for each in notes.occupants]
         return cls((*named, *[Occupant()] * (seat_count - len(named))))
+
+    def token_serial(self, position: Position, seat: int) -> int:
+        """The number in the seat's present token.
+
+        The log's count voids earlier tokens, and the offset those of a history that was lost. A
+        seat that was taken as its match was made needs no offset, since the match's id is random.
+        """
+        return position.seats[seat].generation + self.occupants[seat].serial_offset
 
     def seating(self, seat: int, occupant: Occupant) -> "Record":
         occupants = (*self.occupants[:seat], occupant, *self.occupants[seat + 1 :])

@@ -73,8 +73,7 @@ def seat_of(caller: Caller, position: Position, record: Record) -> int:
     grant = caller.grant
     if grant is None or grant.role is not Role.SEAT:
         raise refused(caller, "the seat's token")
-    seats = position.seats
-    seat = seats[grant.seat] if grant.seat < len(seats) else None
-    if seat is None or not seat.taken or seat.generation != grant.generation:
+    is_taken = grant.seat < len(position.seats) and position.seats[grant.seat].taken
+    if not is_taken or record.token_serial(position, grant.seat) != grant.serial:
         raise Refusal(Reason.BAD_CREDENTIALS, "that seat token has been replaced or given up")
     return grant.seat

@@ -8,9 +8,9 @@ from enum import Enum
 
 from cardhall import v1
 
-_SEAT = re.compile(r"seat\.([a-z2-7]{16})\.([0-9]{1,2})\.([0-9]{1,9})\.[a-z2-7]{32}")
+_SEAT = re.compile(r"seat\.([a-z2-7]{16})\.([0-9]{1,2})\.([0-9]{1,18})\.[a-z2-7]{32}")
 _OWNER = re.compile(r"owner\.([a-z2-7]{16})\.[a-z2-7]{32}")
-_ENTRANT = re.compile(r"entrant\.([a-z2-7]{16})\.([0-9]{1,9})\.([0-9]{1,9})\.[a-z2-7]{32}")
+_ENTRANT = re.compile(r"entrant\.([a-z2-7]{16})\.([0-9]{1,9})\.([0-9]{1,18})\.[a-z2-7]{32}")
 _ORGANIZER = re.compile(r"tournament\.([a-z2-7]{16})\.[a-z2-7]{32}")
 _INVITATION = re.compile(r"([a-z2-7]{16})-[a-z2-7]{16}")
 
@@ -30,7 +30,7 @@ class Grant:
     role: Role
     match_id: str = ""
     seat: int = 0  # Or an entrant's number.
-    generation: int = 0
+    serial: int = 0  # Tells this grant from every other of the same seat or entrant.
     tournament_id: str = ""
 
 
@@ -41,8 +41,8 @@ class Tokens:
     def sign(self, purpose: str, content: bytes) -> bytes:
         return hmac.digest(self._key, purpose.encode() + b"\0" + content, "sha256")
 
-    def seat_access(self, match_id: str, seat: int, generation: int) -> v1.SeatAccess:
-        token = self.token_for(Grant(Role.SEAT, match_id, seat, generation))
+    def seat_access(self, match_id: str, seat: int, serial: int) -> v1.SeatAccess:
+        token = self.token_for(Grant(Role.SEAT, match_id, seat, serial))
         return v1.SeatAccess(match_id=match_id, seat=seat, token=token)
 
     def token_for(self, grant: Grant) -> str:
@@ -53,9 +53,9 @@ class Tokens:
         if grant.role is Role.ORGANIZER:
             return self._signed(f"tournament.{grant.tournament_id}.", 20)
         if grant.role is Role.ENTRANT:
-            claim = f"entrant.{grant.tournament_id}.{grant.seat}.{grant.generation}."
+            claim = f"entrant.{grant.tournament_id}.{grant.seat}.{grant.serial}."
             return self._signed(claim, 20)
-        return self._signed(f"seat.{grant.match_id}.{grant.seat}.{grant.generation}.", 20)
+        return self._signed(f"seat.{grant.match_id}.{grant.seat}.{grant.serial}.", 20)
 
     def read(self, token: str) -> Grant | None:
         """What the token grants, if this store signed it."""

@@ -29,13 +29,10 @@ class RequestClaim:
     def __init__(self, blank: Receipt) -> None:
         self.receipt = blank
 
-    def attach_to(self, draft: Draft, seat: int = 0) -> None:
+    def attach_to(self, draft: Draft, seat: int = 0, serial: int = 0) -> None:
         """Have the request's outcome committed with the draft."""
-        position = draft.position
-        generation = position.seats[seat].generation
-        self.receipt = replace(
-            self.receipt, match_id=position.setup.match_id, seat=seat, generation=generation
-        )
+        match_id = draft.position.setup.match_id
+        self.receipt = replace(self.receipt, match_id=match_id, seat=seat, generation=serial)
         if self.receipt.id:
             draft.receipt = self.receipt
 

@@ -1,8 +1,10 @@
 """A change to a match that is not yet committed."""
 
+from dataclasses import replace
+
 from cardhall.match import referee
 from cardhall.match.position import Position
-from cardhall.match.record import Occupant, Record
+from cardhall.match.record import Occupant, Record, random_serial
 from cardhall.match.replay.journal import encode
 from cardhall.service.store import Append, Receipt
 from cardhall.service.store.appends import append_for, listing_of
@@ -50,6 +52,12 @@ class Draft:
         if forced_moves:
             self.add(referee.set_forced_moves(self.position, self.now, seat, True))
         return seat
+
+    def issue_token(self, seat: int) -> int:
+        """Follows each join or reissue in a stored match. Gives the new token's serial."""
+        occupant = replace(self.record.occupants[seat], serial_offset=random_serial())
+        self.record = self.record.seating(seat, occupant)
+        return self.record.token_serial(self.position, seat)
 
     def seat_bot(self, seat: int | None, bot: str) -> int:
         self.add(referee.join(self.position, self.now, seat, bot))

@@ -82,7 +82,7 @@ def entrant_of(caller: Caller, state: BaseState) -> int | None:
     if grant is None or grant.role is not Role.ENTRANT:
         return None
     entrants = state.entrants
-    if grant.seat >= len(entrants) or entrants[grant.seat].generation != grant.generation:
+    if grant.seat >= len(entrants) or entrants[grant.seat].serial != grant.serial:
         raise Refusal(Reason.BAD_CREDENTIALS, "that entrant token has been replaced")
     return grant.seat
 

@@ -8,6 +8,7 @@ from functools import partial
 from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.chance.secret import SEED_BYTES, seed_from_text
+from cardhall.match.record import random_serial
 from cardhall.match.refusals import bad_request
 from cardhall.match.setup import id_from
 from cardhall.service.extension import (
@@ -105,12 +106,11 @@ class OwnerHandlers:
             entrant = state.entrants[_named_entrant(state, request)]
             if entrant.bot:
                 raise bad_request("entrant", "is a built-in bot, which has no token")
-            return [
-                entries.TokenReissued(request.entrant, self._host.now())
-            ], entrant.generation + 1
+            serial = random_serial()
+            return [entries.TokenReissued(request.entrant, self._host.now(), serial)], serial
 
-        scheduler, generation = await self._once(caller, request, reissue)
-        access = self._entrant_access(scheduler.tournament.state, request.entrant, generation)
+        scheduler, serial = await self._once(caller, request, reissue)
+        access = self._entrant_access(scheduler.tournament.state, request.entrant, serial)
         return v1.ReissueEntrantTokenResponse(entrant=access)
 
     async def start(
@@ -205,9 +205,9 @@ class OwnerHandlers:
         receipt = await self._host.once(caller, request.request_id, request, change)
         return scheduler, receipt.generation
 
-    def _entrant_access(self, state: State, number: int, generation: int = 0) -> v1.EntrantAccess:
+    def _entrant_access(self, state: State, number: int, serial: int = 0) -> v1.EntrantAccess:
         entrant = state.entrants[number]
-        grant = Grant(Role.ENTRANT, "", number, generation or entrant.generation, state.id)
+        grant = Grant(Role.ENTRANT, "", number, serial or entrant.serial, state.id)
         token = "" if entrant.bot else self._host.tokens.token_for(grant)
         return v1.EntrantAccess(entrant=number, name=entrant.name, token=token)
 

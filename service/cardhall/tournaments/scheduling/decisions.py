@@ -6,6 +6,7 @@ from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.text import counted
 from cardhall.match.milliseconds import SECOND
+from cardhall.match.record import random_serial
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.extension import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
@@ -55,7 +56,7 @@ def register(
     again = [number for number, it in enumerate(state.entrants) if it.name in names and not it.bot]
     return [
         *(entries.TokenFetched(number, now) for number in again),
-        *(entries.Registered(name, bot) for name, bot in new.items()),
+        *(entries.Registered(name, bot, random_serial()) for name, bot in new.items()),
     ]
 
 

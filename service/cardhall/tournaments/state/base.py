@@ -25,7 +25,7 @@ OVER: Final = (
 class Entrant:
     name: str
     bot: str
-    generation: int = 1  # Rises with each token issued, which makes the earlier ones void.
+    serial: int = 1  # Of its present token. Any other is void.
     byes: int = 0
     reported_faults: list[entries.FaultReported] = field(default_factory=list)
     reported_count: int = 0  # A ladder keeps only the latest of the reports themselves.
@@ -138,11 +138,12 @@ class BaseState:
     def _apply(self, entry: entries.Entry) -> Sliced[None] | None:
         """It gives the work to do for an entry that takes long."""
         match entry:
-            case entries.Registered(name, bot):
-                self.entrants.append(Entrant(name, bot))
+            case entries.Registered(name, bot, serial):
+                self.entrants.append(Entrant(name, bot, serial))
             case entries.TokenReissued(number, time) | entries.TokenFetched(number, time):
                 entrant = self.entrants[number]
-                entrant.generation += isinstance(entry, entries.TokenReissued)
+                if isinstance(entry, entries.TokenReissued):
+                    entrant.serial = entry.serial or entrant.serial + 1
                 entrant.token_fetches += 1
                 entrant.token_fetch_time = time
             case entries.ProgramEntered(number, program, time):

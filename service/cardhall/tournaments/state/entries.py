@@ -28,11 +28,13 @@ class Created(NamedTuple):
 class Registered(NamedTuple):
     name: str
     bot: str
+    serial: int = 1  # Of its token.
 
 
 class TokenReissued(NamedTuple):
     entrant: int
     time: int = 0
+    serial: int = 0  # Releases before 0.3 stored none, and counted up.
 
 
 class TokenFetched(NamedTuple):
@@ -145,7 +147,7 @@ class LadderSaved(NamedTuple):
 class EntrantSaved(NamedTuple):
     name: str
     bot: str
-    generation: int
+    serial: int
     token_fetches: int
     token_fetch_time: int
     disqualified: bool

@@ -187,7 +187,7 @@ class Matchmaker:
 
 def _sit(draft: Draft, player: WaitingPlayer, claim: RequestClaim) -> None:
     seat = draft.seat_player(None, player.occupant, player.forced_moves, player.fill_time)
-    claim.attach_to(draft, seat)
+    claim.attach_to(draft, seat, draft.issue_token(seat))
 
 
 def _merit(table: Table) -> tuple[int, ...]:

@@ -61,8 +61,8 @@ class QuickMatchHandlers:
             started = position.state is not None
             if not started:
                 referee.check_not_over(position)
-            generation = position.seats[seat].generation
-            access = self._context.tokens.seat_access(match.id, seat, generation)
+            serial = match.record.token_serial(position, seat)
+            access = self._context.tokens.seat_access(match.id, seat, serial)
             response = v1.WatchQuickMatchResponse(seat=access, started=started)
             if response != sent:
                 yield (sent := response)

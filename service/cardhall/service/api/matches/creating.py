@@ -127,7 +127,7 @@ class CreationHandlers:
         players = [seat for seat, plan in enumerate(seating) if plan.HasField("player")]
         return v1.NewMatch(
             match_id=match_id,
-            seats=[tokens.seat_access(match_id, seat, generation=1) for seat in players],
+            seats=[tokens.seat_access(match_id, seat, serial=1) for seat in players],
             owner_token=tokens.token_for(Grant(Role.OWNER, match_id)),
             invitation_code=tokens.token_for(Grant(Role.GUEST, match_id)),
         )

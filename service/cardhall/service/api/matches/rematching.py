@@ -58,10 +58,8 @@ class RematchHandlers:
             self._check_may_open(caller, old)
             await self._open(caller, old, new_id)
         if caller.seat is not None:
-            generation = await self._sit_again(
-                old, await context.registry.find(new_id), caller.seat
-            )
-            access = context.tokens.seat_access(new_id, caller.seat, generation)
+            serial = await self._sit_again(old, await context.registry.find(new_id), caller.seat)
+            access = context.tokens.seat_access(new_id, caller.seat, serial)
             return v1.RematchResponse(match_id=new_id, seat=access)
         if not policy.owns(caller, old.record):
             return v1.RematchResponse(match_id=new_id)
@@ -146,7 +144,7 @@ class RematchHandlers:
             generation = draft.position.seats[seat].generation
             is_taken = draft.position.seats[seat].taken
             if is_taken and draft.record.occupants[seat].rematch_generation == generation:
-                return generation
+                return draft.record.token_serial(draft.position, seat)
             occupant = old.record.occupants[seat]
             occupant = replace(occupant, rematch_generation=generation + 1, rating=None)
             draft.seat_player(seat, occupant, old.position.seats[seat].forced_moves)
@@ -154,7 +152,7 @@ class RematchHandlers:
             offered_by = draft.record.offered_by
             if offered_by is None or not draft.start.seats[offered_by].taken:
                 draft.record = replace(draft.record, offered_by=seat)
-            return occupant.rematch_generation
+            return draft.issue_token(seat)
 
         return await new.change(sit)
 

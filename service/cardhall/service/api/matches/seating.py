@@ -69,8 +69,8 @@ class SeatingHandlers:
             raise bad_request("seat", "is required")
         _check_took_seat(caller, match.position, match.record, request.seat)
         referee.check_player(match.position, request.seat)
-        generation = match.position.seats[request.seat].generation
-        access = self._context.tokens.seat_access(match.id, request.seat, generation)
+        serial = match.record.token_serial(match.position, request.seat)
+        access = self._context.tokens.seat_access(match.id, request.seat, serial)
         return v1.GetSeatTokenResponse(seat=access)
 
     async def reissue_seat_token(
@@ -99,7 +99,7 @@ class SeatingHandlers:
             def act(draft: Draft) -> None:
                 seat = give_seat(draft)
                 check_seat_changes(self._context.limits, draft.position, seat)
-                claim.attach_to(draft, seat)
+                claim.attach_to(draft, seat, draft.issue_token(seat))
 
             await match.change(act)
 
@@ -118,12 +118,13 @@ def seat_grant_of(caller: Caller) -> Grant:
 
 def give_up_seat(draft: Draft, caller: Caller) -> None:
     """Nothing happens if this very token has given the seat up already."""
-    grant = seat_grant_of(caller)
-    seat = referee.seat_of(draft.position, grant.seat)
-    if seat.taken or seat.generation != grant.generation:
-        policy.seat_of(caller, draft.position, draft.record)
-        draft.add(referee.leave(draft.position, draft.now, grant.seat))
-        draft.record = draft.record.seating(grant.seat, Occupant())
+    grant, position, record = seat_grant_of(caller), draft.position, draft.record
+    is_taken = referee.seat_of(position, grant.seat).taken
+    if is_taken or record.token_serial(position, grant.seat) != grant.serial:
+        seat = policy.seat_of(caller, position, record)
+        draft.add(referee.leave(position, draft.now, seat))
+        nobody = Occupant(serial_offset=record.occupants[seat].serial_offset)
+        draft.record = record.seating(seat, nobody)
 
 
 def _check_took_seat(caller: Caller, position: Position, record: Record, seat: int) -> None:
