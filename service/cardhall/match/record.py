@@ -34,12 +34,10 @@ _RECORD_FIELD_OF_KEY: Final = {
     "offered_by": "offered_by",
 }
 
-SERIAL_STEP: Final = 10**6  # A seat token's serial ends in the count that its log gives.
-
 
 def random_serial() -> int:
     """For a token. A count would be given again after a restore, and its token with it."""
-    return (1 + secrets.randbelow(10**12 - 1)) * SERIAL_STEP
+    return 10**14 + secrets.randbelow(9 * 10**14)
 
 
 class Rating(NamedTuple):
