@@ -28,7 +28,9 @@ from tests.support.servers import ServerProcess, cardhall
 
 KEEP_SECONDS: Final = 10
 MATCHES_A_SECOND: Final = 20
-MOST_GROWTH: Final = 1.1  # The last third's peak size, over that of the third before.
+# The last third's peak size, over that of the third before. Without retention it would be 1.5.
+# A ladder's own log takes about a minute to reach its full size.
+MOST_GROWTH: Final = 1.1
 BACKLOG: Final = 4000
 
 _GAME: Final = "joker-poker"
@@ -84,7 +86,7 @@ async def steady_play(client: AsyncClient) -> None:
         async for _ in client.watch_feed():
             pass
 
-    await tournament(client, ladder={"matches_per_minute": 600})
+    await tournament(client, ladder={"matches_per_minute": 2400})
     await asyncio.gather(
         *(each(4 / MATCHES_A_SECOND, match) for _ in range(4)),
         each(2, lambda: tournament(client, deals=5)),
@@ -131,7 +133,7 @@ async def measure(store: str, seconds: int, folder: Path) -> list[Figure]:
         for name, peaks in (("data", data), ("write-ahead log", logs)):
             print(f"  {name}: {', '.join(f'{peak / 1e6:.2f}' for peak in peaks)}")
         figures.append(("growth of the data", data[2] / data[1], MOST_GROWTH))
-        figures.append(("growth with the log", (data[2] + logs[2]) / (data[1] + logs[1]), 1.5))
+        figures.append(("growth of the write-ahead log", logs[2] / logs[1], MOST_GROWTH))
         with ServerProcess(db, log_path=log) as server:
             return figures + await delete_a_backlog(server, key, other_key)
 
@@ -154,7 +156,7 @@ async def delete_a_backlog(server: ServerProcess, key: str, other_key: str) -> l
 async def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stores", nargs="*", choices=[*_STORES, []])
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--seconds", type=int, default=300)
     asked, is_met = parser.parse_args(), True
     for store in asked.stores or _STORES:
         with tempfile.TemporaryDirectory(dir=HERE) as folder:

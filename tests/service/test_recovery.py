@@ -25,7 +25,7 @@ from tests.cli.conftest import run  # noqa: F401
 from tests.support.pages import rows_of, run_sql, zero_pages, zero_root
 from tests.support.play import finished_match, make_moves, new_match, refused
 from tests.support.servers import running_site
-from tests.tournaments.organizer import organize
+from tests.tournaments.organizer import first_move, organize
 from tests.write_golden import GOLDEN
 
 
@@ -39,7 +39,7 @@ _TREES = "SELECT name FROM sqlite_master WHERE rootpage"
 # Every other table and index can be worked out again, or has a spare.
 _LOSSES = {
     "entries": {"matches"},
-    "matches": {"notes"},
+    "matches": {"notes"},  # Of those that are over.
     "receipts": {"answers"},
     "incidents": {"incidents"},
     "tournament_commits": {"tournaments"},
@@ -88,6 +88,7 @@ def original(tmp_path_factory):
             client, seats = site.connect(api_key=key), [Player(name="A", player_id="a"), Player()]
             await finished_match(client, seats=seats)
             live = [await new_match(client, seats=seats, labels={"k": "v"}) for _ in range(24)]
+            await finished_match(client, seats=seats)
             for match in live[::4]:
                 await make_moves(client, match, 2)
             incident = v1.Incident(seat=0, disconnection={})
@@ -139,8 +140,11 @@ async def test_a_zeroed_leaf_is_found_and_costs_only_what_recovery_says(original
     before, after = original.contents, await contents_of(new)
     for part in ("secrets", "tournaments", "endings"):
         assert after[part] == before[part]
-    for part, said in [("logs", report.damaged_matches), ("summaries", report.damaged_matches)]:
-        assert {it for it in before[part] if after[part][it] != before[part][it]} == set(said)
+    logs, summaries = (
+        {it for it in before[part] if after[part][it] != before[part][it]}
+        for part in ("logs", "summaries")
+    )
+    assert summaries <= logs == set(report.damaged_matches)
     changed = {it for it, record in before["records"].items() if after["records"][it] != record}
     assert changed == set(recovery.rebuilt.without_notes)
     assert len(rows_of(new, "receipts")) == len(rows_of(original.db, "receipts"))
@@ -168,11 +172,27 @@ async def test_play_goes_on_with_the_same_tokens_and_keys(original, db, table):
             await new_match(site.connect(api_key=original.revoked_key))
         with refused("UNAUTHENTICATED", "NO_CREDENTIALS"):
             await new_match(site.client)
-        assert sum([match.sealed async for match in client.list_matches()]) == 0
     records, before = (await contents_of(new))["records"], original.contents["records"]
     for match_id, was in before.items():
         now = records[match_id]
-        assert (now.owner, now.imported, now.duplicate) == (was.owner, False, was.duplicate)
+        is_over = original.contents["summaries"][match_id].HasField("outcome")
+        assert (now.owner, now.imported) == (was.owner, False) if is_over else now == was
+
+
+@pytest.mark.parametrize("table", ["matches", "tournaments", "tournament_commits"])
+async def test_a_sealed_match_stays_sealed(tmp_path, table):
+    async with running_site(tmp_path / "site.db", [TournamentService]) as site:
+        tournament = await (await organize(site, "mine", "random", deals=1, duplicate=True)).start()
+        async with tournament.entered("mine"):
+            (seat,) = await tournament.seats_of("mine")
+            await site.client.play_many(first_move, [seat])
+            assert (await site.admin.get_match(seat.match_id)).sealed
+        await site.stop()
+        zero_pages(site.db, table, ...)
+        site.db, _, _ = await recovered(site.db)
+        await site.start()
+        listed = {it.match_id: it.sealed async for it in site.admin.list_matches()}
+        assert listed[seat.match_id]
 
 
 @pytest.mark.parametrize("indexes", [[], ["sqlite_autoindex_api_keys_1"]])

@@ -1,6 +1,7 @@
 """Deleting tournaments, and saying which matches the others still need."""
 
 from collections.abc import Set
+from contextlib import suppress
 
 from cardhall import v1
 from cardhall.match.milliseconds import millis
@@ -34,9 +35,15 @@ class Keeper:
         async for summary in host.tournaments_created_before(cutoff):
             if summary.settings.HasField("ladder"):
                 await host.tournaments.forget_requests(summary.tournament_id, cutoff)
-            elif _ended_before(summary, cutoff) and not host.closing:
+            elif _ended_before(summary, cutoff) and await self._is_idle(summary.tournament_id):
                 await self.delete(summary.tournament_id)
                 host.log.info("old tournament deleted", tournament_id=summary.tournament_id)
+
+    async def _is_idle(self, tournament_id: str) -> bool:
+        """A cancelled one still has matches to abort if their game is not installed."""
+        with suppress(Refusal):  # A damaged one is left for an admin to look at.
+            return not (await self._registry.find(tournament_id)).tournament.state.running
+        return False
 
     async def delete(self, tournament_id: str) -> None:
         """With its matches."""

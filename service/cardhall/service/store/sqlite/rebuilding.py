@@ -50,6 +50,7 @@ class Rebuilder:
         named = salvage.index("sqlite_autoindex_matches_1", "match_id, id")
         self._old_numbers: dict[str, int] = dict(named)
         self._old_numbers |= db.execute("SELECT match_id, id FROM matches")
+        self._spare_records: dict[int, str] = dict(salvage.index("spare_records", "id, record"))
 
     def tournaments(self, read: ReadTournament) -> None:
         db, named = self._db, "sqlite_autoindex_tournaments_1"
@@ -173,6 +174,13 @@ class Rebuilder:
         rows = self._db.execute(f"{_CHAINS.format('?')} {links}", (head,)).fetchall()
         return b"".join(body for _, body in rows) if rows and rows[0][0] is None else b""
 
+    def _spare_record(self, old_number: int) -> Record | None:
+        """Only an unfinished match has one."""
+        try:
+            return Record.from_json(self._spare_records[old_number])
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return None
+
     def _records_to_rebuild_with(self) -> dict[int, Record]:
         """By old row number, what the indexes know of each match's record."""
         db = self._db
@@ -209,13 +217,15 @@ class Rebuilder:
             # To go on from an earlier move would undo moves, and bring back replaced tokens.
             return "the end of its log may be lost"
         db, number = self._db, matches_sql.number_of(self._db, match_id)
-        listed = None if number is None else matches_sql.listing(db, (0, number))
-        if listed is not None and not listed.summary.damaged:
+        old_number = self._old_numbers.get(match_id, 0)
+        record = self._spare_record(old_number)
+        if number and not (listed := matches_sql.listing(db, (0, number))).summary.damaged:
             record = listed.record
+        if record is not None:
             self.done.whole.append(match_id)
         else:
             record = replace(
-                records.get(self._old_numbers.get(match_id, 0), Record(())),
+                records.get(old_number, Record(())),
                 occupants=(Occupant(),) * len(position.seats),
                 creator=creators.get(match_id, ""),
                 # A pool of its own, since a stranger must not get a seat that was reserved.

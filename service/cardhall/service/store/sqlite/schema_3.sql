@@ -12,6 +12,7 @@ CREATE TABLE feed_gaps (
 -- Second copies, on pages of their own, of what recovery.py could not work out again.
 CREATE INDEX spare_signing_key ON settings (name, value) WHERE name = 'signing_key';
 CREATE INDEX spare_api_keys ON api_keys (id, name, hash, scopes, created, revoked, rotated_from);
+CREATE INDEX spare_records ON matches (id, head, record) WHERE head IS NULL;
 
 -- A ladder outlives its matches, so its receipts are deleted by their age.
 ALTER TABLE receipts ADD created INTEGER NOT NULL DEFAULT 0;
