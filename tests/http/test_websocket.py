@@ -207,6 +207,22 @@ async def test_a_move_sent_just_before_closing_is_made(site, ending, commands_be
     assert (await anext(site.client.watch(seat))).move_number == 1
 
 
+@pytest.mark.parametrize(
+    "begun", [frame(0x82, size=10), frame(0x02) + frame(0x80, size=10)], ids=len
+)
+async def test_part_of_a_payload_is_not_taken_for_a_frame(site, begun):
+    """It is read alone, and looks like a whole one."""
+    async with raw_socket(site.server.http_address) as (reader, writer):
+        (served,) = site.server._http.connections.all()
+        writer.write(frame(0x8A) + begun)
+        await until(served.held_bytes)
+        writer.write(request_frame({"tag": 1}))
+        await until(lambda: served.is_closing)
+        writer.write(frame(0x88))
+        error, _ = await socket_ending(reader)
+    assert "not a valid PlayRequest" in error.message
+
+
 async def test_a_bad_credential_in_the_header_ends_the_socket(site):
     async with open_socket(site, "seat.forged") as stream:
         assert (await stream.ending()).reason == "BAD_CREDENTIALS"

@@ -26,6 +26,8 @@ _RECEIVE_BUFFER_BYTES: Final = 2**16  # Bounds what one read can bring.
 _CLOSE_REASON_BYTES: Final = 123
 _FIRST_OWN_CLOSE_CODE: Final = 4000
 _FINAL: Final = 0x80
+_MASKED: Final = 0x80
+_SHORT_HEADER_BYTES: Final = 6  # Of a client's frame, with its mask.
 _HEADERS: Final = struct.Struct("!BB"), struct.Struct("!BBH"), struct.Struct("!BBQ")
 _QUIET_LOG: Final = logging.Logger("websockets", logging.CRITICAL)
 
@@ -48,6 +50,11 @@ def handshake(headers: list[tuple[bytes, bytes]], known: Sequence[str]) -> tuple
     return response.serialize(), opening.subprotocol
 
 
+def _length_bytes(size: int) -> int:
+    """What a frame's header needs for its payload's size, past the first seven bits."""
+    return 0 if size < 126 else 2 if size < 2**16 else 8
+
+
 class WebSocket(Connection):
     """The server's end of a socket. A subclass says what its messages mean."""
 
@@ -61,11 +68,12 @@ class WebSocket(Connection):
         self.is_writable = True
         self._limits = limits
         self._opcode = Opcode.TEXT if is_text else Opcode.BINARY
+        self._first_byte = _FINAL | self._opcode
         self._heartbeat = heartbeat
         self._parser: ServerProtocol | None = ServerProtocol(
             state=State.OPEN, max_size=limits.message_bytes, logger=_QUIET_LOG
         )
-        self._parsing_bytes = 0  # Given to the parser since the last whole frame.
+        self._parsing_bytes = 0  # Of a frame that the parser has only in part.
         self._fragments: bytearray | None = None
         self._ping: bytes | None = None
         self._close_codes: dict[Refusal | None, int | None] = {}  # Where RFC 6455 sets one.
@@ -111,7 +119,7 @@ class WebSocket(Connection):
             reason = f"{refusal.reason.name}: {refusal.message}"
         code = self._close_codes.get(refusal) or code
         fitting = reason.encode()[:_CLOSE_REASON_BYTES].decode(errors="ignore")
-        self._send_frame(Opcode.CLOSE, Close(code, fitting).serialize())
+        self._send_frame(_FINAL | Opcode.CLOSE, Close(code, fitting).serialize())
         self._fragments = None
         self._close_link()
 
@@ -142,6 +150,23 @@ class WebSocket(Connection):
 
     # Receiving
 
+    def data_received(self, data: bytes) -> None:
+        """Most reads are one short message. A turn and the parser would add a third to a move."""
+        size = len(data) - _SHORT_HEADER_BYTES
+        if (
+            0 < size < 126
+            and data[0] == self._first_byte
+            and data[1] == _MASKED | size
+            and not (self.unread or self._parsing_bytes or self._has_input_ended or self.is_closing)
+            and self._fragments is None
+            and self.is_ready()
+        ):
+            self.seconds_since_received = 0
+            mask = int.from_bytes((data[2:_SHORT_HEADER_BYTES] * 32)[:size])
+            self._on_whole((int.from_bytes(data[-size:]) ^ mask).to_bytes(size), is_alone=True)
+        else:
+            super().data_received(data)
+
     def held_bytes(self) -> int:
         return self._parsing_bytes + len(self._fragments or b"")
 
@@ -162,8 +187,10 @@ class WebSocket(Connection):
         del self.unread[:TURN_BYTES]
         parser.receive_data(data)
         frames: list[Any] = parser.events_received()
-        self._parsing_bytes = 0 if frames else self._parsing_bytes + len(data)
+        self._parsing_bytes += len(data)
         for frame in frames:
+            size = len(frame.data)
+            self._parsing_bytes -= _SHORT_HEADER_BYTES + _length_bytes(size) + size
             if not (self._has_input_ended or self.is_closing):
                 self._on_frame(frame, len(frames) == 1)
             frame.data = b""  # The parser keeps its last frame.
@@ -221,24 +248,24 @@ class WebSocket(Connection):
 
     def send(self, message: bytes) -> None:
         self._seconds_since_sent = 0
-        self._send_frame(self._opcode, message)
+        self._send_frame(self._first_byte, message)
 
-    def _send_frame(self, opcode: int, payload: bytes) -> None:
+    def _send_frame(self, first_byte: int, payload: bytes) -> None:
         """The parser could write it too, but would add a quarter to a spectator's update."""
         if not (self.is_closing or self.transport.is_closing()):
-            first, size = _FINAL | opcode, len(payload)
+            size = len(payload)
             if size < 126:
-                header = _HEADERS[0].pack(first, size)
+                header = _HEADERS[0].pack(first_byte, size)
             elif size < 2**16:
-                header = _HEADERS[1].pack(first, 126, size)
+                header = _HEADERS[1].pack(first_byte, 126, size)
             else:
-                header = _HEADERS[2].pack(first, 127, size)
+                header = _HEADERS[2].pack(first_byte, 127, size)
             self.transport.write(header + payload)
 
     def _answer_ping(self) -> None:
         if self._ping is not None and self.is_writable:
             ping, self._ping = self._ping, None
-            self._send_frame(Opcode.PONG, ping)
+            self._send_frame(_FINAL | Opcode.PONG, ping)
 
     def pause_writing(self) -> None:
         self.is_writable = False
@@ -254,6 +281,6 @@ class WebSocket(Connection):
             self.abort()
         elif self.is_writable:
             if self.seconds_since_received == HEARTBEAT_SECONDS:
-                self._send_frame(Opcode.PING, b"")
+                self._send_frame(_FINAL | Opcode.PING, b"")
             if self._seconds_since_sent >= HEARTBEAT_SECONDS:
                 self.send(self._heartbeat)
