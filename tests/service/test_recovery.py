@@ -23,7 +23,7 @@ from cardhall.tournaments.api import TournamentService
 from cardhall.tournaments.recovering import read_tournament
 from tests.cli.conftest import run  # noqa: F401
 from tests.support.pages import rows_of, run_sql, zero_pages, zero_root
-from tests.support.play import finished_match, make_moves, new_match, refused
+from tests.support.play import finished_match, look, make_moves, new_match, refused
 from tests.support.servers import running_site
 from tests.tournaments.organizer import first_move, organize
 from tests.write_golden import GOLDEN
@@ -193,6 +193,25 @@ async def test_a_sealed_match_stays_sealed(tmp_path, table):
         await site.start()
         listed = {it.match_id: it.sealed async for it in site.admin.list_matches()}
         assert listed[seat.match_id]
+
+
+async def test_a_joined_seat_keeps_its_token_and_a_replaced_one_stays_void(site):
+    client, seats = site.client, []
+    for _ in range(2):
+        match = await site.client.create_match("joker-poker", [Player(), None])
+        seats.append(await client.join_match(match, Player()))
+    request = v1.ReissueSeatTokenRequest(seat=0)
+    await client.call(client.matches.ReissueSeatToken, request, match.owner_token)
+    await client.resign(seats[1])
+    await site.stop()
+    zero_pages(site.db, "matches", ...)
+    site.db, recovery, _ = await recovered(site.db)
+    assert recovery.rebuilt.without_notes == [match.match_id]
+    await site.start()
+    for seat in seats:
+        assert (await look(site.client, seat)).seat == 1
+    with refused("UNAUTHENTICATED", "BAD_CREDENTIALS"):
+        await look(site.client, match.seats[0])
 
 
 @pytest.mark.parametrize("indexes", [[], ["sqlite_autoindex_api_keys_1"]])

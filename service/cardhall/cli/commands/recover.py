@@ -15,6 +15,7 @@ from cardhall.service.store import is_url
 from cardhall.service.store.sqlite.recovery import Recovery, recover
 from cardhall.tournaments.recovering import read_tournament
 
+_WITHOUT_NOTES: Final = "its log is whole; names, player ids, labels and reissued tokens are lost"
 _UNCOUNTED: Final = {
     "matches": "some may be missing, since the list of their ids is damaged too",
     "tournaments": "some may be missing, since the list of their ids is damaged too",
@@ -64,7 +65,7 @@ def _losses(recovery: Recovery, report: CheckReport) -> Iterator[tuple[str, str,
     for match_id, why in report.damaged_matches.items():
         yield "match", match_id, f"damaged: {rebuilt.damaged.get(match_id, why)}"
     for match_id in rebuilt.without_notes:
-        yield "notes", match_id, "the match is whole, but has no names, player ids or labels"
+        yield "notes", match_id, _WITHOUT_NOTES
     for tournament_id, why in report.damaged_tournaments.items():
         yield "tournament", tournament_id, f"damaged: {why}"
     if count := recovery.lost_answers:

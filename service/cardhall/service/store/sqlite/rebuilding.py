@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError
 
 from cardhall import v1
 from cardhall.match.milliseconds import millis
+from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Pool, Record
 from cardhall.match.refusals import Refusal
 from cardhall.match.replay.loop import positions_in_journal
@@ -181,6 +182,14 @@ class Rebuilder:
         except (ValueError, LookupError, TypeError, AttributeError):
             return None
 
+    def _nameless_occupants(self, position: Position) -> Iterator[Occupant]:
+        """A join's receipt has its token's serial. Of several, none is known to be the latest."""
+        grants = "SELECT seat, max(generation) FROM receipts WHERE match_id = ? GROUP BY seat"
+        serials = dict(self._db.execute(grants, (position.setup.match_id,)))
+        for number, seat in enumerate(position.seats):
+            serial = serials.get(number, 0) if seat.generation == 1 else 0
+            yield Occupant(serial_offset=max(serial - 1, 0))
+
     def _records_to_rebuild_with(self) -> dict[int, Record]:
         """By old row number, what the indexes know of each match's record."""
         db = self._db
@@ -226,7 +235,7 @@ class Rebuilder:
         else:
             record = replace(
                 records.get(old_number, Record(())),
-                occupants=(Occupant(),) * len(position.seats),
+                occupants=tuple(self._nameless_occupants(position)),
                 creator=creators.get(match_id, ""),
                 # A pool of its own, since a stranger must not get a seat that was reserved.
                 pool=Pool(match_id) if position.setup.header.origin.quick_match else None,
