@@ -211,3 +211,15 @@ async def test_a_match_of_an_uninstalled_game_can_be_deleted(either_site, instal
         assert [it async for it in admin.list_matches()] == []
     finally:
         register_game(game)
+
+
+@pytest.mark.slow
+async def test_a_fault_on_a_forced_move_in_a_tournaments_worker_aborts_the_match(
+    tmp_path, from_file
+):
+    game_id = from_file(AUCTION, "[CHIPS] * seat_count", "[0] * seat_count", BID, "1 / 0")
+    async with running_site(tmp_path / "site.db", [TournamentService]) as site:
+        organizer = await organize(site, "random", "greedy", game_id=game_id, options=None)
+        await organizer.start()
+        *_, last = [it async for it in site.client.watch_tournament(organizer.token)]
+    assert last.game_failed
