@@ -23,11 +23,7 @@ HIGHEST_IF_CURRENT: Final = """
     WHERE (SELECT min(match_id) FROM live WHERE NOT is_indexed) IS NULL
         AND coalesce((SELECT min(number) FROM feed_items WHERE key_id = $1), 1) != 0"""
 
-# The items too are asked, in case `cardhall recover` could not read the feed's own row.
-LAST_NUMBER: Final = """
-    SELECT coalesce(max(number), 0) FROM (
-        SELECT last_number AS number FROM feeds WHERE key_id = $1
-        UNION ALL SELECT max(number) FROM feed_items WHERE key_id = $1) AS given"""
+LAST_NUMBER: Final = "SELECT coalesce(max(last_number), 0) FROM feeds WHERE key_id = $1"
 
 # No row if the number $2 is of this history.
 KEPT_IF_LOST: Final = f"""
