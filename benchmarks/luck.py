@@ -71,7 +71,7 @@ class Pool:
     def deals(self, chosen: Any, wins: Any, luck: Any) -> Deals:
         count, bots = len(chosen), self.ranks.shape[1]
         columns = np.tile(np.arange(bots), (count, 1)), 2 * wins[chosen], luck[chosen] * LUCK_UNITS
-        rows: Any = np.hstack([*columns, np.ones((count, 3))])
+        rows: Any = np.hstack([*columns, np.ones((count, 2))])
         return Deals(Totals(bots, rows, []), bots)
 
 

@@ -1,7 +1,4 @@
-"""Ratings with the luck taken out, and from clean deals. benchmarks/luck.py measures them."""
-
-import csv
-import io
+"""Ratings with the luck taken out. benchmarks/luck.py measures them."""
 
 import numpy as np
 import pytest
@@ -10,7 +7,7 @@ from benchmarks import luck as simulations
 from cardhall import v1
 from cardhall.client import CardhallError
 from cardhall.match.log import LoggedMatch
-from cardhall.tournaments.reports import data, page, wording
+from cardhall.tournaments.reports import data, wording
 from cardhall.tournaments.reports.from_logs import rated_match, standings_of
 from cardhall.tournaments.reports.standings import with_results
 from cardhall.tournaments.statistics.tally import Tally
@@ -32,7 +29,7 @@ def width(estimate):
 
 
 def figures(tournament):
-    keys = "rating", "low", "high", "adjusted", "clean", "matches", "deals", "score"
+    keys = "rating", "low", "high", "adjusted", "matches", "deals", "score"
     return {it["name"]: [it[key] for key in keys] for it in data.as_dict(tournament)["standings"]}
 
 
@@ -58,7 +55,6 @@ async def test_it_narrows_the_interval_and_changes_no_other_figure(site):
     )
     for standing in measured.standings:
         assert width(standing.adjusted) < 0.6 * width(standing)
-        assert not standing.HasField("clean")
         standing.ClearField("adjusted")
     assert measured.standings == plain.standings
 
@@ -122,26 +118,6 @@ def test_a_sweep_against_the_cards_still_has_a_finite_rating(deals):
     adjusted = rated(tally).standings[0].adjusted
     assert adjusted.low < adjusted.rating < adjusted.high
     assert 0 < adjusted.rating < 1000
-
-
-def test_forfeits_hide_a_gap_that_the_clean_rating_shows():
-    tally = Tally()
-    for deal in range(60):
-        tally.add([{0: 1 + (deal % 5 == 0), 1: 2 - (deal % 5 == 0)}])
-        if deal < 36:
-            tally.add([{0: 2, 1: 1}], clean=False)
-        tally.add([{0: 1, 2: 2}], clean=False)
-        tally.add([{1: 1, 2: 2}], clean=False)
-    tournament = rated(tally, 3)
-    strong, weak, crashed = sorted(tournament.standings, key=lambda it: it.entrant)
-    assert strong.rating == weak.rating
-    assert strong.clean.low > 0 > weak.clean.high
-    assert strong.clean.rating == pytest.approx(120, abs=3)  # It won four in five.
-    assert not crashed.HasField("clean")
-    assert wording.columns(tournament)[-3:] == ["Adjusted", "Clean", "Faults"]
-    assert "Clean is the rating" in page.as_html(tournament)
-    rows = list(csv.DictReader(io.StringIO(data.as_csv(tournament))))
-    assert [bool(row["clean_low"]) for row in rows] == [True, True, False]
 
 
 def test_it_says_when_only_the_adjusted_ratings_separate_two_bots():

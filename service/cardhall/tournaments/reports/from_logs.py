@@ -90,7 +90,6 @@ def standings_of(matches: Sequence[RatedMatch]) -> v1.Tournament:
         tally.add(
             [{place: side.rank for place, side in enumerate(sides)} for sides in deal],
             luck_of_deal({place: side.luck for place, side in enumerate(sides)} for sides in deal),
-            clean=not any(side.timeouts or side.forfeit for sides in deal for side in sides),
             entrants=[number_of[side.name] for side in deal[0]],
         )
     faults = _faults(side for match in matches for side in match.sides)
@@ -126,8 +125,7 @@ def _ladder_totals(matches: Sequence[RatedMatch], number_of: Mapping[str, int]) 
     for match in sorted(matches, key=lambda it: it.time):
         sides = match.sides
         versions = [numbers.setdefault((it.name, it.version), len(numbers)) for it in sides]
-        clean = not any(it.timeouts or it.forfeit for it in sides)
-        meetings.add_match(versions, [it.rank for it in sides], [it.luck for it in sides], clean)
+        meetings.add_match(versions, [it.rank for it in sides], [it.luck for it in sides])
         counts.update(versions)
         for side, version in zip(sides, versions, strict=True):
             version_of[number_of[side.name]] = version

@@ -167,7 +167,7 @@ class LadderState(BaseState):
         match.voided |= not result.ranks
         if not (match.voided or match.is_practice):
             self.ended_count += 1
-            self.meetings.add_match(match.versions, result.ranks, result.luck, match.is_clean)
+            self.meetings.add_match(match.versions, result.ranks, result.luck)
             count_faults(self._faults, match)
             for version in match.versions:
                 self.versions[version].matches += 1

@@ -37,11 +37,6 @@ class DealtMatch:
         return NO_ENTRANT in self.entrants
 
     @property
-    def is_clean(self) -> bool:
-        """Whether its players made all their own moves."""
-        return self.result is not None and not any([*self.result.timeouts, *self.result.forfeits])
-
-    @property
     def luck(self) -> dict[int, int]:
         """By entrant. Empty if it was not measured."""
         return dict(zip(self.entrants, self.result.luck if self.result else (), strict=False))

@@ -48,8 +48,7 @@ class Scoreboard:
         """Gives each entrant's points and luck."""
         was_played = self._disqualified.isdisjoint(matches[0].entrants)
         luck = luck_of_deal(match.luck for match in matches if was_played)
-        is_clean = was_played and all(match.is_clean for match in matches)
-        return self.tally.add([self._ranks(match) for match in matches], luck, is_clean), luck
+        return self.tally.add([self._ranks(match) for match in matches], luck), luck
 
     def _ranks(self, match: DealtMatch) -> Ranks:
         assert match.result is not None

@@ -9,7 +9,7 @@ from cardhall import v1
 from cardhall.tournaments.statistics.adjusted import fit_adjusted
 from cardhall.tournaments.statistics.meetings import ROW_LENGTH, LadderTotals
 from cardhall.tournaments.statistics.ratings import Deals, Ratings, fit
-from cardhall.tournaments.statistics.standings import add_estimates, add_meetings, compare, figures
+from cardhall.tournaments.statistics.standings import add_adjusted, add_meetings, compare, figures
 from cardhall.tournaments.statistics.tally import Totals
 
 
@@ -20,18 +20,14 @@ def anchored_ratings(totals: LadderTotals) -> Ratings:
 
 def _as_deals(totals: LadderTotals) -> Totals:
     """Each meeting is a deal for two. Two values of luck give each row its mean and spread."""
-    one, other, points, clean, count, luck, squares = np.reshape(
-        totals.meetings, (-1, ROW_LENGTH)
-    ).T
+    one, other, points, _, count, luck, squares = np.reshape(totals.meetings, (-1, ROW_LENGTH)).T
     mean = luck / count
     spread = np.sqrt(np.maximum(squares / count - mean**2, 0))
     share = (
         totals.table_size - 1
     ) / totals.table_size  # So that a seat's meetings add up to its luck.
     halves = [
-        np.column_stack(
-            [one, other, points, 2 - points, lead, -lead, np.ones(len(one)), clean, count / 2]
-        )
+        np.column_stack([one, other, points, 2 - points, lead, -lead, np.ones(len(one)), count / 2])
         for lead in (share * (mean - spread), share * (mean + spread))
     ]
     return Totals(2, np.concatenate(halves).ravel().tolist(), ())
@@ -48,8 +44,8 @@ def _from_anchor(ratings: Ratings, table_size: int) -> Ratings:
 
 def add_ladder_results(tournament: v1.Tournament, totals: LadderTotals) -> None:
     """Fills in standings that are in the order of their entrants, and then puts the best first."""
-    standings, as_deals = list(tournament.standings), _as_deals(totals)
-    deals = Deals(as_deals, len(totals.versions))
+    standings = list(tournament.standings)
+    deals = Deals(_as_deals(totals), len(totals.versions))
     centred = fit(deals)
     ratings = _from_anchor(centred, totals.table_size)
     for number, (entrant, name, matches) in enumerate(totals.versions):
@@ -66,17 +62,11 @@ def add_ladder_results(tournament: v1.Tournament, totals: LadderTotals) -> None:
     for standing, following in pairwise(tournament.standings):
         versions = totals.version_of[standing.entrant], totals.version_of[following.entrant]
         compare(standing, ratings, *versions)
-
-    def add(name: str, counted: Deals, fitted: Ratings) -> None:
-        played = counted.deal_counts() > 0
-        rated = {entrant: it for entrant, it in enumerate(totals.version_of) if played[it]}
-        add_estimates(name, tournament.standings, _from_anchor(fitted, totals.table_size), rated)
-
     if tournament.settings.measure_luck:
-        add("adjusted", deals, fit_adjusted(deals, centred))
-    if deals.clean.any() and not deals.clean.all():
-        clean = Deals(as_deals, len(totals.versions), clean_only=True)
-        add("clean", clean, fit(clean))
+        played = deals.deal_counts() > 0
+        rated = {entrant: it for entrant, it in enumerate(totals.version_of) if played[it]}
+        adjusted = _from_anchor(fit_adjusted(deals, centred), totals.table_size)
+        add_adjusted(tournament.standings, adjusted, rated)
 
 
 def _add_scores(standings: Sequence[v1.Standing], totals: LadderTotals) -> None:

@@ -27,24 +27,22 @@ class LadderTotals(NamedTuple):
 class Meetings:
     """Its size depends on how many pairs have met, and not on how often.
 
-    Each row has two versions, the first one's points (0, 1 or 2), 1 if the match was played
-    cleanly, and then three sums over the meetings that went that way: their count, the first
-    one's luck less the other's, and the square of that.
+    Each row has two versions, the first one's points (0, 1 or 2), a column that is no longer read,
+    and then three sums over the meetings that went that way: their count, the first one's luck
+    less the other's, and the square of that.
     """
 
     def __init__(self) -> None:
         self.rows = array("q")
         self._place_of_row: dict[bytes, int] = {}
 
-    def add_match(
-        self, versions: Sequence[int], ranks: Sequence[int], luck: Sequence[int], clean: bool
-    ) -> None:
+    def add_match(self, versions: Sequence[int], ranks: Sequence[int], luck: Sequence[int]) -> None:
         """The lists are by seat. `luck` is empty if it was not measured."""
         seats = sorted(range(len(versions)), key=versions.__getitem__)
         for one, other in combinations(seats, 2):
             points = points_against(ranks[one], ranks[other])
             lead = luck[one] - luck[other] if luck else 0
-            self.add_row((versions[one], versions[other], points, clean, 1, lead, lead * lead))
+            self.add_row((versions[one], versions[other], points, 0, 1, lead, lead * lead))
 
     def add_row(self, row: Sequence[int]) -> None:
         key = array("q", row[:_KEY_LENGTH]).tobytes()

@@ -51,28 +51,21 @@ class Ratings:
 class Deals:
     """A row for each different way that a deal has gone, and a column for each seat."""
 
-    def __init__(self, totals: Totals, entrant_count: int, clean_only: bool = False) -> None:
+    def __init__(self, totals: Totals, entrant_count: int) -> None:
         seats = totals.seat_count
-        rows = np.asarray(totals.deals, float).reshape(-1, 3 * seats + 3)
-        rows = rows[rows[:, -2] > 0] if clean_only else rows
+        rows = np.asarray(totals.deals, float).reshape(-1, 3 * seats + 2)
         rows = rows[np.lexsort(rows.T)]  # Sums of floats depend on their order.
-        entrants, points, luck = np.hsplit(rows[:, :-3], 3)
+        entrants, points, luck = np.hsplit(rows[:, :-2], 3)
         self.entrant_count = entrant_count
         self.entrants = entrants.astype(int)
         self.wins: Floats = points / 2
         self.luck: Floats = luck / LUCK_UNITS
-        self.matches, self.clean, self.count = rows[:, -3:].T
+        self.matches, self.count = rows[:, -2:].T
         self.opposed = 1 - np.eye(seats)
 
     @property
     def pairs(self) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
         return self.entrants[:, :, None], self.entrants[:, None, :]
-
-    def drop_absent(self) -> list[int]:
-        """Number afresh the entrants that have a deal, and give their old numbers."""
-        present = np.unique(self.entrants)
-        self.entrants, self.entrant_count = np.searchsorted(present, self.entrants), len(present)
-        return [int(entrant) for entrant in present]
 
     def deal_counts(self) -> Floats:
         return self.by_entrant(np.ones(self.entrants.shape))

@@ -27,22 +27,16 @@ def add_results(tournament: v1.Tournament, totals: Totals) -> None:
         compare(standing, ratings, standing.entrant, following.entrant)
     if tournament.settings.measure_luck:
         rated = {int(entrant): int(entrant) for entrant in deal_counts.nonzero()[0]}
-        add_estimates("adjusted", tournament.standings, fit_adjusted(deals, ratings), rated)
-    if deals.clean.any() and not deals.clean.all():
-        clean = Deals(totals, len(standings), clean_only=True)
-        # Those with no clean deal are left out, so that they do not pull the average.
-        present = clean.drop_absent()
-        rated = {entrant: index for index, entrant in enumerate(present)}
-        add_estimates("clean", tournament.standings, fit(clean), rated)
+        add_adjusted(tournament.standings, fit_adjusted(deals, ratings), rated)
 
 
-def add_estimates(
-    name: str, standings: Sequence[v1.Standing], ratings: Ratings, index_of: Mapping[int, int]
+def add_adjusted(
+    standings: Sequence[v1.Standing], ratings: Ratings, index_of: Mapping[int, int]
 ) -> None:
     """`index_of` gives each rated entrant's place in the ratings."""
     for standing, following in zip_longest(standings, standings[1:]):
         if standing.entrant in index_of:
-            estimate, index = getattr(standing, name), index_of[standing.entrant]
+            estimate, index = standing.adjusted, index_of[standing.entrant]
             estimate.rating, estimate.low, estimate.high = figures(ratings, index)
             if following is not None and following.entrant in index_of:
                 estimate.beats_next = round(

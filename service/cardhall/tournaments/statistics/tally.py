@@ -18,7 +18,7 @@ class Totals(NamedTuple):
     """A copy of a tally as flat tables, which are quick to make and to send to a worker.
 
     A row of `deals` has each seat's entrant, then each seat's points, then each seat's luck, and
-    then the matches in the deal, 1 if it was played cleanly, and how many deals went that way.
+    then the matches in the deal and how many deals went that way.
     A row of `meetings` has two entrants, the first one's points in a meeting, and a count.
     """
 
@@ -45,7 +45,6 @@ class Tally:
         self,
         matches: Sequence[Ranks],
         luck: Mapping[int, int] | None = None,
-        clean: bool = True,
         entrants: Sequence[int] = (),
     ) -> dict[int, int]:
         """Count the matches of one deal, and give each entrant's points in it.
@@ -63,7 +62,7 @@ class Tally:
                     self._meetings.add((who[one], who[other], won))
         lucks = [luck[entrant] if luck else 0 for entrant in points]
         self._seat_count = len(points)
-        self._deals.add((*who.values(), *points.values(), *lucks, len(matches), clean))
+        self._deals.add((*who.values(), *points.values(), *lucks, len(matches)))
         for key, won in points.items():
             self._points[who[key]] += won
             self._most_points[who[key]] += 2 * (len(points) - 1) * len(matches)
