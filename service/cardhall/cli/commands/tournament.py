@@ -47,6 +47,9 @@ def command(
         list[str] | None,
         _value("NAME=COMMAND", "A program that reads lines, to start.", "--bridge"),
     ] = None,
+    submissions: Annotated[
+        Path | None, _value("FOLDER", "Handed-in folders and zips, to run in a sandbox.")
+    ] = None,
     roster: Annotated[Path | None, _value("FILE.csv", "Entrants who connect to --server.")] = None,
     name_column: Annotated[str | None, _value("HEADING", "The roster's column of names.")] = None,
     players: Annotated[int | None, _value("N", "Seats at each table.")] = None,
@@ -160,6 +163,7 @@ def command(
         "bots": _bots(bots, commands, bridges),
         "roster": roster and str(roster.absolute()),
         "name_column": name_column,
+        "submissions": submissions and str(submissions.absolute()),
         "players": players,
         "deals": deals,
         "format": format,
@@ -234,7 +238,7 @@ def _run(
 def _how_to_resume(plan: Plan, host: Host) -> str:
     if not host.endpoint:
         return "stopped; the same command resumes the tournament"
-    if any(contestant.command for contestant in plan.contestants):
+    if plan.submissions or any(contestant.command for contestant in plan.contestants):
         return "the tournament goes on without your bots; return with --replay-forfeits"
     return "the tournament goes on; the same command returns to it"
 

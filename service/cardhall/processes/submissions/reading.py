@@ -22,7 +22,7 @@ _LONGEST_PATH: Final = 500
 _CLUTTER: Final = re.compile(
     r"(^|/)(__MACOSX|__pycache__|\.git|\.?venv|\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*)(/|$)"
 )
-_SCRIPTS: Final = ("run", "build")
+SCRIPTS: Final = ("run", "build")
 _ZIP_HAS_UTF_8: Final = 0x800
 _ZIP_IS_ENCRYPTED: Final = 0x1
 
@@ -156,7 +156,7 @@ def _homes(files: Files) -> list[str]:
     found = {
         name.removesuffix(script)
         for name in files
-        if (script := posixpath.basename(name)) in _SCRIPTS
+        if (script := posixpath.basename(name)) in SCRIPTS
     }
     depth = min((it.count("/") for it in found), default=0)
     return sorted(it for it in found if it.count("/") == depth)
@@ -179,8 +179,8 @@ def no_run_script(files: Files) -> BrokenSubmission:
 
 def _as_for_linux(name: str, data: bytes) -> bytes:
     """Only scripts are changed, since any other file may be data."""
-    if name in _SCRIPTS and data.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if name in SCRIPTS and data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise BrokenSubmission(f"has its {name} script in UTF-16; save it as UTF-8")
     text = data.removeprefix(b"\xef\xbb\xbf")
-    is_script = name in _SCRIPTS or name.endswith(".sh") or text.startswith(b"#!")
+    is_script = name in SCRIPTS or name.endswith(".sh") or text.startswith(b"#!")
     return re.sub(rb"\r+\n?", b"\n", text) if is_script and b"\0" not in text else data

@@ -18,8 +18,12 @@ from cardhall import v1
 from cardhall.bots import UnknownBot, get_bot
 from cardhall.engine import BadOption, game_ids, get_game
 from cardhall.engine.protobuf import codec_for
-from cardhall.match.milliseconds import SECOND, duration
+from cardhall.match.milliseconds import DAY, SECOND, duration, millis
 from cardhall.processes import bridge_command
+from cardhall.processes.sandbox import SandboxLimits
+from cardhall.processes.sandbox.confined import wall_seconds
+from cardhall.processes.submissions.seat import CpuClock
+from cardhall.service.extension import Limits
 from cardhall.tournaments.errors import BadPlan
 from cardhall.tournaments.files.schema import (
     BotTable,
@@ -28,14 +32,20 @@ from cardhall.tournaments.files.schema import (
     LadderTable,
     PlanTable,
     RulesTable,
+    SandboxTable,
     SprtTable,
     read_table,
     wrong_value,
 )
+from cardhall.tournaments.files.submissions import Submissions
 from cardhall.tournaments.files.text import Warn, read_text
 from cardhall.tournaments.imported_bots import is_import_path
+from cardhall.tournaments.state.settings import resolve_settings
 
 FORMATS: Final = ("round-robin", "gauntlet", "swiss", "sprt", "ladder")
+
+_MATCHES_A_CORE: Final = 3  # Of submissions. A core has work while the others wait for a commit.
+_SERVERS_GRACE_SECONDS: Final = 30
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,7 @@ class Plan:
     name_column: str | None
     restarts: int
     folder: Path  # Where its commands run, and where its paths begin.
+    submissions: Submissions | None = None
 
     @property
     def is_ladder(self) -> bool:
@@ -124,18 +135,64 @@ def read_plan(values: Mapping[str, Any], folder: Path) -> Plan:
         **_format(top, values),
     )
     _check_ladder_keys(settings)
-    if not (top.roster or top.bots or settings.HasField("ladder")):
+    if not (top.roster or top.bots or top.submissions or settings.HasField("ladder")):
         expected = 'a list such as ["random", "greedy"], unless there is a roster'
         raise wrong_value(values, "bots", expected)
+    contestants, submissions = _contestants(top), None
+    if top.submissions:
+        submissions = _submissions(top, folder / top.submissions, settings, contestants)
+        _fit_to_submissions(settings, submissions, has_others=bool(contestants))
+    elif top.sandbox:
+        raise BadPlan("[sandbox] is for submissions, and the plan has none")
     return Plan(
         settings,
         None if top.seed is None else str(top.seed),
-        _contestants(top),
+        contestants,
         folder / top.roster if top.roster else None,
         top.name_column,
         faults.restarts,
         folder,
+        submissions,
     )
+
+
+def _submissions(
+    top: PlanTable, path: Path, settings: v1.TournamentSettings, others: list[Contestant]
+) -> Submissions:
+    if top.roster or not all(it.bot and not is_import_path(it.bot) for it in others):
+        raise BadPlan(
+            "submissions meet only built-in bots and each other, since any other bot has another "
+            "clock and can remember cards; put it among the submissions"
+        )
+    limits = asdict(read_table(top.sandbox, SandboxTable, "sandbox."))
+    resolved = resolve_settings(settings, Limits())
+    timing = resolved.timing
+    submissions = Submissions(
+        str(path.resolve()),
+        CpuClock(millis(timing.move_limit) / SECOND, millis(timing.time_bank) / SECOND),
+        SandboxLimits(**{key: value for key, value in limits.items() if value is not None}),
+        [resolved.ladder.anchor, *(it.name for it in others)],
+    )
+    if not path.exists():
+        raise BadPlan(f"there is no folder {path} of submissions")
+    if not (submissions.by_name() or settings.HasField("ladder")):
+        raise BadPlan(f"{path} holds no submissions; each is a folder or a zip")
+    return submissions
+
+
+def _fit_to_submissions(
+    settings: v1.TournamentSettings, submissions: Submissions, has_others: bool
+) -> None:
+    """The plan's clock counts CPU time, so the server's is only a last resort."""
+    clock = submissions.clock
+    wall = wall_seconds(clock.move_seconds + clock.bank_seconds) + _SERVERS_GRACE_SECONDS
+    settings.timing.move_limit.CopyFrom(duration(min(ceil(wall * SECOND), 30 * DAY)))
+    settings.timing.ClearField("time_bank")
+    settings.concurrency = settings.concurrency or _MATCHES_A_CORE * (os.cpu_count() or 1)
+    if not (settings.HasField("duplicate") or settings.HasField("ladder")):
+        settings.duplicate = True
+    if settings.HasField("gauntlet") and has_others and not settings.gauntlet.challengers:
+        settings.gauntlet.challengers = len(submissions.by_name())
 
 
 def _format(top: PlanTable, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -61,6 +61,7 @@ class PlanTable(Struct):
     luck: Flag | None = None
     roster: Text | None = None
     name_column: Text | None = None
+    submissions: Text | None = None
     bots: Bots = []
     options: Annotated[dict[str, Any], _table("options")] = {}
     sprt: Annotated[dict[str, Any], _table("sprt")] = {}
@@ -68,6 +69,7 @@ class PlanTable(Struct):
     table_rules: Annotated[dict[str, Any], _table("table_rules")] = {}
     clock: Annotated[dict[str, Any], _table("clock")] = {}
     faults: Annotated[dict[str, Any], _table("faults")] = {}
+    sandbox: Annotated[dict[str, Any], _table("sandbox")] = {}
 
 
 class BotTable(Struct):
@@ -111,6 +113,14 @@ class FaultsTable(Struct):
     max_errors: Count | None = None
     max_forfeits: Count | None = None
     restarts: Annotated[int, _whole(0)] = 3
+
+
+class SandboxTable(Struct):
+    memory_mb: Annotated[int, _whole(16, 2**20)] | None = None
+    processes: Annotated[int, _whole(1, 4096)] | None = None
+    disk_mb: Annotated[int, _whole(1, 4096)] | None = None
+    output_mb: Annotated[int, _whole(1, 1024)] | None = None
+    build_seconds: Seconds | None = None
 
 
 def read_table(values: Mapping[str, Any], kind: type[TableType], prefix: str = "") -> TableType:

@@ -11,12 +11,15 @@ from copy import deepcopy
 from dataclasses import astuple
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardhall import v1
 from cardhall.match.printable import as_cell
-from cardhall.tournaments.files.plan import Plan
 from cardhall.tournaments.files.roster import Roster
 from cardhall.tournaments.files.text import write_whole
+
+if TYPE_CHECKING:  # It loads the whole server, which the submissions' process has no use for.
+    from cardhall.tournaments.files.plan import Plan
 
 
 class Folder:
@@ -29,7 +32,7 @@ class Folder:
         self._request_id = path / "request-id"
 
     @classmethod
-    def latest(cls, root: Path, plan: Plan, host: str) -> "Folder":
+    def latest(cls, root: Path, plan: "Plan", host: str) -> "Folder":
         """That of this plan's latest run on this server or database. It may not exist yet."""
         # Of a roster only its path counts, so that latecomers can be added before the start.
         # A ladder's rate and bots can change too.
@@ -42,6 +45,7 @@ class Folder:
             [astuple(contestant) for contestant in plan.contestants if not plan.is_ladder],
             plan.roster and str(plan.roster.resolve()),
             host,
+            *(plan.submissions.identity(not plan.is_ladder) if plan.submissions else ()),
         ]
         title = slug(plan.settings.name) or plan.settings.game_id
         stem = f"{title}-{sha256(json.dumps(identity).encode()).hexdigest()[:8]}"

@@ -2,35 +2,43 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Final
+from typing import Final, Protocol
 
 from cardhall import v1
 from cardhall.tournaments.runner.handle import TournamentHandle
 from cardhall.tournaments.runner.observer import Observer
-from cardhall.tournaments.runner.supervisor import BotCommand, BotSupervisor
 from cardhall.tournaments.state.base import OVER
 
 _TICK_SECONDS: Final = 0.1
 _EXIT_GRACE_SECONDS: Final = 3  # For bots to hear that it is over, and leave by themselves.
 
 
+class Supervisor(Protocol):
+    """Looks after a process that plays for some of the entrants."""
+
+    def check(self, tournament: v1.Tournament) -> None: ...
+
+    def ask_to_stop(self, grace_seconds: float) -> None: ...
+
+    def stop(self) -> None: ...
+
+
 def follow(
     handle: TournamentHandle,
     observer: Observer,
-    commands: Sequence[BotCommand] = (),
+    supervisors: Sequence[Supervisor] = (),
+    ours: Set[int] = frozenset(),
     may_start: bool = False,
     on_tick: Callable[[], None] = lambda: None,
 ) -> v1.Tournament:
-    """With `may_start`, it starts the tournament once the entrants are all connected."""
+    """With `may_start`, it starts the tournament once all but `ours` are connected."""
     tournament = handle.get()
     if tournament.status in OVER:
         return tournament
-    ours = {bot.entrant.entrant for bot in commands}
     remote = {it.entrant for it in tournament.standings if not it.bot} - ours
-    supervisors = [BotSupervisor(bot, handle, observer.say) for bot in commands]
     exit_deadline = 0.0
     try:
         for tournament in _latest(handle):
@@ -48,7 +56,7 @@ def follow(
             supervisor.ask_to_stop(max(0, exit_deadline - time.monotonic()))
         for supervisor in supervisors:
             supervisor.stop()
-    return tournament
+    return handle.get() if supervisors else tournament  # They may have reported more.
 
 
 def _latest(handle: TournamentHandle) -> Iterator[v1.Tournament]:

@@ -1,8 +1,8 @@
 """From a plan to its result, picking up wherever an earlier run of the same plan stopped."""
 
 import sys
-from collections.abc import Iterator, Mapping, Set
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -25,11 +25,12 @@ from cardhall.tournaments.reports.saving import save_reports
 from cardhall.tournaments.runner import workers
 from cardhall.tournaments.runner.actions import Actions
 from cardhall.tournaments.runner.folder import Folder
-from cardhall.tournaments.runner.following import follow
+from cardhall.tournaments.runner.following import Supervisor, follow
 from cardhall.tournaments.runner.handle import TournamentHandle
 from cardhall.tournaments.runner.host import EMBEDDED_LIMITS, Host
 from cardhall.tournaments.runner.observer import Observer
-from cardhall.tournaments.runner.supervisor import BotCommand
+from cardhall.tournaments.runner.submissions.supervisor import SubmissionsSupervisor, built_submissions
+from cardhall.tournaments.runner.supervisor import BotCommand, BotSupervisor
 from cardhall.tournaments.state.base import OVER
 from cardhall.tournaments.state.settings import check_enough, check_size, resolve_settings
 from cardhall.tournaments.workers.executors import WorkerSetup
@@ -72,7 +73,8 @@ class PlanRun:
 
     handle: TournamentHandle
     folder: Folder
-    commands: list[BotCommand]
+    supervisors: Sequence[Supervisor]
+    ours: Set[int]  # The entrants that those play for.
     may_start: bool
     runs_unattended: bool  # A ladder on a server, with no command of the plan's to look after.
     worker_setup: WorkerSetup
@@ -87,10 +89,11 @@ class PlanRun:
             return self.handle.get()
         self.folder.reports[-1].unlink(missing_ok=True)
         # Ray announces a lost worker on standard output, which is for the results.
-        with _locked_commands(self.commands, self.folder) as commands, redirect_stdout(sys.stderr):
+        with _if_alone(self.supervisors, self.folder) as supervisors, redirect_stdout(sys.stderr):
             check = self.worker_setup.check
             try:
-                return follow(self.handle, self.observer, commands, self.may_start, check)
+                ours = self.ours if supervisors else set()
+                return follow(self.handle, self.observer, supervisors, ours, self.may_start, check)
             except KeyboardInterrupt:
                 if not (tournament := self.handle.get()).settings.HasField("ladder"):
                     raise
@@ -105,18 +108,26 @@ def open_plan(
     say = observer.say
     roster = read_roster(plan.roster, plan.name_column, say) if plan.roster else None
     contestants = [*plan.contestants, *map(Contestant, roster.rows if roster else ())]
-    _check(plan, contestants, host)
+    submitted = list(map(Contestant, plan.submissions.by_name() if plan.submissions else ()))
+    private = [root, plan.folder, *([Path(host.db).parent] if host.db else [])]
+    _check(plan, contestants, submitted, host, root)
     folder = _folder(plan, host, root, fresh, actions)
-    with workers.worker_setup(host.ray, say) as worker_setup:
+    plays_submissions = plan.submissions and not (actions.then_leave or actions.cancel)
+    with (
+        workers.worker_setup(host.ray, say) as worker_setup,
+        built_submissions(plan, folder.path, private, say) if plays_submissions else nullcontext() as job,
+    ):
         folder.begin()
         with host.connect(folder.db, worker_setup) as (client, endpoint):
             handle = _open(client, plan, folder, on_a_server=host.endpoint is not None)
             registered = {standing.name for standing in handle.get().standings}
+            if new := [it for it in submitted if it.name not in registered]:
+                handle.register(new)  # First, so that they challenge in a gauntlet or an SPRT.
             tokens = _register(handle, contestants, registered, folder.saved_tokens())
             if plan.is_ladder and not actions.need_a_tournament:
                 _keep_ladder_running(handle, plan)
             if not actions.need_a_tournament:
-                for line in _introduction(handle.get(), contestants, is_new=not registered):
+                for line in _introduction(handle.get(), contestants, submitted, is_new=not registered):
                     say(line)
             tokens |= actions.carry_out(handle, say)
             tournament = handle.get()
@@ -140,9 +151,15 @@ def open_plan(
                 BotCommand(words, plan.folder, endpoint, it, plan.restarts, folder.log_of(it))
                 for words, it in started
             ]
-            unattended = plan.is_ladder and host.endpoint is not None and not commands
-            may_start = not actions.cancel
-            yield PlanRun(handle, folder, commands, may_start, unattended, worker_setup, observer)
+            supervisors: list[Supervisor] = [BotSupervisor(it, handle, say) for it in commands]
+            if job is not None:
+                supervisors.append(SubmissionsSupervisor(job, endpoint, handle.token or "", say))
+            ours = {it.entrant.entrant for it in commands}
+            ours |= {entrants[it.name].entrant for it in submitted}
+            unattended = plan.is_ladder and host.endpoint is not None and not supervisors
+            yield PlanRun(
+                handle, folder, supervisors, ours, not actions.cancel, unattended, worker_setup, observer
+            )
 
 
 def _keep_ladder_running(handle: TournamentHandle, plan: Plan) -> None:
@@ -166,16 +183,20 @@ def _register(
     return tokens | {access.name: access.token for access in handle.register(wanted)}
 
 
-def _check(plan: Plan, contestants: list[Contestant], host: Host) -> None:
+def _check(plan: Plan, contestants: list[Contestant], submitted: list[Contestant], host: Host, root: Path) -> None:
     """Whatever can be found wrong before anything is made. A server has its own limits to add."""
-    limits, bots = _NO_LIMITS if host.endpoint else EMBEDDED_LIMITS, [it.bot for it in contestants]
+    limits = _NO_LIMITS if host.endpoint else EMBEDDED_LIMITS
+    bots = [it.bot for it in (*submitted, *contestants)]
     settings = resolve_settings(plan.settings, limits)
     check_size(settings, bots, limits)
     check_enough(settings, bots)
     if plan.is_ladder and (host.ray or any(map(is_import_path, bots))):
         raise BadPlan("a ladder takes no imported bots and no --ray; make the bot a --command")
     if host.ray is not None:
-        workers.check_ray(host.ray, contestants)
+        workers.check_ray(host.ray, [*submitted, *contestants])
+    for own in filter(None, [root, host.db]):
+        if plan.submissions and Path(own).resolve().is_relative_to(plan.submissions.path):
+            raise BadPlan(f"{own} would lie among the submissions; run this from outside them")
     workers.import_bots(contestants, plan.folder, on_a_server=host.endpoint is not None)
     names = set()
     for contestant in contestants:
@@ -222,7 +243,7 @@ def _open(client: Client, plan: Plan, folder: Folder, on_a_server: bool) -> Tour
 
 
 def _introduction(
-    tournament: v1.Tournament, contestants: list[Contestant], is_new: bool
+    tournament: v1.Tournament, contestants: list[Contestant], submitted: list[Contestant], is_new: bool
 ) -> Iterator[str]:
     count = wording.matches(tournament.match_count)
     if tournament.status in OVER:
@@ -242,7 +263,7 @@ def _introduction(
         yield "Warning: a chosen seed can be guessed, and a bot that guesses it knows every card."
     if tournament.settings.duplicate and not all(it.bot for it in contestants):
         yield "Warning: in duplicate play, an outside bot can remember cards from another seat."
-    listed = {ladder.anchor, *(contestant.name for contestant in contestants)}
+    listed = {ladder.anchor, *(contestant.name for contestant in (*contestants, *submitted))}
     for standing in tournament.standings:
         if standing.name not in listed:
             where = "is not in the plan" if ladder.anchor else "has left the roster"
@@ -259,15 +280,15 @@ def _token_instructions(
 
 
 @contextmanager
-def _locked_commands(commands: list[BotCommand], folder: Folder) -> Iterator[list[BotCommand]]:
+def _if_alone(supervisors: Sequence[Supervisor], folder: Folder) -> Iterator[Sequence[Supervisor]]:
     """Two copies of a bot would keep replacing each other, so a second terminal only watches."""
     lock = FileLock(folder.path / "bots.lock")
     try:
-        if commands:
+        if supervisors:
             lock.acquire(blocking=False)
     except Timeout:
-        commands = []
+        supervisors = []
     try:
-        yield commands
+        yield supervisors
     finally:
         lock.release()

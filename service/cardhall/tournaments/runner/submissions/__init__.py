@@ -1,0 +1,1 @@
+"""Plays a plan's submissions as ordinary entrants, from one process beside the command's own."""
