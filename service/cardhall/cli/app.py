@@ -28,6 +28,7 @@ COMMANDS: Final = {
     "verify": "Check logs by playing them again from their seeds.",
     "review": "Find the mistakes in logged matches.",
     "tournament": "Find out which bot is really better.",
+    "new-bot": "Write a starter bot, to hand in to a contest.",
     "rate": "Rate the players of some logs, as a tournament would.",
     "debug": "Hand a bot one position of a log again.",
     "conformance": "Check that a bot copes with all that a server can do to it.",

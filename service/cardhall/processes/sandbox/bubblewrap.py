@@ -70,9 +70,9 @@ class Sandbox:
 
     def _masks(self) -> Iterator[str]:
         folders = {Path(it).resolve() for it in self.private}
-        for folder in folders:
-            is_shown = any(folder.is_relative_to(it) for it in _system_paths())
-            if is_shown and folder.is_dir() and folders.isdisjoint(folder.parents):
+        shown = {it for it in folders if not set(_system_paths()).isdisjoint(it.parents)}
+        for folder in shown:
+            if folder.is_dir() and shown.isdisjoint(folder.parents):
                 yield from ("--tmpfs", str(folder), "--remount-ro", str(folder))
 
 

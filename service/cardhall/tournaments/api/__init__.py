@@ -9,6 +9,7 @@ from cardhall.tournaments.api.entrant import EntrantHandlers
 from cardhall.tournaments.api.ladder import LadderHandlers
 from cardhall.tournaments.api.owner import OwnerHandlers
 from cardhall.tournaments.api.reading import ReadingHandlers
+from cardhall.tournaments.api.thinking import ThinkingHandlers
 from cardhall.tournaments.runtime.keeper import Keeper
 from cardhall.tournaments.runtime.registry import TournamentRegistry
 from cardhall.tournaments.workers.executors import WorkerSetup
@@ -38,6 +39,7 @@ class TournamentService:
             "CancelTournament": owner.cancel,
             "ReplayForfeits": owner.replay_forfeits,
             "ReportFault": owner.report_fault,
+            "ReportThinking": ThinkingHandlers(host, access).report,
             "DeleteTournament": owner.delete,
             "GetTournament": reading.get,
             "ListTournaments": reading.list_tournaments,

@@ -21,6 +21,7 @@ def as_dict(tournament: v1.Tournament) -> dict[str, Any]:
         | {
             **(_versions(standing) if settings.HasField("ladder") else {}),
             "faults": _faults(standing),
+            "cpu_seconds_a_move": _cpu_seconds_a_move(standing.thinking),
             "meetings": [
                 {"opponent": names[it.opponent], "wins": it.wins}
                 | {"draws": it.draws, "losses": it.losses}
@@ -56,11 +57,14 @@ def as_csv(tournament: v1.Tournament) -> str:
     table, standings = csv.writer(text), tournament.standings
     versus = [f"score_vs_{place}" for place in range(1, len(standings) + 1)]
     others = [f"{name}_{figure}" for name in wording.ESTIMATES for figure in _ESTIMATE_FIGURES]
+    has_thinking = wording.has_thinking(tournament)
+    others += ["cpu_seconds_a_move"] * has_thinking
     table.writerow([*_figures(0, v1.Standing()), *_faults(v1.Standing()), *others, *versus])
     for place, standing in enumerate(standings, 1):
         cells = [*_figures(place, standing).values(), *_faults(standing).values()]
         for name in wording.ESTIMATES:
             cells += map((_estimate(standing, name) or {}).get, _ESTIMATE_FIGURES)
+        cells += [_cpu_seconds_a_move(standing.thinking)] * has_thinking
         shares = {it.opponent: round(wording.share(it), 4) for it in standing.meetings}
         cells += [shares.get(other.entrant) for other in standings]
         table.writerow([as_cell(it) if isinstance(it, str) else it for it in cells])
@@ -97,6 +101,10 @@ def _estimate(standing: v1.Standing, name: str) -> dict[str, float] | None:
     estimate = getattr(standing, name)
     figures = {figure: round(getattr(estimate, figure), 1) for figure in _ESTIMATE_FIGURES}
     return figures if estimate.HasField("rating") else None
+
+
+def _cpu_seconds_a_move(thinking: v1.Thinking) -> float | None:
+    return round(thinking.cpu_seconds / thinking.moves, 6) if thinking.moves else None
 
 
 def _faults(standing: v1.Standing) -> dict[str, int]:

@@ -39,7 +39,8 @@ def with_entrants(state: BaseState, present: Set[int]) -> v1.Tournament:
     if state.sprt is not None:
         tournament.sprt.CopyFrom(state.sprt.to_message())
     for number, entrant in enumerate(state.entrants):
-        faults = state.faults[number]
+        faults, (moves, cpu_seconds, timeouts) = state.faults[number], entrant.thinking
+        thinking = v1.Thinking(moves=int(moves), cpu_seconds=cpu_seconds, timeouts=int(timeouts))
         tournament.standings.add(
             entrant=number,
             name=entrant.name,
@@ -47,8 +48,9 @@ def with_entrants(state: BaseState, present: Set[int]) -> v1.Tournament:
             connected=bool(entrant.bot) or number in present,
             disqualified=number in state.disqualified,
             byes=entrant.byes,
+            thinking=thinking if moves else None,
             faults=v1.Standing.Faults(
-                timeouts=faults["timeouts"],
+                timeouts=faults["timeouts"] + thinking.timeouts,
                 errors=faults["errors"],
                 forfeits=faults["forfeits"],
                 absences=faults["absences"],

@@ -67,13 +67,15 @@ def estimates_in(tournament: v1.Tournament) -> dict[str, str]:
 
 
 def columns(tournament: v1.Tournament) -> list[str]:
-    others = map(str.capitalize, estimates_in(tournament))
+    others = [*map(str.capitalize, estimates_in(tournament))]
+    others += ["CPU a move"] * has_thinking(tournament)
     return ["#", "Bot", "Elo", "95% interval", "Beats next", "Score", "Matches", *others, "Faults"]
 
 
 def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
     """Each standing's cells under columns()."""
     standings, others = tournament.standings, estimates_in(tournament)
+    shows_thinking = has_thinking(tournament)
     for place, standing in enumerate(standings, 1):
         rated = standing.deals > 0
         compared = rated and standing.HasField("beats_next") and standings[place].deals > 0
@@ -86,8 +88,17 @@ def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
             f"{standing.score:.1%}" if rated else "",
             str(standing.matches),
             *(_with_margin(getattr(standing, name)) for name in others),
+            *[_cpu_a_move(standing.thinking)] * shows_thinking,
             faults(standing),
         ]
+
+
+def has_thinking(tournament: v1.Tournament) -> bool:
+    return any(it.thinking.moves for it in tournament.standings)
+
+
+def _cpu_a_move(thinking: v1.Thinking) -> str:
+    return f"{1000 * thinking.cpu_seconds / thinking.moves:,.1f} ms" if thinking.moves else ""
 
 
 def _with_margin(estimate: v1.Standing.Estimate) -> str:
@@ -127,7 +138,7 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
         if standing.disqualified:
             result = "is dealt no more" if is_ladder else "is scored last in all of its"
             yield f"{standing.name} was disqualified, and {result} matches."
-    if any(it.faults.timeouts and not it.bot for it in tournament.standings):
+    if any(it.faults.timeouts > it.thinking.timeouts and not it.bot for it in tournament.standings):
         yield (
             "A bot's clocks run in all the matches that it is dealt at once. If one times out "
             "although it moves quickly enough, lower its capacity."
