@@ -165,6 +165,8 @@ async def _ladder_with_every_entry(site, key):
         await ladder.register("ada")
         await ladder.call("SetLadderRate", matches_per_minute=rate)
         await ladder.call("ReportFault", entrant=1, reason="crashed")
+        thinking = v1.Thinking(moves=rate, cpu_seconds=0.5, timeouts=1)
+        await ladder.call("ReportThinking", thinking={1: thinking})
         await play_some(ladder, "ada", 2, version)
         practice = await ladder.call("StartPracticeMatch", ladder.tokens["ada"])
         await site.client.play_many(first_move, practice.seats)

@@ -73,8 +73,8 @@ ATTEMPTS = {
     "uncounted memory": """
         import mmap
         zero = os.open("/dev/zero", os.O_RDWR)
-        ways = lambda: mmap.mmap(-1, 4096), lambda: mmap.mmap(zero, 4096), lambda: os.memfd_create("a")
-        print(sum(map(works, ways)))
+        mapped = [works(lambda: mmap.mmap(file, 4096)) for file in (-1, zero)]
+        print(sum(mapped) + works(lambda: os.memfd_create("a")))
     """,
     "disk": """
         def write(path, size):
@@ -199,10 +199,9 @@ async def ponder(builder, home):
         return sum(start < float(it) < end for it in (await ask(program, 5)).split())
 
 
-async def main():
-    with tempfile.TemporaryDirectory() as name, builds_folder() as builds:
-        home, builder = Path(name), Builder(Sandbox(LIMITS), builds)
-        home.chmod(0o777)  # So that only the sandbox keeps a program out.
+async def main(home):
+    with builds_folder() as builds:
+        builder = Builder(Sandbox(LIMITS), builds)
         tried = [
             attempt(builder, home / name, body, 0.4 if name[:3] in ("cpu", "sle") else 5)
             for name, body in ATTEMPTS.items()
@@ -222,4 +221,6 @@ if __name__ == "__main__":
         os.setgid(user)
         os.setuid(user)
         os.environ["PATH"] = "/usr/bin:/bin"
-    asyncio.run(main())
+    with tempfile.TemporaryDirectory() as home:
+        Path(home).chmod(0o777)  # So that only the sandbox keeps a program out.
+        asyncio.run(main(Path(home)))

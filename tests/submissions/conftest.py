@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cli.conftest import address, run  # noqa: F401
 from tests.support.toolchains import need
 
 

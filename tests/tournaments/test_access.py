@@ -110,6 +110,7 @@ async def test_only_the_owner_steers(site):
     organizer = await organize(site, "ada", "bob", key=owner)
     rival = await organize(site, key=stranger)
     steering = ["RegisterEntrants", "ReissueEntrantToken", "ReplayForfeits", "ReportFault"]
+    steering += ["ReportThinking"]
     steering += [f"{verb}Tournament" for verb in ("Start", "Pause", "Resume", "Cancel", "Delete")]
     for token in (stranger, rival.token, organizer.tokens["ada"]):
         for method in steering:

@@ -134,7 +134,7 @@ func (x SprtProgress_Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SprtProgress_Verdict.Descriptor instead.
 func (SprtProgress_Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5, 0}
 }
 
 // What is played, and on what terms. In a Tournament every default is filled in.
@@ -620,7 +620,9 @@ type Standing struct {
 	// the faults are those of all its versions. Treat it as text, never as markup.
 	Version string `protobuf:"bytes,19,opt,name=version,proto3" json:"version,omitempty"`
 	// In a ladder, each of its versions that has a result, oldest first and without its history.
-	Versions      []*RatedVersion `protobuf:"bytes,20,rep,name=versions,proto3" json:"versions,omitempty"`
+	Versions []*RatedVersion `protobuf:"bytes,20,rep,name=versions,proto3" json:"versions,omitempty"`
+	// Unset unless the owner has reported it. In a ladder, that of all its versions.
+	Thinking      *Thinking `protobuf:"bytes,30,opt,name=thinking,proto3" json:"thinking,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -795,6 +797,77 @@ func (x *Standing) GetVersions() []*RatedVersion {
 	return nil
 }
 
+func (x *Standing) GetThinking() *Thinking {
+	if x != nil {
+		return x.Thinking
+	}
+	return nil
+}
+
+// The work that an entrant's program has done, as measured by the owner, who runs it.
+type Thinking struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many moves it was asked for.
+	Moves uint32 `protobuf:"varint,1,opt,name=moves,proto3" json:"moves,omitempty"`
+	// Its CPU time over all of them, starting up included.
+	CpuSeconds float64 `protobuf:"fixed64,2,opt,name=cpu_seconds,json=cpuSeconds,proto3" json:"cpu_seconds,omitempty"`
+	// Matches that the owner forfeited for it because it ran out of time.
+	Timeouts      uint32 `protobuf:"varint,3,opt,name=timeouts,proto3" json:"timeouts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Thinking) Reset() {
+	*x = Thinking{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Thinking) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Thinking) ProtoMessage() {}
+
+func (x *Thinking) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Thinking.ProtoReflect.Descriptor instead.
+func (*Thinking) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Thinking) GetMoves() uint32 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *Thinking) GetCpuSeconds() float64 {
+	if x != nil {
+		return x.CpuSeconds
+	}
+	return 0
+}
+
+func (x *Thinking) GetTimeouts() uint32 {
+	if x != nil {
+		return x.Timeouts
+	}
+	return 0
+}
+
 // One version of a ladder's entrant.
 type RatedVersion struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -811,7 +884,7 @@ type RatedVersion struct {
 
 func (x *RatedVersion) Reset() {
 	*x = RatedVersion{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +896,7 @@ func (x *RatedVersion) String() string {
 func (*RatedVersion) ProtoMessage() {}
 
 func (x *RatedVersion) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[3]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +909,7 @@ func (x *RatedVersion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatedVersion.ProtoReflect.Descriptor instead.
 func (*RatedVersion) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RatedVersion) GetEntrant() uint32 {
@@ -884,7 +957,7 @@ type SprtProgress struct {
 
 func (x *SprtProgress) Reset() {
 	*x = SprtProgress{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +969,7 @@ func (x *SprtProgress) String() string {
 func (*SprtProgress) ProtoMessage() {}
 
 func (x *SprtProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[4]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +982,7 @@ func (x *SprtProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SprtProgress.ProtoReflect.Descriptor instead.
 func (*SprtProgress) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SprtProgress) GetVerdict() SprtProgress_Verdict {
@@ -971,7 +1044,7 @@ type TournamentMatch struct {
 
 func (x *TournamentMatch) Reset() {
 	*x = TournamentMatch{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1056,7 @@ func (x *TournamentMatch) String() string {
 func (*TournamentMatch) ProtoMessage() {}
 
 func (x *TournamentMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[5]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1069,7 @@ func (x *TournamentMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TournamentMatch.ProtoReflect.Descriptor instead.
 func (*TournamentMatch) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *TournamentMatch) GetMatchId() string {
@@ -1062,7 +1135,7 @@ type ReportedFault struct {
 
 func (x *ReportedFault) Reset() {
 	*x = ReportedFault{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1074,7 +1147,7 @@ func (x *ReportedFault) String() string {
 func (*ReportedFault) ProtoMessage() {}
 
 func (x *ReportedFault) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[6]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1087,7 +1160,7 @@ func (x *ReportedFault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportedFault.ProtoReflect.Descriptor instead.
 func (*ReportedFault) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ReportedFault) GetEntrant() uint32 {
@@ -1132,7 +1205,7 @@ type TokenFetches struct {
 
 func (x *TokenFetches) Reset() {
 	*x = TokenFetches{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1217,7 @@ func (x *TokenFetches) String() string {
 func (*TokenFetches) ProtoMessage() {}
 
 func (x *TokenFetches) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[7]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1230,7 @@ func (x *TokenFetches) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TokenFetches.ProtoReflect.Descriptor instead.
 func (*TokenFetches) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TokenFetches) GetCount() uint32 {
@@ -1189,7 +1262,7 @@ type Handovers struct {
 
 func (x *Handovers) Reset() {
 	*x = Handovers{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1274,7 @@ func (x *Handovers) String() string {
 func (*Handovers) ProtoMessage() {}
 
 func (x *Handovers) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[8]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1287,7 @@ func (x *Handovers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Handovers.ProtoReflect.Descriptor instead.
 func (*Handovers) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Handovers) GetCount() uint32 {
@@ -1244,7 +1317,7 @@ type EntrantAccess struct {
 
 func (x *EntrantAccess) Reset() {
 	*x = EntrantAccess{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1256,7 +1329,7 @@ func (x *EntrantAccess) String() string {
 func (*EntrantAccess) ProtoMessage() {}
 
 func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[9]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1269,7 +1342,7 @@ func (x *EntrantAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntrantAccess.ProtoReflect.Descriptor instead.
 func (*EntrantAccess) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *EntrantAccess) GetEntrant() uint32 {
@@ -1308,7 +1381,7 @@ type CreateTournamentRequest struct {
 
 func (x *CreateTournamentRequest) Reset() {
 	*x = CreateTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1320,7 +1393,7 @@ func (x *CreateTournamentRequest) String() string {
 func (*CreateTournamentRequest) ProtoMessage() {}
 
 func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[10]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1333,7 +1406,7 @@ func (x *CreateTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CreateTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateTournamentRequest) GetRequestId() string {
@@ -1369,7 +1442,7 @@ type CreateTournamentResponse struct {
 
 func (x *CreateTournamentResponse) Reset() {
 	*x = CreateTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1381,7 +1454,7 @@ func (x *CreateTournamentResponse) String() string {
 func (*CreateTournamentResponse) ProtoMessage() {}
 
 func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[11]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1394,7 +1467,7 @@ func (x *CreateTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CreateTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CreateTournamentResponse) GetTournamentId() string {
@@ -1422,7 +1495,7 @@ type RegisterEntrantsRequest struct {
 
 func (x *RegisterEntrantsRequest) Reset() {
 	*x = RegisterEntrantsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1434,7 +1507,7 @@ func (x *RegisterEntrantsRequest) String() string {
 func (*RegisterEntrantsRequest) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[12]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1447,7 +1520,7 @@ func (x *RegisterEntrantsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RegisterEntrantsRequest) GetTournamentId() string {
@@ -1475,7 +1548,7 @@ type RegisterEntrantsResponse struct {
 
 func (x *RegisterEntrantsResponse) Reset() {
 	*x = RegisterEntrantsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1560,7 @@ func (x *RegisterEntrantsResponse) String() string {
 func (*RegisterEntrantsResponse) ProtoMessage() {}
 
 func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[13]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1573,7 @@ func (x *RegisterEntrantsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsResponse.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RegisterEntrantsResponse) GetEntrants() []*EntrantAccess {
@@ -1524,7 +1597,7 @@ type ReissueEntrantTokenRequest struct {
 
 func (x *ReissueEntrantTokenRequest) Reset() {
 	*x = ReissueEntrantTokenRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1536,7 +1609,7 @@ func (x *ReissueEntrantTokenRequest) String() string {
 func (*ReissueEntrantTokenRequest) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[14]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1549,7 +1622,7 @@ func (x *ReissueEntrantTokenRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenRequest.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{14}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReissueEntrantTokenRequest) GetRequestId() string {
@@ -1584,7 +1657,7 @@ type ReissueEntrantTokenResponse struct {
 
 func (x *ReissueEntrantTokenResponse) Reset() {
 	*x = ReissueEntrantTokenResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1596,7 +1669,7 @@ func (x *ReissueEntrantTokenResponse) String() string {
 func (*ReissueEntrantTokenResponse) ProtoMessage() {}
 
 func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[15]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1609,7 +1682,7 @@ func (x *ReissueEntrantTokenResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReissueEntrantTokenResponse.ProtoReflect.Descriptor instead.
 func (*ReissueEntrantTokenResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{15}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReissueEntrantTokenResponse) GetEntrant() *EntrantAccess {
@@ -1629,7 +1702,7 @@ type StartTournamentRequest struct {
 
 func (x *StartTournamentRequest) Reset() {
 	*x = StartTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1714,7 @@ func (x *StartTournamentRequest) String() string {
 func (*StartTournamentRequest) ProtoMessage() {}
 
 func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[16]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1727,7 @@ func (x *StartTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentRequest.ProtoReflect.Descriptor instead.
 func (*StartTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{16}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StartTournamentRequest) GetTournamentId() string {
@@ -1673,7 +1746,7 @@ type StartTournamentResponse struct {
 
 func (x *StartTournamentResponse) Reset() {
 	*x = StartTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1685,7 +1758,7 @@ func (x *StartTournamentResponse) String() string {
 func (*StartTournamentResponse) ProtoMessage() {}
 
 func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[17]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1698,7 +1771,7 @@ func (x *StartTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTournamentResponse.ProtoReflect.Descriptor instead.
 func (*StartTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{17}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
 }
 
 // Names the tournament to pause.
@@ -1711,7 +1784,7 @@ type PauseTournamentRequest struct {
 
 func (x *PauseTournamentRequest) Reset() {
 	*x = PauseTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +1796,7 @@ func (x *PauseTournamentRequest) String() string {
 func (*PauseTournamentRequest) ProtoMessage() {}
 
 func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[18]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1809,7 @@ func (x *PauseTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentRequest.ProtoReflect.Descriptor instead.
 func (*PauseTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{18}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PauseTournamentRequest) GetTournamentId() string {
@@ -1755,7 +1828,7 @@ type PauseTournamentResponse struct {
 
 func (x *PauseTournamentResponse) Reset() {
 	*x = PauseTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1767,7 +1840,7 @@ func (x *PauseTournamentResponse) String() string {
 func (*PauseTournamentResponse) ProtoMessage() {}
 
 func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[19]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1780,7 +1853,7 @@ func (x *PauseTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseTournamentResponse.ProtoReflect.Descriptor instead.
 func (*PauseTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{19}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
 }
 
 // Names the tournament to resume.
@@ -1793,7 +1866,7 @@ type ResumeTournamentRequest struct {
 
 func (x *ResumeTournamentRequest) Reset() {
 	*x = ResumeTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1805,7 +1878,7 @@ func (x *ResumeTournamentRequest) String() string {
 func (*ResumeTournamentRequest) ProtoMessage() {}
 
 func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[20]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1818,7 +1891,7 @@ func (x *ResumeTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentRequest.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{20}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ResumeTournamentRequest) GetTournamentId() string {
@@ -1837,7 +1910,7 @@ type ResumeTournamentResponse struct {
 
 func (x *ResumeTournamentResponse) Reset() {
 	*x = ResumeTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +1922,7 @@ func (x *ResumeTournamentResponse) String() string {
 func (*ResumeTournamentResponse) ProtoMessage() {}
 
 func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[21]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +1935,7 @@ func (x *ResumeTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeTournamentResponse.ProtoReflect.Descriptor instead.
 func (*ResumeTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{21}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
 }
 
 // Names the tournament to cancel.
@@ -1875,7 +1948,7 @@ type CancelTournamentRequest struct {
 
 func (x *CancelTournamentRequest) Reset() {
 	*x = CancelTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1887,7 +1960,7 @@ func (x *CancelTournamentRequest) String() string {
 func (*CancelTournamentRequest) ProtoMessage() {}
 
 func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[22]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1900,7 +1973,7 @@ func (x *CancelTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentRequest.ProtoReflect.Descriptor instead.
 func (*CancelTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{22}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CancelTournamentRequest) GetTournamentId() string {
@@ -1919,7 +1992,7 @@ type CancelTournamentResponse struct {
 
 func (x *CancelTournamentResponse) Reset() {
 	*x = CancelTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1931,7 +2004,7 @@ func (x *CancelTournamentResponse) String() string {
 func (*CancelTournamentResponse) ProtoMessage() {}
 
 func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[23]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1944,7 +2017,7 @@ func (x *CancelTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelTournamentResponse.ProtoReflect.Descriptor instead.
 func (*CancelTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{23}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
 }
 
 // Chooses the forfeits to replay.
@@ -1961,7 +2034,7 @@ type ReplayForfeitsRequest struct {
 
 func (x *ReplayForfeitsRequest) Reset() {
 	*x = ReplayForfeitsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1973,7 +2046,7 @@ func (x *ReplayForfeitsRequest) String() string {
 func (*ReplayForfeitsRequest) ProtoMessage() {}
 
 func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[24]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1986,7 +2059,7 @@ func (x *ReplayForfeitsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsRequest.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ReplayForfeitsRequest) GetRequestId() string {
@@ -2021,7 +2094,7 @@ type ReplayForfeitsResponse struct {
 
 func (x *ReplayForfeitsResponse) Reset() {
 	*x = ReplayForfeitsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2033,7 +2106,7 @@ func (x *ReplayForfeitsResponse) String() string {
 func (*ReplayForfeitsResponse) ProtoMessage() {}
 
 func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[25]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2046,7 +2119,7 @@ func (x *ReplayForfeitsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayForfeitsResponse.ProtoReflect.Descriptor instead.
 func (*ReplayForfeitsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{25}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ReplayForfeitsResponse) GetMatchCount() uint32 {
@@ -2074,7 +2147,7 @@ type ReportFaultRequest struct {
 
 func (x *ReportFaultRequest) Reset() {
 	*x = ReportFaultRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2086,7 +2159,7 @@ func (x *ReportFaultRequest) String() string {
 func (*ReportFaultRequest) ProtoMessage() {}
 
 func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[26]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2099,7 +2172,7 @@ func (x *ReportFaultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultRequest.ProtoReflect.Descriptor instead.
 func (*ReportFaultRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{26}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ReportFaultRequest) GetRequestId() string {
@@ -2146,7 +2219,7 @@ type ReportFaultResponse struct {
 
 func (x *ReportFaultResponse) Reset() {
 	*x = ReportFaultResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2158,7 +2231,7 @@ func (x *ReportFaultResponse) String() string {
 func (*ReportFaultResponse) ProtoMessage() {}
 
 func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[27]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2171,7 +2244,98 @@ func (x *ReportFaultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportFaultResponse.ProtoReflect.Descriptor instead.
 func (*ReportFaultResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{27}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
+}
+
+// Gives totals, which replace those reported before.
+type ReportThinkingRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// By entrant. Those left out keep theirs.
+	Thinking      map[uint32]*Thinking `protobuf:"bytes,2,rep,name=thinking,proto3" json:"thinking,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportThinkingRequest) Reset() {
+	*x = ReportThinkingRequest{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportThinkingRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportThinkingRequest) ProtoMessage() {}
+
+func (x *ReportThinkingRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportThinkingRequest.ProtoReflect.Descriptor instead.
+func (*ReportThinkingRequest) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ReportThinkingRequest) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *ReportThinkingRequest) GetThinking() map[uint32]*Thinking {
+	if x != nil {
+		return x.Thinking
+	}
+	return nil
+}
+
+// The totals are recorded.
+type ReportThinkingResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportThinkingResponse) Reset() {
+	*x = ReportThinkingResponse{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportThinkingResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportThinkingResponse) ProtoMessage() {}
+
+func (x *ReportThinkingResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportThinkingResponse.ProtoReflect.Descriptor instead.
+func (*ReportThinkingResponse) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
 }
 
 // Names the tournament to delete.
@@ -2184,7 +2348,7 @@ type DeleteTournamentRequest struct {
 
 func (x *DeleteTournamentRequest) Reset() {
 	*x = DeleteTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2196,7 +2360,7 @@ func (x *DeleteTournamentRequest) String() string {
 func (*DeleteTournamentRequest) ProtoMessage() {}
 
 func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[28]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2209,7 +2373,7 @@ func (x *DeleteTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentRequest.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{28}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *DeleteTournamentRequest) GetTournamentId() string {
@@ -2228,7 +2392,7 @@ type DeleteTournamentResponse struct {
 
 func (x *DeleteTournamentResponse) Reset() {
 	*x = DeleteTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2240,7 +2404,7 @@ func (x *DeleteTournamentResponse) String() string {
 func (*DeleteTournamentResponse) ProtoMessage() {}
 
 func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[29]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2253,7 +2417,7 @@ func (x *DeleteTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteTournamentResponse.ProtoReflect.Descriptor instead.
 func (*DeleteTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{29}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
 }
 
 // Names a tournament.
@@ -2266,7 +2430,7 @@ type GetTournamentRequest struct {
 
 func (x *GetTournamentRequest) Reset() {
 	*x = GetTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2278,7 +2442,7 @@ func (x *GetTournamentRequest) String() string {
 func (*GetTournamentRequest) ProtoMessage() {}
 
 func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[30]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2291,7 +2455,7 @@ func (x *GetTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentRequest.ProtoReflect.Descriptor instead.
 func (*GetTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{30}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *GetTournamentRequest) GetTournamentId() string {
@@ -2311,7 +2475,7 @@ type GetTournamentResponse struct {
 
 func (x *GetTournamentResponse) Reset() {
 	*x = GetTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2323,7 +2487,7 @@ func (x *GetTournamentResponse) String() string {
 func (*GetTournamentResponse) ProtoMessage() {}
 
 func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[31]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2336,7 +2500,7 @@ func (x *GetTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetTournamentResponse.ProtoReflect.Descriptor instead.
 func (*GetTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{31}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetTournamentResponse) GetTournament() *Tournament {
@@ -2359,7 +2523,7 @@ type ListTournamentsRequest struct {
 
 func (x *ListTournamentsRequest) Reset() {
 	*x = ListTournamentsRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2371,7 +2535,7 @@ func (x *ListTournamentsRequest) String() string {
 func (*ListTournamentsRequest) ProtoMessage() {}
 
 func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[32]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2384,7 +2548,7 @@ func (x *ListTournamentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentsRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{32}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListTournamentsRequest) GetPageSize() uint32 {
@@ -2413,7 +2577,7 @@ type ListTournamentsResponse struct {
 
 func (x *ListTournamentsResponse) Reset() {
 	*x = ListTournamentsResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2589,7 @@ func (x *ListTournamentsResponse) String() string {
 func (*ListTournamentsResponse) ProtoMessage() {}
 
 func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[33]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2602,7 @@ func (x *ListTournamentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentsResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentsResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{33}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListTournamentsResponse) GetTournaments() []*Tournament {
@@ -2465,7 +2629,7 @@ type WatchTournamentRequest struct {
 
 func (x *WatchTournamentRequest) Reset() {
 	*x = WatchTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2477,7 +2641,7 @@ func (x *WatchTournamentRequest) String() string {
 func (*WatchTournamentRequest) ProtoMessage() {}
 
 func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[34]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2490,7 +2654,7 @@ func (x *WatchTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentRequest.ProtoReflect.Descriptor instead.
 func (*WatchTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{34}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *WatchTournamentRequest) GetTournamentId() string {
@@ -2510,7 +2674,7 @@ type WatchTournamentResponse struct {
 
 func (x *WatchTournamentResponse) Reset() {
 	*x = WatchTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2522,7 +2686,7 @@ func (x *WatchTournamentResponse) String() string {
 func (*WatchTournamentResponse) ProtoMessage() {}
 
 func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[35]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2535,7 +2699,7 @@ func (x *WatchTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTournamentResponse.ProtoReflect.Descriptor instead.
 func (*WatchTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{35}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *WatchTournamentResponse) GetTournament() *Tournament {
@@ -2563,7 +2727,7 @@ type ListTournamentMatchesRequest struct {
 
 func (x *ListTournamentMatchesRequest) Reset() {
 	*x = ListTournamentMatchesRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2575,7 +2739,7 @@ func (x *ListTournamentMatchesRequest) String() string {
 func (*ListTournamentMatchesRequest) ProtoMessage() {}
 
 func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[36]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2588,7 +2752,7 @@ func (x *ListTournamentMatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{36}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListTournamentMatchesRequest) GetTournamentId() string {
@@ -2647,7 +2811,7 @@ type ListTournamentMatchesResponse struct {
 
 func (x *ListTournamentMatchesResponse) Reset() {
 	*x = ListTournamentMatchesResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2659,7 +2823,7 @@ func (x *ListTournamentMatchesResponse) String() string {
 func (*ListTournamentMatchesResponse) ProtoMessage() {}
 
 func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[37]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2672,7 +2836,7 @@ func (x *ListTournamentMatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListTournamentMatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListTournamentMatchesResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{37}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListTournamentMatchesResponse) GetMatches() []*TournamentMatch {
@@ -2737,7 +2901,7 @@ type EnterTournamentRequest struct {
 
 func (x *EnterTournamentRequest) Reset() {
 	*x = EnterTournamentRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2749,7 +2913,7 @@ func (x *EnterTournamentRequest) String() string {
 func (*EnterTournamentRequest) ProtoMessage() {}
 
 func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[38]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2762,7 +2926,7 @@ func (x *EnterTournamentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentRequest.ProtoReflect.Descriptor instead.
 func (*EnterTournamentRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{38}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *EnterTournamentRequest) GetCapacity() uint32 {
@@ -2818,7 +2982,7 @@ type EnterTournamentResponse struct {
 
 func (x *EnterTournamentResponse) Reset() {
 	*x = EnterTournamentResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +2994,7 @@ func (x *EnterTournamentResponse) String() string {
 func (*EnterTournamentResponse) ProtoMessage() {}
 
 func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[39]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +3007,7 @@ func (x *EnterTournamentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnterTournamentResponse.ProtoReflect.Descriptor instead.
 func (*EnterTournamentResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{39}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *EnterTournamentResponse) GetSeats() []*SeatAccess {
@@ -2926,7 +3090,7 @@ type StartPracticeMatchRequest struct {
 
 func (x *StartPracticeMatchRequest) Reset() {
 	*x = StartPracticeMatchRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2938,7 +3102,7 @@ func (x *StartPracticeMatchRequest) String() string {
 func (*StartPracticeMatchRequest) ProtoMessage() {}
 
 func (x *StartPracticeMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[40]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2951,7 +3115,7 @@ func (x *StartPracticeMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartPracticeMatchRequest.ProtoReflect.Descriptor instead.
 func (*StartPracticeMatchRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{40}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *StartPracticeMatchRequest) GetRequestId() string {
@@ -2993,7 +3157,7 @@ type StartPracticeMatchResponse struct {
 
 func (x *StartPracticeMatchResponse) Reset() {
 	*x = StartPracticeMatchResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3005,7 +3169,7 @@ func (x *StartPracticeMatchResponse) String() string {
 func (*StartPracticeMatchResponse) ProtoMessage() {}
 
 func (x *StartPracticeMatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[41]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3018,7 +3182,7 @@ func (x *StartPracticeMatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartPracticeMatchResponse.ProtoReflect.Descriptor instead.
 func (*StartPracticeMatchResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{41}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *StartPracticeMatchResponse) GetSeats() []*SeatAccess {
@@ -3040,7 +3204,7 @@ type SetLadderRateRequest struct {
 
 func (x *SetLadderRateRequest) Reset() {
 	*x = SetLadderRateRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3052,7 +3216,7 @@ func (x *SetLadderRateRequest) String() string {
 func (*SetLadderRateRequest) ProtoMessage() {}
 
 func (x *SetLadderRateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[42]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3065,7 +3229,7 @@ func (x *SetLadderRateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetLadderRateRequest.ProtoReflect.Descriptor instead.
 func (*SetLadderRateRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{42}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *SetLadderRateRequest) GetTournamentId() string {
@@ -3091,7 +3255,7 @@ type SetLadderRateResponse struct {
 
 func (x *SetLadderRateResponse) Reset() {
 	*x = SetLadderRateResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3103,7 +3267,7 @@ func (x *SetLadderRateResponse) String() string {
 func (*SetLadderRateResponse) ProtoMessage() {}
 
 func (x *SetLadderRateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[43]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3116,7 +3280,7 @@ func (x *SetLadderRateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetLadderRateResponse.ProtoReflect.Descriptor instead.
 func (*SetLadderRateResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{43}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{46}
 }
 
 // Asks for a page of up to 100 versions.
@@ -3133,7 +3297,7 @@ type ListRatingHistoryRequest struct {
 
 func (x *ListRatingHistoryRequest) Reset() {
 	*x = ListRatingHistoryRequest{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3145,7 +3309,7 @@ func (x *ListRatingHistoryRequest) String() string {
 func (*ListRatingHistoryRequest) ProtoMessage() {}
 
 func (x *ListRatingHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[44]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3158,7 +3322,7 @@ func (x *ListRatingHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRatingHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ListRatingHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{44}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListRatingHistoryRequest) GetTournamentId() string {
@@ -3194,7 +3358,7 @@ type ListRatingHistoryResponse struct {
 
 func (x *ListRatingHistoryResponse) Reset() {
 	*x = ListRatingHistoryResponse{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3206,7 +3370,7 @@ func (x *ListRatingHistoryResponse) String() string {
 func (*ListRatingHistoryResponse) ProtoMessage() {}
 
 func (x *ListRatingHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[45]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3219,7 +3383,7 @@ func (x *ListRatingHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRatingHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ListRatingHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{45}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *ListRatingHistoryResponse) GetVersions() []*RatedVersion {
@@ -3245,7 +3409,7 @@ type TournamentSettings_RoundRobin struct {
 
 func (x *TournamentSettings_RoundRobin) Reset() {
 	*x = TournamentSettings_RoundRobin{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3257,7 +3421,7 @@ func (x *TournamentSettings_RoundRobin) String() string {
 func (*TournamentSettings_RoundRobin) ProtoMessage() {}
 
 func (x *TournamentSettings_RoundRobin) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[46]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3284,7 +3448,7 @@ type TournamentSettings_Gauntlet struct {
 
 func (x *TournamentSettings_Gauntlet) Reset() {
 	*x = TournamentSettings_Gauntlet{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3296,7 +3460,7 @@ func (x *TournamentSettings_Gauntlet) String() string {
 func (*TournamentSettings_Gauntlet) ProtoMessage() {}
 
 func (x *TournamentSettings_Gauntlet) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[47]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3331,7 +3495,7 @@ type TournamentSettings_Swiss struct {
 
 func (x *TournamentSettings_Swiss) Reset() {
 	*x = TournamentSettings_Swiss{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3343,7 +3507,7 @@ func (x *TournamentSettings_Swiss) String() string {
 func (*TournamentSettings_Swiss) ProtoMessage() {}
 
 func (x *TournamentSettings_Swiss) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[48]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3386,7 +3550,7 @@ type TournamentSettings_Sprt struct {
 
 func (x *TournamentSettings_Sprt) Reset() {
 	*x = TournamentSettings_Sprt{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3398,7 +3562,7 @@ func (x *TournamentSettings_Sprt) String() string {
 func (*TournamentSettings_Sprt) ProtoMessage() {}
 
 func (x *TournamentSettings_Sprt) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[49]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3465,7 +3629,7 @@ type TournamentSettings_Ladder struct {
 
 func (x *TournamentSettings_Ladder) Reset() {
 	*x = TournamentSettings_Ladder{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3477,7 +3641,7 @@ func (x *TournamentSettings_Ladder) String() string {
 func (*TournamentSettings_Ladder) ProtoMessage() {}
 
 func (x *TournamentSettings_Ladder) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[50]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3522,7 +3686,7 @@ type Standing_Meeting struct {
 
 func (x *Standing_Meeting) Reset() {
 	*x = Standing_Meeting{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3534,7 +3698,7 @@ func (x *Standing_Meeting) String() string {
 func (*Standing_Meeting) ProtoMessage() {}
 
 func (x *Standing_Meeting) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[51]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3581,7 +3745,7 @@ func (x *Standing_Meeting) GetLosses() uint32 {
 // What has gone wrong for it.
 type Standing_Faults struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Moves that the server made because its time ran out.
+	// Moves that the server made because its time ran out, and Thinking.timeouts.
 	Timeouts *uint32 `protobuf:"varint,1,opt,name=timeouts,proto3,oneof" json:"timeouts,omitempty"`
 	// Illegal and malformed moves.
 	Errors *uint32 `protobuf:"varint,2,opt,name=errors,proto3,oneof" json:"errors,omitempty"`
@@ -3597,7 +3761,7 @@ type Standing_Faults struct {
 
 func (x *Standing_Faults) Reset() {
 	*x = Standing_Faults{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3609,7 +3773,7 @@ func (x *Standing_Faults) String() string {
 func (*Standing_Faults) ProtoMessage() {}
 
 func (x *Standing_Faults) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[52]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3675,7 +3839,7 @@ type Standing_Estimate struct {
 
 func (x *Standing_Estimate) Reset() {
 	*x = Standing_Estimate{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3687,7 +3851,7 @@ func (x *Standing_Estimate) String() string {
 func (*Standing_Estimate) ProtoMessage() {}
 
 func (x *Standing_Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[53]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3747,7 +3911,7 @@ type RatedVersion_Point struct {
 
 func (x *RatedVersion_Point) Reset() {
 	*x = RatedVersion_Point{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3759,7 +3923,7 @@ func (x *RatedVersion_Point) String() string {
 func (*RatedVersion_Point) ProtoMessage() {}
 
 func (x *RatedVersion_Point) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3772,7 +3936,7 @@ func (x *RatedVersion_Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatedVersion_Point.ProtoReflect.Descriptor instead.
 func (*RatedVersion_Point) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{3, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{4, 0}
 }
 
 func (x *RatedVersion_Point) GetTime() *timestamppb.Timestamp {
@@ -3828,7 +3992,7 @@ type TournamentMatch_Place struct {
 
 func (x *TournamentMatch_Place) Reset() {
 	*x = TournamentMatch_Place{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3840,7 +4004,7 @@ func (x *TournamentMatch_Place) String() string {
 func (*TournamentMatch_Place) ProtoMessage() {}
 
 func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3853,7 +4017,7 @@ func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TournamentMatch_Place.ProtoReflect.Descriptor instead.
 func (*TournamentMatch_Place) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{5, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{6, 0}
 }
 
 func (x *TournamentMatch_Place) GetEntrant() uint32 {
@@ -3911,7 +4075,7 @@ type RegisterEntrantsRequest_Entrant struct {
 
 func (x *RegisterEntrantsRequest_Entrant) Reset() {
 	*x = RegisterEntrantsRequest_Entrant{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3923,7 +4087,7 @@ func (x *RegisterEntrantsRequest_Entrant) String() string {
 func (*RegisterEntrantsRequest_Entrant) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3936,7 +4100,7 @@ func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RegisterEntrantsRequest_Entrant.ProtoReflect.Descriptor instead.
 func (*RegisterEntrantsRequest_Entrant) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{12, 0}
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{13, 0}
 }
 
 func (x *RegisterEntrantsRequest_Entrant) GetName() string {
@@ -4042,8 +4206,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\f_match_countB\x0e\n" +
 	"\f_ended_countB\x10\n" +
 	"\x0e_running_countB\b\n" +
-	"\x06_round\"\xe5\n" +
-	"\n" +
+	"\x06_round\"\x98\v\n" +
 	"\bStanding\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
@@ -4066,7 +4229,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\badjusted\x18\x11 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\badjusted\x124\n" +
 	"\x05clean\x18\x12 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\x05clean\x12\x18\n" +
 	"\aversion\x18\x13 \x01(\tR\aversion\x125\n" +
-	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x1a\xa6\x01\n" +
+	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x121\n" +
+	"\bthinking\x18\x1e \x01(\v2\x15.cardhall.v1.ThinkingR\bthinking\x1a\xa6\x01\n" +
 	"\aMeeting\x12\x1f\n" +
 	"\bopponent\x18\x01 \x01(\rH\x00R\bopponent\x88\x01\x01\x12\x17\n" +
 	"\x04wins\x18\x02 \x01(\rH\x01R\x04wins\x88\x01\x01\x12\x19\n" +
@@ -4107,7 +4271,12 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x04_lowB\a\n" +
 	"\x05_highB\r\n" +
 	"\v_beats_nextB\a\n" +
-	"\x05_byes\"\x95\x03\n" +
+	"\x05_byes\"]\n" +
+	"\bThinking\x12\x14\n" +
+	"\x05moves\x18\x01 \x01(\rR\x05moves\x12\x1f\n" +
+	"\vcpu_seconds\x18\x02 \x01(\x01R\n" +
+	"cpuSeconds\x12\x1a\n" +
+	"\btimeouts\x18\x03 \x01(\rR\btimeouts\"\x95\x03\n" +
 	"\fRatedVersion\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x127\n" +
@@ -4244,7 +4413,14 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"disqualifyB\n" +
 	"\n" +
 	"\b_entrant\"\x15\n" +
-	"\x13ReportFaultResponse\">\n" +
+	"\x13ReportFaultResponse\"\xde\x01\n" +
+	"\x15ReportThinkingRequest\x12#\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12L\n" +
+	"\bthinking\x18\x02 \x03(\v20.cardhall.v1.ReportThinkingRequest.ThinkingEntryR\bthinking\x1aR\n" +
+	"\rThinkingEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.cardhall.v1.ThinkingR\x05value:\x028\x01\"\x18\n" +
+	"\x16ReportThinkingResponse\">\n" +
 	"\x17DeleteTournamentRequest\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\"\x1a\n" +
 	"\x18DeleteTournamentResponse\";\n" +
@@ -4329,7 +4505,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x18TOURNAMENT_STATUS_PAUSED\x10\x03\x12\x1e\n" +
 	"\x1aTOURNAMENT_STATUS_FINISHED\x10\x04\x12\x1f\n" +
 	"\x1bTOURNAMENT_STATUS_CANCELLED\x10\x05\x12\x1d\n" +
-	"\x19TOURNAMENT_STATUS_EXPIRED\x10\x062\x8b\x0e\n" +
+	"\x19TOURNAMENT_STATUS_EXPIRED\x10\x062\xeb\x0e\n" +
 	"\x11TournamentService\x12_\n" +
 	"\x10CreateTournament\x12$.cardhall.v1.CreateTournamentRequest\x1a%.cardhall.v1.CreateTournamentResponse\x12d\n" +
 	"\x10RegisterEntrants\x12$.cardhall.v1.RegisterEntrantsRequest\x1a%.cardhall.v1.RegisterEntrantsResponse\"\x03\x90\x02\x02\x12h\n" +
@@ -4339,7 +4515,8 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x10ResumeTournament\x12$.cardhall.v1.ResumeTournamentRequest\x1a%.cardhall.v1.ResumeTournamentResponse\"\x03\x90\x02\x02\x12d\n" +
 	"\x10CancelTournament\x12$.cardhall.v1.CancelTournamentRequest\x1a%.cardhall.v1.CancelTournamentResponse\"\x03\x90\x02\x02\x12Y\n" +
 	"\x0eReplayForfeits\x12\".cardhall.v1.ReplayForfeitsRequest\x1a#.cardhall.v1.ReplayForfeitsResponse\x12P\n" +
-	"\vReportFault\x12\x1f.cardhall.v1.ReportFaultRequest\x1a .cardhall.v1.ReportFaultResponse\x12d\n" +
+	"\vReportFault\x12\x1f.cardhall.v1.ReportFaultRequest\x1a .cardhall.v1.ReportFaultResponse\x12^\n" +
+	"\x0eReportThinking\x12\".cardhall.v1.ReportThinkingRequest\x1a#.cardhall.v1.ReportThinkingResponse\"\x03\x90\x02\x02\x12d\n" +
 	"\x10DeleteTournament\x12$.cardhall.v1.DeleteTournamentRequest\x1a%.cardhall.v1.DeleteTournamentResponse\"\x03\x90\x02\x02\x12[\n" +
 	"\rGetTournament\x12!.cardhall.v1.GetTournamentRequest\x1a\".cardhall.v1.GetTournamentResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x0fListTournaments\x12#.cardhall.v1.ListTournamentsRequest\x1a$.cardhall.v1.ListTournamentsResponse\"\x03\x90\x02\x01\x12^\n" +
@@ -4364,167 +4541,176 @@ func file_cardhall_v1_tournament_service_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_tournament_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
+var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 61)
 var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(TournamentStatus)(0),                   // 0: cardhall.v1.TournamentStatus
 	(SprtProgress_Verdict)(0),               // 1: cardhall.v1.SprtProgress.Verdict
 	(*TournamentSettings)(nil),              // 2: cardhall.v1.TournamentSettings
 	(*Tournament)(nil),                      // 3: cardhall.v1.Tournament
 	(*Standing)(nil),                        // 4: cardhall.v1.Standing
-	(*RatedVersion)(nil),                    // 5: cardhall.v1.RatedVersion
-	(*SprtProgress)(nil),                    // 6: cardhall.v1.SprtProgress
-	(*TournamentMatch)(nil),                 // 7: cardhall.v1.TournamentMatch
-	(*ReportedFault)(nil),                   // 8: cardhall.v1.ReportedFault
-	(*TokenFetches)(nil),                    // 9: cardhall.v1.TokenFetches
-	(*Handovers)(nil),                       // 10: cardhall.v1.Handovers
-	(*EntrantAccess)(nil),                   // 11: cardhall.v1.EntrantAccess
-	(*CreateTournamentRequest)(nil),         // 12: cardhall.v1.CreateTournamentRequest
-	(*CreateTournamentResponse)(nil),        // 13: cardhall.v1.CreateTournamentResponse
-	(*RegisterEntrantsRequest)(nil),         // 14: cardhall.v1.RegisterEntrantsRequest
-	(*RegisterEntrantsResponse)(nil),        // 15: cardhall.v1.RegisterEntrantsResponse
-	(*ReissueEntrantTokenRequest)(nil),      // 16: cardhall.v1.ReissueEntrantTokenRequest
-	(*ReissueEntrantTokenResponse)(nil),     // 17: cardhall.v1.ReissueEntrantTokenResponse
-	(*StartTournamentRequest)(nil),          // 18: cardhall.v1.StartTournamentRequest
-	(*StartTournamentResponse)(nil),         // 19: cardhall.v1.StartTournamentResponse
-	(*PauseTournamentRequest)(nil),          // 20: cardhall.v1.PauseTournamentRequest
-	(*PauseTournamentResponse)(nil),         // 21: cardhall.v1.PauseTournamentResponse
-	(*ResumeTournamentRequest)(nil),         // 22: cardhall.v1.ResumeTournamentRequest
-	(*ResumeTournamentResponse)(nil),        // 23: cardhall.v1.ResumeTournamentResponse
-	(*CancelTournamentRequest)(nil),         // 24: cardhall.v1.CancelTournamentRequest
-	(*CancelTournamentResponse)(nil),        // 25: cardhall.v1.CancelTournamentResponse
-	(*ReplayForfeitsRequest)(nil),           // 26: cardhall.v1.ReplayForfeitsRequest
-	(*ReplayForfeitsResponse)(nil),          // 27: cardhall.v1.ReplayForfeitsResponse
-	(*ReportFaultRequest)(nil),              // 28: cardhall.v1.ReportFaultRequest
-	(*ReportFaultResponse)(nil),             // 29: cardhall.v1.ReportFaultResponse
-	(*DeleteTournamentRequest)(nil),         // 30: cardhall.v1.DeleteTournamentRequest
-	(*DeleteTournamentResponse)(nil),        // 31: cardhall.v1.DeleteTournamentResponse
-	(*GetTournamentRequest)(nil),            // 32: cardhall.v1.GetTournamentRequest
-	(*GetTournamentResponse)(nil),           // 33: cardhall.v1.GetTournamentResponse
-	(*ListTournamentsRequest)(nil),          // 34: cardhall.v1.ListTournamentsRequest
-	(*ListTournamentsResponse)(nil),         // 35: cardhall.v1.ListTournamentsResponse
-	(*WatchTournamentRequest)(nil),          // 36: cardhall.v1.WatchTournamentRequest
-	(*WatchTournamentResponse)(nil),         // 37: cardhall.v1.WatchTournamentResponse
-	(*ListTournamentMatchesRequest)(nil),    // 38: cardhall.v1.ListTournamentMatchesRequest
-	(*ListTournamentMatchesResponse)(nil),   // 39: cardhall.v1.ListTournamentMatchesResponse
-	(*EnterTournamentRequest)(nil),          // 40: cardhall.v1.EnterTournamentRequest
-	(*EnterTournamentResponse)(nil),         // 41: cardhall.v1.EnterTournamentResponse
-	(*StartPracticeMatchRequest)(nil),       // 42: cardhall.v1.StartPracticeMatchRequest
-	(*StartPracticeMatchResponse)(nil),      // 43: cardhall.v1.StartPracticeMatchResponse
-	(*SetLadderRateRequest)(nil),            // 44: cardhall.v1.SetLadderRateRequest
-	(*SetLadderRateResponse)(nil),           // 45: cardhall.v1.SetLadderRateResponse
-	(*ListRatingHistoryRequest)(nil),        // 46: cardhall.v1.ListRatingHistoryRequest
-	(*ListRatingHistoryResponse)(nil),       // 47: cardhall.v1.ListRatingHistoryResponse
-	(*TournamentSettings_RoundRobin)(nil),   // 48: cardhall.v1.TournamentSettings.RoundRobin
-	(*TournamentSettings_Gauntlet)(nil),     // 49: cardhall.v1.TournamentSettings.Gauntlet
-	(*TournamentSettings_Swiss)(nil),        // 50: cardhall.v1.TournamentSettings.Swiss
-	(*TournamentSettings_Sprt)(nil),         // 51: cardhall.v1.TournamentSettings.Sprt
-	(*TournamentSettings_Ladder)(nil),       // 52: cardhall.v1.TournamentSettings.Ladder
-	(*Standing_Meeting)(nil),                // 53: cardhall.v1.Standing.Meeting
-	(*Standing_Faults)(nil),                 // 54: cardhall.v1.Standing.Faults
-	(*Standing_Estimate)(nil),               // 55: cardhall.v1.Standing.Estimate
-	(*RatedVersion_Point)(nil),              // 56: cardhall.v1.RatedVersion.Point
-	(*TournamentMatch_Place)(nil),           // 57: cardhall.v1.TournamentMatch.Place
-	(*RegisterEntrantsRequest_Entrant)(nil), // 58: cardhall.v1.RegisterEntrantsRequest.Entrant
-	(*GameOptions)(nil),                     // 59: cardhall.v1.GameOptions
-	(*Timing)(nil),                          // 60: cardhall.v1.Timing
-	(*durationpb.Duration)(nil),             // 61: google.protobuf.Duration
-	(*TableRules)(nil),                      // 62: cardhall.v1.TableRules
-	(*timestamppb.Timestamp)(nil),           // 63: google.protobuf.Timestamp
-	(MatchStatus)(0),                        // 64: cardhall.v1.MatchStatus
-	(*SeatAccess)(nil),                      // 65: cardhall.v1.SeatAccess
-	(SeatForfeited_Reason)(0),               // 66: cardhall.v1.SeatForfeited.Reason
+	(*Thinking)(nil),                        // 5: cardhall.v1.Thinking
+	(*RatedVersion)(nil),                    // 6: cardhall.v1.RatedVersion
+	(*SprtProgress)(nil),                    // 7: cardhall.v1.SprtProgress
+	(*TournamentMatch)(nil),                 // 8: cardhall.v1.TournamentMatch
+	(*ReportedFault)(nil),                   // 9: cardhall.v1.ReportedFault
+	(*TokenFetches)(nil),                    // 10: cardhall.v1.TokenFetches
+	(*Handovers)(nil),                       // 11: cardhall.v1.Handovers
+	(*EntrantAccess)(nil),                   // 12: cardhall.v1.EntrantAccess
+	(*CreateTournamentRequest)(nil),         // 13: cardhall.v1.CreateTournamentRequest
+	(*CreateTournamentResponse)(nil),        // 14: cardhall.v1.CreateTournamentResponse
+	(*RegisterEntrantsRequest)(nil),         // 15: cardhall.v1.RegisterEntrantsRequest
+	(*RegisterEntrantsResponse)(nil),        // 16: cardhall.v1.RegisterEntrantsResponse
+	(*ReissueEntrantTokenRequest)(nil),      // 17: cardhall.v1.ReissueEntrantTokenRequest
+	(*ReissueEntrantTokenResponse)(nil),     // 18: cardhall.v1.ReissueEntrantTokenResponse
+	(*StartTournamentRequest)(nil),          // 19: cardhall.v1.StartTournamentRequest
+	(*StartTournamentResponse)(nil),         // 20: cardhall.v1.StartTournamentResponse
+	(*PauseTournamentRequest)(nil),          // 21: cardhall.v1.PauseTournamentRequest
+	(*PauseTournamentResponse)(nil),         // 22: cardhall.v1.PauseTournamentResponse
+	(*ResumeTournamentRequest)(nil),         // 23: cardhall.v1.ResumeTournamentRequest
+	(*ResumeTournamentResponse)(nil),        // 24: cardhall.v1.ResumeTournamentResponse
+	(*CancelTournamentRequest)(nil),         // 25: cardhall.v1.CancelTournamentRequest
+	(*CancelTournamentResponse)(nil),        // 26: cardhall.v1.CancelTournamentResponse
+	(*ReplayForfeitsRequest)(nil),           // 27: cardhall.v1.ReplayForfeitsRequest
+	(*ReplayForfeitsResponse)(nil),          // 28: cardhall.v1.ReplayForfeitsResponse
+	(*ReportFaultRequest)(nil),              // 29: cardhall.v1.ReportFaultRequest
+	(*ReportFaultResponse)(nil),             // 30: cardhall.v1.ReportFaultResponse
+	(*ReportThinkingRequest)(nil),           // 31: cardhall.v1.ReportThinkingRequest
+	(*ReportThinkingResponse)(nil),          // 32: cardhall.v1.ReportThinkingResponse
+	(*DeleteTournamentRequest)(nil),         // 33: cardhall.v1.DeleteTournamentRequest
+	(*DeleteTournamentResponse)(nil),        // 34: cardhall.v1.DeleteTournamentResponse
+	(*GetTournamentRequest)(nil),            // 35: cardhall.v1.GetTournamentRequest
+	(*GetTournamentResponse)(nil),           // 36: cardhall.v1.GetTournamentResponse
+	(*ListTournamentsRequest)(nil),          // 37: cardhall.v1.ListTournamentsRequest
+	(*ListTournamentsResponse)(nil),         // 38: cardhall.v1.ListTournamentsResponse
+	(*WatchTournamentRequest)(nil),          // 39: cardhall.v1.WatchTournamentRequest
+	(*WatchTournamentResponse)(nil),         // 40: cardhall.v1.WatchTournamentResponse
+	(*ListTournamentMatchesRequest)(nil),    // 41: cardhall.v1.ListTournamentMatchesRequest
+	(*ListTournamentMatchesResponse)(nil),   // 42: cardhall.v1.ListTournamentMatchesResponse
+	(*EnterTournamentRequest)(nil),          // 43: cardhall.v1.EnterTournamentRequest
+	(*EnterTournamentResponse)(nil),         // 44: cardhall.v1.EnterTournamentResponse
+	(*StartPracticeMatchRequest)(nil),       // 45: cardhall.v1.StartPracticeMatchRequest
+	(*StartPracticeMatchResponse)(nil),      // 46: cardhall.v1.StartPracticeMatchResponse
+	(*SetLadderRateRequest)(nil),            // 47: cardhall.v1.SetLadderRateRequest
+	(*SetLadderRateResponse)(nil),           // 48: cardhall.v1.SetLadderRateResponse
+	(*ListRatingHistoryRequest)(nil),        // 49: cardhall.v1.ListRatingHistoryRequest
+	(*ListRatingHistoryResponse)(nil),       // 50: cardhall.v1.ListRatingHistoryResponse
+	(*TournamentSettings_RoundRobin)(nil),   // 51: cardhall.v1.TournamentSettings.RoundRobin
+	(*TournamentSettings_Gauntlet)(nil),     // 52: cardhall.v1.TournamentSettings.Gauntlet
+	(*TournamentSettings_Swiss)(nil),        // 53: cardhall.v1.TournamentSettings.Swiss
+	(*TournamentSettings_Sprt)(nil),         // 54: cardhall.v1.TournamentSettings.Sprt
+	(*TournamentSettings_Ladder)(nil),       // 55: cardhall.v1.TournamentSettings.Ladder
+	(*Standing_Meeting)(nil),                // 56: cardhall.v1.Standing.Meeting
+	(*Standing_Faults)(nil),                 // 57: cardhall.v1.Standing.Faults
+	(*Standing_Estimate)(nil),               // 58: cardhall.v1.Standing.Estimate
+	(*RatedVersion_Point)(nil),              // 59: cardhall.v1.RatedVersion.Point
+	(*TournamentMatch_Place)(nil),           // 60: cardhall.v1.TournamentMatch.Place
+	(*RegisterEntrantsRequest_Entrant)(nil), // 61: cardhall.v1.RegisterEntrantsRequest.Entrant
+	nil,                                     // 62: cardhall.v1.ReportThinkingRequest.ThinkingEntry
+	(*GameOptions)(nil),                     // 63: cardhall.v1.GameOptions
+	(*Timing)(nil),                          // 64: cardhall.v1.Timing
+	(*durationpb.Duration)(nil),             // 65: google.protobuf.Duration
+	(*TableRules)(nil),                      // 66: cardhall.v1.TableRules
+	(*timestamppb.Timestamp)(nil),           // 67: google.protobuf.Timestamp
+	(MatchStatus)(0),                        // 68: cardhall.v1.MatchStatus
+	(*SeatAccess)(nil),                      // 69: cardhall.v1.SeatAccess
+	(SeatForfeited_Reason)(0),               // 70: cardhall.v1.SeatForfeited.Reason
 }
 var file_cardhall_v1_tournament_service_proto_depIdxs = []int32{
-	59, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
-	48, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
-	49, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
-	50, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
-	51, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
-	52, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
-	60, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
-	61, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
-	62, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
+	63, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
+	51, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
+	52, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
+	53, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
+	54, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
+	55, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
+	64, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
+	65, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
+	66, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
 	2,  // 9: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
 	0,  // 10: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
-	63, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
-	63, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
-	63, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
+	67, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
+	67, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
+	67, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
 	4,  // 14: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
-	6,  // 15: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
-	53, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
-	54, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
-	55, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
-	55, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
-	5,  // 20: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
-	56, // 21: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
-	56, // 22: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
-	1,  // 23: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
-	64, // 24: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
-	57, // 25: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
-	65, // 26: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
-	63, // 27: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
-	63, // 28: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
-	63, // 29: cardhall.v1.Handovers.time:type_name -> google.protobuf.Timestamp
-	2,  // 30: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
-	58, // 31: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
-	11, // 32: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
-	11, // 33: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
-	3,  // 34: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	3,  // 35: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
-	3,  // 36: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	7,  // 37: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
-	8,  // 38: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
-	9,  // 39: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	10, // 40: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
-	65, // 41: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
-	0,  // 42: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
-	9,  // 43: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	10, // 44: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
-	65, // 45: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
-	5,  // 46: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
-	63, // 47: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
-	66, // 48: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
-	12, // 49: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
-	14, // 50: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
-	16, // 51: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
-	18, // 52: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
-	20, // 53: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
-	22, // 54: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
-	24, // 55: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
-	26, // 56: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
-	28, // 57: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
-	30, // 58: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
-	32, // 59: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
-	34, // 60: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
-	36, // 61: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
-	38, // 62: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
-	40, // 63: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
-	42, // 64: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
-	44, // 65: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
-	46, // 66: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
-	13, // 67: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
-	15, // 68: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
-	17, // 69: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
-	19, // 70: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
-	21, // 71: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
-	23, // 72: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
-	25, // 73: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
-	27, // 74: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
-	29, // 75: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
-	31, // 76: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
-	33, // 77: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
-	35, // 78: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
-	37, // 79: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
-	39, // 80: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
-	41, // 81: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
-	43, // 82: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
-	45, // 83: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
-	47, // 84: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
-	67, // [67:85] is the sub-list for method output_type
-	49, // [49:67] is the sub-list for method input_type
-	49, // [49:49] is the sub-list for extension type_name
-	49, // [49:49] is the sub-list for extension extendee
-	0,  // [0:49] is the sub-list for field type_name
+	7,  // 15: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
+	56, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
+	57, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
+	58, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
+	58, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
+	6,  // 20: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
+	5,  // 21: cardhall.v1.Standing.thinking:type_name -> cardhall.v1.Thinking
+	59, // 22: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
+	59, // 23: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
+	1,  // 24: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
+	68, // 25: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
+	60, // 26: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
+	69, // 27: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
+	67, // 28: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
+	67, // 29: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
+	67, // 30: cardhall.v1.Handovers.time:type_name -> google.protobuf.Timestamp
+	2,  // 31: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
+	61, // 32: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
+	12, // 33: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
+	12, // 34: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
+	62, // 35: cardhall.v1.ReportThinkingRequest.thinking:type_name -> cardhall.v1.ReportThinkingRequest.ThinkingEntry
+	3,  // 36: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	3,  // 37: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
+	3,  // 38: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	8,  // 39: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
+	9,  // 40: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
+	10, // 41: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 42: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
+	69, // 43: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
+	0,  // 44: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
+	10, // 45: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 46: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
+	69, // 47: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
+	6,  // 48: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
+	67, // 49: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
+	70, // 50: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
+	5,  // 51: cardhall.v1.ReportThinkingRequest.ThinkingEntry.value:type_name -> cardhall.v1.Thinking
+	13, // 52: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
+	15, // 53: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
+	17, // 54: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
+	19, // 55: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
+	21, // 56: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
+	23, // 57: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
+	25, // 58: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
+	27, // 59: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
+	29, // 60: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
+	31, // 61: cardhall.v1.TournamentService.ReportThinking:input_type -> cardhall.v1.ReportThinkingRequest
+	33, // 62: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
+	35, // 63: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
+	37, // 64: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
+	39, // 65: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
+	41, // 66: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
+	43, // 67: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
+	45, // 68: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
+	47, // 69: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
+	49, // 70: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
+	14, // 71: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
+	16, // 72: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
+	18, // 73: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
+	20, // 74: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
+	22, // 75: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
+	24, // 76: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
+	26, // 77: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
+	28, // 78: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
+	30, // 79: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
+	32, // 80: cardhall.v1.TournamentService.ReportThinking:output_type -> cardhall.v1.ReportThinkingResponse
+	34, // 81: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
+	36, // 82: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
+	38, // 83: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
+	40, // 84: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
+	42, // 85: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
+	44, // 86: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
+	46, // 87: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
+	48, // 88: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
+	50, // 89: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
+	71, // [71:90] is the sub-list for method output_type
+	52, // [52:71] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_tournament_service_proto_init() }
@@ -4544,32 +4730,32 @@ func file_cardhall_v1_tournament_service_proto_init() {
 	}
 	file_cardhall_v1_tournament_service_proto_msgTypes[1].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[2].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[3].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[4].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[6].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[7].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[8].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[9].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[10].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[14].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[25].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[11].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[15].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[26].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[37].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[39].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[49].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[50].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[51].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[27].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[40].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[42].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[52].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[53].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[54].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[55].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[56].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[57].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[58].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_tournament_service_proto_rawDesc), len(file_cardhall_v1_tournament_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   57,
+			NumMessages:   61,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -28,6 +28,7 @@ const (
 	TournamentService_CancelTournament_FullMethodName      = "/cardhall.v1.TournamentService/CancelTournament"
 	TournamentService_ReplayForfeits_FullMethodName        = "/cardhall.v1.TournamentService/ReplayForfeits"
 	TournamentService_ReportFault_FullMethodName           = "/cardhall.v1.TournamentService/ReportFault"
+	TournamentService_ReportThinking_FullMethodName        = "/cardhall.v1.TournamentService/ReportThinking"
 	TournamentService_DeleteTournament_FullMethodName      = "/cardhall.v1.TournamentService/DeleteTournament"
 	TournamentService_GetTournament_FullMethodName         = "/cardhall.v1.TournamentService/GetTournament"
 	TournamentService_ListTournaments_FullMethodName       = "/cardhall.v1.TournamentService/ListTournaments"
@@ -74,6 +75,9 @@ type TournamentServiceClient interface {
 	ReplayForfeits(ctx context.Context, in *ReplayForfeitsRequest, opts ...grpc.CallOption) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.
 	ReportFault(ctx context.Context, in *ReportFaultRequest, opts ...grpc.CallOption) (*ReportFaultResponse, error)
+	// Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+	// owner, who may also call it once the tournament is over.
+	ReportThinking(ctx context.Context, in *ReportThinkingRequest, opts ...grpc.CallOption) (*ReportThinkingResponse, error)
 	// Deletes a tournament that is over, with its names and matches. Needs admin rights.
 	DeleteTournament(ctx context.Context, in *DeleteTournamentRequest, opts ...grpc.CallOption) (*DeleteTournamentResponse, error)
 	// Gets a tournament with its standings.
@@ -192,6 +196,16 @@ func (c *tournamentServiceClient) ReportFault(ctx context.Context, in *ReportFau
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReportFaultResponse)
 	err := c.cc.Invoke(ctx, TournamentService_ReportFault_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tournamentServiceClient) ReportThinking(ctx context.Context, in *ReportThinkingRequest, opts ...grpc.CallOption) (*ReportThinkingResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportThinkingResponse)
+	err := c.cc.Invoke(ctx, TournamentService_ReportThinking_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -341,6 +355,9 @@ type TournamentServiceServer interface {
 	ReplayForfeits(context.Context, *ReplayForfeitsRequest) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.
 	ReportFault(context.Context, *ReportFaultRequest) (*ReportFaultResponse, error)
+	// Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+	// owner, who may also call it once the tournament is over.
+	ReportThinking(context.Context, *ReportThinkingRequest) (*ReportThinkingResponse, error)
 	// Deletes a tournament that is over, with its names and matches. Needs admin rights.
 	DeleteTournament(context.Context, *DeleteTournamentRequest) (*DeleteTournamentResponse, error)
 	// Gets a tournament with its standings.
@@ -401,6 +418,9 @@ func (UnimplementedTournamentServiceServer) ReplayForfeits(context.Context, *Rep
 }
 func (UnimplementedTournamentServiceServer) ReportFault(context.Context, *ReportFaultRequest) (*ReportFaultResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReportFault not implemented")
+}
+func (UnimplementedTournamentServiceServer) ReportThinking(context.Context, *ReportThinkingRequest) (*ReportThinkingResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReportThinking not implemented")
 }
 func (UnimplementedTournamentServiceServer) DeleteTournament(context.Context, *DeleteTournamentRequest) (*DeleteTournamentResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteTournament not implemented")
@@ -612,6 +632,24 @@ func _TournamentService_ReportFault_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TournamentService_ReportThinking_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReportThinkingRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TournamentServiceServer).ReportThinking(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TournamentService_ReportThinking_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TournamentServiceServer).ReportThinking(ctx, req.(*ReportThinkingRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TournamentService_DeleteTournament_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteTournamentRequest)
 	if err := dec(in); err != nil {
@@ -802,6 +840,10 @@ var TournamentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ReportFault",
 			Handler:    _TournamentService_ReportFault_Handler,
+		},
+		{
+			MethodName: "ReportThinking",
+			Handler:    _TournamentService_ReportThinking_Handler,
 		},
 		{
 			MethodName: "DeleteTournament",

@@ -234,6 +234,7 @@ from cardhall.v1.tournament_service_pb2 import TOURNAMENT_STATUS_EXPIRED as TOUR
 from cardhall.v1.tournament_service_pb2 import TournamentSettings as TournamentSettings
 from cardhall.v1.tournament_service_pb2 import Tournament as Tournament
 from cardhall.v1.tournament_service_pb2 import Standing as Standing
+from cardhall.v1.tournament_service_pb2 import Thinking as Thinking
 from cardhall.v1.tournament_service_pb2 import RatedVersion as RatedVersion
 from cardhall.v1.tournament_service_pb2 import SprtProgress as SprtProgress
 from cardhall.v1.tournament_service_pb2 import TournamentMatch as TournamentMatch
@@ -259,6 +260,8 @@ from cardhall.v1.tournament_service_pb2 import ReplayForfeitsRequest as ReplayFo
 from cardhall.v1.tournament_service_pb2 import ReplayForfeitsResponse as ReplayForfeitsResponse
 from cardhall.v1.tournament_service_pb2 import ReportFaultRequest as ReportFaultRequest
 from cardhall.v1.tournament_service_pb2 import ReportFaultResponse as ReportFaultResponse
+from cardhall.v1.tournament_service_pb2 import ReportThinkingRequest as ReportThinkingRequest
+from cardhall.v1.tournament_service_pb2 import ReportThinkingResponse as ReportThinkingResponse
 from cardhall.v1.tournament_service_pb2 import DeleteTournamentRequest as DeleteTournamentRequest
 from cardhall.v1.tournament_service_pb2 import DeleteTournamentResponse as DeleteTournamentResponse
 from cardhall.v1.tournament_service_pb2 import GetTournamentRequest as GetTournamentRequest

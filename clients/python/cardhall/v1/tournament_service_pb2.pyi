@@ -504,7 +504,7 @@ class Standing(_message.Message):
         ABSENCES_FIELD_NUMBER: _builtins.int
         REPORTED_FIELD_NUMBER: _builtins.int
         timeouts: _builtins.int
-        """Moves that the server made because its time ran out."""
+        """Moves that the server made because its time ran out, and Thinking.timeouts."""
         errors: _builtins.int
         """Illegal and malformed moves."""
         forfeits: _builtins.int
@@ -612,6 +612,7 @@ class Standing(_message.Message):
     CLEAN_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    THINKING_FIELD_NUMBER: _builtins.int
     entrant: _builtins.int
     """Its number, from 0 in the order of registration."""
     name: _builtins.str
@@ -668,6 +669,10 @@ class Standing(_message.Message):
     def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedVersion]:
         """In a ladder, each of its versions that has a result, oldest first and without its history."""
 
+    @_builtins.property
+    def thinking(self) -> Global___Thinking:
+        """Unset unless the owner has reported it. In a ladder, that of all its versions."""
+
     def __init__(
         self,
         *,
@@ -691,10 +696,11 @@ class Standing(_message.Message):
         clean: Global___Standing.Estimate | None = ...,
         version: _builtins.str = ...,
         versions: _abc.Iterable[Global___RatedVersion] | None = ...,
+        thinking: Global___Thinking | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score", "thinking", b"thinking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "thinking", b"thinking", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__beats_next: _TypeAlias = _typing.Literal["beats_next"]  # noqa: Y015
     _WhichOneofArgType__beats_next: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next"]  # noqa: Y015
@@ -734,6 +740,36 @@ class Standing(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___Standing: _TypeAlias = Standing  # noqa: Y015
+
+@_typing.final
+class Thinking(_message.Message):
+    """The work that an entrant's program has done, as measured by the owner, who runs it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MOVES_FIELD_NUMBER: _builtins.int
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_FIELD_NUMBER: _builtins.int
+    moves: _builtins.int
+    """How many moves it was asked for."""
+    cpu_seconds: _builtins.float
+    """Its CPU time over all of them, starting up included."""
+    timeouts: _builtins.int
+    """Matches that the owner forfeited for it because it ran out of time."""
+    def __init__(
+        self,
+        *,
+        moves: _builtins.int = ...,
+        cpu_seconds: _builtins.float = ...,
+        timeouts: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cpu_seconds", b"cpu_seconds", "moves", b"moves", "timeouts", b"timeouts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Thinking: _TypeAlias = Thinking  # noqa: Y015
 
 @_typing.final
 class RatedVersion(_message.Message):
@@ -1574,6 +1610,71 @@ class ReportFaultResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReportFaultResponse: _TypeAlias = ReportFaultResponse  # noqa: Y015
+
+@_typing.final
+class ReportThinkingRequest(_message.Message):
+    """Gives totals, which replace those reported before."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ThinkingEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        @_builtins.property
+        def value(self) -> Global___Thinking: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: Global___Thinking | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    THINKING_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    @_builtins.property
+    def thinking(self) -> _containers.MessageMap[_builtins.int, Global___Thinking]:
+        """By entrant. Those left out keep theirs."""
+
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        thinking: _abc.Mapping[_builtins.int, Global___Thinking] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["thinking", b"thinking", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportThinkingRequest: _TypeAlias = ReportThinkingRequest  # noqa: Y015
+
+@_typing.final
+class ReportThinkingResponse(_message.Message):
+    """The totals are recorded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportThinkingResponse: _TypeAlias = ReportThinkingResponse  # noqa: Y015
 
 @_typing.final
 class DeleteTournamentRequest(_message.Message):

@@ -87,6 +87,11 @@ class TournamentServiceStub:
                 request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultResponse.FromString,
                 _registered_method=True)
+        self.ReportThinking = channel.unary_unary(
+                '/cardhall.v1.TournamentService/ReportThinking',
+                request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingResponse.FromString,
+                _registered_method=True)
         self.DeleteTournament = channel.unary_unary(
                 '/cardhall.v1.TournamentService/DeleteTournament',
                 request_serializer=cardhall_dot_v1_dot_tournament__service__pb2.DeleteTournamentRequest.SerializeToString,
@@ -212,6 +217,14 @@ class TournamentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReportThinking(self, request, context):
+        """Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+        owner, who may also call it once the tournament is over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteTournament(self, request, context):
         """Deletes a tournament that is over, with its names and matches. Needs admin rights.
         """
@@ -328,6 +341,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.ReportFault,
                     request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultResponse.SerializeToString,
+            ),
+            'ReportThinking': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportThinking,
+                    request_deserializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingResponse.SerializeToString,
             ),
             'DeleteTournament': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteTournament,
@@ -626,6 +644,33 @@ class TournamentService:
             '/cardhall.v1.TournamentService/ReportFault',
             cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultRequest.SerializeToString,
             cardhall_dot_v1_dot_tournament__service__pb2.ReportFaultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportThinking(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TournamentService/ReportThinking',
+            cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingRequest.SerializeToString,
+            cardhall_dot_v1_dot_tournament__service__pb2.ReportThinkingResponse.FromString,
             options,
             channel_credentials,
             insecure,

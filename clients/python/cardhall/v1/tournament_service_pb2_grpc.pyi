@@ -65,6 +65,10 @@ class TournamentServiceStub:
     """
     ReportFault: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]
     """Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner."""
+    ReportThinking: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportThinkingRequest, _tournament_service_pb2.ReportThinkingResponse]
+    """Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+    owner, who may also call it once the tournament is over.
+    """
     DeleteTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.DeleteTournamentRequest, _tournament_service_pb2.DeleteTournamentResponse]
     """Deletes a tournament that is over, with its names and matches. Needs admin rights."""
     GetTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.GetTournamentRequest, _tournament_service_pb2.GetTournamentResponse]
@@ -131,6 +135,10 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """
     ReportFault: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]  # type: ignore[assignment]
     """Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner."""
+    ReportThinking: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportThinkingRequest, _tournament_service_pb2.ReportThinkingResponse]  # type: ignore[assignment]
+    """Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+    owner, who may also call it once the tournament is over.
+    """
     DeleteTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.DeleteTournamentRequest, _tournament_service_pb2.DeleteTournamentResponse]  # type: ignore[assignment]
     """Deletes a tournament that is over, with its names and matches. Needs admin rights."""
     GetTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.GetTournamentRequest, _tournament_service_pb2.GetTournamentResponse]  # type: ignore[assignment]
@@ -248,6 +256,16 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.ReportFaultResponse, _abc.Awaitable[_tournament_service_pb2.ReportFaultResponse]]:
         """Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner."""
+
+    @_abc_1.abstractmethod
+    def ReportThinking(
+        self,
+        request: _tournament_service_pb2.ReportThinkingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_service_pb2.ReportThinkingResponse, _abc.Awaitable[_tournament_service_pb2.ReportThinkingResponse]]:
+        """Records the CPU time of entrants whose programs the owner runs, for Standing.thinking. For the
+        owner, who may also call it once the tournament is over.
+        """
 
     @_abc_1.abstractmethod
     def DeleteTournament(

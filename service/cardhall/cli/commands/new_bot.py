@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from cardhall.cli.failures import WrongUse
+from cardhall.engine import GAME_IDS
 
 
 def command(
@@ -25,6 +26,7 @@ def command(
         if not path.suffix:
             path.chmod(0o755)
     (source,) = folder.glob("[Bb]ot.*")
-    print(f"""Wrote a bot for any game. Change choose() in {source}, and hand in the folder or a zip of it.
+    flags = f"--game {GAME_IDS[0]} --submissions {shlex.quote(str(folder))} --bots greedy"
+    print(f"""Wrote a bot for any game. Change choose() in {source}, and hand in the folder.
 To try it in the sandbox that a contest uses:
-  cardhall tournament --game GAME --submissions {shlex.quote(str(folder))} --bots greedy --deals 10""")
+  cardhall tournament {flags} --deals 10""")

@@ -41,6 +41,7 @@ from cardhall.tournaments.files.submissions import Submissions
 from cardhall.tournaments.files.text import Warn, read_text
 from cardhall.tournaments.imported_bots import is_import_path
 from cardhall.tournaments.state.settings import resolve_settings
+from cardhall.workers.jobs import usable_cores
 
 FORMATS: Final = ("round-robin", "gauntlet", "swiss", "sprt", "ladder")
 
@@ -188,7 +189,7 @@ def _fit_to_submissions(
     wall = wall_seconds(clock.move_seconds + clock.bank_seconds) + _SERVERS_GRACE_SECONDS
     settings.timing.move_limit.CopyFrom(duration(min(ceil(wall * SECOND), 30 * DAY)))
     settings.timing.ClearField("time_bank")
-    settings.concurrency = settings.concurrency or _MATCHES_A_CORE * (os.cpu_count() or 1)
+    settings.concurrency = settings.concurrency or _MATCHES_A_CORE * usable_cores()
     if not (settings.HasField("duplicate") or settings.HasField("ladder")):
         settings.duplicate = True
     if settings.HasField("gauntlet") and has_others and not settings.gauntlet.challengers:

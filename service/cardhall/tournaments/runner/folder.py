@@ -39,6 +39,8 @@ class Folder:
         settings = deepcopy(plan.settings)
         if plan.is_ladder:
             settings.ladder.ClearField("matches_per_minute")
+        if plan.submissions:
+            settings.ClearField("concurrency")  # It follows the cores that are free to use.
         identity = [
             settings.SerializeToString(deterministic=True).hex(),
             plan.seed,

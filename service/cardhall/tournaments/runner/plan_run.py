@@ -29,7 +29,10 @@ from cardhall.tournaments.runner.following import Supervisor, follow
 from cardhall.tournaments.runner.handle import TournamentHandle
 from cardhall.tournaments.runner.host import EMBEDDED_LIMITS, Host
 from cardhall.tournaments.runner.observer import Observer
-from cardhall.tournaments.runner.submissions.supervisor import SubmissionsSupervisor, built_submissions
+from cardhall.tournaments.runner.submissions.supervisor import (
+    SubmissionsSupervisor,
+    built_submissions,
+)
 from cardhall.tournaments.runner.supervisor import BotCommand, BotSupervisor
 from cardhall.tournaments.state.base import OVER
 from cardhall.tournaments.state.settings import check_enough, check_size, resolve_settings
@@ -115,7 +118,9 @@ def open_plan(
     plays_submissions = plan.submissions and not (actions.then_leave or actions.cancel)
     with (
         workers.worker_setup(host.ray, say) as worker_setup,
-        built_submissions(plan, folder.path, private, say) if plays_submissions else nullcontext() as job,
+        built_submissions(plan, folder.path, private, say)
+        if plays_submissions
+        else nullcontext() as job,
     ):
         folder.begin()
         with host.connect(folder.db, worker_setup) as (client, endpoint):
@@ -127,7 +132,9 @@ def open_plan(
             if plan.is_ladder and not actions.need_a_tournament:
                 _keep_ladder_running(handle, plan)
             if not actions.need_a_tournament:
-                for line in _introduction(handle.get(), contestants, submitted, is_new=not registered):
+                for line in _introduction(
+                    handle.get(), contestants, submitted, is_new=not registered
+                ):
                     say(line)
             tokens |= actions.carry_out(handle, say)
             tournament = handle.get()
@@ -158,7 +165,14 @@ def open_plan(
             ours |= {entrants[it.name].entrant for it in submitted}
             unattended = plan.is_ladder and host.endpoint is not None and not supervisors
             yield PlanRun(
-                handle, folder, supervisors, ours, not actions.cancel, unattended, worker_setup, observer
+                handle,
+                folder,
+                supervisors,
+                ours,
+                not actions.cancel,
+                unattended,
+                worker_setup,
+                observer,
             )
 
 
@@ -183,7 +197,9 @@ def _register(
     return tokens | {access.name: access.token for access in handle.register(wanted)}
 
 
-def _check(plan: Plan, contestants: list[Contestant], submitted: list[Contestant], host: Host, root: Path) -> None:
+def _check(
+    plan: Plan, contestants: list[Contestant], submitted: list[Contestant], host: Host, root: Path
+) -> None:
     """Whatever can be found wrong before anything is made. A server has its own limits to add."""
     limits = _NO_LIMITS if host.endpoint else EMBEDDED_LIMITS
     bots = [it.bot for it in (*submitted, *contestants)]
@@ -225,8 +241,10 @@ def _folder(plan: Plan, host: Host, root: Path, fresh: bool, actions: Actions) -
 
 
 def _open(client: Client, plan: Plan, folder: Folder, on_a_server: bool) -> TournamentHandle:
-    """On a server the token is kept, since a request id stops working with a new API key."""
-    if not on_a_server:
+    """The token is kept wherever the request id may stop working: on a server, with a new API
+    key, and with submissions, whose settings follow this machine's cores.
+    """
+    if not (on_a_server or plan.submissions):
         return TournamentHandle.open(client, plan, folder.request_id())
     if not folder.owner_token.exists():
         token = TournamentHandle.open(client, plan, folder.request_id()).token
@@ -243,7 +261,10 @@ def _open(client: Client, plan: Plan, folder: Folder, on_a_server: bool) -> Tour
 
 
 def _introduction(
-    tournament: v1.Tournament, contestants: list[Contestant], submitted: list[Contestant], is_new: bool
+    tournament: v1.Tournament,
+    contestants: list[Contestant],
+    submitted: list[Contestant],
+    is_new: bool,
 ) -> Iterator[str]:
     count = wording.matches(tournament.match_count)
     if tournament.status in OVER:

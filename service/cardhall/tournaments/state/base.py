@@ -1,7 +1,7 @@
 """What a tournament of any format has: its status, its entrants and its running matches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Final
 
@@ -31,6 +31,7 @@ class Entrant:
     reported_count: int = 0  # A ladder keeps only the latest of the reports themselves.
     token_fetches: int = 0  # How often the owner has been given its token since it registered.
     token_fetch_time: int = 0
+    thinking: Sequence[float] = (0, 0, 0)  # The totals of its latest ThinkingReported.
     program: str = ""  # The only one that is sent its seats.
     took_over: bool = False  # That program arrived in the middle of another's matches.
     handovers: int = 0  # How often one has.
@@ -161,6 +162,8 @@ class BaseState:
                 self.entrants[entry.entrant].reported_count += 1
                 if entry.disqualified:
                     self.disqualified.add(entry.entrant)
+            case entries.ThinkingReported(number):
+                self.entrants[number].thinking = list(entry[1:])
             case entries.Reinstated(number):
                 self.disqualified.discard(number)
         return None

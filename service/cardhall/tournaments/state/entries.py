@@ -101,6 +101,15 @@ class Reinstated(NamedTuple):
     entrant: int
 
 
+class ThinkingReported(NamedTuple):
+    """Totals, which replace the entrant's earlier ones."""
+
+    entrant: int
+    moves: int
+    cpu_seconds: float
+    timeouts: int
+
+
 class VersionChosen(NamedTuple):
     """A ladder's versions are numbered from 0 as they appear. Registering adds an unnamed one."""
 
@@ -155,6 +164,7 @@ class EntrantSaved(NamedTuple):
     faults: dict[str, int]
     reported_count: int
     reported_faults: Sequence[Sequence[Any]]  # Each has a FaultReported's fields.
+    thinking: Sequence[float] = (0, 0, 0)
     program: str = ""
     took_over: bool = False
     handovers: int = 0
@@ -195,6 +205,7 @@ Entry: TypeAlias = (
     | DealVoided
     | FaultReported
     | Reinstated
+    | ThinkingReported
     | VersionChosen
     | RateChanged
     | LadderDealt
@@ -223,6 +234,7 @@ _KIND_OF_TAG: Final[dict[str, Any]] = {
     "StruckOut": DealVoided,
     "FaultReported": FaultReported,
     "Reinstated": Reinstated,
+    "ThinkingReported": ThinkingReported,
     "VersionChosen": VersionChosen,
     "RateChanged": RateChanged,
     "LadderDealt": LadderDealt,

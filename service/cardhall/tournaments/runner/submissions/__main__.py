@@ -102,7 +102,9 @@ async def _play(job: Job) -> None:
     token, writer = os.environ["CARDHALL_TOKEN"], TurnWriter()
     async with AsyncClient(address_in_environment(), tls=tls_in_environment()) as client:
         settings = (await client.get_tournament(token)).settings
-        writer.learn(next(it for it in await client.list_games() if it.id == settings.game_id).schema)
+        writer.learn(
+            next(it for it in await client.list_games() if it.id == settings.game_id).schema
+        )
         await _Entrants(Contest(job, client, token, settings, writer)).play()
 
 

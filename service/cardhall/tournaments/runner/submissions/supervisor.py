@@ -1,7 +1,6 @@
 """Builds a plan's submissions, and looks after the process that plays them."""
 
 import asyncio
-import os
 import subprocess
 import sys
 import threading
@@ -23,6 +22,7 @@ from cardhall.processes.submissions.reading import BrokenSubmission
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.files.plan import Plan
 from cardhall.tournaments.runner.submissions.job import Job
+from cardhall.workers.jobs import usable_cores
 
 _LAST_REPORT_SECONDS: Final = 30  # It leaves as soon as it has sent the thinking times.
 
@@ -43,7 +43,7 @@ def built_submissions(
 
 
 async def _build_all(job: Job, say: Callable[[str], None]) -> None:
-    builder, cores = job.builder, asyncio.Semaphore(os.cpu_count() or 1)
+    builder, cores = job.builder, asyncio.Semaphore(usable_cores())
 
     async def build(path: Path) -> None:
         async with cores:
@@ -89,7 +89,7 @@ class SubmissionsSupervisor:
             self._reader.join()
             self._say_its_lines()
 
-    def _read (self) -> None:
+    def _read(self) -> None:
         assert self._process is not None
         assert self._process.output is not None
         with self._process.output as output:
