@@ -6,6 +6,9 @@ import { formatLikelihood, formatShare } from "./describe";
 
 const elo = (rating = 0) => formatSigned(Math.round(rating));
 
+const cpuAMove = (thinking: v1.Thinking | undefined) =>
+  thinking ? `${((1000 * thinking.cpuSeconds) / thinking.moves).toFixed(1)} ms` : "–";
+
 const OTHER_RATINGS = [
   { field: "adjusted", title: "Adjusted", meaning: "has the luck of the cards taken out" },
   { field: "clean", title: "Clean", meaning: "counts only deals with no forfeit or timeout" },
@@ -29,6 +32,7 @@ export function Standings({ standings, over, anchor }: Props) {
     compared[place] && !clearOfNext ? [`${place + 1} v ${place + 2}`] : [],
   );
   const others = OTHER_RATINGS.filter(({ field }) => standings.some((it) => it[field]));
+  const showsThinking = standings.some((it) => it.thinking);
   return (
     <Panel title="Standings">
       <div class="scrolling">
@@ -44,6 +48,7 @@ export function Standings({ standings, over, anchor }: Props) {
               ))}
               <th class="wide-only">Score</th>
               <th class="wide-only">Matches</th>
+              {showsThinking && <th class="wide-only">CPU a move</th>}
               <th class="wide-only">Better than the next</th>
             </tr>
           </thead>
@@ -75,6 +80,7 @@ export function Standings({ standings, over, anchor }: Props) {
                 ))}
                 <td class="wide-only">{it.score === undefined ? "–" : formatShare(it.score)}</td>
                 <td class="wide-only">{it.matches}</td>
+                {showsThinking && <td class="wide-only">{cpuAMove(it.thinking)}</td>}
                 <td class="wide-only">
                   {compared[place] && formatLikelihood(it.beatsNext ?? 0)}
                   {compared[place] && (

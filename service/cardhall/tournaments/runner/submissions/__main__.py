@@ -17,8 +17,7 @@ import msgspec
 import uvloop
 
 from cardhall.client import AsyncClient, CardhallError
-from cardhall.client._lines import TurnWriter
-from cardhall.client._run import address_in_environment, tls_in_environment
+from cardhall.processes.submissions import TurnWriter
 from cardhall.tournaments.runner.submissions.entrant import Contest, SubmittedEntrant
 from cardhall.tournaments.runner.submissions.job import Job
 
@@ -98,9 +97,14 @@ def _stamps(paths: dict[str, Path]) -> dict[str, int]:
     return stamps
 
 
+def _tls() -> bool | bytes:
+    authority = os.environ.get("CARDHALL_TLS_CA")
+    return Path(authority).read_bytes() if authority else "CARDHALL_TLS" in os.environ
+
+
 async def _play(job: Job) -> None:
     token, writer = os.environ["CARDHALL_TOKEN"], TurnWriter()
-    async with AsyncClient(address_in_environment(), tls=tls_in_environment()) as client:
+    async with AsyncClient(os.environ["CARDHALL_SERVER"], tls=_tls()) as client:
         settings = (await client.get_tournament(token)).settings
         writer.learn(
             next(it for it in await client.list_games() if it.id == settings.game_id).schema

@@ -8,13 +8,17 @@ from typing import Any, Final
 
 from cardhall import v1
 from cardhall.client import AsyncClient, CardhallError, Choice
-from cardhall.client._lines import NO_MOVE, TurnWriter, WrongAnswer
 from cardhall.match.printable import printable
 from cardhall.processes.output_log import append_to_log
 from cardhall.processes.sandbox import OutOfTime, Stopped
-from cardhall.processes.submissions.building import Build
-from cardhall.processes.submissions.reading import BrokenSubmission
-from cardhall.processes.submissions.seat import SandboxedSeat
+from cardhall.processes.submissions import (
+    NO_MOVE,
+    BrokenSubmission,
+    Build,
+    SandboxedSeat,
+    TurnWriter,
+    WrongAnswer,
+)
 from cardhall.tournaments.runner.folder import Folder
 from cardhall.tournaments.runner.submissions.job import Job
 
