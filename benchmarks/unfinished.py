@@ -5,10 +5,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 from typing import Any, Final
 
 from cardhall.service import Limits
+from cardhall.service.transports.grpc.port import WITH_OWN_QUEUE
 from tests.support import raw_clients
+from tests.support.costly_requests import every_method
 from tests.support.raw_clients import PLAY, frame, http2_link, link, post_head, raw_socket
 
 _LARGEST: Final = Limits().message_bytes
@@ -16,6 +19,11 @@ _FLOODERS: Final = 200
 _FLOOD_SECONDS: Final = 2
 _FLOOD_BYTES: Final = 2**16  # In each write.
 _PARTIAL_MESSAGES: Final = 200  # Together they would take 1.6 GiB.
+_QUEUED_PATHS: Final = [  # One for each of gRPC's queues.
+    f"/{method.containing_service.full_name}/{method.name}"
+    for method in every_method()
+    if method.name in {*WITH_OWN_QUEUE, "ListGames"}
+]
 
 
 @dataclass
@@ -60,11 +68,11 @@ class Unfinished:
     async def calls(self, cancel: bool) -> str:
         limit = ""
         async with AsyncExitStack() as held:
-            for _ in range(50):
+            for path in islice(cycle(_QUEUED_PATHS), 50):
                 try:
                     client = await held.enter_async_context(http2_link(self.address))
                     await client.flush()
-                    client.writer.write(raw_clients.bare_calls(1000, cancel))
+                    client.writer.write(raw_clients.bare_calls(1000, cancel, path))
                     await client.writer.drain()
                 except ConnectionError:
                     limit = "request_memory_bytes"

@@ -147,13 +147,13 @@ def test_whoever_comes_through_it_with_no_credentials_is_no_admin(stack, proxy):
 
 def test_the_page_is_served_and_the_metrics_are_not(stack):
     connection, statuses = HTTPSConnection(stack.https, context=stack.trusting), []
-    for path in ("/", "/metrics", "/%6detrics?x"):
+    for path in ("/", "/metrics", "/%6detrics?x", "/metrics%0A"):
         connection.request("GET", path)
         with connection.getresponse() as answer:
             answer.read()
             statuses.append(answer.status)
     connection.close()
-    assert statuses == [200, 403, 403]
+    assert statuses == [200, 403, 403, 404]
 
 
 def test_with_the_defaults_a_stream_arrives_as_it_happens(stack):

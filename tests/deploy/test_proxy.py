@@ -128,7 +128,8 @@ def test_the_page_is_served_and_the_metrics_are_not(stack):
             connection.close()
             return answer.status
 
-    assert list(map(status, ["/", "/metrics", "/%6detrics?x"])) == [200, 403, 403]
+    paths = ["/", "/metrics", "/%6detrics?x", "/metrics%0A"]
+    assert list(map(status, paths)) == [200, 403, 403, 404]
 
 
 async def test_matches_go_on_when_their_server_freezes(stack):

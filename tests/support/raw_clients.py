@@ -125,11 +125,11 @@ def _call_headers(path, credential=None):
 
 
 @cache
-def bare_calls(count, cancel):
+def bare_calls(count, cancel, path="/cardhall.v1.GameService/ListGames"):
     """The frames that start calls on a new connection, and send no request."""
     encoder, frames = hpack.Encoder(), []
     for stream in range(1, 2 * count, 2):
-        block = encoder.encode(_call_headers("/cardhall.v1.GameService/ListGames"))
+        block = encoder.encode(_call_headers(path))
         frames.append(http2.HeadersFrame(stream, block, flags=["END_HEADERS"]))
         frames += [http2.RstStreamFrame(stream, error_code=8)] * cancel
     return b"".join(it.serialize() for it in frames)

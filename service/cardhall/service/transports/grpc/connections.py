@@ -35,7 +35,7 @@ _FILES_AT_A_TIME: Final = 200
 _SECONDS_A_BYTE: Final = 5e-9
 _SECONDS_A_MESSAGE: Final = 200e-6
 _FRAMING_BYTES: Final = 2**16
-_FRAMING_BYTES_A_MESSAGE: Final = 2**10
+_FRAMING_BYTES_A_MESSAGE: Final = 2**13  # With the headers of a burst that waits behind it.
 
 
 class GrpcConnection:

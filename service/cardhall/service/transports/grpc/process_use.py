@@ -28,7 +28,8 @@ def open_files() -> list[int]:
 @contextmanager
 def borrowed_socket(file: int) -> Iterator[socket.socket]:
     """Not a duplicate: closing one of a database's file would release the locks on it."""
-    link = socket.socket(fileno=file)
+    # Told that it never blocks, Python leaves its mode alone.
+    link = socket.socket(type=socket.SOCK_STREAM | getattr(socket, "SOCK_NONBLOCK", 0), fileno=file)
     try:
         yield link
     finally:
