@@ -19,7 +19,7 @@ from typing import Any
 from benchmarks.server import cpu_seconds
 from cardhall import v1
 from cardhall.client import Client
-from cardhall.service.extension import ExtensionHost, Limits
+from cardhall.service.tournament_host import Limits, TournamentHost
 from cardhall.tournaments.api import TournamentService
 from cardhall.tournaments.reports.ladder import history_rows
 from cardhall.tournaments.runner.handle import TournamentHandle
@@ -59,7 +59,7 @@ async def _stored_ladder(db: Path, count: int) -> str:
         names = [f"student {number}" for number in range(STUDENTS)]
         organizer = await organize(site, *names, deals=None, ladder={})
     async with running_site(db) as site:
-        ladder = LiveTournament[LadderState](organizer.id, ExtensionHost(site.server.context))
+        ladder = LiveTournament[LadderState](organizer.id, TournamentHost(site.server.context))
         async with ladder.locked() as state:
             await ladder.commit([entries.VersionChosen(it + 1, "v2") for it in range(STUDENTS)])
             elo = [random.gauss(0, 150) for _ in state.versions]

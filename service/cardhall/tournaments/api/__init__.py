@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from cardhall.service.extension import ApiContext, ExtensionHost
+from cardhall.service.tournament_host import ApiContext, TournamentHost
 from cardhall.tournaments.api.access import TournamentAccess
 from cardhall.tournaments.api.entrant import EntrantHandlers
 from cardhall.tournaments.api.ladder import LadderHandlers
@@ -17,7 +17,7 @@ from cardhall.tournaments.workers.executors import WorkerSetup
 
 class TournamentService:
     def __init__(self, context: ApiContext, worker_setup: WorkerSetup | None = None) -> None:
-        self._host = ExtensionHost(context)
+        self._host = TournamentHost(context)
         self._registry = TournamentRegistry(self._host, worker_setup)
         self._keeper = Keeper(self._host, self._registry)
         self._host.set_keeper(self._keeper)

@@ -6,7 +6,7 @@ from copy import deepcopy
 from cardhall import v1
 from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Caller,
     Limits,
     Role,

@@ -5,10 +5,10 @@ from collections.abc import AsyncGenerator
 
 from cardhall import v1
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Caller,
-    ExtensionHost,
     Role,
+    TournamentHost,
     refused,
 )
 from cardhall.tournaments.api.access import TournamentAccess, entrant_of, handovers, token_fetches
@@ -19,7 +19,7 @@ from cardhall.tournaments.state.formats import State
 
 
 class EntrantHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+    def __init__(self, host: TournamentHost, access: TournamentAccess) -> None:
         self._host = host
         self._access = access
 

@@ -8,12 +8,12 @@ from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Caller,
-    ExtensionHost,
     RequestClaim,
     Role,
     TooManyLive,
+    TournamentHost,
     check_bot,
     refused,
 )
@@ -33,7 +33,7 @@ _VERSIONS_IN_A_PAGE: Final = 100
 
 
 class LadderHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+    def __init__(self, host: TournamentHost, access: TournamentAccess) -> None:
         self._host = host
         self._access = access
 

@@ -11,9 +11,8 @@ from cardhall.engine.chance.secret import SEED_BYTES, seed_from_text
 from cardhall.match.record import random_serial
 from cardhall.match.refusals import bad_request
 from cardhall.match.setup import id_from
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Caller,
-    ExtensionHost,
     Grant,
     NewTournament,
     Receipt,
@@ -21,6 +20,7 @@ from cardhall.service.extension import (
     Role,
     Scope,
     TooManyLive,
+    TournamentHost,
     check_scope,
     check_text,
 )
@@ -40,7 +40,7 @@ _Decision = Callable[[State], Awaitable[tuple[Sequence[Entry], int]]]
 
 
 class OwnerHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess, keeper: Keeper) -> None:
+    def __init__(self, host: TournamentHost, access: TournamentAccess, keeper: Keeper) -> None:
         self._host = host
         self._access = access
         self._keeper = keeper

@@ -7,7 +7,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.match.milliseconds import timestamp
 from cardhall.match.refusals import bad_request
-from cardhall.service.extension import Caller, ExtensionHost
+from cardhall.service.tournament_host import Caller, TournamentHost
 from cardhall.tournaments.api.access import (
     TournamentAccess,
     admit,
@@ -30,7 +30,7 @@ _SECONDS_BETWEEN_UPDATES: Final = 0.25
 
 
 class ReadingHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+    def __init__(self, host: TournamentHost, access: TournamentAccess) -> None:
         self._host = host
         self._access = access
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.match.refusals import bad_request
-from cardhall.service.extension import Caller, ExtensionHost
+from cardhall.service.tournament_host import Caller, TournamentHost
 from cardhall.tournaments.api.access import TournamentAccess, check_entrants
 from cardhall.tournaments.runtime.scheduler import Decision
 from cardhall.tournaments.state.entries import ThinkingReported
@@ -14,7 +14,7 @@ _LARGEST: Final = 2**31 - 1
 
 
 class ThinkingHandlers:
-    def __init__(self, host: ExtensionHost, access: TournamentAccess) -> None:
+    def __init__(self, host: TournamentHost, access: TournamentAccess) -> None:
         self._host = host
         self._access = access
 

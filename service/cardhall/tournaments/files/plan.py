@@ -23,7 +23,7 @@ from cardhall.processes import bridge_command
 from cardhall.processes.sandbox import SandboxLimits
 from cardhall.processes.sandbox.confined import wall_seconds
 from cardhall.processes.submissions.seat import CpuClock
-from cardhall.service.extension import Limits
+from cardhall.service.tournament_host import Limits
 from cardhall.tournaments.errors import BadPlan
 from cardhall.tournaments.files.schema import (
     BotTable,

@@ -10,7 +10,7 @@ from typing import Final
 from cardhall.client import Client
 from cardhall.processes import Endpoint
 from cardhall.service.embedded import embedded_server
-from cardhall.service.extension import Limits, is_url, without_password
+from cardhall.service.tournament_host import Limits, is_url, without_password
 from cardhall.tournaments.api import TournamentService
 from cardhall.tournaments.workers.executors import WorkerSetup
 

@@ -7,7 +7,7 @@ from cardhall import v1
 from cardhall.client import Client
 from cardhall.engine.text import counted
 from cardhall.match.printable import status_name
-from cardhall.service.extension import is_error
+from cardhall.service.tournament_host import is_error
 
 _FORFEITS: Final = {
     v1.SeatForfeited.REASON_RESIGNED: "resigned",

@@ -14,7 +14,7 @@ from cardhall.client import CardhallError, Client
 from cardhall.engine.text import counted
 from cardhall.match.printable import as_cell
 from cardhall.processes import Endpoint, check_command
-from cardhall.service.extension import Limits, check_text
+from cardhall.service.tournament_host import Limits, check_text
 from cardhall.tournaments.errors import BadPlan, TournamentError
 from cardhall.tournaments.files.plan import Contestant, Plan, read_plan, read_toml
 from cardhall.tournaments.files.roster import read_roster

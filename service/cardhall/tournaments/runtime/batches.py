@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from cardhall import v1
-from cardhall.service.extension import Append, ExtensionHost
+from cardhall.service.tournament_host import Append, TournamentHost
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling import selection
@@ -25,7 +25,7 @@ class BatchRunner:
     def __init__(
         self,
         tournament: LiveTournament[TournamentState],
-        host: ExtensionHost,
+        host: TournamentHost,
         worker_setup: WorkerSetup | None,
         on_results: Callable[[], None],
     ) -> None:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from cardhall import v1
 from cardhall.match.milliseconds import millis
 from cardhall.match.refusals import Reason, Refusal
-from cardhall.service.extension import ExtensionHost
+from cardhall.service.tournament_host import TournamentHost
 from cardhall.tournaments.runtime.registry import TournamentRegistry
 
 
 class Keeper:
-    def __init__(self, host: ExtensionHost, registry: TournamentRegistry) -> None:
+    def __init__(self, host: TournamentHost, registry: TournamentRegistry) -> None:
         self._host = host
         self._registry = registry
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import Final
 
 from cardhall.match.milliseconds import SECOND
-from cardhall.service.extension import Append, ExtensionHost
+from cardhall.service.tournament_host import Append, TournamentHost
 from cardhall.tournaments.reports.ladder import history_rows
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling.assignment import Assignment
@@ -27,7 +27,7 @@ _RECORDING_INTERVAL: Final = 10 * SECOND  # For each hundred versions, since a f
 
 
 class LadderDealer:
-    def __init__(self, tournament: LiveTournament[LadderState], host: ExtensionHost) -> None:
+    def __init__(self, tournament: LiveTournament[LadderState], host: TournamentHost) -> None:
         self._tournament = tournament
         self._host = host
         self._waiting_since: dict[int, int] = {}

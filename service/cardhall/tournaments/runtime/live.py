@@ -8,16 +8,16 @@ from typing import Final, Generic, TypeVar, cast
 
 from cardhall import v1
 from cardhall.match.refusals import Reason, Refusal
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Append,
     Attendance,
     Conflict,
     Damaged,
-    ExtensionHost,
     Receipt,
     Signal,
     StoredTournament,
     TournamentAppend,
+    TournamentHost,
     digest_after,
 )
 from cardhall.tournaments.reports.standings import summary_of, with_entrants, with_results
@@ -40,7 +40,7 @@ def unknown_tournament(tournament_id: str) -> Refusal:
 class LiveTournament(Generic[S]):
     state: S  # Only what is known to be committed.
 
-    def __init__(self, tournament_id: str, host: ExtensionHost) -> None:
+    def __init__(self, tournament_id: str, host: TournamentHost) -> None:
         self.id = tournament_id
         self.attendance: dict[int, Attendance] = {}  # Each entrant's latest stream, on any server.
         self.present: dict[int, Attendance] = {}  # Those of them that are open.

@@ -6,7 +6,7 @@ from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import Record
 from cardhall.match.refusals import Reason, Refusal
 from cardhall.match.setup import MATCH_ID
-from cardhall.service.extension import ExtensionHost
+from cardhall.service.tournament_host import TournamentHost
 from cardhall.tournaments.runtime.live import unknown_tournament
 from cardhall.tournaments.runtime.scheduler import Scheduler
 from cardhall.tournaments.scheduling.assignment import NUMBER_LABEL, PRACTICE_LABEL
@@ -14,7 +14,7 @@ from cardhall.tournaments.workers.executors import WorkerSetup
 
 
 class TournamentRegistry:
-    def __init__(self, host: ExtensionHost, worker_setup: WorkerSetup | None) -> None:
+    def __init__(self, host: TournamentHost, worker_setup: WorkerSetup | None) -> None:
         self._worker_setup = worker_setup
         self._host = host
         # A tournament has one scheduler for as long as anything refers to it.

@@ -11,7 +11,7 @@ from cardhall.engine import get_game
 from cardhall.match.milliseconds import SECOND
 from cardhall.match.replay.wrong_entries import WrongEntry
 from cardhall.match.rules import rules_for
-from cardhall.service.extension import ExtensionHost
+from cardhall.service.tournament_host import TournamentHost
 from cardhall.tournaments.scheduling.assignment import by_team, measures_luck, result_of
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.entries import Ended
@@ -28,7 +28,7 @@ class ResultCollector:
     The rest are polled a few at a time, for those that were deleted or whose server stopped.
     """
 
-    def __init__(self, host: ExtensionHost) -> None:
+    def __init__(self, host: TournamentHost) -> None:
         self._host = host
         self._to_check: dict[str, None] = {}
         self._to_poll: list[str] = []

@@ -9,14 +9,14 @@ from cardhall import v1
 from cardhall.match import referee
 from cardhall.match.milliseconds import SECOND
 from cardhall.match.refusals import Refusal
-from cardhall.service.extension import (
+from cardhall.service.tournament_host import (
     Append,
     Attendance,
     Conflict,
     Draft,
-    ExtensionHost,
     Receipt,
     TooManyLive,
+    TournamentHost,
 )
 from cardhall.tournaments.runtime.ladder_dealer import LadderDealer
 from cardhall.tournaments.runtime.live import LiveTournament
@@ -41,7 +41,7 @@ class Decision(NamedTuple):
 
 class Scheduler:
     def __init__(
-        self, tournament_id: str, host: ExtensionHost, worker_setup: WorkerSetup | None
+        self, tournament_id: str, host: TournamentHost, worker_setup: WorkerSetup | None
     ) -> None:
         self.tournament = LiveTournament[State](tournament_id, host)
         self.stream_count = 0

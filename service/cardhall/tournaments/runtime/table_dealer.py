@@ -5,7 +5,7 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.match.milliseconds import SECOND, millis
-from cardhall.service.extension import Append, ExtensionHost
+from cardhall.service.tournament_host import Append, TournamentHost
 from cardhall.tournaments.runtime.batches import BatchRunner
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling import pairings, selection
@@ -23,7 +23,7 @@ class TableDealer:
     def __init__(
         self,
         tournament: LiveTournament[TournamentState],
-        host: ExtensionHost,
+        host: TournamentHost,
         worker_setup: WorkerSetup | None,
         wake: Callable[[], None],
     ) -> None:

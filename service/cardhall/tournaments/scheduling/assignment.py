@@ -10,7 +10,7 @@ from cardhall.match import referee
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.setup import new_header, new_secret, redealt
-from cardhall.service.extension import Draft
+from cardhall.service.tournament_host import Draft
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState, Entrant
 from cardhall.tournaments.state.entries import NO_ENTRANT

@@ -8,7 +8,7 @@ from cardhall.engine.text import counted
 from cardhall.match.milliseconds import SECOND
 from cardhall.match.record import random_serial
 from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.service.extension import Limits, check_bot, check_text, check_workers_have
+from cardhall.service.tournament_host import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling import pairings
 from cardhall.tournaments.slices import Sliced

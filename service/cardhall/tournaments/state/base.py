@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Final
 
 from cardhall import v1
-from cardhall.service.extension import Limits
+from cardhall.service.tournament_host import Limits
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.matches import Deal, DealtMatch

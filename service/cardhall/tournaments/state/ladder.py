@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from cardhall import v1
 from cardhall.match.milliseconds import SECOND
-from cardhall.service.extension import Limits, check_text
+from cardhall.service.tournament_host import Limits, check_text
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState, Entrant
 from cardhall.tournaments.state.entries import NO_ENTRANT

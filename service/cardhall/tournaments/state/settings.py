@@ -12,7 +12,7 @@ from cardhall.match.milliseconds import SECOND, duration
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.setup import new_header
 from cardhall.match.time_control import TimeControl, read_span
-from cardhall.service.extension import Limits, check_bot, check_text
+from cardhall.service.tournament_host import Limits, check_bot, check_text
 
 MOST_ROUNDS: Final = 1000
 WIDEST_ELO: Final = 1000

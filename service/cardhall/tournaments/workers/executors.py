@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor
 from functools import partial
 from typing import Final, Protocol
 
-from cardhall.service.extension import ExtensionHost
+from cardhall.service.tournament_host import TournamentHost
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.imported_bots import CannotLoad, Sources
 from cardhall.tournaments.workers.offline import Job, play_for
@@ -37,7 +37,7 @@ class ProcessExecutor:
 
     width = usable_cores() + 1  # So that no core stands idle during a commit.
 
-    def __init__(self, host: ExtensionHost, creator: str) -> None:
+    def __init__(self, host: TournamentHost, creator: str) -> None:
         self._run = partial(host.in_worker, caller=creator, kind="tournament")
         self._log = host.log
 

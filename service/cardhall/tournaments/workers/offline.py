@@ -17,7 +17,7 @@ from cardhall.match.position import Position
 from cardhall.match.replay.journal import encode
 from cardhall.match.replay.loop import positions_in_journal
 from cardhall.match.rules import catching_faults
-from cardhall.service.extension import Append, append_for, listing_of, turn_of
+from cardhall.service.tournament_host import Append, append_for, listing_of, turn_of
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling.assignment import Assignment
 

@@ -1,4 +1,4 @@
-"""All of the service that an extension, such as tournaments, may use."""
+"""All of the service that tournaments may use."""
 
 import asyncio
 from collections import Counter
@@ -51,7 +51,6 @@ __all__ = [
     "Conflict",
     "Damaged",
     "Draft",
-    "ExtensionHost",
     "Grant",
     "Limits",
     "NewTournament",
@@ -63,6 +62,7 @@ __all__ = [
     "StoredTournament",
     "TooManyLive",
     "TournamentAppend",
+    "TournamentHost",
     "append_for",
     "cards_are_open",
     "check_bot",
@@ -83,14 +83,8 @@ T = TypeVar("T")
 _SLICE_SECONDS: Final = 0.001
 
 
-class ExtensionHost:
-    """The server, as an extension sees it. An extension's constructor makes one.
-
-    class Greeter:
-        def __init__(self, context: ApiContext) -> None:
-            self._host = ExtensionHost(context)
-            self._host.on_match_end(lambda match_id, record: print(match_id))
-    """
+class TournamentHost:
+    """The server, as the tournament service sees it."""
 
     def __init__(self, context: ApiContext) -> None:
         self.limits = context.limits
@@ -161,7 +155,7 @@ class ExtensionHost:
         self._context.deal_lookup = find
 
     def new_match(self, draft: Draft) -> Append:
-        """What stores the match. The extension commits it, and then calls matches_stored()."""
+        """What stores the match. The caller commits it, and then calls matches_stored()."""
         return self._context.registry.first_append(draft)
 
     def matches_stored(self, matches: Sequence[Append]) -> None:
