@@ -20,6 +20,7 @@ from cardhall.processes.sandbox.system_calls import seccomp_filter
 IDLE_SECONDS = 5.0
 
 _WATCH_SECONDS: Final = 0.025
+_FROZEN_WATCH_SECONDS: Final = 0.25
 _OUT_OF_CPU: Final = "ran out of CPU time"
 _KEPT_ERRORS: Final = 2**16
 _JAVAS_NOTICE: Final = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS.*\n", re.MULTILINE)
@@ -91,6 +92,7 @@ class Confined:
             self._loop.add_reader(source, self._read, source)
         self._exit_fd = os.pidfd_open(self._process.pid)
         self._loop.add_reader(self._exit_fd, self._note_exit)
+        self._measured_at = self._loop.time()
         self._watchdog = self._loop.call_later(_WATCH_SECONDS, self._watch)
 
     async def __aenter__(self) -> Self:
@@ -147,11 +149,17 @@ class Confined:
 
     def _watch(self) -> None:
         self._watchdog = self._loop.call_later(_WATCH_SECONDS, self._watch)
-        if self._meter.memory_bytes() > self._limits.memory_mb * MEGABYTE:
-            self.stop(Stopped(f"used more than {self._limits.memory_mb} MB of memory"))
         if not self._is_running:
             self._signal(signal.SIGSTOP)  # In case it has found a way to wake.
-            return
+            if self._loop.time() < self._measured_at + _FROZEN_WATCH_SECONDS:
+                return
+        self._measured_at = self._loop.time()
+        if self._meter.memory_bytes() > self._limits.memory_mb * MEGABYTE:
+            self.stop(Stopped(f"used more than {self._limits.memory_mb} MB of memory"))
+        if self._is_running:
+            self._check_clocks()
+
+    def _check_clocks(self) -> None:
         used, now = self._meter.cpu_seconds(), self._loop.time()
         if self._meter.is_runnable or used > self._last_work[0]:
             self._last_work = used, now
