@@ -179,7 +179,7 @@ def report_sprt() -> None:
 def report_kuhn() -> None:
     game = get_game(load_games(EXAMPLE_GAMES / "kuhn_poker.py")[0])
     chips, luck = np.array(
-        kuhn_equilibrium.first_seats_chips(kuhn_equilibrium.in_chips(game), 60_000)
+        kuhn_equilibrium.first_seats_chips(kuhn_equilibrium.with_value(game), 60_000)
     ).T
     for name, values in ("plain", chips), ("adjusted", chips - luck):
         print("| {} | {:+.4f} ± {:.4f} |".format(name, *mean_and_margin(values)), flush=True)

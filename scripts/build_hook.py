@@ -33,6 +33,7 @@ HOT_MODULES: Final = [
     "engine/games/*/sampling.py",
     "engine/hands.py",
     "engine/moves.py",
+    "engine/payoffs.py",
     "engine/places.py",
     "engine/protobuf/codec.py",
     "engine/protobuf/description.py",

@@ -8,8 +8,9 @@ import pytest
 
 from benchmarks import kuhn_equilibrium
 from cardhall.bots import greedy, play_game, random
-from cardhall.bots.luck import luck_of, shares
+from cardhall.bots.luck import luck_of
 from cardhall.engine import BadGame, Luck, all_games, get_game
+from cardhall.engine.payoffs import payoffs
 from example_games import euchre, hearts, kuhn_poker
 
 GAMES = list(
@@ -25,7 +26,7 @@ def played(game, seed, bots, **chosen):
         return lambda turn: moves.append(bot(turn)) or moves[-1]
 
     ranks = play_game(game, options, seed, [recorded(bot) for bot in bots]).result.ranks
-    results = shares(game, [-rank for rank in ranks], 0)
+    results = payoffs(game, [-rank for rank in ranks], 0)
     return results, luck_of(game, options, len(bots), seed, moves)
 
 
@@ -80,7 +81,7 @@ def test_neither_the_better_seat_nor_the_better_bot_is_luckier(by_rounds):
 
 @pytest.mark.slow
 def test_kuhn_poker_keeps_its_known_value_with_far_less_noise():
-    games = kuhn_equilibrium.first_seats_chips(kuhn_equilibrium.in_chips(kuhn_poker.GAME), 2500)
+    games = kuhn_equilibrium.first_seats_chips(kuhn_equilibrium.with_value(kuhn_poker.GAME), 2500)
     adjusted = [chips - luck for chips, luck in games]
     assert errors_from(adjusted, kuhn_equilibrium.FIRST_SEATS_VALUE) < 3
     assert stdev(adjusted) ** 2 < 0.5 * stdev(chips for chips, _ in games) ** 2
@@ -94,8 +95,8 @@ def test_numpy_scalars_serve_as_seats_seed_and_moves():
 
 
 def test_shares_leave_partners_out():
-    assert shares(euchre.GAME, [10, 3, 10, 3], 0) == [1, 0, 1, 0]
-    assert shares(hearts.GAME, [10, 3, 10, 3], 0) == pytest.approx([5 / 6, 1 / 6] * 2)
+    assert payoffs(euchre.GAME, [10, 3, 10, 3], 0) == [1, 0, 1, 0]
+    assert payoffs(hearts.GAME, [10, 3, 10, 3], 0) == pytest.approx([5 / 6, 1 / 6] * 2)
 
 
 @pytest.mark.parametrize(

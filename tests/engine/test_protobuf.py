@@ -67,7 +67,7 @@ def test_the_model_and_the_protos_have_the_same_fields_and_enum_names(game):
     for field in message_of(v1.GameEvent).fields:
         pairs.append((codec_for(game)._event_types[field.name], field.message_type))
     found = [each for pair in pairs for each in mismatches(*pair, card_type)]
-    shared = ("scores", "ranks", "rounds")
+    shared = ("scores", "ranks", "rounds", "team_won")
     found += mismatches(game.result_type, message_of(v1.GameResult), card_type, shared)
     assert found == []
     kinds = set(message_of(v1.GameMove).enum_types_by_name["Kind"].values_by_name)

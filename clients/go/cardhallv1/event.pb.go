@@ -943,10 +943,13 @@ type Outcome struct {
 	// By seat: the result's ranks with forfeited seats moved to the end, the earliest last. Empty
 	// unless the status is FINISHED.
 	Ranks []uint32 `protobuf:"varint,3,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
-	// The match ended early because all but one seat or team forfeited. It has no result.
+	// The match ended early because at most one seat or team had not forfeited. It has no result.
 	ByForfeit bool `protobuf:"varint,4,opt,name=by_forfeit,json=byForfeit,proto3" json:"by_forfeit,omitempty"`
 	// With the status ABORTED: the game's own code failed, and this says how.
-	GameFault     string `protobuf:"bytes,5,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
+	GameFault string `protobuf:"bytes,5,opt,name=game_fault,json=gameFault,proto3" json:"game_fault,omitempty"`
+	// Set only for a FINISHED match with one team or one seat, where the ranks say nothing: whether
+	// the table beat the game with no forfeit.
+	TeamWon       *bool `protobuf:"varint,6,opt,name=team_won,json=teamWon,proto3,oneof" json:"team_won,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1014,6 +1017,13 @@ func (x *Outcome) GetGameFault() string {
 		return x.GameFault
 	}
 	return ""
+}
+
+func (x *Outcome) GetTeamWon() bool {
+	if x != nil && x.TeamWon != nil {
+		return *x.TeamWon
+	}
+	return false
 }
 
 var File_cardhall_v1_event_proto protoreflect.FileDescriptor
@@ -1093,7 +1103,7 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"MatchEnded\x12.\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x14.cardhall.v1.OutcomeR\aoutcome\x12\x16\n" +
-	"\x06digest\x18\x02 \x01(\tR\x06digest\"\xc0\x01\n" +
+	"\x06digest\x18\x02 \x01(\tR\x06digest\"\xed\x01\n" +
 	"\aOutcome\x120\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x18.cardhall.v1.MatchStatusR\x06status\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.cardhall.v1.GameResultR\x06result\x12\x14\n" +
@@ -1101,7 +1111,9 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"by_forfeit\x18\x04 \x01(\bR\tbyForfeit\x12\x1d\n" +
 	"\n" +
-	"game_fault\x18\x05 \x01(\tR\tgameFault*\xae\x01\n" +
+	"game_fault\x18\x05 \x01(\tR\tgameFault\x12\x1e\n" +
+	"\bteam_won\x18\x06 \x01(\bH\x00R\ateamWon\x88\x01\x01B\v\n" +
+	"\t_team_won*\xae\x01\n" +
 	"\vMatchStatus\x12\x1c\n" +
 	"\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MATCH_STATUS_WAITING\x10\x01\x12\x18\n" +
@@ -1198,6 +1210,7 @@ func file_cardhall_v1_event_proto_init() {
 	file_cardhall_v1_event_proto_msgTypes[4].OneofWrappers = []any{}
 	file_cardhall_v1_event_proto_msgTypes[5].OneofWrappers = []any{}
 	file_cardhall_v1_event_proto_msgTypes[8].OneofWrappers = []any{}
+	file_cardhall_v1_event_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

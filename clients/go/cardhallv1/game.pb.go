@@ -580,12 +580,14 @@ func (*GameEvent_PlugIn) isGameEvent_Game() {}
 // How a game ended by its own rules, which know nothing of forfeits.
 type GameResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// By seat. The game decides whether high or low is good.
+	// By seat. The game decides whether high or low is good. With Game.points_unit, high is.
 	Scores []int32 `protobuf:"zigzag32,1,rep,packed,name=scores,proto3" json:"scores,omitempty"`
 	// By seat. 1 is best, and tied seats share a rank: 1, 1, 3.
 	Ranks []uint32 `protobuf:"varint,2,rep,packed,name=ranks,proto3" json:"ranks,omitempty"`
 	// Empty in a game that is not scored by round.
 	Rounds []*GameResult_Round `protobuf:"bytes,3,rep,name=rounds,proto3" json:"rounds,omitempty"`
+	// Set only with one team or one seat: whether the table beat the game. Every rank is then 1.
+	TeamWon *bool `protobuf:"varint,5,opt,name=team_won,json=teamWon,proto3,oneof" json:"team_won,omitempty"`
 	// Types that are valid to be assigned to Game:
 	//
 	//	*GameResult_Junipoak
@@ -649,6 +651,13 @@ func (x *GameResult) GetRounds() []*GameResult_Round {
 		return x.Rounds
 	}
 	return nil
+}
+
+func (x *GameResult) GetTeamWon() bool {
+	if x != nil && x.TeamWon != nil {
+		return *x.TeamWon
+	}
+	return false
 }
 
 func (x *GameResult) GetGame() isGameResult_Game {
@@ -829,12 +838,13 @@ const file_cardhall_v1_game_proto_rawDesc = "" +
 	"jokerPoker\x12/\n" +
 	"\aplug_in\x18\x0f \x01(\v2\x14.google.protobuf.AnyH\x00R\x06plugIn\x12?\n" +
 	"\vdescription\x18\x0e \x01(\v2\x1d.cardhall.v1.EventDescriptionR\vdescriptionB\x06\n" +
-	"\x04game\"\xb1\x04\n" +
+	"\x04game\"\xde\x04\n" +
 	"\n" +
 	"GameResult\x12\x16\n" +
 	"\x06scores\x18\x01 \x03(\x11R\x06scores\x12\x14\n" +
 	"\x05ranks\x18\x02 \x03(\rR\x05ranks\x125\n" +
-	"\x06rounds\x18\x03 \x03(\v2\x1d.cardhall.v1.GameResult.RoundR\x06rounds\x129\n" +
+	"\x06rounds\x18\x03 \x03(\v2\x1d.cardhall.v1.GameResult.RoundR\x06rounds\x12\x1e\n" +
+	"\bteam_won\x18\x05 \x01(\bH\x01R\ateamWon\x88\x01\x01\x129\n" +
 	"\bjunipoak\x18\x10 \x01(\v2\x1b.cardhall.v1.JunipoakResultH\x00R\bjunipoak\x12S\n" +
 	"\x12five_crowns_junior\x18\x11 \x01(\v2#.cardhall.v1.FiveCrownsJuniorResultH\x00R\x10fiveCrownsJunior\x12P\n" +
 	"\x11five_crowns_melds\x18\x12 \x01(\v2\".cardhall.v1.FiveCrownsMeldsResultH\x00R\x0ffiveCrownsMelds\x12@\n" +
@@ -844,7 +854,8 @@ const file_cardhall_v1_game_proto_rawDesc = "" +
 	"\vdescription\x18\x04 \x01(\v2\x1e.cardhall.v1.ResultDescriptionR\vdescription\x1a\x1f\n" +
 	"\x05Round\x12\x16\n" +
 	"\x06scores\x18\x01 \x03(\x11R\x06scoresB\x06\n" +
-	"\x04gameB\x8f\x01\n" +
+	"\x04gameB\v\n" +
+	"\t_team_wonB\x8f\x01\n" +
 	"\x0fcom.cardhall.v1B\tGameProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
 var (

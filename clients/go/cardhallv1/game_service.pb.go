@@ -247,6 +247,7 @@ type Game struct {
 	// version of its rules, and what they import. Reflection serves the same files.
 	Schema []byte `protobuf:"bytes,8,opt,name=schema,proto3" json:"schema,omitempty"`
 	// With partnerships, how many: seat N is in team N mod this. Partners share a rank.
+	// 1 means that the game is co-operative.
 	TeamCount uint32 `protobuf:"varint,9,opt,name=team_count,json=teamCount,proto3" json:"team_count,omitempty"`
 	// The built-in bots that can play it.
 	Bots []string `protobuf:"bytes,10,rep,name=bots,proto3" json:"bots,omitempty"`
@@ -256,7 +257,9 @@ type Game struct {
 	Cards []*CardFace `protobuf:"bytes,12,rep,name=cards,proto3" json:"cards,omitempty"`
 	// Once a match is over, all who can see it may see every card. Otherwise, unless its table has
 	// `open_cards`, only the API key that owns it, its tournament's owner and admins may.
-	OpensCards    bool `protobuf:"varint,13,opt,name=opens_cards,json=opensCards,proto3" json:"opens_cards,omitempty"`
+	OpensCards bool `protobuf:"varint,13,opt,name=opens_cards,json=opensCards,proto3" json:"opens_cards,omitempty"`
+	// If it is played for its scores, what they count, such as "chips". Unset if it is for places.
+	PointsUnit    string `protobuf:"bytes,14,opt,name=points_unit,json=pointsUnit,proto3" json:"points_unit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -380,6 +383,13 @@ func (x *Game) GetOpensCards() bool {
 		return x.OpensCards
 	}
 	return false
+}
+
+func (x *Game) GetPointsUnit() string {
+	if x != nil {
+		return x.PointsUnit
+	}
+	return ""
 }
 
 // One field of a game's options message, described so that a form can be drawn for it.
@@ -743,7 +753,7 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x10ListGamesRequest\"P\n" +
 	"\x11ListGamesResponse\x12'\n" +
 	"\x05games\x18\x01 \x03(\v2\x11.cardhall.v1.GameR\x05games\x12\x12\n" +
-	"\x04bots\x18\x02 \x03(\tR\x04bots\"\x83\x03\n" +
+	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xa4\x03\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -760,7 +770,9 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x05rules\x18\v \x01(\tR\x05rules\x12+\n" +
 	"\x05cards\x18\f \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x12\x1f\n" +
 	"\vopens_cards\x18\r \x01(\bR\n" +
-	"opensCards\"\xee\x04\n" +
+	"opensCards\x12\x1f\n" +
+	"\vpoints_unit\x18\x0e \x01(\tR\n" +
+	"pointsUnit\"\xee\x04\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +

@@ -5,8 +5,7 @@ the mean value of some other deals. Both are equally likely deals, valued in the
 averages 0 in every seat however the match's own players play.
 """
 
-from collections.abc import Iterable, Sequence
-from math import erf, sqrt
+from collections.abc import Iterable
 from typing import Any, Final, SupportsIndex
 
 from mypy_extensions import mypyc_attr
@@ -18,6 +17,7 @@ from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.game import Game
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Rounds
+from cardhall.engine.payoffs import final_standings, payoffs
 from cardhall.engine.state import State
 
 _LONGEST_PLAYOUT: Final = 20_000  # Moves.
@@ -25,7 +25,7 @@ _LONGEST_PLAYOUT: Final = 20_000  # Moves.
 
 @mypyc_attr(serializable=True)
 class LuckMeter:
-    """Adds up each seat's luck in one match, in wins: +0.3 is worth 30% of a win.
+    """Adds up each seat's luck in one match, in points, or in wins: +0.3 is 30% of a win.
 
     >>> from cardhall.engine import get_game
     >>> game, chance = get_game("junipoak"), Chance(bytes(32))
@@ -80,8 +80,9 @@ class LuckMeter:
             return [float(each) for each in value(state)]
         while not state.is_over and state.move_number < _LONGEST_PLAYOUT:
             self._bot.play(state, chance)
-        ranks = state.result.ranks if state.is_over else (1,) * state.seat_count
-        return shares(self._game, [-float(rank) for rank in ranks], 0.0)
+        if not state.is_over:
+            return payoffs(self._game, [0.0] * state.seat_count, 0.0)
+        return payoffs(self._game, final_standings(self._game, state.result), 0.0)
 
     def _of_round(self, state: State, rounds: Rounds) -> list[float]:
         """Every round starts from the real standings, so the real play is never far away."""
@@ -96,7 +97,7 @@ class LuckMeter:
         for gains in [self._gains(state.clone(), self._chance, rounds), *self._other_gains]:
             after = [before[seat] + gains[(seat - dealer) % seats] for seat in range(seats)]
             spread = rounds.spread(after, self._rounds_seen, self._options)
-            values.append(shares(self._game, after, spread))
+            values.append(payoffs(self._game, after, spread))
         return _less_mean(values[0], values[1:])
 
     def _gains(self, state: State, chance: Chance, rounds: Rounds) -> list[float]:
@@ -134,29 +135,6 @@ def luck_of(
         state.apply_unchecked(state.legal_moves()[as_int(index)])
         meter.see(state)
     return meter.luck
-
-
-def shares(game: Game, standings: Sequence[float], spread: float) -> list[float]:
-    """By seat, the part of its opponents that it should finish above, a tie counting half.
-
-    `spread` is the standard deviation of what the rest of the game adds to a lead.
-    """
-    seats, teams = len(standings), game.team_count or len(standings)
-    totals = [0.0] * seats
-    for seat in range(seats):
-        for other in range(seat):
-            if (seat - other) % teams:
-                above = _chance_to_stay_above(standings[seat] - standings[other], spread)
-                totals[seat] += above
-                totals[other] += 1 - above
-    opponents = seats - seats // teams
-    return [total / opponents for total in totals]
-
-
-def _chance_to_stay_above(lead: float, spread: float) -> float:
-    if spread > 0:
-        return (1 + erf(lead / spread / sqrt(2))) / 2
-    return 0.5 if abs(lead) < 1e-9 else float(lead > 0)
 
 
 def _less_mean(value: list[float], others: list[list[float]]) -> list[float]:

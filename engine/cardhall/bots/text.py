@@ -51,7 +51,8 @@ def _seating(game: Game, view: View | None) -> Iterator[str]:
     yield f"There are {len(seats)} seats, numbered from 0. The next higher seat is on your left."
     for team in range(game.team_count):
         partners = [str(seat) for seat in seats if game.team_of(seat) == team]
-        yield f"Seats {' and '.join(partners)} are partners."
+        if len(partners) > 1:
+            yield f"Seats {' and '.join(partners)} are partners."
 
 
 def _chosen(options: Options) -> Iterator[str]:
@@ -92,10 +93,20 @@ def _table(view: View | None, style: Style) -> Iterator[str]:
         yield f"{style.seat(number)}: {'; '.join(listed)}"
 
 
+def team_verdict(outcome: v1.Outcome) -> str:
+    """How a match with one team or one seat ended."""
+    if outcome.by_forfeit or outcome.result.team_won != outcome.team_won:
+        return "The game is lost by forfeit."
+    verdict = "won" if outcome.team_won else "lost"
+    return f"The game is {verdict}, with a score of {outcome.result.scores[0]}."
+
+
 def _what_next(update: v1.Update, style: Style) -> tuple[str, list[str]]:
     if update.legal_moves:
         numbered = [f"{index}. {move.label}" for index, move in enumerate(update.legal_moves)]
         return "It is your turn. Answer with the number of one of these moves:", numbered
+    if update.outcome.HasField("team_won"):
+        return "The match is over.", [team_verdict(update.outcome)]
     if update.HasField("outcome"):
         ranks, scores = update.outcome.ranks, update.outcome.result.scores
         points = dict(enumerate(f", score {score}" for score in scores))

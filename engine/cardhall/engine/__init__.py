@@ -28,7 +28,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, MoveForm, Notation, Takes
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Rounds, Text
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Points, Rounds, Text
 from cardhall.engine.registry import (
     GAME_IDS,
     all_games,
@@ -71,6 +71,7 @@ __all__ = [
     "Outlook",
     "Pile",
     "Place",
+    "Points",
     "PrivateEvent",
     "QuickChance",
     "Result",

@@ -11,7 +11,7 @@ from cardhall.engine.events import Event
 from cardhall.engine.model import Result, TableResult, TableView, View
 from cardhall.engine.moves import Notation
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Restore, Text
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Points, Restore, Text
 from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.state import State
 from cardhall.engine.values import plain
@@ -45,7 +45,9 @@ class Game:
     event_types: tuple[type[Event], ...] = field(default=(), repr=False)
     result_type: type[Result] = field(default=TableResult, repr=False)
     # With partnerships, how many. Partners sit apart: seat N is in team N % team_count.
+    # With 1, the game is co-operative.
     team_count: int = field(default=0, repr=False)
+    points: Points | None = field(default=None, repr=False)  # Without, it is played for places.
     # Whether anybody may see every card once a match is over. In poker, nobody may.
     opens_cards: bool = field(default=False, repr=False)
     # Whether a seat's view is a spectator's with a hand added. One encoding then serves them all.
@@ -60,13 +62,15 @@ class Game:
     def __post_init__(self) -> None:
         if not GAME_ID.fullmatch(self.id):
             raise BadGame(f"a game's id is like 'kuhn-poker', up to 40 long, not {self.id!r}")
-        if not 2 <= self.min_seats <= self.max_seats <= MOST_SEATS:
-            raise BadGame(f"{self.id} must be for some of 2 to {MOST_SEATS} seats")
+        if not 1 <= self.min_seats <= self.max_seats <= MOST_SEATS:
+            raise BadGame(f"{self.id} must be for some of 1 to {MOST_SEATS} seats")
         if self.rules_version < 1:
             raise BadGame(f"the rules versions of {self.id} must count from 1")
         teams = self.team_count
-        if teams and (teams < 2 or self.min_seats % teams or self.max_seats % teams):
-            raise BadGame(f"the seats of {self.id} must divide into two or more equal teams")
+        if teams and (teams < 0 or self.min_seats % teams or self.max_seats % teams):
+            raise BadGame(f"the seats of {self.id} must divide into equal teams")
+        if self.points is None and not self.has_opponents(self.min_seats):
+            raise BadGame(f"with one team or one seat there are no places: give {self.id} points")
 
     @property
     def options(self) -> tuple[Option, ...]:
@@ -79,6 +83,10 @@ class Game:
     def team_of(self, seat: int) -> int:
         """Without partnerships, each seat is a team of its own."""
         return seat % self.team_count if self.team_count else seat
+
+    def has_opponents(self, seats: int) -> bool:
+        """If not, the table plays together or alone, and wins or loses against the game."""
+        return (self.team_count or seats) > 1
 
     def require(self, part: _Part | None, name: str, needed_by: str) -> _Part:
         """An optional part, as in `game.require(game.sampler, "sampler", "search")`."""

@@ -81,6 +81,7 @@ class Result:
     ranks: tuple[int, ...]
     rounds: tuple[tuple[int, ...], ...]  # Each round's scores, in a game scored by round.
     reason: IntEnum
+    team_won: bool | None = field(default=None, kw_only=True)  # Set if there are no opponents.
 
 
 class EndReason(IntEnum):

@@ -13,6 +13,18 @@ from cardhall.engine.tracking import CardTracker
 
 
 @dataclass(frozen=True)
+class Points:
+    """Says that a game is played for its scores, of which more is better, and not for places.
+
+    >>> chips = Points("chips", bounds=lambda seats, options: (-100, 100 * (seats - 1)))
+    """
+
+    unit: str  # A plural, as in "3 chips".
+    # From the number of seats and the options: the least and the most that a seat can score.
+    bounds: Callable[[int, Any], tuple[int, int]]
+
+
+@dataclass(frozen=True)
 class Text:
     """A game in its own words. A function that is left out, or returns None, gets the default.
 
@@ -116,7 +128,8 @@ class Luck:
 
     samples: int = 3  # How many other deals it is compared with.
     rounds: Rounds | None = None
-    # In place of playing out: each seat's chance to win, from a state that has just been dealt.
+    # In place of playing out: each seat's chance to win, or the points that it can expect, from a
+    # state that has just been dealt.
     value: Callable[[Any], Sequence[float]] | None = None
 
     def __post_init__(self) -> None:

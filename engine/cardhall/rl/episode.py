@@ -6,6 +6,8 @@ from cardhall.engine.errors import IllegalMove
 from cardhall.engine.features import Features
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result
+from cardhall.engine.options import Options
+from cardhall.engine.payoffs import final_standings
 from cardhall.engine.state import State
 from cardhall.rl.spaces import Choice, Spaces
 
@@ -68,10 +70,16 @@ def observe_all(episodes: list[Episode], out: Features, masks: bytearray) -> lis
 
 
 def rewards_of(game: Game, result: Result) -> list[float]:
-    """By seat: the opponents that it finished above, less those above it, over all of them."""
+    """By seat: its points, or the share of its opponents below it less the share above it."""
+    if game.points is not None:
+        return final_standings(game, result)
     ranks = result.ranks
     opponents = len(ranks) - (len(ranks) // game.team_count if game.team_count else 1)
     return [sum([(rank < it) - (rank > it) for it in ranks]) / opponents for rank in ranks]
+
+
+def least_reward(game: Game, seats: int, options: Options) -> float:
+    return -1.0 if game.points is None else float(game.points.bounds(seats, options)[0])
 
 
 def _make_forced_moves(state: State) -> None:

@@ -14,7 +14,7 @@ from cardhall.engine import Chance, Game, State
 from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.features import Features
 from cardhall.engine.text import Narrator
-from cardhall.rl.episode import rewards_of
+from cardhall.rl.episode import least_reward, rewards_of
 from cardhall.rl.spaces import Choice, Observation, array_of, spaces_for
 
 Opponents = str | Bot | Sequence[str | Bot]
@@ -81,13 +81,14 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         return self._observe(), self._info()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """A masked action loses the game, since Gymnasium expects any action to be accepted."""
+        """A masked action forfeits the game, since Gymnasium expects any action to be accepted."""
         if not self._choice.is_open:
             raise gymnasium.error.ResetNeeded("no game is under way; call reset()")
         taken = as_integer(action)
         if not self._choice.allows(taken):
             refusal, self._choice = self._choice.refusal(taken), Choice(self._spaces, ())
-            return self._observe(), -1.0, True, False, self._info(illegal_action=refusal)
+            reward = least_reward(self._game, self._seat_count, self._options)
+            return self._observe(), reward, True, False, self._info(illegal_action=refusal)
         if (index := self._choice.take(taken)) is not None:
             self._table.apply(index)
             self._play_to_agent(self._skip_forced)

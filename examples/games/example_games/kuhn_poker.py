@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cardhall.engine import Chance, Event, Game, Move, Notation, Options, TableState, Takes
+from cardhall.engine import Chance, Event, Game, Move, Notation, Options, Points, TableState, Takes
 from cardhall.engine.model import BySeat, TableView
 from cardhall.engine.places import HAND_OF, SHOWN_BY
 from cardhall.engine.playing_cards import JACK, KING, QUEEN, PlayingCard, Suit, playing_cards
@@ -79,6 +79,7 @@ GAME = Game(
     options_type=Options,
     state_type=KuhnPoker,
     view_type=KuhnView,
+    points=Points("chips", bounds=lambda seats, options: (-2, 2)),
     rules=RULES,
     sampler=restore,
     encoding=view_encoding(NOTATION, scale=2),

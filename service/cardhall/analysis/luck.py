@@ -1,13 +1,15 @@
-"""Each seat's luck in a match that is over, in wins. bots/luck.py works it out."""
+"""Each seat's luck in a match that is over, in wins or points. bots/luck.py works it out."""
 
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from cardhall import v1
-from cardhall.bots.luck import LuckMeter, shares
+from cardhall.bots.luck import LuckMeter
 from cardhall.engine import State
+from cardhall.engine.payoffs import payoffs, points_after_forfeits
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import LoggedMatch
+from cardhall.match.position import Position
 from cardhall.match.replay.loop import positions_in_journal
 from cardhall.match.rules import catching_faults
 from cardhall.match.setup import Setup, chance_from
@@ -25,7 +27,7 @@ class SeatLuck(NamedTuple):
     match_id: str
     seat: int
     player: str
-    result: float  # The part of its opponents that it finished above: 1 for a win, 0 for a loss.
+    result: float  # Its points, or the part of its opponents that it finished above.
     luck: float
 
     @property
@@ -46,8 +48,7 @@ def luck_in(match: LoggedMatch) -> list[SeatLuck]:
     final, header = match.final(), match.header
     if final.status != v1.MATCH_STATUS_FINISHED or header.origin.HasField("fork"):
         return []
-    assert final.outcome is not None
-    results = shares(final.setup.game, [-float(rank) for rank in final.outcome.ranks], 0)
+    results = _results(final)
     names = dict(enumerate(occupant.name for occupant in match.notes.occupants))
     return [
         SeatLuck(
@@ -59,6 +60,17 @@ def luck_in(match: LoggedMatch) -> list[SeatLuck]:
         )
         for seat, luck in enumerate(luck_from(final.setup, (it.state for it in match.moves())))
     ]
+
+
+def _results(final: Position) -> list[float]:
+    game, outcome, seats = final.setup.game, final.outcome, len(final.seats)
+    assert outcome is not None
+    if game.points is None:
+        return payoffs(game, [-float(rank) for rank in outcome.ranks], 0)
+    teams, bounds = game.team_count or seats, game.points.bounds(seats, final.setup.options)
+    forfeited = [bool(order) for order in final.forfeit_orders[:teams]]
+    points = points_after_forfeits(outcome.result.scores[:teams], forfeited, *bounds)
+    return [float(points[game.team_of(seat)]) for seat in range(seats)]
 
 
 def luck_in_journal(journal: bytes) -> list[float]:

@@ -68,4 +68,10 @@ def _check_result(game: Game, state: State) -> None:
         raise BadGame(f"ranks count from 1 and ties share one, as in 1, 1, 3, not {result.ranks}")
     if any(rank != result.ranks[game.team_of(seat)] for seat, rank in enumerate(result.ranks)):
         raise BadGame(f"partners must share a rank, but the ranks are {result.ranks}")
+    if game.points and any(
+        it != result.scores[game.team_of(n)] for n, it in enumerate(result.scores)
+    ):
+        raise BadGame(f"partners must share their points, but the scores are {result.scores}")
+    if game.has_opponents(seats) != (result.team_won is None):
+        raise BadGame("_finish_together() ends a game with one team or one seat, and no other")
     codec_for(game).encode_result(result)

@@ -218,6 +218,8 @@ def end(
         outcome = v1.Outcome(status=v1.MATCH_STATUS_FINISHED, ranks=ranks, by_forfeit=True)
     elif status not in (v1.MATCH_STATUS_ABORTED, v1.MATCH_STATUS_EXPIRED):
         raise Refusal(Reason.MATCH_NOT_OVER, "the game has not been played to its end")
+    if outcome.ranks and not before.setup.game.has_opponents(len(before.seats)):
+        outcome.team_won = outcome.result.team_won and not before.has_forfeit
     entry = v1.LogEntry(end=v1.MatchEnded(outcome=outcome))
     digest = before.digest_with(_encode(before, time, entry))
     entry.end.digest = digest.hex()
@@ -234,7 +236,7 @@ def state_for_turn(position: Position, seat: int) -> State:
     """Refuses unless it is this seat's turn."""
     state = _playing(position)
     if position.is_won_by_forfeit:
-        raise Refusal(Reason.MATCH_OVER, "the match has been won by forfeit")
+        raise Refusal(Reason.MATCH_OVER, "the match has ended by forfeit")
     if seat != state.turn:
         message = f"it is seat {state.turn}'s turn, not seat {seat}'s"
         raise Refusal(Reason.OUT_OF_TURN, message, seat_to_act=state.turn)

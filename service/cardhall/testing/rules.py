@@ -15,6 +15,7 @@ from cardhall.engine.features import Features
 from cardhall.engine.places import DECK
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler
+from cardhall.engine.state import ranks_by
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
 from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
@@ -165,6 +166,7 @@ def _check_parts(
         game.encoding.seat(view, state.turn, Features(_LARGEST_OBSERVATION))
     if state.is_over:
         narrator.ending(state.result)
+        _check_points(play, state)
         return
     for move in state.legal_moves() if game.heuristic else ():
         assert game.heuristic is not None
@@ -172,6 +174,17 @@ def _check_parts(
     if game.sampler:
         sampled = Sampler(game, play.options, state.turn, view, history).sample(Random(0))
         require(sampled.legal_moves() == state.legal_moves(), "a sampled state has other moves")
+
+
+def _check_points(play: Playthrough, state: State) -> None:
+    if play.game.points is not None:
+        least, most = play.game.points.bounds(state.seat_count, play.options)
+        scores = state.result.scores
+        require(least < most, f"the bounds of the points, {least} and {most}, must rise")
+        inside = all(least <= score <= most for score in scores)
+        require(inside, f"the scores {scores} are outside the points' bounds, {least} to {most}")
+        in_order = state.result.ranks == ranks_by([-score for score in scores])
+        require(in_order, f"more points must rank higher, but {scores} do not")
 
 
 def _some(moves: tuple[Move, ...], random: Random) -> list[Move]:

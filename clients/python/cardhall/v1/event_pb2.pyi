@@ -455,11 +455,16 @@ class Outcome(_message.Message):
     RANKS_FIELD_NUMBER: _builtins.int
     BY_FORFEIT_FIELD_NUMBER: _builtins.int
     GAME_FAULT_FIELD_NUMBER: _builtins.int
+    TEAM_WON_FIELD_NUMBER: _builtins.int
     status: Global___MatchStatus.ValueType
     by_forfeit: _builtins.bool
-    """The match ended early because all but one seat or team forfeited. It has no result."""
+    """The match ended early because at most one seat or team had not forfeited. It has no result."""
     game_fault: _builtins.str
     """With the status ABORTED: the game's own code failed, and this says how."""
+    team_won: _builtins.bool
+    """Set only for a FINISHED match with one team or one seat, where the ranks say nothing: whether
+    the table beat the game with no forfeit.
+    """
     @_builtins.property
     def result(self) -> _game_pb2.GameResult:
         """Unset unless the status is FINISHED and the game was played to its end."""
@@ -478,11 +483,14 @@ class Outcome(_message.Message):
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         by_forfeit: _builtins.bool = ...,
         game_fault: _builtins.str = ...,
+        team_won: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_team_won", b"_team_won", "result", b"result", "team_won", b"team_won"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_forfeit", b"by_forfeit", "game_fault", b"game_fault", "ranks", b"ranks", "result", b"result", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_team_won", b"_team_won", "by_forfeit", b"by_forfeit", "game_fault", b"game_fault", "ranks", b"ranks", "result", b"result", "status", b"status", "team_won", b"team_won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__team_won: _TypeAlias = _typing.Literal["team_won"]  # noqa: Y015
+    _WhichOneofArgType__team_won: _TypeAlias = _typing.Literal["_team_won", b"_team_won"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__team_won) -> _WhichOneofReturnType__team_won | None: ...
 
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015

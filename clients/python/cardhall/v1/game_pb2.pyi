@@ -240,15 +240,18 @@ class GameResult(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
     ROUNDS_FIELD_NUMBER: _builtins.int
+    TEAM_WON_FIELD_NUMBER: _builtins.int
     JUNIPOAK_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_JUNIOR_FIELD_NUMBER: _builtins.int
     FIVE_CROWNS_MELDS_FIELD_NUMBER: _builtins.int
     JOKER_POKER_FIELD_NUMBER: _builtins.int
     PLUG_IN_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
+    team_won: _builtins.bool
+    """Set only with one team or one seat: whether the table beat the game. Every rank is then 1."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat. The game decides whether high or low is good."""
+        """By seat. The game decides whether high or low is good. With Game.points_unit, high is."""
 
     @_builtins.property
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -278,6 +281,7 @@ class GameResult(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         rounds: _abc.Iterable[Global___GameResult.Round] | None = ...,
+        team_won: _builtins.bool | None = ...,
         junipoak: _junipoak_pb2.JunipoakResult | None = ...,
         five_crowns_junior: _five_crowns_junior_pb2.FiveCrownsJuniorResult | None = ...,
         five_crowns_melds: _five_crowns_melds_pb2.FiveCrownsMeldsResult | None = ...,
@@ -285,12 +289,17 @@ class GameResult(_message.Message):
         plug_in: _any_pb2.Any | None = ...,
         description: _description_pb2.ResultDescription | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_team_won", b"_team_won", "description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in", "team_won", b"team_won"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in", "ranks", b"ranks", "rounds", b"rounds", "scores", b"scores"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_team_won", b"_team_won", "description", b"description", "five_crowns_junior", b"five_crowns_junior", "five_crowns_melds", b"five_crowns_melds", "game", b"game", "joker_poker", b"joker_poker", "junipoak", b"junipoak", "plug_in", b"plug_in", "ranks", b"ranks", "rounds", b"rounds", "scores", b"scores", "team_won", b"team_won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__team_won: _TypeAlias = _typing.Literal["team_won"]  # noqa: Y015
+    _WhichOneofArgType__team_won: _TypeAlias = _typing.Literal["_team_won", b"_team_won"]  # noqa: Y015
     _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["junipoak", "five_crowns_junior", "five_crowns_melds", "joker_poker", "plug_in"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__team_won) -> _WhichOneofReturnType__team_won | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
 Global___GameResult: _TypeAlias = GameResult  # noqa: Y015

@@ -146,6 +146,7 @@ class Game(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     OPENS_CARDS_FIELD_NUMBER: _builtins.int
+    POINTS_UNIT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "joker-poker"."""
     title: _builtins.str
@@ -160,13 +161,17 @@ class Game(_message.Message):
     version of its rules, and what they import. Reflection serves the same files.
     """
     team_count: _builtins.int
-    """With partnerships, how many: seat N is in team N mod this. Partners share a rank."""
+    """With partnerships, how many: seat N is in team N mod this. Partners share a rank.
+    1 means that the game is co-operative.
+    """
     rules: _builtins.str
     """How to play, in a few short paragraphs. It may be empty."""
     opens_cards: _builtins.bool
     """Once a match is over, all who can see it may see every card. Otherwise, unless its table has
     `open_cards`, only the API key that owns it, its tournament's owner and admins may.
     """
+    points_unit: _builtins.str
+    """If it is played for its scores, what they count, such as "chips". Unset if it is for places."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]: ...
     @_builtins.property
@@ -193,10 +198,11 @@ class Game(_message.Message):
         rules: _builtins.str = ...,
         cards: _abc.Iterable[_description_pb2.CardFace] | None = ...,
         opens_cards: _builtins.bool = ...,
+        points_unit: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "opens_cards", b"opens_cards", "options", b"options", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "opens_cards", b"opens_cards", "options", b"options", "points_unit", b"points_unit", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -208,7 +208,9 @@ class Codec:
 
     def encode_result(self, result: Result) -> v1.GameResult:
         rounds = [v1.GameResult.Round(scores=scores) for scores in result.rounds]
-        message = v1.GameResult(scores=result.scores, ranks=result.ranks, rounds=rounds)
+        message = v1.GameResult(
+            scores=result.scores, ranks=result.ranks, rounds=rounds, team_won=result.team_won
+        )
         message.MergeFromString(self._result.wrap(self._result_writer.encode(result)))
         return message
 
@@ -220,6 +222,7 @@ class Codec:
             scores=tuple(message.scores),
             ranks=tuple(message.ranks),
             rounds=tuple(tuple(each.scores) for each in message.rounds),
+            team_won=message.team_won if message.HasField("team_won") else None,
             **{it.name: self._decode_field(own, it) for it in attributes},
         )
         return result

@@ -65,7 +65,8 @@ def _file_of(game: Game) -> FileDescriptorProto:
     builder.add_move(game)
     builder.add_dataclass("View", game.view_type)
     builder.add_events(game)
-    builder.add_dataclass("Result", game.result_type, skip=("scores", "ranks", "rounds"))
+    in_every_result = "scores", "ranks", "rounds", "team_won"
+    builder.add_dataclass("Result", game.result_type, skip=in_every_result)
     return builder.file
 
 

@@ -66,7 +66,9 @@ def _row(match: v1.Match) -> tuple[object, ...]:
     if 1 < created.year < 9999:  # An imported log can claim a date that has no local time.
         created = created.astimezone()
     names = told_apart([_name_of(seat) for seat in match.seats])
-    if match.outcome.ranks and not match.sealed:
+    if match.outcome.HasField("team_won") and not match.sealed:
+        names[-1] += " (won)" if match.outcome.team_won else " (lost)"
+    elif match.outcome.ranks and not match.sealed:
         names = [f"{name} #{rank}" for name, rank in zip(names, match.outcome.ranks, strict=True)]
     seats = ", ".join(names) + " (sealed)" * match.sealed
     status, when = status_name(match.status), f"{created:%Y-%m-%d %H:%M}"

@@ -7,6 +7,7 @@ from typing import IO, Final
 import typer
 
 from cardhall import v1
+from cardhall.bots.text import team_verdict
 from cardhall.cli.terminal.narration import DescribedNarration, InstalledNarration
 from cardhall.engine import Card, Style, UnknownGame, get_game
 from cardhall.match.names import visible_name
@@ -87,6 +88,9 @@ class Commentary:
             return [f"The match was aborted: {printable(outcome.game_fault)}."]
         if not outcome.ranks:
             return [f"The match has no result: it is {status_name(outcome.status)}."]
+        if outcome.HasField("team_won"):
+            ending = [] if outcome.by_forfeit else [self.narration.ending(outcome.result)]
+            return [*ending, team_verdict(outcome)]
         if outcome.by_forfeit:
             ranked = sorted((rank, seat) for seat, rank in enumerate(outcome.ranks))
             places = [f"  {rank}. {self.style.seat(seat)}" for rank, seat in ranked]
@@ -126,5 +130,6 @@ def outcome_json(match: v1.Match) -> dict[str, object]:
         "moves": match.move_number,
         "scores": list(match.outcome.result.scores),
         "ranks": list(match.outcome.ranks),
+        **({"team_won": match.outcome.team_won} if match.outcome.HasField("team_won") else {}),
         "digest": match.digest,
     }

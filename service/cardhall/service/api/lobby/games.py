@@ -32,6 +32,7 @@ def _describe_game(game: Game) -> v1.Game:
         rules=game.rules,
         cards=faces_of(game.notation.cards.values()),
         opens_cards=game.opens_cards,
+        points_unit=game.points.unit if game.points else "",
     )
     if not is_built_in(game.id):
         described.schema = descriptor_set(versions_of(game.id))
