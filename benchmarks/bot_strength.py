@@ -22,21 +22,14 @@ from cardhall.engine.options import Options
 # Game, seats, bot, opponent, deals, rollouts.
 TABLE = [
     *((game, seats, "greedy", "random", 1000 // seats, 0) for game in GAME_IDS for seats in (2, 4)),
+    ("five-crowns-melds", 2, "search", "greedy", 300, 0),
+    ("five-crowns-melds", 2, "expert", "greedy", 100, 0),
     ("five-crowns-junior", 2, "search", "greedy", 400, 0),
-    ("five-crowns-melds", 2, "search", "greedy", 50, 0),
-    ("joker-poker", 2, "search", "greedy", 500, 0),
+    ("five-crowns-junior", 2, "expert", "greedy", 100, 0),
     ("junipoak", 2, "search", "greedy", 800, 0),
-    ("five-crowns-junior", 4, "search", "greedy", 60, 0),
-    ("junipoak", 2, "expert", "greedy", 90, 100),
-    ("five-crowns-junior", 2, "expert", "search", 200, 0),
-    *(
-        (game, 2, bot, "greedy", deals, rollouts)
-        for game, deals, rollouts in [
-            ("five-crowns-junior", 25, 60),
-            ("joker-poker", 150, 200),
-        ]
-        for bot in ("expert", "search")
-    ),
+    ("junipoak", 2, "expert", "greedy", 90, 50),
+    ("joker-poker", 2, "search", "greedy", 500, 0),
+    ("joker-poker", 2, "expert", "greedy", 100, 100),
 ]
 
 

@@ -30,7 +30,7 @@ _LEFT_A_FIT: Final = 0.2
 
 
 class _Choice:
-    def __init__(self, seat: int, code: int, wanted: bool) -> None:
+    def __init__(self, seat: i64, code: i64, wanted: bool) -> None:
         self.seat = seat
         self.code = code
         self.wanted = wanted
@@ -40,21 +40,25 @@ class Outlook:
     """It serves one turn, so every state that it is given has the same deck and wild."""
 
     def __init__(self, seat: int, history: Sequence[Event]) -> None:
-        self._choices = [choice for choice in _choices(history) if choice.seat != seat]
+        by_seat: dict[int, list[_Choice]] = {}
+        for choice in _choices(history):
+            if choice.seat != seat:
+                by_seat.setdefault(choice.seat, []).append(choice)
+        self._choices = list(by_seat.items())
         self._deck: i64 = 0
 
     def plausibility(self, state: FiveCrownsJunior) -> float:
         """How well the other hands explain which cards their seats took, left and discarded."""
         weight, wild = 1.0, state.wild
-        hands = [tally_of(hand, wild) for hand in state.hands]
-        largest = [largest_count(held) for held in hands]
-        for choice in self._choices:
-            seat, code = choice.seat, choice.code
-            if not state.shown[seat] and not is_wild(code, wild):
-                held = hands[seat]
-                alike = max(count_in(color_of(code), held), count_in(number_group(code), held))
-                if (alike == largest[seat]) != choice.wanted:
-                    weight *= _TOOK_A_MISFIT if choice.wanted else _LEFT_A_FIT
+        for seat, choices in self._choices:
+            if not state.shown[seat]:
+                held = tally_of(state.hands[seat], wild)
+                largest = largest_count(held)
+                for choice in choices:
+                    code = choice.code
+                    alike = max(count_in(color_of(code), held), count_in(number_group(code), held))
+                    if not is_wild(code, wild) and (alike == largest) != choice.wanted:
+                        weight *= _TOOK_A_MISFIT if choice.wanted else _LEFT_A_FIT
         return weight
 
     def prospect(self, state: FiveCrownsJunior, seat: int) -> float:

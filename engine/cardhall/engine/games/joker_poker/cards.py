@@ -76,13 +76,14 @@ ALLOWED_BY: Final = {
 }
 CHART: Final = {roll.value: roll for roll in Allowed}  # Far quicker than calling Allowed.
 
-_ALLOWS: Final = [card_set(list(codes)) for codes in ALLOWED_BY.values()]
 _HEARTS: Final[i64] = card_set(PACK[:RED_JOKER:4])
+_REDS: Final[i64] = card_set(list(ALLOWED_BY[Allowed.RED]))
+_BLACKS: Final[i64] = card_set(list(ALLOWED_BY[Allowed.BLACK]))
 
 
-def allowed_cards(roll: int, hand: list[int]) -> i64:
+def allowed_cards(roll: i64, hand: list[int]) -> i64:
     """The card set of those in a hand that the roll allows."""
-    return card_set(hand) & _ALLOWS[roll - 1]
+    return card_set(hand) & (_HEARTS << roll - 1 if roll <= 4 else _REDS if roll == 5 else _BLACKS)
 
 
 def is_joker(code: int) -> bool:

@@ -4,7 +4,7 @@ Greedy sheds the most cards. Between equals it keeps the most rolls open, and th
 that one more card would make a run.
 """
 
-from typing import Final
+from typing import Final, TypeAlias
 
 from mypy_extensions import i64
 
@@ -22,14 +22,18 @@ _EMPTY_HAND: Final = 3.0  # Only an empty hand wins, so it counts for more than 
 _REDS: Final = 0x00FF_0000_FFFF  # Of the counts by suit.
 _BLACKS: Final = 0xFF00_FFFF_0000
 
+# Of a hand: the red and the black cards of each height, in four bits a height; the cards of each
+# suit and the jokers of each colour, in a byte apiece; the near pairs; and whether aces are high.
+_Tally: TypeAlias = tuple[i64, i64, i64, i64, bool]
+
 
 def worth(move: Move, view: View, options: Options) -> float:
-    return _worth(move, [card.code for card in view.hand], options.ace_high)
+    return _worth(move, _tally_of([card.code for card in view.hand], options.ace_high))
 
 
 def worths_in(state: JokerPoker) -> list[float]:
-    ace_high = state.options.ace_high
-    return [_worth(move, state.hands[state.turn], ace_high) for move in state.legal_moves()]
+    hand = _tally_of(state.hands[state.turn], state.options.ace_high)
+    return [_worth(move, hand) for move in state.legal_moves()]
 
 
 def first_best_in(state: JokerPoker) -> Move | None:
@@ -41,10 +45,10 @@ def first_best_in(state: JokerPoker) -> Move | None:
     best, highest = PLAY_ONE[lowest_in(allowed)], 0.0
     if has_one_card(allowed):
         return best
-    ace_high = state.options.ace_high
+    tally = _tally_of(hand, state.options.ace_high)
     while allowed:
         move = PLAY_ONE[lowest_in(allowed)]
-        if (value := _worth(move, hand, ace_high)) > highest:
+        if (value := _worth(move, tally)) > highest:
             best, highest = move, value
         allowed &= allowed - 1
     return best
@@ -58,33 +62,35 @@ def standings_in(state: JokerPoker) -> list[float]:
     return [float(-len(hand)) or _EMPTY_HAND for hand in state.hands]
 
 
-def _worth(move: Move, hand: list[int], ace_high: bool) -> float:
-    red: i64 = 0  # Each counts its colour's cards of every height, in four bits a height.
-    black: i64 = 0
-    suits: i64 = 0  # Counts each suit's cards, and then each colour's jokers, in a byte apiece.
-    for place in range(i64(len(hand) + len(move.codes))):
-        is_held = place < len(hand)
-        code = i64(hand[place] if is_held else move.codes[place - len(hand)])
-        change: i64 = 1 if is_held else -1
-        if code >= RED_JOKER:
-            suits += change << 8 * (4 + code - RED_JOKER)
-            continue
-        suits += change << 8 * (code & 3)
-        if code & 3 < 2:
-            red += change << 4 * i64(height_of(code, ace_high) - 1)
-        else:
-            black += change << 4 * i64(height_of(code, ace_high) - 1)
+def _worth(move: Move, hand: _Tally) -> float:
+    for code in move.codes:
+        hand = _changed(hand, code, -1)
+    suits, pairs = hand[2], hand[3]
     rolls = i64(suits & _REDS != 0) + i64(suits & _BLACKS != 0)
     for suit in range(i64(4)):
         rolls += i64(suits >> 8 * suit & 255 != 0)
-    pairs = _near_pairs(red) + _near_pairs(black)
     return float(len(move.codes)) + float(rolls) / 10.0 + float(pairs) / 30.0
 
 
-def _near_pairs(counts: i64) -> i64:
-    """The pairs of cards whose heights are one or two apart."""
-    pairs: i64 = 0
-    while counts:
-        pairs += (counts & 15) * ((counts >> 4 & 15) + (counts >> 8 & 15))
-        counts >>= 4
-    return pairs
+def _tally_of(hand: list[int], ace_high: bool) -> _Tally:
+    tally: _Tally = 0, 0, 0, 0, ace_high
+    for code in hand:
+        tally = _changed(tally, code, 1)
+    return tally
+
+
+def _changed(tally: _Tally, code: i64, copies: i64) -> _Tally:
+    red, black, suits, pairs, ace_high = tally
+    if code >= RED_JOKER:
+        return red, black, suits + (copies << 8 * (4 + code - RED_JOKER)), pairs, ace_high
+    suits += copies << 8 * (code & 3)
+    shift = 4 * (height_of(code, ace_high) - 1)
+    if code & 3 < 2:
+        return red + (copies << shift), black, suits, pairs + copies * _near(red, shift), ace_high
+    return red, black + (copies << shift), suits, pairs + copies * _near(black, shift), ace_high
+
+
+def _near(counts: i64, shift: i64) -> i64:
+    """The cards whose heights are one or two from this one."""
+    around = counts >> shift - 8 if shift >= 8 else (counts & 0xFFFF) << 8 - shift
+    return (around & 15) + (around >> 4 & 15) + (around >> 12 & 15) + (around >> 16 & 15)

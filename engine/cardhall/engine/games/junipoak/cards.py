@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.hands import NO_CARDS, add_in_order, bundled
+from cardhall.engine.hands import NO_CARDS, add_in_order, bundled, card_set
 from cardhall.engine.moves import Notation, Takes
 
 
@@ -75,14 +75,15 @@ def sums_with(code: i64, sums: i64) -> i64:
 def ways_to_make(target: int, hand: list[int], most_cards: i64 = 99) -> list[int]:
     """A bundle for each multiset of a sorted hand that adds up to the target, in their order."""
     ways: list[int] = []
-    _extend(NO_CARDS, target, most_cards, hand, 0, bool(hand) and hand[-1] == SHAMROCK, ways)
+    _extend(NO_CARDS, target, most_cards, hand, 0, card_set(hand), ways)
     return ways
 
 
 def _extend(
-    chosen: int, missing: i64, room: i64, hand: list[int], first: i64, wild: bool, ways: list[int]
+    chosen: int, missing: i64, room: i64, hand: list[int], first: i64, held: i64, ways: list[int]
 ) -> None:
     """Add the ways that begin with this bundle and go on from this place in the hand."""
+    wild = held >> SHAMROCK != 0
     previous: i64 = 0
     for place in range(first, i64(len(hand))):
         code = i64(hand[place])
@@ -93,7 +94,10 @@ def _extend(
         previous = code
         if code == missing:
             add_in_order(bundled(chosen, code), ways)
+        elif room == 2 and missing > 2 * code and not wild:
+            if held >> missing - code & 1:
+                add_in_order(bundled(bundled(chosen, code), missing - code), ways)
         elif wild or missing >= 2 * code:  # Any later card is at least as high.
-            _extend(bundled(chosen, code), missing - code, room - 1, hand, place + 1, wild, ways)
+            _extend(bundled(chosen, code), missing - code, room - 1, hand, place + 1, held, ways)
     if wild and missing <= HIGHEST:
         add_in_order(bundled(chosen, SHAMROCK), ways)
