@@ -173,3 +173,9 @@ async def test_one_that_waits_in_place_of_answering_is_told_why(seat, monkeypatc
     monkeypatch.setattr(confined, "IDLE_SECONDS", 0.2)
     with pytest.raises(OutOfTime, match=words):
         await (await seat(script)).choose(TURN)
+
+
+async def test_wall_time_is_limited_too(seat, monkeypatch):
+    monkeypatch.setattr(confined, "wall_seconds", lambda cpu_seconds: 0.1)
+    with pytest.raises(OutOfTime, match="passed the limit on wall time"):
+        await (await seat("while :; do sleep 0.05; done")).choose(TURN)

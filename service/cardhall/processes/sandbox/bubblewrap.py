@@ -14,7 +14,7 @@ SOURCE: Final = "/source"
 
 _NOBODY: Final = 65534
 _OPEN_FILES: Final = 256
-_SYSTEM: Final = ("usr", "bin", "sbin", "lib*", "etc/alternatives", "etc/ld.so.cache", "etc/java*")
+_SYSTEM: Final = "usr bin sbin lib lib32 lib64 etc/alternatives etc/ld.so.cache etc/java*"
 
 
 @dataclass(frozen=True)
@@ -78,13 +78,17 @@ class Sandbox:
 
 def give_to_sandbox(folder: Path) -> None:
     """Lets bubblewrap into a folder that is closed to other users."""
-    if os.getuid() == 0:
+    if _is_root():
         os.chown(folder, _NOBODY, _NOBODY)
+
+
+def _is_root() -> bool:
+    return os.name == "posix" and os.getuid() == 0
 
 
 def _without_root() -> list[str]:
     """No limit on processes binds root, whatever it is called in the sandbox."""
-    if os.getuid() != 0:
+    if not _is_root():
         return []
     return [_program("setpriv"), f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"]
 
@@ -102,7 +106,7 @@ def _find(name: str, path: str | None) -> str:
 
 @cache
 def _system_paths() -> list[Path]:
-    return [path for pattern in _SYSTEM for path in sorted(Path("/").glob(pattern))]
+    return [path for pattern in _SYSTEM.split() for path in sorted(Path("/").glob(pattern))]
 
 
 @cache

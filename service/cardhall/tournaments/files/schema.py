@@ -118,7 +118,7 @@ class FaultsTable(Struct):
 class SandboxTable(Struct):
     memory_mb: Annotated[int, _whole(16, 2**20)] | None = None
     processes: Annotated[int, _whole(1, 4096)] | None = None
-    disk_mb: Annotated[int, _whole(1, 4096)] | None = None
+    disk_mb: Annotated[int, _whole(1, 2000)] | None = None
     output_mb: Annotated[int, _whole(1, 1024)] | None = None
     build_seconds: Seconds | None = None
 
