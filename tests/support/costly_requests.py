@@ -245,7 +245,10 @@ def _fill(request, path, limits, elements):
         if each.is_repeated:
             message = message[0] if message else message.add()
     value, room = getattr(message, last.name), elements - _SPARE
-    if _is_map(last):
+    if _is_map(last) and last.message_type.fields_by_name["value"].message_type:
+        for number in range(room // 3):
+            value.get_or_create(number)
+    elif _is_map(last):
         value.update({str(number): "x" for number in range(room // 3)})
     elif last.is_repeated:
         value.extend(_items(last, value, room))

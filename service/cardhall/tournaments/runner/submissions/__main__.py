@@ -40,6 +40,8 @@ class _Entrants:
                     async for _ in self._contest.client.watch_tournament(self._contest.owner_token):
                         pass
                     watching.cancel()
+                    for entrant in self._by_name.values():
+                        await entrant.leave()
                 else:
                     await self._enter(self._contest.job.submissions.by_name(), tasks)
             reporting.cancel()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
@@ -24,6 +25,7 @@ from cardhall.tournaments.runner.submissions.job import Job
 
 _LONGEST_REASON: Final = 100  # That a server takes by default.
 _LONGEST_QUOTE: Final = 200
+_RETRY_SECONDS: Final = 600
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class SubmittedEntrant:
         self._log = Folder(Path(contest.job.folder)).log_of(access)
         self._seats: dict[tuple[str, int], SandboxedSeat] = {}
         self._builds: dict[str, Build] = {}  # A match is finished by the version that began it.
+        self._last_played: Build | None = None
         self._closing: set[asyncio.Task[None]] = set()
         self._playing: asyncio.Task[None] | None = None
         self._has_finished_a_match = standing.matches > standing.faults.forfeits
@@ -74,18 +77,33 @@ class SubmittedEntrant:
         if self._playing is not None:
             self._has_finished_a_match, self._failures = False, 0
             await self.leave()
-            print(f"{self._access.name} is now at version {build.version}.")
-        self._playing = tasks.create_task(self._play(build))
+            print(f"{self._access.name} has handed in version {build.version}.")
+        self._playing = tasks.create_task(self._play_once_allowed(build))
 
     async def leave(self) -> None:
         if self._playing is not None:
             self._playing.cancel()
             await asyncio.wait([self._playing])
 
-    async def _play(self, build: Build) -> None:
+    async def _play_once_allowed(self, build: Build) -> None:
+        """A ladder rations new versions. Meanwhile the one before plays on."""
+        refusal = await self._play(build)
+        if refusal:
+            await self._report(f"must wait to play as a new version: {refusal}")
+        while refusal:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RETRY_SECONDS):
+                    if self._last_played and not await self._play(self._last_played):
+                        return
+                    await asyncio.sleep(_RETRY_SECONDS)
+            refusal = await self._play(build)
+
+    async def _play(self, build: Build) -> CardhallError | None:
+        """Until the tournament is over, unless a ladder refuses this version."""
         contest = self._contest
 
         def choose(turn: v1.Update) -> Awaitable[Choice]:
+            self._last_played = build
             if (key := (turn.match_id, turn.seat)) not in self._seats:
                 folder = self._builds.setdefault(turn.match_id, build).folder
                 sandbox, clock = contest.job.builder.sandbox, contest.job.submissions.clock
@@ -104,7 +122,9 @@ class SubmittedEntrant:
         except CardhallError as error:
             if error.reason != "LIMIT_EXCEEDED" or not contest.is_ladder:
                 raise
-            await self._report(f"cannot enter as a new version: {error}")
+            return error
+        else:
+            return None
         finally:
             for key in list(self._seats):
                 self._close(key)
