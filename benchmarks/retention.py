@@ -77,10 +77,9 @@ async def steady_play(client: AsyncClient) -> None:
         await client.play_many(lambda update: 0, made.seats)
 
     async def each(seconds: float, work: Callable[[], Awaitable[object]]) -> None:
-        began = time.monotonic()
-        for count in itertools.count(1):
-            await work()
-            await asyncio.sleep(began + count * seconds - time.monotonic())
+        """Lost time is not made up, since a burst would raise the size for good."""
+        while True:
+            await asyncio.gather(work(), asyncio.sleep(seconds))
 
     async def read_feed() -> None:
         async for _ in client.watch_feed():

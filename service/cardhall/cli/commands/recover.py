@@ -15,7 +15,7 @@ from cardhall.service.store import is_url
 from cardhall.service.store.sqlite.recovery import Recovery, recover
 from cardhall.tournaments.recovering import read_tournament
 
-_WITHOUT_NOTES: Final = "its log is whole; names, player ids, labels and reissued tokens are lost"
+_WITHOUT_NOTES: Final = "its log is whole; names, player ids, labels and some tokens are lost"
 _UNCOUNTED: Final = {
     "matches": "some may be missing, since the list of their ids is damaged too",
     "tournaments": "some may be missing, since the list of their ids is damaged too",
