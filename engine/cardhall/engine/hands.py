@@ -4,6 +4,35 @@ from typing import Any, Final
 
 from mypy_extensions import i64
 
+# Cards and places are made once, so what is known of one can be kept in a slot chosen by its
+# address. Compiled, that is several times as quick as reading an attribute of an interpreted class.
+
+SLOTS: Final = 4096
+_CARDS: Final[list[object]] = [None] * SLOTS
+_CODES: Final = [0] * SLOTS
+
+
+def slot_of(constant: object) -> i64:
+    return i64(id(constant)) >> 4 & SLOTS - 1
+
+
+def code_of(card: Any) -> i64:
+    slot = slot_of(card)
+    if _CARDS[slot] is not card:
+        _CARDS[slot], _CODES[slot] = card, card.code
+    return _CODES[slot]
+
+
+def is_rising(cards: tuple[Any, ...]) -> bool:
+    """As a hand is, unless it has two copies of a card."""
+    previous: i64 = -1
+    for card in cards:
+        code = code_of(card)
+        if code <= previous:
+            return False
+        previous = code
+    return True
+
 
 def place_for(code: int, hand: list[int]) -> i64:
     """Where a card goes in a sorted hand."""

@@ -5,11 +5,11 @@ from enum import Enum
 from operator import index
 from typing import Any, Final, Literal, SupportsIndex
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import BadGame, MalformedMove
-from cardhall.engine.hands import bundle_of, unbundled
+from cardhall.engine.hands import bundle_of, code_of, is_rising, unbundled
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 _MOVES_KEPT: Final = 8191  # A prime, which spreads bundles evenly.
@@ -40,7 +40,7 @@ class Move:
         self.number: int = 0 if number is None else index(number)
         self.choice = choice
         self.concealed = concealed  # This is another seat's move, with its hidden parts left out.
-        self.codes = [card.code for card in self.cards]  # Never changed.
+        self.codes = [int(code_of(card)) for card in self.cards]  # Never changed.
         self.bundle = bundle_of(self.codes)
 
     def _identity(self) -> tuple[str, int, str, bool, tuple[str, ...]]:
@@ -50,7 +50,13 @@ class Move:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Move):
             return False
-        return self.kind == other.kind and self._identity() == other._identity()
+        if self.kind != other.kind or self.number != other.number or self.choice != other.choice:
+            return False
+        if self.concealed != other.concealed or len(self.cards) != len(other.cards):
+            return False
+        if len(self.cards) == 1:
+            return self.cards[0].name == other.cards[0].name
+        return self.cards == other.cards or self._identity() == other._identity()
 
     def __hash__(self) -> int:
         return hash(self._identity())
@@ -134,6 +140,8 @@ class Notation:
     >>> notation = Notation([Card(0, "Q♠", "black")], {"play": Takes.CARD, "fold": Takes.NOTHING})
     >>> notation.parse("play qs")
     <play Q♠>
+    >>> notation.each("play", [notation.card("qs")])
+    (<play Q♠>,)
     """
 
     def __init__(self, cards: Iterable[Card], kinds: Mapping[str, Takes | MoveForm]) -> None:
@@ -147,6 +155,11 @@ class Notation:
         self._by_name = {_as_typed(card.name): card for card in listed}
         self._check(listed)
         self._by_code: list[Any] = [self.cards.get(code) for code in range(max(self.cards) + 1)]
+        self._single_cards: dict[str, list[Any]] = {
+            kind: [card and Move(kind, (card,)) for card in self._by_code]
+            for kind, form in self.forms.items()
+            if form.fits(1, None, "")
+        }
 
     def _check(self, cards: list[Card]) -> None:
         if not len(set(cards)) == len(self.cards) == len(self._by_name) > 0:
@@ -159,7 +172,16 @@ class Notation:
                 raise BadGame(f"a kind of move is a name like 'go_alone', not {kind!r}")
 
     def faces(self, codes: list[int]) -> tuple[Card, ...]:
-        return tuple([self._by_code[code] for code in codes]) if codes else ()
+        by_code = self._by_code
+        return tuple(by_code[i64(code)] for code in codes) if codes else ()
+
+    def each(self, kind: str, cards: Sequence[Card]) -> tuple[Move, ...]:
+        """A move of this kind for each different card, such as each that may be played."""
+        if (by_code := self._single_cards.get(kind)) is None:
+            raise BadGame(f"each() needs a kind of move that takes just a card, not {kind!r}")
+        listed: tuple[Any, ...] = tuple(cards)
+        moves = tuple(by_code[code_of(card)] for card in listed)
+        return moves if is_rising(listed) else tuple({id(it): it for it in moves}.values())
 
     def card(self, name: str) -> Card:
         """The card of this name. Suits can be typed as h, d, c, s and *."""

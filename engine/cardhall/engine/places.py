@@ -1,5 +1,6 @@
 """The places where cards lie. The constants are compiled, so rules reach them with no look-up."""
 
+from functools import cache
 from typing import Final
 
 from cardhall.engine.cards import Place, Zone
@@ -14,16 +15,22 @@ PILE_OF: Final = [Place(Zone.DRAW_PILE, seat) for seat in range(MOST_SEATS)]
 SHOWN_BY: Final = [Place(Zone.SHOWN, seat) for seat in range(MOST_SEATS)]
 
 
+# Cached, so that rules which name a place each time they use it need not make it again.
+
+
+@cache
 def face_up(name: str, seat: int | None = None) -> Place:
     """A game's own place that everybody sees, such as a trick or a tableau."""
     return Place(Zone.FACE_UP, seat, name)
 
 
+@cache
 def face_down(name: str, seat: int | None = None) -> Place:
     """A game's own place that nobody sees, such as a kitty."""
     return Place(Zone.FACE_DOWN, seat, name)
 
 
+@cache
 def private(name: str, seat: int) -> Place:
     """A game's own place that only this seat sees, such as the cards that it has set aside."""
     return Place(Zone.PRIVATE, seat, name)

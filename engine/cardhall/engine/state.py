@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Final, Self, SupportsIndex
+from typing import Any, Final, Self, SupportsIndex, cast
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -10,6 +10,7 @@ from cardhall.engine.cards import Card, Pile, Place
 from cardhall.engine.chance.secret import Chance, as_int
 from cardhall.engine.errors import IllegalMove
 from cardhall.engine.events import CardsMoved, Event
+from cardhall.engine.families import MoveFamily
 from cardhall.engine.hands import add_card, remove_card
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
@@ -48,7 +49,7 @@ class State:
         self.stops_after_round = False
         self._chance = chance
         self._result: Result | None = None
-        self._legal: tuple[Move, ...] | None = None
+        self._legal: Sequence[Move] | None = None
         self._events: list[Event] | None = None  # None while nobody is listening.
 
     def __repr__(self) -> str:
@@ -85,10 +86,10 @@ class State:
             raise ValueError("the game is not over")
         return self._result
 
-    def legal_moves(self) -> tuple[Move, ...]:
+    def legal_moves(self) -> Sequence[Move]:
         """Each once, in an order fixed by the rules version. Empty only when the game is over."""
         if self._legal is None:
-            self._legal = tuple(self._list_moves()) if self._result is None else ()
+            self._legal = _frozen(self._list_moves()) if self._result is None else ()
         return self._legal
 
     def index_of(self, move: Move | str) -> int:
@@ -96,8 +97,8 @@ class State:
         if isinstance(move, str):
             move = self.notation.parse(move)
         legal = self.legal_moves()
-        if move in legal:
-            return legal.index(move)
+        if (index := _find(move, legal)) >= 0:
+            return index
         if self._result is not None:
             raise IllegalMove("the game is over")
         number = move.number if move.has_number else None
@@ -106,7 +107,8 @@ class State:
 
     def apply(self, move: Move | str, events: list[Event] | None = None) -> None:
         """Make a move for the seat to act. What it causes is appended to `events`, if given."""
-        listed = self._as_listed(move)
+        is_listed = _is_one_of(move, self._legal)
+        listed = cast(Move, move) if is_listed else self.legal_moves()[self.index_of(move)]
         self._events = events
         self._legal = None
         self.move_number += 1
@@ -118,13 +120,6 @@ class State:
         self._legal = None
         self.move_number += 1
         self._make(move)
-
-    def _as_listed(self, move: Move | str) -> Move:
-        # Most moves come straight from the list, and identity is far cheaper than equality.
-        for listed in self.legal_moves():
-            if listed is move:
-                return listed
-        return self.legal_moves()[self.index_of(move)]
 
     def begin(self, events: list[Event] | None = None) -> None:
         """Set the game up and deal. Game.start() calls this."""
@@ -273,6 +268,26 @@ class State:
             if held < cards.count(card):
                 return f"the move uses {card.name} {cards.count(card)} times; you hold {held}"
         return ""
+
+
+def _frozen(moves: Iterable[Move]) -> Sequence[Move]:
+    if isinstance(moves, (tuple, list)) or not isinstance(moves, MoveFamily):
+        return tuple(moves)
+    return moves
+
+
+def _is_one_of(move: object, legal: object) -> bool:
+    """Most moves come straight from the list, and identity is far cheaper than equality."""
+    return isinstance(legal, tuple) and any(listed is move for listed in legal)
+
+
+def _find(move: Move, legal: Sequence[Move]) -> int:
+    if not isinstance(legal, tuple):
+        return cast(MoveFamily, legal).find(move)
+    for index, listed in enumerate(legal):
+        if listed == move:
+            return index
+    return -1
 
 
 def codes_of(move: Move) -> list[int]:

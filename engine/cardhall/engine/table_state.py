@@ -1,26 +1,25 @@
 """The base class for a new game. It keeps the cards, so that the rules need only move them."""
 
-from collections.abc import Iterable, Mapping
-from copy import deepcopy
-from enum import Enum
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final, Generic, Self, SupportsIndex, TypeVar, cast
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card, Place, Zone
 from cardhall.engine.chance.secret import Chance, as_int
+from cardhall.engine.copying import Copier, is_constant
 from cardhall.engine.events import Event, RoundScored, RoundStarted
+from cardhall.engine.hands import add_card, code_of, deal_from
 from cardhall.engine.model import EndReason, PileView, SeatView, TableResult, TableView, View
-from cardhall.engine.moves import Move, Notation
-from cardhall.engine.options import Options
+from cardhall.engine.moves import Notation
+from cardhall.engine.piles import Piles, Spot, in_use, piles_of, spot_of
 from cardhall.engine.places import DECK, HAND_OF
 from cardhall.engine.state import State, ranks_by
 
 CardType = TypeVar("CardType", bound=Card)
 
-_IMMUTABLE: Final = (int, str, float, type(None), Enum, Card, Place, Move, Options)
-_DEEPEST: Final = 8
-_HAND: Final = Zone.HAND
+_IS_COMPILED: Final = hasattr(State, "__mypyc_attrs__")
+_NO_CODES: Final[list[int]] = []
 
 
 @mypyc_attr(serializable=True, allow_interpreted_subclasses=True)
@@ -34,7 +33,7 @@ class TableState(State, Generic[CardType]):
     ...     def _set_up(self):
     ...         self._start_round(dealer=1, hand_size=1)
     ...     def _list_moves(self):
-    ...         return [Move("show", [card]) for card in self.hand(self.turn)]
+    ...         return NOTATION.each("show", self.hand(self.turn))
     ...     def _make(self, move):
     ...         self._transfer(move.cards, HAND_OF[self.turn], face_up("table"))
     ...         self._finish([move.cards[0].code, 1 - move.cards[0].code])
@@ -48,7 +47,7 @@ class TableState(State, Generic[CardType]):
     def __init__(self, notation: Notation, seat_count: int, chance: Chance) -> None:
         super().__init__(notation, seat_count, chance)
         self.hands = [[] for _ in range(seat_count)]
-        self._piles: dict[Place, list[int]] = {DECK: self.deck()}
+        self._piles: Piles = {spot_of(DECK): self.deck()}
 
     def deck(self) -> list[int]:
         """One of each card. Override it for a game with several copies."""
@@ -65,22 +64,31 @@ class TableState(State, Generic[CardType]):
 
     def cards_in(self, place: Place) -> tuple[CardType, ...]:
         """The last is the top."""
-        seat = _seat_holding(place)
-        codes = self._piles.get(place, []) if seat is None else self.hands[seat]
-        return cast("tuple[CardType, ...]", self.notation.faces(codes))
+        return cast("tuple[CardType, ...]", self.notation.faces(_codes_at(self, spot_of(place))))
+
+    def top_cards(self, places: Sequence[Place]) -> tuple[CardType, ...]:
+        """The top card of each of these places that has one, such as the cards of a trick."""
+        tops: list[int] = []
+        for place in tuple(places):
+            if codes := _codes_at(self, spot_of(place)):
+                tops.append(codes[-1])
+        return cast("tuple[CardType, ...]", self.notation.faces(tops))
 
     def view(self, viewer: Any) -> View:
         return TableView(*self._cards_seen_by(viewer))
 
     def clone(self) -> Self:
-        """Copies every attribute that the rules have set."""
+        """Copies every attribute that the rules have set. What they share, the copies share."""
         twin = super().clone()
-        twin._piles = {place: codes.copy() for place, codes in self._piles.items()}
+        twin._piles = {spot: codes.copy() for spot, codes in self._piles.items()}
+        # The rules may have kept a hand under another name, so each state has hands of its own.
+        hands: list[Any] = self.hands
+        twin.hands = [hand.copy() for hand in self.hands]
+        twin._shared = self._shared = 0
         # Compiled, __dict__ has only the rules' attributes, and is absent until one is set.
-        copied = getattr(twin, "__dict__", ())
-        for name, value in getattr(self, "__dict__", {}).items():
-            if name not in copied:
-                setattr(twin, name, _copy(value))
+        if own := getattr(self, "__dict__", None):
+            copier = Copier([self, hands, *hands], [twin, twin.hands, *twin.hands])
+            twin.__dict__ = _copied(own, None if _IS_COMPILED else twin.__dict__, copier)
         return twin
 
     # What the rules can use.
@@ -90,41 +98,53 @@ class TableState(State, Generic[CardType]):
     ) -> tuple[tuple[Card, ...], tuple[SeatView, ...], tuple[PileView, ...]]:
         """The fields of a TableView, to pass to a subclass of it before its own."""
         seat = None if viewer is None else as_int(viewer)
-        scores, notation = self.scores, self.notation
-        seats = [SeatView(len(hand), scores[number]) for number, hand in enumerate(self.hands)]
-        piles = [
-            PileView(place, len(codes), notation.faces(codes) if place.is_seen_by(seat) else ())
-            for place, codes in self._table()
-        ]
-        return self.hand_of(seat), tuple(seats), tuple(piles)
+        hand, scores, notation = self.hand_of(seat), self.scores, self.notation
+        seats = [SeatView(len(held), scores[number]) for number, held in enumerate(self.hands)]
+        piles = []
+        for spot in in_use(self._piles):
+            place, codes = spot.place, self._piles[spot]
+            cards = notation.faces(codes) if spot.is_seen_by(seat) else ()
+            piles.append(PileView(place, len(codes), cards))
+        return hand, tuple(seats), tuple(piles)
 
     def _start_round(self, dealer: SupportsIndex, hand_size: SupportsIndex) -> None:
         """Gather and shuffle every card, and deal from DECK. The seat after the dealer acts."""
         self.round += 1
         self.turn = self._left_of(as_int(dealer))
         self.hands = [[] for _ in range(self.seat_count)]
-        self._piles = {DECK: self._chance.shuffled(self.deck(), f"round {self.round} deal")}
+        deck = self._chance.shuffled(self.deck(), f"round {self.round} deal")
+        self._piles = {spot_of(DECK): deck}
         self._emit(RoundStarted(self.round, as_int(dealer)))
         for seat in range(self.seat_count):
             self._deal(hand_size, DECK, HAND_OF[seat])
 
     def _deal(self, count: SupportsIndex, source: Place, target: Place) -> None:
         """Move cards one by one from the top of a pile."""
-        pile = self._codes_in(source)
-        if as_int(count) > len(pile):
+        pile, wanted = _pile_at(self, spot_of(source)), as_int(count)
+        if wanted > len(pile):
             raise ValueError(f"cannot deal {count} cards from a pile of {len(pile)}")
-        self._put([pile.pop() for _ in range(as_int(count))], source, target)
+        _put(self, deal_from(pile, wanted), source, target)
 
     def _transfer(self, cards: Iterable[Card], source: Place, target: Place) -> None:
         """Move these cards. Of several copies in the source, the top one goes."""
-        pile, codes = self._codes_in(source), [card.code for card in cards]
+        pile = _pile_at(self, spot_of(source))
+        codes = [int(code_of(card)) for card in tuple(cards)]
         for code in codes:
-            del pile[len(pile) - 1 - pile[::-1].index(code)]
-        self._put(codes, source, target)
+            _remove_top_copy(code, pile)
+        _put(self, codes, source, target)
+
+    def _gather(self, sources: Sequence[Place], target: Place) -> None:
+        """Move all the cards of each of these places in turn, keeping their order."""
+        for source in tuple(sources):
+            pile = _pile_at(self, spot_of(source))
+            codes = pile.copy()
+            pile.clear()
+            _put(self, codes, source, target)
 
     def _shuffle(self, pile: Place, label: str) -> None:
         """Shuffle a face-down pile. Each shuffle of a game needs a label of its own."""
-        self._piles[pile] = self._chance.shuffled(self._codes_in(pile), label)
+        spot = spot_of(pile)
+        self._piles[spot] = self._chance.shuffled(_codes_at(self, spot), label)
 
     def _emit(self, event: Event) -> None:
         if self._events is not None:
@@ -144,11 +164,10 @@ class TableState(State, Generic[CardType]):
     # What State asks of a game.
 
     def _table(self) -> list[tuple[Place, list[int]]]:
-        piles = [(place, codes) for place, codes in self._piles.items() if codes]
-        return sorted(piles, key=lambda it: (it[0].zone, it[0].name, it[0].seat or 0))
+        return [(spot.place, self._piles[spot]) for spot in in_use(self._piles)]
 
     def _lay_table(self, cards: Mapping[Place, list[int]]) -> None:
-        self._piles = {at: list(codes) for at, codes in cards.items() if at.zone is not _HAND}
+        self._piles = piles_of(cards)
 
     def _shuffle_unseen(self) -> None:
         """The deck and the draw piles. Other face-down places may hold cards that were seen."""
@@ -158,39 +177,68 @@ class TableState(State, Generic[CardType]):
 
     def _codes_in(self, place: Place) -> list[int]:
         """Safe to change."""
-        seat = _seat_holding(place)
-        return self._piles.setdefault(place, []) if seat is None else self._own_cards(seat)
-
-    def _put(self, codes: list[int], source: Place, target: Place) -> None:
-        pile = self._codes_in(target)
-        pile += codes
-        if target.zone is _HAND:
-            pile.sort()
-        self._report(source, target, codes)
+        return _pile_at(self, spot_of(place))
 
 
 def scores_so_far(state: State) -> tuple[int, ...]:
     """The final scores, or until the end each seat's total of the rounds scored."""
-    if state.is_over:
-        return state.result.scores
-    return tuple(map(sum, zip((0,) * state.seat_count, *state.score_sheet, strict=True)))
+    if state._result is not None:
+        return state._result.scores
+    totals = [0] * state.seat_count
+    for row in state.score_sheet:
+        if len(row) != len(totals):
+            raise ValueError(f"a round needs a score for each seat, not {row}")
+        for seat, score in enumerate(row):
+            totals[seat] += score
+    return tuple(totals)
 
 
-def _seat_holding(place: Place) -> int | None:
-    """The seat whose hand this is, if it is a hand."""
-    seat = cast(Any, place).seat if place.zone is _HAND else None  # It may be NumPy's integer.
-    return None if seat is None else as_int(seat)
+# These are not methods because compiled code must look up each method that a game could override.
 
 
-def _copy(value: Any, depth: int = 0) -> Any:
-    """As deepcopy() would, in a fraction of the time for what rules usually keep."""
-    if type(value) is int or isinstance(value, _IMMUTABLE):
-        return value
-    if depth > _DEEPEST:  # Compiled, a list that holds itself would overflow the stack.
-        return deepcopy(value)
-    if type(value) is list or type(value) is tuple:
-        items = [_copy(it, depth + 1) for it in value]
-        return items if type(value) is list else tuple(items)
-    if type(value) is dict:
-        return {key: _copy(item, depth + 1) for key, item in value.items()}
-    return deepcopy(value)
+def _codes_at(state: TableState[Any], spot: Spot) -> list[int]:
+    if spot.is_hand:
+        return state.hands[spot.seat]
+    codes = state._piles.get(spot)
+    return _NO_CODES if codes is None else codes
+
+
+def _pile_at(state: TableState[Any], spot: Spot) -> list[int]:
+    """Safe to change."""
+    codes = _codes_at(state, spot)
+    if codes is _NO_CODES:
+        codes = state._piles[spot] = []
+    return codes
+
+
+def _put(state: TableState[Any], codes: list[int], source: Place, target: Place) -> None:
+    spot = spot_of(target)
+    pile: list[Any] = _pile_at(state, spot)
+    for code in cast("list[Any]", codes):
+        if spot.is_hand:
+            add_card(code, pile)
+        else:
+            pile.append(code)
+    if state._events is not None:
+        state._report(source, target, codes)
+
+
+def _remove_top_copy(code: i64, pile: list[int]) -> None:
+    cards: list[Any] = pile
+    top = place = i64(len(cards)) - 1
+    while place >= 0 and i64(pile[place]) != code:
+        place -= 1
+    if place < 0:
+        raise ValueError("a card cannot be moved from a place where it is not")
+    for above in range(place, top):
+        cards[above] = cards[above + 1]
+    cards.pop()
+
+
+def _copied(own: dict[str, Any], done: dict[str, Any] | None, copier: Copier) -> dict[str, Any]:
+    """A state's attributes, of which some may be `done` already."""
+    copies = own.copy() if done is None else own | done
+    for name, value in own.items():
+        if not is_constant(value) and (done is None or name not in done):
+            copies[name] = copier.copy(value, 0)
+    return copies

@@ -155,14 +155,14 @@ class Choice:
     """One of the legal moves, chosen an action at a time. No action leads to a dead end."""
 
     def __init__(
-        self, spaces: Spaces, legal_moves: tuple[Move, ...], skip_forced: bool = False
+        self, spaces: Spaces, legal_moves: Sequence[Move], skip_forced: bool = False
     ) -> None:
         self._spaces = spaces
-        self._moves = legal_moves
+        self._moves = tuple(legal_moves)
         self._skip_forced = skip_forced
         self.picked: list[int] = []  # By code.
         # For each move, the action that leads on to it, unless the picks have ruled it out.
-        self._actions = [spaces.next_action(move, 0) for move in legal_moves]
+        self._actions = [spaces.next_action(move, 0) for move in self._moves]
         if skip_forced:
             self._make_forced_picks()
 

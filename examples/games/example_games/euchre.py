@@ -1,5 +1,6 @@
 """Euchre for two partnerships, with 24 cards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardhall.engine import (
@@ -20,6 +21,7 @@ from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import flag, number
 from cardhall.engine.places import DECK, HAND_OF, face_down, face_up
 from cardhall.engine.playing_cards import ACE, JACK, PlayingCard, Suit, playing_cards
+from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
 
 RULES = """Partners sit opposite each other. The first team to the target wins.
@@ -79,17 +81,19 @@ class TrickTaken(Event):
     seat: SeatNumber
 
 
-def suit_of(card: PlayingCard, trump: Suit | None) -> Suit:
-    """The other jack of trump's colour is a trump."""
-    same_colour = ({Suit.CLUBS, Suit.SPADES}, {Suit.DIAMONDS, Suit.HEARTS})
-    return trump if trump and card.rank == JACK and {card.suit, trump} in same_colour else card.suit
+def ranking_with(trump: Suit) -> Ranking:
+    """The highest trumps are the bowers: the jack of trumps, and then the other of its colour."""
+    right = next(card for card in CARDS.values() if card.rank == JACK and card.suit is trump)
+    bowers = [card for card in CARDS.values() if card.rank == JACK and card.ink == right.ink]
+    return Ranking(
+        CARDS.values(),
+        trump,
+        suit_of=lambda card: trump if card in bowers else card.suit,
+        rank_of=lambda card: ACE + 1 + (card is right) if card in bowers else card.rank,
+    )
 
 
-def power_of(card: PlayingCard, trump: Suit | None, led: Suit | None) -> int:
-    """The greatest takes the trick."""
-    if suit_of(card, trump) is not trump:
-        return card.rank if card.suit is led else 0
-    return 40 + (card.suit is trump) if card.rank == JACK else 20 + card.rank
+RANKINGS = {suit: ranking_with(suit) for suit in Suit}
 
 
 class Euchre(TableState[PlayingCard]):
@@ -110,8 +114,10 @@ class Euchre(TableState[PlayingCard]):
         self.is_playing = False
         self.tricks = [0, 0, 0, 0]
 
-    def _list_moves(self) -> list[Move]:
+    def _list_moves(self) -> Sequence[Move]:
         hand = self.hand(self.turn)
+        if self.is_playing:
+            return NOTATION.each("play", self.ranking.following(hand, self.suit_led) or hand)
         if self.cards_in(TURNED_UP):
             return [Move("pass"), Move("order_up")]
         if self.trump is None:
@@ -119,15 +125,18 @@ class Euchre(TableState[PlayingCard]):
             is_stuck = self.turn == self.dealer and self.options.stick_the_dealer
             return names if is_stuck else [Move("pass"), *names]
         if len(hand) == 6:
-            return [Move("discard", [card]) for card in hand if card != self.turned]
-        if not self.is_playing:
-            return [Move("keep_partner"), Move("go_alone")]
-        following = [card for card in hand if suit_of(card, self.trump) is self.suit_led]
-        return [Move("play", [card]) for card in following or hand]
+            return NOTATION.each("discard", [card for card in hand if card != self.turned])
+        return [Move("keep_partner"), Move("go_alone")]
 
     def _make(self, move: Move) -> None:
         seat = self.turn
         match move.kind:
+            case "play":
+                self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
+                self.suit_led = self.suit_led or self.ranking.suit_of(CARDS[move.codes[0]])
+                self.turn = self._next_player(seat)
+                if self.cards_in(PLAYED[self.turn]):
+                    self._end_trick()
             case "pass":
                 self._pass()
             case "order_up":
@@ -143,12 +152,6 @@ class Euchre(TableState[PlayingCard]):
             case "keep_partner" | "go_alone":
                 self.sits_out = (seat + 2) % 4 if move.kind == "go_alone" else None
                 self.is_playing, self.turn = True, self._next_player(self.dealer)
-            case "play":
-                self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
-                self.suit_led = self.suit_led or suit_of(CARDS[move.codes[0]], self.trump)
-                self.turn = self._next_player(seat)
-                if self.cards_in(PLAYED[self.turn]):
-                    self._end_trick()
 
     def _pass(self) -> None:
         seat, self.turn = self.turn, self._left_of(self.turn)
@@ -158,7 +161,7 @@ class Euchre(TableState[PlayingCard]):
             self._end_round(team=0, points=0)
 
     def _make_trump(self, suit: Suit) -> None:
-        self.trump, self.maker = suit, self.turn
+        self.trump, self.ranking, self.maker = suit, RANKINGS[suit], self.turn
         self._emit(TrumpMade(self.turn, suit))
 
     def _next_player(self, seat: int) -> int:
@@ -166,12 +169,11 @@ class Euchre(TableState[PlayingCard]):
         return self._left_of(left) if left == self.sits_out else left
 
     def _end_trick(self) -> None:
-        trick = {seat: card for seat in SEATS for card in self.cards_in(PLAYED[seat])}
-        self.turn = max(trick, key=lambda it: power_of(trick[it], self.trump, self.suit_led))
+        winner = self.ranking.winner(self.top_cards(PLAYED), self.suit_led)
+        self.turn = winner + (self.sits_out is not None and winner >= self.sits_out)
         self.suit_led = None
-        self._transfer(self.cards_in(LAST_TRICK), LAST_TRICK, EARLIER_TRICKS)
-        for seat in trick:
-            self._deal(1, PLAYED[seat], LAST_TRICK)
+        self._gather([LAST_TRICK], EARLIER_TRICKS)
+        self._gather(PLAYED, LAST_TRICK)
         self.tricks[self.turn] += 1
         self._emit(TrickTaken(self.turn))
         if sum(self.tricks) == 5:
@@ -215,16 +217,16 @@ def worth(move: Move, view: EuchreView, options: EuchreOptions) -> float:
     lying = {pile.place: [CARDS[card.code] for card in pile.cards] for pile in view.piles}
     if move.kind in ("order_up", "name"):
         suit = Suit[move.choice.upper()] if move.choice else lying[TURNED_UP][0].suit
-        return sum(suit_of(CARDS[card.code], suit) is suit for card in view.hand) - 2.5
-    if not move.cards:
+        return len(RANKINGS[suit].following([CARDS[it.code] for it in view.hand], suit)) - 2.5
+    if not move.cards or view.trump is None:
         return -1 if move.kind == "go_alone" else 0
-    card = CARDS[move.codes[0]]
-    strength = power_of(card, view.trump, card.suit)
+    card, ranking = CARDS[move.codes[0]], RANKINGS[view.trump]
+    strength = ranking.power(card, card.suit)
     if move.kind == "play" and view.suit_led is None:
         return strength
     trick = [each for place in PLAYED for each in lying.get(place, [])]
-    own, *others = [power_of(each, view.trump, view.suit_led) for each in [card, *trick]]
-    return 100 * (bool(others) and own > max(others)) - strength
+    wins = bool(trick) and ranking.winner([*trick, card], view.suit_led) == len(trick)
+    return 100 * wins - strength
 
 
 GAME = Game(

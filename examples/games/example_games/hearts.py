@@ -1,11 +1,12 @@
 """Hearts for four, with passing and shooting the moon."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import combinations
 
 from cardhall.engine import (
     Announcement,
+    Card,
     Chance,
     Event,
     Game,
@@ -19,11 +20,13 @@ from cardhall.engine import (
     Takes,
     Text,
 )
+from cardhall.engine.families import moves_of_any
 from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import choice, flag, number
 from cardhall.engine.places import HAND_OF, face_down, face_up, private
-from cardhall.engine.playing_cards import QUEEN, PlayingCard, Suit, playing_cards
+from cardhall.engine.playing_cards import PlayingCard, Suit, playing_cards
 from cardhall.engine.style import counted
+from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
 
 RULES = """Each heart that you take costs 1 point, and the queen of spades 13. Fewest points wins.
@@ -36,7 +39,9 @@ SEATS = range(4)
 ALL_POINTS = 26
 CARDS = playing_cards()
 NOTATION = Notation(CARDS, {"pass": MoveForm(Takes.CARDS, hides=["cards"]), "play": Takes.CARD})
-TWO_OF_CLUBS = NOTATION.card("2♣")
+RANKING = Ranking(CARDS)
+TWO_OF_CLUBS, QUEEN_OF_SPADES = NOTATION.card("2♣"), NOTATION.card("Q♠")
+POINTS = [13 if card is QUEEN_OF_SPADES else int(card.suit is Suit.HEARTS) for card in CARDS]
 
 SET_ASIDE = [private("to pass", seat) for seat in SEATS]
 PLAYED = [face_up("trick", seat) for seat in SEATS]
@@ -87,12 +92,6 @@ class TrickTaken(Event):
     points: int
 
 
-def points_of(card: PlayingCard) -> int:
-    if card.suit is Suit.SPADES and card.rank == QUEEN:
-        return 13
-    return int(card.suit is Suit.HEARTS)
-
-
 class Hearts(TableState[PlayingCard]):
     def __init__(self, seat_count: int, options: HeartsOptions, chance: Chance) -> None:
         super().__init__(NOTATION, seat_count, chance)
@@ -110,22 +109,21 @@ class Hearts(TableState[PlayingCard]):
         if self.passing is Direction.NOWHERE:
             self._start_play()
 
-    def _list_moves(self) -> list[Move]:
+    def _list_moves(self) -> Sequence[Move]:
         if self.passing:
-            return [Move("pass", cards) for cards in combinations(self.hand(self.turn), 3)]
-        return [Move("play", [card]) for card in self._playable()]
+            return moves_of_any("pass", self.hand(self.turn), 3)
+        return NOTATION.each("play", self._playable())
 
-    def _playable(self) -> list[PlayingCard]:
-        hand = list(self.hand(self.turn))
+    def _playable(self) -> Sequence[Card]:
+        hand = self.hand(self.turn)
         is_first_trick = len(hand) == 13
         if self.suit_led is None:
             if is_first_trick:
-                return [card for card in hand if card == TWO_OF_CLUBS]
-            may_lead = [card for card in hand if self.hearts_broken or card.suit is not Suit.HEARTS]
-            return may_lead or hand
-        following = [card for card in hand if card.suit is self.suit_led]
-        may_throw = [card for card in hand if not (is_first_trick and points_of(card))]
-        return following or may_throw or hand
+                return [TWO_OF_CLUBS]
+            return hand if self.hearts_broken else RANKING.without(hand, Suit.HEARTS) or hand
+        if following := RANKING.following(hand, self.suit_led):
+            return following
+        return (is_first_trick and [card for card in hand if not POINTS[card.code]]) or hand
 
     def _why_not(self, move: Move) -> str:
         if self.passing:
@@ -143,11 +141,11 @@ class Hearts(TableState[PlayingCard]):
                 self._exchange(self.passing)
         else:
             self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
-            self._follow(self.cards_in(PLAYED[seat])[0])
+            self._follow(CARDS[move.codes[0]])
 
     def _exchange(self, direction: Direction) -> None:
         for seat in SEATS:
-            self._transfer(self.passed[seat], SET_ASIDE[seat], HAND_OF[(seat + direction) % 4])
+            self._gather([SET_ASIDE[seat]], HAND_OF[(seat + direction) % 4])
         self._start_play()
 
     def _start_play(self) -> None:
@@ -157,19 +155,18 @@ class Hearts(TableState[PlayingCard]):
 
     def _follow(self, card: PlayingCard) -> None:
         self.suit_led = self.suit_led or card.suit
-        if card.suit is Suit.HEARTS or (points_of(card) and self.options.queen_breaks_hearts):
+        if POINTS[card.code] and (card is not QUEEN_OF_SPADES or self.options.queen_breaks_hearts):
             self.hearts_broken = True
         if self.cards_in(PLAYED[self.turn]):
             self._end_trick()
 
     def _end_trick(self) -> None:
-        trick = [self.cards_in(place)[0] for place in PLAYED]
-        self.turn = max(SEATS, key=lambda it: (trick[it].suit is self.suit_led, trick[it].rank))
+        trick = self.top_cards(PLAYED)
+        self.turn = RANKING.winner(trick, self.suit_led)
         self.suit_led = None
-        self._transfer(self.cards_in(LAST_TRICK), LAST_TRICK, EARLIER_TRICKS)
-        for place in PLAYED:
-            self._deal(1, place, LAST_TRICK)
-        points = sum(map(points_of, trick))
+        self._gather([LAST_TRICK], EARLIER_TRICKS)
+        self._gather(PLAYED, LAST_TRICK)
+        points = sum([POINTS[card.code] for card in trick])
         self.points[self.turn] += points
         self._emit(TrickTaken(self.turn, points))
         if not self.hand(self.turn):
@@ -205,10 +202,10 @@ def worth(move: Move, view: HeartsView, options: HeartsOptions) -> float:
     cards = [CARDS[code] for code in move.codes]
     card = cards[0]
     if view.passing or view.suit_led not in (None, card.suit):
-        return sum(each.rank + points_of(each) for each in cards)
+        return sum(each.rank + POINTS[each.code] for each in cards)
     trick = [CARDS[it.code] for pile in view.piles if pile.place in PLAYED for it in pile.cards]
     loses = any(each.suit is card.suit and each.rank > card.rank for each in trick)
-    return (card.rank + points_of(card)) * (1 if loses else -1)
+    return (card.rank + POINTS[card.code]) * (1 if loses else -1)
 
 
 GAME = Game(

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any, Final
@@ -187,5 +187,5 @@ def _check_points(play: Playthrough, state: State) -> None:
         require(in_order, f"more points must rank higher, but {scores} do not")
 
 
-def _some(moves: tuple[Move, ...], random: Random) -> list[Move]:
+def _some(moves: Sequence[Move], random: Random) -> list[Move]:
     return random.sample(moves, min(len(moves), _MOVES_TRIED))
