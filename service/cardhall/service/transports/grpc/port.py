@@ -40,10 +40,10 @@ _OPTIONS: Final = [
     # Or it would inflate any number of small messages into large ones. calls.py does it in turn.
     ("grpc.per_message_decompression", 0),
     ("grpc.compression_enabled_algorithms_bitset", 1 | 1 << grpc.Compression.Gzip),
-    # A burst of calls waits its turn, at 16 KB each, so all the queues together may take 580 MB.
+    # A burst of calls waits its turn, at 16 KB each, so all the queues together may take 360 MB.
     # The defaults cancel calls once a thousand are waiting.
-    ("grpc.server.max_pending_requests", 4_000),
-    ("grpc.server.max_pending_requests_hard_limit", 4_000),
+    ("grpc.server.max_pending_requests", 2_500),
+    ("grpc.server.max_pending_requests_hard_limit", 2_500),
 ]
 
 
