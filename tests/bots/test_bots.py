@@ -28,6 +28,7 @@ from cardhall.bots.policies import direct_form
 from cardhall.engine import CardsMoved, Chance, get_game, new_game
 from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF
+from cardhall.engine.sampling.deals import seen_since_deal
 from tests.engine.positions import arrange, snapshot
 from tests.engine.setups import Setup, every_game, every_setup
 from tests.engine.test_docs import run_examples
@@ -141,7 +142,7 @@ def test_a_seed_repeats_a_whole_game_and_each_bot_sees_its_own_seats_history(gam
     state = game.start(2, options, Chance(SEED), events)
     for turn in turns[:60]:
         assert (turn.seat, turn.view) == (state.turn, state.view(state.turn))
-        assert list(turn.history) == [event.seen_by(turn.seat) for event in events]
+        assert list(turn.history) == seen_since_deal(events, turn.seat)
         state.apply(turn.legal_moves[greedy(turn)], events)
 
 

@@ -5,6 +5,7 @@ import pytest
 from cardhall import v1
 from cardhall.bots import get_bot
 from cardhall.bots.policies import direct_form
+from cardhall.engine.history import Transcript
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
 from cardhall.match.position import Position
@@ -45,7 +46,7 @@ def direct_bots(position):
 )
 def test_the_entries_and_the_digest_are_the_referees(game, timing):
     start, journal = started(game, timing), []
-    after = play_direct(start, direct_bots(start), journal, [])
+    after = play_direct(start, direct_bots(start), journal, Transcript(game))
     expected = by_the_referee(start, after.move_number)
     assert journal == encode(expected)
     assert after.state.is_over or len(after.state.score_sheet) == 1
@@ -56,10 +57,13 @@ def test_the_entries_and_the_digest_are_the_referees(game, timing):
 
 @every_game
 def test_it_stops_where_another_bot_has_a_choice_and_keeps_the_events_for_it(game):
-    start, events = started(game, v1.Timing()), []
+    start, kept = started(game, v1.Timing()), Transcript(game)
     bots = [*direct_bots(start)[:2], None]
-    after = play_direct(start, bots, [], events)
+    after = play_direct(start, bots, [], kept)
     assert after.seat_to_act == 2
     assert len(after.state.legal_moves()) > 1
-    assert events == [it for each in by_the_referee(start, after.move_number) for it in each.events]
-    assert play_direct(after, bots, [], []) is after
+    expected = Transcript(game)
+    for position in by_the_referee(start, after.move_number):
+        position.add_to(expected)
+    assert kept.seen_by(2).steps == expected.seen_by(2).steps
+    assert play_direct(after, bots, [], kept) is after

@@ -131,7 +131,8 @@ def test_a_history_read_late_or_pickled_is_what_its_seat_had_seen():
     decisions = list(read_decisions(path))
     assert [tuple(it.history) for it in reversed(decisions)] == at_once[::-1]
     copy = pickle.loads(pickle.dumps(decisions[9]))
-    assert (copy, type(copy.history)) == (decisions[9], tuple)
+    assert copy == decisions[9]
+    assert copy.history._steps == decisions[9].history.steps  # It has no hidden card.
     assert len(decisions[9].history) == len(copy.history) > len(decisions[8].history)
 
 

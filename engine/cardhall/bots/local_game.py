@@ -11,6 +11,7 @@ from cardhall.bots.turn import Bot, Turn
 from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
+from cardhall.engine.history import Transcript
 from cardhall.engine.options import Options
 
 
@@ -25,15 +26,23 @@ class LocalGame:
         self._chance = chance
         self._bots: list[Any] = list(bots)  # Compiled, a Bot could not return a NumPy integer.
         self._direct = [direct_form(bot, game, options) for bot in bots]
-        self._events: list[Event] | None = None  # Kept only if some bot is given a history.
+        self._transcript: Transcript | None = None  # Kept only if some bot is given a history.
         for seat, bot in enumerate(self._bots):
             if bot is not None and self._direct[seat] is None:
-                self._events = []
-        self._histories: list[list[Event]] = [[] for _ in bots]
-        self.state = game.start(len(bots), options, chance, self._events)
+                self._transcript = Transcript(game)
+        events: list[Event] = []
+        self.state = game.start(len(bots), options, chance, events if self._transcript else None)
+        if self._transcript is not None:
+            self._transcript.add(None, None, events)
 
     def apply(self, index: int) -> None:
-        self.state.apply(self.state.legal_moves()[index], self._events)
+        seat, move = self.state.turn, self.state.legal_moves()[index]
+        if self._transcript is None:
+            self.state.apply(move)
+            return
+        events: list[Event] = []
+        self.state.apply(move, events)
+        self._transcript.add(seat, move, events)
 
     def play_bots(self, forced_moves: bool) -> None:
         """Until the game ends or the caller is to move, making its forced moves too if asked."""
@@ -51,7 +60,7 @@ class LocalGame:
 
     def _turn(self) -> Turn:
         state, seat = self.state, self.state.turn
-        history = self._histories[seat]
-        history += [event.seen_by(seat) for event in (self._events or [])[len(history) :]]
+        assert self._transcript is not None
+        history = self._transcript.seen_by(seat)
         seen = state.view(seat), state.legal_moves(), state.move_number
-        return Turn(self._game, self._options, *seen, self._chance, seat, tuple(history))
+        return Turn(self._game, self._options, *seen, self._chance, seat, history)

@@ -8,9 +8,35 @@ from cardhall import v1
 from cardhall.bots.names import get_bot, thinks
 from cardhall.bots.turn import Bot, Turn
 from cardhall.client import run_bot
-from cardhall.engine import Chance, Event, get_game
+from cardhall.engine import Chance, Event, Game, get_game
 from cardhall.engine.chance.secret import SEED_BYTES
+from cardhall.engine.history import History, Transcript
 from cardhall.engine.protobuf import codec_for
+
+
+class _Follower:
+    """Follows one seat's updates, to keep its history."""
+
+    def __init__(self, game: Game) -> None:
+        self._codec = codec_for(game)
+        self._transcript = Transcript(game)
+
+    def history_after(self, update: v1.Update) -> History:
+        """A move and the events that it caused always come in one update."""
+        steps: list[tuple[v1.MoveMade | None, list[Event]]] = []
+        for event in update.events:
+            if event.HasField("move_made"):
+                steps.append((event.move_made, []))
+            elif event.HasField("match_started") or event.HasField("reseeded"):
+                steps.append((None, []))
+            elif event.HasField("game_event") and steps:
+                steps[-1][1].append(self._codec.decode_event(event.game_event))
+        for made, events in steps:
+            if made is None:
+                self._transcript.add(None, None, events)
+            else:
+                self._transcript.add(made.seat, self._codec.decode_move(made.move), events)
+        return self._transcript.seen_by(update.seat)
 
 
 class RemoteBot:
@@ -26,25 +52,25 @@ class RemoteBot:
     def __init__(self, bot: Bot, chance: Chance | None = None) -> None:
         self._bot = bot
         self._chance = chance or Chance(secrets.token_bytes(SEED_BYTES))
-        self._histories: dict[tuple[str, int], list[Event]] = {}  # By match and seat.
+        self._followers: dict[tuple[str, int], _Follower] = {}  # By match and seat.
 
     def __call__(self, update: v1.Update) -> int:
         game = get_game(update.game_id, update.rules_version)
         codec = codec_for(game)
-        history = self._histories.setdefault((update.match_id, update.seat), [])
-        if update.events and update.events[0].sequence == 1:
-            history.clear()  # After a failover that lost moves, the match is told from its start.
-        seen = (event.game_event for event in update.events if event.HasField("game_event"))
-        history += map(codec.decode_event, seen)
+        key = update.match_id, update.seat
+        # After a failover that lost moves, the match is told from its start.
+        if key not in self._followers or (update.events and update.events[0].sequence == 1):
+            self._followers[key] = _Follower(game)
+        history = self._followers[key].history_after(update)
         options, view = codec.decode_options(update.options), codec.decode_view(update.view)
         moves = [codec.decode_move(each.move) for each in update.legal_moves]
-        facts = view, moves, update.move_number, self._chance, update.seat, tuple(history)
+        facts = view, moves, update.move_number, self._chance, update.seat, history
         return self._bot(Turn(game, options, *facts))
 
     def forget_if_over(self, update: v1.Update) -> None:
         """Frees a finished match's history, which matters to a bot that plays very many."""
         if update.HasField("outcome"):
-            self._histories.pop((update.match_id, update.seat), None)
+            self._followers.pop((update.match_id, update.seat), None)
 
 
 def run_remote(
@@ -70,13 +96,11 @@ class RemoteBots:
         self._options = self._codec.decode_options(match.options)
         self._names = names
         self._chance = chance
-        self._histories: dict[int, list[Event]] = defaultdict(list)
+        self._followers: dict[int, _Follower] = defaultdict(lambda: _Follower(self._game))
 
     def __call__(self, update: v1.Update) -> int:
-        codec, name, history = self._codec, self._names[update.seat], self._histories[update.seat]
-        if thinks(name):
-            seen = (event.game_event for event in update.events if event.HasField("game_event"))
-            history += map(codec.decode_event, seen)
+        codec, name = self._codec, self._names[update.seat]
+        history = self._followers[update.seat].history_after(update) if thinks(name) else ()
         if len(update.legal_moves) == 1:
             return 0
         view = codec.decode_view(update.view)

@@ -9,6 +9,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.bots.direct import DirectBot
 from cardhall.engine.events import Event
+from cardhall.engine.history import Transcript
 from cardhall.match import referee, wire
 from cardhall.match.position import Position
 
@@ -17,13 +18,13 @@ _MOST_MOVES: Final = 500  # Then the caller can look at the time.
 
 
 def play_direct(
-    before: Position, bots: list[DirectBot | None], journal: list[bytes], events: list[Event]
+    before: Position, bots: list[DirectBot | None], journal: list[bytes], transcript: Transcript
 ) -> Position:
     """Make forced moves and these bots' moves, until a seat that has none of them must choose.
 
     It also stops when a round is scored, so that the caller sees every deal.
-    Every seat must be a bot's. The stored entries are added to `journal`. Their events are added
-    to `events` if some bot may need its history. It makes no move in a guarded game.
+    Every seat must be a bot's. The stored entries are added to `journal`. The moves are added
+    to `transcript` if some bot may need it. It makes no move in a guarded game.
     """
     if before.setup.rules.is_guarded:
         return before
@@ -46,7 +47,7 @@ def play_direct(
         )
         journal.append(wire.log_of_entry(position.encoded))
         if keeps_events:
-            events += caused
+            transcript.add(seat, legal[index], caused)
         if len(state.score_sheet) != len(before.state.score_sheet):
             break
     return position

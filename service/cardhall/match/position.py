@@ -8,6 +8,7 @@ from mypy_extensions import mypyc_attr
 
 from cardhall import v1
 from cardhall.engine import Chance, Event, Move, State
+from cardhall.engine.history import Transcript
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.setup import Setup, chance_from
 from cardhall.match.time_control import TimeControl
@@ -128,6 +129,13 @@ class Position:
         self.public_part: PublicPart | None = None
         self.described_part: PublicPart | None = None
         self.fault: GameFailed | None = None  # Why the game could not show it.
+
+    def add_to(self, transcript: Transcript) -> None:
+        """Add what the latest entry did in the game, if anything."""
+        if (made := self.recorded_move) is not None:
+            transcript.add(made.seat, made.move, self.events)
+        elif self.kind in ("start", "reseed"):
+            transcript.add(None, None, self.events)
 
     def followed_by(
         self,

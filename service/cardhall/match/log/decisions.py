@@ -9,7 +9,6 @@ from cardhall.bots import Turn
 from cardhall.engine import Chance, Event, Move, View, get_game
 from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.options import Options
-from cardhall.match.log.history import History
 from cardhall.match.log.matches import LoggedMatch, read_matches
 from cardhall.match.log.reading import Source
 
@@ -59,7 +58,7 @@ class Decision:
             self.move_number,
             Chance(seed),
             self.seat,
-            tuple(self.history),
+            self.history,
         )
 
 
@@ -90,7 +89,7 @@ def decisions_of(match: LoggedMatch) -> Iterator[Decision]:
             CAUSE_NAMES[move.cause],
             ranks[seat] if seat < len(ranks) else None,
             options,
-            History(move.round, seat),
+            move.transcript.seen_by(seat),
             name or move.seats[seat].bot,
             player_id,
             rules_version,

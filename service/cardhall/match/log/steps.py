@@ -6,10 +6,9 @@ Keeping every position instead makes the garbage collector cost more than the re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from cardhall.engine import State
-from cardhall.engine.events import RoundStarted
+from cardhall.engine import Event, State
+from cardhall.engine.history import Transcript
 from cardhall.match import referee
-from cardhall.match.log.history import RoundEvents
 from cardhall.match.position import Cause, Position, Seat
 
 # The opening or the position after an entry, or else a move's time, seat, index and cause.
@@ -38,9 +37,7 @@ class MoveCursor:
     time: int
     index: int  # Where the move stands among the legal ones.
     cause: Cause
-
-    def __init__(self) -> None:
-        self.round = RoundEvents()
+    transcript: Transcript
 
     def walk(self, steps: Iterator[Step]) -> Iterator["MoveCursor"]:
         for step in steps:
@@ -50,13 +47,13 @@ class MoveCursor:
                     yield self
                 if step.state is not None:
                     self.state, self.seats = step.state.clone(), step.seats
-                events = step.events
+                if step.number == 0:
+                    self.transcript = Transcript(step.setup.game)
+                step.add_to(self.transcript)
             else:
                 self.time, _, self.index, self.cause = step
                 yield self
-                events = []
-                self.state.apply(self.state.legal_moves()[self.index], events)
-            for event in events:
-                if isinstance(event, RoundStarted):
-                    self.round = RoundEvents()
-                self.round.events.append(event)
+                seat, made = self.state.turn, self.state.legal_moves()[self.index]
+                events: list[Event] = []
+                self.state.apply(made, events)
+                self.transcript.add(seat, made, events)

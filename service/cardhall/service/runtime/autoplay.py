@@ -1,13 +1,13 @@
 """What happens to a match with nobody asking: the start, bots, timeouts, expiry and the end."""
 
 import pickle
-from collections.abc import Sequence
 from typing import Final
 
 from cardhall import v1
 from cardhall.bots import Turn, get_bot, thinks
 from cardhall.bots.names import stand_in_for
-from cardhall.engine import Chance, Event
+from cardhall.engine import Chance
+from cardhall.engine.history import Transcript
 from cardhall.match import referee
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed
 from cardhall.match.milliseconds import SECOND
@@ -123,7 +123,7 @@ def choose_at_once(bot: str, position: Position, chance: Chance | None = None) -
     rules = position.setup.rules
     try:
         with rules.time_limit():
-            return get_bot(bot)(turn_of(position, (), chance))
+            return get_bot(bot)(turn_of(position, None, chance))
     except GAME_ERRORS as error:
         raise rules.fault(error) from None
 
@@ -145,7 +145,7 @@ def _choose(bot: str, pickled: bytes) -> int:
 
 
 def turn_of(
-    position: Position, history: Sequence[Event] = (), chance: Chance | None = None
+    position: Position, transcript: Transcript | None = None, chance: Chance | None = None
 ) -> Turn:
     """What the seat to act knows. Its bot draws on the match's chance unless given another."""
     state, setup = position.state, position.setup
@@ -158,7 +158,7 @@ def turn_of(
         state.move_number,
         chance or position.chance,
         state.turn,
-        [event.seen_by(state.turn) for event in history],
+        () if transcript is None else transcript.seen_by(state.turn),
     )
 
 

@@ -123,7 +123,7 @@ class LiveMatch(LoadedMatch):
                 # The match may have ended, or another server have moved, during the wait.
                 position = self.position
                 if slow_bot and is_still_asked(position) and not position.is_over:
-                    turn = turn_of(asked, await self.events_of_round(asked))
+                    turn = turn_of(asked, await self.transcript_to(asked))
                     choice = await choose_in_worker(runtime.workers, slow_bot, turn)
                     if isinstance(choice, GameFailed):
                         fault = choice

@@ -6,7 +6,7 @@ from typing import Final
 from mypy_extensions import mypyc_attr
 
 from cardhall import v1
-from cardhall.engine.events import Event, RoundStarted
+from cardhall.engine.history import Transcript
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal, unknown_match
@@ -41,7 +41,7 @@ class LoadedMatch:
         self._runs_timers = True  # What falls due is left to the server that wrote last.
         self._queued_refresh: asyncio.Task[None] | None = None
         self._latest: list[Position] = []  # The last commit's, which saves watchers a replay.
-        self._round: tuple[Position, list[Event]] | None = None  # events_of_round()'s last answer.
+        self._told: tuple[Position, Transcript] | None = None  # transcript_to()'s last answer.
 
     @property
     def was_loaded(self) -> bool:
@@ -58,19 +58,16 @@ class LoadedMatch:
             return latest[index]
         return redo(earlier, self.journal.entry(earlier.number + 1))
 
-    async def events_of_round(self, until: Position) -> list[Event]:
-        """From the start of the position's round, with every card showing."""
-        start, events, discards = Position.opening(until.setup.header), [], self.discards
-        if self._round is not None and self._round[0].number <= until.number:
-            start, events = self._round[0], self._round[1].copy()
+    async def transcript_to(self, until: Position) -> Transcript:
+        start, transcript = Position.opening(until.setup.header), Transcript(until.setup.game)
+        discards = self.discards
+        if self._told is not None and self._told[0].number <= until.number:
+            start, transcript = self._told[0], self._told[1].copy()
         async for position in self.journal.replay(start, until.number):
-            for event in position.events:
-                if isinstance(event, RoundStarted):
-                    events.clear()
-                events.append(event)
+            position.add_to(transcript)
         if discards == self.discards:
-            self._round = until, events
-        return events
+            self._told = until, transcript
+        return transcript
 
     def refresh(self) -> asyncio.Task[None]:
         """Catch up with the other servers. Callers share a read that has not yet begun."""
@@ -129,7 +126,7 @@ class LoadedMatch:
                 journal, position = await rebuilt(stored)
             if before is not None and position.setup.created != before.setup.created:
                 raise self._note_deleted()  # A deleted rematch has been opened again.
-            self.journal, self.position, self._latest, self._round = journal, position, [], None
+            self.journal, self.position, self._latest, self._told = journal, position, [], None
             self.record, self.due, self._runs_timers = stored.record, stored.due, True
         finally:
             if before is not None:

@@ -9,7 +9,7 @@ from cardhall.analysis.luck import luck_from
 from cardhall.bots import BOTS, get_bot
 from cardhall.bots.names import stand_in_for
 from cardhall.bots.policies import direct_form
-from cardhall.engine.events import Event, RoundStarted
+from cardhall.engine.history import Transcript
 from cardhall.match import referee
 from cardhall.match.bot_moves import play_direct
 from cardhall.match.game_faults import GAME_ERRORS
@@ -44,20 +44,22 @@ def play_for(seconds: float, jobs: Sequence[Job], sources: imported_bots.Sources
 def _play(job: Job, deadline: float) -> Job:
     assignment, positions = job.assignment, _positions_so_far(job)
     position, bot_errors = positions[-1], dict(job.bot_errors)
-    journal, events = encode(positions), [event for each in positions for event in each.events]
     setup = position.setup
+    journal, transcript = encode(positions), Transcript(setup.game)
+    for each in positions:
+        each.add_to(transcript)
     direct = [direct_form(BOTS.get(name), setup.game, setup.options) for name in assignment.bots]
     while (seat := position.seat_to_act) is not None:
-        after = play_direct(position, direct, journal, events)
+        after = play_direct(position, direct, journal, transcript)
         if after is position:
             try:
-                index = _choice_or_stand_in(assignment, position, _this_round(events), bot_errors)
+                index = _choice_or_stand_in(assignment, position, transcript, bot_errors)
             except GAME_ERRORS as error:
                 after = referee.fail(position, position.time, setup.rules.fault(error))
             else:
                 after = referee.move(position, position.time, seat, index, v1.MoveMade.CAUSE_BOT)
             journal += encode([after])
-            events += after.events
+            after.add_to(transcript)
         position = after
         if assignment.measures_luck:
             positions.append(position)
@@ -74,7 +76,7 @@ def _play(job: Job, deadline: float) -> Job:
 
 
 def _choice_or_stand_in(
-    assignment: Assignment, position: Position, history: Sequence[Event], errors: dict[int, str]
+    assignment: Assignment, position: Position, transcript: Transcript, errors: dict[int, str]
 ) -> int:
     seat = position.seat_to_act
     assert seat is not None
@@ -82,15 +84,15 @@ def _choice_or_stand_in(
     if len(position.state.legal_moves()) == 1:
         return 0
     try:
-        return _choice(assignment.bots[seat], position, history)
+        return _choice(assignment.bots[seat], position, transcript)
     except imported_bots.BotError as error:
         errors.setdefault(assignment.entrant_at(seat), str(error))
-        return _choice(stand_in_for(position.setup.game), position, ())
+        return _choice(stand_in_for(position.setup.game), position, None)
 
 
-def _choice(name: str, position: Position, history: Sequence[Event]) -> int:
+def _choice(name: str, position: Position, transcript: Transcript | None) -> int:
     with catching_faults(position.setup.game):
-        turn = turn_of(position, history)
+        turn = turn_of(position, transcript)
         if not imported_bots.is_loaded(name):
             return get_bot(name)(turn)
     return imported_bots.choose(name, turn)  # It may think for as long as it likes.
@@ -101,10 +103,3 @@ def _positions_so_far(job: Job) -> list[Position]:
         draft = job.assignment.started({}, set())
         return [draft.start, *draft.positions]
     return list(positions_in_journal(job.journal))
-
-
-def _this_round(events: list[Event]) -> list[Event]:
-    """Drops all but those that a live match keeps, so that a bot plays alike in both."""
-    starts = [index for index, event in enumerate(events) if isinstance(event, RoundStarted)]
-    del events[: max(starts, default=0)]
-    return events

@@ -40,7 +40,7 @@ class HintHandlers:
         if len(moves) == 1:
             index = 0
         elif thinks(bot):
-            turn = turn_of(position, await match.events_of_round(position), chance)
+            turn = turn_of(position, await match.transcript_to(position), chance)
             workers = context.runtime.workers
             with await workers.reserve(caller.identity, bot):
                 index = await choose_in_worker(workers, bot, turn)
