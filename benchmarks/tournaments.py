@@ -170,7 +170,8 @@ def _simulated_ladder(seats: int, is_chosen: bool, random: Random) -> list[tuple
         connected = range(15 if number < 1500 else 20)
         table = random.sample(connected, seats)
         if is_chosen:
-            drawn = draw_table(candidates(state, connected), seats, False, random)
+            free = candidates(state, connected)
+            drawn = draw_table(free, free, seats, random)
             table = [it.entrant for it in drawn]
         at_once(state.apply(simulated_match(number, table, elo, random)))
         if is_chosen and number % 50 == 49:

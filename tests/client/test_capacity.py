@@ -27,7 +27,7 @@ async def test_only_an_async_bot_is_dealt_several_by_default(site, bot, at_once)
         playing = asyncio.create_task(client.play_tournament(bot, token, lambda it: dealt.set()))
         await dealt.wait()
         assert (await organizer.get()).running_count == at_once
-        await organizer.call("CancelTournament")
+        await organizer.call("ReportFault", entrant=0, reason="done", disqualify=True)
         await playing
 
 

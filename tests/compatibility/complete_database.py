@@ -171,7 +171,10 @@ async def _ladder_with_every_entry(site, key):
         practice = await ladder.call("StartPracticeMatch", ladder.tokens["ada"])
         await site.client.play_many(first_move, practice.seats)
         await site.advance(11)
-    await ladder.call("CancelTournament")
+    async with ladder.entered("ada", version="v2"):
+        await site.advance(2)
+        await ladder.call("CancelTournament")
+        await site.client.play_many(first_move, await ladder.seats_of("ada"))
     return ladder
 
 
@@ -182,7 +185,7 @@ async def _tournaments_with_every_entry(site, key):
     await replayed.start()
     illegal_moves = [999]
     await replayed.play("ada", lambda turn: illegal_moves.pop() if illegal_moves else 0)
-    await replayed.call("ReplayForfeits")
+    await replayed.call("ReplayForfeits", outage_start_time={})
     await replayed.call("ReportFault", entrant=0, reason="crashed", disqualify=True)
     await site.settle()
     await replayed.call("ReplayForfeits")

@@ -192,7 +192,8 @@ def test_a_class_plays_from_a_roster_through_an_outage(run, address):
         assert len(list(read_logs(Path("own.jsonl")))) == 2
         run("tournament", "--token", bo["token"], "--cancel").fails(1, "not enough")
 
-        assert "2 matches will be played again" in run(*command, "--replay-forfeits", "--pause").err
+        replay = "--replay-outage", "2020-01-01"
+        assert "2 matches will be played again" in run(*command, *replay, "--pause").err
         new_token = run(*command, "--reissue", "=Bo").err.split()[-1]
         assert new_token in path.read_text("utf-8-sig")
         for token in (zoe["token"], new_token):

@@ -62,13 +62,13 @@ async def test_the_matches_of_a_deal_that_was_played_again_do_not_count(site):
     await organizer.start()
     slips = [999]
     await organizer.play("ada", lambda turn: slips.pop() if slips else 0)
-    await organizer.call("ReplayForfeits")
+    await organizer.call("ReplayForfeits", outage_start_time={})
     await organizer.play("ada")
     listed = await organizer.matches()
     finished = {it.match_id for it in listed if it.status == v1.MATCH_STATUS_FINISHED}
     rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
     assert {it["match_id"] for it in rows if it["counts"] == "1"} == finished
-    assert len({it["match_id"] for it in rows if it["counts"] == "0"}) == 2
+    assert len({it["match_id"] for it in rows if it["counts"] == "0"}) == 4
     assert matches_table_of((await export(site, Format.JSONL))[0]) == rows
 
 

@@ -1,12 +1,14 @@
 """Bots that hang, cheat or never come, and putting things right afterwards."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 
 from cardhall import v1
 from cardhall.match.log import verify
-from tests.support.play import timing
+from cardhall.match.milliseconds import timestamp
+from tests.support.play import refused, timing
 from tests.tournaments.organizer import first_move, organize
 
 FINISHED = v1.TOURNAMENT_STATUS_FINISHED
@@ -104,24 +106,33 @@ async def test_a_latecomer_loses_nothing_while_the_others_have_matches_to_play(s
     assert [it.faults.absences for it in (await organizer.standings()).values()] == [0, 0, 0]
 
 
-async def test_forfeits_are_replayed_with_new_cards_even_after_the_end(site):
-    organizer = await organize(site, "ada", "greedy", deals=3, duplicate=True, max_errors=1)
-    await organizer.start()
-    slips = [999]
-    await organizer.play("ada", lambda turn: slips.pop() if slips else 0)
+async def test_an_outage_is_replayed_with_new_cards_even_after_the_end(site):
+    organizer = await (await organize(site, "ada", "greedy", deals=3)).start()
+    start = timestamp(site.clock.now())
+    async with organizer.entered("ada"):
+        for seconds in (2, 30, 0):  # The second match is lost on time.
+            seats = await organizer.seats_of("ada")
+            await site.advance(seconds)
+            await site.client.play_many(first_move, seats if seconds < 30 else [])
     old_seeds = {log.header.secret.seed for log in await organizer.logs()}
+    outage = {"outage_start_time": start + timedelta(seconds=5)}
+    with refused("INVALID_ARGUMENT", "BAD_REQUEST", "before the outage's end"):
+        await organizer.call("ReplayForfeits", outage_end_time=start, **outage)
+    outage["outage_end_time"] = start + timedelta(seconds=25)
 
-    assert (await organizer.call("ReplayForfeits", entrants=[1])).match_count == 0
+    assert (await organizer.call("ReplayForfeits")).match_count == 0
+    assert (await organizer.call("ReplayForfeits", entrants=[1], **outage)).match_count == 0
     for _ in range(2):
-        assert (await organizer.call("ReplayForfeits", request_id="x" * 16)).match_count == 2
+        replayed = await organizer.call("ReplayForfeits", request_id="x" * 16, **outage)
+        assert replayed.match_count == 1
     tournament = await organizer.get()
-    assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_RUNNING, 4)
-    for match_id in await organizer.play("ada"):
-        assert (await site.client.get_log(match_id)).header.secret.seed not in old_seeds
+    assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_RUNNING, 2)
+    [match_id] = await organizer.play("ada")
+    assert (await site.client.get_log(match_id)).header.secret.seed not in old_seeds
     ada = (await organizer.standings())["ada"]
-    assert (ada.matches, ada.faults.forfeits) == (6, 0)
-    statuses = sorted(match.status for match in await organizer.matches())
-    assert statuses == [v1.MATCH_STATUS_FINISHED] * 6 + [v1.MATCH_STATUS_ABORTED] * 2
+    assert (ada.matches, ada.faults.forfeits) == (3, 0)
+    voided = [match.status == v1.MATCH_STATUS_ABORTED for match in await organizer.matches()]
+    assert voided == [False, True, False, False]
 
 
 async def test_too_many_forfeits_disqualify_alike_at_any_concurrency(site):
@@ -136,6 +147,10 @@ async def test_too_many_forfeits_disqualify_alike_at_any_concurrency(site):
         ada = tournament.standings[-1]
         assert (ada.name, ada.disqualified, ada.score, ada.matches) == ("ada", True, 0, 8)
         assert tournament.status == FINISHED
+        await organizer.call("ReplayForfeits")
+        ada = (await organizer.standings())["ada"]
+        assert (ada.disqualified, ada.faults.absences) == (False, 0)
+        assert capacity > 1 or ada.faults.forfeits == 2  # They came before the disqualification.
 
 
 async def test_the_owner_can_disqualify_in_mid_match_and_take_it_back(site):

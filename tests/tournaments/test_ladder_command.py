@@ -33,7 +33,19 @@ def test_the_same_command_adds_latecomers_and_changes_the_rate(run, address):
     second = repeat(7, ["Ada", "Bob"])
     assert (first["status"], first["tournament_id"]) == ("running", second["tournament_id"])
     assert (tokens()["Ada"], len(tokens())) == (ada, 2)
-    added = run("tournament", "ladder.toml", "--server", address, "--add", "Cy")
+    added = run("tournament", "ladder.toml", "--server", address, "--add", "Cy", "--json")
+    assert added.json["tokens"]["Cy"] in added.err
+    [owner] = Path("tournaments").glob("*/owner-token")
+    for given in (["ladder.toml"], ["--token", owner.read_text()]):
+        for action, status in [
+            ("--pause", "paused"),
+            ("--disqualify Bob", "paused"),
+            ("--replay-forfeits Bob", "paused"),
+            ("--resume", "running"),
+            ("--reissue Bob", "running"),
+        ]:
+            done = run("tournament", *given, "--server", address, *action.split(), "--json")
+            assert done.json["status"] == status
     assert "The token of Cy: entrant." in added.err
     own = ["tournament", "--server", address, "--token", ada, "--json"]
     practice = run(*own, "--practice", "random").json

@@ -72,17 +72,21 @@ async def test_a_pause_plays_out_what_is_dealt_and_marks_nobody_absent(site):
     assert (await organizer.standings())["ada"].faults.absences == 0
 
 
-async def test_cancelling_keeps_the_results_aborts_the_rest_and_dismisses_the_bots(site):
+async def test_cancelling_plays_out_what_is_under_way_and_dismisses_the_bots(site):
     organizer = await (await organize(site, "ada", "greedy", deals=9)).start()
     async with organizer.entered("ada") as news:
         await site.client.play_many(first_move, await organizer.seats_of("ada"))
         [seat] = await organizer.seats_of("ada")
         await organizer.call("CancelTournament")
         await organizer.call("CancelTournament")
+        assert (await organizer.get()).closing
+        with refused("FAILED_PRECONDITION", "TOURNAMENT_OVER", "closing"):
+            await organizer.call("ResumeTournament")
+        await site.client.play_many(first_move, [seat])
         assert [it async for it in news][-1].over
     tournament = await organizer.get()
-    assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_CANCELLED, 1)
-    assert (await site.client.get_match(seat)).status == v1.MATCH_STATUS_ABORTED
+    assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_CANCELLED, 2)
+    assert not tournament.closing
     assert await site.store.tournaments.due(2**60) == []
     with refused("FAILED_PRECONDITION", "TOURNAMENT_OVER"):
         await organizer.call("ReplayForfeits")

@@ -5,6 +5,7 @@ from inspect import getsource
 import pytest
 
 from cardhall import v1
+from cardhall.match.log import verify
 from example_games import euchre as euchre_module
 from tests.games.conftest import from_file  # noqa: F401
 from tests.support.play import refused
@@ -17,7 +18,7 @@ def euchre(from_file):  # noqa: F811
 
 
 @pytest.mark.slow
-async def test_an_entrant_plays_every_seat_of_a_team(site, euchre):
+async def test_an_outside_bot_has_one_seat_and_a_built_in_partner(site, euchre):
     terms = {"deals": 1, "duplicate": True, "measure_luck": False}
     organizer = await organize(site, "ada", "random", **terms, **euchre)
     await organizer.start()
@@ -26,6 +27,8 @@ async def test_an_entrant_plays_every_seat_of_a_team(site, euchre):
     assert (tournament.status, tournament.ended_count) == (v1.TOURNAMENT_STATUS_FINISHED, 2)
     seatings = [tuple(it.name for it in log.notes.occupants) for log in logs]
     assert sorted(seatings) == [("ada", "random") * 2, ("random", "ada") * 2]
+    bots = [tuple(seat.bot for seat in verify(log).seats) for log in logs]
+    assert sorted(bots) == [("", "random", "greedy", "random"), ("random", "", "random", "greedy")]
     for standing in tournament.standings:
         met = [it.wins + it.draws + it.losses for it in standing.meetings]
         assert (standing.matches, met) == (2, [2])
@@ -33,7 +36,7 @@ async def test_an_entrant_plays_every_seat_of_a_team(site, euchre):
 
 @pytest.mark.slow
 async def test_a_forfeit_by_both_partners_counts_once(site, euchre):
-    terms = {"deals": 1, "table_rules": {"play_on": True}, **euchre}
+    terms = {"deals": 1, "table_rules": {"play_on": True}, "fill_teams": True, **euchre}
     organizer = await (await organize(site, "ada", "random", **terms)).start()
     async with organizer.entered("ada") as news:
         seats = (await anext(news)).seats
@@ -42,6 +45,16 @@ async def test_a_forfeit_by_both_partners_counts_once(site, euchre):
             await site.client.resign(seat)
         ada = (await organizer.standings())["ada"]
     assert (ada.matches, ada.score, ada.faults.forfeits) == (1, 0, 1)
+
+
+async def test_no_call_gives_an_outside_bot_its_partners_seat(site, euchre):
+    ladder = await (await organize(site, "ada", deals=None, ladder={}, **euchre)).start()
+    assert len(await site.client.start_practice(ladder.tokens["ada"])) == 1
+    async with ladder.entered("ada") as news:
+        [seat] = (await anext(news)).seats
+        await site.client.resign(seat)
+        ada = (await ladder.standings())["ada"]
+    assert (ada.matches, ada.score) == (1, 0)
 
 
 async def test_a_bot_that_cannot_play_the_game_is_refused(site, euchre):

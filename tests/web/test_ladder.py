@@ -41,4 +41,5 @@ def test_a_ladder_plots_each_version_over_time(visit, own_server):
     expect(panel.locator(".end")).to_have_text(["v1", "<i>v2</i>"])
     expect(panel.locator("polygon")).to_have_count(2)
     expect(viewer.page.get_by_label("Standings")).to_contain_text("the rating of greedy")
+    expect(viewer.page.get_by_label("Standings")).to_contain_text("provisional, 119 matches short")
     assert not viewer.overflows()

@@ -164,7 +164,8 @@ type TournamentSettings struct {
 	// A bot can still remember cards from another seat, so unset means true only if every entrant
 	// is built in. It stays unset until the start.
 	Duplicate *bool `protobuf:"varint,10,opt,name=duplicate,proto3,oneof" json:"duplicate,omitempty"`
-	// Each match's clock. One is required: with no limit and no bank, it is 10 seconds a move.
+	// Each match's clock. One is required: with no limit and no bank, it is 10 seconds a move, or
+	// in a ladder a bank of 2 minutes.
 	Timing *Timing `protobuf:"bytes,11,opt,name=timing,proto3" json:"timing,omitempty"`
 	// A seat forfeits at this many illegal or malformed moves in a match. Unset means 3.
 	MaxErrors *uint32 `protobuf:"varint,12,opt,name=max_errors,json=maxErrors,proto3,oneof" json:"max_errors,omitempty"`
@@ -179,9 +180,15 @@ type TournamentSettings struct {
 	Private bool `protobuf:"varint,16,opt,name=private,proto3" json:"private,omitempty"`
 	// For each of its matches. Unset means the defaults.
 	TableRules *TableRules `protobuf:"bytes,17,opt,name=table_rules,json=tableRules,proto3" json:"table_rules,omitempty"`
-	// Set by the server, in a game with partnerships. A table then has this many entrants, and each
-	// plays all the seats of one team.
+	// Set by the server, in a game with partnerships. A table then has this many entrants, one for
+	// each team. A built-in bot plays all the seats of its team, and an outside bot the first.
 	TeamCount uint32 `protobuf:"varint,19,opt,name=team_count,json=teamCount,proto3" json:"team_count,omitempty"`
+	// The built-in bot that plays the other seats of an outside bot's team. Unset means greedy, or
+	// random in a game that greedy cannot play. It stays unset if outside bots fill their teams.
+	Partner string `protobuf:"bytes,20,opt,name=partner,proto3" json:"partner,omitempty"`
+	// Send an outside bot every seat of its team. It then sees its partners' cards, so this is for an
+	// owner who runs the bots, with a separate process for each seat.
+	FillTeams bool `protobuf:"varint,21,opt,name=fill_teams,json=fillTeams,proto3" json:"fill_teams,omitempty"`
 	// Measure each seat's luck in every match, for Standing.adjusted. Unset means true.
 	MeasureLuck   *bool `protobuf:"varint,30,opt,name=measure_luck,json=measureLuck,proto3,oneof" json:"measure_luck,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -368,6 +375,20 @@ func (x *TournamentSettings) GetTeamCount() uint32 {
 	return 0
 }
 
+func (x *TournamentSettings) GetPartner() string {
+	if x != nil {
+		return x.Partner
+	}
+	return ""
+}
+
+func (x *TournamentSettings) GetFillTeams() bool {
+	if x != nil {
+		return x.FillTeams
+	}
+	return false
+}
+
 func (x *TournamentSettings) GetMeasureLuck() bool {
 	if x != nil && x.MeasureLuck != nil {
 		return *x.MeasureLuck
@@ -436,7 +457,9 @@ type Tournament struct {
 	Sprt *SprtProgress `protobuf:"bytes,14,opt,name=sprt,proto3" json:"sprt,omitempty"`
 	// It was cancelled because its plug-in game kept failing. `Outcome.game_fault` of its aborted
 	// matches says how.
-	GameFailed    bool `protobuf:"varint,15,opt,name=game_failed,json=gameFailed,proto3" json:"game_failed,omitempty"`
+	GameFailed bool `protobuf:"varint,15,opt,name=game_failed,json=gameFailed,proto3" json:"game_failed,omitempty"`
+	// It has been cancelled, and stays PAUSED until the matches under way have ended.
+	Closing       bool `protobuf:"varint,16,opt,name=closing,proto3" json:"closing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -576,6 +599,13 @@ func (x *Tournament) GetGameFailed() bool {
 	return false
 }
 
+func (x *Tournament) GetClosing() bool {
+	if x != nil {
+		return x.Closing
+	}
+	return false
+}
+
 // An entrant and how it is doing. Only deals whose matches have all ended are counted.
 type Standing struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -599,7 +629,7 @@ type Standing struct {
 	Low  *float64 `protobuf:"fixed64,10,opt,name=low,proto3,oneof" json:"low,omitempty"`
 	High *float64 `protobuf:"fixed64,11,opt,name=high,proto3,oneof" json:"high,omitempty"`
 	// The likelihood, from 0 to 1, that it is stronger than the next in the standings. Unset for
-	// the last.
+	// the last, and for the last that is not provisional.
 	BeatsNext *float64 `protobuf:"fixed64,12,opt,name=beats_next,json=beatsNext,proto3,oneof" json:"beats_next,omitempty"`
 	// Whether the 95% interval of its lead over the next lies wholly above 0. If not, the data
 	// cannot separate the two.
@@ -613,14 +643,18 @@ type Standing struct {
 	// Unset until it has a deal counted, and if the tournament does not measure luck. Luck tells of
 	// the cards, so where those stay hidden after a match it is only for the owner and admins.
 	Adjusted *Standing_Estimate `protobuf:"bytes,17,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
-	// From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
-	// it has no such deal, and while every deal is one.
+	// Never set.
+	//
+	// Deprecated: Marked as deprecated in cardhall/v1/tournament_service.proto.
 	Clean *Standing_Estimate `protobuf:"bytes,18,opt,name=clean,proto3" json:"clean,omitempty"`
-	// In a ladder, the version that it last entered as. The results above are that version's, and
+	// In a ladder, the version in its latest rated match. The results above are that version's, and
 	// the faults are those of all its versions. Treat it as text, never as markup.
 	Version string `protobuf:"bytes,19,opt,name=version,proto3" json:"version,omitempty"`
 	// In a ladder, each of its versions that has a result, oldest first and without its history.
 	Versions []*RatedVersion `protobuf:"bytes,20,rep,name=versions,proto3" json:"versions,omitempty"`
+	// In a ladder, how many more matches its version needs. Until this is 0 it is provisional, and
+	// is listed below all that are not.
+	MatchesNeeded uint32 `protobuf:"varint,21,opt,name=matches_needed,json=matchesNeeded,proto3" json:"matches_needed,omitempty"`
 	// Unset unless the owner has reported it. In a ladder, that of all its versions.
 	Thinking      *Thinking `protobuf:"bytes,30,opt,name=thinking,proto3" json:"thinking,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -776,6 +810,7 @@ func (x *Standing) GetAdjusted() *Standing_Estimate {
 	return nil
 }
 
+// Deprecated: Marked as deprecated in cardhall/v1/tournament_service.proto.
 func (x *Standing) GetClean() *Standing_Estimate {
 	if x != nil {
 		return x.Clean
@@ -795,6 +830,13 @@ func (x *Standing) GetVersions() []*RatedVersion {
 		return x.Versions
 	}
 	return nil
+}
+
+func (x *Standing) GetMatchesNeeded() uint32 {
+	if x != nil {
+		return x.MatchesNeeded
+	}
+	return 0
 }
 
 func (x *Standing) GetThinking() *Thinking {
@@ -1983,7 +2025,7 @@ func (x *CancelTournamentRequest) GetTournamentId() string {
 	return ""
 }
 
-// The tournament is cancelled.
+// The tournament is cancelled, or closing.
 type CancelTournamentResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -2020,14 +2062,20 @@ func (*CancelTournamentResponse) Descriptor() ([]byte, []int) {
 	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{24}
 }
 
-// Chooses the forfeits to replay.
+// Says when the outage was.
 type ReplayForfeitsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in CreateMatchRequest.
 	RequestId    string `protobuf:"bytes,1,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	TournamentId string `protobuf:"bytes,2,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
-	// Only the forfeits and disqualifications of these entrants. Empty means everybody's.
-	Entrants      []uint32 `protobuf:"varint,3,rep,packed,name=entrants,proto3" json:"entrants,omitempty"`
+	// Only the matches and disqualifications of these entrants. Empty means everybody's.
+	Entrants []uint32 `protobuf:"varint,3,rep,packed,name=entrants,proto3" json:"entrants,omitempty"`
+	// When it began. Every match is replayed from the first that was then under way to the last
+	// dealt before it ended, and disqualifications made during it are lifted. Unset means whenever
+	// an entrant was absent or disqualified, which leaves a match that it forfeited in play a loss.
+	OutageStartTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=outage_start_time,json=outageStartTime,proto3" json:"outage_start_time,omitempty"`
+	// When it ended. Unset means now.
+	OutageEndTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=outage_end_time,json=outageEndTime,proto3" json:"outage_end_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2079,6 +2127,20 @@ func (x *ReplayForfeitsRequest) GetTournamentId() string {
 func (x *ReplayForfeitsRequest) GetEntrants() []uint32 {
 	if x != nil {
 		return x.Entrants
+	}
+	return nil
+}
+
+func (x *ReplayForfeitsRequest) GetOutageStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OutageStartTime
+	}
+	return nil
+}
+
+func (x *ReplayForfeitsRequest) GetOutageEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OutageEndTime
 	}
 	return nil
 }
@@ -2889,7 +2951,8 @@ type EnterTournamentRequest struct {
 	// As Player.forced_moves, for each match dealt from now on.
 	ForcedMoves bool `protobuf:"varint,2,opt,name=forced_moves,json=forcedMoves,proto3" json:"forced_moves,omitempty"`
 	// In a ladder, the matches dealt from now on count for this version of the bot, which has a
-	// rating of its own. Unset is a version like any other. Other formats ignore it.
+	// rating of its own. Unset is a version like any other. Other formats ignore it. New names are
+	// rationed, by the limit `entrant_versions_per_day`.
 	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
 	// 16 to 128 unguessable characters, which a bot chooses when it starts and sends again whenever
 	// it reconnects. They tell it apart from anybody else who holds its token: see Handovers. Unset
@@ -3149,7 +3212,7 @@ func (x *StartPracticeMatchRequest) GetOnStream() bool {
 // The match has started, and its clock is running.
 type StartPracticeMatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The entrant's seat. With partnerships, each seat of its team.
+	// The entrant's seat. If it fills a team, each seat of that.
 	Seats         []*SeatAccess `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3622,9 +3685,13 @@ type TournamentSettings_Ladder struct {
 	MatchesPerMinute *uint32 `protobuf:"varint,1,opt,name=matches_per_minute,json=matchesPerMinute,proto3,oneof" json:"matches_per_minute,omitempty"`
 	// The built-in bot whose rating is 0. It is registered under that name as entrant 0. Unset
 	// means greedy, or random in a game that greedy cannot play.
-	Anchor        string `protobuf:"bytes,2,opt,name=anchor,proto3" json:"anchor,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Anchor string `protobuf:"bytes,2,opt,name=anchor,proto3" json:"anchor,omitempty"`
+	// A version is provisional until it has played this many matches against present versions, and
+	// a fifth more for each other version that its entrant has played. Unset means 100. It is 0 in
+	// a ladder begun before release 0.3, where nobody is provisional and every match counts in full.
+	ProvisionalMatches uint32 `protobuf:"varint,3,opt,name=provisional_matches,json=provisionalMatches,proto3" json:"provisional_matches,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *TournamentSettings_Ladder) Reset() {
@@ -3669,6 +3736,13 @@ func (x *TournamentSettings_Ladder) GetAnchor() string {
 		return x.Anchor
 	}
 	return ""
+}
+
+func (x *TournamentSettings_Ladder) GetProvisionalMatches() uint32 {
+	if x != nil {
+		return x.ProvisionalMatches
+	}
+	return 0
 }
 
 // Its results against one opponent: a row of the cross table is made of these. At a larger
@@ -4121,7 +4195,7 @@ var File_cardhall_v1_tournament_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\n" +
-	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x90\v\n" +
+	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\v\n" +
 	"\x12TournamentSettings\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12\"\n" +
@@ -4147,7 +4221,10 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\vtable_rules\x18\x11 \x01(\v2\x17.cardhall.v1.TableRulesR\n" +
 	"tableRules\x12\x1d\n" +
 	"\n" +
-	"team_count\x18\x13 \x01(\rR\tteamCount\x12&\n" +
+	"team_count\x18\x13 \x01(\rR\tteamCount\x12\x18\n" +
+	"\apartner\x18\x14 \x01(\tR\apartner\x12\x1d\n" +
+	"\n" +
+	"fill_teams\x18\x15 \x01(\bR\tfillTeams\x12&\n" +
 	"\fmeasure_luck\x18\x1e \x01(\bH\aR\vmeasureLuck\x88\x01\x01\x1a\f\n" +
 	"\n" +
 	"RoundRobin\x1a,\n" +
@@ -4164,10 +4241,11 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x05_elo0B\a\n" +
 	"\x05_elo1B\b\n" +
 	"\x06_alphaB\a\n" +
-	"\x05_beta\x1aj\n" +
+	"\x05_beta\x1a\x9b\x01\n" +
 	"\x06Ladder\x121\n" +
 	"\x12matches_per_minute\x18\x01 \x01(\rH\x00R\x10matchesPerMinute\x88\x01\x01\x12\x16\n" +
-	"\x06anchor\x18\x02 \x01(\tR\x06anchorB\x15\n" +
+	"\x06anchor\x18\x02 \x01(\tR\x06anchor\x12/\n" +
+	"\x13provisional_matches\x18\x03 \x01(\rR\x12provisionalMatchesB\x15\n" +
 	"\x13_matches_per_minuteB\b\n" +
 	"\x06formatB\r\n" +
 	"\v_seat_countB\b\n" +
@@ -4177,7 +4255,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\v_max_errorsB\x0f\n" +
 	"\r_max_forfeitsB\x0e\n" +
 	"\f_concurrencyB\x0f\n" +
-	"\r_measure_luck\"\x83\x06\n" +
+	"\r_measure_luck\"\x9d\x06\n" +
 	"\n" +
 	"Tournament\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12;\n" +
@@ -4201,12 +4279,13 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\tstandings\x18\r \x03(\v2\x15.cardhall.v1.StandingR\tstandings\x12-\n" +
 	"\x04sprt\x18\x0e \x01(\v2\x19.cardhall.v1.SprtProgressR\x04sprt\x12\x1f\n" +
 	"\vgame_failed\x18\x0f \x01(\bR\n" +
-	"gameFailedB\x10\n" +
+	"gameFailed\x12\x18\n" +
+	"\aclosing\x18\x10 \x01(\bR\aclosingB\x10\n" +
 	"\x0e_entrant_countB\x0e\n" +
 	"\f_match_countB\x0e\n" +
 	"\f_ended_countB\x10\n" +
 	"\x0e_running_countB\b\n" +
-	"\x06_round\"\x98\v\n" +
+	"\x06_round\"\xc3\v\n" +
 	"\bStanding\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
@@ -4226,10 +4305,11 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\bmeetings\x18\x0e \x03(\v2\x1d.cardhall.v1.Standing.MeetingR\bmeetings\x124\n" +
 	"\x06faults\x18\x0f \x01(\v2\x1c.cardhall.v1.Standing.FaultsR\x06faults\x12\x17\n" +
 	"\x04byes\x18\x10 \x01(\rH\bR\x04byes\x88\x01\x01\x12:\n" +
-	"\badjusted\x18\x11 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\badjusted\x124\n" +
-	"\x05clean\x18\x12 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\x05clean\x12\x18\n" +
+	"\badjusted\x18\x11 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\badjusted\x128\n" +
+	"\x05clean\x18\x12 \x01(\v2\x1e.cardhall.v1.Standing.EstimateB\x02\x18\x01R\x05clean\x12\x18\n" +
 	"\aversion\x18\x13 \x01(\tR\aversion\x125\n" +
-	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x121\n" +
+	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x12%\n" +
+	"\x0ematches_needed\x18\x15 \x01(\rR\rmatchesNeeded\x121\n" +
 	"\bthinking\x18\x1e \x01(\v2\x15.cardhall.v1.ThinkingR\bthinking\x1a\xa6\x01\n" +
 	"\aMeeting\x12\x1f\n" +
 	"\bopponent\x18\x01 \x01(\rH\x00R\bopponent\x88\x01\x01\x12\x17\n" +
@@ -4392,12 +4472,14 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x18ResumeTournamentResponse\">\n" +
 	"\x17CancelTournamentRequest\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\"\x1a\n" +
-	"\x18CancelTournamentResponse\"w\n" +
+	"\x18CancelTournamentResponse\"\x83\x02\n" +
 	"\x15ReplayForfeitsRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12#\n" +
 	"\rtournament_id\x18\x02 \x01(\tR\ftournamentId\x12\x1a\n" +
-	"\bentrants\x18\x03 \x03(\rR\bentrants\"N\n" +
+	"\bentrants\x18\x03 \x03(\rR\bentrants\x12F\n" +
+	"\x11outage_start_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x0foutageStartTime\x12B\n" +
+	"\x0foutage_end_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\routageEndTime\"N\n" +
 	"\x16ReplayForfeitsResponse\x12$\n" +
 	"\vmatch_count\x18\x01 \x01(\rH\x00R\n" +
 	"matchCount\x88\x01\x01B\x0e\n" +
@@ -4651,66 +4733,68 @@ var file_cardhall_v1_tournament_service_proto_depIdxs = []int32{
 	61, // 32: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
 	12, // 33: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
 	12, // 34: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
-	62, // 35: cardhall.v1.ReportThinkingRequest.thinking:type_name -> cardhall.v1.ReportThinkingRequest.ThinkingEntry
-	3,  // 36: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	3,  // 37: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
-	3,  // 38: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	8,  // 39: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
-	9,  // 40: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
-	10, // 41: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	11, // 42: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
-	69, // 43: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
-	0,  // 44: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
-	10, // 45: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	11, // 46: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
-	69, // 47: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
-	6,  // 48: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
-	67, // 49: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
-	70, // 50: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
-	5,  // 51: cardhall.v1.ReportThinkingRequest.ThinkingEntry.value:type_name -> cardhall.v1.Thinking
-	13, // 52: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
-	15, // 53: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
-	17, // 54: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
-	19, // 55: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
-	21, // 56: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
-	23, // 57: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
-	25, // 58: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
-	27, // 59: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
-	29, // 60: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
-	31, // 61: cardhall.v1.TournamentService.ReportThinking:input_type -> cardhall.v1.ReportThinkingRequest
-	33, // 62: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
-	35, // 63: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
-	37, // 64: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
-	39, // 65: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
-	41, // 66: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
-	43, // 67: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
-	45, // 68: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
-	47, // 69: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
-	49, // 70: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
-	14, // 71: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
-	16, // 72: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
-	18, // 73: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
-	20, // 74: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
-	22, // 75: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
-	24, // 76: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
-	26, // 77: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
-	28, // 78: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
-	30, // 79: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
-	32, // 80: cardhall.v1.TournamentService.ReportThinking:output_type -> cardhall.v1.ReportThinkingResponse
-	34, // 81: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
-	36, // 82: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
-	38, // 83: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
-	40, // 84: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
-	42, // 85: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
-	44, // 86: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
-	46, // 87: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
-	48, // 88: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
-	50, // 89: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
-	71, // [71:90] is the sub-list for method output_type
-	52, // [52:71] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	67, // 35: cardhall.v1.ReplayForfeitsRequest.outage_start_time:type_name -> google.protobuf.Timestamp
+	67, // 36: cardhall.v1.ReplayForfeitsRequest.outage_end_time:type_name -> google.protobuf.Timestamp
+	62, // 37: cardhall.v1.ReportThinkingRequest.thinking:type_name -> cardhall.v1.ReportThinkingRequest.ThinkingEntry
+	3,  // 38: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	3,  // 39: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
+	3,  // 40: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	8,  // 41: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
+	9,  // 42: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
+	10, // 43: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 44: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
+	69, // 45: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
+	0,  // 46: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
+	10, // 47: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 48: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
+	69, // 49: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
+	6,  // 50: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
+	67, // 51: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
+	70, // 52: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
+	5,  // 53: cardhall.v1.ReportThinkingRequest.ThinkingEntry.value:type_name -> cardhall.v1.Thinking
+	13, // 54: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
+	15, // 55: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
+	17, // 56: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
+	19, // 57: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
+	21, // 58: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
+	23, // 59: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
+	25, // 60: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
+	27, // 61: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
+	29, // 62: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
+	31, // 63: cardhall.v1.TournamentService.ReportThinking:input_type -> cardhall.v1.ReportThinkingRequest
+	33, // 64: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
+	35, // 65: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
+	37, // 66: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
+	39, // 67: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
+	41, // 68: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
+	43, // 69: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
+	45, // 70: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
+	47, // 71: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
+	49, // 72: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
+	14, // 73: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
+	16, // 74: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
+	18, // 75: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
+	20, // 76: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
+	22, // 77: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
+	24, // 78: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
+	26, // 79: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
+	28, // 80: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
+	30, // 81: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
+	32, // 82: cardhall.v1.TournamentService.ReportThinking:output_type -> cardhall.v1.ReportThinkingResponse
+	34, // 83: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
+	36, // 84: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
+	38, // 85: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
+	40, // 86: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
+	42, // 87: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
+	44, // 88: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
+	46, // 89: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
+	48, // 90: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
+	50, // 91: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
+	73, // [73:92] is the sub-list for method output_type
+	54, // [54:73] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_tournament_service_proto_init() }

@@ -67,10 +67,11 @@ type TournamentServiceClient interface {
 	PauseTournament(ctx context.Context, in *PauseTournamentRequest, opts ...grpc.CallOption) (*PauseTournamentResponse, error)
 	// Deals again after a pause, and gives every entrant its full time to show up. For the owner.
 	ResumeTournament(ctx context.Context, in *ResumeTournamentRequest, opts ...grpc.CallOption) (*ResumeTournamentResponse, error)
-	// Ends a tournament for good and aborts its matches. The results so far stay. For the owner.
+	// Ends a tournament for good. The results so far stay, and matches under way are played out and
+	// count: until they have ended, it is PAUSED and `closing`. For the owner.
 	CancelTournament(ctx context.Context, in *CancelTournamentRequest, opts ...grpc.CallOption) (*CancelTournamentResponse, error)
-	// Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-	// disqualifications. A finished tournament runs again. In a ladder it only lifts
+	// Strikes out the deals that an outage touched, whoever won them, to be played again with new
+	// cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
 	// disqualifications. For the owner.
 	ReplayForfeits(ctx context.Context, in *ReplayForfeitsRequest, opts ...grpc.CallOption) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.
@@ -347,10 +348,11 @@ type TournamentServiceServer interface {
 	PauseTournament(context.Context, *PauseTournamentRequest) (*PauseTournamentResponse, error)
 	// Deals again after a pause, and gives every entrant its full time to show up. For the owner.
 	ResumeTournament(context.Context, *ResumeTournamentRequest) (*ResumeTournamentResponse, error)
-	// Ends a tournament for good and aborts its matches. The results so far stay. For the owner.
+	// Ends a tournament for good. The results so far stay, and matches under way are played out and
+	// count: until they have ended, it is PAUSED and `closing`. For the owner.
 	CancelTournament(context.Context, *CancelTournamentRequest) (*CancelTournamentResponse, error)
-	// Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-	// disqualifications. A finished tournament runs again. In a ladder it only lifts
+	// Strikes out the deals that an outage touched, whoever won them, to be played again with new
+	// cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
 	// disqualifications. For the owner.
 	ReplayForfeits(context.Context, *ReplayForfeitsRequest) (*ReplayForfeitsResponse, error)
 	// Records a fault that the server cannot see, such as a crash, and may disqualify. For the owner.

@@ -44,6 +44,7 @@ class Limits:
     reviews_per_minute: int = 120
     bytes_at_once: int = 128 * 2**20
     entrant_versions: int = 100
+    entrant_versions_per_day: int = 10
     ladder_versions: int = 2_000
     request_memory_bytes: int = 256 * 2**20
 

@@ -22,6 +22,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class _TournamentStatus:
@@ -179,21 +184,28 @@ class TournamentSettings(_message.Message):
 
         MATCHES_PER_MINUTE_FIELD_NUMBER: _builtins.int
         ANCHOR_FIELD_NUMBER: _builtins.int
+        PROVISIONAL_MATCHES_FIELD_NUMBER: _builtins.int
         matches_per_minute: _builtins.int
         """The most rated matches to deal, up to 60,000. Unset means 60."""
         anchor: _builtins.str
         """The built-in bot whose rating is 0. It is registered under that name as entrant 0. Unset
         means greedy, or random in a game that greedy cannot play.
         """
+        provisional_matches: _builtins.int
+        """A version is provisional until it has played this many matches against present versions, and
+        a fifth more for each other version that its entrant has played. Unset means 100. It is 0 in
+        a ladder begun before release 0.3, where nobody is provisional and every match counts in full.
+        """
         def __init__(
             self,
             *,
             matches_per_minute: _builtins.int | None = ...,
             anchor: _builtins.str = ...,
+            provisional_matches: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute", "matches_per_minute", b"matches_per_minute"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute", "anchor", b"anchor", "matches_per_minute", b"matches_per_minute"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute", "anchor", b"anchor", "matches_per_minute", b"matches_per_minute", "provisional_matches", b"provisional_matches"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__matches_per_minute: _TypeAlias = _typing.Literal["matches_per_minute"]  # noqa: Y015
         _WhichOneofArgType__matches_per_minute: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute"]  # noqa: Y015
@@ -218,6 +230,8 @@ class TournamentSettings(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     TABLE_RULES_FIELD_NUMBER: _builtins.int
     TEAM_COUNT_FIELD_NUMBER: _builtins.int
+    PARTNER_FIELD_NUMBER: _builtins.int
+    FILL_TEAMS_FIELD_NUMBER: _builtins.int
     MEASURE_LUCK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, exactly as given: treat it as text, never as markup."""
@@ -241,8 +255,16 @@ class TournamentSettings(_message.Message):
     private: _builtins.bool
     """A private tournament and its matches are kept from everybody but its owner and entrants."""
     team_count: _builtins.int
-    """Set by the server, in a game with partnerships. A table then has this many entrants, and each
-    plays all the seats of one team.
+    """Set by the server, in a game with partnerships. A table then has this many entrants, one for
+    each team. A built-in bot plays all the seats of its team, and an outside bot the first.
+    """
+    partner: _builtins.str
+    """The built-in bot that plays the other seats of an outside bot's team. Unset means greedy, or
+    random in a game that greedy cannot play. It stays unset if outside bots fill their teams.
+    """
+    fill_teams: _builtins.bool
+    """Send an outside bot every seat of its team. It then sees its partners' cards, so this is for an
+    owner who runs the bots, with a separate process for each seat.
     """
     measure_luck: _builtins.bool
     """Measure each seat's luck in every match, for Standing.adjusted. Unset means true."""
@@ -262,7 +284,9 @@ class TournamentSettings(_message.Message):
     def ladder(self) -> Global___TournamentSettings.Ladder: ...
     @_builtins.property
     def timing(self) -> _match_pb2.Timing:
-        """Each match's clock. One is required: with no limit and no bank, it is 10 seconds a move."""
+        """Each match's clock. One is required: with no limit and no bank, it is 10 seconds a move, or
+        in a ladder a bank of 2 minutes.
+        """
 
     @_builtins.property
     def show_up_limit(self) -> _duration_pb2.Duration:
@@ -296,11 +320,13 @@ class TournamentSettings(_message.Message):
         private: _builtins.bool = ...,
         table_rules: _match_pb2.TableRules | None = ...,
         team_count: _builtins.int = ...,
+        partner: _builtins.str = ...,
+        fill_teams: _builtins.bool = ...,
         measure_luck: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "options", b"options", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "name", b"name", "options", b"options", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "team_count", b"team_count", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "fill_teams", b"fill_teams", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "name", b"name", "options", b"options", "partner", b"partner", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "team_count", b"team_count", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__concurrency: _TypeAlias = _typing.Literal["concurrency"]  # noqa: Y015
     _WhichOneofArgType__concurrency: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency"]  # noqa: Y015
@@ -358,6 +384,7 @@ class Tournament(_message.Message):
     STANDINGS_FIELD_NUMBER: _builtins.int
     SPRT_FIELD_NUMBER: _builtins.int
     GAME_FAILED_FIELD_NUMBER: _builtins.int
+    CLOSING_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     status: Global___TournamentStatus.ValueType
     chosen_seed: _builtins.bool
@@ -376,6 +403,8 @@ class Tournament(_message.Message):
     """It was cancelled because its plug-in game kept failing. `Outcome.game_fault` of its aborted
     matches says how.
     """
+    closing: _builtins.bool
+    """It has been cancelled, and stays PAUSED until the matches under way have ended."""
     @_builtins.property
     def settings(self) -> Global___TournamentSettings: ...
     @_builtins.property
@@ -412,10 +441,11 @@ class Tournament(_message.Message):
         standings: _abc.Iterable[Global___Standing] | None = ...,
         sprt: Global___SprtProgress | None = ...,
         game_failed: _builtins.bool = ...,
+        closing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "chosen_seed", b"chosen_seed", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "game_failed", b"game_failed", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "standings", b"standings", "start_time", b"start_time", "status", b"status", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count", "_entrant_count", b"_entrant_count", "_match_count", b"_match_count", "_round", b"_round", "_running_count", b"_running_count", "chosen_seed", b"chosen_seed", "closing", b"closing", "create_time", b"create_time", "end_time", b"end_time", "ended_count", b"ended_count", "entrant_count", b"entrant_count", "game_failed", b"game_failed", "match_count", b"match_count", "round", b"round", "running_count", b"running_count", "settings", b"settings", "sprt", b"sprt", "standings", b"standings", "start_time", b"start_time", "status", b"status", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ended_count: _TypeAlias = _typing.Literal["ended_count"]  # noqa: Y015
     _WhichOneofArgType__ended_count: _TypeAlias = _typing.Literal["_ended_count", b"_ended_count"]  # noqa: Y015
@@ -612,6 +642,7 @@ class Standing(_message.Message):
     CLEAN_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    MATCHES_NEEDED_FIELD_NUMBER: _builtins.int
     THINKING_FIELD_NUMBER: _builtins.int
     entrant: _builtins.int
     """Its number, from 0 in the order of registration."""
@@ -634,7 +665,7 @@ class Standing(_message.Message):
     high: _builtins.float
     beats_next: _builtins.float
     """The likelihood, from 0 to 1, that it is stronger than the next in the standings. Unset for
-    the last.
+    the last, and for the last that is not provisional.
     """
     clear_of_next: _builtins.bool
     """Whether the 95% interval of its lead over the next lies wholly above 0. If not, the data
@@ -643,8 +674,12 @@ class Standing(_message.Message):
     byes: _builtins.int
     """Rounds of a Swiss that it sat out."""
     version: _builtins.str
-    """In a ladder, the version that it last entered as. The results above are that version's, and
+    """In a ladder, the version in its latest rated match. The results above are that version's, and
     the faults are those of all its versions. Treat it as text, never as markup.
+    """
+    matches_needed: _builtins.int
+    """In a ladder, how many more matches its version needs. Until this is 0 it is provisional, and
+    is listed below all that are not.
     """
     @_builtins.property
     def meetings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing.Meeting]:
@@ -660,10 +695,9 @@ class Standing(_message.Message):
         """
 
     @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
     def clean(self) -> Global___Standing.Estimate:
-        """From only the deals in which nobody forfeited, ran out of time or was disqualified. Unset if
-        it has no such deal, and while every deal is one.
-        """
+        """Never set."""
 
     @_builtins.property
     def versions(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatedVersion]:
@@ -696,11 +730,12 @@ class Standing(_message.Message):
         clean: Global___Standing.Estimate | None = ...,
         version: _builtins.str = ...,
         versions: _abc.Iterable[Global___RatedVersion] | None = ...,
+        matches_needed: _builtins.int = ...,
         thinking: Global___Thinking | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score", "thinking", b"thinking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "thinking", b"thinking", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "matches_needed", b"matches_needed", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "thinking", b"thinking", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__beats_next: _TypeAlias = _typing.Literal["beats_next"]  # noqa: Y015
     _WhichOneofArgType__beats_next: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next"]  # noqa: Y015
@@ -1485,7 +1520,7 @@ Global___CancelTournamentRequest: _TypeAlias = CancelTournamentRequest  # noqa: 
 
 @_typing.final
 class CancelTournamentResponse(_message.Message):
-    """The tournament is cancelled."""
+    """The tournament is cancelled, or closing."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1502,19 +1537,32 @@ Global___CancelTournamentResponse: _TypeAlias = CancelTournamentResponse  # noqa
 
 @_typing.final
 class ReplayForfeitsRequest(_message.Message):
-    """Chooses the forfeits to replay."""
+    """Says when the outage was."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
+    OUTAGE_START_TIME_FIELD_NUMBER: _builtins.int
+    OUTAGE_END_TIME_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """As in CreateMatchRequest."""
     tournament_id: _builtins.str
     @_builtins.property
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Only the forfeits and disqualifications of these entrants. Empty means everybody's."""
+        """Only the matches and disqualifications of these entrants. Empty means everybody's."""
+
+    @_builtins.property
+    def outage_start_time(self) -> _timestamp_pb2.Timestamp:
+        """When it began. Every match is replayed from the first that was then under way to the last
+        dealt before it ended, and disqualifications made during it are lifted. Unset means whenever
+        an entrant was absent or disqualified, which leaves a match that it forfeited in play a loss.
+        """
+
+    @_builtins.property
+    def outage_end_time(self) -> _timestamp_pb2.Timestamp:
+        """When it ended. Unset means now."""
 
     def __init__(
         self,
@@ -1522,10 +1570,12 @@ class ReplayForfeitsRequest(_message.Message):
         request_id: _builtins.str = ...,
         tournament_id: _builtins.str = ...,
         entrants: _abc.Iterable[_builtins.int] | None = ...,
+        outage_start_time: _timestamp_pb2.Timestamp | None = ...,
+        outage_end_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outage_end_time", b"outage_end_time", "outage_start_time", b"outage_start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "request_id", b"request_id", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "outage_end_time", b"outage_end_time", "outage_start_time", b"outage_start_time", "request_id", b"request_id", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1959,7 +2009,8 @@ class EnterTournamentRequest(_message.Message):
     """As Player.forced_moves, for each match dealt from now on."""
     version: _builtins.str
     """In a ladder, the matches dealt from now on count for this version of the bot, which has a
-    rating of its own. Unset is a version like any other. Other formats ignore it.
+    rating of its own. Unset is a version like any other. Other formats ignore it. New names are
+    rationed, by the limit `entrant_versions_per_day`.
     """
     program_id: _builtins.str
     """16 to 128 unguessable characters, which a bot chooses when it starts and sends again whenever
@@ -2089,7 +2140,7 @@ class StartPracticeMatchResponse(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.SeatAccess]:
-        """The entrant's seat. With partnerships, each seat of its team."""
+        """The entrant's seat. If it fills a team, each seat of that."""
 
     def __init__(
         self,

@@ -195,15 +195,16 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CancelTournament(self, request, context):
-        """Ends a tournament for good and aborts its matches. The results so far stay. For the owner.
+        """Ends a tournament for good. The results so far stay, and matches under way are played out and
+        count: until they have ended, it is PAUSED and `closing`. For the owner.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ReplayForfeits(self, request, context):
-        """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-        disqualifications. A finished tournament runs again. In a ladder it only lifts
+        """Strikes out the deals that an outage touched, whoever won them, to be played again with new
+        cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
         disqualifications. For the owner.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -57,10 +57,12 @@ class TournamentServiceStub:
     ResumeTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ResumeTournamentRequest, _tournament_service_pb2.ResumeTournamentResponse]
     """Deals again after a pause, and gives every entrant its full time to show up. For the owner."""
     CancelTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.CancelTournamentRequest, _tournament_service_pb2.CancelTournamentResponse]
-    """Ends a tournament for good and aborts its matches. The results so far stay. For the owner."""
+    """Ends a tournament for good. The results so far stay, and matches under way are played out and
+    count: until they have ended, it is PAUSED and `closing`. For the owner.
+    """
     ReplayForfeits: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReplayForfeitsRequest, _tournament_service_pb2.ReplayForfeitsResponse]
-    """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-    disqualifications. A finished tournament runs again. In a ladder it only lifts
+    """Strikes out the deals that an outage touched, whoever won them, to be played again with new
+    cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
     disqualifications. For the owner.
     """
     ReportFault: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]
@@ -127,10 +129,12 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     ResumeTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ResumeTournamentRequest, _tournament_service_pb2.ResumeTournamentResponse]  # type: ignore[assignment]
     """Deals again after a pause, and gives every entrant its full time to show up. For the owner."""
     CancelTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.CancelTournamentRequest, _tournament_service_pb2.CancelTournamentResponse]  # type: ignore[assignment]
-    """Ends a tournament for good and aborts its matches. The results so far stay. For the owner."""
+    """Ends a tournament for good. The results so far stay, and matches under way are played out and
+    count: until they have ended, it is PAUSED and `closing`. For the owner.
+    """
     ReplayForfeits: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReplayForfeitsRequest, _tournament_service_pb2.ReplayForfeitsResponse]  # type: ignore[assignment]
-    """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-    disqualifications. A finished tournament runs again. In a ladder it only lifts
+    """Strikes out the deals that an outage touched, whoever won them, to be played again with new
+    cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
     disqualifications. For the owner.
     """
     ReportFault: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ReportFaultRequest, _tournament_service_pb2.ReportFaultResponse]  # type: ignore[assignment]
@@ -236,7 +240,9 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournament_service_pb2.CancelTournamentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.CancelTournamentResponse, _abc.Awaitable[_tournament_service_pb2.CancelTournamentResponse]]:
-        """Ends a tournament for good and aborts its matches. The results so far stay. For the owner."""
+        """Ends a tournament for good. The results so far stay, and matches under way are played out and
+        count: until they have ended, it is PAUSED and `closing`. For the owner.
+        """
 
     @_abc_1.abstractmethod
     def ReplayForfeits(
@@ -244,8 +250,8 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tournament_service_pb2.ReplayForfeitsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.ReplayForfeitsResponse, _abc.Awaitable[_tournament_service_pb2.ReplayForfeitsResponse]]:
-        """Strikes out every deal with a forfeit in it, to be played again with new cards, and lifts
-        disqualifications. A finished tournament runs again. In a ladder it only lifts
+        """Strikes out the deals that an outage touched, whoever won them, to be played again with new
+        cards, and lifts disqualifications. A finished tournament runs again. In a ladder it only lifts
         disqualifications. For the owner.
         """
 

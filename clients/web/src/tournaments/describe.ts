@@ -9,8 +9,9 @@ const FORMATS = {
   ladder: "ladder",
 };
 
-export function statusOf({ status, gameFailed }: v1.Tournament): string {
+export function statusOf({ status, gameFailed, closing }: v1.Tournament): string {
   if (gameFailed) return "Game failed";
+  if (closing) return "Closing";
   return capitalize((v1.TournamentStatus[status] ?? "unknown").toLowerCase());
 }
 

@@ -9,11 +9,6 @@ const elo = (rating = 0) => formatSigned(Math.round(rating));
 const cpuAMove = (thinking: v1.Thinking | undefined) =>
   thinking ? `${((1000 * thinking.cpuSeconds) / thinking.moves).toFixed(1)} ms` : "–";
 
-const OTHER_RATINGS = [
-  { field: "adjusted", title: "Adjusted", meaning: "has the luck of the cards taken out" },
-  { field: "clean", title: "Clean", meaning: "counts only deals with no forfeit or timeout" },
-] as const;
-
 interface Props {
   standings: v1.Standing[];
   over: boolean;
@@ -25,13 +20,15 @@ export function Standings({ standings, over, anchor }: Props) {
   const axisLimit = 1.05 * Math.max(1, ...ends);
   const name = entrantNames(standings);
   // With no results on one side, or a place that a disqualification fixed, there is nothing to say.
-  const compared = standings.map((it, place) =>
-    [it, standings[place + 1]].every((each) => each?.deals && !each.disqualified),
+  const compared = standings.map(
+    (it, place) =>
+      it.beatsNext !== undefined &&
+      [it, standings[place + 1]].every((each) => each?.deals && !each.disqualified),
   );
   const close = standings.flatMap(({ clearOfNext }, place) =>
     compared[place] && !clearOfNext ? [`${place + 1} v ${place + 2}`] : [],
   );
-  const others = OTHER_RATINGS.filter(({ field }) => standings.some((it) => it[field]));
+  const hasAdjusted = standings.some((it) => it.adjusted);
   const showsThinking = standings.some((it) => it.thinking);
   return (
     <Panel title="Standings">
@@ -43,9 +40,7 @@ export function Standings({ standings, over, anchor }: Props) {
               <th>Entrant</th>
               <th>Rating</th>
               <th>95% interval</th>
-              {others.map(({ title }) => (
-                <th key={title}>{title}</th>
-              ))}
+              {hasAdjusted && <th>Adjusted</th>}
               <th class="wide-only">Score</th>
               <th class="wide-only">Matches</th>
               {showsThinking && <th class="wide-only">CPU a move</th>}
@@ -56,13 +51,18 @@ export function Standings({ standings, over, anchor }: Props) {
             {standings.map((it, place) => (
               <tr key={it.entrant}>
                 <td>
-                  <span class={place ? "rank" : "rank first"}>{place + 1}</span>
+                  <span class={place || it.matchesNeeded ? "rank" : "rank first"}>{place + 1}</span>
                 </td>
                 <th scope="row">
                   <Name>{name(it.entrant)}</Name>
                   {it.version && (
                     <small>
                       <Name>{it.version}</Name>
+                    </small>
+                  )}
+                  {it.matchesNeeded > 0 && (
+                    <small>
+                      provisional, {pluralize(it.matchesNeeded, "match", "matches")} short
                     </small>
                   )}
                   <small>{describeFaults(it, over)}</small>
@@ -73,11 +73,11 @@ export function Standings({ standings, over, anchor }: Props) {
                 <td class="interval">
                   {it.score !== undefined && <Interval standing={it} axisLimit={axisLimit} />}
                 </td>
-                {others.map(({ field }) => (
-                  <td key={field} class={field}>
-                    <Estimate estimate={it[field]} />
+                {hasAdjusted && (
+                  <td class="adjusted">
+                    <Estimate estimate={it.adjusted} />
                   </td>
-                ))}
+                )}
                 <td class="wide-only">{it.score === undefined ? "–" : formatShare(it.score)}</td>
                 <td class="wide-only">{it.matches}</td>
                 {showsThinking && <td class="wide-only">{cpuAMove(it.thinking)}</td>}
@@ -98,7 +98,9 @@ export function Standings({ standings, over, anchor }: Props) {
       <p class="hint">
         Ratings are on the Elo scale. The upright line is 0,{" "}
         {anchor ? `the rating of ${anchor}` : "the field’s average"}.
-        {others.map(({ title, meaning }) => ` ${title} ${meaning}.`)}
+        {hasAdjusted && " Adjusted has the luck of the cards taken out."}
+        {standings.some((it) => it.matchesNeeded) &&
+          " Provisional versions are listed below those that have played enough."}
       </p>
     </Panel>
   );

@@ -1,10 +1,12 @@
 """cardhall tournament"""
 
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from cardhall import v1
 from cardhall.cli import flags
@@ -104,10 +106,18 @@ def command(
         bool,
         _switch(
             "--replay-forfeits",
-            "Play forfeited deals again, with new cards. Entrants' names may follow.",
+            "Play what was missed by absence or disqualification. Entrants' names may follow.",
         ),
     ] = False,
-    cancel: Annotated[bool, _switch("--cancel", "End the tournament for good.")] = False,
+    replay_outage: Annotated[
+        str | None,
+        _value(
+            "FROM[,TO]", "Play all of that time again, won or lost. Entrants' names may follow."
+        ),
+    ] = None,
+    cancel: Annotated[
+        bool, _switch("--cancel", "End it for good, once the matches under way have.")
+    ] = False,
     disqualify: Annotated[str | None, _value("NAME", "Score an entrant last everywhere.")] = None,
     reissue: Annotated[str | None, _value("NAME", "Replace an entrant's token.")] = None,
     add: Annotated[list[str] | None, _value("NAME", "Add an entrant, and print its token.")] = None,
@@ -134,9 +144,20 @@ def command(
     """
     outputs = Outputs(json, report or [], logs)
     outputs.check()
+    outage = _outage(replay_outage)
+    replay_forfeits |= bool(outage)
     file, forgiven = _file_and_names(arguments or [], replay_forfeits)
     actions = Actions(
-        start, pause, resume, cancel, replay_forfeits, disqualify, reissue, forgiven, add or ()
+        start,
+        pause,
+        resume,
+        cancel,
+        replay_forfeits,
+        disqualify,
+        reissue,
+        forgiven,
+        add or (),
+        outage=outage,
     )
     if practice is not None and (file or game or not token):
         raise WrongUse("--practice needs an entrant's --token, and no plan")
@@ -204,6 +225,11 @@ def _file_and_names(arguments: list[str], takes_names: bool) -> tuple[Path | Non
     return Path(plans[0]) if plans else None, [it for it in arguments if it not in plans]
 
 
+def _outage(text: str | None) -> list[Timestamp]:
+    times = [] if text is None else text.split(",", 1)
+    return list(filter(None, (flags.moment("--replay-outage", it.strip()) for it in times)))
+
+
 def _given(**values: object) -> dict[str, object] | None:
     return {key: value for key, value in values.items() if value is not None} or None
 
@@ -224,7 +250,7 @@ def _run(
     try:
         with open_plan(plan, host, root, fresh, actions, progress) as run:
             if actions.then_leave:
-                return
+                return outputs.confirm(run.handle, run.new_tokens)
             with progress:
                 tournament = run.finish()
             outputs.deliver(run.handle, tournament)
@@ -239,17 +265,21 @@ def _how_to_resume(plan: Plan, host: Host) -> str:
     if not host.endpoint:
         return "stopped; the same command resumes the tournament"
     if plan.submissions or any(contestant.command for contestant in plan.contestants):
-        return "the tournament goes on without your bots; return with --replay-forfeits"
+        now = datetime.now().astimezone().strftime("%Y-%m-%dT%H:%M:%S")
+        return f"the tournament goes on without your bots; return with --replay-outage {now}"
     return "the tournament goes on; the same command returns to it"
 
 
 def _run_without_plan(handle: TournamentHandle, actions: Actions, outputs: Outputs) -> None:
     progress = Progress()
-    actions.carry_out(handle, progress.say)
+    new_tokens = actions.carry_out(handle, progress.say)
     if handle.token and handle.token.startswith("entrant."):
         show_own_matches(handle, outputs)
-    elif not actions.then_leave:
-        if not (tournament := handle.get()).settings.HasField("ladder"):  # That has no end.
+    elif actions.then_leave:
+        outputs.confirm(handle, new_tokens)
+    else:
+        tournament = handle.get()
+        if tournament.closing or not tournament.settings.HasField("ladder"):  # That has no end.
             with progress:
                 tournament = follow(handle, progress)
         outputs.deliver(handle, tournament)

@@ -1,6 +1,6 @@
 """Printing and saving a tournament's result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -40,6 +40,11 @@ class Outputs:
         else:
             _print(with_distinct_names(tournament))
         save_reports(tournament, self.reports)
+
+    def confirm(self, handle: TournamentHandle, new_tokens: Mapping[str, str]) -> None:
+        """After an action that shows no standings, and has said in words what it did."""
+        if self.json:
+            print_json(data.as_dict(handle.get()) | {"tokens": dict(new_tokens)})
 
     def deliver(self, handle: TournamentHandle, tournament: v1.Tournament) -> None:
         self.show(tournament)

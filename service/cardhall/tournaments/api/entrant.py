@@ -40,8 +40,9 @@ class EntrantHandlers:
 
         async def record_arrival(state: State) -> Decision:
             entrant_of(caller, state)
-            arrival = decisions.enter(state, self._host.now(), entrant, program)
-            if new_entries := arrival + state.version_change(entrant, request.version, limits):
+            now = self._host.now()
+            arrival = decisions.enter(state, now, entrant, program)
+            if new_entries := arrival + state.version_change(entrant, request.version, now, limits):
                 # Each adds to a log. It has its own allowance, which dealing cannot use up.
                 self._host.charge(Caller(f"entering from {caller.identity}"))
             return Decision(new_entries)
@@ -110,6 +111,6 @@ class EntrantHandlers:
         for match in () if response.over else running.values():
             if match.on_stream and match.number not in sent:
                 sent.add(match.number)
-                for seat in state.seats_of(match, entrant):
+                for seat in state.seats_from(match.entrants.index(entrant)):
                     response.seats.append(self._host.tokens.seat_access(match.match_id, seat, 1))
         return response

@@ -57,7 +57,7 @@ class LadderHandlers:
                 raise host.limits.exceeded("live_matches", "the ladder is full for now") from None
 
         receipt = await host.once(caller, request.request_id, request, start)
-        seats = range(receipt.seat, ladder.settings.seat_count, ladder.table_size)
+        seats = ladder.seats_from(receipt.seat)
         return v1.StartPracticeMatchResponse(
             seats=[host.tokens.seat_access(receipt.match_id, seat, 1) for seat in seats]
         )

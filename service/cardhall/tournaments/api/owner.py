@@ -8,6 +8,7 @@ from functools import partial
 from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.engine.chance.secret import SEED_BYTES, seed_from_text
+from cardhall.match.milliseconds import millis
 from cardhall.match.record import random_serial
 from cardhall.match.refusals import bad_request
 from cardhall.match.setup import id_from
@@ -29,6 +30,7 @@ from cardhall.tournaments.reports.standings import summary_of
 from cardhall.tournaments.runtime.keeper import Keeper
 from cardhall.tournaments.runtime.scheduler import Decision, Scheduler
 from cardhall.tournaments.scheduling import decisions
+from cardhall.tournaments.scheduling.replays import Outage
 from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.entries import Entry
@@ -142,7 +144,8 @@ class OwnerHandlers:
     ) -> v1.ReplayForfeitsResponse:
         async def replay(state: State) -> tuple[Sequence[Entry], int]:
             entrants = check_entrants(state, self._host.limits, request.entrants)
-            work = decisions.replay_forfeits(state, self._host.now(), entrants)
+            now = self._host.now()
+            work = decisions.replay_forfeits(state, now, entrants, _outage(request, now))
             new_entries = await self._host.in_slices(work)
             deals = sum(isinstance(entry, entries.DealVoided) for entry in new_entries)
             return new_entries, deals * (state.table_size if state.settings.duplicate else 1)
@@ -216,6 +219,20 @@ def _receipt_for(claim: RequestClaim, state: State, answer: int, now: int) -> Re
     """The receipt to commit, if the request has an id."""
     claim.receipt = replace(claim.receipt, match_id=state.id, generation=answer, created=now)
     return claim.receipt if claim.receipt.id else None
+
+
+def _outage(request: v1.ReplayForfeitsRequest, now: int) -> Outage | None:
+    has_end = request.HasField("outage_end_time")
+    if not request.HasField("outage_start_time"):
+        if has_end:
+            raise bad_request("outage_start_time", "is required beside outage_end_time")
+        return None
+    outage = Outage(
+        millis(request.outage_start_time), millis(request.outage_end_time) if has_end else now
+    )
+    if outage.start > min(outage.end, now):
+        raise bad_request("outage_start_time", "must be in the past, and before the outage's end")
+    return outage
 
 
 def _named_entrant(

@@ -189,6 +189,7 @@ def _fit_to_submissions(
     wall = wall_seconds(clock.move_seconds + clock.bank_seconds) + _SERVERS_GRACE_SECONDS
     settings.timing.move_limit.CopyFrom(duration(min(ceil(wall * SECOND), 30 * DAY)))
     settings.timing.ClearField("time_bank")
+    settings.fill_teams = bool(get_game(settings.game_id).team_count)  # Seats share no process.
     settings.concurrency = settings.concurrency or _MATCHES_A_CORE * usable_cores()
     if not (settings.HasField("duplicate") or settings.HasField("ladder")):
         settings.duplicate = True

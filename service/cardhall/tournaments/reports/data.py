@@ -85,6 +85,7 @@ def _figures(place: int, standing: v1.Standing) -> dict[str, Any]:
         "deals": standing.deals,
         "byes": standing.byes,
         "disqualified": standing.disqualified,
+        "matches_needed": standing.matches_needed,
     }
 
 

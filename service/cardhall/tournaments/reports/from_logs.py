@@ -8,10 +8,15 @@ from typing import Final, NamedTuple
 from cardhall import v1
 from cardhall.analysis.luck import luck_in
 from cardhall.match.log import LogError, LoggedMatch
-from cardhall.match.milliseconds import millis
 from cardhall.tournaments.errors import TournamentError
 from cardhall.tournaments.reports.standings import with_results
-from cardhall.tournaments.scheduling.assignment import ANCHOR_LABEL, PRACTICE_LABEL, VERSION_LABEL
+from cardhall.tournaments.scheduling.assignment import (
+    ANCHOR_LABEL,
+    NUMBER_LABEL,
+    PRACTICE_LABEL,
+    PROVISIONAL_LABEL,
+    VERSION_LABEL,
+)
 from cardhall.tournaments.state.scoreboard import kind_of_forfeit
 from cardhall.tournaments.statistics.meetings import LadderTotals, Meetings
 from cardhall.tournaments.statistics.tally import Tally, in_luck_units, luck_of_deal
@@ -38,7 +43,8 @@ class RatedMatch(NamedTuple):
     chosen_seed: bool
     sides: Sequence[Side]  # In the order of their names.
     anchor: str = ""  # That of its ladder, if it has one.
-    time: int = 0
+    number: int = 0  # Its place in that ladder's order of dealing.
+    provisional_matches: int = 0
 
 
 class Skipped(NamedTuple):
@@ -72,8 +78,13 @@ def rated_match(match: LoggedMatch) -> RatedMatch | Skipped | LogError:
         header.origin.chosen_seed,
         sides,
         notes.labels.get(ANCHOR_LABEL, ""),
-        millis(header.create_time),
+        _number(notes.labels.get(NUMBER_LABEL, "")),
+        _number(notes.labels.get(PROVISIONAL_LABEL, "")),
     )
+
+
+def _number(label: str) -> int:
+    return int(label) if label.isdecimal() and len(label) <= 12 else 0
 
 
 def standings_of(matches: Sequence[RatedMatch]) -> v1.Tournament:
@@ -122,7 +133,7 @@ def _ladder_totals(matches: Sequence[RatedMatch], number_of: Mapping[str, int]) 
     """A player's present version is the one in its latest match."""
     numbers, counts = {(matches[0].anchor, ""): 0}, Counter[int]()
     version_of, meetings = [0] * len(number_of), Meetings()
-    for match in sorted(matches, key=lambda it: it.time):
+    for match in sorted(matches, key=lambda it: it.number):
         sides = match.sides
         versions = [numbers.setdefault((it.name, it.version), len(numbers)) for it in sides]
         meetings.add_match(versions, [it.rank for it in sides], [it.luck for it in sides])
@@ -132,7 +143,9 @@ def _ladder_totals(matches: Sequence[RatedMatch], number_of: Mapping[str, int]) 
     if len(numbers) > 2 * MOST_PLAYERS:
         raise TournamentError(f"the logs name {len(numbers):,} versions, which is too many to rate")
     listed = [(number_of[name], version, counts[it]) for (name, version), it in numbers.items()]
-    return LadderTotals(len(matches[0].sides), listed, version_of, meetings.rows)
+    return LadderTotals(
+        len(matches[0].sides), listed, version_of, meetings.rows, matches[0].provisional_matches
+    )
 
 
 def _sides(match: LoggedMatch, ranks: Sequence[int]) -> Iterable[Side]:

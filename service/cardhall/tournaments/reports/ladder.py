@@ -7,11 +7,10 @@ from cardhall.tournaments.statistics.meetings import LadderTotals
 
 def history_rows(totals: LadderTotals, versions: Sequence[int]) -> list[list[float]]:
     """The rows of a RatingsRecorded for these versions."""
-    from cardhall.tournaments.statistics.ladder import anchored_ratings
-    from cardhall.tournaments.statistics.standings import figures
+    from cardhall.tournaments.statistics.ladder import figures_by_version
 
-    ratings = anchored_ratings(totals)
+    figures = figures_by_version(totals)
     return [
-        [version, totals.versions[version][2], *(round(it, 1) for it in figures(ratings, version))]
+        [version, totals.versions[version][2], *(round(it, 1) for it in figures[version])]
         for version in versions
     ]

@@ -30,6 +30,7 @@ def summary_of(state: BaseState) -> v1.Tournament:
         start_time=None if state.start_time is None else timestamp(state.start_time),
         end_time=timestamp(state.status_time) if state.is_over else None,
         game_failed=game_failed,
+        closing=state.is_closing,
     )
 
 

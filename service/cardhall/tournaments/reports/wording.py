@@ -10,7 +10,6 @@ from cardhall.engine.text import counted
 
 ESTIMATES: Final = {
     "adjusted": "Adjusted is the rating with the luck of the cards taken out.",
-    "clean": "Clean is the rating from only the deals with no forfeit or timeout.",
 }
 
 _FAULTS: Final = {
@@ -29,6 +28,8 @@ def matches(count: int) -> str:
 
 
 def status_of(tournament: v1.Tournament) -> str:
+    if tournament.closing:
+        return "closing"
     return v1.TournamentStatus.Name(tournament.status).removeprefix("TOURNAMENT_STATUS_").lower()
 
 
@@ -80,7 +81,7 @@ def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
         rated = standing.deals > 0
         compared = rated and standing.HasField("beats_next") and standings[place].deals > 0
         yield [
-            str(place),
+            f"{place}?" if standing.matches_needed else str(place),
             f"{standing.name} ({standing.version})" if standing.version else standing.name,
             signed(standing.rating) if rated else "",
             f"{signed(standing.low)} to {signed(standing.high)}" if rated else "",
@@ -134,6 +135,13 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
         yield _test(tournament)
     else:
         yield from _separation([it for it in tournament.standings if not it.disqualified])
+    if any(it.matches_needed for it in tournament.standings):
+        yield (
+            "A place marked ? is provisional: that version has too few matches so far, "
+            "and is listed below those that have enough."
+        )
+    if tournament.settings.partner and not all(it.bot for it in tournament.standings):
+        yield f"Each outside bot plays one seat, with {tournament.settings.partner} as its partner."
     for standing in tournament.standings:
         if standing.disqualified:
             result = "is dealt no more" if is_ladder else "is scored last in all of its"
@@ -153,8 +161,9 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
 
 def _separation(standings: list[v1.Standing]) -> Iterator[str]:
     pairs = [pair for pair in pairwise(standings) if pair[0].deals and pair[1].deals]
+    pairs = [(one, other) for one, other in pairs if one.HasField("beats_next")]
     close = [(one, other) for one, other in pairs if not one.clear_of_next]
-    if pairs and not close:
+    if pairs and not close and not any(it.matches_needed for it in standings):
         yield "Each bot is clearly stronger than the next."
     for one, other in close[:_MOST_PAIRS_NAMED]:
         yield _too_close(one, other)

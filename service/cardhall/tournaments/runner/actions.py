@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from cardhall.tournaments.files.plan import Contestant
 from cardhall.tournaments.reports.wording import matches
 from cardhall.tournaments.runner.handle import TournamentHandle
@@ -17,9 +19,10 @@ class Actions:
     replay_forfeits: bool = False
     disqualify: str | None = None
     reissue: str | None = None
-    forgiven: Sequence[str] = ()  # Whose forfeits to replay. Empty means everybody's.
+    forgiven: Sequence[str] = ()  # Whose matches to replay. Empty means everybody's.
     add: Sequence[str] = ()
     matches_per_minute: int | None = None
+    outage: Sequence[Timestamp] = ()  # To replay: its start, and perhaps its end.
 
     @property
     def need_a_tournament(self) -> bool:
@@ -55,7 +58,8 @@ class Actions:
             say(f"The new token of {self.reissue}: {made.entrant.token}")
         if self.replay_forfeits:
             entrants = list(map(handle.entrant_named, self.forgiven))
-            count = handle.call("ReplayForfeits", entrants=entrants).match_count
+            times = dict(zip(("outage_start_time", "outage_end_time"), self.outage, strict=False))
+            count = handle.call("ReplayForfeits", entrants=entrants, **times).match_count
             say(f"{matches(count)} will be played again.")
         if self.disqualify is not None:
             entrant = handle.entrant_named(self.disqualify)
@@ -71,4 +75,6 @@ class Actions:
             handle.call("ResumeTournament")
         if self.cancel:
             handle.call("CancelTournament")
+            if (tournament := handle.get()).closing:
+                say(f"Closing: waiting for the {matches(tournament.running_count)} under way.")
         return new_tokens

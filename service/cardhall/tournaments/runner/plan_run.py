@@ -82,6 +82,7 @@ class PlanRun:
     runs_unattended: bool  # A ladder on a server, with no command of the plan's to look after.
     worker_setup: WorkerSetup
     observer: Observer
+    new_tokens: Mapping[str, str]  # By name, those that its actions made.
 
     def finish(self) -> v1.Tournament:
         """Run the plan's commands and follow the tournament until it is over.
@@ -115,7 +116,7 @@ def open_plan(
     private = [root, plan.folder, *([Path(host.db).parent] if host.db else [])]
     _check(plan, contestants, submitted, host, root)
     folder = _folder(plan, host, root, fresh, actions)
-    plays_submissions = plan.submissions and not (actions.then_leave or actions.cancel)
+    plays_submissions = plan.submissions and not actions.then_leave
     with (
         workers.worker_setup(host.ray, say) as worker_setup,
         built_submissions(plan, folder.path, private, say)
@@ -136,7 +137,8 @@ def open_plan(
                     handle.get(), contestants, submitted, is_new=not registered
                 ):
                     say(line)
-            tokens |= actions.carry_out(handle, say)
+            new_tokens = actions.carry_out(handle, say)
+            tokens |= new_tokens
             tournament = handle.get()
             entrants = {
                 standing.name: v1.EntrantAccess(
@@ -170,15 +172,16 @@ def open_plan(
                 supervisors,
                 ours,
                 not actions.cancel,
-                unattended,
+                unattended and not tournament.closing,
                 worker_setup,
                 observer,
+                new_tokens,
             )
 
 
 def _keep_ladder_running(handle: TournamentHandle, plan: Plan) -> None:
     """A ladder waits for nobody, and takes its rate from the plan each time."""
-    if handle.get().status not in OVER:
+    if not ((tournament := handle.get()).status in OVER or tournament.closing):
         if plan.settings.ladder.HasField("matches_per_minute"):
             rate = plan.settings.ladder.matches_per_minute
             handle.call("SetLadderRate", matches_per_minute=rate)

@@ -1,6 +1,5 @@
 """Deals a ladder's matches, records its ratings over time, and keeps its log short."""
 
-from collections import Counter
 from collections.abc import Sequence
 from random import Random
 from typing import Final
@@ -12,9 +11,11 @@ from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling.assignment import Assignment
 from cardhall.tournaments.scheduling.ladder import (
     Candidate,
+    TableShares,
     candidates,
     draw_table,
     has_better_opponent,
+    unsettled_built_ins,
 )
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.entries import Entry, LadderDealt, RatingsRecorded
@@ -53,23 +54,28 @@ class LadderDealer:
             return new_entries, matches
         built_in = {number for number, entrant in enumerate(state.entrants) if entrant.bot}
         connected = candidates(state, sorted((built_in | present.keys()) - state.disqualified))
-        room = Counter({entrant: each.capacity for entrant, each in present.items()})
-        built_in_tables = 0
-        for match in state.running.values():
-            room.subtract(match.entrants if match.on_stream else ())
-            built_in_tables += built_in.issuperset(match.entrants)
+        capacities = {entrant: each.capacity for entrant, each in present.items()}
+        shares = TableShares(state, capacities, len(connected), now)
+        unsettled = unsettled_built_ins(state, built_in)
+        built_in_tables = sum(built_in.issuperset(it.entrants) for it in state.running.values())
         forced_moves = {entrant for entrant, each in present.items() if each.forced_moves}
         random = Random(state.schedule.deal_seed(1, state.dealt_count, 0))
         holding_out: set[int] = set()
+        passed_over: set[int] = set()  # No table was found for these, but they may join another's.
         while now >= deal_time and len(matches) < min(most, _MOST_AT_ONCE):
             yield
-            free = [it for it in connected if it.is_built_in or room[it.entrant] > 0]
-            busy = [it for it in connected if not it.is_built_in and room[it.entrant] <= 0]
+            free = [it for it in connected if shares.has_room(it.entrant)]
             free = [it for it in free if it.entrant not in holding_out]
-            needs_outside_bot = built_in_tables >= _MOST_BUILT_IN_TABLES
-            if not (table := draw_table(free, state.table_size, needs_outside_bot, random)):
+            firsts = [it for it in free if not it.is_built_in and it.entrant not in passed_over]
+            if not firsts and built_in_tables < _MOST_BUILT_IN_TABLES:
+                firsts = [it for it in free if it.entrant in unsettled - passed_over]
+            if not firsts:
                 break
-            if waiting := self._who_should_wait(table, busy, now):
+            table = draw_table(firsts, free, state.table_size, random, shares.may_meet)
+            if len(table) < state.table_size:
+                passed_over.add(table[0].entrant)
+                continue
+            if waiting := self._who_should_wait(table, connected, shares, now):
                 holding_out |= waiting
                 continue
             if not host.take_creations(state.created.creator, 1):
@@ -80,20 +86,34 @@ class LadderDealer:
             versions = [state.version_of[entrant] for entrant in entrants]
             new_entries.append(LadderDealt(now, matches[-1].match_id, versions))
             deal_time = state.deal_time_after(deal_time, now)
-            room.subtract(entrants)
+            shares.seat(entrants)
             built_in_tables += built_in.issuperset(entrants)
             for entrant in entrants:
                 self._waiting_since.pop(entrant, None)
         return new_entries, matches
 
     def _who_should_wait(
-        self, table: Sequence[Candidate], busy: Sequence[Candidate], now: int
+        self,
+        table: Sequence[Candidate],
+        connected: Sequence[Candidate],
+        shares: TableShares,
+        now: int,
     ) -> set[int]:
+        """Nobody waits for a slow opponent, which could otherwise hold everybody up."""
+        running_of = self._tournament.state.running_of
+        busy = [
+            it
+            for it in connected
+            if not shares.has_room(it.entrant)
+            and all(now - match.time < _LONGEST_WAIT for match in running_of[it.entrant].values())
+        ]
         return {
             it.entrant
             for it in table
             if not it.is_built_in
-            and has_better_opponent(it, table, busy)
+            and has_better_opponent(
+                it, table, [each for each in busy if shares.may_meet(it.entrant, each.entrant)]
+            )
             and now - self._waiting_since.setdefault(it.entrant, now) < _LONGEST_WAIT
         }
 

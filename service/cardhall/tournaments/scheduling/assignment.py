@@ -7,6 +7,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.engine import get_game
 from cardhall.match import referee
+from cardhall.match.milliseconds import millis
 from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.setup import new_header, new_secret, redealt
@@ -24,6 +25,7 @@ Forfeits = Mapping[int, v1.SeatForfeited.Reason.ValueType]  # By entrant.
 # The labels of a ladder's matches.
 NUMBER_LABEL: Final = "ladder.number"
 ANCHOR_LABEL: Final = "ladder.anchor"
+PROVISIONAL_LABEL: Final = "ladder.provisional_matches"
 PRACTICE_LABEL: Final = "ladder.practice"
 VERSION_LABEL: Final = "ladder.version.{seat}"
 
@@ -73,6 +75,8 @@ class Assignment:
     ) -> "Assignment":
         """The bots take the places of NO_ENTRANT. Its labels say all that rating it needs."""
         labels = {NUMBER_LABEL: str(number + 1), ANCHOR_LABEL: state.settings.ladder.anchor}
+        if provisional_matches := state.settings.ladder.provisional_matches:
+            labels[PROVISIONAL_LABEL] = str(provisional_matches)
         labels |= {PRACTICE_LABEL: "true"} if practice_bots else {}
         bots = (Entrant(bot, bot) for bot in practice_bots)
         players = [next(bots) if it == NO_ENTRANT else state.entrants[it] for it in entrants]
@@ -117,14 +121,9 @@ class Assignment:
             duplicate=settings.duplicate,
             max_errors=settings.max_errors,
         )
-        return cls(
-            fixture,
-            entrants,
-            [it.bot for it in players] * team_size,
-            header,
-            record,
-            measures_luck(state),
-        )
+        partners = [it.bot or settings.partner for it in players]
+        bots = [it.bot for it in players] + partners * (team_size - 1)
+        return cls(fixture, entrants, bots, header, record, measures_luck(state))
 
     def entrant_at(self, seat: int) -> int:
         return self.entrants[seat % len(self.entrants)]
@@ -144,13 +143,16 @@ class Assignment:
         return draft
 
     def dealt(self, match_id: str) -> entries.Dealt:
-        return entries.Dealt(self.fixture.table, self.fixture.slot, match_id, self.entrants)
+        time = millis(self.header.create_time)
+        return entries.Dealt(self.fixture.table, self.fixture.slot, match_id, self.entrants, time)
 
     def walkover(self, number: int, forfeits: Forfeits) -> entries.Ended:
         reasons = [forfeits.get(entrant, 0) for entrant in self.entrants]
         ranks = [2 if reason and not all(reasons) else 1 for reason in reasons]
         nothing = [0] * len(reasons)
-        return entries.Ended(number, ranks, nothing, nothing, reasons)
+        return entries.Ended(
+            number, ranks, nothing, nothing, reasons, time=millis(self.header.create_time)
+        )
 
 
 def forfeit_together(draft: Draft, entrants: Sequence[int], forfeits: Forfeits) -> None:
@@ -188,6 +190,7 @@ def result_of(
         [errors.get(seat.seat, 0) for seat in match.seats],
         [reasons.get(seat.seat, 0) for seat in match.seats],
         in_luck_units(luck),
+        time=millis(match.end_time),
     )
 
 

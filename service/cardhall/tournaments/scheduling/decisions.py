@@ -10,12 +10,11 @@ from cardhall.match.record import random_serial
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.tournament_host import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
-from cardhall.tournaments.scheduling import pairings
+from cardhall.tournaments.scheduling import pairings, replays
 from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.entries import Entry
-from cardhall.tournaments.state.matches import Deal
 from cardhall.tournaments.state.settings import check_enough, check_size
 
 # What the owner asks for.
@@ -83,27 +82,28 @@ def resume(state: BaseState, now: int) -> list[Entry]:
 
 
 def cancel(state: BaseState, now: int) -> list[Entry]:
-    if state.status == v1.TOURNAMENT_STATUS_CANCELLED:
+    """Matches under way are played out, or a bot could stall in those that it is losing."""
+    if state.status == v1.TOURNAMENT_STATUS_CANCELLED or state.is_closing:
         return []
     check_not_over(state)
+    if _awaits_results(state):
+        return [entries.ClosingBegan(now)]
     return _close(state, now, v1.TOURNAMENT_STATUS_CANCELLED)
 
 
-def replay_forfeits(state: BaseState, now: int, entrants: Collection[int]) -> Sliced[list[Entry]]:
+def replay_forfeits(
+    state: BaseState, now: int, entrants: Collection[int], outage: replays.Outage | None
+) -> Sliced[list[Entry]]:
     finished = state.status == v1.TOURNAMENT_STATUS_FINISHED
     if not finished:
         check_not_over(state)
     forgiven = set(entrants or range(len(state.entrants)))
-    new_entries: list[Entry] = [
-        entries.Reinstated(it) for it in sorted(forgiven & state.disqualified)
-    ]
-    voided: set[Deal] = set()
-    for entrant in sorted(forgiven):
-        for deal in state.deals_forfeited_by(entrant):
-            if deal not in voided:
-                voided.add(deal)
-                new_entries.append(entries.DealVoided(*deal))
-            yield
+    reinstated = replays.to_reinstate(state, forgiven, outage)
+    deals = yield from replays.deals_to_replay(state, forgiven, reinstated, outage)
+    new_entries: list[Entry] = [entries.Reinstated(it) for it in sorted(reinstated)]
+    for deal in deals:
+        new_entries.append(entries.DealVoided(*deal))
+        yield
     if new_entries and (finished or state.status == v1.TOURNAMENT_STATUS_RUNNING):
         # Even if it is running, so that the absent get their full time to show up again.
         new_entries.append(entries.StatusChanged(now, v1.TOURNAMENT_STATUS_RUNNING))
@@ -124,7 +124,7 @@ def enter(state: BaseState, now: int, entrant: int, program: str) -> list[Entry]
 
 def due(state: BaseState, limits: Limits) -> int | None:
     """When a server must next look at the tournament. 0 means at every sweep."""
-    if state.running or state.status == v1.TOURNAMENT_STATUS_RUNNING:
+    if state.running or state.is_closing or state.status == v1.TOURNAMENT_STATUS_RUNNING:
         return 0
     return None if state.is_over else state.status_time + limits.idle_tournament_seconds * SECOND
 
@@ -136,10 +136,16 @@ def overdue(state: BaseState, now: int, limits: Limits) -> list[Entry]:
     if offenders := state.over_forfeit_limit():
         reason = f"forfeited {counted(state.settings.max_forfeits, 'time')}"
         return [entries.FaultReported(now, entrant, reason, True) for entrant in offenders]
+    if state.is_closing:
+        return [] if _awaits_results(state) else _close(state, now, v1.TOURNAMENT_STATUS_CANCELLED)
     if state.status != v1.TOURNAMENT_STATUS_RUNNING:
         expiry = due(state, limits)
         return _close(state, now, v1.TOURNAMENT_STATUS_EXPIRED) if expiry and expiry <= now else []
     return [] if (status := state.final_status) is None else _close(state, now, status)
+
+
+def _awaits_results(state: BaseState) -> bool:
+    return not all(match.voided or match.is_practice for match in state.running.values())
 
 
 def _close(state: BaseState, now: int, status: int) -> list[Entry]:
@@ -156,5 +162,6 @@ def _switch(state: BaseState, now: int, status: int) -> list[Entry]:
 
 
 def check_not_over(state: BaseState) -> None:
-    if state.is_over:
-        raise Refusal(Reason.TOURNAMENT_OVER, "the tournament is over")
+    if state.is_over or state.is_closing:
+        message = f"the tournament is {'closing' if state.is_closing else 'over'}"
+        raise Refusal(Reason.TOURNAMENT_OVER, message)

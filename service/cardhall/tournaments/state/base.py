@@ -1,7 +1,7 @@
 """What a tournament of any format has: its status, its entrants and its running matches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Final
 
@@ -53,6 +53,7 @@ class BaseState:
         self.status = v1.TOURNAMENT_STATUS_REGISTERING
         self.status_time = created.time
         self.start_time: int | None = None
+        self.is_closing = False
         self.entrants: list[Entrant] = []
         self.disqualified: set[int] = set()
         self.round = 0
@@ -97,24 +98,27 @@ class BaseState:
         """The entrants who should be disqualified, and are not yet."""
         return []
 
-    def deals_forfeited_by(self, entrant: int) -> Collection[Deal]:
-        """Those that can be played again."""
+    def replayable_matches(self) -> Iterable[DealtMatch]:
+        """In the order in which they were dealt."""
         return ()
 
     def spare_deals(self) -> list[Deal]:
         """Those that were begun, and would not count if it ended now."""
         return []
 
-    def version_change(self, entrant: int, name: str, limits: Limits) -> list[entries.Entry]:
+    def version_change(
+        self, entrant: int, name: str, now: int, limits: Limits
+    ) -> list[entries.Entry]:
         """What makes the entrant's next matches count for that version of its bot."""
         return []
 
     def version_name(self, match: DealtMatch, seat: int) -> str:
         return ""
 
-    def seats_of(self, match: DealtMatch, entrant: int) -> range:
-        """One, or with partnerships those of a whole team."""
-        return range(match.entrants.index(entrant), self.settings.seat_count, self.table_size)
+    def seats_from(self, first: int) -> range:
+        """The seats of the outside bot that has this one: more only if it fills a team."""
+        end = first + 1 if self.settings.partner else self.settings.seat_count
+        return range(first, end, self.table_size)
 
     def matches_from(self, number: int) -> Iterator[DealtMatch]:
         """In the order in which they were dealt. It can be read while more are being dealt."""
@@ -157,6 +161,10 @@ class BaseState:
                 self.status, self.status_time = v1.TournamentStatus.ValueType(status), time
                 if status == v1.TOURNAMENT_STATUS_RUNNING and self.start_time is None:
                     self.start_time = time
+                self.is_closing = False
+            case entries.ClosingBegan(time):
+                self.status, self.status_time = v1.TOURNAMENT_STATUS_PAUSED, time
+                self.is_closing = True
             case entries.FaultReported():
                 self.entrants[entry.entrant].reported_faults.append(entry)
                 self.entrants[entry.entrant].reported_count += 1

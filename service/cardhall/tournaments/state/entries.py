@@ -57,6 +57,12 @@ class StatusChanged(NamedTuple):
     status: int
 
 
+class ClosingBegan(NamedTuple):
+    """It deals no more, and is cancelled once the matches under way have ended."""
+
+    time: int
+
+
 class RoundPaired(NamedTuple):
     tables: Sequence[Sequence[int]]
 
@@ -70,6 +76,7 @@ class Dealt(NamedTuple):
     slot: int
     match_id: str  # Empty for a walkover.
     entrants: Sequence[int]  # By seat.
+    time: int = 0
 
 
 class Ended(NamedTuple):
@@ -81,6 +88,7 @@ class Ended(NamedTuple):
     errors: Sequence[int] = ()
     forfeits: Sequence[int] = ()  # A SeatForfeited.Reason, or 0.
     luck: Sequence[int] = ()  # In hundredths of a win. Also empty if it was not measured.
+    time: int = 0
 
 
 class DealVoided(NamedTuple):
@@ -115,6 +123,7 @@ class VersionChosen(NamedTuple):
 
     entrant: int
     name: str
+    time: int = 0
 
 
 class RateChanged(NamedTuple):
@@ -151,6 +160,7 @@ class LadderSaved(NamedTuple):
     recorded_time: int
     dealt_count: int
     ended_count: int
+    is_closing: bool = False
 
 
 class EntrantSaved(NamedTuple):
@@ -176,6 +186,9 @@ class VersionSaved(NamedTuple):
     name: str
     matches: int
     history: Sequence[Sequence[Any]]  # Each has a RatingPoint's fields.
+    named_time: int = 0
+    latest_match: int = -1
+    built_in_matches: int = 0
 
 
 class MeetingsSaved(NamedTuple):
@@ -189,6 +202,7 @@ class MatchSaved(NamedTuple):
     on_stream: bool
     voided: bool
     result: Sequence[Any] | None  # An Ended's fields.
+    time: int = 0
 
 
 Entry: TypeAlias = (
@@ -198,6 +212,7 @@ Entry: TypeAlias = (
     | TokenFetched
     | ProgramEntered
     | StatusChanged
+    | ClosingBegan
     | EveryTablePaired
     | RoundPaired
     | Dealt
@@ -228,6 +243,7 @@ _KIND_OF_TAG: Final[dict[str, Any]] = {
     "ProgramEntered": ProgramEntered,
     "EveryTablePaired": EveryTablePaired,
     "StatusChanged": StatusChanged,
+    "ClosingBegan": ClosingBegan,
     "RoundPaired": RoundPaired,
     "Dealt": Dealt,
     "Ended": Ended,

@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import combinations
+from math import ceil
 from typing import Final, NamedTuple
 
 from cardhall import v1
-from cardhall.match.milliseconds import SECOND
+from cardhall.engine.text import counted
+from cardhall.match.milliseconds import DAY, SECOND
 from cardhall.service.tournament_host import Limits, check_text
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState, Entrant
@@ -40,6 +43,9 @@ class Version:
     name: str
     matches: int = 0
     history: list[RatingPoint] = field(default_factory=list)
+    named_time: int = 0
+    latest_match: int = -1  # The highest number among its rated matches.
+    built_in_matches: int = 0  # Those with no outside bot at the table.
 
     @property
     def has_new_results(self) -> bool:
@@ -54,6 +60,11 @@ class Version:
             del points[min(inner, key=lambda it: points[it + 1].time - points[it - 1].time)]
 
 
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
 class LadderState(BaseState):
     """The anchor is entrant 0 and version 0."""
 
@@ -65,6 +76,7 @@ class LadderState(BaseState):
         self.version_of: list[int] = []  # By entrant: the one that it is dealt matches as.
         self.version_numbers: dict[int, dict[str, int]] = defaultdict(dict)  # By entrant and name.
         self.meetings = Meetings()
+        self.last_met: dict[tuple[int, int], Span] = {}  # By two entrants, the lower first.
         self._faults: dict[int, Counter[str]] = defaultdict(Counter)
         self.next_deal_time = 0.0
         self.recorded_time = 0
@@ -88,9 +100,18 @@ class LadderState(BaseState):
 
     def totals(self) -> LadderTotals:
         versions = [(it.entrant, it.name, it.matches) for it in self.versions]
-        return LadderTotals(self.table_size, versions, self.version_of[:], self.meetings.rows[:])
+        present, provisional_matches = self.version_of[:], self.settings.ladder.provisional_matches
+        if provisional_matches:
+            # Merely entering as a version changes no rating, so the matches alone give them all.
+            for number, version in enumerate(self.versions):
+                if version.latest_match > self.versions[present[version.entrant]].latest_match:
+                    present[version.entrant] = number
+        rows = self.meetings.rows[:]
+        return LadderTotals(self.table_size, versions, present, rows, provisional_matches)
 
-    def version_change(self, entrant: int, name: str, limits: Limits) -> list[entries.Entry]:
+    def version_change(
+        self, entrant: int, name: str, now: int, limits: Limits
+    ) -> list[entries.Entry]:
         known = self.version_numbers[entrant]
         if self.is_over or known.get(name) == self.version_of[entrant]:
             return []
@@ -100,7 +121,13 @@ class LadderState(BaseState):
                 raise limits.exceeded("entrant_versions", "this entrant can name no more versions")
             if len(self.versions) - len(self.entrants) >= limits.ladder_versions:
                 raise limits.exceeded("ladder_versions", "this ladder can hold no more versions")
-        return [entries.VersionChosen(entrant, name)]
+            times = [self.versions[it].named_time for it in known.values()]
+            today = [time for time in times if time > max(0, now - DAY)]
+            if len(today) >= limits.entrant_versions_per_day:
+                wait = counted(ceil((min(today) + DAY - now) / (60 * SECOND)), "minute")
+                message = f"this entrant can name another version in {wait}"
+                raise limits.exceeded("entrant_versions_per_day", message)
+        return [entries.VersionChosen(entrant, name, now)]
 
     def version_name(self, match: DealtMatch, seat: int) -> str:
         version = match.versions[seat]
@@ -118,8 +145,8 @@ class LadderState(BaseState):
         match entry:
             case entries.Registered():
                 self.version_of.append(self._version_number(len(self.entrants) - 1, ""))
-            case entries.VersionChosen(entrant, name):
-                self.version_of[entrant] = self._version_number(entrant, name)
+            case entries.VersionChosen(entrant, name, time):
+                self.version_of[entrant] = self._version_number(entrant, name, time)
             case entries.StatusChanged(time):
                 self.round = int(self.start_time is not None)
                 self.next_deal_time = max(self.next_deal_time, time)
@@ -130,7 +157,7 @@ class LadderState(BaseState):
                 self.settings.ladder.matches_per_minute, self.next_deal_time = rate, time
             case entries.LadderDealt(time, match_id, versions):
                 self.next_deal_time = self.deal_time_after(self.next_deal_time, time)
-                self._deal(match_id, versions, on_stream=True)
+                self._deal(match_id, versions, on_stream=True, time=time)
             case entries.PracticeDealt(match_id, versions, on_stream):
                 self._deal(match_id, versions, on_stream)
             case entries.Ended():
@@ -142,23 +169,30 @@ class LadderState(BaseState):
             case entries.FaultReported():
                 del self.entrants[entry.entrant].reported_faults[:-_REPORTS_KEPT]
 
-    def _version_number(self, entrant: int, name: str) -> int:
+    def _version_number(self, entrant: int, name: str, time: int = 0) -> int:
         number = self.version_numbers[entrant].setdefault(name, len(self.versions))
         if number == len(self.versions):
-            self.versions.append(Version(entrant, name))
+            self.versions.append(Version(entrant, name, named_time=time))
         return number
 
-    def _deal(self, match_id: str, versions: Sequence[int], on_stream: bool) -> None:
-        self._add_running(self._match(self.dealt_count, match_id, versions, on_stream))
+    def _deal(self, match_id: str, versions: Sequence[int], on_stream: bool, time: int = 0) -> None:
+        self._add_running(self._match(self.dealt_count, match_id, versions, on_stream, time))
         self.dealt_count += 1
 
     def _match(
-        self, number: int, match_id: str, versions: Sequence[int], on_stream: bool
+        self, number: int, match_id: str, versions: Sequence[int], on_stream: bool, time: int
     ) -> DealtMatch:
         entrants = [it if it == NO_ENTRANT else self.versions[it].entrant for it in versions]
         deal = Deal(0, number)
         return DealtMatch(
-            number, deal, number, match_id, entrants, versions=versions, on_stream=on_stream
+            number,
+            deal,
+            number,
+            match_id,
+            entrants,
+            versions=versions,
+            on_stream=on_stream,
+            time=time,
         )
 
     def _end(self, result: entries.Ended) -> None:
@@ -169,8 +203,17 @@ class LadderState(BaseState):
             self.ended_count += 1
             self.meetings.add_match(match.versions, result.ranks, result.luck)
             count_faults(self._faults, match)
-            for version in match.versions:
-                self.versions[version].matches += 1
+            is_built_in = all(self.entrants[entrant].bot for entrant in match.entrants)
+            for version in map(self.versions.__getitem__, match.versions):
+                version.matches += 1
+                version.built_in_matches += is_built_in
+                version.latest_match = max(version.latest_match, match.number)
+        self._keep_ended(match, result)
+
+    def _keep_ended(self, match: DealtMatch, result: entries.Ended) -> None:
+        if match.time:
+            for pair in combinations(sorted(match.entrants), 2):
+                self.last_met[pair] = Span(match.time, result.time)
         self._ended.append(match)
         if len(self._ended) > MATCHES_KEPT:
             del self.by_match_id[self._ended.popleft().match_id]
@@ -187,6 +230,7 @@ class LadderState(BaseState):
             recorded_time=self.recorded_time,
             dealt_count=self.dealt_count,
             ended_count=self.ended_count,
+            is_closing=self.is_closing,
         )
         for number, entrant in enumerate(self.entrants):
             yield entries.EntrantSaved(
@@ -197,10 +241,7 @@ class LadderState(BaseState):
             )
         for version in self.versions:
             yield entries.VersionSaved(
-                entrant=version.entrant,
-                name=version.name,
-                matches=version.matches,
-                history=version.history,
+                **{it.name: getattr(version, it.name) for it in fields(Version)}
             )
         for first in range(0, len(self.meetings.rows), _SAVED_AT_ONCE):
             yield entries.MeetingsSaved(self.meetings.rows[first : first + _SAVED_AT_ONCE].tolist())
@@ -212,6 +253,7 @@ class LadderState(BaseState):
                 on_stream=match.on_stream,
                 voided=match.voided,
                 result=match.result,
+                time=match.time,
             )
 
     def _restore(self, entry: entries.Entry) -> bool:
@@ -224,11 +266,13 @@ class LadderState(BaseState):
                 self.settings.ladder.matches_per_minute = entry.matches_per_minute
                 self.next_deal_time, self.recorded_time = entry.next_deal_time, entry.recorded_time
                 self.dealt_count, self.ended_count = entry.dealt_count, entry.ended_count
+                self.is_closing = entry.is_closing
             case entries.EntrantSaved():
                 self._restore_entrant(entry)
-            case entries.VersionSaved(entrant, name, matches, history):
-                version = self.versions[self._version_number(entrant, name)]
-                version.matches, version.history = matches, list(map(RatingPoint._make, history))
+            case entries.VersionSaved(entrant, name):
+                version = Version(**entry._asdict())
+                version.history = list(map(RatingPoint._make, entry.history))
+                self.versions[self._version_number(entrant, name)] = version
             case entries.MeetingsSaved(rows):
                 for first in range(0, len(rows), ROW_LENGTH):
                     self.meetings.add_row(rows[first : first + ROW_LENGTH])
@@ -249,12 +293,14 @@ class LadderState(BaseState):
             self.disqualified.add(number)
 
     def _restore_match(self, saved: entries.MatchSaved) -> None:
-        match = self._match(saved.number, saved.match_id, saved.versions, saved.on_stream)
+        match = self._match(
+            saved.number, saved.match_id, saved.versions, saved.on_stream, saved.time
+        )
         match.voided = saved.voided
         if saved.result is not None:
             match.result = entries.Ended(*saved.result)
             self.by_match_id[match.match_id] = match
-            self._ended.append(match)
+            self._keep_ended(match, match.result)
             return
         self._add_running(match)
         if match.voided:

@@ -31,6 +31,7 @@ class DealtMatch:
     voided: bool = False
     versions: Sequence[int] = ()  # In a ladder, by seat.
     on_stream: bool = True  # Its seats are sent to the entrants' connected bots.
+    time: int = 0  # When it was dealt. Releases before 0.3 stored no times.
 
     @property
     def is_practice(self) -> bool:
@@ -40,6 +41,11 @@ class DealtMatch:
     def luck(self) -> dict[int, int]:
         """By entrant. Empty if it was not measured."""
         return dict(zip(self.entrants, self.result.luck if self.result else (), strict=False))
+
+    def forfeit_of(self, entrant: int) -> int:
+        """A SeatForfeited.Reason, or 0."""
+        forfeits = self.result.forfeits if self.result else ()
+        return forfeits[self.entrants.index(entrant)] if forfeits else 0
 
     def has_fault_by(self, entrant: int) -> bool:
         result, seat = self.result, self.entrants.index(entrant)

@@ -18,6 +18,8 @@ MOST_ROUNDS: Final = 1000
 WIDEST_ELO: Final = 1000
 HIGHEST_RATE: Final = 60_000
 
+_LADDER_BANK: Final = 120 * SECOND
+_PROVISIONAL_MATCHES: Final = 100
 _SPRT_DEFAULTS: Final[dict[str, Any]] = {"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05}
 
 
@@ -28,7 +30,10 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
         given.game_id, seat_count, given.options, given.timing, now=0, table_rules=given.table_rules
     )
     if not TimeControl.read(header.timing).clocked:
-        header.timing.move_limit.CopyFrom(duration(10 * SECOND))
+        if given.HasField("ladder"):  # A bank alone bounds how long a bot can hold another's table.
+            header.timing.time_bank.CopyFrom(duration(_LADDER_BANK))
+        else:
+            header.timing.move_limit.CopyFrom(duration(10 * SECOND))
     for count in ("deals", "max_errors", "max_forfeits", "concurrency"):
         if given.HasField(count) and not getattr(given, count):
             raise bad_request(count, "must be at least 1")
@@ -54,8 +59,21 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
     )
     if settings.max_errors > limits.incidents_per_seat:
         raise limits.exceeded("incidents_per_seat", f"max_errors is {settings.max_errors}")
+    _resolve_partner(given, settings, limits)
     _resolve_format(given, settings, limits)
     return settings
+
+
+def _resolve_partner(
+    given: v1.TournamentSettings, settings: v1.TournamentSettings, limits: Limits
+) -> None:
+    has_teams = table_size(settings) < settings.seat_count
+    if given.partner and (given.fill_teams or not has_teams):
+        raise bad_request("partner", "cannot be set, since no outside bot would have one")
+    settings.fill_teams = has_teams and given.fill_teams
+    if has_teams and not given.fill_teams:
+        game = get_game(settings.game_id)
+        settings.partner = check_bot(limits, given.partner or stand_in_for(game), game)
 
 
 def _resolve_format(
@@ -94,6 +112,7 @@ def _resolve_ladder(
     settings.duplicate = False
     settings.ladder.matches_per_minute = check_rate("ladder.matches_per_minute", rate)
     settings.ladder.anchor = check_bot(limits, asked.anchor or stand_in_for(game), game)
+    settings.ladder.provisional_matches = asked.provisional_matches or _PROVISIONAL_MATCHES
 
 
 def check_rate(field: str, matches_per_minute: int) -> int:
@@ -116,7 +135,7 @@ def _check_sprt(sprt: v1.TournamentSettings.Sprt, seat_count: int) -> None:
 
 
 def table_size(settings: v1.TournamentSettings) -> int:
-    """How many entrants play in a match. With partnerships, each has a team's seats."""
+    """How many entrants play in a match. With partnerships, one for each team."""
     return settings.team_count or settings.seat_count
 
 

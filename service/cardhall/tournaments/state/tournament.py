@@ -1,7 +1,7 @@
 """The state of a tournament whose tables each play a fixed number of deals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, takewhile
 from typing import Final
 
@@ -10,7 +10,7 @@ from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.matches import Deal, DealtMatch, Fixture
-from cardhall.tournaments.state.scoreboard import Scoreboard
+from cardhall.tournaments.state.scoreboard import Scoreboard, kind_of_forfeit
 from cardhall.tournaments.state.settings import is_duplicate
 from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
 from cardhall.tournaments.statistics.sprt import Sprt, new_sprt
@@ -28,7 +28,8 @@ class TournamentState(BaseState):
         self.matches: list[DealtMatch] = []
         self.deals: dict[Deal, list[DealtMatch]] = {}  # Only the matches that count.
         self.incomplete_deals: set[Deal] = set()
-        self._forfeited_deals: dict[int, set[Deal]] = defaultdict(set)  # By entrant.
+        # By entrant, the numbers of the matches that it has forfeited since it was last reinstated.
+        self._forfeited: dict[int, set[int]] = defaultdict(set)
         self.scoreboard = self._empty_scoreboard()
         self._needs_recount = False
         self._attempts: dict[Deal, int] = {}
@@ -81,12 +82,12 @@ class TournamentState(BaseState):
         most = self.settings.max_forfeits
         return [
             entrant
-            for entrant, faults in self.faults.items()
-            if 0 < most <= faults["forfeits"] and entrant not in self.disqualified
+            for entrant, forfeited in self._forfeited.items()
+            if 0 < most <= len(forfeited) and entrant not in self.disqualified
         ]
 
-    def deals_forfeited_by(self, entrant: int) -> Collection[Deal]:
-        return self._forfeited_deals[entrant]
+    def replayable_matches(self) -> Iterable[DealtMatch]:
+        return (match for match in self.matches if not match.voided)
 
     def spare_deals(self) -> list[Deal]:
         untested = self.scoreboard.untested if self.sprt and self.sprt.verdict else ()
@@ -143,6 +144,8 @@ class TournamentState(BaseState):
                 every = gauntlet(*size, challengers) if challengers else round_robin(*size)
                 return self.tables.add(every)
             case _:
+                if isinstance(entry, entries.Reinstated):
+                    self._forfeited[entry.entrant].clear()
                 disqualified_count = len(self.disqualified)
                 super()._apply(entry)
                 self._needs_recount |= len(self.disqualified) != disqualified_count
@@ -163,7 +166,7 @@ class TournamentState(BaseState):
         return self.tables.add(tables)
 
     def _deal(self, dealt: entries.Dealt) -> None:
-        table, slot, match_id, entrants = dealt
+        table, slot, match_id, entrants, time = dealt
         slots = self._slots(table)
         slots.remove(slot)
         self.tables.dequeue(table)
@@ -174,7 +177,7 @@ class TournamentState(BaseState):
         number, deal = self.dealt_count, self.deal_of(table, slot)
         siblings = self.deals.setdefault(deal, [])
         first_of_deal = siblings[0].number if siblings else number
-        match = DealtMatch(number, deal, first_of_deal, match_id, entrants)
+        match = DealtMatch(number, deal, first_of_deal, match_id, entrants, time=time)
         siblings.append(match)
         self.incomplete_deals.add(deal)
         self.matches.append(match)
@@ -191,8 +194,8 @@ class TournamentState(BaseState):
             return
         self.ended_count += 1
         for entrant, forfeit in zip(match.entrants, result.forfeits, strict=True):
-            if forfeit:
-                self._forfeited_deals[entrant].add(match.deal)
+            if forfeit and kind_of_forfeit(forfeit) == "forfeits":
+                self._forfeited[entrant].add(match.number)
         siblings = self.deals[match.deal]
         if sum(it.result is not None for it in siblings) == self.matches_per_deal:
             self.incomplete_deals.remove(match.deal)
@@ -204,14 +207,14 @@ class TournamentState(BaseState):
     def _void(self, deal: Deal) -> None:
         for match in self.deals.pop(deal):
             match.voided = True
+            for entrant in match.entrants:
+                self._forfeited[entrant].discard(match.number)
             if match.result is not None:
                 self.ended_count -= 1
                 self._needs_recount = True
             elif match.number in self.running:
                 self.running_voided.add(match.number)
         self.incomplete_deals.discard(deal)
-        for entrant in self.tables[deal.table]:
-            self._forfeited_deals[entrant].discard(deal)
         self._attempts[deal] = self._attempts.get(deal, 0) + 1
         slots = self._waiting_slots[deal.table] = self._slots(deal.table)
         first = deal.number * self.matches_per_deal

@@ -18,6 +18,7 @@ class LadderTotals(NamedTuple):
     versions: Sequence[tuple[int, str, int]]  # An entrant, a name and a count of matches.
     version_of: list[int]  # By entrant: its present version.
     meetings: Sequence[int]  # As in Meetings.rows.
+    provisional_matches: int = 0  # As in TournamentSettings.Ladder.
 
     @property
     def is_large(self) -> bool:
