@@ -14,7 +14,7 @@ from statistics import median
 
 import uvloop
 
-from benchmarks import bots, browsers, commands, engine, logs, server, updates
+from benchmarks import bots, browsers, commands, engine, logs, same_game, server, updates
 from cardhall.engine import COMPILED
 
 RUNS = 3
@@ -27,6 +27,10 @@ TARGETS = {
     "decisions": ("a second", ""),
     "simulate on every core": ("games/s", ""),
     "tournament": ("matches/s", ""),
+    "random deals": ("a second", "≥ 0.75"),
+    "a clone": ("µs", "≤ 4"),
+    "server CPU": ("µs", "≤ 2"),
+    "bytes": ("bytes", "≤ 1"),
     "simulate": ("moves/s", "≥ 1"),
     "loop": ("moves/s", "≥ 2"),
     "clone": ("µs", "≤ 1"),
@@ -146,6 +150,7 @@ async def main(wanted: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
             "engine": engine_rows,
+            "same-game": same_game.measure,
             "updates": update_rows,
             "bots": bot_rows,
             "commands": partial(command_rows, Path(scratch)),

@@ -31,7 +31,7 @@ def measure() -> dict[str, tuple[float, float]]:
         "simulate": (_simulate, _peer_simulate()),
         "loop, quick chance,": (partial(_loop, QuickChance), _peer_loop()),
         "loop, secret chance,": (partial(_loop, Chance), _peer_loop()),
-        "clone": (_clone, _peer_clone()),
+        "clone": (clones, peer_clones("crazy_eights")),
         "step": (_step, peer_step()),
     }
     rows = {}
@@ -80,7 +80,7 @@ def _loop(chance: type[Chance], game: Game) -> Work:
     return timed(play)
 
 
-def _clone(game: Game) -> Work:
+def clones(game: Game) -> Work:
     rng, positions = Random(1), []
     deal = _dealer(Chance, game, rng)
     for _ in range(10):
@@ -143,8 +143,8 @@ def _peer_loop() -> Work:
     return timed(play)
 
 
-def _peer_clone() -> Work:
-    game, rng, positions = pyspiel.load_game("crazy_eights"), Random(1), []
+def peer_clones(name: str) -> Work:
+    game, rng, positions = pyspiel.load_game(name), Random(1), []
     for _ in range(10):
         state = game.new_initial_state()
         while not state.is_terminal():

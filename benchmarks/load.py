@@ -14,12 +14,14 @@ GAME = "five-crowns-junior"
 _FROM_NOW = v1.WatchOptions(from_now=True)
 
 
-async def new_matches(client: AsyncClient, count: int, **settings: Any) -> list[v1.NewMatch]:
+async def new_matches(
+    client: AsyncClient, count: int, game: str = GAME, seats: int = 2, **settings: Any
+) -> list[v1.NewMatch]:
     matches: list[v1.NewMatch] = []
     while len(matches) < count:
         batch = range(min(200, count - len(matches)))
         matches += await asyncio.gather(
-            *(client.create_match(GAME, [Player(), Player()], **settings) for _ in batch)
+            *(client.create_match(game, [Player()] * seats, **settings) for _ in batch)
         )
     return matches
 

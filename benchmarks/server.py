@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.load import GAME, new_matches
+from benchmarks.luck import EXAMPLE_GAMES
 from benchmarks.node_load import Work, prepared, seated
 from cardhall.client import AsyncClient
 from cardhall.v1 import MATCH_STATUS_RUNNING as RUNNING
@@ -58,10 +59,10 @@ def on_cores(cores: Iterable[int]) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def serving(pinned: bool = True) -> AsyncIterator[Serving]:
+async def serving(*flags: str, pinned: bool = True) -> AsyncIterator[Serving]:
     # Beside the checkout, since the system's temporary folder may not be on a disk.
     with tempfile.TemporaryDirectory(dir=HERE) as folder:
-        server = ServerProcess(Path(folder, "bench.db"))
+        server = ServerProcess(Path(folder, "bench.db"), *flags)
         with on_cores({0} if pinned else range(os.cpu_count() or 1)):
             server.start()
         try:
@@ -96,6 +97,21 @@ async def cost_of_moves(
     assert counts["moves"] == matches * moves
     each = {name: counts[name] / counts["moves"] for name in ("cpu", "calls", "messages")}
     return {**each, "kilobytes": kilobytes}
+
+
+async def hearts_and_joker_poker(style: str) -> tuple[float, float]:
+    """CPU a move in whole matches of four seats, of about 50 moves each, in one server."""
+    games: dict[str, dict[str, int]] = {"hearts": {"target": 1}, "joker-poker": {}}
+    cpu = {}
+    async with serving("--load-game", str(EXAMPLE_GAMES / "hearts.py")) as running:
+        process, addresses, client = running
+        for count in (20, 100):  # The first warms it up.
+            for game, options in games.items():
+                made = await new_matches(client, count, game, seats=4, options=options)
+                async with seated(addresses[style], style, made, last_move=-1) as play:
+                    counts = await cpu_during(process, play)
+                cpu[game] = counts["cpu"] / counts["moves"]
+    return cpu["hearts"], cpu["joker-poker"]
 
 
 async def lone_match(style: str = "seat", thinkers: int = 0) -> Figures:

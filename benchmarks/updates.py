@@ -1,6 +1,8 @@
 """What a move costs the match layer: the referee and an update for each of four seats."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -26,8 +28,6 @@ _AS_PLUG_IN: Final = "junipoak-as-a-plug-in"
 
 def measure() -> dict[str, tuple[float, float]]:
     """Microseconds a move, or for JSON an update."""
-    for game in _plug_ins():
-        register_game(game)
     pairs = {
         "a move, Junipoak as a plug-in against built in": (_moves(_AS_PLUG_IN), _moves("junipoak")),
         "a move, Junipoak described against not": (_moves("junipoak", True), _moves("junipoak")),
@@ -35,23 +35,37 @@ def measure() -> dict[str, tuple[float, float]]:
         "an update as JSON, against json_format": (_as_json(ours=True), _as_json(ours=False)),
     }
     rows = {}
-    for name, sides in pairs.items():
-        ours, theirs = rates(*sides)
-        rows[name] = 1e6 / ours, 1e6 / theirs
-    for game in _plug_ins():
-        unregister_game(game.id)  # Other groups measure every game that is installed.
+    with registered(example_game("hearts"), _junipoak_as_a_plug_in()):
+        for name, sides in pairs.items():
+            ours, theirs = rates(*sides)
+            rows[name] = 1e6 / ours, 1e6 / theirs
     return rows
 
 
 @cache
-def _plug_ins() -> list[Game]:
-    load_games(EXAMPLE_GAMES / "hearts.py")
-    hearts = get_game("hearts")
-    unregister_game(hearts.id)
-    return [hearts, replace(get_game("junipoak"), id=_AS_PLUG_IN)]
+def example_game(name: str) -> Game:
+    (game_id,) = load_games(EXAMPLE_GAMES / f"{name}.py")
+    game = get_game(game_id)
+    unregister_game(game_id)
+    return game
 
 
-def _updates_of_a_match(game_id: str, seed: int, described: bool = False) -> list[bytes]:
+@contextmanager
+def registered(*games: Game) -> Iterator[None]:
+    """Only for a while, since other groups measure every game that is installed."""
+    for game in games:
+        register_game(game)
+    yield
+    for game in games:
+        unregister_game(game.id)
+
+
+@cache
+def _junipoak_as_a_plug_in() -> Game:
+    return replace(get_game("junipoak"), id=_AS_PLUG_IN)
+
+
+def updates_of_a_match(game_id: str, seed: int, described: bool = False) -> list[bytes]:
     secret, random = new_secret(seed.to_bytes(32)), Random(seed).random
     header = new_header(game_id, SEATS, v1.GameOptions(), v1.Timing(), 0, secret=secret)
     position, updates = Position.opening(header), []
@@ -69,7 +83,7 @@ def _updates_of_a_match(game_id: str, seed: int, described: bool = False) -> lis
 
 def _moves(game_id: str, described: bool = False) -> Work:
     seeds = count()
-    return timed(lambda: len(_updates_of_a_match(game_id, next(seeds), described)) // SEATS, 1)
+    return timed(lambda: len(updates_of_a_match(game_id, next(seeds), described)) // SEATS, 1)
 
 
 def _as_json(ours: bool) -> Work:
@@ -77,7 +91,7 @@ def _as_json(ours: bool) -> Work:
     seeds = count()
 
     def work() -> tuple[int, float]:
-        updates = _updates_of_a_match("junipoak", next(seeds))
+        updates = updates_of_a_match("junipoak", next(seeds))
         return timed(lambda: len([write(it) for it in updates]), 1)()
 
     def write(update: bytes) -> bytes:

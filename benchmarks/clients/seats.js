@@ -1,4 +1,4 @@
-// Seats that move at random until their match reaches `lastMove`, and spectators who watch them.
+// Seats that move at random until their match ends or reaches `lastMove`, and spectators who watch them.
 'use strict';
 const { call, connect, directed, frame, nested, number, read } = require('./grpc');
 const { connectStream, connectUnary, webSocket } = require('./http');
@@ -11,7 +11,8 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
   const overHttp = style === 'socket' || style === 'connect';
   const session = overHttp ? null : await connect(address);
   const tally = { moves: 0, calls: 0, messages: 0, latencies: [] };
-  const viewers = 2 * matches.length + spectators;
+  const seats = matches[0].tokens.length;
+  const viewers = seats * matches.length + spectators;
   const [attached, finished] = [counter(), counter()];
   const fromNow = number(WatchOptions.from_now, 1);
   const held = []; // Nobody moves until told, so that attaching is not measured.
@@ -20,15 +21,16 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
 
   // The seat and its SubmitMoveRequest, if the update asks for one.
   function answer(bytes, start, end) {
-    let [matchId, seat, moveNumber, choices] = [null, 0, 0, 0];
+    let [matchId, seat, moveNumber, choices, isOver] = [null, 0, 0, 0, false];
     read(bytes, start, end, (field, value, stop) => {
       if (field === Update.legal_moves) choices++;
       else if (field === Update.match_id) matchId = bytes.subarray(value, stop);
       else if (field === Update.move_number) moveNumber = value;
       else if (field === Update.seat) seat = value;
+      else if (field === Update.outcome) isOver = true;
     });
     if (!playing) attached.tick();
-    if (moveNumber === lastMove) finished.tick();
+    if (moveNumber === lastMove || isOver) finished.tick();
     if (moveNumber === lastMove || !choices) return null;
     tally.moves++;
     random = random * 48271 % 2147483647;
@@ -102,7 +104,7 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
   }
 
   let batches = 0;
-  for (const seat of [0, 1]) {
+  for (let seat = 0; seat < seats; seat++) {
     if (style === 'shared') play(matches.map(({ tokens }) => attach(tokens[seat])));
     else if (style === 'seat' || style === 'socket') await each(matches, ({ tokens }) => play([attach(tokens[seat])]));
     else await each(matches, ({ id, tokens }) => watch(id, tokens[seat]));

@@ -187,3 +187,23 @@ async def test_a_forfeit_puts_both_partners_last(either_site, ends_at_once):
     outcome = [update async for update in client.watch(match.match_id)][-1].outcome
     assert (list(outcome.ranks), outcome.by_forfeit) == ([3, 1, 3, 1], ends_at_once)
     assert verify(await either_site.admin.get_log(match)).outcome.ranks == outcome.ranks
+
+
+async def test_a_family_of_moves_is_sent_as_labels_and_can_be_played_in_every_way(site):
+    match, codec = await start(site.client, "hearts"), codec_for(get_game("hearts"))
+    plain = await look(site.client, match.seats[0])
+    full = await look(site.client, match.seats[0], include_descriptions=True)
+    assert [(it.index, it.label, it.HasField("move")) for it in plain.legal_moves] == [
+        (it.index, it.label, False) for it in full.legal_moves
+    ]
+    assert codec.decode_legal_moves(plain) == [
+        codec.decode_move(it.move) for it in full.legal_moves
+    ]
+    assert (len(plain.legal_moves), plain.ByteSize() < 8000) == (286, True)
+
+    await site.client.submit(match.seats[0], plain, full.legal_moves[200].move)
+    made = moves_in(await history(site.client, match.seats[0]))[0].move
+    assert str(codec.decode_move(made)) == plain.legal_moves[200].label
+    await make_moves(site.client, match, 3)
+    leader = (await look(site.client, match.match_id)).seat_to_act
+    assert (await look(site.client, match.seats[leader])).legal_moves[0].HasField("move")

@@ -976,8 +976,10 @@ func (x *Update) GetOptions() *GameOptions {
 type LegalMove struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its place in the list, from 0.
-	Index *uint32   `protobuf:"varint,1,opt,name=index,proto3,oneof" json:"index,omitempty"`
-	Move  *GameMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	Index *uint32 `protobuf:"varint,1,opt,name=index,proto3,oneof" json:"index,omitempty"`
+	// Unset for a large family of moves, such as the 286 passes in Hearts, unless the update has
+	// descriptions. The built-in games have no such family.
+	Move *GameMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
 	// In English, such as "play 2 5".
 	Label         string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
 	unknownFields protoimpl.UnknownFields

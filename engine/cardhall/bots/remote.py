@@ -63,7 +63,7 @@ class RemoteBot:
             self._followers[key] = _Follower(game)
         history = self._followers[key].history_after(update)
         options, view = codec.decode_options(update.options), codec.decode_view(update.view)
-        moves = [codec.decode_move(each.move) for each in update.legal_moves]
+        moves = codec.decode_legal_moves(update)
         facts = view, moves, update.move_number, self._chance, update.seat, history
         return self._bot(Turn(game, options, *facts))
 
@@ -104,6 +104,6 @@ class RemoteBots:
         if len(update.legal_moves) == 1:
             return 0
         view = codec.decode_view(update.view)
-        moves = [codec.decode_move(each.move) for each in update.legal_moves]
+        moves = codec.decode_legal_moves(update)
         facts = view, moves, update.move_number, self._chance, update.seat, history
         return get_bot(name)(Turn(self._game, self._options, *facts))

@@ -17,7 +17,7 @@ def as_bot(policy: Policy) -> Callable[[v1.Update], v1.LegalMove]:
             raise ValueError("the update has no legal moves: it is not this seat's turn")
         game = game_in(update.view)
         codec = codec_for(game)
-        moves = [codec.decode_move(legal.move) for legal in update.legal_moves]
+        moves = codec.decode_legal_moves(update)
         view = codec.decode_view(update.view)
         return update.legal_moves[_choose(policy, game, view, update.seat, moves)]
 

@@ -53,8 +53,8 @@ def describe_fault(game: Game, error: BaseException) -> str:
 
 def _check_moves(game: Game, state: State) -> None:
     """A move that its own notation refuses would be logged, and then never be read back."""
-    notation = game.notation
-    for move in state.legal_moves():
+    notation, legal = game.notation, state.legal_moves()
+    for move in legal if isinstance(legal, tuple) else (legal[0],):  # A family has one form.
         form, number = notation.forms.get(move.kind), move.number if move.has_number else None
         if form is None or not form.fits(len(move.cards), number, move.choice):
             raise BadGame(f"a legal move of the kind {move.kind!r} does not fit its Notation")

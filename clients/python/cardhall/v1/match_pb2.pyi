@@ -600,7 +600,11 @@ class LegalMove(_message.Message):
     label: _builtins.str
     """In English, such as "play 2 5"."""
     @_builtins.property
-    def move(self) -> _game_pb2.GameMove: ...
+    def move(self) -> _game_pb2.GameMove:
+        """Unset for a large family of moves, such as the 286 passes in Hearts, unless the update has
+        descriptions. The built-in games have no such family.
+        """
+
     def __init__(
         self,
         *,

@@ -662,6 +662,9 @@ export type LegalMove = Message<"cardhall.v1.LegalMove"> & {
   index?: number | undefined;
 
   /**
+   * Unset for a large family of moves, such as the 286 passes in Hearts, unless the update has
+   * descriptions. The built-in games have no such family.
+   *
    * @generated from field: cardhall.v1.GameMove move = 2;
    */
   move?: GameMove | undefined;

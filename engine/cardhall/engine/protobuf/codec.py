@@ -4,11 +4,11 @@ No game has a mapping of its own: its dataclasses have the same names and fields
 and its enums the same numbers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, is_dataclass
 from enum import IntEnum
 from functools import cache
-from typing import Any, Final
+from typing import Any, Final, cast
 
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import DecodeError, Message
@@ -18,6 +18,7 @@ from cardhall import v1
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import BadGame, MalformedMove
 from cardhall.engine.events import SHARED_EVENTS, CardsMoved, Event
+from cardhall.engine.families import MoveFamily
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import MOST_CODES, Move
@@ -39,6 +40,7 @@ from cardhall.engine.schema.wire import (
 
 _LEGAL_MOVE: Final = fields_of(v1.LegalMove)
 _MOVES_REMEMBERED: Final = 4096
+_VALUES_REMEMBERED: Final = 32_768
 _EVENTS_REMEMBERED: Final = 65_536
 
 
@@ -66,6 +68,7 @@ class Codec:
         self._event = GameField(game, v1.GameEvent, "the event is")
         self._result = GameField(game, v1.GameResult, "the result is")
         self._moves: dict[int, _EncodedMove] = {}
+        self._equal_moves: dict[object, _EncodedMove] = {}
         self._single_cards: dict[int, bytes] = {}
 
         move_type = self._move.message_type
@@ -122,13 +125,29 @@ class Codec:
         """A LegalMove, less its index."""
         return (self._moves.get(id(move)) or self._remember(move)).listed
 
+    def legal_moves_bytes(self, moves: Sequence[Move]) -> list[bytes]:
+        """Those of a family have only their labels, which are a fifth of the bytes."""
+        if isinstance(moves, tuple):
+            return [self.legal_move_bytes(move) for move in moves]
+        label = _LEGAL_MOVE["label"]
+        return [label.wrap(text.encode()) for text in cast(MoveFamily, moves).labels()]
+
     def _remember(self, move: Move) -> _EncodedMove:
-        """By identity, as most moves are constants. Keeping the move keeps its id its own."""
-        if len(self._moves) == _MOVES_REMEMBERED:
+        """By identity, as most moves are constants. Keeping the move keeps its id its own.
+
+        And by value, for rules that make their moves afresh each turn.
+        """
+        if len(self._moves) >= _MOVES_REMEMBERED:
             self._moves.clear()
-        encoded, label = self._write_move(move), str(move).encode()
-        listed = _LEGAL_MOVE["move"].wrap(encoded) + _LEGAL_MOVE["label"].wrap(label)
-        known = self._moves[id(move)] = _EncodedMove(move, encoded, listed)
+        number = move.number if move.has_number else None
+        key = move.kind, move.bundle, number, move.choice, move.concealed
+        if (equal := self._equal_moves.get(key)) is None:
+            if len(self._equal_moves) >= _VALUES_REMEMBERED:
+                self._equal_moves.clear()
+            encoded, label = self._write_move(move), str(move).encode()
+            listed = _LEGAL_MOVE["move"].wrap(encoded) + _LEGAL_MOVE["label"].wrap(label)
+            equal = self._equal_moves[key] = _EncodedMove(move, encoded, listed)
+        known = self._moves[id(move)] = _EncodedMove(move, equal.encoded, equal.listed)
         return known
 
     def _write_move(self, move: Move) -> bytes:
@@ -156,6 +175,14 @@ class Codec:
         if "concealed" in given:
             return Move(kind, cards, number, choice, concealed=True)
         return self._game.notation.move(kind, cards, number, choice)
+
+    def decode_legal_moves(self, update: v1.Update) -> list[Move]:
+        """Those that have no `move` are read from their labels."""
+        parse = self._game.notation.parse
+        return [
+            self.decode_move(it.move) if it.HasField("move") else parse(it.label)
+            for it in update.legal_moves
+        ]
 
     def encode_view(self, view: View) -> v1.GameView:
         return v1.GameView.FromString(self.view_bytes(view.hand, self.table_bytes(view)))

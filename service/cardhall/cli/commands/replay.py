@@ -82,5 +82,5 @@ def _show_position(commentary: Commentary, update: v1.Update) -> None:
         print(*commentary.standings(update.outcome), sep="\n")
     else:
         print(f"{commentary.style.seat(update.seat_to_act)} is to move.")
-    for each in update.legal_moves:
-        print(f"{each.index + 1:4}) {commentary.move(each.move)}")
+    for line in commentary.legal_moves(update):
+        print(line)

@@ -70,6 +70,11 @@ class Commentary:
     def move(self, move: v1.GameMove) -> str:
         return self.narration.move(move)
 
+    def legal_moves(self, update: v1.Update) -> Iterator[str]:
+        for each in update.legal_moves:
+            move = each.move if each.HasField("move") else self.narration.parse(each.label, update)
+            yield f"{each.index + 1:4}) {self.move(move)}"
+
     def events(self, events: Iterable[v1.Event]) -> Iterator[str]:
         """A move is numbered by how many have been made once it has."""
         for event in events:

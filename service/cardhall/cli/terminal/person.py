@@ -47,9 +47,7 @@ class Person:
         if len(self._seats) > 1:
             self._tell(update)  # Seats that share a screen each get their own news, in turn.
         self._say(["", *commentary.table(update.view), ""])
-        self._say(
-            f"{each.index + 1:4}) {commentary.move(each.move)}" for each in update.legal_moves
-        )
+        self._say(commentary.legal_moves(update))
         if update.clock.HasField("deadline"):
             left = update.clock.deadline.ToSeconds() - update.clock.server_time.ToSeconds()
             self._say([f"You have {left} s."])

@@ -84,7 +84,7 @@ def decisions_of(match: LoggedMatch) -> Iterator[Decision]:
             state.move_number,
             seat,
             state.view(seat),
-            legal_moves,
+            tuple(legal_moves),
             legal_moves[move.index],
             CAUSE_NAMES[move.cause],
             ranks[seat] if seat < len(ranks) else None,

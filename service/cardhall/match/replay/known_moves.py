@@ -16,8 +16,8 @@ def redo_move(before: Position, time: int, seat: int, move: bytes, cause: Cause)
     """As referee.move, for a serialized v1.GameMove."""
     legal = before.state.legal_moves() if before.state is not None else ()
     known = _KNOWN.get(move)
-    for index in range(len(legal)):
-        if legal[index] is known:
+    for index, listed in enumerate(legal if isinstance(legal, tuple) else ()):
+        if listed is known:
             return referee.move(before, time, seat, index, cause)
     after = referee.move(before, time, seat, v1.GameMove.FromString(move), cause)
     if after.recorded_move is None:

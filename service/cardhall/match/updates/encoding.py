@@ -207,8 +207,7 @@ def _view(
 def _legal_moves(position: Position, state: State, described: bool) -> list[bytes]:
     if described:
         return [wire.legal_move(_move(position, it, True), str(it)) for it in state.legal_moves()]
-    codec = position.setup.rules.codec
-    return [codec.legal_move_bytes(it) for it in state.legal_moves()]
+    return position.setup.rules.codec.legal_moves_bytes(state.legal_moves())
 
 
 def summary_of(position: Position) -> v1.Match:
