@@ -24,8 +24,9 @@ from cardhall.engine.chance.secret import seed_from_text
 from cardhall.engine.options import Options
 from cardhall.tournaments.statistics.adjusted import fit_adjusted
 from cardhall.tournaments.statistics.ratings import Deals, fit
+from cardhall.tournaments.statistics.scoring import LUCK_UNITS, Scoring
 from cardhall.tournaments.statistics.sprt import new_sprt
-from cardhall.tournaments.statistics.tally import LUCK_UNITS, Totals
+from cardhall.tournaments.statistics.tally import Totals
 
 POOL_DEALS: Final = 10_000
 EXAMPLE_GAMES: Final = Path(__file__).parent.parent / "examples/games/example_games"
@@ -66,7 +67,7 @@ class Pool:
 
     def centred_luck(self) -> Any:
         """In a finite pool luck averages nearly 0, and what is left would look like a bias."""
-        return (self.luck - self.luck.mean(0)) * (self.ranks.shape[1] - 1)
+        return self.luck - self.luck.mean(0)
 
     def deals(self, chosen: Any, wins: Any, luck: Any) -> Deals:
         count, bots = len(chosen), self.ranks.shape[1]
@@ -117,9 +118,9 @@ def tournaments_from(pool: Pool, deals: int, trials: int, seed: int = 1) -> Find
     for _ in range(trials):
         drawn = pool.deals(rng.integers(len(wins), size=deals), wins, luck)
         adjusted = fit_adjusted(drawn, plain := fit(drawn))
-        intervals = enumerate(map(adjusted.interval, range(len(truth.elo))))
-        hits += [low <= truth.elo[bot] <= high for bot, (low, high) in intervals]
-        gaps.append(adjusted.elo[0] - plain.elo[0])
+        intervals = enumerate(map(adjusted.interval, range(len(truth.rating))))
+        hits += [low <= truth.rating[bot] <= high for bot, (low, high) in intervals]
+        gaps.append(adjusted.rating[0] - plain.rating[0])
     return Findings(saved, float(np.mean(hits)), *mean_and_margin(gaps))
 
 
@@ -135,7 +136,7 @@ def sprt_errors(pool: Pool, gap: float, trials: int, adjusted: bool) -> tuple[fl
             elo0=elo0, elo1=elo0 + gap, alpha=0.05, beta=0.05, adjusted=adjusted
         )
         for _ in range(trials):
-            test = new_sprt(terms, 1)
+            test = new_sprt(terms, 1, Scoring())
             while not test.verdict:
                 for index in rng.integers(len(deals), size=100).tolist():
                     test.add(*deals[index])

@@ -17,6 +17,7 @@ from cardhall.engine import GAME_IDS, get_game
 from cardhall.tournaments.scheduling import pairings
 from cardhall.tournaments.state.tables import round_robin
 from cardhall.tournaments.statistics import ratings
+from cardhall.tournaments.statistics.scoring import Played, Scoring
 from cardhall.tournaments.statistics.sprt import Sprt
 from cardhall.tournaments.statistics.tally import Tally
 
@@ -44,7 +45,7 @@ class Field:
         return (-merit).argsort().argsort()
 
     def play(self, rng):
-        tally, count, played = Tally(), len(self.elo), []
+        tally, count, played = Tally(Scoring()), len(self.elo), []
         for _ in range(self.swiss_rounds or 1):
             tables = list(round_robin(count, self.seats))
             if self.swiss_rounds:
@@ -54,8 +55,12 @@ class Field:
             played += [entrant for table in tables for entrant in table]
             for table in tables:
                 for deal in self.ranks(rng, table, self.deals).tolist():
-                    tally.add([dict(zip(table, ranks, strict=True)) for ranks in deal])
+                    tally.add([by_rank(ranks, table) for ranks in deal])
         return tally
+
+
+def by_rank(ranks, entrants=(0, 1), luck=()):
+    return Played(entrants, [-rank for rank in ranks], luck)
 
 
 def fit(tally, entrant_count):
@@ -100,7 +105,7 @@ def sprt_trials(true_elo, terms, duplicate, trials, seed=1):
     field, per_deal = Field((true_elo, 0), 0, duplicate=duplicate), 1 + duplicate
     accepted = deals = 0
     for _ in range(trials):
-        test = Sprt(terms, per_deal)
+        test = Sprt(terms, per_deal, Scoring())
         while not test.verdict:
             for points in (2 * field.ranks(rng, (0, 1), 100)[:, :, 1].sum(1)).tolist():
                 test.add(points)
@@ -139,9 +144,9 @@ def resampled_coverage(scores, deals, trials, rng):
     """Draws tournaments from real deals, so the rating over all of them is the truth."""
 
     def tally_of(sample):
-        tally = Tally()
+        tally = Tally(Scoring())
         for deal in sample:
-            tally.add([{0: int(score < 0.5), 1: int(score > 0.5)} for score in deal])
+            tally.add([by_rank([score < 0.5, score > 0.5]) for score in deal])
         return tally
 
     lead = ELO * log(scores.mean() / (1 - scores.mean()))

@@ -44,7 +44,8 @@ async def test_duplicate_deals_can_be_paired_from_a_server_and_from_files(site, 
     organizer = await (await organize(site, "greedy", "random")).start()
     listed = await organizer.matches()
     keyed, _ = await export(site, Format.JSONL)
-    plain, count = re.subn(rb',"tournament":\{.*?\}', b"", keyed)  # As earlier releases wrote it.
+    logs, _ = keyed.split(b'{"tournamentRecord"')
+    plain, count = re.subn(rb',"tournament":\{.*?\}', b"", logs)  # As earlier releases wrote it.
     assert count == len(listed)
     monkeypatch.setattr(site.store, "load", None)  # Results need no log.
     rows = rows_of((await export(site, Format.MATCHES_CSV))[0])
@@ -87,6 +88,9 @@ async def test_walkovers_are_listed_or_else_mentioned(site):
         ("random", "1", "0"),
         ("absent", "2", "1"),
     }
-    for format, filter in ((Format.JSONL, wanted), (Format.MATCHES_CSV, None)):
+    logs, exporter = await export(site, Format.JSONL)
+    assert (matches_table_of(logs), exporter.missing_walkovers) == (rows_of(table), {})
+    some = v1.MatchFilter(tournament_id=organizer.id, start_time={"seconds": 1})
+    for format, filter in ((Format.JSONL, some), (Format.MOVES_CSV, wanted)):
         _, exporter = await export(site, format, filter)
         assert exporter.missing_walkovers == {organizer.id: len(walkovers)}

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from benchmarks import luck as simulations
+from benchmarks.tournament_statistics import by_rank
 from cardhall import v1
 from cardhall.client import CardhallError
 from cardhall.match.log import LoggedMatch
 from cardhall.tournaments.reports import data, wording
-from cardhall.tournaments.reports.from_logs import rated_match, standings_of
+from cardhall.tournaments.reports.from_logs import standings_of
+from cardhall.tournaments.reports.rated_matches import rated_match
 from cardhall.tournaments.reports.standings import with_results
+from cardhall.tournaments.statistics.scoring import Scoring
 from cardhall.tournaments.statistics.tally import Tally
 from tests.tournaments.organizer import organize
 
@@ -74,7 +77,7 @@ async def test_its_logs_give_the_same_standings(site, names, settings):
     if "outside" in names:
         await tournament.play("outside", capacity=5)
     played = await tournament.get()
-    from_logs = standings_of([rated_match(LoggedMatch(log)) for log in await tournament.logs()])
+    from_logs = standings_of([rated_match(LoggedMatch(log)) for log in await tournament.logs()], {})
     assert figures(from_logs) == figures(played)
     cancels = played.settings.duplicate and "game_id" not in settings
     assert (played.standings[0].adjusted.low == played.standings[0].low) == cancels
@@ -112,19 +115,19 @@ def test_the_adjusted_sprt_keeps_its_error_rates():
 
 @pytest.mark.parametrize("deals", [1, 3, 40])
 def test_a_sweep_against_the_cards_still_has_a_finite_rating(deals):
-    tally = Tally()
+    tally = Tally(Scoring())
     for _ in range(deals):
-        tally.add([{0: 1, 1: 2}], {0: -90, 1: 90})
+        tally.add([by_rank([1, 2], luck=[-90, 90])])
     adjusted = rated(tally).standings[0].adjusted
     assert adjusted.low < adjusted.rating < adjusted.high
     assert 0 < adjusted.rating < 1000
 
 
 def test_it_says_when_only_the_adjusted_ratings_separate_two_bots():
-    tally = Tally()
+    tally = Tally(Scoring())
     for deal in range(100):
         luck = 50 if deal % 2 else -50
-        tally.add([{0: 1, 1: 2} if deal % 2 or deal < 12 else {0: 2, 1: 1}], {0: luck, 1: -luck})
+        tally.add([by_rank([1, 2] if deal % 2 or deal < 12 else [2, 1], luck=[luck, -luck])])
     assert next(wording.findings(rated(tally))) == (
         "Only with the luck taken out is bot 0 clearly stronger than bot 1."
     )

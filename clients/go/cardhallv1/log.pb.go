@@ -84,14 +84,15 @@ func (x *Log) GetEntries() []*LogEntry {
 	return nil
 }
 
-// One line of an exported file: a header with its notes, or an entry.
+// One line of an exported file: a header with its notes, an entry, or a tournament's record.
 type LogLine struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *LogHeader             `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	Notes         *LogNotes              `protobuf:"bytes,2,opt,name=notes,proto3" json:"notes,omitempty"`
-	Entry         *LogEntry              `protobuf:"bytes,3,opt,name=entry,proto3" json:"entry,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Header           *LogHeader             `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	Notes            *LogNotes              `protobuf:"bytes,2,opt,name=notes,proto3" json:"notes,omitempty"`
+	Entry            *LogEntry              `protobuf:"bytes,3,opt,name=entry,proto3" json:"entry,omitempty"`
+	TournamentRecord *TournamentRecord      `protobuf:"bytes,4,opt,name=tournament_record,json=tournamentRecord,proto3" json:"tournament_record,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *LogLine) Reset() {
@@ -145,6 +146,78 @@ func (x *LogLine) GetEntry() *LogEntry {
 	return nil
 }
 
+func (x *LogLine) GetTournamentRecord() *TournamentRecord {
+	if x != nil {
+		return x.TournamentRecord
+	}
+	return nil
+}
+
+// What a tournament's standings need that its matches' logs do not hold. Like LogNotes, it cannot
+// be verified. A tournament with many walkovers has several.
+type TournamentRecord struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// Only in its first record. The standings have no results: they say who the entrants were, who
+	// was disqualified, and their faults.
+	Tournament *Tournament `protobuf:"bytes,2,opt,name=tournament,proto3" json:"tournament,omitempty"`
+	// Those that were voided have the status ABORTED.
+	Walkovers     []*TournamentMatch `protobuf:"bytes,3,rep,name=walkovers,proto3" json:"walkovers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TournamentRecord) Reset() {
+	*x = TournamentRecord{}
+	mi := &file_cardhall_v1_log_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TournamentRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TournamentRecord) ProtoMessage() {}
+
+func (x *TournamentRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_log_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TournamentRecord.ProtoReflect.Descriptor instead.
+func (*TournamentRecord) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *TournamentRecord) GetTournamentId() string {
+	if x != nil {
+		return x.TournamentId
+	}
+	return ""
+}
+
+func (x *TournamentRecord) GetTournament() *Tournament {
+	if x != nil {
+		return x.Tournament
+	}
+	return nil
+}
+
+func (x *TournamentRecord) GetWalkovers() []*TournamentMatch {
+	if x != nil {
+		return x.Walkovers
+	}
+	return nil
+}
+
 // Everything that was fixed when a match was created.
 type LogHeader struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -170,7 +243,7 @@ type LogHeader struct {
 
 func (x *LogHeader) Reset() {
 	*x = LogHeader{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[2]
+	mi := &file_cardhall_v1_log_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -182,7 +255,7 @@ func (x *LogHeader) String() string {
 func (*LogHeader) ProtoMessage() {}
 
 func (x *LogHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[2]
+	mi := &file_cardhall_v1_log_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -195,7 +268,7 @@ func (x *LogHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogHeader.ProtoReflect.Descriptor instead.
 func (*LogHeader) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{2}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *LogHeader) GetFormatVersion() uint32 {
@@ -294,7 +367,7 @@ type Secret struct {
 
 func (x *Secret) Reset() {
 	*x = Secret{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[3]
+	mi := &file_cardhall_v1_log_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -306,7 +379,7 @@ func (x *Secret) String() string {
 func (*Secret) ProtoMessage() {}
 
 func (x *Secret) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[3]
+	mi := &file_cardhall_v1_log_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -319,7 +392,7 @@ func (x *Secret) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Secret.ProtoReflect.Descriptor instead.
 func (*Secret) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{3}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Secret) GetSeed() string {
@@ -353,7 +426,7 @@ type LogNotes struct {
 
 func (x *LogNotes) Reset() {
 	*x = LogNotes{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[4]
+	mi := &file_cardhall_v1_log_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +438,7 @@ func (x *LogNotes) String() string {
 func (*LogNotes) ProtoMessage() {}
 
 func (x *LogNotes) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[4]
+	mi := &file_cardhall_v1_log_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +451,7 @@ func (x *LogNotes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogNotes.ProtoReflect.Descriptor instead.
 func (*LogNotes) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{4}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LogNotes) GetOccupants() []*LogNotes_Occupant {
@@ -440,7 +513,7 @@ type LogEntry struct {
 
 func (x *LogEntry) Reset() {
 	*x = LogEntry{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[5]
+	mi := &file_cardhall_v1_log_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -452,7 +525,7 @@ func (x *LogEntry) String() string {
 func (*LogEntry) ProtoMessage() {}
 
 func (x *LogEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[5]
+	mi := &file_cardhall_v1_log_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -465,7 +538,7 @@ func (x *LogEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogEntry.ProtoReflect.Descriptor instead.
 func (*LogEntry) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LogEntry) GetNumber() uint32 {
@@ -675,7 +748,7 @@ type ForcedMovesSet struct {
 
 func (x *ForcedMovesSet) Reset() {
 	*x = ForcedMovesSet{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[6]
+	mi := &file_cardhall_v1_log_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -687,7 +760,7 @@ func (x *ForcedMovesSet) String() string {
 func (*ForcedMovesSet) ProtoMessage() {}
 
 func (x *ForcedMovesSet) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[6]
+	mi := &file_cardhall_v1_log_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -700,7 +773,7 @@ func (x *ForcedMovesSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForcedMovesSet.ProtoReflect.Descriptor instead.
 func (*ForcedMovesSet) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ForcedMovesSet) GetSeat() uint32 {
@@ -729,7 +802,7 @@ type LogNotes_Occupant struct {
 
 func (x *LogNotes_Occupant) Reset() {
 	*x = LogNotes_Occupant{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[7]
+	mi := &file_cardhall_v1_log_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +814,7 @@ func (x *LogNotes_Occupant) String() string {
 func (*LogNotes_Occupant) ProtoMessage() {}
 
 func (x *LogNotes_Occupant) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[7]
+	mi := &file_cardhall_v1_log_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +827,7 @@ func (x *LogNotes_Occupant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogNotes_Occupant.ProtoReflect.Descriptor instead.
 func (*LogNotes_Occupant) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{4, 0}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{5, 0}
 }
 
 func (x *LogNotes_Occupant) GetName() string {
@@ -785,7 +858,7 @@ type LogNotes_Tournament struct {
 
 func (x *LogNotes_Tournament) Reset() {
 	*x = LogNotes_Tournament{}
-	mi := &file_cardhall_v1_log_proto_msgTypes[8]
+	mi := &file_cardhall_v1_log_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -797,7 +870,7 @@ func (x *LogNotes_Tournament) String() string {
 func (*LogNotes_Tournament) ProtoMessage() {}
 
 func (x *LogNotes_Tournament) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_log_proto_msgTypes[8]
+	mi := &file_cardhall_v1_log_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -810,7 +883,7 @@ func (x *LogNotes_Tournament) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogNotes_Tournament.ProtoReflect.Descriptor instead.
 func (*LogNotes_Tournament) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{4, 1}
+	return file_cardhall_v1_log_proto_rawDescGZIP(), []int{5, 1}
 }
 
 func (x *LogNotes_Tournament) GetTournamentId() string {
@@ -838,15 +911,22 @@ var File_cardhall_v1_log_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\n" +
-	"\x15cardhall/v1/log.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x01\n" +
+	"\x15cardhall/v1/log.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a$cardhall/v1/tournament_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x93\x01\n" +
 	"\x03Log\x12.\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.cardhall.v1.LogHeaderR\x06header\x12+\n" +
 	"\x05notes\x18\x02 \x01(\v2\x15.cardhall.v1.LogNotesR\x05notes\x12/\n" +
-	"\aentries\x18\x03 \x03(\v2\x15.cardhall.v1.LogEntryR\aentries\"\x93\x01\n" +
+	"\aentries\x18\x03 \x03(\v2\x15.cardhall.v1.LogEntryR\aentries\"\xdf\x01\n" +
 	"\aLogLine\x12.\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.cardhall.v1.LogHeaderR\x06header\x12+\n" +
 	"\x05notes\x18\x02 \x01(\v2\x15.cardhall.v1.LogNotesR\x05notes\x12+\n" +
-	"\x05entry\x18\x03 \x01(\v2\x15.cardhall.v1.LogEntryR\x05entry\"\xf6\x03\n" +
+	"\x05entry\x18\x03 \x01(\v2\x15.cardhall.v1.LogEntryR\x05entry\x12J\n" +
+	"\x11tournament_record\x18\x04 \x01(\v2\x1d.cardhall.v1.TournamentRecordR\x10tournamentRecord\"\xac\x01\n" +
+	"\x10TournamentRecord\x12#\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x127\n" +
+	"\n" +
+	"tournament\x18\x02 \x01(\v2\x17.cardhall.v1.TournamentR\n" +
+	"tournament\x12:\n" +
+	"\twalkovers\x18\x03 \x03(\v2\x1c.cardhall.v1.TournamentMatchR\twalkovers\"\xf6\x03\n" +
 	"\tLogHeader\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x17\n" +
@@ -921,68 +1001,74 @@ func file_cardhall_v1_log_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_log_proto_rawDescData
 }
 
-var file_cardhall_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_cardhall_v1_log_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_cardhall_v1_log_proto_goTypes = []any{
 	(*Log)(nil),                   // 0: cardhall.v1.Log
 	(*LogLine)(nil),               // 1: cardhall.v1.LogLine
-	(*LogHeader)(nil),             // 2: cardhall.v1.LogHeader
-	(*Secret)(nil),                // 3: cardhall.v1.Secret
-	(*LogNotes)(nil),              // 4: cardhall.v1.LogNotes
-	(*LogEntry)(nil),              // 5: cardhall.v1.LogEntry
-	(*ForcedMovesSet)(nil),        // 6: cardhall.v1.ForcedMovesSet
-	(*LogNotes_Occupant)(nil),     // 7: cardhall.v1.LogNotes.Occupant
-	(*LogNotes_Tournament)(nil),   // 8: cardhall.v1.LogNotes.Tournament
-	nil,                           // 9: cardhall.v1.LogNotes.LabelsEntry
-	(*GameOptions)(nil),           // 10: cardhall.v1.GameOptions
-	(*Timing)(nil),                // 11: cardhall.v1.Timing
-	(*Origin)(nil),                // 12: cardhall.v1.Origin
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*TableRules)(nil),            // 14: cardhall.v1.TableRules
-	(*SeatJoined)(nil),            // 15: cardhall.v1.SeatJoined
-	(*SeatLeft)(nil),              // 16: cardhall.v1.SeatLeft
-	(*MatchStarted)(nil),          // 17: cardhall.v1.MatchStarted
-	(*MoveMade)(nil),              // 18: cardhall.v1.MoveMade
-	(*SeatForfeited)(nil),         // 19: cardhall.v1.SeatForfeited
-	(*ClockCredited)(nil),         // 20: cardhall.v1.ClockCredited
-	(*Reseeded)(nil),              // 21: cardhall.v1.Reseeded
-	(*TokenReissued)(nil),         // 22: cardhall.v1.TokenReissued
-	(*MatchEnded)(nil),            // 23: cardhall.v1.MatchEnded
-	(*GameEvent)(nil),             // 24: cardhall.v1.GameEvent
+	(*TournamentRecord)(nil),      // 2: cardhall.v1.TournamentRecord
+	(*LogHeader)(nil),             // 3: cardhall.v1.LogHeader
+	(*Secret)(nil),                // 4: cardhall.v1.Secret
+	(*LogNotes)(nil),              // 5: cardhall.v1.LogNotes
+	(*LogEntry)(nil),              // 6: cardhall.v1.LogEntry
+	(*ForcedMovesSet)(nil),        // 7: cardhall.v1.ForcedMovesSet
+	(*LogNotes_Occupant)(nil),     // 8: cardhall.v1.LogNotes.Occupant
+	(*LogNotes_Tournament)(nil),   // 9: cardhall.v1.LogNotes.Tournament
+	nil,                           // 10: cardhall.v1.LogNotes.LabelsEntry
+	(*Tournament)(nil),            // 11: cardhall.v1.Tournament
+	(*TournamentMatch)(nil),       // 12: cardhall.v1.TournamentMatch
+	(*GameOptions)(nil),           // 13: cardhall.v1.GameOptions
+	(*Timing)(nil),                // 14: cardhall.v1.Timing
+	(*Origin)(nil),                // 15: cardhall.v1.Origin
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*TableRules)(nil),            // 17: cardhall.v1.TableRules
+	(*SeatJoined)(nil),            // 18: cardhall.v1.SeatJoined
+	(*SeatLeft)(nil),              // 19: cardhall.v1.SeatLeft
+	(*MatchStarted)(nil),          // 20: cardhall.v1.MatchStarted
+	(*MoveMade)(nil),              // 21: cardhall.v1.MoveMade
+	(*SeatForfeited)(nil),         // 22: cardhall.v1.SeatForfeited
+	(*ClockCredited)(nil),         // 23: cardhall.v1.ClockCredited
+	(*Reseeded)(nil),              // 24: cardhall.v1.Reseeded
+	(*TokenReissued)(nil),         // 25: cardhall.v1.TokenReissued
+	(*MatchEnded)(nil),            // 26: cardhall.v1.MatchEnded
+	(*GameEvent)(nil),             // 27: cardhall.v1.GameEvent
 }
 var file_cardhall_v1_log_proto_depIdxs = []int32{
-	2,  // 0: cardhall.v1.Log.header:type_name -> cardhall.v1.LogHeader
-	4,  // 1: cardhall.v1.Log.notes:type_name -> cardhall.v1.LogNotes
-	5,  // 2: cardhall.v1.Log.entries:type_name -> cardhall.v1.LogEntry
-	2,  // 3: cardhall.v1.LogLine.header:type_name -> cardhall.v1.LogHeader
-	4,  // 4: cardhall.v1.LogLine.notes:type_name -> cardhall.v1.LogNotes
-	5,  // 5: cardhall.v1.LogLine.entry:type_name -> cardhall.v1.LogEntry
-	10, // 6: cardhall.v1.LogHeader.options:type_name -> cardhall.v1.GameOptions
-	11, // 7: cardhall.v1.LogHeader.timing:type_name -> cardhall.v1.Timing
-	12, // 8: cardhall.v1.LogHeader.origin:type_name -> cardhall.v1.Origin
-	13, // 9: cardhall.v1.LogHeader.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 10: cardhall.v1.LogHeader.secret:type_name -> cardhall.v1.Secret
-	14, // 11: cardhall.v1.LogHeader.table_rules:type_name -> cardhall.v1.TableRules
-	7,  // 12: cardhall.v1.LogNotes.occupants:type_name -> cardhall.v1.LogNotes.Occupant
-	9,  // 13: cardhall.v1.LogNotes.labels:type_name -> cardhall.v1.LogNotes.LabelsEntry
-	8,  // 14: cardhall.v1.LogNotes.tournament:type_name -> cardhall.v1.LogNotes.Tournament
-	13, // 15: cardhall.v1.LogEntry.time:type_name -> google.protobuf.Timestamp
-	15, // 16: cardhall.v1.LogEntry.join:type_name -> cardhall.v1.SeatJoined
-	16, // 17: cardhall.v1.LogEntry.leave:type_name -> cardhall.v1.SeatLeft
-	17, // 18: cardhall.v1.LogEntry.start:type_name -> cardhall.v1.MatchStarted
-	18, // 19: cardhall.v1.LogEntry.move:type_name -> cardhall.v1.MoveMade
-	19, // 20: cardhall.v1.LogEntry.forfeit:type_name -> cardhall.v1.SeatForfeited
-	20, // 21: cardhall.v1.LogEntry.clock_credit:type_name -> cardhall.v1.ClockCredited
-	21, // 22: cardhall.v1.LogEntry.reseed:type_name -> cardhall.v1.Reseeded
-	22, // 23: cardhall.v1.LogEntry.token_reissue:type_name -> cardhall.v1.TokenReissued
-	6,  // 24: cardhall.v1.LogEntry.forced_moves:type_name -> cardhall.v1.ForcedMovesSet
-	23, // 25: cardhall.v1.LogEntry.end:type_name -> cardhall.v1.MatchEnded
-	3,  // 26: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
-	24, // 27: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	3,  // 0: cardhall.v1.Log.header:type_name -> cardhall.v1.LogHeader
+	5,  // 1: cardhall.v1.Log.notes:type_name -> cardhall.v1.LogNotes
+	6,  // 2: cardhall.v1.Log.entries:type_name -> cardhall.v1.LogEntry
+	3,  // 3: cardhall.v1.LogLine.header:type_name -> cardhall.v1.LogHeader
+	5,  // 4: cardhall.v1.LogLine.notes:type_name -> cardhall.v1.LogNotes
+	6,  // 5: cardhall.v1.LogLine.entry:type_name -> cardhall.v1.LogEntry
+	2,  // 6: cardhall.v1.LogLine.tournament_record:type_name -> cardhall.v1.TournamentRecord
+	11, // 7: cardhall.v1.TournamentRecord.tournament:type_name -> cardhall.v1.Tournament
+	12, // 8: cardhall.v1.TournamentRecord.walkovers:type_name -> cardhall.v1.TournamentMatch
+	13, // 9: cardhall.v1.LogHeader.options:type_name -> cardhall.v1.GameOptions
+	14, // 10: cardhall.v1.LogHeader.timing:type_name -> cardhall.v1.Timing
+	15, // 11: cardhall.v1.LogHeader.origin:type_name -> cardhall.v1.Origin
+	16, // 12: cardhall.v1.LogHeader.create_time:type_name -> google.protobuf.Timestamp
+	4,  // 13: cardhall.v1.LogHeader.secret:type_name -> cardhall.v1.Secret
+	17, // 14: cardhall.v1.LogHeader.table_rules:type_name -> cardhall.v1.TableRules
+	8,  // 15: cardhall.v1.LogNotes.occupants:type_name -> cardhall.v1.LogNotes.Occupant
+	10, // 16: cardhall.v1.LogNotes.labels:type_name -> cardhall.v1.LogNotes.LabelsEntry
+	9,  // 17: cardhall.v1.LogNotes.tournament:type_name -> cardhall.v1.LogNotes.Tournament
+	16, // 18: cardhall.v1.LogEntry.time:type_name -> google.protobuf.Timestamp
+	18, // 19: cardhall.v1.LogEntry.join:type_name -> cardhall.v1.SeatJoined
+	19, // 20: cardhall.v1.LogEntry.leave:type_name -> cardhall.v1.SeatLeft
+	20, // 21: cardhall.v1.LogEntry.start:type_name -> cardhall.v1.MatchStarted
+	21, // 22: cardhall.v1.LogEntry.move:type_name -> cardhall.v1.MoveMade
+	22, // 23: cardhall.v1.LogEntry.forfeit:type_name -> cardhall.v1.SeatForfeited
+	23, // 24: cardhall.v1.LogEntry.clock_credit:type_name -> cardhall.v1.ClockCredited
+	24, // 25: cardhall.v1.LogEntry.reseed:type_name -> cardhall.v1.Reseeded
+	25, // 26: cardhall.v1.LogEntry.token_reissue:type_name -> cardhall.v1.TokenReissued
+	7,  // 27: cardhall.v1.LogEntry.forced_moves:type_name -> cardhall.v1.ForcedMovesSet
+	26, // 28: cardhall.v1.LogEntry.end:type_name -> cardhall.v1.MatchEnded
+	4,  // 29: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
+	27, // 30: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_log_proto_init() }
@@ -993,7 +1079,8 @@ func file_cardhall_v1_log_proto_init() {
 	file_cardhall_v1_event_proto_init()
 	file_cardhall_v1_game_proto_init()
 	file_cardhall_v1_match_proto_init()
-	file_cardhall_v1_log_proto_msgTypes[5].OneofWrappers = []any{
+	file_cardhall_v1_tournament_service_proto_init()
+	file_cardhall_v1_log_proto_msgTypes[6].OneofWrappers = []any{
 		(*LogEntry_Join)(nil),
 		(*LogEntry_Leave)(nil),
 		(*LogEntry_Start)(nil),
@@ -1005,14 +1092,14 @@ func file_cardhall_v1_log_proto_init() {
 		(*LogEntry_ForcedMoves)(nil),
 		(*LogEntry_End)(nil),
 	}
-	file_cardhall_v1_log_proto_msgTypes[6].OneofWrappers = []any{}
+	file_cardhall_v1_log_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_log_proto_rawDesc), len(file_cardhall_v1_log_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

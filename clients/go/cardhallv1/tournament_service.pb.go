@@ -186,11 +186,14 @@ type TournamentSettings struct {
 	// The built-in bot that plays the other seats of an outside bot's team. Unset means greedy, or
 	// random in a game that greedy cannot play. It stays unset if outside bots fill their teams.
 	Partner string `protobuf:"bytes,20,opt,name=partner,proto3" json:"partner,omitempty"`
-	// Send an outside bot every seat of its team. It then sees its partners' cards, so this is for an
+	// Send an outside bot every seat of its team, or in a co-operative round robin several. It then
+	// sees its partners' cards, so this is for an
 	// owner who runs the bots, with a separate process for each seat.
 	FillTeams bool `protobuf:"varint,21,opt,name=fill_teams,json=fillTeams,proto3" json:"fill_teams,omitempty"`
 	// Measure each seat's luck in every match, for Standing.adjusted. Unset means true.
-	MeasureLuck   *bool `protobuf:"varint,30,opt,name=measure_luck,json=measureLuck,proto3,oneof" json:"measure_luck,omitempty"`
+	MeasureLuck *bool `protobuf:"varint,30,opt,name=measure_luck,json=measureLuck,proto3,oneof" json:"measure_luck,omitempty"`
+	// Set by the server, in a game played for points. Ratings are then in those, and not in Elo.
+	Points        *TournamentSettings_Points `protobuf:"bytes,31,opt,name=points,proto3" json:"points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -394,6 +397,13 @@ func (x *TournamentSettings) GetMeasureLuck() bool {
 		return *x.MeasureLuck
 	}
 	return false
+}
+
+func (x *TournamentSettings) GetPoints() *TournamentSettings_Points {
+	if x != nil {
+		return x.Points
+	}
+	return nil
 }
 
 type isTournamentSettings_Format interface {
@@ -621,9 +631,12 @@ type Standing struct {
 	Disqualified bool    `protobuf:"varint,5,opt,name=disqualified,proto3" json:"disqualified,omitempty"`
 	Matches      *uint32 `protobuf:"varint,6,opt,name=matches,proto3,oneof" json:"matches,omitempty"`
 	Deals        *uint32 `protobuf:"varint,7,opt,name=deals,proto3,oneof" json:"deals,omitempty"`
-	// Its share of the points in its meetings, from 0 to 1. Unset until it has a deal counted.
+	// The share of its meetings that it won, with a draw as half. Unset until it has a deal counted.
 	Score *float64 `protobuf:"fixed64,8,opt,name=score,proto3,oneof" json:"score,omitempty"`
-	// On the Elo scale, where the field averages 0, or a ladder's anchor is 0.
+	// With TournamentSettings.points, its mean points in a match. Unset as `score` is.
+	Points *float64 `protobuf:"fixed64,31,opt,name=points,proto3,oneof" json:"points,omitempty"`
+	// In Elo or in points, where the field averages 0, or a ladder's anchor is 0. In a tournament
+	// that is played together, the score that it can expect with an average partner.
 	Rating *float64 `protobuf:"fixed64,9,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
 	// The ends of the rating's 95% interval.
 	Low  *float64 `protobuf:"fixed64,10,opt,name=low,proto3,oneof" json:"low,omitempty"`
@@ -743,6 +756,13 @@ func (x *Standing) GetDeals() uint32 {
 func (x *Standing) GetScore() float64 {
 	if x != nil && x.Score != nil {
 		return *x.Score
+	}
+	return 0
+}
+
+func (x *Standing) GetPoints() float64 {
+	if x != nil && x.Points != nil {
+		return *x.Points
 	}
 	return 0
 }
@@ -992,6 +1012,7 @@ type SprtProgress struct {
 	LowerBound *float64 `protobuf:"fixed64,3,opt,name=lower_bound,json=lowerBound,proto3,oneof" json:"lower_bound,omitempty"`
 	UpperBound *float64 `protobuf:"fixed64,4,opt,name=upper_bound,json=upperBound,proto3,oneof" json:"upper_bound,omitempty"`
 	// How many deals gave the first entrant 0, ½, 1… points: five counts in duplicate, else three.
+	// In a game played for points, how many left it behind, level and ahead.
 	DealCounts    []uint32 `protobuf:"varint,5,rep,packed,name=deal_counts,json=dealCounts,proto3" json:"deal_counts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -3606,7 +3627,12 @@ type TournamentSettings_Sprt struct {
 	// The chance of accepting H0 when H1 is true. Unset means 0.05.
 	Beta *float64 `protobuf:"fixed64,4,opt,name=beta,proto3,oneof" json:"beta,omitempty"`
 	// Test the scores with the luck of the cards taken out, which needs fewer single deals.
-	Adjusted      bool `protobuf:"varint,5,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
+	Adjusted bool `protobuf:"varint,5,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
+	// In place of `elo0` and `elo1`, in a game played for points: by how many points the first
+	// outscores the second in an average match. Unset means 0, and a twentieth of the difference
+	// between the most and the least that a seat can score.
+	Lead0         *float64 `protobuf:"fixed64,6,opt,name=lead0,proto3,oneof" json:"lead0,omitempty"`
+	Lead1         *float64 `protobuf:"fixed64,7,opt,name=lead1,proto3,oneof" json:"lead1,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3674,6 +3700,20 @@ func (x *TournamentSettings_Sprt) GetAdjusted() bool {
 		return x.Adjusted
 	}
 	return false
+}
+
+func (x *TournamentSettings_Sprt) GetLead0() float64 {
+	if x != nil && x.Lead0 != nil {
+		return *x.Lead0
+	}
+	return 0
+}
+
+func (x *TournamentSettings_Sprt) GetLead1() float64 {
+	if x != nil && x.Lead1 != nil {
+		return *x.Lead1
+	}
+	return 0
 }
 
 // Single deals among whoever is connected, until the owner cancels it. Entrants can be added at
@@ -3745,22 +3785,98 @@ func (x *TournamentSettings_Ladder) GetProvisionalMatches() uint32 {
 	return 0
 }
 
+// What the scores of a game that is played for them mean.
+type TournamentSettings_Points struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "chips".
+	Unit string `protobuf:"bytes,1,opt,name=unit,proto3" json:"unit,omitempty"`
+	// The least and the most that a seat can score. A forfeit scores the least.
+	Least int32 `protobuf:"zigzag32,2,opt,name=least,proto3" json:"least,omitempty"`
+	Most  int32 `protobuf:"zigzag32,3,opt,name=most,proto3" json:"most,omitempty"`
+	// The table shares one score, in a co-operative or solo game. Each seat then has an entrant of
+	// its own, and a built-in bot can have several.
+	Together      bool `protobuf:"varint,4,opt,name=together,proto3" json:"together,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TournamentSettings_Points) Reset() {
+	*x = TournamentSettings_Points{}
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TournamentSettings_Points) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TournamentSettings_Points) ProtoMessage() {}
+
+func (x *TournamentSettings_Points) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TournamentSettings_Points.ProtoReflect.Descriptor instead.
+func (*TournamentSettings_Points) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_tournament_service_proto_rawDescGZIP(), []int{0, 5}
+}
+
+func (x *TournamentSettings_Points) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
+func (x *TournamentSettings_Points) GetLeast() int32 {
+	if x != nil {
+		return x.Least
+	}
+	return 0
+}
+
+func (x *TournamentSettings_Points) GetMost() int32 {
+	if x != nil {
+		return x.Most
+	}
+	return 0
+}
+
+func (x *TournamentSettings_Points) GetTogether() bool {
+	if x != nil {
+		return x.Together
+	}
+	return false
+}
+
 // Its results against one opponent: a row of the cross table is made of these. At a larger
 // table, each match counts once against each opponent, by which of the two ranked higher.
 type Standing_Meeting struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The opponent's entrant number.
-	Opponent      *uint32 `protobuf:"varint,1,opt,name=opponent,proto3,oneof" json:"opponent,omitempty"`
-	Wins          *uint32 `protobuf:"varint,2,opt,name=wins,proto3,oneof" json:"wins,omitempty"`
-	Draws         *uint32 `protobuf:"varint,3,opt,name=draws,proto3,oneof" json:"draws,omitempty"`
-	Losses        *uint32 `protobuf:"varint,4,opt,name=losses,proto3,oneof" json:"losses,omitempty"`
+	Opponent *uint32 `protobuf:"varint,1,opt,name=opponent,proto3,oneof" json:"opponent,omitempty"`
+	Wins     *uint32 `protobuf:"varint,2,opt,name=wins,proto3,oneof" json:"wins,omitempty"`
+	Draws    *uint32 `protobuf:"varint,3,opt,name=draws,proto3,oneof" json:"draws,omitempty"`
+	Losses   *uint32 `protobuf:"varint,4,opt,name=losses,proto3,oneof" json:"losses,omitempty"`
+	// With TournamentSettings.points, its mean points at tables with that entrant, which can be
+	// itself if they play together.
+	Points        *float64 `protobuf:"fixed64,5,opt,name=points,proto3,oneof" json:"points,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Standing_Meeting) Reset() {
 	*x = Standing_Meeting{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3772,7 +3888,7 @@ func (x *Standing_Meeting) String() string {
 func (*Standing_Meeting) ProtoMessage() {}
 
 func (x *Standing_Meeting) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[54]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3816,6 +3932,13 @@ func (x *Standing_Meeting) GetLosses() uint32 {
 	return 0
 }
 
+func (x *Standing_Meeting) GetPoints() float64 {
+	if x != nil && x.Points != nil {
+		return *x.Points
+	}
+	return 0
+}
+
 // What has gone wrong for it.
 type Standing_Faults struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3835,7 +3958,7 @@ type Standing_Faults struct {
 
 func (x *Standing_Faults) Reset() {
 	*x = Standing_Faults{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3847,7 +3970,7 @@ func (x *Standing_Faults) String() string {
 func (*Standing_Faults) ProtoMessage() {}
 
 func (x *Standing_Faults) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[55]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3913,7 +4036,7 @@ type Standing_Estimate struct {
 
 func (x *Standing_Estimate) Reset() {
 	*x = Standing_Estimate{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3925,7 +4048,7 @@ func (x *Standing_Estimate) String() string {
 func (*Standing_Estimate) ProtoMessage() {}
 
 func (x *Standing_Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[56]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3985,7 +4108,7 @@ type RatedVersion_Point struct {
 
 func (x *RatedVersion_Point) Reset() {
 	*x = RatedVersion_Point{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3997,7 +4120,7 @@ func (x *RatedVersion_Point) String() string {
 func (*RatedVersion_Point) ProtoMessage() {}
 
 func (x *RatedVersion_Point) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[57]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4059,14 +4182,16 @@ type TournamentMatch_Place struct {
 	// Unset unless it forfeited.
 	Forfeit SeatForfeited_Reason `protobuf:"varint,5,opt,name=forfeit,proto3,enum=cardhall.v1.SeatForfeited_Reason" json:"forfeit,omitempty"`
 	// In a ladder, the entrant's version when the match was dealt.
-	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// As in GameResult.scores, in a game played for points. Unset if the match has no result.
+	Score         *int32 `protobuf:"zigzag32,7,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TournamentMatch_Place) Reset() {
 	*x = TournamentMatch_Place{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4078,7 +4203,7 @@ func (x *TournamentMatch_Place) String() string {
 func (*TournamentMatch_Place) ProtoMessage() {}
 
 func (x *TournamentMatch_Place) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[58]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4136,6 +4261,13 @@ func (x *TournamentMatch_Place) GetVersion() string {
 	return ""
 }
 
+func (x *TournamentMatch_Place) GetScore() int32 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
 // One entrant.
 type RegisterEntrantsRequest_Entrant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -4149,7 +4281,7 @@ type RegisterEntrantsRequest_Entrant struct {
 
 func (x *RegisterEntrantsRequest_Entrant) Reset() {
 	*x = RegisterEntrantsRequest_Entrant{}
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4161,7 +4293,7 @@ func (x *RegisterEntrantsRequest_Entrant) String() string {
 func (*RegisterEntrantsRequest_Entrant) ProtoMessage() {}
 
 func (x *RegisterEntrantsRequest_Entrant) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[59]
+	mi := &file_cardhall_v1_tournament_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4195,7 +4327,7 @@ var File_cardhall_v1_tournament_service_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\n" +
-	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\v\n" +
+	"$cardhall/v1/tournament_service.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x17cardhall/v1/match.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\r\n" +
 	"\x12TournamentSettings\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12\"\n" +
@@ -4225,28 +4357,38 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\apartner\x18\x14 \x01(\tR\apartner\x12\x1d\n" +
 	"\n" +
 	"fill_teams\x18\x15 \x01(\bR\tfillTeams\x12&\n" +
-	"\fmeasure_luck\x18\x1e \x01(\bH\aR\vmeasureLuck\x88\x01\x01\x1a\f\n" +
+	"\fmeasure_luck\x18\x1e \x01(\bH\aR\vmeasureLuck\x88\x01\x01\x12>\n" +
+	"\x06points\x18\x1f \x01(\v2&.cardhall.v1.TournamentSettings.PointsR\x06points\x1a\f\n" +
 	"\n" +
 	"RoundRobin\x1a,\n" +
 	"\bGauntlet\x12 \n" +
 	"\vchallengers\x18\x01 \x01(\rR\vchallengers\x1a\x1f\n" +
 	"\x05Swiss\x12\x16\n" +
-	"\x06rounds\x18\x01 \x01(\rR\x06rounds\x1a\xad\x01\n" +
+	"\x06rounds\x18\x01 \x01(\rR\x06rounds\x1a\xf7\x01\n" +
 	"\x04Sprt\x12\x17\n" +
 	"\x04elo0\x18\x01 \x01(\x01H\x00R\x04elo0\x88\x01\x01\x12\x17\n" +
 	"\x04elo1\x18\x02 \x01(\x01H\x01R\x04elo1\x88\x01\x01\x12\x19\n" +
 	"\x05alpha\x18\x03 \x01(\x01H\x02R\x05alpha\x88\x01\x01\x12\x17\n" +
 	"\x04beta\x18\x04 \x01(\x01H\x03R\x04beta\x88\x01\x01\x12\x1a\n" +
-	"\badjusted\x18\x05 \x01(\bR\badjustedB\a\n" +
+	"\badjusted\x18\x05 \x01(\bR\badjusted\x12\x19\n" +
+	"\x05lead0\x18\x06 \x01(\x01H\x04R\x05lead0\x88\x01\x01\x12\x19\n" +
+	"\x05lead1\x18\a \x01(\x01H\x05R\x05lead1\x88\x01\x01B\a\n" +
 	"\x05_elo0B\a\n" +
 	"\x05_elo1B\b\n" +
 	"\x06_alphaB\a\n" +
-	"\x05_beta\x1a\x9b\x01\n" +
+	"\x05_betaB\b\n" +
+	"\x06_lead0B\b\n" +
+	"\x06_lead1\x1a\x9b\x01\n" +
 	"\x06Ladder\x121\n" +
 	"\x12matches_per_minute\x18\x01 \x01(\rH\x00R\x10matchesPerMinute\x88\x01\x01\x12\x16\n" +
 	"\x06anchor\x18\x02 \x01(\tR\x06anchor\x12/\n" +
 	"\x13provisional_matches\x18\x03 \x01(\rR\x12provisionalMatchesB\x15\n" +
-	"\x13_matches_per_minuteB\b\n" +
+	"\x13_matches_per_minute\x1ab\n" +
+	"\x06Points\x12\x12\n" +
+	"\x04unit\x18\x01 \x01(\tR\x04unit\x12\x14\n" +
+	"\x05least\x18\x02 \x01(\x11R\x05least\x12\x12\n" +
+	"\x04most\x18\x03 \x01(\x11R\x04most\x12\x1a\n" +
+	"\btogether\x18\x04 \x01(\bR\btogetherB\b\n" +
 	"\x06formatB\r\n" +
 	"\v_seat_countB\b\n" +
 	"\x06_dealsB\f\n" +
@@ -4285,7 +4427,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\f_match_countB\x0e\n" +
 	"\f_ended_countB\x10\n" +
 	"\x0e_running_countB\b\n" +
-	"\x06_round\"\xc3\v\n" +
+	"\x06_round\"\x93\f\n" +
 	"\bStanding\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
@@ -4295,31 +4437,34 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\amatches\x18\x06 \x01(\rH\x01R\amatches\x88\x01\x01\x12\x19\n" +
 	"\x05deals\x18\a \x01(\rH\x02R\x05deals\x88\x01\x01\x12\x19\n" +
 	"\x05score\x18\b \x01(\x01H\x03R\x05score\x88\x01\x01\x12\x1b\n" +
-	"\x06rating\x18\t \x01(\x01H\x04R\x06rating\x88\x01\x01\x12\x15\n" +
+	"\x06points\x18\x1f \x01(\x01H\x04R\x06points\x88\x01\x01\x12\x1b\n" +
+	"\x06rating\x18\t \x01(\x01H\x05R\x06rating\x88\x01\x01\x12\x15\n" +
 	"\x03low\x18\n" +
-	" \x01(\x01H\x05R\x03low\x88\x01\x01\x12\x17\n" +
-	"\x04high\x18\v \x01(\x01H\x06R\x04high\x88\x01\x01\x12\"\n" +
+	" \x01(\x01H\x06R\x03low\x88\x01\x01\x12\x17\n" +
+	"\x04high\x18\v \x01(\x01H\aR\x04high\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"beats_next\x18\f \x01(\x01H\aR\tbeatsNext\x88\x01\x01\x12\"\n" +
+	"beats_next\x18\f \x01(\x01H\bR\tbeatsNext\x88\x01\x01\x12\"\n" +
 	"\rclear_of_next\x18\r \x01(\bR\vclearOfNext\x129\n" +
 	"\bmeetings\x18\x0e \x03(\v2\x1d.cardhall.v1.Standing.MeetingR\bmeetings\x124\n" +
 	"\x06faults\x18\x0f \x01(\v2\x1c.cardhall.v1.Standing.FaultsR\x06faults\x12\x17\n" +
-	"\x04byes\x18\x10 \x01(\rH\bR\x04byes\x88\x01\x01\x12:\n" +
+	"\x04byes\x18\x10 \x01(\rH\tR\x04byes\x88\x01\x01\x12:\n" +
 	"\badjusted\x18\x11 \x01(\v2\x1e.cardhall.v1.Standing.EstimateR\badjusted\x128\n" +
 	"\x05clean\x18\x12 \x01(\v2\x1e.cardhall.v1.Standing.EstimateB\x02\x18\x01R\x05clean\x12\x18\n" +
 	"\aversion\x18\x13 \x01(\tR\aversion\x125\n" +
 	"\bversions\x18\x14 \x03(\v2\x19.cardhall.v1.RatedVersionR\bversions\x12%\n" +
 	"\x0ematches_needed\x18\x15 \x01(\rR\rmatchesNeeded\x121\n" +
-	"\bthinking\x18\x1e \x01(\v2\x15.cardhall.v1.ThinkingR\bthinking\x1a\xa6\x01\n" +
+	"\bthinking\x18\x1e \x01(\v2\x15.cardhall.v1.ThinkingR\bthinking\x1a\xce\x01\n" +
 	"\aMeeting\x12\x1f\n" +
 	"\bopponent\x18\x01 \x01(\rH\x00R\bopponent\x88\x01\x01\x12\x17\n" +
 	"\x04wins\x18\x02 \x01(\rH\x01R\x04wins\x88\x01\x01\x12\x19\n" +
 	"\x05draws\x18\x03 \x01(\rH\x02R\x05draws\x88\x01\x01\x12\x1b\n" +
-	"\x06losses\x18\x04 \x01(\rH\x03R\x06losses\x88\x01\x01B\v\n" +
+	"\x06losses\x18\x04 \x01(\rH\x03R\x06losses\x88\x01\x01\x12\x1b\n" +
+	"\x06points\x18\x05 \x01(\x01H\x04R\x06points\x88\x01\x01B\v\n" +
 	"\t_opponentB\a\n" +
 	"\x05_winsB\b\n" +
 	"\x06_drawsB\t\n" +
-	"\a_losses\x1a\xe8\x01\n" +
+	"\a_lossesB\t\n" +
+	"\a_points\x1a\xe8\x01\n" +
 	"\x06Faults\x12\x1f\n" +
 	"\btimeouts\x18\x01 \x01(\rH\x00R\btimeouts\x88\x01\x01\x12\x1b\n" +
 	"\x06errors\x18\x02 \x01(\rH\x01R\x06errors\x88\x01\x01\x12\x1f\n" +
@@ -4347,6 +4492,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\b_matchesB\b\n" +
 	"\x06_dealsB\b\n" +
 	"\x06_scoreB\t\n" +
+	"\a_pointsB\t\n" +
 	"\a_ratingB\x06\n" +
 	"\x04_lowB\a\n" +
 	"\x05_highB\r\n" +
@@ -4392,7 +4538,7 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"VERDICT_H1\x10\x02B\x06\n" +
 	"\x04_llrB\x0e\n" +
 	"\f_lower_boundB\x0e\n" +
-	"\f_upper_bound\"\x93\x04\n" +
+	"\f_upper_bound\"\xb8\x04\n" +
 	"\x0fTournamentMatch\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x120\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x18.cardhall.v1.MatchStatusR\x06status\x12:\n" +
@@ -4400,19 +4546,21 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x06sealed\x18\x04 \x01(\bR\x06sealed\x12\x12\n" +
 	"\x04deal\x18\x05 \x01(\rR\x04deal\x12+\n" +
 	"\x04seat\x18\x06 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x12\x1a\n" +
-	"\bpractice\x18\a \x01(\bR\bpractice\x1a\x81\x02\n" +
+	"\bpractice\x18\a \x01(\bR\bpractice\x1a\xa6\x02\n" +
 	"\x05Place\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12\x17\n" +
 	"\x04rank\x18\x02 \x01(\rH\x01R\x04rank\x88\x01\x01\x12\x1f\n" +
 	"\btimeouts\x18\x03 \x01(\rH\x02R\btimeouts\x88\x01\x01\x12\x1b\n" +
 	"\x06errors\x18\x04 \x01(\rH\x03R\x06errors\x88\x01\x01\x12;\n" +
 	"\aforfeit\x18\x05 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\aforfeit\x12\x18\n" +
-	"\aversion\x18\x06 \x01(\tR\aversionB\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\x12\x19\n" +
+	"\x05score\x18\a \x01(\x11H\x04R\x05score\x88\x01\x01B\n" +
 	"\n" +
 	"\b_entrantB\a\n" +
 	"\x05_rankB\v\n" +
 	"\t_timeoutsB\t\n" +
-	"\a_errors\"\xa6\x01\n" +
+	"\a_errorsB\b\n" +
+	"\x06_score\"\xa6\x01\n" +
 	"\rReportedFault\x12\x1d\n" +
 	"\aentrant\x18\x01 \x01(\rH\x00R\aentrant\x88\x01\x01\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
@@ -4623,7 +4771,7 @@ func file_cardhall_v1_tournament_service_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_tournament_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 61)
+var file_cardhall_v1_tournament_service_proto_msgTypes = make([]protoimpl.MessageInfo, 62)
 var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(TournamentStatus)(0),                   // 0: cardhall.v1.TournamentStatus
 	(SprtProgress_Verdict)(0),               // 1: cardhall.v1.SprtProgress.Verdict
@@ -4681,120 +4829,122 @@ var file_cardhall_v1_tournament_service_proto_goTypes = []any{
 	(*TournamentSettings_Swiss)(nil),        // 53: cardhall.v1.TournamentSettings.Swiss
 	(*TournamentSettings_Sprt)(nil),         // 54: cardhall.v1.TournamentSettings.Sprt
 	(*TournamentSettings_Ladder)(nil),       // 55: cardhall.v1.TournamentSettings.Ladder
-	(*Standing_Meeting)(nil),                // 56: cardhall.v1.Standing.Meeting
-	(*Standing_Faults)(nil),                 // 57: cardhall.v1.Standing.Faults
-	(*Standing_Estimate)(nil),               // 58: cardhall.v1.Standing.Estimate
-	(*RatedVersion_Point)(nil),              // 59: cardhall.v1.RatedVersion.Point
-	(*TournamentMatch_Place)(nil),           // 60: cardhall.v1.TournamentMatch.Place
-	(*RegisterEntrantsRequest_Entrant)(nil), // 61: cardhall.v1.RegisterEntrantsRequest.Entrant
-	nil,                                     // 62: cardhall.v1.ReportThinkingRequest.ThinkingEntry
-	(*GameOptions)(nil),                     // 63: cardhall.v1.GameOptions
-	(*Timing)(nil),                          // 64: cardhall.v1.Timing
-	(*durationpb.Duration)(nil),             // 65: google.protobuf.Duration
-	(*TableRules)(nil),                      // 66: cardhall.v1.TableRules
-	(*timestamppb.Timestamp)(nil),           // 67: google.protobuf.Timestamp
-	(MatchStatus)(0),                        // 68: cardhall.v1.MatchStatus
-	(*SeatAccess)(nil),                      // 69: cardhall.v1.SeatAccess
-	(SeatForfeited_Reason)(0),               // 70: cardhall.v1.SeatForfeited.Reason
+	(*TournamentSettings_Points)(nil),       // 56: cardhall.v1.TournamentSettings.Points
+	(*Standing_Meeting)(nil),                // 57: cardhall.v1.Standing.Meeting
+	(*Standing_Faults)(nil),                 // 58: cardhall.v1.Standing.Faults
+	(*Standing_Estimate)(nil),               // 59: cardhall.v1.Standing.Estimate
+	(*RatedVersion_Point)(nil),              // 60: cardhall.v1.RatedVersion.Point
+	(*TournamentMatch_Place)(nil),           // 61: cardhall.v1.TournamentMatch.Place
+	(*RegisterEntrantsRequest_Entrant)(nil), // 62: cardhall.v1.RegisterEntrantsRequest.Entrant
+	nil,                                     // 63: cardhall.v1.ReportThinkingRequest.ThinkingEntry
+	(*GameOptions)(nil),                     // 64: cardhall.v1.GameOptions
+	(*Timing)(nil),                          // 65: cardhall.v1.Timing
+	(*durationpb.Duration)(nil),             // 66: google.protobuf.Duration
+	(*TableRules)(nil),                      // 67: cardhall.v1.TableRules
+	(*timestamppb.Timestamp)(nil),           // 68: google.protobuf.Timestamp
+	(MatchStatus)(0),                        // 69: cardhall.v1.MatchStatus
+	(*SeatAccess)(nil),                      // 70: cardhall.v1.SeatAccess
+	(SeatForfeited_Reason)(0),               // 71: cardhall.v1.SeatForfeited.Reason
 }
 var file_cardhall_v1_tournament_service_proto_depIdxs = []int32{
-	63, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
+	64, // 0: cardhall.v1.TournamentSettings.options:type_name -> cardhall.v1.GameOptions
 	51, // 1: cardhall.v1.TournamentSettings.round_robin:type_name -> cardhall.v1.TournamentSettings.RoundRobin
 	52, // 2: cardhall.v1.TournamentSettings.gauntlet:type_name -> cardhall.v1.TournamentSettings.Gauntlet
 	53, // 3: cardhall.v1.TournamentSettings.swiss:type_name -> cardhall.v1.TournamentSettings.Swiss
 	54, // 4: cardhall.v1.TournamentSettings.sprt:type_name -> cardhall.v1.TournamentSettings.Sprt
 	55, // 5: cardhall.v1.TournamentSettings.ladder:type_name -> cardhall.v1.TournamentSettings.Ladder
-	64, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
-	65, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
-	66, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
-	2,  // 9: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
-	0,  // 10: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
-	67, // 11: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
-	67, // 12: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
-	67, // 13: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
-	4,  // 14: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
-	7,  // 15: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
-	56, // 16: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
-	57, // 17: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
-	58, // 18: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
-	58, // 19: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
-	6,  // 20: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
-	5,  // 21: cardhall.v1.Standing.thinking:type_name -> cardhall.v1.Thinking
-	59, // 22: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
-	59, // 23: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
-	1,  // 24: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
-	68, // 25: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
-	60, // 26: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
-	69, // 27: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
-	67, // 28: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
-	67, // 29: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
-	67, // 30: cardhall.v1.Handovers.time:type_name -> google.protobuf.Timestamp
-	2,  // 31: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
-	61, // 32: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
-	12, // 33: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
-	12, // 34: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
-	67, // 35: cardhall.v1.ReplayForfeitsRequest.outage_start_time:type_name -> google.protobuf.Timestamp
-	67, // 36: cardhall.v1.ReplayForfeitsRequest.outage_end_time:type_name -> google.protobuf.Timestamp
-	62, // 37: cardhall.v1.ReportThinkingRequest.thinking:type_name -> cardhall.v1.ReportThinkingRequest.ThinkingEntry
-	3,  // 38: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	3,  // 39: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
-	3,  // 40: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
-	8,  // 41: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
-	9,  // 42: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
-	10, // 43: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	11, // 44: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
-	69, // 45: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
-	0,  // 46: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
-	10, // 47: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
-	11, // 48: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
-	69, // 49: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
-	6,  // 50: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
-	67, // 51: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
-	70, // 52: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
-	5,  // 53: cardhall.v1.ReportThinkingRequest.ThinkingEntry.value:type_name -> cardhall.v1.Thinking
-	13, // 54: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
-	15, // 55: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
-	17, // 56: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
-	19, // 57: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
-	21, // 58: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
-	23, // 59: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
-	25, // 60: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
-	27, // 61: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
-	29, // 62: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
-	31, // 63: cardhall.v1.TournamentService.ReportThinking:input_type -> cardhall.v1.ReportThinkingRequest
-	33, // 64: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
-	35, // 65: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
-	37, // 66: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
-	39, // 67: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
-	41, // 68: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
-	43, // 69: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
-	45, // 70: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
-	47, // 71: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
-	49, // 72: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
-	14, // 73: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
-	16, // 74: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
-	18, // 75: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
-	20, // 76: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
-	22, // 77: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
-	24, // 78: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
-	26, // 79: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
-	28, // 80: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
-	30, // 81: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
-	32, // 82: cardhall.v1.TournamentService.ReportThinking:output_type -> cardhall.v1.ReportThinkingResponse
-	34, // 83: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
-	36, // 84: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
-	38, // 85: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
-	40, // 86: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
-	42, // 87: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
-	44, // 88: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
-	46, // 89: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
-	48, // 90: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
-	50, // 91: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
-	73, // [73:92] is the sub-list for method output_type
-	54, // [54:73] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	65, // 6: cardhall.v1.TournamentSettings.timing:type_name -> cardhall.v1.Timing
+	66, // 7: cardhall.v1.TournamentSettings.show_up_limit:type_name -> google.protobuf.Duration
+	67, // 8: cardhall.v1.TournamentSettings.table_rules:type_name -> cardhall.v1.TableRules
+	56, // 9: cardhall.v1.TournamentSettings.points:type_name -> cardhall.v1.TournamentSettings.Points
+	2,  // 10: cardhall.v1.Tournament.settings:type_name -> cardhall.v1.TournamentSettings
+	0,  // 11: cardhall.v1.Tournament.status:type_name -> cardhall.v1.TournamentStatus
+	68, // 12: cardhall.v1.Tournament.create_time:type_name -> google.protobuf.Timestamp
+	68, // 13: cardhall.v1.Tournament.start_time:type_name -> google.protobuf.Timestamp
+	68, // 14: cardhall.v1.Tournament.end_time:type_name -> google.protobuf.Timestamp
+	4,  // 15: cardhall.v1.Tournament.standings:type_name -> cardhall.v1.Standing
+	7,  // 16: cardhall.v1.Tournament.sprt:type_name -> cardhall.v1.SprtProgress
+	57, // 17: cardhall.v1.Standing.meetings:type_name -> cardhall.v1.Standing.Meeting
+	58, // 18: cardhall.v1.Standing.faults:type_name -> cardhall.v1.Standing.Faults
+	59, // 19: cardhall.v1.Standing.adjusted:type_name -> cardhall.v1.Standing.Estimate
+	59, // 20: cardhall.v1.Standing.clean:type_name -> cardhall.v1.Standing.Estimate
+	6,  // 21: cardhall.v1.Standing.versions:type_name -> cardhall.v1.RatedVersion
+	5,  // 22: cardhall.v1.Standing.thinking:type_name -> cardhall.v1.Thinking
+	60, // 23: cardhall.v1.RatedVersion.latest:type_name -> cardhall.v1.RatedVersion.Point
+	60, // 24: cardhall.v1.RatedVersion.history:type_name -> cardhall.v1.RatedVersion.Point
+	1,  // 25: cardhall.v1.SprtProgress.verdict:type_name -> cardhall.v1.SprtProgress.Verdict
+	69, // 26: cardhall.v1.TournamentMatch.status:type_name -> cardhall.v1.MatchStatus
+	61, // 27: cardhall.v1.TournamentMatch.places:type_name -> cardhall.v1.TournamentMatch.Place
+	70, // 28: cardhall.v1.TournamentMatch.seat:type_name -> cardhall.v1.SeatAccess
+	68, // 29: cardhall.v1.ReportedFault.time:type_name -> google.protobuf.Timestamp
+	68, // 30: cardhall.v1.TokenFetches.time:type_name -> google.protobuf.Timestamp
+	68, // 31: cardhall.v1.Handovers.time:type_name -> google.protobuf.Timestamp
+	2,  // 32: cardhall.v1.CreateTournamentRequest.settings:type_name -> cardhall.v1.TournamentSettings
+	62, // 33: cardhall.v1.RegisterEntrantsRequest.entrants:type_name -> cardhall.v1.RegisterEntrantsRequest.Entrant
+	12, // 34: cardhall.v1.RegisterEntrantsResponse.entrants:type_name -> cardhall.v1.EntrantAccess
+	12, // 35: cardhall.v1.ReissueEntrantTokenResponse.entrant:type_name -> cardhall.v1.EntrantAccess
+	68, // 36: cardhall.v1.ReplayForfeitsRequest.outage_start_time:type_name -> google.protobuf.Timestamp
+	68, // 37: cardhall.v1.ReplayForfeitsRequest.outage_end_time:type_name -> google.protobuf.Timestamp
+	63, // 38: cardhall.v1.ReportThinkingRequest.thinking:type_name -> cardhall.v1.ReportThinkingRequest.ThinkingEntry
+	3,  // 39: cardhall.v1.GetTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	3,  // 40: cardhall.v1.ListTournamentsResponse.tournaments:type_name -> cardhall.v1.Tournament
+	3,  // 41: cardhall.v1.WatchTournamentResponse.tournament:type_name -> cardhall.v1.Tournament
+	8,  // 42: cardhall.v1.ListTournamentMatchesResponse.matches:type_name -> cardhall.v1.TournamentMatch
+	9,  // 43: cardhall.v1.ListTournamentMatchesResponse.reported_faults:type_name -> cardhall.v1.ReportedFault
+	10, // 44: cardhall.v1.ListTournamentMatchesResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 45: cardhall.v1.ListTournamentMatchesResponse.handovers:type_name -> cardhall.v1.Handovers
+	70, // 46: cardhall.v1.EnterTournamentResponse.seats:type_name -> cardhall.v1.SeatAccess
+	0,  // 47: cardhall.v1.EnterTournamentResponse.status:type_name -> cardhall.v1.TournamentStatus
+	10, // 48: cardhall.v1.EnterTournamentResponse.token_fetches:type_name -> cardhall.v1.TokenFetches
+	11, // 49: cardhall.v1.EnterTournamentResponse.handovers:type_name -> cardhall.v1.Handovers
+	70, // 50: cardhall.v1.StartPracticeMatchResponse.seats:type_name -> cardhall.v1.SeatAccess
+	6,  // 51: cardhall.v1.ListRatingHistoryResponse.versions:type_name -> cardhall.v1.RatedVersion
+	68, // 52: cardhall.v1.RatedVersion.Point.time:type_name -> google.protobuf.Timestamp
+	71, // 53: cardhall.v1.TournamentMatch.Place.forfeit:type_name -> cardhall.v1.SeatForfeited.Reason
+	5,  // 54: cardhall.v1.ReportThinkingRequest.ThinkingEntry.value:type_name -> cardhall.v1.Thinking
+	13, // 55: cardhall.v1.TournamentService.CreateTournament:input_type -> cardhall.v1.CreateTournamentRequest
+	15, // 56: cardhall.v1.TournamentService.RegisterEntrants:input_type -> cardhall.v1.RegisterEntrantsRequest
+	17, // 57: cardhall.v1.TournamentService.ReissueEntrantToken:input_type -> cardhall.v1.ReissueEntrantTokenRequest
+	19, // 58: cardhall.v1.TournamentService.StartTournament:input_type -> cardhall.v1.StartTournamentRequest
+	21, // 59: cardhall.v1.TournamentService.PauseTournament:input_type -> cardhall.v1.PauseTournamentRequest
+	23, // 60: cardhall.v1.TournamentService.ResumeTournament:input_type -> cardhall.v1.ResumeTournamentRequest
+	25, // 61: cardhall.v1.TournamentService.CancelTournament:input_type -> cardhall.v1.CancelTournamentRequest
+	27, // 62: cardhall.v1.TournamentService.ReplayForfeits:input_type -> cardhall.v1.ReplayForfeitsRequest
+	29, // 63: cardhall.v1.TournamentService.ReportFault:input_type -> cardhall.v1.ReportFaultRequest
+	31, // 64: cardhall.v1.TournamentService.ReportThinking:input_type -> cardhall.v1.ReportThinkingRequest
+	33, // 65: cardhall.v1.TournamentService.DeleteTournament:input_type -> cardhall.v1.DeleteTournamentRequest
+	35, // 66: cardhall.v1.TournamentService.GetTournament:input_type -> cardhall.v1.GetTournamentRequest
+	37, // 67: cardhall.v1.TournamentService.ListTournaments:input_type -> cardhall.v1.ListTournamentsRequest
+	39, // 68: cardhall.v1.TournamentService.WatchTournament:input_type -> cardhall.v1.WatchTournamentRequest
+	41, // 69: cardhall.v1.TournamentService.ListTournamentMatches:input_type -> cardhall.v1.ListTournamentMatchesRequest
+	43, // 70: cardhall.v1.TournamentService.EnterTournament:input_type -> cardhall.v1.EnterTournamentRequest
+	45, // 71: cardhall.v1.TournamentService.StartPracticeMatch:input_type -> cardhall.v1.StartPracticeMatchRequest
+	47, // 72: cardhall.v1.TournamentService.SetLadderRate:input_type -> cardhall.v1.SetLadderRateRequest
+	49, // 73: cardhall.v1.TournamentService.ListRatingHistory:input_type -> cardhall.v1.ListRatingHistoryRequest
+	14, // 74: cardhall.v1.TournamentService.CreateTournament:output_type -> cardhall.v1.CreateTournamentResponse
+	16, // 75: cardhall.v1.TournamentService.RegisterEntrants:output_type -> cardhall.v1.RegisterEntrantsResponse
+	18, // 76: cardhall.v1.TournamentService.ReissueEntrantToken:output_type -> cardhall.v1.ReissueEntrantTokenResponse
+	20, // 77: cardhall.v1.TournamentService.StartTournament:output_type -> cardhall.v1.StartTournamentResponse
+	22, // 78: cardhall.v1.TournamentService.PauseTournament:output_type -> cardhall.v1.PauseTournamentResponse
+	24, // 79: cardhall.v1.TournamentService.ResumeTournament:output_type -> cardhall.v1.ResumeTournamentResponse
+	26, // 80: cardhall.v1.TournamentService.CancelTournament:output_type -> cardhall.v1.CancelTournamentResponse
+	28, // 81: cardhall.v1.TournamentService.ReplayForfeits:output_type -> cardhall.v1.ReplayForfeitsResponse
+	30, // 82: cardhall.v1.TournamentService.ReportFault:output_type -> cardhall.v1.ReportFaultResponse
+	32, // 83: cardhall.v1.TournamentService.ReportThinking:output_type -> cardhall.v1.ReportThinkingResponse
+	34, // 84: cardhall.v1.TournamentService.DeleteTournament:output_type -> cardhall.v1.DeleteTournamentResponse
+	36, // 85: cardhall.v1.TournamentService.GetTournament:output_type -> cardhall.v1.GetTournamentResponse
+	38, // 86: cardhall.v1.TournamentService.ListTournaments:output_type -> cardhall.v1.ListTournamentsResponse
+	40, // 87: cardhall.v1.TournamentService.WatchTournament:output_type -> cardhall.v1.WatchTournamentResponse
+	42, // 88: cardhall.v1.TournamentService.ListTournamentMatches:output_type -> cardhall.v1.ListTournamentMatchesResponse
+	44, // 89: cardhall.v1.TournamentService.EnterTournament:output_type -> cardhall.v1.EnterTournamentResponse
+	46, // 90: cardhall.v1.TournamentService.StartPracticeMatch:output_type -> cardhall.v1.StartPracticeMatchResponse
+	48, // 91: cardhall.v1.TournamentService.SetLadderRate:output_type -> cardhall.v1.SetLadderRateResponse
+	50, // 92: cardhall.v1.TournamentService.ListRatingHistory:output_type -> cardhall.v1.ListRatingHistoryResponse
+	74, // [74:93] is the sub-list for method output_type
+	55, // [55:74] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_tournament_service_proto_init() }
@@ -4828,18 +4978,18 @@ func file_cardhall_v1_tournament_service_proto_init() {
 	file_cardhall_v1_tournament_service_proto_msgTypes[42].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[52].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[53].OneofWrappers = []any{}
-	file_cardhall_v1_tournament_service_proto_msgTypes[54].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[55].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[56].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[57].OneofWrappers = []any{}
 	file_cardhall_v1_tournament_service_proto_msgTypes[58].OneofWrappers = []any{}
+	file_cardhall_v1_tournament_service_proto_msgTypes[59].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_tournament_service_proto_rawDesc), len(file_cardhall_v1_tournament_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   61,
+			NumMessages:   62,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

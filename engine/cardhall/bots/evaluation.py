@@ -22,7 +22,8 @@ class Estimate(NamedTuple):
 class Evaluation:
     """Moves played out in the same sampled deals. evaluate_moves() has an example."""
 
-    # By a move's index: in each deal, how far the seat ended above the other seats' mean.
+    # By a move's index: in each deal, how far the seat ended above the other seats' mean, or in a
+    # game played for points, the seat's points.
     leads: Mapping[int, Sequence[float]]
 
     @property

@@ -155,6 +155,12 @@ class TableState(State, Generic[CardType]):
         self.score_sheet = (*self.score_sheet, row)
         self._emit(RoundScored(self.round, row))
 
+    def _finish_together(self, score: SupportsIndex, *, won: object) -> None:
+        """End a co-operative or solo game."""
+        scores, ranks = (as_int(score),) * self.seat_count, (1,) * self.seat_count
+        reason = EndReason.PLAYED_OUT
+        self._result = TableResult(scores, ranks, self.score_sheet, reason, team_won=bool(won))
+
     def _finish(self, scores: Iterable[SupportsIndex], *, lowest_wins: bool = False) -> None:
         """End the game. Give partners the same score."""
         final = tuple(map(as_int, scores))

@@ -8,11 +8,13 @@ from cardhall import v1
 from cardhall.client import Client
 from cardhall.exports import formats
 from cardhall.exports.formats import Format
+from cardhall.exports.records import records_of
 from cardhall.exports.server import ServerMatches
 from cardhall.exports.tables import MATCHES, Row, result_rows, walkover_rows
 from cardhall.match.log import LogError, LoggedMatch
-from cardhall.match.log.matches import StoredMatch, map_matches
+from cardhall.match.log.matches import StoredMatch, map_file
 from cardhall.match.log.reading import Source
+from cardhall.match.log.writing import record_line
 from cardhall.workers.jobs import Jobs
 
 _SECONDS_TO_WRITE_AN_ENTRY: Final = 4e-6
@@ -59,6 +61,7 @@ class Exporter:
         self._writer = formats.open_writer(self._format, file)
         self._jobs = Jobs(jobs)
         self._on_progress = on_progress
+        self._tournament = v1.Tournament()  # That of the latest record.
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +73,7 @@ class Exporter:
     def add_file(self, source: Source, name: str = "") -> None:
         """Verifies each match."""
         encode = partial(formats.encode_match, self._format)
-        self._write_all(map_matches(encode, source, self._jobs), f"{name}: " if name else "")
+        self._write_all(map_file(encode, source, self._jobs), f"{name}: " if name else "")
 
     def add_from_server(
         self,
@@ -92,7 +95,7 @@ class Exporter:
             else:
                 # A table replays each match here, so the server need not do it too.
                 self._add_logs(server.logs(wanted, omit_events=self._table is not None))
-            self._add_walkovers(server, wanted)
+            self._add_tournaments(server, wanted)
         self.left_out += [LeftOut(*each) for each in server.damaged.items()]
         self.hidden_count += len(server.hidden)
 
@@ -108,15 +111,28 @@ class Exporter:
             self._write_rows(row for it in page for row in result_rows(it.match, it.notes))
             self._count(len(page))
 
-    def _add_walkovers(self, server: ServerMatches, wanted: v1.MatchFilter) -> None:
-        whole_tournament = [field.name for field, _ in wanted.ListFields()] == ["tournament_id"]
-        for tournament_id in sorted(server.tournament_ids | {wanted.tournament_id} - {""}):
+    def _add_tournaments(self, server: ServerMatches, wanted: v1.MatchFilter) -> None:
+        """Walkovers go only with all of their tournament's matches."""
+        is_whole = {field.name for field, _ in wanted.ListFields()} <= {"tournament_id", "game_id"}
+        for tournament_id in sorted((server.tournament_ids | {wanted.tournament_id}) - {""}):
+            tournament = server.tournament(tournament_id)
+            if tournament is None or wanted.game_id not in ("", tournament.settings.game_id):
+                continue
             walkovers = list(server.walkovers(tournament_id))
-            if walkovers and whole_tournament and self._table is MATCHES:
-                tournament = server.tournament(tournament_id)
-                self._write_rows(row for it in walkovers for row in walkover_rows(tournament, it))
-            elif walkovers:
+            if walkovers and not (is_whole and self._table in (None, MATCHES)):
                 self.missing_walkovers[tournament_id] = len(walkovers)
+                walkovers = []
+            for record in records_of(tournament, walkovers):
+                self._add_record(record)
+
+    def _add_record(self, record: v1.TournamentRecord) -> None:
+        if record.HasField("tournament"):
+            self._tournament = record.tournament
+        if self._table is None:
+            self._writer.write(record_line(record).encode())
+        elif self._table is MATCHES and self._tournament.tournament_id == record.tournament_id:
+            for walkover in record.walkovers:
+                self._write_rows(walkover_rows(self._tournament, walkover))
 
     def _write_rows(self, rows: Iterator[Row]) -> None:
         self._writer.write(self._writer.encode(MATCHES.columns, rows))
@@ -125,6 +141,8 @@ class Exporter:
         for encoded in encoded_matches:
             if isinstance(encoded, LogError):
                 self.left_out.append(LeftOut(encoded.match_id, f"{where}{encoded}"))
+            elif isinstance(encoded, v1.TournamentRecord):
+                self._add_record(encoded)
             else:
                 self._writer.write(encoded)
                 self._count(1)

@@ -16,7 +16,7 @@ class ServerMatches:
     def __init__(self, client: Client, token: str | None, player_ids: bool) -> None:
         self.damaged: dict[str, str] = {}  # By match id, what the server says of it.
         self.hidden: set[str] = set()  # The ids of those whose cards the caller may not see.
-        self.tournament_ids: set[str] = set()  # Those of the results so far.
+        self.tournament_ids: set[str] = set()  # Those of the matches so far.
         self._client = client
         self._token = token
         self._player_ids = player_ids
@@ -29,7 +29,8 @@ class ServerMatches:
                 add_descriptor_set(game.schema)
 
     def logs(self, wanted: v1.MatchFilter, omit_events: bool) -> Iterator[v1.Log]:
-        def note_left_out(response: v1.ExportLogsResponse) -> None:
+        def note(response: v1.ExportLogsResponse) -> None:
+            self.tournament_ids.add(response.log.notes.tournament.tournament_id)
             self._note(response.damaged)
             self.hidden.update(response.hidden_match_ids)
 
@@ -39,7 +40,7 @@ class ServerMatches:
                 player_ids=self._player_ids,
                 token=self._token,
                 omit_events=omit_events,
-                on_response=note_left_out,
+                on_response=note,
             )
 
     def logs_with_ids(self, ids_or_tokens: Iterable[str]) -> Iterator[v1.Log]:
@@ -59,28 +60,25 @@ class ServerMatches:
                 self._note(response.damaged)
                 request.resume_token, page = response.resume_token, list(response.results)
                 self.tournament_ids.update(each.notes.tournament.tournament_id for each in page)
-                self.tournament_ids.discard("")
                 yield page
 
-    def tournament(self, tournament_id: str) -> v1.Tournament:
-        request = v1.GetTournamentRequest(tournament_id=tournament_id)
-        return self._client.call(
-            self._client.tournaments.GetTournament, request, self._token
-        ).tournament
+    def tournament(self, tournament_id: str) -> v1.Tournament | None:
+        """None for one that has been deleted, or that the caller may not see."""
+        client, request = self._client, v1.GetTournamentRequest(tournament_id=tournament_id)
+        try:
+            return client.call(client.tournaments.GetTournament, request, self._token).tournament
+        except CardhallError as error:
+            if error.code.name not in ("NOT_FOUND", "PERMISSION_DENIED", "UNIMPLEMENTED"):
+                raise
+            return None
 
     def walkovers(self, tournament_id: str) -> Iterator[v1.TournamentMatch]:
-        """None for a tournament that has been deleted, or that the caller may not see."""
         request = v1.ListTournamentMatchesRequest(
             tournament_id=tournament_id, faults_only=True, page_size=_LARGEST_PAGE
         )
         method = self._client.tournaments.ListTournamentMatches
         while True:
-            try:
-                page = self._client.call(method, request, self._token)
-            except CardhallError as error:
-                if error.code.name not in ("NOT_FOUND", "PERMISSION_DENIED", "UNIMPLEMENTED"):
-                    raise
-                return
+            page = self._client.call(method, request, self._token)
             yield from (match for match in page.matches if not match.match_id)
             if not page.next_page_token:
                 return

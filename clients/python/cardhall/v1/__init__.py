@@ -118,6 +118,7 @@ from cardhall.v1.junipoak_pb2 import JunipoakEvent as JunipoakEvent
 from cardhall.v1.junipoak_pb2 import JunipoakResult as JunipoakResult
 from cardhall.v1.log_pb2 import Log as Log
 from cardhall.v1.log_pb2 import LogLine as LogLine
+from cardhall.v1.log_pb2 import TournamentRecord as TournamentRecord
 from cardhall.v1.log_pb2 import LogHeader as LogHeader
 from cardhall.v1.log_pb2 import Secret as Secret
 from cardhall.v1.log_pb2 import LogNotes as LogNotes

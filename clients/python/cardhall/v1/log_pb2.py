@@ -25,10 +25,11 @@ _sym_db = _symbol_database.Default()
 from cardhall.v1 import event_pb2 as cardhall_dot_v1_dot_event__pb2
 from cardhall.v1 import game_pb2 as cardhall_dot_v1_dot_game__pb2
 from cardhall.v1 import match_pb2 as cardhall_dot_v1_dot_match__pb2
+from cardhall.v1 import tournament_service_pb2 as cardhall_dot_v1_dot_tournament__service__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63\x61rdhall/v1/log.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/event.proto\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x17\x63\x61rdhall/v1/match.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"{\n\x03Log\x12&\n\x06header\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.LogHeader\x12$\n\x05notes\x18\x02 \x01(\x0b\x32\x15.cardhall.v1.LogNotes\x12&\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x15.cardhall.v1.LogEntry\"}\n\x07LogLine\x12&\n\x06header\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.LogHeader\x12$\n\x05notes\x18\x02 \x01(\x0b\x32\x15.cardhall.v1.LogNotes\x12$\n\x05\x65ntry\x18\x03 \x01(\x0b\x32\x15.cardhall.v1.LogEntry\"\xfb\x02\n\tLogHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0f\n\x07game_id\x18\x03 \x01(\t\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x12\n\nseat_count\x18\x05 \x01(\r\x12)\n\x07options\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.GameOptions\x12#\n\x06timing\x18\x07 \x01(\x0b\x32\x13.cardhall.v1.Timing\x12\x0f\n\x07private\x18\x08 \x01(\x08\x12#\n\x06origin\x18\t \x01(\x0b\x32\x13.cardhall.v1.Origin\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x06secret\x18\x0b \x01(\x0b\x32\x13.cardhall.v1.Secret\x12,\n\x0btable_rules\x18\x0c \x01(\x0b\x32\x17.cardhall.v1.TableRules\"$\n\x06Secret\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x0c\n\x04salt\x18\x02 \x01(\t\"\xd7\x02\n\x08LogNotes\x12\x31\n\toccupants\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.LogNotes.Occupant\x12\x31\n\x06labels\x18\x02 \x03(\x0b\x32!.cardhall.v1.LogNotes.LabelsEntry\x12\x10\n\x08imported\x18\x03 \x01(\x08\x12\x34\n\ntournament\x18\x04 \x01(\x0b\x32 .cardhall.v1.LogNotes.Tournament\x1a+\n\x08Occupant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x1a\x41\n\nTournament\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x65\x61l\x18\x02 \x01(\r\x12\x0e\n\x06\x63ounts\x18\x03 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xed\x04\n\x08LogEntry\x12\x0e\n\x06number\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08sequence\x18\x03 \x01(\r\x12\'\n\x04join\x18\x04 \x01(\x0b\x32\x17.cardhall.v1.SeatJoinedH\x00\x12&\n\x05leave\x18\x05 \x01(\x0b\x32\x15.cardhall.v1.SeatLeftH\x00\x12*\n\x05start\x18\x06 \x01(\x0b\x32\x19.cardhall.v1.MatchStartedH\x00\x12%\n\x04move\x18\x07 \x01(\x0b\x32\x15.cardhall.v1.MoveMadeH\x00\x12-\n\x07\x66orfeit\x18\x08 \x01(\x0b\x32\x1a.cardhall.v1.SeatForfeitedH\x00\x12\x32\n\x0c\x63lock_credit\x18\t \x01(\x0b\x32\x1a.cardhall.v1.ClockCreditedH\x00\x12\'\n\x06reseed\x18\n \x01(\x0b\x32\x15.cardhall.v1.ReseededH\x00\x12\x33\n\rtoken_reissue\x18\x0b \x01(\x0b\x32\x1a.cardhall.v1.TokenReissuedH\x00\x12\x33\n\x0c\x66orced_moves\x18\x0c \x01(\x0b\x32\x1b.cardhall.v1.ForcedMovesSetH\x00\x12&\n\x03\x65nd\x18\r \x01(\x0b\x32\x17.cardhall.v1.MatchEndedH\x00\x12#\n\x06secret\x18\x0e \x01(\x0b\x32\x13.cardhall.v1.Secret\x12&\n\x06\x65vents\x18\x0f \x03(\x0b\x32\x16.cardhall.v1.GameEventB\x06\n\x04kind\"=\n\x0e\x46orcedMovesSet\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x65nabled\x18\x02 \x01(\x08\x42\x07\n\x05_seatb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63\x61rdhall/v1/log.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/event.proto\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x17\x63\x61rdhall/v1/match.proto\x1a$cardhall/v1/tournament_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"{\n\x03Log\x12&\n\x06header\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.LogHeader\x12$\n\x05notes\x18\x02 \x01(\x0b\x32\x15.cardhall.v1.LogNotes\x12&\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\x15.cardhall.v1.LogEntry\"\xb7\x01\n\x07LogLine\x12&\n\x06header\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.LogHeader\x12$\n\x05notes\x18\x02 \x01(\x0b\x32\x15.cardhall.v1.LogNotes\x12$\n\x05\x65ntry\x18\x03 \x01(\x0b\x32\x15.cardhall.v1.LogEntry\x12\x38\n\x11tournament_record\x18\x04 \x01(\x0b\x32\x1d.cardhall.v1.TournamentRecord\"\x87\x01\n\x10TournamentRecord\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12+\n\ntournament\x18\x02 \x01(\x0b\x32\x17.cardhall.v1.Tournament\x12/\n\twalkovers\x18\x03 \x03(\x0b\x32\x1c.cardhall.v1.TournamentMatch\"\xfb\x02\n\tLogHeader\x12\x16\n\x0e\x66ormat_version\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0f\n\x07game_id\x18\x03 \x01(\t\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12\x12\n\nseat_count\x18\x05 \x01(\r\x12)\n\x07options\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.GameOptions\x12#\n\x06timing\x18\x07 \x01(\x0b\x32\x13.cardhall.v1.Timing\x12\x0f\n\x07private\x18\x08 \x01(\x08\x12#\n\x06origin\x18\t \x01(\x0b\x32\x13.cardhall.v1.Origin\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x06secret\x18\x0b \x01(\x0b\x32\x13.cardhall.v1.Secret\x12,\n\x0btable_rules\x18\x0c \x01(\x0b\x32\x17.cardhall.v1.TableRules\"$\n\x06Secret\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x0c\n\x04salt\x18\x02 \x01(\t\"\xd7\x02\n\x08LogNotes\x12\x31\n\toccupants\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.LogNotes.Occupant\x12\x31\n\x06labels\x18\x02 \x03(\x0b\x32!.cardhall.v1.LogNotes.LabelsEntry\x12\x10\n\x08imported\x18\x03 \x01(\x08\x12\x34\n\ntournament\x18\x04 \x01(\x0b\x32 .cardhall.v1.LogNotes.Tournament\x1a+\n\x08Occupant\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x1a\x41\n\nTournament\x12\x15\n\rtournament_id\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x65\x61l\x18\x02 \x01(\r\x12\x0e\n\x06\x63ounts\x18\x03 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xed\x04\n\x08LogEntry\x12\x0e\n\x06number\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08sequence\x18\x03 \x01(\r\x12\'\n\x04join\x18\x04 \x01(\x0b\x32\x17.cardhall.v1.SeatJoinedH\x00\x12&\n\x05leave\x18\x05 \x01(\x0b\x32\x15.cardhall.v1.SeatLeftH\x00\x12*\n\x05start\x18\x06 \x01(\x0b\x32\x19.cardhall.v1.MatchStartedH\x00\x12%\n\x04move\x18\x07 \x01(\x0b\x32\x15.cardhall.v1.MoveMadeH\x00\x12-\n\x07\x66orfeit\x18\x08 \x01(\x0b\x32\x1a.cardhall.v1.SeatForfeitedH\x00\x12\x32\n\x0c\x63lock_credit\x18\t \x01(\x0b\x32\x1a.cardhall.v1.ClockCreditedH\x00\x12\'\n\x06reseed\x18\n \x01(\x0b\x32\x15.cardhall.v1.ReseededH\x00\x12\x33\n\rtoken_reissue\x18\x0b \x01(\x0b\x32\x1a.cardhall.v1.TokenReissuedH\x00\x12\x33\n\x0c\x66orced_moves\x18\x0c \x01(\x0b\x32\x1b.cardhall.v1.ForcedMovesSetH\x00\x12&\n\x03\x65nd\x18\r \x01(\x0b\x32\x17.cardhall.v1.MatchEndedH\x00\x12#\n\x06secret\x18\x0e \x01(\x0b\x32\x13.cardhall.v1.Secret\x12&\n\x06\x65vents\x18\x0f \x03(\x0b\x32\x16.cardhall.v1.GameEventB\x06\n\x04kind\"=\n\x0e\x46orcedMovesSet\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0f\n\x07\x65nabled\x18\x02 \x01(\x08\x42\x07\n\x05_seatb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,24 +38,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LOGNOTES_LABELSENTRY']._loaded_options = None
   _globals['_LOGNOTES_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_LOG']._serialized_start=145
-  _globals['_LOG']._serialized_end=268
-  _globals['_LOGLINE']._serialized_start=270
-  _globals['_LOGLINE']._serialized_end=395
-  _globals['_LOGHEADER']._serialized_start=398
-  _globals['_LOGHEADER']._serialized_end=777
-  _globals['_SECRET']._serialized_start=779
-  _globals['_SECRET']._serialized_end=815
-  _globals['_LOGNOTES']._serialized_start=818
-  _globals['_LOGNOTES']._serialized_end=1161
-  _globals['_LOGNOTES_OCCUPANT']._serialized_start=1004
-  _globals['_LOGNOTES_OCCUPANT']._serialized_end=1047
-  _globals['_LOGNOTES_TOURNAMENT']._serialized_start=1049
-  _globals['_LOGNOTES_TOURNAMENT']._serialized_end=1114
-  _globals['_LOGNOTES_LABELSENTRY']._serialized_start=1116
-  _globals['_LOGNOTES_LABELSENTRY']._serialized_end=1161
-  _globals['_LOGENTRY']._serialized_start=1164
-  _globals['_LOGENTRY']._serialized_end=1785
-  _globals['_FORCEDMOVESSET']._serialized_start=1787
-  _globals['_FORCEDMOVESSET']._serialized_end=1848
+  _globals['_LOG']._serialized_start=183
+  _globals['_LOG']._serialized_end=306
+  _globals['_LOGLINE']._serialized_start=309
+  _globals['_LOGLINE']._serialized_end=492
+  _globals['_TOURNAMENTRECORD']._serialized_start=495
+  _globals['_TOURNAMENTRECORD']._serialized_end=630
+  _globals['_LOGHEADER']._serialized_start=633
+  _globals['_LOGHEADER']._serialized_end=1012
+  _globals['_SECRET']._serialized_start=1014
+  _globals['_SECRET']._serialized_end=1050
+  _globals['_LOGNOTES']._serialized_start=1053
+  _globals['_LOGNOTES']._serialized_end=1396
+  _globals['_LOGNOTES_OCCUPANT']._serialized_start=1239
+  _globals['_LOGNOTES_OCCUPANT']._serialized_end=1282
+  _globals['_LOGNOTES_TOURNAMENT']._serialized_start=1284
+  _globals['_LOGNOTES_TOURNAMENT']._serialized_end=1349
+  _globals['_LOGNOTES_LABELSENTRY']._serialized_start=1351
+  _globals['_LOGNOTES_LABELSENTRY']._serialized_end=1396
+  _globals['_LOGENTRY']._serialized_start=1399
+  _globals['_LOGENTRY']._serialized_end=2020
+  _globals['_FORCEDMOVESSET']._serialized_start=2022
+  _globals['_FORCEDMOVESSET']._serialized_end=2083
 # @@protoc_insertion_point(module_scope)

@@ -6,6 +6,7 @@ isort:skip_file
 from cardhall.v1 import event_pb2 as _event_pb2
 from cardhall.v1 import game_pb2 as _game_pb2
 from cardhall.v1 import match_pb2 as _match_pb2
+from cardhall.v1 import tournament_service_pb2 as _tournament_service_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -56,33 +57,74 @@ Global___Log: _TypeAlias = Log  # noqa: Y015
 
 @_typing.final
 class LogLine(_message.Message):
-    """One line of an exported file: a header with its notes, or an entry."""
+    """One line of an exported file: a header with its notes, an entry, or a tournament's record."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     HEADER_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_RECORD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def header(self) -> Global___LogHeader: ...
     @_builtins.property
     def notes(self) -> Global___LogNotes: ...
     @_builtins.property
     def entry(self) -> Global___LogEntry: ...
+    @_builtins.property
+    def tournament_record(self) -> Global___TournamentRecord: ...
     def __init__(
         self,
         *,
         header: Global___LogHeader | None = ...,
         notes: Global___LogNotes | None = ...,
         entry: Global___LogEntry | None = ...,
+        tournament_record: Global___TournamentRecord | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "header", b"header", "notes", b"notes"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "header", b"header", "notes", b"notes", "tournament_record", b"tournament_record"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "header", b"header", "notes", b"notes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "header", b"header", "notes", b"notes", "tournament_record", b"tournament_record"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LogLine: _TypeAlias = LogLine  # noqa: Y015
+
+@_typing.final
+class TournamentRecord(_message.Message):
+    """What a tournament's standings need that its matches' logs do not hold. Like LogNotes, it cannot
+    be verified. A tournament with many walkovers has several.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    WALKOVERS_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    @_builtins.property
+    def tournament(self) -> _tournament_service_pb2.Tournament:
+        """Only in its first record. The standings have no results: they say who the entrants were, who
+        was disqualified, and their faults.
+        """
+
+    @_builtins.property
+    def walkovers(self) -> _containers.RepeatedCompositeFieldContainer[_tournament_service_pb2.TournamentMatch]:
+        """Those that were voided have the status ABORTED."""
+
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        tournament: _tournament_service_pb2.Tournament | None = ...,
+        walkovers: _abc.Iterable[_tournament_service_pb2.TournamentMatch] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament", "tournament_id", b"tournament_id", "walkovers", b"walkovers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TournamentRecord: _TypeAlias = TournamentRecord  # noqa: Y015
 
 @_typing.final
 class LogHeader(_message.Message):

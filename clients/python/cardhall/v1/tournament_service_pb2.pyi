@@ -133,6 +133,8 @@ class TournamentSettings(_message.Message):
         ALPHA_FIELD_NUMBER: _builtins.int
         BETA_FIELD_NUMBER: _builtins.int
         ADJUSTED_FIELD_NUMBER: _builtins.int
+        LEAD0_FIELD_NUMBER: _builtins.int
+        LEAD1_FIELD_NUMBER: _builtins.int
         elo0: _builtins.float
         """H0: the first is this many Elo points stronger. Unset means 0."""
         elo1: _builtins.float
@@ -143,6 +145,12 @@ class TournamentSettings(_message.Message):
         """The chance of accepting H0 when H1 is true. Unset means 0.05."""
         adjusted: _builtins.bool
         """Test the scores with the luck of the cards taken out, which needs fewer single deals."""
+        lead0: _builtins.float
+        """In place of `elo0` and `elo1`, in a game played for points: by how many points the first
+        outscores the second in an average match. Unset means 0, and a twentieth of the difference
+        between the most and the least that a seat can score.
+        """
+        lead1: _builtins.float
         def __init__(
             self,
             *,
@@ -151,10 +159,12 @@ class TournamentSettings(_message.Message):
             alpha: _builtins.float | None = ...,
             beta: _builtins.float | None = ...,
             adjusted: _builtins.bool = ...,
+            lead0: _builtins.float | None = ...,
+            lead1: _builtins.float | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "_lead0", b"_lead0", "_lead1", b"_lead1", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1", "lead0", b"lead0", "lead1", b"lead1"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "adjusted", b"adjusted", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_elo0", b"_elo0", "_elo1", b"_elo1", "_lead0", b"_lead0", "_lead1", b"_lead1", "adjusted", b"adjusted", "alpha", b"alpha", "beta", b"beta", "elo0", b"elo0", "elo1", b"elo1", "lead0", b"lead0", "lead1", b"lead1"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__alpha: _TypeAlias = _typing.Literal["alpha"]  # noqa: Y015
         _WhichOneofArgType__alpha: _TypeAlias = _typing.Literal["_alpha", b"_alpha"]  # noqa: Y015
@@ -164,6 +174,10 @@ class TournamentSettings(_message.Message):
         _WhichOneofArgType__elo0: _TypeAlias = _typing.Literal["_elo0", b"_elo0"]  # noqa: Y015
         _WhichOneofReturnType__elo1: _TypeAlias = _typing.Literal["elo1"]  # noqa: Y015
         _WhichOneofArgType__elo1: _TypeAlias = _typing.Literal["_elo1", b"_elo1"]  # noqa: Y015
+        _WhichOneofReturnType__lead0: _TypeAlias = _typing.Literal["lead0"]  # noqa: Y015
+        _WhichOneofArgType__lead0: _TypeAlias = _typing.Literal["_lead0", b"_lead0"]  # noqa: Y015
+        _WhichOneofReturnType__lead1: _TypeAlias = _typing.Literal["lead1"]  # noqa: Y015
+        _WhichOneofArgType__lead1: _TypeAlias = _typing.Literal["_lead1", b"_lead1"]  # noqa: Y015
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__alpha) -> _WhichOneofReturnType__alpha | None: ...
         @_typing.overload
@@ -172,6 +186,10 @@ class TournamentSettings(_message.Message):
         def WhichOneof(self, oneof_group: _WhichOneofArgType__elo0) -> _WhichOneofReturnType__elo0 | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__elo1) -> _WhichOneofReturnType__elo1 | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__lead0) -> _WhichOneofReturnType__lead0 | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__lead1) -> _WhichOneofReturnType__lead1 | None: ...
 
     @_typing.final
     class Ladder(_message.Message):
@@ -211,6 +229,39 @@ class TournamentSettings(_message.Message):
         _WhichOneofArgType__matches_per_minute: _TypeAlias = _typing.Literal["_matches_per_minute", b"_matches_per_minute"]  # noqa: Y015
         def WhichOneof(self, oneof_group: _WhichOneofArgType__matches_per_minute) -> _WhichOneofReturnType__matches_per_minute | None: ...
 
+    @_typing.final
+    class Points(_message.Message):
+        """What the scores of a game that is played for them mean."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        UNIT_FIELD_NUMBER: _builtins.int
+        LEAST_FIELD_NUMBER: _builtins.int
+        MOST_FIELD_NUMBER: _builtins.int
+        TOGETHER_FIELD_NUMBER: _builtins.int
+        unit: _builtins.str
+        """Such as "chips"."""
+        least: _builtins.int
+        """The least and the most that a seat can score. A forfeit scores the least."""
+        most: _builtins.int
+        together: _builtins.bool
+        """The table shares one score, in a co-operative or solo game. Each seat then has an entrant of
+        its own, and a built-in bot can have several.
+        """
+        def __init__(
+            self,
+            *,
+            unit: _builtins.str = ...,
+            least: _builtins.int = ...,
+            most: _builtins.int = ...,
+            together: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["least", b"least", "most", b"most", "together", b"together", "unit", b"unit"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
     SEAT_COUNT_FIELD_NUMBER: _builtins.int
@@ -233,6 +284,7 @@ class TournamentSettings(_message.Message):
     PARTNER_FIELD_NUMBER: _builtins.int
     FILL_TEAMS_FIELD_NUMBER: _builtins.int
     MEASURE_LUCK_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A title, exactly as given: treat it as text, never as markup."""
     game_id: _builtins.str
@@ -263,7 +315,8 @@ class TournamentSettings(_message.Message):
     random in a game that greedy cannot play. It stays unset if outside bots fill their teams.
     """
     fill_teams: _builtins.bool
-    """Send an outside bot every seat of its team. It then sees its partners' cards, so this is for an
+    """Send an outside bot every seat of its team, or in a co-operative round robin several. It then
+    sees its partners' cards, so this is for an
     owner who runs the bots, with a separate process for each seat.
     """
     measure_luck: _builtins.bool
@@ -298,6 +351,10 @@ class TournamentSettings(_message.Message):
     def table_rules(self) -> _match_pb2.TableRules:
         """For each of its matches. Unset means the defaults."""
 
+    @_builtins.property
+    def points(self) -> Global___TournamentSettings.Points:
+        """Set by the server, in a game played for points. Ratings are then in those, and not in Elo."""
+
     def __init__(
         self,
         *,
@@ -323,10 +380,11 @@ class TournamentSettings(_message.Message):
         partner: _builtins.str = ...,
         fill_teams: _builtins.bool = ...,
         measure_luck: _builtins.bool | None = ...,
+        points: Global___TournamentSettings.Points | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "options", b"options", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "format", b"format", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "options", b"options", "points", b"points", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "fill_teams", b"fill_teams", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "name", b"name", "options", b"options", "partner", b"partner", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "team_count", b"team_count", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency", "_deals", b"_deals", "_duplicate", b"_duplicate", "_max_errors", b"_max_errors", "_max_forfeits", b"_max_forfeits", "_measure_luck", b"_measure_luck", "_seat_count", b"_seat_count", "concurrency", b"concurrency", "deals", b"deals", "duplicate", b"duplicate", "fill_teams", b"fill_teams", "format", b"format", "game_id", b"game_id", "gauntlet", b"gauntlet", "ladder", b"ladder", "max_errors", b"max_errors", "max_forfeits", b"max_forfeits", "measure_luck", b"measure_luck", "name", b"name", "options", b"options", "partner", b"partner", "points", b"points", "private", b"private", "round_robin", b"round_robin", "seat_count", b"seat_count", "show_up_limit", b"show_up_limit", "sprt", b"sprt", "swiss", b"swiss", "table_rules", b"table_rules", "team_count", b"team_count", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__concurrency: _TypeAlias = _typing.Literal["concurrency"]  # noqa: Y015
     _WhichOneofArgType__concurrency: _TypeAlias = _typing.Literal["_concurrency", b"_concurrency"]  # noqa: Y015
@@ -488,11 +546,16 @@ class Standing(_message.Message):
         WINS_FIELD_NUMBER: _builtins.int
         DRAWS_FIELD_NUMBER: _builtins.int
         LOSSES_FIELD_NUMBER: _builtins.int
+        POINTS_FIELD_NUMBER: _builtins.int
         opponent: _builtins.int
         """The opponent's entrant number."""
         wins: _builtins.int
         draws: _builtins.int
         losses: _builtins.int
+        points: _builtins.float
+        """With TournamentSettings.points, its mean points at tables with that entrant, which can be
+        itself if they play together.
+        """
         def __init__(
             self,
             *,
@@ -500,10 +563,11 @@ class Standing(_message.Message):
             wins: _builtins.int | None = ...,
             draws: _builtins.int | None = ...,
             losses: _builtins.int | None = ...,
+            points: _builtins.float | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_draws", b"_draws", "_losses", b"_losses", "_opponent", b"_opponent", "_wins", b"_wins", "draws", b"draws", "losses", b"losses", "opponent", b"opponent", "wins", b"wins"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_draws", b"_draws", "_losses", b"_losses", "_opponent", b"_opponent", "_points", b"_points", "_wins", b"_wins", "draws", b"draws", "losses", b"losses", "opponent", b"opponent", "points", b"points", "wins", b"wins"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_draws", b"_draws", "_losses", b"_losses", "_opponent", b"_opponent", "_wins", b"_wins", "draws", b"draws", "losses", b"losses", "opponent", b"opponent", "wins", b"wins"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_draws", b"_draws", "_losses", b"_losses", "_opponent", b"_opponent", "_points", b"_points", "_wins", b"_wins", "draws", b"draws", "losses", b"losses", "opponent", b"opponent", "points", b"points", "wins", b"wins"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__draws: _TypeAlias = _typing.Literal["draws"]  # noqa: Y015
         _WhichOneofArgType__draws: _TypeAlias = _typing.Literal["_draws", b"_draws"]  # noqa: Y015
@@ -511,6 +575,8 @@ class Standing(_message.Message):
         _WhichOneofArgType__losses: _TypeAlias = _typing.Literal["_losses", b"_losses"]  # noqa: Y015
         _WhichOneofReturnType__opponent: _TypeAlias = _typing.Literal["opponent"]  # noqa: Y015
         _WhichOneofArgType__opponent: _TypeAlias = _typing.Literal["_opponent", b"_opponent"]  # noqa: Y015
+        _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+        _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
         _WhichOneofReturnType__wins: _TypeAlias = _typing.Literal["wins"]  # noqa: Y015
         _WhichOneofArgType__wins: _TypeAlias = _typing.Literal["_wins", b"_wins"]  # noqa: Y015
         @_typing.overload
@@ -519,6 +585,8 @@ class Standing(_message.Message):
         def WhichOneof(self, oneof_group: _WhichOneofArgType__losses) -> _WhichOneofReturnType__losses | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__opponent) -> _WhichOneofReturnType__opponent | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__wins) -> _WhichOneofReturnType__wins | None: ...
 
@@ -630,6 +698,7 @@ class Standing(_message.Message):
     MATCHES_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
     RATING_FIELD_NUMBER: _builtins.int
     LOW_FIELD_NUMBER: _builtins.int
     HIGH_FIELD_NUMBER: _builtins.int
@@ -657,9 +726,13 @@ class Standing(_message.Message):
     matches: _builtins.int
     deals: _builtins.int
     score: _builtins.float
-    """Its share of the points in its meetings, from 0 to 1. Unset until it has a deal counted."""
+    """The share of its meetings that it won, with a draw as half. Unset until it has a deal counted."""
+    points: _builtins.float
+    """With TournamentSettings.points, its mean points in a match. Unset as `score` is."""
     rating: _builtins.float
-    """On the Elo scale, where the field averages 0, or a ladder's anchor is 0."""
+    """In Elo or in points, where the field averages 0, or a ladder's anchor is 0. In a tournament
+    that is played together, the score that it can expect with an average partner.
+    """
     low: _builtins.float
     """The ends of the rating's 95% interval."""
     high: _builtins.float
@@ -718,6 +791,7 @@ class Standing(_message.Message):
         matches: _builtins.int | None = ...,
         deals: _builtins.int | None = ...,
         score: _builtins.float | None = ...,
+        points: _builtins.float | None = ...,
         rating: _builtins.float | None = ...,
         low: _builtins.float | None = ...,
         high: _builtins.float | None = ...,
@@ -733,9 +807,9 @@ class Standing(_message.Message):
         matches_needed: _builtins.int = ...,
         thinking: Global___Thinking | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "rating", b"rating", "score", b"score", "thinking", b"thinking"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_points", b"_points", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "byes", b"byes", "clean", b"clean", "deals", b"deals", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "points", b"points", "rating", b"rating", "score", b"score", "thinking", b"thinking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "matches_needed", b"matches_needed", "meetings", b"meetings", "name", b"name", "rating", b"rating", "score", b"score", "thinking", b"thinking", "version", b"version", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next", "_byes", b"_byes", "_deals", b"_deals", "_entrant", b"_entrant", "_high", b"_high", "_low", b"_low", "_matches", b"_matches", "_points", b"_points", "_rating", b"_rating", "_score", b"_score", "adjusted", b"adjusted", "beats_next", b"beats_next", "bot", b"bot", "byes", b"byes", "clean", b"clean", "clear_of_next", b"clear_of_next", "connected", b"connected", "deals", b"deals", "disqualified", b"disqualified", "entrant", b"entrant", "faults", b"faults", "high", b"high", "low", b"low", "matches", b"matches", "matches_needed", b"matches_needed", "meetings", b"meetings", "name", b"name", "points", b"points", "rating", b"rating", "score", b"score", "thinking", b"thinking", "version", b"version", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__beats_next: _TypeAlias = _typing.Literal["beats_next"]  # noqa: Y015
     _WhichOneofArgType__beats_next: _TypeAlias = _typing.Literal["_beats_next", b"_beats_next"]  # noqa: Y015
@@ -751,6 +825,8 @@ class Standing(_message.Message):
     _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
     _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
     _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
+    _WhichOneofReturnType__points: _TypeAlias = _typing.Literal["points"]  # noqa: Y015
+    _WhichOneofArgType__points: _TypeAlias = _typing.Literal["_points", b"_points"]  # noqa: Y015
     _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
     _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
@@ -769,6 +845,8 @@ class Standing(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__points) -> _WhichOneofReturnType__points | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
     @_typing.overload
@@ -933,7 +1011,9 @@ class SprtProgress(_message.Message):
     upper_bound: _builtins.float
     @_builtins.property
     def deal_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """How many deals gave the first entrant 0, ½, 1… points: five counts in duplicate, else three."""
+        """How many deals gave the first entrant 0, ½, 1… points: five counts in duplicate, else three.
+        In a game played for points, how many left it behind, level and ahead.
+        """
 
     def __init__(
         self,
@@ -981,6 +1061,7 @@ class TournamentMatch(_message.Message):
         ERRORS_FIELD_NUMBER: _builtins.int
         FORFEIT_FIELD_NUMBER: _builtins.int
         VERSION_FIELD_NUMBER: _builtins.int
+        SCORE_FIELD_NUMBER: _builtins.int
         entrant: _builtins.int
         rank: _builtins.int
         """As in Outcome.ranks. Unset until the match has a result."""
@@ -990,6 +1071,8 @@ class TournamentMatch(_message.Message):
         """Unset unless it forfeited."""
         version: _builtins.str
         """In a ladder, the entrant's version when the match was dealt."""
+        score: _builtins.int
+        """As in GameResult.scores, in a game played for points. Unset if the match has no result."""
         def __init__(
             self,
             *,
@@ -999,10 +1082,11 @@ class TournamentMatch(_message.Message):
             errors: _builtins.int | None = ...,
             forfeit: _event_pb2.SeatForfeited.Reason.ValueType = ...,
             version: _builtins.str = ...,
+            score: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "rank", b"rank", "timeouts", b"timeouts"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_score", b"_score", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "rank", b"rank", "score", b"score", "timeouts", b"timeouts"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "forfeit", b"forfeit", "rank", b"rank", "timeouts", b"timeouts", "version", b"version"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_entrant", b"_entrant", "_errors", b"_errors", "_rank", b"_rank", "_score", b"_score", "_timeouts", b"_timeouts", "entrant", b"entrant", "errors", b"errors", "forfeit", b"forfeit", "rank", b"rank", "score", b"score", "timeouts", b"timeouts", "version", b"version"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__entrant: _TypeAlias = _typing.Literal["entrant"]  # noqa: Y015
         _WhichOneofArgType__entrant: _TypeAlias = _typing.Literal["_entrant", b"_entrant"]  # noqa: Y015
@@ -1010,6 +1094,8 @@ class TournamentMatch(_message.Message):
         _WhichOneofArgType__errors: _TypeAlias = _typing.Literal["_errors", b"_errors"]  # noqa: Y015
         _WhichOneofReturnType__rank: _TypeAlias = _typing.Literal["rank"]  # noqa: Y015
         _WhichOneofArgType__rank: _TypeAlias = _typing.Literal["_rank", b"_rank"]  # noqa: Y015
+        _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+        _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
         _WhichOneofReturnType__timeouts: _TypeAlias = _typing.Literal["timeouts"]  # noqa: Y015
         _WhichOneofArgType__timeouts: _TypeAlias = _typing.Literal["_timeouts", b"_timeouts"]  # noqa: Y015
         @_typing.overload
@@ -1018,6 +1104,8 @@ class TournamentMatch(_message.Message):
         def WhichOneof(self, oneof_group: _WhichOneofArgType__errors) -> _WhichOneofReturnType__errors | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__rank) -> _WhichOneofReturnType__rank | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
         @_typing.overload
         def WhichOneof(self, oneof_group: _WhichOneofArgType__timeouts) -> _WhichOneofReturnType__timeouts | None: ...
 

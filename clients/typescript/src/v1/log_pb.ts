@@ -10,6 +10,8 @@ import type { GameEvent, GameOptions } from "./game_pb.js";
 import { file_cardhall_v1_game } from "./game_pb.js";
 import type { Origin, TableRules, Timing } from "./match_pb.js";
 import { file_cardhall_v1_match } from "./match_pb.js";
+import type { Tournament, TournamentMatch } from "./tournament_service_pb.js";
+import { file_cardhall_v1_tournament_service } from "./tournament_service_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -18,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/log.proto.
  */
 export const file_cardhall_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChVjYXJkaGFsbC92MS9sb2cucHJvdG8SC2NhcmRoYWxsLnYxInsKA0xvZxImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxImCgdlbnRyaWVzGAMgAygLMhUuY2FyZGhhbGwudjEuTG9nRW50cnkifQoHTG9nTGluZRImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxIkCgVlbnRyeRgDIAEoCzIVLmNhcmRoYWxsLnYxLkxvZ0VudHJ5IvsCCglMb2dIZWFkZXISFgoOZm9ybWF0X3ZlcnNpb24YASABKA0SEAoIbWF0Y2hfaWQYAiABKAkSDwoHZ2FtZV9pZBgDIAEoCRIVCg1ydWxlc192ZXJzaW9uGAQgASgNEhIKCnNlYXRfY291bnQYBSABKA0SKQoHb3B0aW9ucxgGIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zEiMKBnRpbWluZxgHIAEoCzITLmNhcmRoYWxsLnYxLlRpbWluZxIPCgdwcml2YXRlGAggASgIEiMKBm9yaWdpbhgJIAEoCzITLmNhcmRoYWxsLnYxLk9yaWdpbhIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoGc2VjcmV0GAsgASgLMhMuY2FyZGhhbGwudjEuU2VjcmV0EiwKC3RhYmxlX3J1bGVzGAwgASgLMhcuY2FyZGhhbGwudjEuVGFibGVSdWxlcyIkCgZTZWNyZXQSDAoEc2VlZBgBIAEoCRIMCgRzYWx0GAIgASgJItcCCghMb2dOb3RlcxIxCglvY2N1cGFudHMYASADKAsyHi5jYXJkaGFsbC52MS5Mb2dOb3Rlcy5PY2N1cGFudBIxCgZsYWJlbHMYAiADKAsyIS5jYXJkaGFsbC52MS5Mb2dOb3Rlcy5MYWJlbHNFbnRyeRIQCghpbXBvcnRlZBgDIAEoCBI0Cgp0b3VybmFtZW50GAQgASgLMiAuY2FyZGhhbGwudjEuTG9nTm90ZXMuVG91cm5hbWVudBorCghPY2N1cGFudBIMCgRuYW1lGAEgASgJEhEKCXBsYXllcl9pZBgCIAEoCRpBCgpUb3VybmFtZW50EhUKDXRvdXJuYW1lbnRfaWQYASABKAkSDAoEZGVhbBgCIAEoDRIOCgZjb3VudHMYAyABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLtBAoITG9nRW50cnkSDgoGbnVtYmVyGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCHNlcXVlbmNlGAMgASgNEicKBGpvaW4YBCABKAsyFy5jYXJkaGFsbC52MS5TZWF0Sm9pbmVkSAASJgoFbGVhdmUYBSABKAsyFS5jYXJkaGFsbC52MS5TZWF0TGVmdEgAEioKBXN0YXJ0GAYgASgLMhkuY2FyZGhhbGwudjEuTWF0Y2hTdGFydGVkSAASJQoEbW92ZRgHIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLQoHZm9yZmVpdBgIIAEoCzIaLmNhcmRoYWxsLnYxLlNlYXRGb3JmZWl0ZWRIABIyCgxjbG9ja19jcmVkaXQYCSABKAsyGi5jYXJkaGFsbC52MS5DbG9ja0NyZWRpdGVkSAASJwoGcmVzZWVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABIzCg10b2tlbl9yZWlzc3VlGAsgASgLMhouY2FyZGhhbGwudjEuVG9rZW5SZWlzc3VlZEgAEjMKDGZvcmNlZF9tb3ZlcxgMIAEoCzIbLmNhcmRoYWxsLnYxLkZvcmNlZE1vdmVzU2V0SAASJgoDZW5kGA0gASgLMhcuY2FyZGhhbGwudjEuTWF0Y2hFbmRlZEgAEiMKBnNlY3JldBgOIAEoCzITLmNhcmRoYWxsLnYxLlNlY3JldBImCgZldmVudHMYDyADKAsyFi5jYXJkaGFsbC52MS5HYW1lRXZlbnRCBgoEa2luZCI9Cg5Gb3JjZWRNb3Zlc1NldBIRCgRzZWF0GAEgASgNSACIAQESDwoHZW5hYmxlZBgCIAEoCEIHCgVfc2VhdGIGcHJvdG8z", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_google_protobuf_timestamp]);
+  fileDesc("ChVjYXJkaGFsbC92MS9sb2cucHJvdG8SC2NhcmRoYWxsLnYxInsKA0xvZxImCgZoZWFkZXIYASABKAsyFi5jYXJkaGFsbC52MS5Mb2dIZWFkZXISJAoFbm90ZXMYAiABKAsyFS5jYXJkaGFsbC52MS5Mb2dOb3RlcxImCgdlbnRyaWVzGAMgAygLMhUuY2FyZGhhbGwudjEuTG9nRW50cnkitwEKB0xvZ0xpbmUSJgoGaGVhZGVyGAEgASgLMhYuY2FyZGhhbGwudjEuTG9nSGVhZGVyEiQKBW5vdGVzGAIgASgLMhUuY2FyZGhhbGwudjEuTG9nTm90ZXMSJAoFZW50cnkYAyABKAsyFS5jYXJkaGFsbC52MS5Mb2dFbnRyeRI4ChF0b3VybmFtZW50X3JlY29yZBgEIAEoCzIdLmNhcmRoYWxsLnYxLlRvdXJuYW1lbnRSZWNvcmQihwEKEFRvdXJuYW1lbnRSZWNvcmQSFQoNdG91cm5hbWVudF9pZBgBIAEoCRIrCgp0b3VybmFtZW50GAIgASgLMhcuY2FyZGhhbGwudjEuVG91cm5hbWVudBIvCgl3YWxrb3ZlcnMYAyADKAsyHC5jYXJkaGFsbC52MS5Ub3VybmFtZW50TWF0Y2gi+wIKCUxvZ0hlYWRlchIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIQCghtYXRjaF9pZBgCIAEoCRIPCgdnYW1lX2lkGAMgASgJEhUKDXJ1bGVzX3ZlcnNpb24YBCABKA0SEgoKc2VhdF9jb3VudBgFIAEoDRIpCgdvcHRpb25zGAYgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSIwoGdGltaW5nGAcgASgLMhMuY2FyZGhhbGwudjEuVGltaW5nEg8KB3ByaXZhdGUYCCABKAgSIwoGb3JpZ2luGAkgASgLMhMuY2FyZGhhbGwudjEuT3JpZ2luEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIjCgZzZWNyZXQYCyABKAsyEy5jYXJkaGFsbC52MS5TZWNyZXQSLAoLdGFibGVfcnVsZXMYDCABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzIiQKBlNlY3JldBIMCgRzZWVkGAEgASgJEgwKBHNhbHQYAiABKAki1wIKCExvZ05vdGVzEjEKCW9jY3VwYW50cxgBIAMoCzIeLmNhcmRoYWxsLnYxLkxvZ05vdGVzLk9jY3VwYW50EjEKBmxhYmVscxgCIAMoCzIhLmNhcmRoYWxsLnYxLkxvZ05vdGVzLkxhYmVsc0VudHJ5EhAKCGltcG9ydGVkGAMgASgIEjQKCnRvdXJuYW1lbnQYBCABKAsyIC5jYXJkaGFsbC52MS5Mb2dOb3Rlcy5Ub3VybmFtZW50GisKCE9jY3VwYW50EgwKBG5hbWUYASABKAkSEQoJcGxheWVyX2lkGAIgASgJGkEKClRvdXJuYW1lbnQSFQoNdG91cm5hbWVudF9pZBgBIAEoCRIMCgRkZWFsGAIgASgNEg4KBmNvdW50cxgDIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIu0ECghMb2dFbnRyeRIOCgZudW1iZXIYASABKA0SKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEAoIc2VxdWVuY2UYAyABKA0SJwoEam9pbhgEIAEoCzIXLmNhcmRoYWxsLnYxLlNlYXRKb2luZWRIABImCgVsZWF2ZRgFIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASKgoFc3RhcnQYBiABKAsyGS5jYXJkaGFsbC52MS5NYXRjaFN0YXJ0ZWRIABIlCgRtb3ZlGAcgASgLMhUuY2FyZGhhbGwudjEuTW92ZU1hZGVIABItCgdmb3JmZWl0GAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjIKDGNsb2NrX2NyZWRpdBgJIAEoCzIaLmNhcmRoYWxsLnYxLkNsb2NrQ3JlZGl0ZWRIABInCgZyZXNlZWQYCiABKAsyFS5jYXJkaGFsbC52MS5SZXNlZWRlZEgAEjMKDXRva2VuX3JlaXNzdWUYCyABKAsyGi5jYXJkaGFsbC52MS5Ub2tlblJlaXNzdWVkSAASMwoMZm9yY2VkX21vdmVzGAwgASgLMhsuY2FyZGhhbGwudjEuRm9yY2VkTW92ZXNTZXRIABImCgNlbmQYDSABKAsyFy5jYXJkaGFsbC52MS5NYXRjaEVuZGVkSAASIwoGc2VjcmV0GA4gASgLMhMuY2FyZGhhbGwudjEuU2VjcmV0EiYKBmV2ZW50cxgPIAMoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEIGCgRraW5kIj0KDkZvcmNlZE1vdmVzU2V0EhEKBHNlYXQYASABKA1IAIgBARIPCgdlbmFibGVkGAIgASgIQgcKBV9zZWF0YgZwcm90bzM", [file_cardhall_v1_event, file_cardhall_v1_game, file_cardhall_v1_match, file_cardhall_v1_tournament_service, file_google_protobuf_timestamp]);
 
 /**
  * The whole record of a match, or a chunk of it.
@@ -52,7 +54,7 @@ export const LogSchema: GenMessage<Log> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_log, 0);
 
 /**
- * One line of an exported file: a header with its notes, or an entry.
+ * One line of an exported file: a header with its notes, an entry, or a tournament's record.
  *
  * @generated from message cardhall.v1.LogLine
  */
@@ -71,6 +73,11 @@ export type LogLine = Message<"cardhall.v1.LogLine"> & {
    * @generated from field: cardhall.v1.LogEntry entry = 3;
    */
   entry?: LogEntry | undefined;
+
+  /**
+   * @generated from field: cardhall.v1.TournamentRecord tournament_record = 4;
+   */
+  tournamentRecord?: TournamentRecord | undefined;
 };
 
 /**
@@ -79,6 +86,41 @@ export type LogLine = Message<"cardhall.v1.LogLine"> & {
  */
 export const LogLineSchema: GenMessage<LogLine> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_log, 1);
+
+/**
+ * What a tournament's standings need that its matches' logs do not hold. Like LogNotes, it cannot
+ * be verified. A tournament with many walkovers has several.
+ *
+ * @generated from message cardhall.v1.TournamentRecord
+ */
+export type TournamentRecord = Message<"cardhall.v1.TournamentRecord"> & {
+  /**
+   * @generated from field: string tournament_id = 1;
+   */
+  tournamentId: string;
+
+  /**
+   * Only in its first record. The standings have no results: they say who the entrants were, who
+   * was disqualified, and their faults.
+   *
+   * @generated from field: cardhall.v1.Tournament tournament = 2;
+   */
+  tournament?: Tournament | undefined;
+
+  /**
+   * Those that were voided have the status ABORTED.
+   *
+   * @generated from field: repeated cardhall.v1.TournamentMatch walkovers = 3;
+   */
+  walkovers: TournamentMatch[];
+};
+
+/**
+ * Describes the message cardhall.v1.TournamentRecord.
+ * Use `create(TournamentRecordSchema)` to create a new message.
+ */
+export const TournamentRecordSchema: GenMessage<TournamentRecord> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_log, 2);
 
 /**
  * Everything that was fixed when a match was created.
@@ -160,7 +202,7 @@ export type LogHeader = Message<"cardhall.v1.LogHeader"> & {
  * Use `create(LogHeaderSchema)` to create a new message.
  */
 export const LogHeaderSchema: GenMessage<LogHeader> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 2);
+  messageDesc(file_cardhall_v1_log, 3);
 
 /**
  * The source of a match's chance.
@@ -186,7 +228,7 @@ export type Secret = Message<"cardhall.v1.Secret"> & {
  * Use `create(SecretSchema)` to create a new message.
  */
 export const SecretSchema: GenMessage<Secret> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 3);
+  messageDesc(file_cardhall_v1_log, 4);
 
 /**
  * What a log says about people. The digest leaves it out, so that it can be erased.
@@ -228,7 +270,7 @@ export type LogNotes = Message<"cardhall.v1.LogNotes"> & {
  * Use `create(LogNotesSchema)` to create a new message.
  */
 export const LogNotesSchema: GenMessage<LogNotes> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 4);
+  messageDesc(file_cardhall_v1_log, 5);
 
 /**
  * Who had a seat.
@@ -254,7 +296,7 @@ export type LogNotes_Occupant = Message<"cardhall.v1.LogNotes.Occupant"> & {
  * Use `create(LogNotes_OccupantSchema)` to create a new message.
  */
 export const LogNotes_OccupantSchema: GenMessage<LogNotes_Occupant> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 4, 0);
+  messageDesc(file_cardhall_v1_log, 5, 0);
 
 /**
  * Where a match stands in its tournament.
@@ -287,7 +329,7 @@ export type LogNotes_Tournament = Message<"cardhall.v1.LogNotes.Tournament"> & {
  * Use `create(LogNotes_TournamentSchema)` to create a new message.
  */
 export const LogNotes_TournamentSchema: GenMessage<LogNotes_Tournament> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 4, 1);
+  messageDesc(file_cardhall_v1_log, 5, 1);
 
 /**
  * One change to a match. Watchers see its kind as an event, followed by its game events.
@@ -399,7 +441,7 @@ export type LogEntry = Message<"cardhall.v1.LogEntry"> & {
  * Use `create(LogEntrySchema)` to create a new message.
  */
 export const LogEntrySchema: GenMessage<LogEntry> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 5);
+  messageDesc(file_cardhall_v1_log, 6);
 
 /**
  * A seat turned forced moves on or off. Watchers are not told.
@@ -423,5 +465,5 @@ export type ForcedMovesSet = Message<"cardhall.v1.ForcedMovesSet"> & {
  * Use `create(ForcedMovesSetSchema)` to create a new message.
  */
 export const ForcedMovesSetSchema: GenMessage<ForcedMovesSet> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_log, 6);
+  messageDesc(file_cardhall_v1_log, 7);
 

@@ -36,8 +36,10 @@ export function Lobby() {
               <h2>{game.title}</h2>
               <p>{game.summary}</p>
               <small>
-                {[...new Set([game.minSeats, game.maxSeats])].join("–")} players
-                {game.teamCount > 0 && `, in ${game.teamCount} teams`}
+                {[...new Set([game.minSeats, game.maxSeats])].join("–")}{" "}
+                {game.maxSeats > 1 ? "players" : "player"}
+                {game.teamCount > 1 && `, in ${game.teamCount} teams`}
+                {game.teamCount === 1 && game.maxSeats > 1 && ", co-operative"}
               </small>
               <div class="buttons">
                 <button type="button" class="primary" disabled={busy || !play} onClick={play}>

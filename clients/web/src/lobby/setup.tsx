@@ -157,7 +157,7 @@ function Seating(props: {
       {range(occupants.length).map((seat) => (
         <Select
           key={seat}
-          label={`Seat ${seat + 1}${game.teamCount ? `, team ${(seat % game.teamCount) + 1}` : ""}`}
+          label={`Seat ${seat + 1}${game.teamCount > 1 ? `, team ${(seat % game.teamCount) + 1}` : ""}`}
           value={occupants[seat] ?? null}
           choices={choices}
           onChange={(occupant) => place(seat, occupant)}

@@ -33,12 +33,20 @@ export function describeOutcome(
   const { status, ranks } = outcome;
   if (status === v1.MatchStatus.ABORTED) return "The match was called off";
   if (status === v1.MatchStatus.EXPIRED) return "The match was abandoned";
+  if (outcome.teamWon !== undefined) return describeTeamOutcome(outcome, seats.length);
   const winners = range(ranks.length).filter((seat) => ranks[seat] === Math.min(...ranks));
   const allForfeited = seats.every(({ forfeited }) => forfeited);
   if (allForfeited && winners.length === ranks.length) return "Everybody forfeited";
   const isTie = winners.length > 1 && !(hasTeams && winners.length < ranks.length);
   const result = isTie ? "tied for first" : "won";
   return `${formatList(winners.map(name))} ${result}${outcome.byForfeit ? " by forfeit" : ""}`;
+}
+
+/** With one team or one seat, the table wins or loses against the game. */
+function describeTeamOutcome({ teamWon, result }: v1.Outcome, seatCount: number): string {
+  const who = seatCount > 1 ? "The team" : "The game was";
+  if (!result || result.teamWon !== teamWon) return `${who} lost by forfeit`;
+  return `${who} ${teamWon ? "won" : "lost"}, with a score of ${result.scores[0]}`;
 }
 
 export function explainOutcome(outcome: v1.Outcome, state: TableState): string {
@@ -51,6 +59,7 @@ export function explainOutcome(outcome: v1.Outcome, state: TableState): string {
   const forfeits = forfeitsOf(state).map((it) => `${name(it.seat)} ${describeForfeit(it.reason)}`);
   if (!forfeits.length) return byTheRules;
   if (outcome.byForfeit) return `${formatList(forfeits)}, so the match ended early.`;
+  if (outcome.teamWon !== undefined) return `${formatList(forfeits)}, so it counts as lost.`;
   const contested = match.seats.length - forfeits.length > 1;
   const loser = renderer.hasTeams ? "A forfeited seat’s team" : "A forfeited seat";
   const lastPlace = `${formatList(forfeits)}. ${loser} ranks last, whatever its score.`;

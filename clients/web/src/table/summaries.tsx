@@ -61,13 +61,17 @@ export function MatchSummary({ state, outcome, children }: SummaryProps & { outc
       : renderer.tiebreakUnit && `${renderer.tiebreakUnit}: ${seats?.[seat]?.tiebreak}`;
   return (
     <section class="summary result" role="dialog" aria-label="Result">
-      {ranks.length > 0 && <Icon name="crown" fill="#d9a437" />}
+      {(outcome.teamWon ?? ranks.length > 0) && <Icon name="crown" fill="#d9a437" />}
       <h2>{describeOutcome(outcome, match.seats, name, renderer.hasTeams)}</h2>
       <p>{explainOutcome(outcome, state)}</p>
       <ul>
         {order.map((seat) => (
           <li key={seat}>
-            <span class={ranks[seat] === 1 ? "rank first" : "rank"}>{ranks[seat]}</span>
+            {outcome.teamWon === undefined ? (
+              <span class={ranks[seat] === 1 ? "rank first" : "rank"}>{ranks[seat]}</span>
+            ) : (
+              <span />
+            )}
             <div>
               <h3>
                 <Name>{name(seat)}</Name>

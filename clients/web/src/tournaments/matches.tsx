@@ -6,7 +6,7 @@ import { Panel } from "../shell/controls";
 import { ErrorMessage } from "../shell/errors";
 import { Pager, pageTokenOf } from "../shell/pager";
 import { describeForfeit } from "../table/outcome";
-import { formatList } from "../text";
+import { formatList, formatNumber } from "../text";
 import { ladderOf } from "./describe";
 
 const PAGE_SIZE = 8;
@@ -77,7 +77,12 @@ function summaryOf(match: v1.TournamentMatch, tournament: v1.Tournament): string
   const counted = match.places.filter((it) => !disqualified(it));
   const best = Math.min(...counted.map(({ rank = 0 }) => rank));
   const winners = counted.filter(({ rank }) => rank === best);
-  const result = winners.length === 1 ? `${name(winners[0]?.entrant)} won` : "a tie";
+  const { together, unit } = tournament.settings?.points ?? {};
+  const score = winners[0]?.score;
+  const isFair = counted.length === match.places.length && !counted.some((it) => it.forfeit);
+  const amount = isFair && score !== undefined && `${formatNumber(score)} ${unit}`;
+  const won = [name(winners[0]?.entrant), "won", amount].filter(Boolean).join(" ");
+  const result = together ? amount || "lost" : winners.length === 1 ? won : "a tie";
   const causes = match.places.flatMap((it) => {
     if (disqualified(it)) return `${name(it.entrant)} is disqualified and counts as last`;
     return it.forfeit ? `${name(it.entrant)} ${describeForfeit(it.forfeit)}` : [];

@@ -6,7 +6,8 @@ import { entrantNames, Name } from "../names";
 import { client, delay, useStream } from "../server";
 import { Panel } from "../shell/controls";
 import { ErrorMessage } from "../shell/errors";
-import { formatSigned, pluralize, range } from "../text";
+import { pluralize, range } from "../text";
+import { type Scale, scaleOf } from "./scale";
 
 const REFRESH_MS = 10_000; // The server records ratings no more often.
 const COLOURS = ["#f0c15b", "#6fc3f7", "#f78c8c", "#8fdc9a", "#c9a2f5", "#f1ede2"];
@@ -44,7 +45,12 @@ export function RatingHistory({ tournament }: { tournament: v1.Tournament }) {
     <Panel title="Ratings over time">
       <ErrorMessage error={error} />
       {lines.length > 0 ? (
-        <Plot versions={lines} styleOf={styleOf} hasBands={shown.length <= 2} />
+        <Plot
+          scale={scaleOf(tournament)}
+          versions={lines}
+          styleOf={styleOf}
+          hasBands={shown.length <= 2}
+        />
       ) : (
         <p class="hint">{rated.length ? "Choose entrants to plot." : "Nobody has a rating yet."}</p>
       )}
@@ -88,15 +94,19 @@ interface PlotProps {
   versions: v1.RatedVersion[];
   styleOf: (entrant?: number) => Record<string, string | undefined>;
   hasBands: boolean;
+  scale: Scale;
 }
 
-function Plot({ versions, styleOf, hasBands }: PlotProps) {
+function Plot({ versions, styleOf, hasBands, scale }: PlotProps) {
   const points = versions.flatMap((it) => it.history);
   const times = points.map(timeOf);
   const [first, last] = [Math.min(...times), Math.max(...times)];
   // Early intervals are wide, so only the latest ones set the scale.
   const ends = hasBands ? versions.flatMap(({ latest }) => [latest?.low, latest?.high]) : [];
-  const ticks = roundTicks([0, ...points.map((it) => it.rating), ...ends].map((it = 0) => it));
+  const ticks = roundTicks(
+    [0, ...points.map((it) => it.rating), ...ends].map((it = 0) => it),
+    scale.grain,
+  );
   const [bottom = 0, top = 1] = [ticks[0], ticks.at(-1)];
   const x = (point: Point) =>
     last > first ? (100 * (timeOf(point) - first)) / (last - first) : 50;
@@ -108,7 +118,7 @@ function Plot({ versions, styleOf, hasBands }: PlotProps) {
       <div class="history-plot">
         {ticks.map((tick) => (
           <span key={tick} class={tick ? "tick" : "tick zero"} style={{ top: `${y(tick)}%` }}>
-            <small>{formatSigned(tick)}</small>
+            <small>{scale.rating(tick)}</small>
           </span>
         ))}
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
@@ -127,7 +137,7 @@ function Plot({ versions, styleOf, hasBands }: PlotProps) {
               <span
                 key={`${entrant} ${version}`}
                 class={x(latest) < 30 ? "end early" : "end"}
-                title={describe(version, latest)}
+                title={describe(version, latest, scale)}
                 style={{
                   left: `${x(latest)}%`,
                   top: `${y(latest.rating)}%`,
@@ -148,8 +158,8 @@ function Plot({ versions, styleOf, hasBands }: PlotProps) {
   );
 }
 
-function describe(version: string, { rating = 0, matches = 0 }: Point): string {
-  const figures = `${formatSigned(Math.round(rating))} after ${pluralize(matches, "match", "matches")}`;
+function describe(version: string, { rating = 0, matches = 0 }: Point, scale: Scale): string {
+  const figures = `${scale.rating(rating)} after ${pluralize(matches, "match", "matches")}`;
   return version ? `${version}: ${figures}` : figures;
 }
 
@@ -167,9 +177,10 @@ function formatTime(time: number, span: number): string {
 }
 
 /** Up to seven round numbers that span these ratings. */
-function roundTicks(ratings: number[]): number[] {
-  const [low, high] = [Math.min(...ratings) - 1, Math.max(...ratings) + 1];
-  const step = [10, 20, 50, 100, 200, 500].find((it) => high - low <= 5 * it) ?? 1000;
+function roundTicks(ratings: number[], grain: number): number[] {
+  const [low, high] = [Math.min(...ratings) - grain, Math.max(...ratings) + grain];
+  const steps = range(12).flatMap((power) => [10, 20, 50].map((it) => it * grain * 10 ** power));
+  const step = steps.find((it) => high - low <= 5 * it) ?? high - low;
   const start = Math.floor(low / step);
   return range(Math.ceil(high / step) - start + 1).map((it) => step * (start + it));
 }

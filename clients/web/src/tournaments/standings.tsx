@@ -1,10 +1,9 @@
 import type * as v1 from "cardhall-client/v1";
 import { entrantNames, Name } from "../names";
 import { Panel } from "../shell/controls";
-import { formatSigned, pluralize } from "../text";
+import { pluralize } from "../text";
 import { formatLikelihood, formatShare } from "./describe";
-
-const elo = (rating = 0) => formatSigned(Math.round(rating));
+import type { Scale } from "./scale";
 
 const cpuAMove = (thinking: v1.Thinking | undefined) =>
   thinking ? `${((1000 * thinking.cpuSeconds) / thinking.moves).toFixed(1)} ms` : "–";
@@ -13,11 +12,12 @@ interface Props {
   standings: v1.Standing[];
   over: boolean;
   anchor: string | undefined;
+  scale: Scale;
 }
 
-export function Standings({ standings, over, anchor }: Props) {
+export function Standings({ standings, over, anchor, scale }: Props) {
   const ends = standings.flatMap(({ low = 0, high = 0 }) => [-low, high]).filter(Number.isFinite);
-  const axisLimit = 1.05 * Math.max(1, ...ends);
+  const axisLimit = 1.05 * Math.max(scale.grain, ...ends);
   const name = entrantNames(standings);
   // With no results on one side, or a place that a disqualification fixed, there is nothing to say.
   const compared = standings.map(
@@ -41,7 +41,7 @@ export function Standings({ standings, over, anchor }: Props) {
               <th>Rating</th>
               <th>95% interval</th>
               {hasAdjusted && <th>Adjusted</th>}
-              <th class="wide-only">Score</th>
+              <th class="wide-only">{scale.points ? `Mean ${scale.points.unit}` : "Score"}</th>
               <th class="wide-only">Matches</th>
               {showsThinking && <th class="wide-only">CPU a move</th>}
               <th class="wide-only">Better than the next</th>
@@ -68,17 +68,25 @@ export function Standings({ standings, over, anchor }: Props) {
                   <small>{describeFaults(it, over)}</small>
                 </th>
                 <td>
-                  <b>{it.score === undefined ? "–" : elo(it.rating)}</b>
+                  <b>{it.score === undefined ? "–" : scale.rating(it.rating)}</b>
                 </td>
                 <td class="interval">
-                  {it.score !== undefined && <Interval standing={it} axisLimit={axisLimit} />}
+                  {it.score !== undefined && (
+                    <Interval standing={it} axisLimit={axisLimit} scale={scale} />
+                  )}
                 </td>
                 {hasAdjusted && (
                   <td class="adjusted">
-                    <Estimate estimate={it.adjusted} />
+                    <Estimate scale={scale} estimate={it.adjusted} />
                   </td>
                 )}
-                <td class="wide-only">{it.score === undefined ? "–" : formatShare(it.score)}</td>
+                <td class="wide-only">
+                  {it.score === undefined
+                    ? "–"
+                    : scale.points
+                      ? scale.mean(it.points)
+                      : formatShare(it.score)}
+                </td>
                 <td class="wide-only">{it.matches}</td>
                 {showsThinking && <td class="wide-only">{cpuAMove(it.thinking)}</td>}
                 <td class="wide-only">
@@ -96,8 +104,7 @@ export function Standings({ standings, over, anchor }: Props) {
         <p class="hint phone-only">Places too close to call: {close.join(", ")}.</p>
       )}
       <p class="hint">
-        Ratings are on the Elo scale. The upright line is 0,{" "}
-        {anchor ? `the rating of ${anchor}` : "the field’s average"}.
+        {describeScale(scale, anchor)}
         {hasAdjusted && " Adjusted has the luck of the cards taken out."}
         {standings.some((it) => it.matchesNeeded) &&
           " Provisional versions are listed below those that have played enough."}
@@ -106,18 +113,37 @@ export function Standings({ standings, over, anchor }: Props) {
   );
 }
 
-function Estimate({ estimate }: { estimate: v1.Standing_Estimate | undefined }) {
+function describeScale({ points, isScore }: Scale, anchor: string | undefined): string {
+  if (isScore) return `A rating is the ${points?.unit} that a bot can expect with this field.`;
+  const unit = points ? `in ${points.unit} a match` : "on the Elo scale";
+  const zero = anchor ? `the rating of ${anchor}` : "the field’s average";
+  return `Ratings are ${unit}. The upright line is 0, ${zero}.`;
+}
+
+function Estimate({
+  estimate,
+  scale,
+}: {
+  estimate: v1.Standing_Estimate | undefined;
+  scale: Scale;
+}) {
   if (!estimate) return <>–</>;
   const { rating, low = 0, high = 0 } = estimate;
   return (
     <>
-      {elo(rating)}
-      <small>±{Math.round((high - low) / 2)}</small>
+      {scale.rating(rating)}
+      <small>±{scale.size((high - low) / 2)}</small>
     </>
   );
 }
 
-function Interval({ standing, axisLimit }: { standing: v1.Standing; axisLimit: number }) {
+interface IntervalProps {
+  standing: v1.Standing;
+  axisLimit: number;
+  scale: Scale;
+}
+
+function Interval({ standing, axisLimit, scale }: IntervalProps) {
   const x = (rating = 0) => `${Math.max(0, Math.min(100, 50 + (50 * rating) / axisLimit))}%`;
   return (
     <>
@@ -127,7 +153,7 @@ function Interval({ standing, axisLimit }: { standing: v1.Standing; axisLimit: n
         <circle cx={x(standing.rating)} cy="50%" r="5" />
       </svg>
       <small style={{ "--at": x(standing.rating) }}>
-        {elo(standing.low)} to {elo(standing.high)}
+        {scale.rating(standing.low)} to {scale.rating(standing.high)}
       </small>
     </>
   );

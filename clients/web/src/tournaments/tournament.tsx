@@ -9,6 +9,7 @@ import { CrossTable } from "./cross-table";
 import { describeSettings, ladderOf, progressOf, statusOf } from "./describe";
 import { Matches, pairOf } from "./matches";
 import { RatingHistory } from "./rating-history";
+import { scaleOf } from "./scale";
 import { Standings } from "./standings";
 
 export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
@@ -51,9 +52,17 @@ export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
         standings={value.standings}
         over={Boolean(value.endTime)}
         anchor={ladder?.anchor}
+        scale={scaleOf(value)}
       />
       <div class="columns">
-        <CrossTable standings={value.standings} pair={pairOf(query)} onChoose={showMatches} />
+        {value.settings?.seatCount !== 1 && (
+          <CrossTable
+            standings={value.standings}
+            scale={scaleOf(value)}
+            pair={pairOf(query)}
+            onChoose={showMatches}
+          />
+        )}
         <Matches tournament={value} query={query} />
       </div>
     </div>

@@ -93,7 +93,7 @@ class Describer:
             _SEAT["hand_size"].number(len(state.hands[seat]))
             + _SEAT["score"].number(total)
             + _SEAT["round_scores"].numbers(tuple([row[seat] for row in state.score_sheet]))
-            + _SEAT["team"].number(game.team_of(seat) if game.team_count else None)
+            + _SEAT["team"].number(game.team_of(seat) if game.team_count > 1 else None)
             + _facts(_SEAT["facts"], seat_facts(view, seat, self._narrator.style))
         )
 

@@ -112,5 +112,5 @@ def _tell_what_is_missing(exporter: Exporter) -> None:
     for tournament_id, count in exporter.missing_walkovers.items():
         note(
             f"Tournament {tournament_id} also has {counted(count, 'walkover')}, with no log. "
-            f"To list them, use --format matches-csv with only --tournament {tournament_id}."
+            f"They are in jsonl and matches-csv exports of all of --tournament {tournament_id}."
         )

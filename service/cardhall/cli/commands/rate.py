@@ -1,12 +1,13 @@
 """cardhall rate"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cardhall import v1
 from cardhall.cli import flags
 from cardhall.cli.failures import Failure, WrongUse, complain, explain
 from cardhall.cli.log_files import Files, JobCount, log_file
@@ -14,8 +15,11 @@ from cardhall.cli.terminal.output import note
 from cardhall.cli.terminal.progress import with_progress
 from cardhall.cli.terminal.tournament_results import Outputs
 from cardhall.match.log import LogError
-from cardhall.match.log.matches import map_matches
-from cardhall.tournaments.reports.from_logs import RatedMatch, Skipped, rated_match, standings_of
+from cardhall.match.log.matches import map_file
+from cardhall.match.printable import printable
+from cardhall.tournaments.errors import TournamentError
+from cardhall.tournaments.reports.from_logs import standings_of
+from cardhall.tournaments.reports.rated_matches import RatedMatch, Records, Skipped, rated_match
 from cardhall.workers.jobs import Jobs
 
 
@@ -23,7 +27,7 @@ def command(
     files: Files,
     game: flags.GameFilter = "",
     players: Annotated[
-        int | None, typer.Option(min=2, metavar="N", help="Only tables of this many seats.")
+        int | None, typer.Option(min=1, metavar="N", help="Only tables of this many seats.")
     ] = None,
     report: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Save as .html, .csv or .json.")
@@ -39,9 +43,9 @@ def command(
     outputs.check()
     groups: dict[tuple[str, int], list[RatedMatch]] = defaultdict(list)
     seen, skipped, damaged = set[str](), Counter[str](), False
+    records = Records()
     with Jobs(job_count) as jobs:
-        found = (match for path in files for match in _matches_in(path, jobs))
-        for match in with_progress(found, "matches read"):
+        for match in with_progress(_matches_in(files, records, jobs), "matches read"):
             if isinstance(match, str):
                 complain(match)
                 damaged = True
@@ -62,16 +66,37 @@ def command(
         raise WrongUse(f"the logs hold {held}; choose one with --game and --players")
     for number, key in enumerate(sorted(groups)):
         print(end="\n\n" * bool(number))
-        outputs.show(standings_of(groups[key]))
+        _tell_what_is_missing(groups[key], records.tournaments)
+        outputs.show(standings_of(groups[key], records.tournaments))
     if damaged:
         raise typer.Exit(1)
 
 
-def _matches_in(path: Path, jobs: Jobs) -> Iterator[RatedMatch | Skipped | str]:
-    """Text says what is wrong with a match, or with the file."""
-    try:
-        with log_file(path) as source:
-            for match in map_matches(rated_match, source, jobs):
-                yield f"{path}: {match}" if isinstance(match, LogError) else match
-    except (Failure, OSError) as error:
-        yield str(explain(error))
+def _matches_in(
+    paths: Sequence[Path], records: Records, jobs: Jobs
+) -> Iterator[RatedMatch | Skipped | str]:
+    """Walkovers come last. Text says what is wrong with a match, or with a file."""
+    for path in paths:
+        try:
+            with log_file(path) as source:
+                for found in map_file(rated_match, source, jobs):
+                    if isinstance(found, v1.TournamentRecord):
+                        records.add(found)
+                    else:
+                        yield f"{path}: {found}" if isinstance(found, LogError) else found
+        except TournamentError as error:
+            yield f"{path}: {error}"
+        except (Failure, OSError) as error:
+            yield str(explain(error))
+    yield from records.walkovers()
+
+
+def _tell_what_is_missing(
+    matches: Sequence[RatedMatch], recorded: Mapping[str, v1.Tournament]
+) -> None:
+    for key, count in Counter(it.tournament_id for it in matches if it.tournament_id).items():
+        name = f"tournament {printable(key[:80])}"
+        if key not in recorded:
+            note(f"The logs lack any walkovers and disqualifications of {name}: export it again.")
+        elif count != recorded[key].ended_count:
+            note(f"The logs hold {count:,} of the {recorded[key].ended_count:,} matches of {name}.")

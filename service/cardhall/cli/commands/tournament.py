@@ -59,7 +59,7 @@ def command(
     format: Annotated[str | None, _value("NAME", f"One of {', '.join(FORMATS)}.")] = None,
     rounds: Annotated[int | None, _value("N", "Rounds of a Swiss. [default: 5]")] = None,
     sprt: Annotated[
-        str | None, _value("ELO0,ELO1", "Test the first bot's lead over the second.")
+        str | None, _value("H0,H1", "Test the first bot's lead over the second, in Elo or points.")
     ] = None,
     adjusted: Annotated[bool, _switch("--adjusted", "Run the SPRT on scores less luck.")] = False,
     luck: Annotated[bool | None, typer.Option(help="Also rate with the luck taken out.")] = None,
@@ -321,6 +321,8 @@ def _hypotheses(text: str | None) -> dict[str, float]:
     if text is None:
         return {}
     try:
-        return dict(zip(("elo0", "elo1"), map(float, text.split(",")), strict=True))
+        return dict(zip(("lead0", "lead1"), map(float, text.split(",")), strict=True))
     except ValueError:
-        raise WrongUse(f"--sprt takes two Elo differences, such as 0,20, not {text!r}") from None
+        raise WrongUse(
+            f"--sprt takes two leads, in Elo or the game's points, such as 0,20, not {text!r}"
+        ) from None

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Final
 
 from cardhall import v1
-from cardhall.cli.failures import WrongUse
-from cardhall.cli.terminal.output import check_writable, print_json, print_table, writing
-from cardhall.match.log import log_lines
+from cardhall.cli.failures import Failure, WrongUse
+from cardhall.cli.terminal.output import check_writable, print_json, print_table, writing_bytes
+from cardhall.exports import Exporter
 from cardhall.match.printable import printable
 from cardhall.tournaments.reports import data, wording
-from cardhall.tournaments.reports.legibility import whole_percent, with_distinct_names
+from cardhall.tournaments.reports.legibility import with_distinct_names
 from cardhall.tournaments.reports.saving import WRITERS, save_reports
+from cardhall.tournaments.reports.scale import Scale
 from cardhall.tournaments.runner.handle import TournamentHandle
 
 _WIDEST_CROSS_TABLE: Final = 16
@@ -50,9 +51,10 @@ class Outputs:
         self.show(tournament)
         if self.logs is not None:
             wanted = v1.MatchFilter(tournament_id=tournament.tournament_id)
-            with writing(self.logs) as file:
-                for log in handle.client.export_logs(wanted, token=handle.token):
-                    file.writelines(log_lines(log))
+            with writing_bytes(self.logs) as file, Exporter(file) as exporter:
+                exporter.add_from_server(handle.client, wanted, token=handle.token)
+            if exporter.left_out:
+                raise Failure(f"{self.logs} lacks a match: {exporter.left_out[0].reason}")
 
 
 def _print(tournament: v1.Tournament) -> None:
@@ -61,16 +63,15 @@ def _print(tournament: v1.Tournament) -> None:
     print(printable(f"{name}. {heading}" if name else heading), end="\n\n")
     head = [column.upper() for column in wording.columns(tournament)]
     _print_aligned(head, list(wording.rows(tournament)), text={1, len(head) - 1})
-    if explanations := wording.estimates_in(tournament).values():
-        print("", *explanations, sep="\n")
-    if 1 < len(standings) <= _WIDEST_CROSS_TABLE:
-        print("\nEach row's score against each column:")
+    if explanations := wording.explanations(tournament):
+        print("", *map(printable, explanations), sep="\n")
+    scale = Scale(tournament.settings)
+    if 1 < len(standings) <= _WIDEST_CROSS_TABLE and tournament.settings.seat_count > 1:
+        print(f"\n{scale.cross_table}:")
         places = [str(place) for place in range(1, len(standings) + 1)]
         cross = []
         for place, standing in zip(places, standings, strict=True):
-            shares = {
-                it.opponent: f"{whole_percent(wording.share(it))}%" for it in standing.meetings
-            }
+            shares = {it.opponent: scale.meeting(it) for it in standing.meetings}
             cross.append([place, standing.name, *(shares.get(it.entrant, "-") for it in standings)])
         _print_aligned(["#", "BOT", *places], cross, text={1})
     print("", *map(printable, wording.findings(tournament)), sep="\n", flush=True)

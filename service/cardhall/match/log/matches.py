@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import TypeVar, cast
+from typing import TypeAlias, TypeVar, cast
 
 from cardhall import v1
 from cardhall.match.log.errors import LogError, LogTooLarge
 from cardhall.match.log.json_values import in_chunks, text_chunks
-from cardhall.match.log.reading import Source, opened, parse_logs
+from cardhall.match.log.reading import Source, opened, parse_file
 from cardhall.match.log.sections import Section, Splitter
 from cardhall.match.log.steps import MoveCursor, Step, positions_in
 from cardhall.match.log.text_replay import replay_lines
@@ -20,6 +20,7 @@ from cardhall.match.replay.loop import full_entry
 from cardhall.workers.jobs import Jobs
 
 T = TypeVar("T")
+_Read: TypeAlias = T | LogError | v1.TournamentRecord
 
 
 class LoggedMatch:
@@ -111,6 +112,14 @@ def map_matches(
 
     A match that cannot be read gives its error, and reading goes on from the next header.
     """
+    read = map_file(function, source, jobs, most_bytes)
+    return (it for it in read if not isinstance(it, v1.TournamentRecord))
+
+
+def map_file(
+    function: Callable[[LoggedMatch], T], source: Source, jobs: Jobs, most_bytes: int | None = None
+) -> Iterator[_Read[T]]:
+    """As map_matches(), with the file's records of tournaments."""
     with opened(source) as file:
         splitter = Splitter(text_chunks(file, most_bytes))
         work = partial(_map_section, function)
@@ -125,7 +134,7 @@ def _seconds_for(section: Section) -> float:
     return len(section.text) / 25e6
 
 
-def _map_section(function: Callable[[LoggedMatch], T], section: Section) -> list[T | LogError]:
+def _map_section(function: Callable[[LoggedMatch], T], section: Section) -> list[_Read[T]]:
     if match := _as_exported(section.text):
         return [function(match)]
     return list(_map_parsed(function, in_chunks(section.text), section.first_line))
@@ -133,10 +142,10 @@ def _map_section(function: Callable[[LoggedMatch], T], section: Section) -> list
 
 def _map_parsed(
     function: Callable[[LoggedMatch], T], chunks: Iterator[str], first_line: int
-) -> Iterator[T | LogError]:
+) -> Iterator[_Read[T]]:
     try:
-        for log in parse_logs(chunks, first_line):
-            yield function(LoggedMatch(log))
+        for it in parse_file(chunks, first_line):
+            yield function(LoggedMatch(it)) if isinstance(it, v1.Log) else it
     except LogTooLarge:
         raise
     except LogError as error:
@@ -147,7 +156,9 @@ def _as_exported(text: str) -> LoggedMatch | None:
     """The match, if it is sound and its entries are written exactly as an export writes them."""
     header_line, *lines = text.rstrip("\r\n").split("\r\n" if text.endswith("\r\n") else "\n")
     try:
-        log, *others = parse_logs(in_chunks(header_line))
+        log, *others = parse_file(in_chunks(header_line))
+        if not isinstance(log, v1.Log):
+            return None
         opening = next(positions_of(log))
     except LogError:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Final
 
 from google.protobuf import json_format
 
@@ -17,11 +17,15 @@ from cardhall.match.setup import FORMAT_VERSION
 
 Source = str | PathLike[str] | IO[bytes]
 
+_NO_PART_OF_THE_LAST_LOG: Final = frozenset(["header", "tournamentRecord", "tournament_record"])
+
 
 def read_logs(source: Source, most_bytes: int | None = None) -> Iterator[v1.Log]:
     """Each match in an exported file, as written. It takes verify() to show that one is true."""
     with opened(source) as file:
-        yield from parse_logs(text_chunks(file, most_bytes))
+        yield from (
+            it for it in parse_file(text_chunks(file, most_bytes)) if isinstance(it, v1.Log)
+        )
 
 
 def opened(source: Source) -> AbstractContextManager[IO[bytes]]:
@@ -29,16 +33,21 @@ def opened(source: Source) -> AbstractContextManager[IO[bytes]]:
     return Path(source).open("rb") if isinstance(source, str | PathLike) else nullcontext(source)
 
 
-def parse_logs(chunks: Iterator[str], first_line: int = 1) -> Iterator[v1.Log]:
-    log = None
+def parse_file(
+    chunks: Iterator[str], first_line: int = 1
+) -> Iterator[v1.Log | v1.TournamentRecord]:
+    log, has_record = None, False
     try:
         for number, value in json_objects(chunks, first_line):
-            if log is not None and "header" in value:
+            if log is not None and not _NO_PART_OF_THE_LAST_LOG.isdisjoint(value):
                 yield log
                 log = None
             line = _parse(number, value)
             if line.HasField("header"):
                 log = v1.Log(header=line.header, notes=line.notes)
+            elif line.HasField("tournament_record"):
+                has_record = True
+                yield line.tournament_record
             elif log is None:
                 raise LogError(f"line {number} is an entry, but no header comes before it")
             else:
@@ -50,9 +59,10 @@ def parse_logs(chunks: Iterator[str], first_line: int = 1) -> Iterator[v1.Log]:
             raise
         match_id, entry = log.header.match_id[:80], len(log.entries) + 1
         raise type(error)(f"match {match_id}, entry {entry}: {error}", match_id, entry) from None
-    if log is None:
+    if log is not None:
+        yield log
+    elif not has_record:
         raise LogError("the file holds no matches")
-    yield log
 
 
 def _parse(number: int, value: dict[str, Any]) -> v1.LogLine:
@@ -65,10 +75,9 @@ def _parse(number: int, value: dict[str, Any]) -> v1.LogLine:
         # The parser lets some bad values through as Python's own errors.
         reason = str(error).splitlines()[0][-300:]
         raise LogError(f"line {number} is not part of a Cardhall log: {reason}") from None
-    if line.HasField("entry") == line.HasField("header") or (
-        line.HasField("entry") and line.HasField("notes")
-    ):
-        raise LogError(f"line {number} must hold either a header or an entry")
+    kinds = [kind for kind in ("header", "entry", "tournament_record") if line.HasField(kind)]
+    if len(kinds) != 1 or (line.HasField("notes") and kinds != ["header"]):
+        raise LogError(f"line {number} must hold either a header or an entry, or a tournament")
     return line
 
 

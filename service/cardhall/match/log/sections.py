@@ -1,4 +1,4 @@
-"""Cutting a file's text at the lines that begin a header, without parsing it."""
+"""Cutting a file's text before each header and each tournament's record, without parsing it."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,10 @@ from typing import Final, NamedTuple
 from cardhall.match.log.errors import LogError
 from cardhall.match.log.json_values import in_chunks
 
-_BEFORE_A_HEADER: Final = re.compile(r'\n(?=[ \t\ufeff]{0,16}\{\s{0,32}"header" ?:)')
-_LONGEST_SIGN: Final = 64  # Of a header, which may straddle two chunks.
+_BEFORE_A_HEADER: Final = re.compile(
+    r'\n(?=[ \t\ufeff]{0,16}\{\s{0,32}"(header|tournamentRecord)" ?:)'
+)
+_LONGEST_SIGN: Final = 80  # Of a header, which may straddle two chunks.
 _LONGEST_SECTION: Final = 2**24
 
 

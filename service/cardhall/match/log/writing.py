@@ -27,6 +27,11 @@ def entry_line(entry: bytes) -> str:
     return '{"entry":' + _ENTRY_WRITER.write_once(entry) + "}"
 
 
+def record_line(record: v1.TournamentRecord) -> str:
+    value = json_format.MessageToDict(v1.LogLine(tournament_record=record))
+    return json.dumps(value, separators=(",", ":")) + "\n"
+
+
 def _header_line(log: v1.Log) -> str:
     if log.header.options.HasField("plug_in"):
         with suppress(UnknownGame):  # Its schema may have come from a server instead.

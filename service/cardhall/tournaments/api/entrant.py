@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import AsyncGenerator
+from itertools import chain
 
 from cardhall import v1
 from cardhall.match.refusals import Reason, Refusal, bad_request
@@ -111,6 +112,6 @@ class EntrantHandlers:
         for match in () if response.over else running.values():
             if match.on_stream and match.number not in sent:
                 sent.add(match.number)
-                for seat in state.seats_from(match.entrants.index(entrant)):
+                for seat in chain(*map(state.seats_from, match.seats_of(entrant))):
                     response.seats.append(self._host.tokens.seat_access(match.match_id, seat, 1))
         return response

@@ -120,6 +120,8 @@ class ReadingHandlers:
             if result is not None and result.ranks:
                 place.rank, place.timeouts = result.ranks[seat], result.timeouts[seat]
                 place.errors = result.errors[seat]
+                if result.scores and not sealed:
+                    place.score = result.scores[seat]
                 place.forfeit = v1.SeatForfeited.Reason.ValueType(result.forfeits[seat])
             # The owner has held every entrant's token, so cards in play must stay out of its reach.
             if entrant == me and match.match_id and result is not None and not sealed:

@@ -189,10 +189,11 @@ def _fit_to_submissions(
     wall = wall_seconds(clock.move_seconds + clock.bank_seconds) + _SERVERS_GRACE_SECONDS
     settings.timing.move_limit.CopyFrom(duration(min(ceil(wall * SECOND), 30 * DAY)))
     settings.timing.ClearField("time_bank")
-    settings.fill_teams = bool(get_game(settings.game_id).team_count)  # Seats share no process.
+    game = get_game(settings.game_id)
+    settings.fill_teams = bool(game.team_count)  # Seats share no process.
     settings.concurrency = settings.concurrency or _MATCHES_A_CORE * usable_cores()
     if not (settings.HasField("duplicate") or settings.HasField("ladder")):
-        settings.duplicate = True
+        settings.duplicate = game.has_opponents(settings.seat_count or game.min_seats)
     if settings.HasField("gauntlet") and has_others and not settings.gauntlet.challengers:
         settings.gauntlet.challengers = len(submissions.by_name())
 
@@ -210,10 +211,19 @@ def _format(top: PlanTable, values: Mapping[str, Any]) -> dict[str, Any]:
         "round-robin": {},
         "gauntlet": {"challengers": top.challengers},
         "swiss": {"rounds": top.rounds},
-        "sprt": asdict(read_table(top.sprt, SprtTable, "sprt.")),
+        "sprt": _sprt(top),
         "ladder": asdict(read_table(top.ladder, LadderTable, "ladder.")),
     }
     return {name.replace("-", "_"): fields[name]}
+
+
+def _sprt(top: PlanTable) -> dict[str, Any]:
+    """A lead is in the game's own unit, which for places is Elo."""
+    terms = asdict(read_table(top.sprt, SprtTable, "sprt."))
+    for lead, elo in ("lead0", "elo0"), ("lead1", "elo1"):
+        if get_game(top.game).points is None and terms[lead] is not None:
+            terms[elo] = terms.pop(lead)
+    return terms
 
 
 def _check_ladder_keys(settings: v1.TournamentSettings) -> None:

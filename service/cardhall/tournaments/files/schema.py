@@ -35,6 +35,7 @@ Text = Annotated[str, Meta(pattern=_NO_NUL, description="text in quotes")]
 Flag = Annotated[bool, Meta(description="true or false")]
 Count = Annotated[int, _whole(1)]
 Seconds = Annotated[float, _number(0, 30 * DAY // SECOND)]
+Lead = Annotated[float, _number(-(2**32), 2**32)]
 Elo = Annotated[float, _number(-WIDEST_ELO, WIDEST_ELO)]
 ErrorRate = Annotated[float, _number(0, 0.5)]
 Command = Annotated[
@@ -83,6 +84,8 @@ class BotTable(Struct):
 class SprtTable(Struct):
     elo0: Elo | None = None
     elo1: Elo | None = None
+    lead0: Lead | None = None
+    lead1: Lead | None = None
     alpha: ErrorRate | None = None
     beta: ErrorRate | None = None
     adjusted: Flag = False

@@ -8,23 +8,25 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.match.printable import as_cell
 from cardhall.tournaments.reports import wording
+from cardhall.tournaments.reports.scale import Scale
 
 _ESTIMATE_FIGURES: Final = ("rating", "low", "high")
 
 
 def as_dict(tournament: v1.Tournament) -> dict[str, Any]:
-    settings = tournament.settings
+    settings, scale = tournament.settings, Scale(tournament.settings)
     names = {standing.entrant: standing.name for standing in tournament.standings}
     standings = [
-        _figures(place, standing)
-        | {name: _estimate(standing, name) for name in wording.ESTIMATES}
+        _figures(place, standing, scale)
+        | {name: _estimate(standing, name, scale) for name in wording.ESTIMATES}
         | {
-            **(_versions(standing) if settings.HasField("ladder") else {}),
+            **(_versions(standing, scale) if settings.HasField("ladder") else {}),
             "faults": _faults(standing),
             "cpu_seconds_a_move": _cpu_seconds_a_move(standing.thinking),
             "meetings": [
                 {"opponent": names[it.opponent], "wins": it.wins}
                 | {"draws": it.draws, "losses": it.losses}
+                | _points(it, scale)
                 for it in standing.meetings
             ],
         }
@@ -35,6 +37,7 @@ def as_dict(tournament: v1.Tournament) -> dict[str, Any]:
         "name": settings.name,
         "game": settings.game_id,
         "players": settings.seat_count,
+        "unit": scale.unit,
         "format": wording.format_of(settings),
         "deals": settings.deals,
         "duplicate": settings.duplicate,
@@ -55,32 +58,41 @@ def as_csv(tournament: v1.Tournament) -> str:
     """A row for each bot. The last columns are the cross table: its score against each place."""
     text = io.StringIO()
     table, standings = csv.writer(text), tournament.standings
-    versus = [f"score_vs_{place}" for place in range(1, len(standings) + 1)]
+    scale = Scale(tournament.settings)
+    kind = "points" if scale.in_points else "score"
+    versus = [f"{kind}_vs_{place}" for place in range(1, len(standings) + 1)]
     others = [f"{name}_{figure}" for name in wording.ESTIMATES for figure in _ESTIMATE_FIGURES]
     has_thinking = wording.has_thinking(tournament)
     others += ["cpu_seconds_a_move"] * has_thinking
-    table.writerow([*_figures(0, v1.Standing()), *_faults(v1.Standing()), *others, *versus])
+    table.writerow([*_figures(0, v1.Standing(), scale), *_faults(v1.Standing()), *others, *versus])
     for place, standing in enumerate(standings, 1):
-        cells = [*_figures(place, standing).values(), *_faults(standing).values()]
+        cells = [*_figures(place, standing, scale).values(), *_faults(standing).values()]
         for name in wording.ESTIMATES:
-            cells += map((_estimate(standing, name) or {}).get, _ESTIMATE_FIGURES)
+            cells += map((_estimate(standing, name, scale) or {}).get, _ESTIMATE_FIGURES)
         cells += [_cpu_seconds_a_move(standing.thinking)] * has_thinking
-        shares = {it.opponent: round(wording.share(it), 4) for it in standing.meetings}
+        shares = {
+            it.opponent: round(it.points if scale.in_points else scale.share(it), 4)
+            for it in standing.meetings
+        }
         cells += [shares.get(other.entrant) for other in standings]
         table.writerow([as_cell(it) if isinstance(it, str) else it for it in cells])
     return "\ufeff" + text.getvalue()  # Without the mark, Excel garbles accented names.
 
 
-def _figures(place: int, standing: v1.Standing) -> dict[str, Any]:
+def _points(of: v1.Standing | v1.Standing.Meeting, scale: Scale) -> dict[str, float | None]:
+    mean = round(of.points, 4) if of.HasField("points") else None
+    return {"points": mean} if scale.in_points else {}
+
+
+def _figures(place: int, standing: v1.Standing, scale: Scale) -> dict[str, Any]:
     return {
         "place": place,
         "name": standing.name,
-        "rating": round(standing.rating, 1),
-        "low": round(standing.low, 1),
-        "high": round(standing.high, 1),
+        **_rounded(standing, scale),
         "beats_next": round(standing.beats_next, 4) if standing.HasField("beats_next") else None,
         "clear_of_next": standing.clear_of_next,
         "score": round(standing.score, 4) if standing.HasField("score") else None,
+        **_points(standing, scale),
         "matches": standing.matches,
         "deals": standing.deals,
         "byes": standing.byes,
@@ -89,19 +101,21 @@ def _figures(place: int, standing: v1.Standing) -> dict[str, Any]:
     }
 
 
-def _versions(standing: v1.Standing) -> dict[str, Any]:
+def _rounded(rated: object, scale: Scale) -> dict[str, float]:
+    return {name: round(getattr(rated, name), scale.digits + 1) for name in _ESTIMATE_FIGURES}
+
+
+def _versions(standing: v1.Standing, scale: Scale) -> dict[str, Any]:
     versions = [
-        {"version": it.version, "matches": it.latest.matches}
-        | {figure: round(getattr(it.latest, figure), 1) for figure in _ESTIMATE_FIGURES}
+        {"version": it.version, "matches": it.latest.matches} | _rounded(it.latest, scale)
         for it in standing.versions
     ]
     return {"version": standing.version, "versions": versions}
 
 
-def _estimate(standing: v1.Standing, name: str) -> dict[str, float] | None:
+def _estimate(standing: v1.Standing, name: str, scale: Scale) -> dict[str, float] | None:
     estimate = getattr(standing, name)
-    figures = {figure: round(getattr(estimate, figure), 1) for figure in _ESTIMATE_FIGURES}
-    return figures if estimate.HasField("rating") else None
+    return _rounded(estimate, scale) if estimate.HasField("rating") else None
 
 
 def _cpu_seconds_a_move(thinking: v1.Thinking) -> float | None:
@@ -116,10 +130,11 @@ def _faults(standing: v1.Standing) -> dict[str, int]:
 
 def _sprt(tournament: v1.Tournament) -> dict[str, Any]:
     terms, sprt = tournament.settings.sprt, tournament.sprt
+    hypotheses = ("lead0", "lead1") if terms.HasField("lead0") else ("elo0", "elo1")
     verdict = v1.SprtProgress.Verdict.Name(sprt.verdict).removeprefix("VERDICT_")
     return {
         "verdict": verdict if sprt.verdict else None,
-        **{name: getattr(terms, name) for name in ("elo0", "elo1", "alpha", "beta", "adjusted")},
+        **{name: getattr(terms, name) for name in (*hypotheses, "alpha", "beta", "adjusted")},
         "llr": round(sprt.llr, 4) if sprt.HasField("llr") else None,
         **{name: round(getattr(sprt, name), 4) for name in ("lower_bound", "upper_bound")},
         "deal_counts": list(sprt.deal_counts),

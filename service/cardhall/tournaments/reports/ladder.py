@@ -9,8 +9,8 @@ def history_rows(totals: LadderTotals, versions: Sequence[int]) -> list[list[flo
     """The rows of a RatingsRecorded for these versions."""
     from cardhall.tournaments.statistics.ladder import figures_by_version
 
-    figures = figures_by_version(totals)
+    figures, digits = figures_by_version(totals), 3 if totals.scoring.in_points else 1
     return [
-        [version, totals.versions[version][2], *(round(it, 1) for it in figures[version])]
+        [version, totals.versions[version][2], *(round(it, digits) for it in figures[version])]
         for version in versions
     ]

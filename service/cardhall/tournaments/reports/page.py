@@ -8,7 +8,8 @@ from jinja2 import Environment, StrictUndefined
 from cardhall import v1
 from cardhall.match.printable import printable
 from cardhall.tournaments.reports import wording
-from cardhall.tournaments.reports.legibility import whole_percent, with_distinct_names
+from cardhall.tournaments.reports.legibility import with_distinct_names
+from cardhall.tournaments.reports.scale import Scale
 
 _MOST_TICKS = 7
 
@@ -23,13 +24,14 @@ def as_html(tournament: v1.Tournament) -> str:
         finalize=lambda value: printable(value) if isinstance(value, str) else value,
     )
     template = jinja.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    ticks = _ticks([standing for standing in tournament.standings if standing.deals])
+    scale = Scale(tournament.settings)
+    ticks = _ticks([it for it in tournament.standings if it.deals], 10**-scale.digits)
     return template.render(
         tournament=tournament,
         wording=wording,
-        whole_percent=whole_percent,
+        scale=scale,
         ticks=ticks,
-        x=lambda elo: f"{100 * (elo - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
+        x=lambda rating: f"{100 * (rating - ticks[0]) / (ticks[-1] - ticks[0]):.2f}%",
         meetings={
             (standing.entrant, meeting.opponent): meeting
             for standing in tournament.standings
@@ -38,10 +40,10 @@ def as_html(tournament: v1.Tournament) -> str:
     )
 
 
-def _ticks(standings: list[v1.Standing]) -> list[int]:
+def _ticks(standings: list[v1.Standing], grain: float) -> list[float]:
     """Round ratings that span every interval."""
-    low = min([-1, *(min(it.low, it.adjusted.low) for it in standings)])
-    high = max([1, *(max(it.high, it.adjusted.high) for it in standings)])
-    steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+    low = min([-grain, *(min(it.low, it.adjusted.low) for it in standings)])
+    high = max([grain, *(max(it.high, it.adjusted.high) for it in standings)])
+    steps = (grain * digit * 10**power for power in range(12) for digit in (1, 2, 5))
     step = next(it for it in steps if (high - low) / it < _MOST_TICKS)
     return [step * tick for tick in range(floor(low / step), ceil(high / step) + 1)]

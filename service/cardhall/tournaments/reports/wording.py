@@ -7,6 +7,7 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.engine import all_games
 from cardhall.engine.text import counted
+from cardhall.tournaments.reports.scale import Scale
 
 ESTIMATES: Final = {
     "adjusted": "Adjusted is the rating with the luck of the cards taken out.",
@@ -67,28 +68,39 @@ def estimates_in(tournament: v1.Tournament) -> dict[str, str]:
     }
 
 
+def explanations(tournament: v1.Tournament) -> list[str]:
+    """Of the columns that need one."""
+    scale = Scale(tournament.settings)
+    return [f"Rating is the {scale.meaning}."] * scale.in_points + [
+        *estimates_in(tournament).values()
+    ]
+
+
 def columns(tournament: v1.Tournament) -> list[str]:
     others = [*map(str.capitalize, estimates_in(tournament))]
     others += ["CPU a move"] * has_thinking(tournament)
-    return ["#", "Bot", "Elo", "95% interval", "Beats next", "Score", "Matches", *others, "Faults"]
+    scale = Scale(tournament.settings)
+    rating, score = ("Rating", f"Mean {scale.unit}") if scale.in_points else ("Elo", "Score")
+    return ["#", "Bot", rating, "95% interval", "Beats next", score, "Matches", *others, "Faults"]
 
 
 def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
     """Each standing's cells under columns()."""
     standings, others = tournament.standings, estimates_in(tournament)
-    shows_thinking = has_thinking(tournament)
+    shows_thinking, scale = has_thinking(tournament), Scale(tournament.settings)
     for place, standing in enumerate(standings, 1):
         rated = standing.deals > 0
         compared = rated and standing.HasField("beats_next") and standings[place].deals > 0
+        score = scale.mean(standing.points) if scale.in_points else f"{standing.score:.1%}"
         yield [
             f"{place}?" if standing.matches_needed else str(place),
             f"{standing.name} ({standing.version})" if standing.version else standing.name,
-            signed(standing.rating) if rated else "",
-            f"{signed(standing.low)} to {signed(standing.high)}" if rated else "",
+            scale.rating(standing.rating) if rated else "",
+            f"{scale.rating(standing.low)} to {scale.rating(standing.high)}" if rated else "",
             _likelihood(standing.beats_next) if compared else "",
-            f"{standing.score:.1%}" if rated else "",
+            score if rated else "",
             str(standing.matches),
-            *(_with_margin(getattr(standing, name)) for name in others),
+            *(_with_margin(getattr(standing, name), scale) for name in others),
             *[_cpu_a_move(standing.thinking)] * shows_thinking,
             faults(standing),
         ]
@@ -102,23 +114,15 @@ def _cpu_a_move(thinking: v1.Thinking) -> str:
     return f"{1000 * thinking.cpu_seconds / thinking.moves:,.1f} ms" if thinking.moves else ""
 
 
-def _with_margin(estimate: v1.Standing.Estimate) -> str:
-    margin = (estimate.high - estimate.low) / 2
-    return f"{signed(estimate.rating)} ± {margin:.0f}" if estimate.HasField("rating") else ""
-
-
-def signed(elo: float) -> str:
-    return f"{round(elo):+}" if round(elo) else "0"
+def _with_margin(estimate: v1.Standing.Estimate, scale: Scale) -> str:
+    margin = scale.size((estimate.high - estimate.low) / 2)
+    return f"{scale.rating(estimate.rating)} ± {margin}" if estimate.HasField("rating") else ""
 
 
 def faults(standing: v1.Standing) -> str:
     counts = ((getattr(standing.faults, kind), noun) for kind, noun in _FAULTS.items())
     said = [counted(count, noun) for count, noun in counts if count]
     return ", ".join(["disqualified"] * standing.disqualified + said) or "none"
-
-
-def share(meeting: v1.Standing.Meeting) -> float:
-    return (meeting.wins + meeting.draws / 2) / (meeting.wins + meeting.draws + meeting.losses)
 
 
 def findings(tournament: v1.Tournament) -> Iterator[str]:
@@ -152,7 +156,8 @@ def findings(tournament: v1.Tournament) -> Iterator[str]:
             "although it moves quickly enough, lower its capacity."
         )
     if any(it.faults.forfeits or it.faults.absences for it in tournament.standings):
-        yield "Forfeits count as losses, so the ratings measure reliability as well as play."
+        count = "score the least" if tournament.settings.HasField("points") else "count as losses"
+        yield f"Forfeits {count}, so the ratings measure reliability as well as play."
     if tournament.settings.table_rules.open_cards:
         yield "Cards are open: once a match is over, all who can see it may see every card."
     if tournament.chosen_seed:
@@ -184,12 +189,12 @@ def _test(tournament: v1.Tournament) -> str:
     terms, sprt = tournament.settings.sprt, tournament.sprt
     first, second = sorted(tournament.standings, key=lambda it: it.entrant)
     lead = f"{first.name}'s lead over {second.name} is"
+    scale = Scale(tournament.settings)
+    low, high = (terms.lead0, terms.lead1) if scale.in_points else (terms.elo0, terms.elo1)
     verdict = {
-        v1.SprtProgress.VERDICT_H1: f"accepts H1: {lead} {terms.elo1:g} Elo rather than "
-        f"{terms.elo0:g}",
-        v1.SprtProgress.VERDICT_H0: f"accepts H0: {lead} {terms.elo0:g} Elo rather than "
-        f"{terms.elo1:g}",
-    }.get(sprt.verdict, f"has not decided whether {lead} {terms.elo0:g} or {terms.elo1:g} Elo")
+        v1.SprtProgress.VERDICT_H1: f"accepts H1: {lead} {high:g} {scale.unit} rather than {low:g}",
+        v1.SprtProgress.VERDICT_H0: f"accepts H0: {lead} {low:g} {scale.unit} rather than {high:g}",
+    }.get(sprt.verdict, f"has not decided whether {lead} {low:g} or {high:g} {scale.unit}")
     bounds = f"bounds {sprt.lower_bound:.2f} and {sprt.upper_bound:.2f}"
     deals = counted(sum(sprt.deal_counts), "deal")
     test = "luck-adjusted SPRT" if terms.adjusted else "SPRT"

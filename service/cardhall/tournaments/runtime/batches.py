@@ -9,7 +9,7 @@ from cardhall.service.tournament_host import Append, TournamentHost
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling import selection
-from cardhall.tournaments.scheduling.assignment import Assignment, by_team, result_of
+from cardhall.tournaments.scheduling.assignment import Assignment, result_of
 from cardhall.tournaments.state.entries import Entry, FaultReported
 from cardhall.tournaments.state.matches import Fixture
 from cardhall.tournaments.state.tournament import TournamentState
@@ -98,8 +98,8 @@ class BatchRunner:
                     number = state.dealt_count + len(matches)
                     new_entries.append(job.assignment.dealt(job.finished.match_id))
                     summary = job.finished.listed.summary
-                    result = result_of(number, summary, {}, (), job.luck)
-                    new_entries.append(by_team(result, state.table_size))
+                    result = result_of(state, number, summary, {}, (), job.luck)
+                    new_entries.append(result)
                     matches.append(job.finished)
                     if not result.ranks:
                         aborted.add(deal)

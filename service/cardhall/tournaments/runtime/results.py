@@ -12,7 +12,7 @@ from cardhall.match.milliseconds import SECOND
 from cardhall.match.replay.wrong_entries import WrongEntry
 from cardhall.match.rules import rules_for
 from cardhall.service.tournament_host import TournamentHost
-from cardhall.tournaments.scheduling.assignment import by_team, measures_luck, result_of
+from cardhall.tournaments.scheduling.assignment import measures_luck, result_of
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.entries import Ended
 from cardhall.tournaments.state.matches import DealtMatch
@@ -75,8 +75,7 @@ class ResultCollector:
         journal = await self._host.match_journal(match.match_id) if has_forfeit or has_luck else b""
         luck = await self._luck(state, match.match_id, journal) if has_luck and journal else []
         log = v1.Log.FromString(journal if has_forfeit else b"").entries
-        result = result_of(match.number, summary, errors, log, luck)
-        return by_team(result, state.table_size)
+        return result_of(state, match.number, summary, errors, log, luck)
 
     async def _luck(self, state: BaseState, match_id: str, journal: bytes) -> list[float]:
         game = get_game(state.settings.game_id, state.created.rules_version)

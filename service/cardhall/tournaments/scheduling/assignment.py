@@ -18,7 +18,7 @@ from cardhall.tournaments.state.entries import NO_ENTRANT
 from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.matches import Fixture
 from cardhall.tournaments.state.tournament import TournamentState
-from cardhall.tournaments.statistics.tally import in_luck_units
+from cardhall.tournaments.statistics.scoring import in_luck_units
 
 Forfeits = Mapping[int, v1.SeatForfeited.Reason.ValueType]  # By entrant.
 
@@ -166,13 +166,18 @@ def forfeit_together(draft: Draft, entrants: Sequence[int], forfeits: Forfeits) 
 
 
 def measures_luck(state: BaseState) -> bool:
+    game = get_game(state.settings.game_id, state.created.rules_version)
+    return needs_luck(state.settings, game.luck.rounds is not None)
+
+
+def needs_luck(settings: v1.TournamentSettings, is_by_round: bool) -> bool:
     """Luck that is all in the deal is the same in each match of it, so duplicate cancels it."""
-    settings = state.settings
-    game = get_game(settings.game_id, state.created.rules_version)
-    return settings.measure_luck and not (settings.duplicate and game.luck.rounds is None)
+    cancels = settings.duplicate and not (is_by_round or settings.points.together)
+    return settings.measure_luck and not cancels
 
 
 def result_of(
+    state: BaseState,
     number: int,
     match: v1.Match,
     errors: Mapping[int, int],
@@ -183,7 +188,7 @@ def result_of(
     if match.status != v1.MATCH_STATUS_FINISHED:
         return entries.Ended(number)
     reasons = {it.forfeit.seat: it.forfeit.reason for it in log if it.HasField("forfeit")}
-    return entries.Ended(
+    result = entries.Ended(
         number,
         list(match.outcome.ranks),
         [seat.timeouts for seat in match.seats],
@@ -191,10 +196,12 @@ def result_of(
         [reasons.get(seat.seat, 0) for seat in match.seats],
         in_luck_units(luck),
         time=millis(match.end_time),
+        scores=list(match.outcome.result.scores) if state.scoring.in_points else (),
     )
+    return _by_team(result, state.table_size)
 
 
-def by_team(result: entries.Ended, team_count: int) -> entries.Ended:
+def _by_team(result: entries.Ended, team_count: int) -> entries.Ended:
     """Partners share a rank, and their faults are added up."""
     if len(result.ranks) <= team_count:
         return result
@@ -202,6 +209,7 @@ def by_team(result: entries.Ended, team_count: int) -> entries.Ended:
     return result._replace(
         ranks=result.ranks[:team_count],
         luck=result.luck[:team_count],
+        scores=result.scores[:team_count],
         timeouts=[sum(result.timeouts[seats]) for seats in teams],
         errors=[sum(result.errors[seats]) for seats in teams],
         forfeits=[max(result.forfeits[seats]) for seats in teams],

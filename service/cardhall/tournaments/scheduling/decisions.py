@@ -15,7 +15,7 @@ from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.entries import Entry
-from cardhall.tournaments.state.settings import check_enough, check_size
+from cardhall.tournaments.state.settings import check_enough, check_size, has_table_of_built_ins
 
 # What the owner asks for.
 
@@ -49,7 +49,7 @@ def register(
         raise Refusal(Reason.TOURNAMENT_STARTED, message)
     bots = [*state.bots, *new.values()]
     check_size(state.settings, bots, limits)
-    if state.is_planned and sum(map(bool, bots)) >= state.table_size:
+    if state.is_planned and has_table_of_built_ins(state.settings, bots):
         check_workers_have(state.settings.game_id, "bot", "a match of built-in bots alone")
     names = {entrant.name for entrant in wanted}
     again = [number for number, it in enumerate(state.entrants) if it.name in names and not it.bot]

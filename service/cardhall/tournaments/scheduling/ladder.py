@@ -23,6 +23,7 @@ class Candidate(NamedTuple):
     is_built_in: bool
     rating: float | None
     need: float  # In proportion to how much one more match would reduce the ratings' variance.
+    repeats: bool = False  # It can have several seats at a table.
 
 
 def candidates(state: LadderState, entrants: Sequence[int]) -> list[Candidate]:
@@ -32,8 +33,12 @@ def candidates(state: LadderState, entrants: Sequence[int]) -> list[Candidate]:
         matches = version.matches + len(state.running_of[entrant]) + _PRIOR_MATCHES
         # Every rating is measured from the anchor's, so an error in that one is an error in all.
         need = (len(entrants) if entrant == 0 else 1) / matches**2
-        rating = version.history[-1].rating if version.history else None
-        found.append(Candidate(entrant, bool(state.entrants[entrant].bot), rating, need))
+        # A margin of points tells as much in an uneven match as in an even one.
+        is_rated = version.history and not state.scoring.in_points
+        rating = version.history[-1].rating if is_rated else None
+        is_built_in = bool(state.entrants[entrant].bot)
+        repeats = is_built_in and state.scoring.together
+        found.append(Candidate(entrant, is_built_in, rating, need, repeats))
     return found
 
 
@@ -42,7 +47,7 @@ def unsettled_built_ins(state: LadderState, built_in: set[int]) -> set[int]:
     enough = max(_ENOUGH_AMONG_BUILT_INS, state.settings.ladder.provisional_matches)
     played = Counter({it: state.versions[state.version_of[it]].built_in_matches for it in built_in})
     for match in state.running.values():
-        played.update(match.entrants if built_in.issuperset(match.entrants) else ())
+        played.update({*match.entrants} if built_in.issuperset(match.entrants) else ())
     return {entrant for entrant in built_in if played[entrant] < enough}
 
 
@@ -92,7 +97,8 @@ def draw_table(
     others = list(free)
     while len(table) < size:
         last = table[-1]
-        others = [it for it in others if it is not last and may_meet(last.entrant, it.entrant)]
+        others = [it for it in others if it is not last or it.repeats]
+        others = [it for it in others if may_meet(last.entrant, it.entrant)]
         if not others:
             return [first]
         table += random.choices(
@@ -106,7 +112,7 @@ def has_better_opponent(
     player: Candidate, table: Sequence[Candidate], busy: Sequence[Candidate]
 ) -> bool:
     """Otherwise two strong bots could each keep beating built-in bots, and never meet."""
-    here = max(_evenness(player, it) for it in table if it is not player)
+    here = max((_evenness(player, it) for it in table if it is not player), default=1)
     return any(_evenness(player, it) > _WORTH_WAITING * here for it in busy)
 
 

@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 from cardhall import v1
 from cardhall.tournaments.scheduling.assignment import Forfeits
 from cardhall.tournaments.state.matches import Fixture
+from cardhall.tournaments.state.settings import has_table_of_built_ins
 from cardhall.tournaments.state.tables import TableSet
 from cardhall.tournaments.state.tournament import TournamentState
 
@@ -38,8 +39,8 @@ def for_outside_bots(
         for table in tables:
             entrants = state.tables[table]
             playing = [it for it in entrants if it not in away]
-            outside = [it for it in playing if not state.entrants[it].bot]
-            walkover = len(playing) < 2
+            outside = {it for it in playing if not state.entrants[it].bot}
+            walkover = len(playing) < (len(entrants) if state.scoring.together else 2)
             if not all(it in capacities and (walkover or room[it] > 0) for it in outside):
                 continue
             if not walkover and most <= 0:
@@ -91,7 +92,7 @@ def _outside_bots(state: TournamentState) -> set[int]:
 
 def for_workers(state: TournamentState, claimed: Set[Fixture], most: int) -> list[Fixture]:
     """Matches among built-in bots alone, spread over the tables so that standings fill evenly."""
-    if sum(map(bool, state.bots)) < state.table_size:
+    if not has_table_of_built_ins(state.settings, state.bots):
         return []
     tables = state.tables.waiting() & ~state.tables.with_any(_outside_bots(state))
     queues = (

@@ -12,6 +12,7 @@ from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.matches import Deal, DealtMatch
 from cardhall.tournaments.state.schedule import Schedule
 from cardhall.tournaments.state.settings import table_size
+from cardhall.tournaments.statistics.scoring import Scoring
 from cardhall.tournaments.statistics.sprt import Sprt
 
 OVER: Final = (
@@ -49,6 +50,7 @@ class BaseState:
         self.id = tournament_id
         self.created = created
         self.settings = v1.TournamentSettings.FromString(bytes.fromhex(created.settings))
+        self.scoring = Scoring.of(self.settings)
         self.schedule = Schedule(bytes.fromhex(created.seed))
         self.status = v1.TOURNAMENT_STATUS_REGISTERING
         self.status_time = created.time

@@ -87,8 +87,9 @@ class Ended(NamedTuple):
     timeouts: Sequence[int] = ()
     errors: Sequence[int] = ()
     forfeits: Sequence[int] = ()  # A SeatForfeited.Reason, or 0.
-    luck: Sequence[int] = ()  # In hundredths of a win. Also empty if it was not measured.
+    luck: Sequence[int] = ()  # In LUCK_UNITS. Also empty if it was not measured.
     time: int = 0
+    scores: Sequence[int] = ()  # In a game played for points, if the match has a result.
 
 
 class DealVoided(NamedTuple):
@@ -192,7 +193,8 @@ class VersionSaved(NamedTuple):
 
 
 class MeetingsSaved(NamedTuple):
-    rows: Sequence[int]  # As in Meetings.rows.
+    rows: Sequence[float]  # As in Meetings.rows.
+    row_length: int = 7
 
 
 class MatchSaved(NamedTuple):

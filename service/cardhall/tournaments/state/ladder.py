@@ -75,7 +75,7 @@ class LadderState(BaseState):
         self.versions: list[Version] = []
         self.version_of: list[int] = []  # By entrant: the one that it is dealt matches as.
         self.version_numbers: dict[int, dict[str, int]] = defaultdict(dict)  # By entrant and name.
-        self.meetings = Meetings()
+        self.meetings = Meetings(self.scoring)
         self.last_met: dict[tuple[int, int], Span] = {}  # By two entrants, the lower first.
         self._faults: dict[int, Counter[str]] = defaultdict(Counter)
         self.next_deal_time = 0.0
@@ -107,7 +107,9 @@ class LadderState(BaseState):
                 if version.latest_match > self.versions[present[version.entrant]].latest_match:
                     present[version.entrant] = number
         rows = self.meetings.rows[:]
-        return LadderTotals(self.table_size, versions, present, rows, provisional_matches)
+        return LadderTotals(
+            self.table_size, versions, present, rows, provisional_matches, self.scoring
+        )
 
     def version_change(
         self, entrant: int, name: str, now: int, limits: Limits
@@ -201,10 +203,10 @@ class LadderState(BaseState):
         match.voided |= not result.ranks
         if not (match.voided or match.is_practice):
             self.ended_count += 1
-            self.meetings.add_match(match.versions, result.ranks, result.luck)
+            self.meetings.add_match(match.played(self.scoring)._replace(entrants=match.versions))
             count_faults(self._faults, match)
             is_built_in = all(self.entrants[entrant].bot for entrant in match.entrants)
-            for version in map(self.versions.__getitem__, match.versions):
+            for version in map(self.versions.__getitem__, set(match.versions)):
                 version.matches += 1
                 version.built_in_matches += is_built_in
                 version.latest_match = max(version.latest_match, match.number)
@@ -244,7 +246,8 @@ class LadderState(BaseState):
                 **{it.name: getattr(version, it.name) for it in fields(Version)}
             )
         for first in range(0, len(self.meetings.rows), _SAVED_AT_ONCE):
-            yield entries.MeetingsSaved(self.meetings.rows[first : first + _SAVED_AT_ONCE].tolist())
+            rows = self.meetings.rows[first : first + _SAVED_AT_ONCE]
+            yield entries.MeetingsSaved([*map(int, rows)], ROW_LENGTH)
         for match in [*self._ended, *self.running.values()]:
             yield entries.MatchSaved(
                 number=match.number,
@@ -273,9 +276,8 @@ class LadderState(BaseState):
                 version = Version(**entry._asdict())
                 version.history = list(map(RatingPoint._make, entry.history))
                 self.versions[self._version_number(entrant, name)] = version
-            case entries.MeetingsSaved(rows):
-                for first in range(0, len(rows), ROW_LENGTH):
-                    self.meetings.add_row(rows[first : first + ROW_LENGTH])
+            case entries.MeetingsSaved(rows, row_length):
+                self.meetings.add_rows(rows, row_length)
             case entries.MatchSaved():
                 self._restore_match(entry)
             case _:

@@ -1,10 +1,11 @@
 """One match, as its tournament knows it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cardhall.tournaments.state.entries import NO_ENTRANT, Ended
+from cardhall.tournaments.statistics.scoring import Played, Scoring
 
 
 class Deal(NamedTuple):
@@ -37,18 +38,26 @@ class DealtMatch:
     def is_practice(self) -> bool:
         return NO_ENTRANT in self.entrants
 
-    @property
-    def luck(self) -> dict[int, int]:
-        """By entrant. Empty if it was not measured."""
-        return dict(zip(self.entrants, self.result.luck if self.result else (), strict=False))
+    def played(self, scoring: Scoring, disqualified: Set[int] = frozenset()) -> Played:
+        """With a disqualified entrant it was not decided by the cards, so it has no luck."""
+        result = self.result
+        assert result is not None
+        barred = [entrant in disqualified for entrant in self.entrants]
+        results = scoring.results(result.ranks, result.scores, result.forfeits, barred)
+        return Played(self.entrants, results, () if any(barred) else result.luck)
+
+    def seats_of(self, entrant: int) -> list[int]:
+        """More than one only in a co-operative game."""
+        return [seat for seat, it in enumerate(self.entrants) if it == entrant]
 
     def forfeit_of(self, entrant: int) -> int:
         """A SeatForfeited.Reason, or 0."""
         forfeits = self.result.forfeits if self.result else ()
-        return forfeits[self.entrants.index(entrant)] if forfeits else 0
+        return max(forfeits[seat] for seat in self.seats_of(entrant)) if forfeits else 0
 
     def has_fault_by(self, entrant: int) -> bool:
-        result, seat = self.result, self.entrants.index(entrant)
+        result = self.result
         if not (result and result.ranks):
             return False
-        return bool(result.timeouts[seat] or result.errors[seat] or result.forfeits[seat])
+        faults = result.timeouts, result.errors, result.forfeits
+        return any(by_seat[seat] for by_seat in faults for seat in self.seats_of(entrant))

@@ -6,8 +6,9 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.tournaments.state.matches import DealtMatch
+from cardhall.tournaments.statistics.scoring import Scoring
 from cardhall.tournaments.statistics.sprt import Sprt
-from cardhall.tournaments.statistics.tally import LUCK_UNITS, Ranks, Tally, luck_of_deal
+from cardhall.tournaments.statistics.tally import Tally
 
 _AWAY: Final = (v1.SeatForfeited.REASON_ABSENT, v1.SeatForfeited.REASON_DISQUALIFIED)
 
@@ -18,8 +19,9 @@ def kind_of_forfeit(reason: int) -> str:
 
 
 class Scoreboard:
-    def __init__(self, sprt: Sprt | None, disqualified: Set[int]) -> None:
-        self.tally = Tally()
+    def __init__(self, scoring: Scoring, sprt: Sprt | None, disqualified: Set[int]) -> None:
+        self._scoring = scoring
+        self.tally = Tally(scoring)
         self.sprt = sprt
         self.faults: dict[int, Counter[str]] = defaultdict(Counter)  # As in Standing.Faults.
         self._disqualified = disqualified
@@ -41,22 +43,11 @@ class Scoreboard:
         # Taking deals as they finish would favour quick games, and depend on the concurrency.
         self.untested[matches[0].deal.number] = matches
         while not self.decided and (following := sum(self.sprt.counts)) in self.untested:
-            points, luck = self._count(self.untested.pop(following))
-            self.sprt.add(points[0], luck[0] / LUCK_UNITS)
+            credit, luck = self._count(self.untested.pop(following))
+            self.sprt.add(credit[0], (luck[0] - luck[1]) / 2 * self._scoring.luck_in_wins(2))
 
-    def _count(self, matches: Sequence[DealtMatch]) -> tuple[dict[int, int], Counter[int]]:
-        """Gives each entrant's points and luck."""
-        was_played = self._disqualified.isdisjoint(matches[0].entrants)
-        luck = luck_of_deal(match.luck for match in matches if was_played)
-        return self.tally.add([self._ranks(match) for match in matches], luck), luck
-
-    def _ranks(self, match: DealtMatch) -> Ranks:
-        assert match.result is not None
-        last = len(match.entrants) + 1
-        return {
-            entrant: last if entrant in self._disqualified else rank
-            for entrant, rank in zip(match.entrants, match.result.ranks, strict=True)
-        }
+    def _count(self, matches: Sequence[DealtMatch]) -> tuple[list[int], list[int]]:
+        return self.tally.add([it.played(self._scoring, self._disqualified) for it in matches])
 
 
 def count_faults(by_entrant: Mapping[int, Counter[str]], match: DealtMatch) -> None:

@@ -9,10 +9,11 @@ from cardhall.bots.names import stand_in_for
 from cardhall.engine import get_game
 from cardhall.engine.text import counted
 from cardhall.match.milliseconds import SECOND, duration
-from cardhall.match.refusals import Reason, Refusal, bad_request
-from cardhall.match.setup import new_header
+from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
+from cardhall.match.setup import Setup, new_header
 from cardhall.match.time_control import TimeControl, read_span
 from cardhall.service.tournament_host import Limits, check_bot, check_text
+from cardhall.tournaments.statistics.scoring import points_of
 
 MOST_ROUNDS: Final = 1000
 WIDEST_ELO: Final = 1000
@@ -20,7 +21,6 @@ HIGHEST_RATE: Final = 60_000
 
 _LADDER_BANK: Final = 120 * SECOND
 _PROVISIONAL_MATCHES: Final = 100
-_SPRT_DEFAULTS: Final[dict[str, Any]] = {"elo0": 0, "elo1": 20, "alpha": 0.05, "beta": 0.05}
 
 
 def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.TournamentSettings:
@@ -40,6 +40,9 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
     show_up_limit = 60 * SECOND
     if given.HasField("show_up_limit"):
         show_up_limit = read_span("show_up_limit", given.show_up_limit)
+    setup = Setup.read(header)
+    with engine_errors_as_refusals():
+        points = points_of(setup.game, header.seat_count, setup.options)
     settings = v1.TournamentSettings(
         name=check_text(limits, "name", given.name),
         game_id=header.game_id,
@@ -53,7 +56,8 @@ def resolve_settings(given: v1.TournamentSettings, limits: Limits) -> v1.Tournam
         show_up_limit=duration(show_up_limit),
         concurrency=given.concurrency or 256,
         private=given.private,
-        team_count=get_game(header.game_id).team_count or 0,
+        team_count=0 if points and points.together else setup.game.team_count,
+        points=points,
         measure_luck=given.measure_luck or not given.HasField("measure_luck"),
         table_rules=header.table_rules,
     )
@@ -70,7 +74,7 @@ def _resolve_partner(
     has_teams = table_size(settings) < settings.seat_count
     if given.partner and (given.fill_teams or not has_teams):
         raise bad_request("partner", "cannot be set, since no outside bot would have one")
-    settings.fill_teams = has_teams and given.fill_teams
+    settings.fill_teams = (has_teams or settings.points.together) and given.fill_teams
     if has_teams and not given.fill_teams:
         game = get_game(settings.game_id)
         settings.partner = check_bot(limits, given.partner or stand_in_for(game), game)
@@ -87,9 +91,7 @@ def _resolve_format(
                 raise bad_request("swiss.rounds", f"must be from 1 to {MOST_ROUNDS}")
             settings.swiss.rounds = given.swiss.rounds or 5
         case "sprt":
-            chosen = {field.name: value for field, value in given.sprt.ListFields()}
-            settings.sprt.CopyFrom(v1.TournamentSettings.Sprt(**_SPRT_DEFAULTS | chosen))
-            _check_sprt(settings.sprt, table_size(settings))
+            _resolve_sprt(given.sprt, settings)
             if settings.sprt.adjusted and not settings.measure_luck:
                 raise bad_request("sprt.adjusted", "needs the tournament to measure luck")
         case "ladder":
@@ -121,14 +123,27 @@ def check_rate(field: str, matches_per_minute: int) -> int:
     return matches_per_minute
 
 
-def _check_sprt(sprt: v1.TournamentSettings.Sprt, seat_count: int) -> None:
-    if seat_count != 2:
-        raise bad_request("sprt", f"is played at tables of 2, not {seat_count}")
-    for name in ("elo0", "elo1"):
-        if not -WIDEST_ELO <= getattr(sprt, name) <= WIDEST_ELO:
-            raise bad_request(f"sprt.{name}", f"must be from {-WIDEST_ELO} to {WIDEST_ELO}")
-    if sprt.elo1 <= sprt.elo0:
-        raise bad_request("sprt.elo1", f"({sprt.elo1:g}) must be above sprt.elo0 ({sprt.elo0:g})")
+def _resolve_sprt(given: v1.TournamentSettings.Sprt, settings: v1.TournamentSettings) -> None:
+    points, sprt = settings.points, settings.sprt
+    if points.together:
+        raise bad_request("sprt", f"tests one bot against another, and {settings.game_id} has none")
+    if table_size(settings) != 2:
+        raise bad_request("sprt", f"is played at tables of 2, not {table_size(settings)}")
+    low, high, unit, widest, default = "elo0", "elo1", "places", float(WIDEST_ELO), 20.0
+    if span := points.most - points.least:
+        low, high, unit, widest, default = "lead0", "lead1", points.unit, 0.99 * span, span / 20
+    defaults: dict[str, Any] = {low: 0, high: default, "alpha": 0.05, "beta": 0.05}
+    chosen = {field.name: value for field, value in given.ListFields()}
+    if wrong := chosen.keys() - {*defaults, "adjusted"}:
+        message = f"does not apply to a game played for {unit}: set {low} and {high}"
+        raise bad_request(f"sprt.{min(wrong)}", message)
+    sprt.CopyFrom(v1.TournamentSettings.Sprt(**defaults | chosen))
+    for name in (low, high):
+        if not -widest <= getattr(sprt, name) <= widest:
+            raise bad_request(f"sprt.{name}", f"must be from {-widest:g} to {widest:g}")
+    least, most = getattr(sprt, low), getattr(sprt, high)
+    if most <= least:
+        raise bad_request(f"sprt.{high}", f"({most:g}) must be above sprt.{low} ({least:g})")
     for name in ("alpha", "beta"):
         if not 1e-9 <= getattr(sprt, name) < 0.5:
             raise bad_request(f"sprt.{name}", "must be above 0 and below 0.5")
@@ -141,7 +156,22 @@ def table_size(settings: v1.TournamentSettings) -> int:
 
 def is_duplicate(settings: v1.TournamentSettings, bots: Sequence[str]) -> bool:
     """`bots` has each entrant's built-in bot, which is empty for an outside one."""
-    return settings.duplicate if settings.HasField("duplicate") else all(bots)
+    if settings.HasField("duplicate"):
+        return settings.duplicate
+    return all(bots) and not settings.points.together  # Partners share their luck in any seat.
+
+
+def seat_twice(settings: v1.TournamentSettings, bots: Sequence[str]) -> list[int]:
+    """The entrants that also play with themselves. An outside bot would see both hands."""
+    if not (
+        settings.points.together and settings.WhichOneof("format") in ("round_robin", "ladder")
+    ):
+        return []
+    return [entrant for entrant, bot in enumerate(bots) if bot or settings.fill_teams]
+
+
+def has_table_of_built_ins(settings: v1.TournamentSettings, bots: Sequence[str]) -> bool:
+    return sum(map(bool, bots)) >= (1 if seat_twice(settings, bots) else table_size(settings))
 
 
 def match_count(settings: v1.TournamentSettings, bots: Sequence[str]) -> int:
@@ -150,6 +180,11 @@ def match_count(settings: v1.TournamentSettings, bots: Sequence[str]) -> int:
         tables = settings.swiss.rounds * (entrants // seats)
     elif challengers := settings.gauntlet.challengers:
         tables = challengers * comb(max(0, entrants - challengers), seats - 1)
+    elif twice := len(seat_twice(settings, bots)):
+        tables = sum(
+            comb(entrants - twice, seats - filled) * comb(twice + filled - 1, filled)
+            for filled in range(seats + 1)
+        )
     else:
         tables = comb(entrants, seats)
     return tables * settings.deals * (seats if is_duplicate(settings, bots) else 1)

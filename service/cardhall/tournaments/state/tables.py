@@ -7,8 +7,8 @@ that can be dealt then takes one operation for each entrant, and no pass over th
 import re
 from array import array
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, combinations, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations, combinations_with_replacement, islice
 from typing import Final, TypeAlias
 
 from cardhall.tournaments.slices import Sliced
@@ -19,8 +19,13 @@ TableSet: TypeAlias = int
 _ADDED_AT_ONCE: Final = 1024
 
 
-def round_robin(entrant_count: int, seats: int) -> Iterator[Table]:
-    return combinations(range(entrant_count), seats)
+def round_robin(entrant_count: int, seats: int, repeatable: Sequence[int] = ()) -> Iterator[Table]:
+    """Only the `repeatable` entrants can have more than one seat."""
+    others = sorted(set(range(entrant_count)).difference(repeatable))
+    for count in range(seats + 1) if repeatable else [seats]:
+        for single in combinations(others, count):
+            for rest in combinations_with_replacement(repeatable, seats - count):
+                yield tuple(sorted(single + rest))
 
 
 def gauntlet(entrant_count: int, seats: int, challengers: int) -> Iterator[Table]:

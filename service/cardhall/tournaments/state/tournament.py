@@ -11,7 +11,7 @@ from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.matches import Deal, DealtMatch, Fixture
 from cardhall.tournaments.state.scoreboard import Scoreboard, kind_of_forfeit
-from cardhall.tournaments.state.settings import is_duplicate
+from cardhall.tournaments.state.settings import is_duplicate, seat_twice
 from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
 from cardhall.tournaments.statistics.sprt import Sprt, new_sprt
 from cardhall.tournaments.statistics.tally import Totals
@@ -73,7 +73,7 @@ class TournamentState(BaseState):
         return self.scoreboard.tally.totals()
 
     def swiss_ranking(self) -> list[int]:
-        """By share of the points and not their sum, so that a bye moves nobody up or down."""
+        """By share of the credit and not its sum, so that a bye moves nobody up or down."""
         shares = self.scoreboard.tally.shares()
         order = self.schedule.tie_break_order(len(self.entrants), self.round)
         return sorted(order, key=lambda entrant: -shares.get(entrant, 0.5))
@@ -141,8 +141,10 @@ class TournamentState(BaseState):
                 self.round += 1
                 size = len(self.entrants), self.table_size
                 challengers = settings.gauntlet.challengers
-                every = gauntlet(*size, challengers) if challengers else round_robin(*size)
-                return self.tables.add(every)
+                twice = seat_twice(settings, self.bots)
+                return self.tables.add(
+                    gauntlet(*size, challengers) if challengers else round_robin(*size, twice)
+                )
             case _:
                 if isinstance(entry, entries.Reinstated):
                     self._forfeited[entry.entrant].clear()
@@ -156,8 +158,8 @@ class TournamentState(BaseState):
 
     def _empty_scoreboard(self) -> Scoreboard:
         tested = self.settings.HasField("sprt")
-        sprt = new_sprt(self.settings.sprt, self.matches_per_deal) if tested else None
-        return Scoreboard(sprt, frozenset(self.disqualified))
+        sprt = new_sprt(self.settings.sprt, self.matches_per_deal, self.scoring) if tested else None
+        return Scoreboard(self.scoring, sprt, frozenset(self.disqualified))
 
     def _pair(self, tables: Sequence[Iterable[int]]) -> Sliced[None]:
         self.round += 1

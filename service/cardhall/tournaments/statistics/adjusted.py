@@ -5,7 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from cardhall.tournaments.statistics.ratings import Deals, Floats, Ratings, Unbounded, fit
+from cardhall.tournaments.statistics.curves import Floats
+from cardhall.tournaments.statistics.ratings import Deals, Ratings, Unbounded, fit
 from cardhall.tournaments.statistics.tally import FIRST_LUCK_WEIGHT, MOST_LUCK_WEIGHT
 
 # Each guess counts as this many deals, and so gives way as results come in.
@@ -16,10 +17,10 @@ _HALVINGS: Final = 6
 
 def fit_adjusted(deals: Deals, plain: Ratings) -> Ratings:
     """`plain` is fit(deals)."""
-    luck = deals.luck - deals.luck.mean(1, keepdims=True)  # Rounding leaves its sum just off 0.
+    luck = deals.luck
     if not luck.any():
         return plain
-    taken = _weights(deals, luck, deals.wins - deals.expected_wins(plain))[:, None] * luck
+    taken = _weights(deals, luck, deals.wins - deals.expected_wins(plain.strength))[:, None] * luck
     adjusted = copy(deals)
     for halvings in range(_HALVINGS):
         adjusted.wins = deals.wins - taken / 2**halvings

@@ -1,18 +1,19 @@
 """A ladder's ratings, measured from the anchor's. docs/ladder.md says which matches count."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 from typing import Final
 
 import numpy as np
 
 from cardhall import v1
 from cardhall.tournaments.statistics.adjusted import fit_adjusted
-from cardhall.tournaments.statistics.meetings import ROW_LENGTH, LadderTotals
-from cardhall.tournaments.statistics.ratings import Deals, Floats, Ratings, fit
+from cardhall.tournaments.statistics.curves import Floats
+from cardhall.tournaments.statistics.meetings import COUNT_COLUMN, ROW_LENGTH, LadderTotals
+from cardhall.tournaments.statistics.ratings import Deals, Ratings, fit
 from cardhall.tournaments.statistics.standings import add_adjusted, add_meetings, compare, figures
-from cardhall.tournaments.statistics.tally import Totals
+from cardhall.tournaments.statistics.tally import MEETING_LENGTH, Totals
 
 _MEETINGS_IN_FULL: Final = 25  # With one opponent, however seldom the others have been met.
 _VERSIONS_TO_DOUBLE: Final = (
@@ -22,7 +23,7 @@ _VERSIONS_TO_DOUBLE: Final = (
 
 def figures_by_version(totals: LadderTotals) -> list[tuple[float, float, float]]:
     """Each version's rating and the ends of its interval."""
-    return _by_version(totals, _from_anchor(fit(_counted_deals(totals)), totals.table_size))
+    return _by_version(totals, _from_anchor(fit(_counted_deals(totals)), totals))
 
 
 def _by_version(totals: LadderTotals, counted: Ratings) -> list[tuple[float, float, float]]:
@@ -30,7 +31,7 @@ def _by_version(totals: LadderTotals, counted: Ratings) -> list[tuple[float, flo
     every, index_of = counted, _index_of_present(totals)
     if totals.provisional_matches and len(totals.versions) > len(totals.version_of):
         deals = _as_deals(totals, _rows(totals), len(totals.versions))
-        every = _from_anchor(fit(deals), totals.table_size)
+        every = _from_anchor(fit(deals), totals)
     return [
         figures(counted, index_of[it]) if it in index_of else figures(every, it)
         for it in range(len(totals.versions))
@@ -54,7 +55,7 @@ def _among_present(totals: LadderTotals) -> tuple[Floats, Floats]:
     rows = rows[np.isin(rows[:, :2], present).all(1)]
     rows[:, :2] = np.searchsorted(present, rows[:, :2])
     met = np.zeros((len(present), len(present)))
-    np.add.at(met, tuple(rows[:, :2].T.astype(int)), rows[:, 4])
+    np.add.at(met, tuple(rows[:, :2].T.astype(int)), rows[:, COUNT_COLUMN])
     return rows, met + met.T
 
 
@@ -63,7 +64,7 @@ def _counted_deals(totals: LadderTotals) -> Deals:
     if not totals.provisional_matches:
         return _as_deals(totals, _rows(totals), len(totals.versions))
     rows, met = _among_present(totals)
-    rows[:, 4:] *= _weights(met)[tuple(rows[:, :2].T.astype(int))][:, None]  # The sums.
+    rows[:, COUNT_COLUMN:] *= _weights(met)[tuple(rows[:, :2].T.astype(int))][:, None]
     return _as_deals(totals, rows, len(met))
 
 
@@ -74,6 +75,7 @@ def _weights(met: Floats) -> Floats:
     most = np.maximum(np.minimum(usual, usual.T), _MEETINGS_IN_FULL)
     weights: Floats = most / np.maximum(met, most)
     weights[0, :] = weights[:, 0] = 1
+    np.fill_diagonal(weights, 1)
     return weights
 
 
@@ -82,7 +84,9 @@ def _matches_needed(totals: LadderTotals) -> list[int]:
     if not totals.provisional_matches:
         return [0] * len(totals.version_of)
     index_of, (_, met) = _index_of_present(totals), _among_present(totals)
-    played = met.sum(1) // (totals.table_size - 1)
+    played = met.sum(1) // (
+        totals.table_size - 1 or 2
+    )  # Alone, both ends of a meeting are its own.
     tries = Counter(entrant for entrant, _, matches in totals.versions if matches)
     needed = []
     for entrant, version in enumerate(totals.version_of):
@@ -93,41 +97,57 @@ def _matches_needed(totals: LadderTotals) -> list[int]:
 
 
 def _as_deals(totals: LadderTotals, rows: Floats, version_count: int) -> Deals:
-    """Each meeting is a deal for two. Two values of luck give each row its mean and spread."""
-    one, other, points, _, count, luck, squares = rows.T
-    mean = luck / count
-    spread = np.sqrt(np.maximum(squares / count - mean**2, 0))
-    share = (
-        totals.table_size - 1
-    ) / totals.table_size  # So that a seat's meetings add up to its luck.
-    halves = [
-        np.column_stack([one, other, points, 2 - points, lead, -lead, np.ones(len(one)), count / 2])
-        for lead in (share * (mean - spread), share * (mean + spread))
-    ]
-    return Deals(Totals(2, np.concatenate(halves).ravel().tolist(), ()), version_count)
+    """Each meeting is a deal for two. A few deals give a row its means, spreads and covariance."""
+    scoring, (one, other, _, count) = totals.scoring, rows.T[: COUNT_COLUMN + 1]
+    luck, luck_squared, credit, credit_squared, both = rows.T[MEETING_LENGTH:] / count
+    spread = np.sqrt(np.maximum(credit_squared - credit**2, 0)) * scoring.in_points
+    shared = (both - credit * luck) / np.where(spread > 0, spread, np.inf)
+    rest = np.sqrt(np.maximum(luck_squared - luck**2 - shared**2, 0))
+    # So that a seat's meetings add up to its luck.
+    size = totals.table_size
+    share = 1 if scoring.together else 1 / 2 if scoring.in_points else (size - 1) / size
+    corners = list(product((-1, 1) if scoring.in_points else (0,), (-1, 1)))
+    parts = []
+    for up, across in corners:
+        own, lucky = credit + up * spread, share * (luck + up * shared + across * rest)
+        theirs, other_luck = (
+            (own, lucky) if scoring.together else (scoring.full_credit - own, -lucky)
+        )
+        columns = (
+            one,
+            other,
+            own,
+            theirs,
+            lucky,
+            other_luck,
+            np.ones(len(one)),
+            count / len(corners),
+        )
+        parts.append(np.column_stack(columns))
+    return Deals(Totals(2, np.concatenate(parts).ravel().tolist(), (), scoring), version_count)
 
 
-def _from_anchor(ratings: Ratings, table_size: int) -> Ratings:
+def _from_anchor(ratings: Ratings, totals: LadderTotals) -> Ratings:
     of = ratings.covariance
     covariance = of - of[:, :1] - of[:1, :] + of[0, 0]
     covariance[0, :] = covariance[:, 0] = 0
-    # A seat's meetings in one match go together. Among equals that widens the variance this much.
-    covariance *= (table_size + 1) / 3
-    return Ratings(ratings.elo - ratings.elo[0], covariance, ratings.freedom)
+    covariance *= totals.scoring.overlap(totals.table_size)
+    return replace(ratings, rating=ratings.rating - ratings.rating[0], covariance=covariance)
 
 
 def add_ladder_results(tournament: v1.Tournament, totals: LadderTotals) -> None:
     """Fills in standings that are in the order of their entrants, and then puts the best first."""
     standings, deals = list(tournament.standings), _counted_deals(totals)
     centred = fit(deals)
-    ratings = _from_anchor(centred, totals.table_size)
+    ratings = _from_anchor(centred, totals)
     by_version, index_of = _by_version(totals, ratings), _index_of_present(totals)
     for (entrant, name, matches), rated in zip(totals.versions, by_version, strict=True):
         if matches:
             latest = standings[entrant].versions.add(entrant=entrant, version=name).latest
             latest.matches = matches
             latest.rating, latest.low, latest.high = rated
-    _add_scores(standings, totals)
+    meetings = _rows(totals)[:, :MEETING_LENGTH].ravel().tolist()
+    add_meetings(standings, meetings, totals.version_of, totals.scoring)
     needs = _matches_needed(totals)
     for standing, number, needed in zip(standings, totals.version_of, needs, strict=True):
         _, standing.version, standing.matches = totals.versions[number]
@@ -143,21 +163,5 @@ def add_ladder_results(tournament: v1.Tournament, totals: LadderTotals) -> None:
     if tournament.settings.measure_luck:
         played = deals.deal_counts() > 0
         counted = {entrant: it for entrant, it in enumerate(indexes) if played[it]}
-        adjusted = _from_anchor(fit_adjusted(deals, centred), totals.table_size)
+        adjusted = _from_anchor(fit_adjusted(deals, centred), totals)
         add_adjusted(tournament.standings, adjusted, counted)
-
-
-def _add_scores(standings: Sequence[v1.Standing], totals: LadderTotals) -> None:
-    """The cross table has present versions only, but a score counts every opponent."""
-    rows = np.asarray(totals.meetings, int).reshape(-1, ROW_LENGTH)
-    one, other, points, _, count = rows.T[:5]
-    entrant_of = np.full(len(totals.versions), -1)
-    entrant_of[totals.version_of] = range(len(standings))
-    crossed = np.column_stack([entrant_of[one], entrant_of[other], points, count])
-    add_meetings(standings, crossed[(crossed[:, :2] >= 0).all(1)].ravel().tolist())
-    both, size = np.r_[one, other], len(totals.versions)
-    won = np.bincount(both, np.r_[points * count, (2 - points) * count], size)
-    met = np.bincount(both, np.r_[count, count], size)
-    for standing, version in zip(standings, totals.version_of, strict=True):
-        if met[version]:
-            standing.score = won[version] / (2 * met[version])

@@ -9,28 +9,64 @@ from math import floor, log
 from typing import Final
 
 from cardhall import v1
+from cardhall.tournaments.statistics.scoring import Scoring, outcome_of
 from cardhall.tournaments.statistics.tally import FIRST_LUCK_WEIGHT, MOST_LUCK_WEIGHT
 
 _UNSEEN: Final = 1e-3  # The count given to a score that has not come up, so that it stays possible.
-_STEPS: Final = 10  # From a loss to a win, in the grid that holds adjusted scores.
+_STEPS_FOR_A_POINT: Final = 5  # Of credit, in the grid that holds adjusted scores.
+_GRID_BITS: Final = 5
 
 
 Scores = Sequence[tuple[float, float]]  # A count and a score, from the lowest score up.
 
 
+class Grid:
+    """Counts of scores, at steps that widen away from a draw so that there are never many."""
+
+    def __init__(self, steps: int) -> None:
+        self._steps = steps  # From a loss to a win, were they all as fine as those near a draw.
+        self.counts = defaultdict[int, float](float)  # By steps from a draw.
+
+    def add(self, steps: float) -> None:
+        """Sharing it between the two nearest steps keeps its mean exact."""
+        width = 1 << max(0, int(abs(steps)).bit_length() - _GRID_BITS)
+        below = floor(steps / width) * width
+        above = (steps - below) / width
+        self.counts[below] += 1 - above
+        if above:
+            self.counts[below + width] += above
+
+    def scores(self) -> Scores:
+        steps = sorted(self.counts.items())
+        return [(count or _UNSEEN, step / self._steps + 1 / 2) for step, count in steps]
+
+
 class Sprt:
-    def __init__(self, terms: v1.TournamentSettings.Sprt, matches_per_deal: int) -> None:
+    """A deal's score is the first entrant's share of the credit, from 0 to 1."""
+
+    def __init__(
+        self, terms: v1.TournamentSettings.Sprt, matches_per_deal: int, scoring: Scoring
+    ) -> None:
         self.lower_bound = log(terms.beta / (1 - terms.alpha))
         self.upper_bound = log((1 - terms.beta) / terms.alpha)
-        self.counts = [0] * (2 * matches_per_deal + 1)
+        self.counts = [0] * (3 if scoring.in_points else 2 * matches_per_deal + 1)
         self.llr = 0.0
-        self._means = expected_score(terms.elo0), expected_score(terms.elo1)
+        self._scoring = scoring
+        self._draw = scoring.span * matches_per_deal  # A deal's credit when neither is ahead.
+        self._means = [expected_score(terms.elo0), expected_score(terms.elo1)]
+        if scoring.in_points:
+            self._means = [1 / 2 + it / scoring.full_credit for it in (terms.lead0, terms.lead1)]
+        self._grid = Grid(2 * self._draw)
+        self._grid.counts.update(dict.fromkeys(range(-self._draw, self._draw + 1, scoring.span), 0))
 
-    def add(self, points: int, luck: float = 0) -> None:
-        """The next deal, by the first entrant's points: 2 a win and 1 a draw."""
-        self.counts[points] += 1
-        most = len(self.counts) - 1
-        self._weigh([(count or _UNSEEN, each / most) for each, count in enumerate(self.counts)])
+    def add(self, credit: int, luck: float = 0) -> None:
+        """The next deal, by the first entrant's credit."""
+        self._count(credit)
+        self._grid.add(credit - self._draw)
+        self._weigh(self._grid.scores())
+
+    def _count(self, credit: int) -> None:
+        self.counts[outcome_of(credit, self._draw) if self._scoring.in_points else credit] += 1
 
     def _weigh(self, scores: Scores) -> None:
         self.llr = _best_fit(scores, self._means[1]) - _best_fit(scores, self._means[0])
@@ -60,33 +96,33 @@ class AdjustedSprt(Sprt):
     too soon. This one allows for a whole win or loss either way until it has the data.
     """
 
-    def __init__(self, terms: v1.TournamentSettings.Sprt, matches_per_deal: int) -> None:
-        super().__init__(terms, matches_per_deal)
+    def __init__(
+        self, terms: v1.TournamentSettings.Sprt, matches_per_deal: int, scoring: Scoring
+    ) -> None:
+        super().__init__(terms, matches_per_deal, scoring)
         self._matches = matches_per_deal
-        self._grid = defaultdict(float, {-_STEPS // 2: _UNSEEN, 3 * _STEPS // 2: _UNSEEN})
+        self._steps = _STEPS_FOR_A_POINT * scoring.full_credit
+        self._grid = Grid(self._steps)
+        self._grid.counts.update({-self._steps: _UNSEEN, self._steps: _UNSEEN})
         self._raw_total = 0.0
         self._luck_products, self._luck_squares = FIRST_LUCK_WEIGHT / 2, 1 / 2
 
-    def add(self, points: int, luck: float = 0) -> None:
+    def add(self, credit: int, luck: float = 0) -> None:
         """`luck` is the first entrant's in the whole deal, in wins."""
         earlier = sum(self.counts)
-        self.counts[points] += 1
-        raw, luck = points / 2 / self._matches, luck / self._matches
+        self._count(credit)
+        raw, luck = credit / (2 * self._draw), luck / self._matches
         # The weight comes from earlier deals only, so that the weighted luck still averages 0.
         score = raw - luck * min(max(self._luck_products / self._luck_squares, 0), MOST_LUCK_WEIGHT)
         self._luck_products += luck * (raw - (self._raw_total + 1) / (earlier + 2))
         self._luck_squares += luck * luck
         self._raw_total += raw
-        step = floor(score * _STEPS)
-        above = score * _STEPS - step  # Sharing it between two steps keeps its mean exact.
-        self._grid[step] += 1 - above
-        if above:
-            self._grid[step + 1] += above
-        self._weigh([(count, step / _STEPS) for step, count in sorted(self._grid.items())])
+        self._grid.add((score - 1 / 2) * self._steps)
+        self._weigh(self._grid.scores())
 
 
-def new_sprt(terms: v1.TournamentSettings.Sprt, matches_per_deal: int) -> Sprt:
-    return (AdjustedSprt if terms.adjusted else Sprt)(terms, matches_per_deal)
+def new_sprt(terms: v1.TournamentSettings.Sprt, matches_per_deal: int, scoring: Scoring) -> Sprt:
+    return (AdjustedSprt if terms.adjusted else Sprt)(terms, matches_per_deal, scoring)
 
 
 def expected_score(elo: float) -> float:

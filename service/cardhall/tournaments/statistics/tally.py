@@ -1,30 +1,32 @@
-"""Results as counts of whole numbers, so that their order cannot matter."""
+"""Results as sums of whole numbers, so that their order cannot matter."""
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-LUCK_UNITS: Final = 100  # Luck is counted in hundredths of a win.
+from cardhall.tournaments.statistics.scoring import Played, Scoring, outcome_of
+
 # How much of the luck is taken out is learnt from the results. It starts at this, and has a cap.
 FIRST_LUCK_WEIGHT: Final = 0.7
 MOST_LUCK_WEIGHT: Final = 1.25
 
-Ranks = Mapping[int, int]  # One match: each entrant's rank, where lower is better.
+MEETING_LENGTH: Final = 6
 
 
 class Totals(NamedTuple):
     """A copy of a tally as flat tables, which are quick to make and to send to a worker.
 
-    A row of `deals` has each seat's entrant, then each seat's points, then each seat's luck, and
+    A row of `deals` has each seat's entrant, then each seat's credit, then each seat's luck, and
     then the matches in the deal and how many deals went that way.
-    A row of `meetings` has two entrants, the first one's points in a meeting, and a count.
+    A row of `meetings` has two entrants and the first one's outcome_of() a meeting, and then of the
+    meetings that went that way their count and the sum of each entrant's results.
     """
 
     seat_count: int
     deals: Sequence[float]
-    meetings: Sequence[int]
+    meetings: Sequence[float]
+    scoring: Scoring = Scoring()
 
     @property
     def is_large(self) -> bool:
@@ -32,77 +34,61 @@ class Totals(NamedTuple):
 
 
 class Tally:
-    """In each match, an entrant gets 2 points for each that it beats and 1 for each tie."""
-
-    def __init__(self) -> None:
+    def __init__(self, scoring: Scoring) -> None:
+        self._scoring = scoring
         self._seat_count = 2
-        self._deals = _Counts()
-        self._meetings = _Counts()
-        self._points = Counter[int]()
-        self._most_points = Counter[int]()
+        self._deals = Sums()
+        self._meetings = Sums()
+        self._credit = Counter[int]()
+        self._most_credit = Counter[int]()
 
-    def add(
-        self,
-        matches: Sequence[Ranks],
-        luck: Mapping[int, int] | None = None,
-        entrants: Sequence[int] = (),
-    ) -> dict[int, int]:
-        """Count the matches of one deal, and give each entrant's points in it.
-
-        With `entrants`, the mappings' keys are places in that list, so one entrant can have two.
-        """
-        points = dict.fromkeys(sorted(matches[0]), 0)
-        who = {key: entrants[key] if entrants else key for key in points}
-        for ranks in matches:
-            for one, other in combinations(points, 2):
-                won = points_against(ranks[one], ranks[other])
-                points[one] += won
-                points[other] += 2 - won
-                if who[one] != who[other]:
-                    self._meetings.add((who[one], who[other], won))
-        lucks = [luck[entrant] if luck else 0 for entrant in points]
-        self._seat_count = len(points)
-        self._deals.add((*who.values(), *points.values(), *lucks, len(matches)))
-        for key, won in points.items():
-            self._points[who[key]] += won
-            self._most_points[who[key]] += 2 * (len(points) - 1) * len(matches)
-        return points
+    def add(self, matches: Sequence[Played]) -> tuple[list[int], list[int]]:
+        """Count the matches of one deal. Gives the credit and the luck, in order of entrant."""
+        scoring, entrants = self._scoring, sorted(matches[0].entrants)
+        seats = range(len(entrants))
+        credit, luck = [0] * len(seats), [0] * len(seats)
+        for match in matches:
+            order = sorted(seats, key=match.entrants.__getitem__)
+            results = [match.results[seat] for seat in order]
+            for column, seat in enumerate(order if match.luck else ()):
+                luck[column] += match.luck[seat]
+            for one, other in scoring.pairs(seats):
+                own, theirs = results[one], results[other]
+                credit[one] += scoring.credit(own, theirs)
+                if one != other:
+                    credit[other] += scoring.credit(theirs, own)
+                if scoring.together or entrants[one] != entrants[other]:
+                    key = entrants[one], entrants[other], outcome_of(own, theirs)
+                    self._meetings.add(key, (1, own, theirs))
+        self._seat_count = len(seats)
+        self._deals.add((*entrants, *credit, *luck, len(matches)), (1,))
+        most = scoring.full_credit * max(len(seats) - 1, 1) * len(matches)
+        for entrant, won in zip(entrants, credit, strict=True):
+            self._credit[entrant] += won
+            self._most_credit[entrant] += most
+        return credit, luck
 
     def totals(self) -> Totals:
-        return Totals(self._seat_count, self._deals.rows[:], self._meetings.rows[:])
+        return Totals(self._seat_count, self._deals.rows[:], self._meetings.rows[:], self._scoring)
 
     def shares(self) -> dict[int, float]:
-        """Each entrant's share of the points in its meetings."""
-        return {who: self._points[who] / most for who, most in self._most_points.items()}
+        """Each entrant's share of the credit that its meetings could have given it."""
+        return {who: self._credit[who] / most for who, most in self._most_credit.items()}
 
 
-def in_luck_units(luck: Sequence[float]) -> list[int]:
-    return [round(each * LUCK_UNITS) for each in luck]
-
-
-def luck_of_deal(matches: Iterable[Mapping[int, int]]) -> Counter[int]:
-    """Each entrant's luck against all its opponents, from its luck in each match against one."""
-    total = Counter[int]()
-    for luck in matches:
-        total.update({entrant: each * (len(luck) - 1) for entrant, each in luck.items()})
-    return total
-
-
-def points_against(rank: int, other_rank: int) -> int:
-    return 1 + (rank < other_rank) - (rank > other_rank)
-
-
-class _Counts:
-    """Each different key, followed by how often it has been added."""
+class Sums:
+    """Each different key, followed by the sums of the values that were added under it."""
 
     def __init__(self) -> None:
-        self.rows = array("i")
-        self._place_of_count: dict[bytes, int] = {}  # Bytes are no work for the collector.
+        self.rows = array("d")  # Exact up to 2**53, and unlike an integer it cannot overflow.
+        self._place_of_sums: dict[bytes, int] = {}  # Bytes are no work for the collector.
 
-    def add(self, key: tuple[int, ...]) -> None:
-        row = array("i", key)
-        place = self._place_of_count.setdefault(row.tobytes(), len(self.rows) + len(row))
-        if place >= len(self.rows):
-            self.rows += row
-            self.rows.append(0)
-        self.rows[place] += 1
+    def add(self, key: Sequence[float], values: Sequence[float]) -> None:
+        row, rows = array("d", key), self.rows
+        first = self._place_of_sums.setdefault(row.tobytes(), len(rows) + len(row))
+        if first >= len(rows):
+            rows += row
+            rows.extend(values)
+        else:
+            for place, value in enumerate(values, first):
+                rows[place] += value
