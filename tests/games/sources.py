@@ -10,8 +10,8 @@ ROOT = Path(__file__).parents[2]
 TUTORIAL = (ROOT / "docs/adding-a-game.md").read_text(encoding="utf-8")
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", TUTORIAL, re.DOTALL | re.MULTILINE)
+def blocks(language, page=TUTORIAL):
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
 
 
 def example(name):

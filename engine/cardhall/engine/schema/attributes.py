@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from cardhall.engine.model import IS_BY_SEAT, IS_SEAT
 
@@ -22,6 +22,7 @@ class Attribute:
     optional: bool = False
     is_seat: bool = False
     by_seat: bool = False
+    choices: tuple[str, ...] = ()  # The texts of a Literal.
 
 
 @cache
@@ -45,7 +46,9 @@ def _attribute(name: str, hint: Any) -> Attribute:
             hint, optional = parts[parts[0] is NoneType], True
         else:
             break
-    return Attribute(name, hint, many, optional, IS_SEAT in marks, IS_BY_SEAT in marks)
+    choices = parts if get_origin(hint) is Literal and all(type(it) is str for it in parts) else ()
+    item = str if choices else hint
+    return Attribute(name, item, many, optional, IS_SEAT in marks, IS_BY_SEAT in marks, choices)
 
 
 @lru_cache(maxsize=4096)
