@@ -26,7 +26,7 @@ The table now, with each pile's top card last:
 Played pile: 6♣
 Draw pile size: 40
 Round: 1
-Roller: 0
+Roller: Seat 0
 Roll: 3
 Allowed: clubs
 Seat 0: hand size 6

@@ -5,6 +5,7 @@ A later release opens the database whole if it gives the same answers to the sam
 
 import base64
 import gzip
+from dataclasses import replace
 from unittest.mock import patch
 
 from google.protobuf.json_format import MessageToDict, ParseDict
@@ -106,6 +107,8 @@ async def _matches_with_every_record_field(site, key, admin):
     await client.call(client.matches.Rematch, v1.RematchRequest(match_id=match.match_id))
     rematch = await client.call(client.matches.Rematch, v1.RematchRequest(), match.seats[0].token)
     await client.call(client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="erased"), admin)
+
+    await site.server.context.registry.rewrite(match.match_id, lambda it: replace(it, held=True))
 
     stranger = await site.key("read", "create")
     joined = await new_match(client, seats=[None, "random"])

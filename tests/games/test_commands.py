@@ -108,7 +108,7 @@ def test_a_tournament_plays_a_deal_again_whose_heuristic_hung(tmp_path):
     source.write_text(AUCTION.replace(worth, hang_once), encoding="utf-8")
     flags = "--game", "auction", "--bots", "greedy,random", "--deals", 2, "--json"
     ended = cardhall("tournament", *flags, env={SOURCES_VARIABLE: str(source)}, cwd=tmp_path)
-    assert "did not return within 5 seconds" in ended.stderr
+    assert "took over 0.3 seconds" in ended.stderr
     assert [it["matches"] for it in json.loads(ended.stdout)["standings"]] == [4, 4]
 
 

@@ -4,8 +4,9 @@ import pytest
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.engine.registry import register_game, unregister_game
+from cardhall.engine.registry import get_game, register_game, unregister_game
 from cardhall.match.log import verify
+from cardhall.match.rules import rules_for
 from cardhall.tournaments.api import TournamentService
 from example_games import kuhn_poker
 from tests.games.sources import AUCTION, KUHN_POKER
@@ -74,10 +75,12 @@ async def test_a_fault_with_no_move_to_answer(site, from_file, reason, bots, sou
     assert reason in await fault_of(site, match)
 
 
-async def test_a_view_that_fails_for_a_player_ends_the_match(site, from_file):
-    match = await start(site.client, from_file(AUCTION, ".get(viewer)", "[viewer]"))
-    assert (await look(site.client, match.match_id)).status == v1.MATCH_STATUS_RUNNING
-    assert not (await look(site.client, match.seats[0])).HasField("view")
+async def test_a_view_that_fails_for_a_spectator_ends_the_match(site, from_file):
+    match = await start(
+        site.client, from_file(AUCTION, "None if viewer is None", "{}[0] if viewer is None")
+    )
+    assert (await look(site.client, match.seats[0])).status == v1.MATCH_STATUS_RUNNING
+    assert not (await look(site.client, match.match_id)).HasField("view")
     assert "KeyError in view" in await fault_of(site, match)
 
 
@@ -90,18 +93,40 @@ async def test_a_sentence_that_fails_is_logged_and_costs_only_itself(site, from_
 
 
 @pytest.mark.slow
-async def test_code_that_never_returns_is_interrupted(site, from_file):
-    game_id = from_file(AUCTION, BID, "while True: __import__('time').sleep(0.01)")
+@pytest.mark.parametrize("caught", ["ValueError", "Exception", ""])
+async def test_code_that_never_returns_is_interrupted_whatever_it_catches(site, from_file, caught):
+    lines = "while True:", "try: sum(range(10**5)); int('')", f"except {caught}: continue"
+    game_id = from_file(AUCTION, BID, "\n            ".join(lines))
     match = await site.client.create_match(game_id, ["random", "random"])
-    assert "did not return within 5 seconds" in await fault_of(site, match)
+    assert "took over 0.3 seconds" in await fault_of(site, match)
     await finished_match(site.client)
+
+
+@pytest.mark.slow
+async def test_a_game_that_keeps_stalling_is_withdrawn_and_its_matches_go_on(site, from_file):
+    client, make = site.client, "    def _make("
+    edits = make, f"    def _why_not(self, move):\n        while True: pass\n\n{make}"
+    game_id = from_file(AUCTION, *edits, "[CHIPS] * seat_count", "[5, 10]")
+    match = await start(client, game_id)
+    seat, update = match.seats[0], await look(client, match.seats[0])
+    too_much = update.legal_moves[5].move
+    too_much.plug_in.value = too_much.plug_in.value[:-1] + bytes([2 * 9])
+    for _ in range(10):
+        with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE", "do not allow bid 9"):
+            await client.submit(seat, update, too_much)
+    assert rules_for(get_game(game_id)).stalls == 3
+    with refused("FAILED_PRECONDITION", "GAME_WITHDRAWN", "interrupted 3 times"):
+        await start(client, game_id)
+    assert [it.id for it in await client.list_games() if it.withdrawn] == [game_id]
+    outcomes = await client.play_many(random_bot(), match.seats)
+    assert outcomes[match.match_id].status == v1.MATCH_STATUS_FINISHED
 
 
 @pytest.mark.slow
 async def test_a_sampler_that_never_returns_is_interrupted_in_its_worker(site, from_file):
     game_id = from_file(KUHN_POKER, RESTORE, f"while True: pass\n    {RESTORE}")
     match = await site.client.create_match(game_id, ["search", "search"])
-    assert "did not return within 5 seconds" in await fault_of(site, match)
+    assert "took over 0.3 seconds" in await fault_of(site, match)
 
 
 async def test_a_review_that_the_game_fails_in_names_the_fault(site, from_file):

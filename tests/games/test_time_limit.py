@@ -11,16 +11,25 @@ from cardhall.engine.parts import Heuristic, Luck
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.log import read_matches
 from cardhall.match.rules import catching_faults
-from cardhall.workers import time_limit
+from cardhall.workers import watchdog
 from example_games import kuhn_poker
 from tests.games.test_analysis import played
 
+CPU = [0.0]
 
-def let_pass(seconds):
-    for _ in range(2 * seconds):
-        watchdog = Thread(target=time_limit.tick)
-        watchdog.start()
-        watchdog.join()
+
+@pytest.fixture(autouse=True)
+def cpu(monkeypatch):
+    """The CPU time that the watchdog sees, which only the test moves."""
+    monkeypatch.setattr(watchdog, "cpu_seconds", lambda block: CPU[0])
+
+
+def let_pass(seconds, share_of_a_core=1):
+    for _ in range(round(seconds / watchdog.TICK_SECONDS)):
+        CPU[0] += watchdog.TICK_SECONDS * share_of_a_core
+        ticker = Thread(target=watchdog.tick)
+        ticker.start()
+        ticker.join()
 
 
 def search_with(worth):
@@ -33,29 +42,52 @@ def test_a_search_may_take_any_time_while_the_games_calls_return():
     calls = []
 
     def worth(move, view, options):
-        calls.append(let_pass(1))
+        calls.append(let_pass(0.2))
         return 0
 
     assert search_with(worth).is_over
-    assert len(calls) > 2 * time_limit.MOST_SECONDS
+    assert len(calls) > 10
 
 
 def test_one_long_call_is_interrupted_although_the_calls_that_it_makes_return():
     def worth(move, view, options):
-        for _ in range(time_limit.MOST_SECONDS + 1):
-            let_pass(1)
+        for _ in range(5):
+            let_pass(0.1)
         return 0
 
-    with pytest.raises(GameFailed, match="did not return within 5 seconds"):
+    with pytest.raises(GameFailed, match=r"took over 0\.3 seconds"):
         search_with(worth)
+
+
+def call_that(spend):
+    with catching_faults(kuhn_poker.GAME):
+        spend()
+    return "returned"
+
+
+def test_a_busy_machine_costs_a_game_nothing():
+    assert call_that(lambda: let_pass(2, share_of_a_core=0.1)) == "returned"
+
+
+def test_one_long_pause_such_as_a_garbage_collection_costs_a_game_nothing():
+    def pause():
+        let_pass(0.1)
+        let_pass(0.05, share_of_a_core=40)
+
+    assert call_that(pause) == "returned"
+
+
+def test_a_call_that_only_sleeps_is_interrupted_too():
+    with pytest.raises(GameFailed, match="took over"):
+        call_that(lambda: let_pass(6, share_of_a_core=0))
 
 
 def test_a_match_whose_luck_hangs_has_none(run, installed, caplog):
     def value(state):
-        let_pass(time_limit.MOST_SECONDS + 1)
+        let_pass(0.5)
         return [0.5, 0.5]
 
     game = installed(replace(kuhn_poker.GAME, id="slow-luck", luck=Luck(value=value)))
     (match,) = read_matches(played(run, game.id, 2))
     assert luck_in(match) == []
-    assert "did not return within 5 seconds" in caplog.text
+    assert "took over 0.3 seconds" in caplog.text

@@ -112,6 +112,11 @@ const (
 	ErrorReason_ERROR_REASON_TOURNAMENT_DAMAGED ErrorReason = 40
 	// PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards.
 	ErrorReason_ERROR_REASON_CARDS_HIDDEN ErrorReason = 41
+	// FAILED_PRECONDITION. The match is stored whole, but its game now plays it differently. It
+	// waits, with its clock stopped, until the server has the rules that it began with.
+	ErrorReason_ERROR_REASON_RULES_CHANGED ErrorReason = 42
+	// FAILED_PRECONDITION. The server starts no match of this game, and the message says why.
+	ErrorReason_ERROR_REASON_GAME_WITHDRAWN ErrorReason = 43
 )
 
 // Enum value maps for ErrorReason.
@@ -159,6 +164,8 @@ var (
 		39: "ERROR_REASON_MATCH_DAMAGED",
 		40: "ERROR_REASON_TOURNAMENT_DAMAGED",
 		41: "ERROR_REASON_CARDS_HIDDEN",
+		42: "ERROR_REASON_RULES_CHANGED",
+		43: "ERROR_REASON_GAME_WITHDRAWN",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -203,6 +210,8 @@ var (
 		"ERROR_REASON_MATCH_DAMAGED":          39,
 		"ERROR_REASON_TOURNAMENT_DAMAGED":     40,
 		"ERROR_REASON_CARDS_HIDDEN":           41,
+		"ERROR_REASON_RULES_CHANGED":          42,
+		"ERROR_REASON_GAME_WITHDRAWN":         43,
 	}
 )
 
@@ -319,8 +328,7 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"parameters\x1a=\n" +
 	"\x0fParametersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xdc\n" +
-	"\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\x9d\v\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18ERROR_REASON_BAD_REQUEST\x10\x01\x12\x1b\n" +
@@ -364,7 +372,9 @@ const file_cardhall_v1_error_proto_rawDesc = "" +
 	"\x18ERROR_REASON_UNKNOWN_LOG\x10&\x12\x1e\n" +
 	"\x1aERROR_REASON_MATCH_DAMAGED\x10'\x12#\n" +
 	"\x1fERROR_REASON_TOURNAMENT_DAMAGED\x10(\x12\x1d\n" +
-	"\x19ERROR_REASON_CARDS_HIDDEN\x10)B\x90\x01\n" +
+	"\x19ERROR_REASON_CARDS_HIDDEN\x10)\x12\x1e\n" +
+	"\x1aERROR_REASON_RULES_CHANGED\x10*\x12\x1f\n" +
+	"\x1bERROR_REASON_GAME_WITHDRAWN\x10+B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"ErrorProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

@@ -259,7 +259,9 @@ type Game struct {
 	// `open_cards`, only the API key that owns it, its tournament's owner and admins may.
 	OpensCards bool `protobuf:"varint,13,opt,name=opens_cards,json=opensCards,proto3" json:"opens_cards,omitempty"`
 	// If it is played for its scores, what they count, such as "chips". Unset if it is for places.
-	PointsUnit    string `protobuf:"bytes,14,opt,name=points_unit,json=pointsUnit,proto3" json:"points_unit,omitempty"`
+	PointsUnit string `protobuf:"bytes,14,opt,name=points_unit,json=pointsUnit,proto3" json:"points_unit,omitempty"`
+	// Why this server starts no new match of it. Empty if it does.
+	Withdrawn     string `protobuf:"bytes,20,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -388,6 +390,13 @@ func (x *Game) GetOpensCards() bool {
 func (x *Game) GetPointsUnit() string {
 	if x != nil {
 		return x.PointsUnit
+	}
+	return ""
+}
+
+func (x *Game) GetWithdrawn() string {
+	if x != nil {
+		return x.Withdrawn
 	}
 	return ""
 }
@@ -753,7 +762,7 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\x10ListGamesRequest\"P\n" +
 	"\x11ListGamesResponse\x12'\n" +
 	"\x05games\x18\x01 \x03(\v2\x11.cardhall.v1.GameR\x05games\x12\x12\n" +
-	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xa4\x03\n" +
+	"\x04bots\x18\x02 \x03(\tR\x04bots\"\xc2\x03\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x18\n" +
@@ -772,7 +781,8 @@ const file_cardhall_v1_game_service_proto_rawDesc = "" +
 	"\vopens_cards\x18\r \x01(\bR\n" +
 	"opensCards\x12\x1f\n" +
 	"\vpoints_unit\x18\x0e \x01(\tR\n" +
-	"pointsUnit\"\xee\x04\n" +
+	"pointsUnit\x12\x1c\n" +
+	"\twithdrawn\x18\x14 \x01(\tR\twithdrawn\"\xee\x04\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +

@@ -506,7 +506,10 @@ type LogEntry struct {
 	// The new source of chance, with `reseed`.
 	Secret *Secret `protobuf:"bytes,14,opt,name=secret,proto3" json:"secret,omitempty"`
 	// What the rules made happen, with every card showing.
-	Events        []*GameEvent `protobuf:"bytes,15,rep,name=events,proto3" json:"events,omitempty"`
+	Events []*GameEvent `protobuf:"bytes,15,rep,name=events,proto3" json:"events,omitempty"`
+	// From format 3 on, in a plug-in game's `start`, `move` and `reseed`: a CRC-32 of the events,
+	// views and legal moves that followed. It shows when the game's rules have changed.
+	Checksum      *uint32 `protobuf:"varint,16,opt,name=checksum,proto3,oneof" json:"checksum,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -671,6 +674,13 @@ func (x *LogEntry) GetEvents() []*GameEvent {
 		return x.Events
 	}
 	return nil
+}
+
+func (x *LogEntry) GetChecksum() uint32 {
+	if x != nil && x.Checksum != nil {
+		return *x.Checksum
+	}
+	return 0
 }
 
 type isLogEntry_Kind interface {
@@ -964,7 +974,7 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\x06counts\x18\x03 \x01(\bR\x06counts\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9b\x06\n" +
 	"\bLogEntry\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1a\n" +
@@ -981,8 +991,10 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\fforced_moves\x18\f \x01(\v2\x1b.cardhall.v1.ForcedMovesSetH\x00R\vforcedMoves\x12+\n" +
 	"\x03end\x18\r \x01(\v2\x17.cardhall.v1.MatchEndedH\x00R\x03end\x12+\n" +
 	"\x06secret\x18\x0e \x01(\v2\x13.cardhall.v1.SecretR\x06secret\x12.\n" +
-	"\x06events\x18\x0f \x03(\v2\x16.cardhall.v1.GameEventR\x06eventsB\x06\n" +
-	"\x04kind\"L\n" +
+	"\x06events\x18\x0f \x03(\v2\x16.cardhall.v1.GameEventR\x06events\x12\x1f\n" +
+	"\bchecksum\x18\x10 \x01(\rH\x01R\bchecksum\x88\x01\x01B\x06\n" +
+	"\x04kindB\v\n" +
+	"\t_checksum\"L\n" +
 	"\x0eForcedMovesSet\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\x18\n" +
 	"\aenabled\x18\x02 \x01(\bR\aenabledB\a\n" +

@@ -23,6 +23,8 @@ def shape_of(kind: Any) -> Any:
         return str
     if not is_dataclass(kind):
         return kind
+    if not _shown(kind):
+        return bool  # Parquet has no empty struct.
     return {it.name: [shape_of(it.item)] if it.many else shape_of(it.item) for it in _shown(kind)}
 
 
@@ -47,7 +49,7 @@ def _converter(attribute: Attribute) -> _Convert | None:
     elif issubclass(attribute.item, Enum):
         convert = {member: member.name.lower() for member in attribute.item}.__getitem__
     elif is_dataclass(attribute.item):
-        convert = _as_dict
+        convert = _as_dict if _shown(attribute.item) else lambda _: True
     else:
         return None
     return (lambda items: list(map(convert, items))) if attribute.many else convert

@@ -9,8 +9,9 @@ from typing import Final
 from cardhall.engine import BadGame, Event, Game, State
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.state import ranks_by
+from cardhall.workers.watchdog import TookTooLong
 
-GAME_ERRORS: Final = (Exception, SystemExit)
+GAME_ERRORS: Final = (Exception, SystemExit, TookTooLong)
 MOST_MOVES = 100_000  # Not Final, so that a test can lower it in the compiled module.
 LONGEST_FAULT: Final = 300
 
@@ -43,7 +44,7 @@ def describe_fault(game: Game, error: BaseException) -> str:
     if isinstance(error, GameFailed):
         return str(error)
     logging.getLogger("cardhall.games").error("the game %s failed", game.id, exc_info=error)
-    if isinstance(error, BadGame):
+    if isinstance(error, BadGame | TookTooLong):
         return f"{game.id} broke a rule of every game: {error}"[:LONGEST_FAULT]
     frames = extract_tb(error.__traceback__)
     theirs = [it for it in frames if _OWN_CODE not in Path(it.filename).parts[-5:-1]] or frames

@@ -111,7 +111,7 @@ class Position:
         self.outcome = outcome
 
         self.time = time
-        self.active_at = active_at  # When somebody last joined, left or moved.
+        self.active_at = active_at  # When somebody last joined, left, moved or got time back.
         self.event_time = event_time  # Of the latest event. A seat's private setting is none.
         self.turn_start = turn_start  # When the seat to act begins to spend time.
         self.pause_end = pause_end
@@ -154,7 +154,12 @@ class Position:
         recorded_move: RecordedMove | None = None,
     ) -> "Position":
         """The position after one more entry. Whatever is not given stays as it is."""
-        is_activity = recorded_move is not None or kind in ("join", "leave", "start")
+        is_activity = recorded_move is not None or kind in (
+            "join",
+            "leave",
+            "start",
+            "clock_credit",
+        )
         return Position(
             self.setup,
             self.seats if seats is None else seats,

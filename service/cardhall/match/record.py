@@ -32,6 +32,7 @@ _RECORD_FIELD_OF_KEY: Final = {
     "revision": "revision",
     "pool": "pool",
     "offered_by": "offered_by",
+    "held": "held",
 }
 
 
@@ -84,6 +85,7 @@ class Record:
     pool: Pool | None = None
     offered_by: int | None = None  # In a rematch, the seat whose player sat down first.
     import_time: int | None = None  # Retention counts from then, however old the log is.
+    held: bool | None = None  # It has waited for its game's rules, and is owed that time.
 
     @property
     def was_merged(self) -> bool:

@@ -63,9 +63,11 @@ def start(before: Position, time: int) -> Position:
     events: list[Event] = []
     try:
         state = setup.rules.start(len(before.seats), setup.options, before.chance, events)
+        checksum = _checksum(before, state, events, is_new_deal=True)
     except GAME_ERRORS as error:
         return fail(before, time, setup.rules.fault(error))
-    entry = v1.LogEntry(start=v1.MatchStarted(commitment=commitment_to(setup.header.secret)))
+    started = v1.MatchStarted(commitment=commitment_to(setup.header.secret))
+    entry = v1.LogEntry(start=started, checksum=checksum)
     return _after(before, time, entry, events, state=state, turn_start=time)
 
 
@@ -109,7 +111,8 @@ def record_move(
             _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
         )
     assert before.state is not None
-    pauses = timing.round_pause and played.round != before.state.round and cause != COPIED
+    is_new_round = played.round != before.state.round
+    pauses = timing.round_pause and is_new_round and cause != COPIED
     pause_end = time + timing.round_pause if pauses and not before.is_unpaced else 0
 
     bank = seats[seat].bank if timing.clocked else None
@@ -117,6 +120,8 @@ def record_move(
     encoded = wire.move_made(seat, played.move_number - 1, move_bytes, cause, bank)
     made = RecordedMove(seat, chosen, index, cause, encoded, wire.span(time))
     entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
+    if (checksum := _checksum(before, played, events, is_new_round)) is not None:
+        entry += wire.checksum(checksum)
     return before.followed_by(
         "move",
         entry,
@@ -170,11 +175,13 @@ def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
     events: list[Event] = []
     try:
         state = before.setup.rules.reseed(state, chance, events)
+        checksum = _checksum(before, state, events, is_new_deal=True)
     except GAME_ERRORS as error:
         return fail(before, time, before.setup.rules.fault(error))
     entry = v1.LogEntry(
         reseed=v1.Reseeded(commitment=commitment_to(secret)),
         secret=v1.Secret(seed=secret.seed, salt=secret.salt),
+        checksum=checksum,
     )
     return _after(before, time, entry, events, state=state, chance=chance)
 
@@ -317,6 +324,11 @@ def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
         fits = cause == before.server_move
     if not fits:
         raise bad_request("cause", f"does not apply to seat {seat} here")
+
+
+def _checksum(before: Position, state: State, events: list[Event], is_new_deal: bool) -> int | None:
+    setup = before.setup
+    return setup.rules.checksum(state, events, is_new_deal) if setup.has_checksums else None
 
 
 def _ranks_after_forfeits(position: Position, ranks: Sequence[int]) -> Sequence[int]:

@@ -60,6 +60,8 @@ class Reason(Enum):
     MATCH_DAMAGED = auto(), StatusCode.DATA_LOSS
     TOURNAMENT_DAMAGED = auto(), StatusCode.DATA_LOSS
     CARDS_HIDDEN = auto(), StatusCode.PERMISSION_DENIED
+    RULES_CHANGED = auto(), StatusCode.FAILED_PRECONDITION
+    GAME_WITHDRAWN = auto(), StatusCode.FAILED_PRECONDITION
 
     def __init__(self, _: object, status: StatusCode) -> None:
         self.status = status

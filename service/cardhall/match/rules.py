@@ -4,12 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Final
+from zlib import crc32
 
 from cardhall.engine import Chance, Event, Game, IllegalMove, MalformedMove, Move, Options, State
+from cardhall.engine.families import MoveFamily
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed, check_step, describe_fault
 from cardhall.workers.time_limit import NoLimit, TimeLimit
+from cardhall.workers.watchdog import TookTooLong
+
+MOST_STALLS: Final = 3
 
 _NO_LIMIT: Final = NoLimit()
 
@@ -24,6 +29,7 @@ class Rules:
         self.game = game
         self.codec = codec_for(game)
         self.is_guarded = False
+        self.stalls = 0  # How often this process has had to interrupt the game.
         # Copied, since every update reads them and this class is compiled.
         self.notation = game.notation
         self.only_hands_are_private = game.only_hands_are_private
@@ -50,6 +56,8 @@ class Rules:
 
     def index_of(self, state: State, move: Move) -> int:
         """A game that fails to say why a move is illegal plays on, or a loser could end it."""
+        if self.keeps_stalling and move not in state.legal_moves():
+            raise _unexplained(move)
         try:
             with self.time_limit():
                 return state.index_of(move)
@@ -57,7 +65,16 @@ class Rules:
             raise
         except GAME_ERRORS as error:
             self.fault(error)
-            raise IllegalMove(f"the rules do not allow {move} now") from None
+            raise _unexplained(move) from None
+
+    @property
+    def keeps_stalling(self) -> bool:
+        """Then it gets no new match, and no call that play can do without."""
+        return self.stalls >= MOST_STALLS
+
+    def checksum(self, state: State, events: Sequence[Event], is_new_deal: bool) -> int | None:
+        """Of what a step has shown to the seats, by which a replay notices changed rules."""
+        return None
 
     def time_limit(self, each_call: bool = False) -> NoLimit:
         """To put around any other call into the game."""
@@ -77,15 +94,34 @@ class GuardedRules(Rules):
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.is_guarded = True
+        self._package = game.state_type.__module__.partition(".")[0]
+
+    def checksum(self, state: State, events: Sequence[Event], is_new_deal: bool) -> int | None:
+        """Logs depend on every detail. Between deals, a seat's view is taken at its turn."""
+        codec, is_over = self.codec, state.is_over
+        with self.time_limit():
+            parts = [codec.event_bytes(event) for event in events]
+            for seat in range(state.seat_count) if is_new_deal or is_over else [state.turn]:
+                view = state.view(seat)
+                parts.append(codec.view_bytes(view.hand, codec.table_bytes(view)))
+            legal = state.legal_moves()
+            for move in (legal[0], legal[-1]) if isinstance(legal, MoveFamily) else legal:
+                parts.append(codec.move_bytes(move))
+        return crc32(b"".join(parts), len(legal) << 8 | (0 if is_over else state.turn))
 
     def time_limit(self, each_call: bool = False) -> NoLimit:
-        return TimeLimit(each_call)
+        return TimeLimit(self._package, each_call)
 
     def fault(self, error: BaseException) -> GameFailed:
+        self.stalls += isinstance(error, TookTooLong)
         return GameFailed(describe_fault(self.game, error))
 
     def _check(self, state: State, events: Sequence[Event]) -> None:
         check_step(self.game, state, events)
+
+
+def _unexplained(move: Move) -> IllegalMove:
+    return IllegalMove(f"the rules do not allow {move} now")
 
 
 @cache

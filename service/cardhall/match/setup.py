@@ -35,6 +35,7 @@ class Setup:
     ends_when_one_remains: bool
     plays_out_at_once: bool
     ranks_forfeits_in_order: bool  # Otherwise they share the last place.
+    has_checksums: bool
     copied_moves: int  # How many a fork takes from its origin.
     created: int
 
@@ -45,19 +46,20 @@ class Setup:
         with engine_errors_as_refusals():
             game = get_game(header.game_id, header.rules_version)
             game.check_seats(header.seat_count)
-            codec = codec_for(game)
+            codec, rules = codec_for(game), rules_for(game)
             options = _options_in(codec, header.options)
         return cls(
             header,
             header.match_id,
             game,
-            rules_for(game),
+            rules,
             codec,
             options,
             TimeControl.read(header.timing),
             header.table_rules.end_when_one_remains,
             header.table_rules.play_out_at_once,
             ranks_forfeits_in_order=header.format_version >= 3,
+            has_checksums=header.format_version >= 3 and rules.is_guarded,
             copied_moves=header.origin.fork.move_number,
             created=millis(header.create_time),
         )

@@ -78,6 +78,11 @@ def move_entry(number: int, sequence: int, time: bytes, made: bytes) -> bytes:
     )
 
 
+def checksum(value: int) -> bytes:
+    """To append to an entry."""
+    return _ENTRY["checksum"].number(value)
+
+
 def entry_with_events(entry: bytes, events: Iterable[bytes]) -> bytes:
     return entry + b"".join([_ENTRY["events"].wrap(event) for event in events])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cardhall.service.runtime.damage import damage_shown_by
-from cardhall.service.runtime.loaded import rebuilt
+from cardhall.service.runtime.rebuilding import rebuilt
 from cardhall.service.store import (
     Damaged,
     Listing,

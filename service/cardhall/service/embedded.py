@@ -28,9 +28,10 @@ def embedded_server(
 
     async def serve(settings: Settings) -> None:
         try:
-            async with Server(
-                settings, log=make_logger("warning"), extensions=extensions
-            ) as server:
+            # Examining every installed game would add a second to each command.
+            log = make_logger("warning")
+            server = Server(settings, log=log, extensions=extensions, examines_games=False)
+            async with server:
                 started.set_result(server)
                 await asyncio.wrap_future(stop)
         except Exception as error:

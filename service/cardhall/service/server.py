@@ -59,7 +59,9 @@ class Server:
         clock: Clock | None = None,
         store: Store | None = None,
         extensions: Sequence[Callable[[ApiContext], Extension]] = (),
+        examines_games: bool = True,
     ) -> None:
+        self._examines_games = examines_games
         self._settings = settings
         self._log = log or make_logger()
         self._clock = clock
@@ -114,6 +116,8 @@ class Server:
         await runtime.uptime.start()
         with runtime.damage.tolerating_store_errors():
             await store.probe()
+            if self._examines_games:
+                await runtime.games.examine(store)
 
         self._extensions = [make(self.context) for make in self._make_extensions]
         if settings.keep_matches is not None:

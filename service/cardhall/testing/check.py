@@ -8,6 +8,7 @@ from cardhall.engine import Game, game_ids, get_game, register_game
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.registry import unregister_game, versions_of
 from cardhall.match.game_faults import MOST_MOVES
+from cardhall.match.repeatability import UNREPEATABLE, unrepeatable
 from cardhall.testing.logs import check_log
 from cardhall.testing.playthrough import Playthrough, Violation, checking
 from cardhall.testing.rules import check_rules
@@ -16,6 +17,7 @@ from cardhall.testing.secrecy import check_secrecy
 # Unless told how many games to play, it stops at whichever of these comes first.
 _ENOUGH_GAMES: Final = 100
 _ENOUGH_MOVES: Final = 4000
+_OTHER_PROCESSES: Final = 3
 _SEEDS_TO_SHORTEN: Final = 20
 _LONGEST_TO_SHORTEN: Final = 2000  # Moves.
 _MOVES_SHOWN: Final = 60
@@ -66,6 +68,8 @@ def check_game(
                 play, violation = _shortest(play, violation)
                 raise GameCheckFailed(play, violation) from violation.__cause__
             moves += len(play.moves)
+        if moves and unrepeatable([checked], _OTHER_PROCESSES):
+            raise GameCheckFailed(play, Violation("logs replay", 0, UNREPEATABLE))
     return moves
 
 

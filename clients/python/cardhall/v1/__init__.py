@@ -55,6 +55,8 @@ from cardhall.v1.error_pb2 import ERROR_REASON_UNKNOWN_LOG as ERROR_REASON_UNKNO
 from cardhall.v1.error_pb2 import ERROR_REASON_MATCH_DAMAGED as ERROR_REASON_MATCH_DAMAGED
 from cardhall.v1.error_pb2 import ERROR_REASON_TOURNAMENT_DAMAGED as ERROR_REASON_TOURNAMENT_DAMAGED
 from cardhall.v1.error_pb2 import ERROR_REASON_CARDS_HIDDEN as ERROR_REASON_CARDS_HIDDEN
+from cardhall.v1.error_pb2 import ERROR_REASON_RULES_CHANGED as ERROR_REASON_RULES_CHANGED
+from cardhall.v1.error_pb2 import ERROR_REASON_GAME_WITHDRAWN as ERROR_REASON_GAME_WITHDRAWN
 from cardhall.v1.error_pb2 import Error as Error
 from cardhall.v1.event_pb2 import Event as Event
 from cardhall.v1.event_pb2 import SeatJoined as SeatJoined

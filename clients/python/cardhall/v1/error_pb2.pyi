@@ -113,6 +113,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
     ERROR_REASON_CARDS_HIDDEN: _ErrorReason.ValueType  # 41
     """PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards."""
+    ERROR_REASON_RULES_CHANGED: _ErrorReason.ValueType  # 42
+    """FAILED_PRECONDITION. The match is stored whole, but its game now plays it differently. It
+    waits, with its clock stopped, until the server has the rules that it began with.
+    """
+    ERROR_REASON_GAME_WITHDRAWN: _ErrorReason.ValueType  # 43
+    """FAILED_PRECONDITION. The server starts no match of this game, and the message says why."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A failed call carries a google.rpc.ErrorInfo with the domain "cardhall",
@@ -207,6 +213,12 @@ ERROR_REASON_TOURNAMENT_DAMAGED: ErrorReason.ValueType  # 40
 """DATA_LOSS. The same for the tournament in the parameter `tournament_id`."""
 ERROR_REASON_CARDS_HIDDEN: ErrorReason.ValueType  # 41
 """PERMISSION_DENIED. It would show cards that stay hidden after the end. See Game.opens_cards."""
+ERROR_REASON_RULES_CHANGED: ErrorReason.ValueType  # 42
+"""FAILED_PRECONDITION. The match is stored whole, but its game now plays it differently. It
+waits, with its clock stopped, until the server has the rules that it began with.
+"""
+ERROR_REASON_GAME_WITHDRAWN: ErrorReason.ValueType  # 43
+"""FAILED_PRECONDITION. The server starts no match of this game, and the message says why."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

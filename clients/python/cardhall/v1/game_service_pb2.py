@@ -27,7 +27,7 @@ from cardhall.v1 import game_pb2 as cardhall_dot_v1_dot_game__pb2
 from cardhall.v1 import match_pb2 as cardhall_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdhall/v1/game_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x1d\x63\x61rdhall/v1/description.proto\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x17\x63\x61rdhall/v1/match.proto\"\xa6\x01\n\x15\x44\x65scribeUpdateRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x1a\n\rrules_version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.GameOptions\x12#\n\x06update\x18\x04 \x01(\x0b\x32\x13.cardhall.v1.UpdateB\x10\n\x0e_rules_version\"&\n\x16\x44\x65scribeUpdateResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x12\n\x10ListGamesRequest\"C\n\x11ListGamesResponse\x12 \n\x05games\x18\x01 \x03(\x0b\x32\x11.cardhall.v1.Game\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"\xa6\x02\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x11\n\tmin_seats\x18\x04 \x01(\r\x12\x11\n\tmax_seats\x18\x05 \x01(\r\x12\x15\n\rrules_version\x18\x06 \x01(\r\x12$\n\x07options\x18\x07 \x03(\x0b\x32\x13.cardhall.v1.Option\x12\x0e\n\x06schema\x18\x08 \x01(\x0c\x12\x12\n\nteam_count\x18\t \x01(\r\x12\x0c\n\x04\x62ots\x18\n \x03(\t\x12\r\n\x05rules\x18\x0b \x01(\t\x12$\n\x05\x63\x61rds\x18\x0c \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x13\n\x0bopens_cards\x18\r \x01(\x08\x12\x13\n\x0bpoints_unit\x18\x0e \x01(\t\"\xe9\x03\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12(\n\x04\x66lag\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Option.FlagH\x00\x12,\n\x06number\x18\x04 \x01(\x0b\x32\x1a.cardhall.v1.Option.NumberH\x00\x12,\n\x06\x63hoice\x18\x05 \x01(\x0b\x32\x1a.cardhall.v1.Option.ChoiceH\x00\x12(\n\x04text\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.Option.TextH\x00\x1a\x34\n\x04\x46lag\x12\x1a\n\rdefault_value\x18\x01 \x01(\x08H\x00\x88\x01\x01\x42\x10\n\x0e_default_value\x1aj\n\x06Number\x12\x1a\n\rdefault_value\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x03min\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12\x10\n\x03max\x18\x03 \x01(\x05H\x02\x88\x01\x01\x42\x10\n\x0e_default_valueB\x06\n\x04_minB\x06\n\x04_max\x1a/\n\x06\x43hoice\x12\x15\n\rdefault_value\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x1a\x31\n\x04Text\x12\x15\n\rdefault_value\x18\x01 \x01(\t\x12\x12\n\nmax_length\x18\x02 \x01(\rB\x06\n\x04kind2\xb9\x01\n\x0bGameService\x12O\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\"\x03\x90\x02\x01\x12Y\n\x0e\x44\x65scribeUpdate\x12\".cardhall.v1.DescribeUpdateRequest\x1a#.cardhall.v1.DescribeUpdateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63\x61rdhall/v1/game_service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x1d\x63\x61rdhall/v1/description.proto\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x17\x63\x61rdhall/v1/match.proto\"\xa6\x01\n\x15\x44\x65scribeUpdateRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x1a\n\rrules_version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12)\n\x07options\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.GameOptions\x12#\n\x06update\x18\x04 \x01(\x0b\x32\x13.cardhall.v1.UpdateB\x10\n\x0e_rules_version\"&\n\x16\x44\x65scribeUpdateResponse\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x12\n\x10ListGamesRequest\"C\n\x11ListGamesResponse\x12 \n\x05games\x18\x01 \x03(\x0b\x32\x11.cardhall.v1.Game\x12\x0c\n\x04\x62ots\x18\x02 \x03(\t\"\xb9\x02\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x11\n\tmin_seats\x18\x04 \x01(\r\x12\x11\n\tmax_seats\x18\x05 \x01(\r\x12\x15\n\rrules_version\x18\x06 \x01(\r\x12$\n\x07options\x18\x07 \x03(\x0b\x32\x13.cardhall.v1.Option\x12\x0e\n\x06schema\x18\x08 \x01(\x0c\x12\x12\n\nteam_count\x18\t \x01(\r\x12\x0c\n\x04\x62ots\x18\n \x03(\t\x12\r\n\x05rules\x18\x0b \x01(\t\x12$\n\x05\x63\x61rds\x18\x0c \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x13\n\x0bopens_cards\x18\r \x01(\x08\x12\x13\n\x0bpoints_unit\x18\x0e \x01(\t\x12\x11\n\twithdrawn\x18\x14 \x01(\t\"\xe9\x03\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12(\n\x04\x66lag\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Option.FlagH\x00\x12,\n\x06number\x18\x04 \x01(\x0b\x32\x1a.cardhall.v1.Option.NumberH\x00\x12,\n\x06\x63hoice\x18\x05 \x01(\x0b\x32\x1a.cardhall.v1.Option.ChoiceH\x00\x12(\n\x04text\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.Option.TextH\x00\x1a\x34\n\x04\x46lag\x12\x1a\n\rdefault_value\x18\x01 \x01(\x08H\x00\x88\x01\x01\x42\x10\n\x0e_default_value\x1aj\n\x06Number\x12\x1a\n\rdefault_value\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x03min\x18\x02 \x01(\x05H\x01\x88\x01\x01\x12\x10\n\x03max\x18\x03 \x01(\x05H\x02\x88\x01\x01\x42\x10\n\x0e_default_valueB\x06\n\x04_minB\x06\n\x04_max\x1a/\n\x06\x43hoice\x12\x15\n\rdefault_value\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x1a\x31\n\x04Text\x12\x15\n\rdefault_value\x18\x01 \x01(\t\x12\x12\n\nmax_length\x18\x02 \x01(\rB\x06\n\x04kind2\xb9\x01\n\x0bGameService\x12O\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\"\x03\x90\x02\x01\x12Y\n\x0e\x44\x65scribeUpdate\x12\".cardhall.v1.DescribeUpdateRequest\x1a#.cardhall.v1.DescribeUpdateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,17 +45,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTGAMESRESPONSE']._serialized_start=356
   _globals['_LISTGAMESRESPONSE']._serialized_end=423
   _globals['_GAME']._serialized_start=426
-  _globals['_GAME']._serialized_end=720
-  _globals['_OPTION']._serialized_start=723
-  _globals['_OPTION']._serialized_end=1212
-  _globals['_OPTION_FLAG']._serialized_start=944
-  _globals['_OPTION_FLAG']._serialized_end=996
-  _globals['_OPTION_NUMBER']._serialized_start=998
-  _globals['_OPTION_NUMBER']._serialized_end=1104
-  _globals['_OPTION_CHOICE']._serialized_start=1106
-  _globals['_OPTION_CHOICE']._serialized_end=1153
-  _globals['_OPTION_TEXT']._serialized_start=1155
-  _globals['_OPTION_TEXT']._serialized_end=1204
-  _globals['_GAMESERVICE']._serialized_start=1215
-  _globals['_GAMESERVICE']._serialized_end=1400
+  _globals['_GAME']._serialized_end=739
+  _globals['_OPTION']._serialized_start=742
+  _globals['_OPTION']._serialized_end=1231
+  _globals['_OPTION_FLAG']._serialized_start=963
+  _globals['_OPTION_FLAG']._serialized_end=1015
+  _globals['_OPTION_NUMBER']._serialized_start=1017
+  _globals['_OPTION_NUMBER']._serialized_end=1123
+  _globals['_OPTION_CHOICE']._serialized_start=1125
+  _globals['_OPTION_CHOICE']._serialized_end=1172
+  _globals['_OPTION_TEXT']._serialized_start=1174
+  _globals['_OPTION_TEXT']._serialized_end=1223
+  _globals['_GAMESERVICE']._serialized_start=1234
+  _globals['_GAMESERVICE']._serialized_end=1419
 # @@protoc_insertion_point(module_scope)

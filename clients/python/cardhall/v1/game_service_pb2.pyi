@@ -147,6 +147,7 @@ class Game(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     OPENS_CARDS_FIELD_NUMBER: _builtins.int
     POINTS_UNIT_FIELD_NUMBER: _builtins.int
+    WITHDRAWN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Such as "joker-poker"."""
     title: _builtins.str
@@ -172,6 +173,8 @@ class Game(_message.Message):
     """
     points_unit: _builtins.str
     """If it is played for its scores, what they count, such as "chips". Unset if it is for places."""
+    withdrawn: _builtins.str
+    """Why this server starts no new match of it. Empty if it does."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___Option]: ...
     @_builtins.property
@@ -199,10 +202,11 @@ class Game(_message.Message):
         cards: _abc.Iterable[_description_pb2.CardFace] | None = ...,
         opens_cards: _builtins.bool = ...,
         points_unit: _builtins.str = ...,
+        withdrawn: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "opens_cards", b"opens_cards", "options", b"options", "points_unit", b"points_unit", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "cards", b"cards", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "opens_cards", b"opens_cards", "options", b"options", "points_unit", b"points_unit", "rules", b"rules", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "team_count", b"team_count", "title", b"title", "withdrawn", b"withdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

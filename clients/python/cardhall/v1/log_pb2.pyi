@@ -348,10 +348,15 @@ class LogEntry(_message.Message):
     END_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
+    CHECKSUM_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1, with no gaps."""
     sequence: _builtins.int
     """The sequence number of its first event. Unset when watchers are not told of it."""
+    checksum: _builtins.int
+    """From format 3 on, in a plug-in game's `start`, `move` and `reseed`: a CRC-32 of the events,
+    views and legal moves that followed. It shows when the game's rules have changed.
+    """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -400,13 +405,19 @@ class LogEntry(_message.Message):
         end: _event_pb2.MatchEnded | None = ...,
         secret: Global___Secret | None = ...,
         events: _abc.Iterable[_game_pb2.GameEvent] | None = ...,
+        checksum: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_credit", b"clock_credit", "end", b"end", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "reseed", b"reseed", "secret", b"secret", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "reseed", b"reseed", "secret", b"secret", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_credit", b"clock_credit", "end", b"end", "events", b"events", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "number", b"number", "reseed", b"reseed", "secret", b"secret", "sequence", b"sequence", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "events", b"events", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "number", b"number", "reseed", b"reseed", "secret", b"secret", "sequence", b"sequence", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__checksum: _TypeAlias = _typing.Literal["checksum"]  # noqa: Y015
+    _WhichOneofArgType__checksum: _TypeAlias = _typing.Literal["_checksum", b"_checksum"]  # noqa: Y015
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["join", "leave", "start", "move", "forfeit", "clock_credit", "reseed", "token_reissue", "forced_moves", "end"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__checksum) -> _WhichOneofReturnType__checksum | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___LogEntry: _TypeAlias = LogEntry  # noqa: Y015

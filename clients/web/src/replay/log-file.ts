@@ -43,9 +43,9 @@ async function upload(file: Uint8Array): Promise<v1.OpenLogFileResponse> {
   try {
     return await client.call(v1.LogService.method.openLogFile, { file });
   } catch (error) {
-    // Connect refuses a large message before the server can give a reason.
+    // A proxy refuses a large message with no reason.
     const exhausted = error instanceof CardhallError && error.code === Code.ResourceExhausted;
-    if (!exhausted || error.reason) throw error;
+    if (!exhausted || (error.reason && error.parameters.limit !== "message_bytes")) throw error;
     throw new Error(`even gzipped, this file is more than the server takes at once. ${ADVICE}`);
   }
 }

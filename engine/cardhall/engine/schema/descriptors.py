@@ -14,6 +14,7 @@ from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
+    EnumDescriptorProto,
     FieldDescriptorProto,
     FileDescriptorProto,
     FileDescriptorSet,
@@ -79,6 +80,7 @@ class _FileBuilder:
             syntax="proto3",
         )
         self._added: set[type] = set()
+        self._unfinished: set[type] = set()
 
     def add_options(self, game: Game) -> None:
         message = self.file.message_type.add(name="Options")
@@ -96,6 +98,7 @@ class _FileBuilder:
         kinds = message.enum_type.add(name="Kind")
         for number, kind in enumerate(["unspecified", *game.notation.kinds]):
             kinds.value.add(name=f"KIND_{kind.upper()}", number=number)
+        _check_members(kinds, "kind")
         message.field.add(
             name="kind",
             number=1,
@@ -119,9 +122,15 @@ class _FileBuilder:
 
     def add_dataclass(self, name: str, kind: Any, skip: tuple[str, ...] = ()) -> None:
         message = self.file.message_type.add(name=name)
+        self._unfinished.add(kind)
         for attribute in attributes_of(kind):
+            if attribute.item in self._unfinished:
+                raise TypeError(
+                    f"{attribute.item.__name__} holds itself, in {name}.{attribute.name}"
+                )
             if attribute.name not in skip:
                 self._add_field(message, attribute)
+        self._unfinished.remove(kind)
 
     def _add_field(self, message: DescriptorProto, attribute: Attribute) -> None:
         label = _Field.LABEL_REPEATED if attribute.many else _Field.LABEL_OPTIONAL
@@ -160,6 +169,17 @@ class _FileBuilder:
         enum, prefix = self.file.enum_type.add(name=kind.__name__), _snake_case(kind.__name__)
         for number, name in ({0: "unspecified"} | {it.value: it.name for it in kind}).items():
             enum.value.add(name=f"{prefix}_{name}".upper(), number=number)
+        _check_members(enum, prefix)
+
+
+def _check_members(enum: EnumDescriptorProto, prefix: str) -> None:
+    """Protoc refuses two names that are one in PascalCase, although Python's library takes them."""
+    taken: dict[str, str] = {}
+    for value in enum.value:
+        name = value.name[len(prefix) + 1 :]
+        other = taken.setdefault("".join(map(str.capitalize, name.split("_"))), name)
+        if other != name:
+            raise TypeError(f"protoc cannot tell {other} from {name} in {enum.name}; rename one")
 
 
 def _snake_case(name: str) -> str:

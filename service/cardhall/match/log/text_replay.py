@@ -28,6 +28,7 @@ _BEFORE_MOVE_NUMBER: Final = ',"moveNumber":'
 _BEFORE_MOVE: Final = ',"move":'
 _BEFORE_CAUSE: Final = ',"cause":"'
 _BEFORE_EVENTS: Final = ',"events":['
+_BEFORE_CHECKSUM: Final = ',"checksum":'
 
 _MOST_REMEMBERED: Final = 16_384
 _LONGEST_REMEMBERED: Final = 1000  # An upload could otherwise fill the cache with spaces.
@@ -68,7 +69,8 @@ def _line_of(position: Position) -> str:
     if not position.events:
         return f'{{"entry":{entry}}}'
     events = ",".join([_EVENT.write(codec.event_bytes(event)) for event in position.events])
-    return f'{{"entry":{entry[:-1]},"events":[{events}]}}}}'
+    at = entry.rfind(_BEFORE_CHECKSUM) if position.setup.has_checksums else -1
+    return f'{{"entry":{entry[:at]},"events":[{events}]{entry[at:]}}}'
 
 
 def _choice_in(line: str, after: int) -> tuple[bytes, Cause]:
@@ -91,7 +93,7 @@ def _other_entry(line: str, time: int) -> v1.LogEntry:
     """Only as much of it as redo() reads."""
     head, events, _ = line.partition(_BEFORE_EVENTS)
     fields = json.loads(head + "}}" if events else line)["entry"]
-    for name in ("number", "time", "sequence"):
+    for name in ("number", "time", "sequence", "checksum"):
         fields.pop(name, None)
     if "start" in fields:
         fields["start"] = {}

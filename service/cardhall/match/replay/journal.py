@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import AsyncIterator, Iterable
+from hashlib import sha256
 
 from cardhall import v1
 from cardhall.match import wire
@@ -17,6 +18,17 @@ def encode(positions: Iterable[Position]) -> list[bytes]:
         else v1.Log(header=each.setup.header).SerializeToString()
         for each in positions
     ]
+
+
+def digest_as_stored(log: v1.Log) -> bytes:
+    """Without the rules, so it tells a changed byte from a game that has changed."""
+    digest = sha256(log.header.SerializeToString(deterministic=True)).digest()
+    for entry in log.entries:
+        hashed = v1.LogEntry.FromString(entry.SerializeToString())
+        if hashed.HasField("end"):
+            hashed.end.digest = ""
+        digest = sha256(digest + hashed.SerializeToString(deterministic=True)).digest()
+    return digest
 
 
 class Journal:

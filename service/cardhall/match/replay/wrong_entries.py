@@ -25,7 +25,12 @@ def difference(logged: v1.LogEntry, true: v1.LogEntry) -> str:
         return "the seed and salt do not match the commitment"
     if logged.end.digest != true.end.digest and logged.end.outcome == true.end.outcome:
         return "the digest does not match, so the header, a time or a cause was changed"
-    return _first_difference("", *map(json_format.MessageToDict, (logged, true)))
+    rest = [v1.LogEntry.FromString(it.SerializeToString()) for it in (logged, true)]
+    for entry in rest:
+        entry.ClearField("checksum")
+    if rest[0] == rest[1]:
+        return "the checksum does not match, so the game's rules now give other views or moves"
+    return _first_difference("", *map(json_format.MessageToDict, rest))
 
 
 def _first_difference(path: str, logged: Any, true: Any) -> str:

@@ -59,6 +59,8 @@ def _of_public_event(position: Position, event: Event) -> bytes:
 
 def _unless_it_fails(position: Position, describe: Callable[[Describer], Any]) -> Any:
     rules = position.setup.rules
+    if rules.keeps_stalling:
+        return None
     try:
         with rules.time_limit():
             return describe(describer_for(rules.game))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from google.protobuf import descriptor_pool
@@ -55,7 +56,7 @@ def routes(context: ApiContext, extensions: Sequence[Extension]) -> list[Route]:
     feed = FeedHandlers(context)
     exports = ExportHandlers(context)
     handlers: dict[str, Handler] = {
-        "GameService.ListGames": list_games,
+        "GameService.ListGames": partial(list_games, context.runtime.games),
         "GameService.DescribeUpdate": DescriptionHandlers(context).describe_update,
         "MatchService.CreateMatch": creating.create_match,
         "MatchService.JoinMatch": seating.join_match,

@@ -109,16 +109,18 @@ class ChangeRunner:
         match, autoplay = change.match, self._runtime.autoplay
         position = match.position
         draft = Draft(position, match.record, max(now, position.time))
+        if match.record.held:
+            draft.give_back_the_wait()
         if position.timing.clocked or match.due is None or match.due <= draft.now:
             autoplay.advance(draft)
-        overdue_count, change.refusal = len(draft.positions), None
+        overdue_count, record, change.refusal = len(draft.positions), draft.record, None
         try:
             change.act(draft)
             autoplay.advance(draft)
         except Refusal as refusal:
             # What was overdue stands, since the refusal may speak of it, as of a timeout.
             change.refusal = refusal
-            draft = Draft(position, match.record, draft.now, draft.positions[:overdue_count])
+            draft = Draft(position, record, draft.now, draft.positions[:overdue_count])
         draft.due = autoplay.due(draft.position, draft.now)
         return draft
 

@@ -12,6 +12,8 @@ from cardhall.service.metrics import Metrics
 from cardhall.service.runtime.autoplay import Autoplay
 from cardhall.service.runtime.damage import Damage
 from cardhall.service.runtime.draft import Draft
+from cardhall.service.runtime.offered_games import OfferedGames
+from cardhall.service.runtime.rebuilding import HeldMatches
 from cardhall.service.runtime.signal import Signal
 from cardhall.service.runtime.uptime import Uptime
 from cardhall.service.store import Append, Conflict, Damaged, Store, StoreError
@@ -30,6 +32,8 @@ class Runtime:
         self.log = log
         self.metrics = Metrics()
         self.damage = Damage(log, self.metrics)
+        self.held_matches = HeldMatches(store, self.damage, log)
+        self.games = OfferedGames(log)
         self.tasks = Tasks(log, self.damage.report_if_damage)
         self.workers = WorkerPool()
         self.uptime = Uptime(store, clock)

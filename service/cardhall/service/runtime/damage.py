@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cardhall import v1
+from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.match.refusals import Reason, Refusal
+from cardhall.match.replay.journal import digest_as_stored
+from cardhall.match.replay.wrong_entries import WrongEntry
 from cardhall.service.logger import Logger
 from cardhall.service.metrics import Metrics
-from cardhall.service.store import Damaged, StoreError
+from cardhall.service.store import Damaged, StoreError, short_digest
 
 _WHOLE_DATABASE = ""  # In place of an id.
 
@@ -74,6 +78,31 @@ class Damage:
             raise self.report(match_id, cause) from None
 
 
+def lacks_its_rules(error: Exception) -> bool:
+    """Whether a match's game is missing here or has changed, which leaves its data whole."""
+    reasons = Reason.UNKNOWN_GAME, Reason.RULES_CHANGED
+    return isinstance(error, Refusal) and error.reason in reasons
+
+
+def blame_for(error: Exception, log: v1.Log, digest: int | None = None) -> Exception:
+    """For a stored log that does not replay. Without a digest, its end must state one."""
+    header = log.header
+    if is_built_in(header.game_id) or lacks_its_rules(error):
+        return error
+    found = digest_as_stored(log)
+    stated = log.entries[-1].end.digest if log.entries else ""
+    if digest != short_digest(found) and stated != found.hex():
+        return error
+    where = f" at entry {error.number}" if isinstance(error, WrongEntry) else ""
+    message = (
+        f"{header.game_id} no longer plays match {header.match_id} as it was logged{where}: "
+        f"version {header.rules_version} of its rules has been edited, stalls, or depends on "
+        "something besides the seed and the moves, such as the order of a set. The match is "
+        "whole, and waits until the server has the rules that it began with"
+    )
+    return Refusal(Reason.RULES_CHANGED, message, match_id=header.match_id, game_id=header.game_id)
+
+
 def damage_shown_by(error: Exception) -> str | None:
     """What is wrong with the data that was being read, or None if the fault lies elsewhere.
 
@@ -83,6 +112,6 @@ def damage_shown_by(error: Exception) -> str | None:
         return error.cause
     if isinstance(error, StoreError):
         return None
-    if isinstance(error, Refusal) and error.reason is Reason.UNKNOWN_GAME:
-        return None  # Its package may just not be installed here.
+    if lacks_its_rules(error):
+        return None
     return f"it does not replay ({type(error).__name__})"

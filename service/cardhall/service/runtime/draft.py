@@ -42,6 +42,13 @@ class Draft:
         body = b"".join(self.encoded)
         return append_for(position, self.start, body, self.due, listed, self.receipt)
 
+    def give_back_the_wait(self) -> None:
+        """For a match that was held. When that began is not known, so the whole turn goes back."""
+        position = self.position
+        if position.seat_to_act is not None and self.now > position.time:
+            self.add(referee.credit_clock(position, self.now, self.now - position.time))
+            self.record = replace(self.record, held=None)
+
     def seat_player(
         self, seat: int | None, occupant: Occupant, forced_moves: bool, fill_time: int | None = None
     ) -> int:

@@ -15,8 +15,9 @@ from cardhall.match.replay.loop import redo, replayed
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.match_lock import MatchLock
+from cardhall.service.runtime.rebuilding import check_digest
 from cardhall.service.runtime.signal import Signal
-from cardhall.service.store import Damaged, Head, StoredMatch, short_digest
+from cardhall.service.store import Head, StoredMatch, short_digest
 
 _MOST_POSITIONS_KEPT: Final = 64
 
@@ -122,8 +123,7 @@ class LoadedMatch:
         self.stale = True
         try:
             stored = await self._read(None)
-            with runtime.damage.guard(self.id):
-                journal, position = await rebuilt(stored)
+            journal, position = await runtime.held_matches.rebuilt(self.id, stored)
             if before is not None and position.setup.created != before.setup.created:
                 raise self._note_deleted()  # A deleted rematch has been opened again.
             self.journal, self.position, self._latest, self._told = journal, position, [], None
@@ -175,27 +175,10 @@ class LoadedMatch:
         self.journal.add(position, encoded)
 
 
-async def rebuilt(stored: StoredMatch) -> tuple[Journal, Position]:
-    """From a match's whole stored log. It fails if any of that is damaged."""
-    log, journal = v1.Log.FromString(stored.journal), Journal()
-    latest = Position.opening(log.header)
-    journal.add(latest, encode([latest])[0])
-    async for position in replayed(latest, log.entries):
-        journal.add(position, encode([position])[0])
-        latest = position
-    _check_digest(latest, stored)
-    return journal, latest
-
-
 async def _positions_after(start: Position, stored: StoredMatch) -> list[Position]:
     entries = [it for it in v1.Log.FromString(stored.journal).entries if it.number > start.number]
     positions = []
     async for position in replayed(start, entries):
         positions.append(position)
-    _check_digest(positions[-1] if positions else start, stored)
+    check_digest(positions[-1] if positions else start, stored)
     return positions
-
-
-def _check_digest(position: Position, stored: StoredMatch) -> None:
-    if short_digest(position.digest) != stored.digest:
-        raise Damaged("its log does not have the digest that was stored with it")

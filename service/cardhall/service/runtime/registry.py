@@ -64,6 +64,7 @@ class MatchRegistry:
     async def _create(
         self, draft: Draft, journal: bytes | None, only_with_tag: bytes | None
     ) -> None:
+        self._runtime.games.check(draft.start.setup.game)
         runtime, change = self._runtime, self.first_append(draft, journal)
         change = replace(change, most_live=runtime.limits.live_matches, only_with_tag=only_with_tag)
         try:
@@ -107,7 +108,7 @@ class MatchRegistry:
                 del self._recently_used[match.id]
         self._recently_used = dict(self._recently_used)  # A dict never shrinks by itself.
         for match in list(self._matches.values()):
-            if match.stale and match.changed.listeners and match.id not in runtime.damage:
+            if match.stale and match.changed.listeners and self._can_load(match.id):
                 match.wake()
         try:
             await runtime.uptime.beat()
@@ -141,9 +142,11 @@ class MatchRegistry:
             self._on_hint(match_id)
 
     async def _due(self, by: int) -> list[str]:
-        """A damaged match stays due for ever, and is tried again only when somebody asks for it."""
-        runtime = self._runtime
-        return [it for it in await runtime.store.due(by) if it not in runtime.damage]
+        return list(filter(self._can_load, await self._runtime.store.due(by)))
+
+    def _can_load(self, match_id: str) -> bool:
+        """One that cannot stays due for ever, and is tried again only when somebody asks for it."""
+        return match_id not in self._runtime.damage and match_id not in self._runtime.held_matches
 
     def _forget(self, match_ids: Iterable[str]) -> None:
         """These have been deleted from the store, which each that is in memory now reads again."""

@@ -2,16 +2,22 @@
 
 from cardhall import v1
 from cardhall.bots import BOT_NAMES, bots_for
-from cardhall.engine import Game, Option, all_games
+from cardhall.engine import Game, Option, all_games, get_game
 from cardhall.engine.protobuf.description import faces_of
 from cardhall.engine.registry import versions_of
 from cardhall.engine.schema.descriptors import descriptor_set
 from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.service.access.callers import Caller
+from cardhall.service.runtime.offered_games import OfferedGames
 
 
-async def list_games(caller: Caller, request: v1.ListGamesRequest) -> v1.ListGamesResponse:
-    return catalogue()
+async def list_games(
+    offered: OfferedGames, caller: Caller, request: v1.ListGamesRequest
+) -> v1.ListGamesResponse:
+    listing = catalogue()
+    for described in listing.games:
+        described.withdrawn = offered.why_withdrawn(get_game(described.id))
+    return listing
 
 
 def catalogue() -> v1.ListGamesResponse:

@@ -14,7 +14,7 @@ from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal
 from cardhall.match.replay.loop import full_entry_bytes, replay
 from cardhall.service.api.logs.reading import ENTRIES_IN_A_CHUNK
-from cardhall.service.runtime.damage import damage_shown_by
+from cardhall.service.runtime.damage import blame_for, damage_shown_by
 
 
 class LogDamage(NamedTuple):
@@ -30,8 +30,9 @@ _NO_END: Final = LogDamage("it has no end")
 
 async def chunks_with_events(journal: bytes) -> Chunks:
     """Replays the match, in slices that do not hold up the event loop."""
+    stored = v1.Log()
     try:
-        stored = v1.Log.FromString(journal)
+        stored.MergeFromString(journal)
         chunks = [bytearray(v1.Log(header=stored.header).SerializeToString())]
         position = Position.opening(stored.header)
         positions = replay(position, stored.entries)
@@ -41,7 +42,8 @@ async def chunks_with_events(journal: bytes) -> Chunks:
             chunks[-1] += b"".join(map(wire.log_of_entry, map(full_entry_bytes, some)))
             position = some[-1]
             await asyncio.sleep(0)
-    except Exception as error:
+    except Exception as raised:
+        error = blame_for(raised, stored)
         if cause := damage_shown_by(error):
             return LogDamage(cause)
         if not isinstance(error, Refusal):

@@ -31,6 +31,8 @@ class HintHandlers:
         if not position.setup.header.table_rules.hints:
             raise Refusal(Reason.NOT_ALLOWED, "this match's table rules do not allow hints")
         game = position.setup.game
+        if position.setup.rules.keeps_stalling:
+            raise Refusal(Reason.GAME_WITHDRAWN, f"{game.id} keeps stalling, so it gives no hints")
         bot = check_bot(context.limits, request.bot or stand_in_for(game), game)
         moves = referee.state_for_turn(position, seat).legal_moves()
         context.hints.spend(caller.identity, context.clock.now())
