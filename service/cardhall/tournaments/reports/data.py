@@ -18,8 +18,8 @@ def as_dict(tournament: v1.Tournament) -> dict[str, Any]:
     names = {standing.entrant: standing.name for standing in tournament.standings}
     standings = [
         _figures(place, standing, scale)
-        | {name: _estimate(standing, name, scale) for name in wording.ESTIMATES}
         | {
+            "adjusted": _adjusted(standing, scale),
             **(_versions(standing, scale) if settings.HasField("ladder") else {}),
             "faults": _faults(standing),
             "cpu_seconds_a_move": _cpu_seconds_a_move(standing.thinking),
@@ -61,14 +61,13 @@ def as_csv(tournament: v1.Tournament) -> str:
     scale = Scale(tournament.settings)
     kind = "points" if scale.in_points else "score"
     versus = [f"{kind}_vs_{place}" for place in range(1, len(standings) + 1)]
-    others = [f"{name}_{figure}" for name in wording.ESTIMATES for figure in _ESTIMATE_FIGURES]
+    others = [f"adjusted_{figure}" for figure in _ESTIMATE_FIGURES]
     has_thinking = wording.has_thinking(tournament)
     others += ["cpu_seconds_a_move"] * has_thinking
     table.writerow([*_figures(0, v1.Standing(), scale), *_faults(v1.Standing()), *others, *versus])
     for place, standing in enumerate(standings, 1):
         cells = [*_figures(place, standing, scale).values(), *_faults(standing).values()]
-        for name in wording.ESTIMATES:
-            cells += map((_estimate(standing, name, scale) or {}).get, _ESTIMATE_FIGURES)
+        cells += map((_adjusted(standing, scale) or {}).get, _ESTIMATE_FIGURES)
         cells += [_cpu_seconds_a_move(standing.thinking)] * has_thinking
         shares = {
             it.opponent: round(it.points if scale.in_points else scale.share(it), 4)
@@ -113,9 +112,8 @@ def _versions(standing: v1.Standing, scale: Scale) -> dict[str, Any]:
     return {"version": standing.version, "versions": versions}
 
 
-def _estimate(standing: v1.Standing, name: str, scale: Scale) -> dict[str, float] | None:
-    estimate = getattr(standing, name)
-    return _rounded(estimate, scale) if estimate.HasField("rating") else None
+def _adjusted(standing: v1.Standing, scale: Scale) -> dict[str, float] | None:
+    return _rounded(standing.adjusted, scale) if standing.adjusted.HasField("rating") else None
 
 
 def _cpu_seconds_a_move(thinking: v1.Thinking) -> float | None:

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, Final
+from typing import Final
 
 from cardhall import v1
 from cardhall.engine import all_games
 from cardhall.engine.text import counted
 from cardhall.tournaments.reports.scale import Scale
-
-ESTIMATES: Final = {
-    "adjusted": "Adjusted is the rating with the luck of the cards taken out.",
-}
 
 _FAULTS: Final = {
     "timeouts": "timeout",
@@ -60,24 +56,20 @@ def description(tournament: v1.Tournament) -> str:
     return f"{_game_title(settings.game_id)}, {bots} at {tables}, {shape}"
 
 
-def estimates_in(tournament: v1.Tournament) -> dict[str, str]:
-    """The other ratings that some bot has, each with the sentence that explains it."""
-    standings: Any = tournament.standings
-    return {
-        name: text for name, text in ESTIMATES.items() if any(it.HasField(name) for it in standings)
-    }
+def has_adjusted(tournament: v1.Tournament) -> bool:
+    return any(it.HasField("adjusted") for it in tournament.standings)
 
 
 def explanations(tournament: v1.Tournament) -> list[str]:
     """Of the columns that need one."""
     scale = Scale(tournament.settings)
-    return [f"Rating is the {scale.meaning}."] * scale.in_points + [
-        *estimates_in(tournament).values()
-    ]
+    rating = [f"Rating is the {scale.meaning}."] * scale.in_points
+    adjusted = "Adjusted is the rating with the luck of the cards taken out."
+    return rating + [adjusted] * has_adjusted(tournament)
 
 
 def columns(tournament: v1.Tournament) -> list[str]:
-    others = [*map(str.capitalize, estimates_in(tournament))]
+    others = ["Adjusted"] * has_adjusted(tournament)
     others += ["CPU a move"] * has_thinking(tournament)
     scale = Scale(tournament.settings)
     rating, score = ("Rating", f"Mean {scale.unit}") if scale.in_points else ("Elo", "Score")
@@ -86,7 +78,7 @@ def columns(tournament: v1.Tournament) -> list[str]:
 
 def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
     """Each standing's cells under columns()."""
-    standings, others = tournament.standings, estimates_in(tournament)
+    standings, shows_adjusted = tournament.standings, has_adjusted(tournament)
     shows_thinking, scale = has_thinking(tournament), Scale(tournament.settings)
     for place, standing in enumerate(standings, 1):
         rated = standing.deals > 0
@@ -100,7 +92,7 @@ def rows(tournament: v1.Tournament) -> Iterator[list[str]]:
             _likelihood(standing.beats_next) if compared else "",
             score if rated else "",
             str(standing.matches),
-            *(_with_margin(getattr(standing, name), scale) for name in others),
+            *[_with_margin(standing.adjusted, scale)] * shows_adjusted,
             *[_cpu_a_move(standing.thinking)] * shows_thinking,
             faults(standing),
         ]
