@@ -15,19 +15,12 @@ WHOLE = get_game("joker-poker")
 WORTH, STANDINGS = WHOLE.heuristic.worth, WHOLE.heuristic.standings
 
 
-@pytest.mark.parametrize(
-    ("part", "able", "refused"),
-    [
-        ("sampler", ["random", "greedy"], "search:50"),
-        ("heuristic", ["random", "search", "expert"], "greedy"),
-    ],
-)
-def test_a_bot_is_refused_by_the_name_of_the_part_that_it_needs(part, able, refused):
-    game = replace(WHOLE, **{part: None})
+def test_only_greedy_needs_a_part_and_it_is_refused_by_that_parts_name():
+    game, able = replace(WHOLE, heuristic=None, sampler=None), ["random", "search", "expert"]
     assert bots_for(game) == able
     assert [get_bot(name, game) for name in able] == [get_bot(name) for name in able]
-    with pytest.raises(MissingPart, match=f"joker-poker has no {part}, which {refused} needs"):
-        get_bot(refused, game)
+    with pytest.raises(MissingPart, match="joker-poker has no heuristic, which greedy needs"):
+        get_bot("greedy", game)
 
 
 def test_a_heuristic_of_views_alone_plays_just_the_same():

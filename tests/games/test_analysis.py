@@ -64,9 +64,8 @@ def test_a_game_from_a_file_is_reviewed_on_several_cores(run, from_file, monkeyp
 
 
 @pytest.mark.slow
-def test_a_game_with_no_sampler_is_named_and_the_rest_are_reviewed(run, examples):
-    logs = played(run, "hearts", 4, "--option", "target=1"), played(run, "kuhn-poker", 2)
-    reviewed = run("review", *logs, "--json")
-    assert (reviewed.code, reviewed.err.count("\n")) == (1, 1)
-    assert "hearts has no sampler, which a review needs" in reviewed.err
-    assert {it["file"] for it in json.loads(reviewed.out)["moves"]} == {"kuhn-poker.jsonl"}
+def test_a_game_with_no_sampler_is_reviewed(run, examples):
+    log = played(run, "euchre", 4, "--option", "target=1")
+    reviewed = run("review", log, "--json", "--samples", 30, "--seat", 1)
+    assert (reviewed.code, "Left out" in reviewed.err) == (0, False)
+    assert reviewed.json["moves"]

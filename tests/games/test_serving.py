@@ -133,8 +133,8 @@ async def test_equal_options_are_stored_as_equal_bytes(site):
 
 
 async def test_a_bot_that_needs_a_missing_part_is_refused_by_name(site):
-    with refused("INVALID_ARGUMENT", "BAD_REQUEST", "hearts has no sampler, which search needs"):
-        await site.client.create_match("hearts", ["search", "random", "random", "random"])
+    with refused("INVALID_ARGUMENT", "BAD_REQUEST", "has no heuristic, which greedy needs"):
+        await site.client.create_match("kuhn-poker", ["greedy", "random"])
 
 
 async def test_the_listed_schema_is_enough_to_read_a_view(site):

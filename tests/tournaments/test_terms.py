@@ -8,6 +8,7 @@ from cardhall import v1
 from cardhall.match.log import verify
 from example_games import euchre as euchre_module
 from tests.games.conftest import from_file  # noqa: F401
+from tests.games.sources import KUHN_POKER
 from tests.support.play import refused
 from tests.tournaments.organizer import first_move, organize
 
@@ -57,9 +58,9 @@ async def test_no_call_gives_an_outside_bot_its_partners_seat(site, euchre):
     assert (ada.matches, ada.score) == (1, 0)
 
 
-async def test_a_bot_that_cannot_play_the_game_is_refused(site, euchre):
-    with refused("INVALID_ARGUMENT", "BAD_REQUEST", "sampler"):
-        await organize(site, "search", **euchre)
+async def test_a_bot_that_cannot_play_the_game_is_refused(site, from_file):  # noqa: F811
+    with refused("INVALID_ARGUMENT", "BAD_REQUEST", "heuristic"):
+        await organize(site, "greedy", game_id=from_file(KUHN_POKER), options=None)
 
 
 @pytest.mark.slow

@@ -79,7 +79,7 @@ def test_a_replay_of_euchre_names_partners_and_tells_the_moves(visit, client):
     expect(viewer.page.locator(".feed")).to_contain_text("takes the trick")
     expect(viewer.page.locator(".nameplate").first).to_contain_text("Team 2")
     assert len(viewer.cards(".felt .seat")) == 2
-    expect(viewer.page.get_by_text("Find the mistakes")).to_have_count(0)  # It has no sampler.
+    expect(viewer.page.get_by_text("Find the mistakes")).to_have_count(1)
     viewer.press("Last move")
     viewer.wait_for_move(match.move_number)
     expect(viewer.page.locator(f"{RESULT} h2")).to_contain_text("won")

@@ -38,15 +38,14 @@ def get_bot(name: str, game: Game | None = None) -> Bot:
     Given a game, it raises MissingPart if the game lacks a part that the bot needs.
     """
     bot = BOTS[name] if name in BOTS else _with_budget(name)
-    if game is not None and (needed := _part_needed_by(bot)):
-        game.require(getattr(game, needed), needed, name)
+    if game is not None and bot is greedy:
+        game.require(game.heuristic, "heuristic", name)
     return bot
 
 
 def bots_for(game: Game) -> list[str]:
     """The names of the built-in bots that can play this game."""
-    needs = {name: _part_needed_by(bot) for name, bot in BOTS.items()}
-    return [name for name, part in needs.items() if not part or getattr(game, part)]
+    return [name for name, bot in BOTS.items() if game.heuristic or bot is not greedy]
 
 
 def stand_in_for(game: Game) -> str:
@@ -70,7 +69,3 @@ def _with_budget(name: str) -> Search:
     if not 1 <= amount <= most:
         raise UnknownBot(f"search takes a budget of 1 to {most} {unit}, not {amount}")
     return Search(iterations=inf, seconds=amount / 1000) if timed else Search(iterations=amount)
-
-
-def _part_needed_by(bot: Bot) -> str | None:
-    return "sampler" if isinstance(bot, Search) else "heuristic" if bot is greedy else None

@@ -5,11 +5,13 @@ from math import sqrt
 from typing import Any, Final, cast
 
 from cardhall.bots.direct import DirectGreedy
+from cardhall.bots.standings import worth_of_a_point
 from cardhall.bots.turn import Turn
 from cardhall.engine.chance.quick import PlayoutChance, stream_from
 from cardhall.engine.parts import Outlook
 from cardhall.engine.sampling.deals import Deals
 from cardhall.engine.state import State
+from cardhall.engine.table_state import scores_so_far
 
 _LONGEST_ROUND: Final = 200  # Moves. Some options make rounds that hardly ever end.
 _LONGEST_GAME: Final = 5000
@@ -25,16 +27,19 @@ class Playouts:
     def __init__(self, turn: Turn, seed: int) -> None:
         """The seed has 32 bits."""
         self._seat = int(cast(Any, turn).seat)  # Compiled, an int attribute refuses NumPy's.
-        self._deals: Deals = turn.sampler.deals
+        self._deals: Deals = turn.sampler.deals()
         self._random = stream_from(seed)
         heuristic = turn.game.heuristic
         self._greedy = None if heuristic is None else DirectGreedy(heuristic, turn.options)
         self._standings: Any = heuristic and heuristic.standings
         self._standings_in: Any = heuristic and heuristic.standings_in
+        self._point = 0  # What a point is worth, if the scores serve as standings.
+        if self._standings is None:
+            self._point = worth_of_a_point(turn.game, turn.options, len(turn.view.seats))
         self._outlook: Outlook | None = None
         if heuristic is not None and heuristic.outlook is not None:
             self._outlook = heuristic.outlook(self._seat, turn.history)
-        self._candidates: list[list[int]] = []
+        self._candidates: list[object] = []
         self._running_weights: list[float] = []
 
     def deal(self) -> State:
@@ -56,9 +61,9 @@ class Playouts:
         """How far the seat ends above the other seats' mean, if it makes this legal move."""
         move = deal.legal_moves()[index]
         state = deal.clone()
-        state.stops_after_round = self._standings is not None
+        state.stops_after_round = self._standings is not None or self._point != 0
         state.apply_unchecked(move)
-        if self._standings is None:
+        if not state.stops_after_round:
             standings = self._finish_game(state)
         else:
             standings = self._finish_round(state, len(deal.score_sheet))
@@ -70,7 +75,8 @@ class Playouts:
     def _finish_round(self, state: State, rounds_scored: int) -> list[float]:
         """With an outlook, play stops sooner: when the turn comes back to the seat."""
         outlook, others_have_played = self._outlook, False
-        while not state.is_over and state.move_number < _LONGEST_ROUND:
+        last = state.move_number - 1 + _LONGEST_ROUND
+        while not state.is_over and state.move_number < last:
             if len(state.score_sheet) > rounds_scored:
                 break
             if state.turn != self._seat:
@@ -83,7 +89,8 @@ class Playouts:
 
     def _finish_game(self, state: State) -> list[float]:
         """In a game with no standings, there is nothing to judge by but the final ranks."""
-        while not state.is_over and state.move_number < _LONGEST_GAME:
+        last = state.move_number - 1 + _LONGEST_GAME
+        while not state.is_over and state.move_number < last:
             self._play(state)
         if not state.is_over:
             return [0.0] * state.seat_count
@@ -97,6 +104,8 @@ class Playouts:
             self._greedy.play_first_best(state)
 
     def _standings_of(self, state: State) -> list[float]:
+        if self._point:
+            return [float(self._point * score) for score in scores_so_far(state)]
         if self._standings_in is None:
             return [float(each) for each in self._standings(state.view(None))]
         standings: list[float] = self._standings_in(state)

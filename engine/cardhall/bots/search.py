@@ -1,4 +1,4 @@
-"""Information-set Monte Carlo search, for any game that has a sampler.
+"""Information-set Monte Carlo search, for any game.
 
 It deals the hidden cards in ways that agree with what its seat has seen, and in every such deal
 plays out greedy's choice and a few rival moves. In those playouts each seat sees only its own view,
@@ -14,6 +14,7 @@ from cardhall.bots.contest import Contest, Rival
 from cardhall.bots.direct import best_of
 from cardhall.bots.playouts import Playouts
 from cardhall.bots.turn import Turn
+from cardhall.engine.errors import NoDealFound
 
 DEFAULT_ITERATIONS: Final = 200
 
@@ -42,7 +43,11 @@ class Search:
         if not rivals:
             return favourite
 
-        playouts = Playouts(turn, turn.chance.stream(f"bot search {turn.move_number}").below(2**32))
+        seed = turn.chance.stream(f"bot search {turn.move_number}").below(2**32)
+        try:
+            playouts = Playouts(turn, seed)
+        except NoDealFound:
+            return favourite
         contest = Contest(favourite, rivals, float(self.iterations))
         while contest.is_open() and perf_counter() < deadline:
             contest.play_deal(playouts)

@@ -45,7 +45,7 @@ class Turn:
         """A whole game state that agrees with all that the seat has seen, to play moves out in.
 
         Each call deals the hidden cards afresh. The state's legal moves are this turn's, in the
-        same order, and its `move_number` starts from 0.
+        same order. Raises NoDealFound if a game with no sampler of its own is too hard to deal.
         """
         return self.sampler.sample(self._random)
 

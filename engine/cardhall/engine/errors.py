@@ -14,7 +14,17 @@ class BadGame(EngineError):
 
 
 class MissingPart(EngineError):
-    """The game lacks an optional part, such as a sampler, that something asked of it needs."""
+    """The game lacks an optional part, such as a heuristic, that something asked of it needs."""
+
+
+class NoDealFound(EngineError):
+    """No way was found soon enough to deal the hidden cards that agrees with what a seat saw.
+
+    try:
+        state = turn.sample_state()
+    except NoDealFound:
+        return greedy(turn)
+    """
 
 
 class BadOption(EngineError):

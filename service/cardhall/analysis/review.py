@@ -7,6 +7,7 @@ from typing import Final
 
 from cardhall.bots import Search, Turn, evaluate_moves
 from cardhall.engine.chance.secret import seed_from_text
+from cardhall.engine.sampling import NoDealFound
 from cardhall.match.log import Decision, LoggedMatch
 from cardhall.match.log.decisions import decisions_of
 from cardhall.match.rules import catching_faults
@@ -27,11 +28,12 @@ _CHOSEN_BY_THE_SEAT: Final = ("player", "bot")
 class ReviewedMove:
     """A choice, and how much less it was worth than search's.
 
-    >>> from cardhall.match.log import read_matches
-    >>> (match,) = read_matches("tests/golden/logs/joker-poker.rules-1.format-1.jsonl")
-    >>> reviewed = review_decision(next(real_choices(match)), samples=20)
-    >>> reviewed.move_number, reviewed.is_mistake
-    (0, False)
+        >>> from cardhall.engine.sampling import NoDealFound
+    from cardhall.match.log import read_matches
+        >>> (match,) = read_matches("tests/golden/logs/joker-poker.rules-1.format-1.jsonl")
+        >>> reviewed = review_decision(next(real_choices(match)), samples=20)
+        >>> reviewed.move_number, reviewed.is_mistake
+        (0, False)
     """
 
     match_id: str
@@ -66,14 +68,17 @@ def real_choices(match: LoggedMatch, seat: int | None = None) -> Iterator[Decisi
             yield decision
 
 
-def review_decision(decision: Decision, samples: int = DEFAULT_SAMPLES) -> ReviewedMove:
+def review_decision(decision: Decision, samples: int = DEFAULT_SAMPLES) -> ReviewedMove | None:
     """Uses only what the seat knew, and gives the same answer every time.
 
-    Raises MissingPart for a game that has no sampler, and GameFailed for one that misbehaves.
+    None if no deal is found that agrees with that. Raises GameFailed if the game misbehaves.
     """
     turn = decision.turn(seed_from_text(f"review {decision.match_id}"))
-    turn.game.require(turn.game.sampler, "sampler", "a review")
     with catching_faults(turn.game):
+        try:
+            turn.sampler.deals()
+        except NoDealFound:
+            return None
         return _compare_with_search(decision, turn, samples)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from cardhall.analysis.luck import SeatLuck, luck_in
 from cardhall.analysis.review import real_choices
-from cardhall.engine import MissingPart
 from cardhall.match.log import Decision, LogError, LoggedMatch
 from cardhall.match.log.matches import matches_and_errors
 from cardhall.match.log.reading import Source
@@ -35,7 +34,7 @@ class Selection:
                     continue
                 match_id = match.header.match_id
                 wanted = self.match_id in (None, match_id) and match_id not in self.file_of
-                if wanted and self._can_review(match, name):
+                if wanted and self._verifies(match, name):
                     self.file_of[match_id] = name
                     self.most_seats = max(self.most_seats, match.header.seat_count)
                     self.luck += filter(self._wants, luck_in(match))
@@ -52,17 +51,13 @@ class Selection:
     def _wants(self, luck: SeatLuck) -> bool:
         return self.seat in (None, luck.seat) and self.player in (None, luck.player)
 
-    def _can_review(self, match: LoggedMatch, name: str) -> bool:
+    def _verifies(self, match: LoggedMatch, name: str) -> bool:
         try:
-            game = match.final().setup.game
-            game.require(game.sampler, "sampler", "a review")
+            match.final()
         except LogError as error:
             self._fault(name, error)
-        except MissingPart as error:
-            self._fault(name, f"match {match.header.match_id}: {error}")
-        else:
-            return True
-        return False
+            return False
+        return True
 
     def _fault(self, name: str, why: object) -> None:
         self.faults += 1

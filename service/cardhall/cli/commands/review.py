@@ -16,7 +16,7 @@ from cardhall.analysis.review_files import Selection
 from cardhall.cli import flags
 from cardhall.cli.failures import Failure, WrongUse, complain
 from cardhall.cli.log_files import Files, JobCount, source_of
-from cardhall.cli.terminal.output import print_json, print_table
+from cardhall.cli.terminal.output import note, print_json, print_table
 from cardhall.cli.terminal.progress import with_progress
 from cardhall.engine.text import counted
 from cardhall.match.printable import printable
@@ -56,7 +56,10 @@ def command(
         decisions = (decision for match in matches for decision in chosen.choices_in(match))
         work = partial(review.review_decision, samples=samples)
         reviews = jobs.map(work, decisions, lambda _: review.SECONDS_FOR_A_CHOICE)
-        moves = list(with_progress(reviews, "choices reviewed"))
+        reviewed = list(with_progress(reviews, "choices reviewed"))
+    moves = [move for move in reviewed if move is not None]
+    if left_out := len(reviewed) - len(moves):
+        note(f"Left out {counted(left_out, 'choice')}, for which no agreeing deal was found.")
     if chosen.file_of or not chosen.faults:
         _check_found(chosen)
         if json:

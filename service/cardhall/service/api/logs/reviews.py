@@ -5,7 +5,6 @@ from typing import Final, NamedTuple
 
 from cardhall import v1
 from cardhall.analysis.review import real_choices, review_decision
-from cardhall.engine import MissingPart
 from cardhall.match import referee
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.log.matches import StoredMatch
@@ -83,16 +82,16 @@ def _review_some(log: bytes, seat: int | None, first: int) -> v1.ReviewMatchResp
     choices = real_choices(StoredMatch(v1.Log.FromString(log)), seat)
     response, deadline = v1.ReviewMatchResponse(), process_time() + _SECONDS_FOR_A_RESPONSE
     for decision in (it for it in choices if it.move_number >= first):
-        late = response.moves and process_time() > deadline
+        late = decision.move_number > first and process_time() > deadline
         if late or len(response.moves) == _CHOICES_IN_A_RESPONSE:
             response.next_move = decision.move_number
             break
         try:
             move = review_decision(decision)
-        except MissingPart as error:
-            raise bad_request("match", f"cannot be reviewed: {error}") from None
         except GameFailed as fault:
             raise Refusal(Reason.SERVER_FAULT, f"there is no review, because {fault}") from None
+        if move is None:
+            continue
         response.moves.add(
             move_number=move.move_number,
             seat=move.seat,
