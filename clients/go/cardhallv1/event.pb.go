@@ -103,6 +103,9 @@ const (
 	MoveMade_CAUSE_BOT MoveMade_Cause = 5
 	// Nobody: a fork copied it from its origin.
 	MoveMade_CAUSE_COPIED MoveMade_Cause = 6
+	// The seat let a chance to react pass without answering. Other viewers are told this of every
+	// pass, since a quick one says something about a hand. There is no need to show such a move.
+	MoveMade_CAUSE_NO_REACTION MoveMade_Cause = 7
 )
 
 // Enum value maps for MoveMade_Cause.
@@ -115,6 +118,7 @@ var (
 		4: "CAUSE_STAND_IN",
 		5: "CAUSE_BOT",
 		6: "CAUSE_COPIED",
+		7: "CAUSE_NO_REACTION",
 	}
 	MoveMade_Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED": 0,
@@ -124,6 +128,7 @@ var (
 		"CAUSE_STAND_IN":    4,
 		"CAUSE_BOT":         5,
 		"CAUSE_COPIED":      6,
+		"CAUSE_NO_REACTION": 7,
 	}
 )
 
@@ -214,7 +219,7 @@ func (x SeatForfeited_Reason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SeatForfeited_Reason.Descriptor instead.
 func (SeatForfeited_Reason) EnumDescriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{5, 0}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{6, 0}
 }
 
 // Something that happened in a match, as one viewer saw it. Every viewer gets the same events
@@ -238,6 +243,7 @@ type Event struct {
 	//	*Event_Reseeded
 	//	*Event_TokenReissued
 	//	*Event_MatchEnded
+	//	*Event_SeatAnswered
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -384,6 +390,15 @@ func (x *Event) GetMatchEnded() *MatchEnded {
 	return nil
 }
 
+func (x *Event) GetSeatAnswered() *SeatAnswered {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_SeatAnswered); ok {
+			return x.SeatAnswered
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -428,6 +443,10 @@ type Event_MatchEnded struct {
 	MatchEnded *MatchEnded `protobuf:"bytes,12,opt,name=match_ended,json=matchEnded,proto3,oneof"`
 }
 
+type Event_SeatAnswered struct {
+	SeatAnswered *SeatAnswered `protobuf:"bytes,13,opt,name=seat_answered,json=seatAnswered,proto3,oneof"`
+}
+
 func (*Event_SeatJoined) isEvent_Kind() {}
 
 func (*Event_SeatLeft) isEvent_Kind() {}
@@ -447,6 +466,8 @@ func (*Event_Reseeded) isEvent_Kind() {}
 func (*Event_TokenReissued) isEvent_Kind() {}
 
 func (*Event_MatchEnded) isEvent_Kind() {}
+
+func (*Event_SeatAnswered) isEvent_Kind() {}
 
 // A seat was taken. The player's name is in Update.seats.
 type SeatJoined struct {
@@ -681,6 +702,52 @@ func (x *MoveMade) GetBankLeft() *durationpb.Duration {
 	return nil
 }
 
+// One of several seats that were asked at once has answered. What it chose follows as a MoveMade
+// when all have. An answer to a chance to react has no such event.
+type SeatAnswered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seat          *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeatAnswered) Reset() {
+	*x = SeatAnswered{}
+	mi := &file_cardhall_v1_event_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeatAnswered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeatAnswered) ProtoMessage() {}
+
+func (x *SeatAnswered) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_event_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeatAnswered.ProtoReflect.Descriptor instead.
+func (*SeatAnswered) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SeatAnswered) GetSeat() uint32 {
+	if x != nil && x.Seat != nil {
+		return *x.Seat
+	}
+	return 0
+}
+
 // A seat and its partners now rank below all who play on, and above those who forfeited earlier.
 // If the match goes on, a built-in bot plays the seat out.
 type SeatForfeited struct {
@@ -695,7 +762,7 @@ type SeatForfeited struct {
 
 func (x *SeatForfeited) Reset() {
 	*x = SeatForfeited{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[5]
+	mi := &file_cardhall_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -707,7 +774,7 @@ func (x *SeatForfeited) String() string {
 func (*SeatForfeited) ProtoMessage() {}
 
 func (x *SeatForfeited) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[5]
+	mi := &file_cardhall_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -720,7 +787,7 @@ func (x *SeatForfeited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatForfeited.ProtoReflect.Descriptor instead.
 func (*SeatForfeited) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SeatForfeited) GetSeat() uint32 {
@@ -754,7 +821,7 @@ type ClockCredited struct {
 
 func (x *ClockCredited) Reset() {
 	*x = ClockCredited{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[6]
+	mi := &file_cardhall_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -766,7 +833,7 @@ func (x *ClockCredited) String() string {
 func (*ClockCredited) ProtoMessage() {}
 
 func (x *ClockCredited) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[6]
+	mi := &file_cardhall_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -779,7 +846,7 @@ func (x *ClockCredited) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClockCredited.ProtoReflect.Descriptor instead.
 func (*ClockCredited) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ClockCredited) GetCredit() *durationpb.Duration {
@@ -800,7 +867,7 @@ type Reseeded struct {
 
 func (x *Reseeded) Reset() {
 	*x = Reseeded{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[7]
+	mi := &file_cardhall_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -812,7 +879,7 @@ func (x *Reseeded) String() string {
 func (*Reseeded) ProtoMessage() {}
 
 func (x *Reseeded) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[7]
+	mi := &file_cardhall_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -825,7 +892,7 @@ func (x *Reseeded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reseeded.ProtoReflect.Descriptor instead.
 func (*Reseeded) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Reseeded) GetCommitment() string {
@@ -845,7 +912,7 @@ type TokenReissued struct {
 
 func (x *TokenReissued) Reset() {
 	*x = TokenReissued{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[8]
+	mi := &file_cardhall_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -857,7 +924,7 @@ func (x *TokenReissued) String() string {
 func (*TokenReissued) ProtoMessage() {}
 
 func (x *TokenReissued) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[8]
+	mi := &file_cardhall_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -870,7 +937,7 @@ func (x *TokenReissued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TokenReissued.ProtoReflect.Descriptor instead.
 func (*TokenReissued) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TokenReissued) GetSeat() uint32 {
@@ -892,7 +959,7 @@ type MatchEnded struct {
 
 func (x *MatchEnded) Reset() {
 	*x = MatchEnded{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[9]
+	mi := &file_cardhall_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +971,7 @@ func (x *MatchEnded) String() string {
 func (*MatchEnded) ProtoMessage() {}
 
 func (x *MatchEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[9]
+	mi := &file_cardhall_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +984,7 @@ func (x *MatchEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchEnded.ProtoReflect.Descriptor instead.
 func (*MatchEnded) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *MatchEnded) GetOutcome() *Outcome {
@@ -956,7 +1023,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_cardhall_v1_event_proto_msgTypes[10]
+	mi := &file_cardhall_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -968,7 +1035,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_event_proto_msgTypes[10]
+	mi := &file_cardhall_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -981,7 +1048,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Outcome) GetStatus() MatchStatus {
@@ -1030,7 +1097,7 @@ var File_cardhall_v1_event_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/event.proto\x12\vcardhall.v1\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbe\x05\n" +
+	"\x17cardhall/v1/event.proto\x12\vcardhall.v1\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x06\n" +
 	"\x05Event\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\rR\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12:\n" +
@@ -1047,7 +1114,8 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	" \x01(\v2\x15.cardhall.v1.ReseededH\x00R\breseeded\x12C\n" +
 	"\x0etoken_reissued\x18\v \x01(\v2\x1a.cardhall.v1.TokenReissuedH\x00R\rtokenReissued\x12:\n" +
 	"\vmatch_ended\x18\f \x01(\v2\x17.cardhall.v1.MatchEndedH\x00R\n" +
-	"matchEndedB\x06\n" +
+	"matchEnded\x12@\n" +
+	"\rseat_answered\x18\r \x01(\v2\x19.cardhall.v1.SeatAnsweredH\x00R\fseatAnsweredB\x06\n" +
 	"\x04kind\"y\n" +
 	"\n" +
 	"SeatJoined\x12\x17\n" +
@@ -1061,14 +1129,14 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\fMatchStarted\x12\x1e\n" +
 	"\n" +
 	"commitment\x18\x01 \x01(\tR\n" +
-	"commitment\"\x85\x03\n" +
+	"commitment\"\x9c\x03\n" +
 	"\bMoveMade\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x12$\n" +
 	"\vmove_number\x18\x02 \x01(\rH\x01R\n" +
 	"moveNumber\x88\x01\x01\x12)\n" +
 	"\x04move\x18\x03 \x01(\v2\x15.cardhall.v1.GameMoveR\x04move\x121\n" +
 	"\x05cause\x18\x04 \x01(\x0e2\x1b.cardhall.v1.MoveMade.CauseR\x05cause\x126\n" +
-	"\tbank_left\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bbankLeft\"\x8a\x01\n" +
+	"\tbank_left\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bbankLeft\"\xa1\x01\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fCAUSE_PLAYER\x10\x01\x12\x10\n" +
@@ -1076,9 +1144,13 @@ const file_cardhall_v1_event_proto_rawDesc = "" +
 	"\rCAUSE_TIMEOUT\x10\x03\x12\x12\n" +
 	"\x0eCAUSE_STAND_IN\x10\x04\x12\r\n" +
 	"\tCAUSE_BOT\x10\x05\x12\x10\n" +
-	"\fCAUSE_COPIED\x10\x06B\a\n" +
+	"\fCAUSE_COPIED\x10\x06\x12\x15\n" +
+	"\x11CAUSE_NO_REACTION\x10\aB\a\n" +
 	"\x05_seatB\x0e\n" +
-	"\f_move_number\"\x8c\x02\n" +
+	"\f_move_number\"0\n" +
+	"\fSeatAnswered\x12\x17\n" +
+	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01B\a\n" +
+	"\x05_seat\"\x8c\x02\n" +
 	"\rSeatForfeited\x12\x17\n" +
 	"\x04seat\x18\x01 \x01(\rH\x00R\x04seat\x88\x01\x01\x129\n" +
 	"\x06reason\x18\x02 \x01(\x0e2!.cardhall.v1.SeatForfeited.ReasonR\x06reason\x12\x12\n" +
@@ -1137,7 +1209,7 @@ func file_cardhall_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_cardhall_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_cardhall_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_cardhall_v1_event_proto_goTypes = []any{
 	(MatchStatus)(0),              // 0: cardhall.v1.MatchStatus
 	(MoveMade_Cause)(0),           // 1: cardhall.v1.MoveMade.Cause
@@ -1147,44 +1219,46 @@ var file_cardhall_v1_event_proto_goTypes = []any{
 	(*SeatLeft)(nil),              // 5: cardhall.v1.SeatLeft
 	(*MatchStarted)(nil),          // 6: cardhall.v1.MatchStarted
 	(*MoveMade)(nil),              // 7: cardhall.v1.MoveMade
-	(*SeatForfeited)(nil),         // 8: cardhall.v1.SeatForfeited
-	(*ClockCredited)(nil),         // 9: cardhall.v1.ClockCredited
-	(*Reseeded)(nil),              // 10: cardhall.v1.Reseeded
-	(*TokenReissued)(nil),         // 11: cardhall.v1.TokenReissued
-	(*MatchEnded)(nil),            // 12: cardhall.v1.MatchEnded
-	(*Outcome)(nil),               // 13: cardhall.v1.Outcome
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*GameEvent)(nil),             // 15: cardhall.v1.GameEvent
-	(*GameMove)(nil),              // 16: cardhall.v1.GameMove
-	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
-	(*GameResult)(nil),            // 18: cardhall.v1.GameResult
+	(*SeatAnswered)(nil),          // 8: cardhall.v1.SeatAnswered
+	(*SeatForfeited)(nil),         // 9: cardhall.v1.SeatForfeited
+	(*ClockCredited)(nil),         // 10: cardhall.v1.ClockCredited
+	(*Reseeded)(nil),              // 11: cardhall.v1.Reseeded
+	(*TokenReissued)(nil),         // 12: cardhall.v1.TokenReissued
+	(*MatchEnded)(nil),            // 13: cardhall.v1.MatchEnded
+	(*Outcome)(nil),               // 14: cardhall.v1.Outcome
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*GameEvent)(nil),             // 16: cardhall.v1.GameEvent
+	(*GameMove)(nil),              // 17: cardhall.v1.GameMove
+	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
+	(*GameResult)(nil),            // 19: cardhall.v1.GameResult
 }
 var file_cardhall_v1_event_proto_depIdxs = []int32{
-	14, // 0: cardhall.v1.Event.time:type_name -> google.protobuf.Timestamp
+	15, // 0: cardhall.v1.Event.time:type_name -> google.protobuf.Timestamp
 	4,  // 1: cardhall.v1.Event.seat_joined:type_name -> cardhall.v1.SeatJoined
 	5,  // 2: cardhall.v1.Event.seat_left:type_name -> cardhall.v1.SeatLeft
 	6,  // 3: cardhall.v1.Event.match_started:type_name -> cardhall.v1.MatchStarted
 	7,  // 4: cardhall.v1.Event.move_made:type_name -> cardhall.v1.MoveMade
-	15, // 5: cardhall.v1.Event.game_event:type_name -> cardhall.v1.GameEvent
-	8,  // 6: cardhall.v1.Event.seat_forfeited:type_name -> cardhall.v1.SeatForfeited
-	9,  // 7: cardhall.v1.Event.clock_credited:type_name -> cardhall.v1.ClockCredited
-	10, // 8: cardhall.v1.Event.reseeded:type_name -> cardhall.v1.Reseeded
-	11, // 9: cardhall.v1.Event.token_reissued:type_name -> cardhall.v1.TokenReissued
-	12, // 10: cardhall.v1.Event.match_ended:type_name -> cardhall.v1.MatchEnded
-	14, // 11: cardhall.v1.SeatJoined.fill_time:type_name -> google.protobuf.Timestamp
-	16, // 12: cardhall.v1.MoveMade.move:type_name -> cardhall.v1.GameMove
-	1,  // 13: cardhall.v1.MoveMade.cause:type_name -> cardhall.v1.MoveMade.Cause
-	17, // 14: cardhall.v1.MoveMade.bank_left:type_name -> google.protobuf.Duration
-	2,  // 15: cardhall.v1.SeatForfeited.reason:type_name -> cardhall.v1.SeatForfeited.Reason
-	17, // 16: cardhall.v1.ClockCredited.credit:type_name -> google.protobuf.Duration
-	13, // 17: cardhall.v1.MatchEnded.outcome:type_name -> cardhall.v1.Outcome
-	0,  // 18: cardhall.v1.Outcome.status:type_name -> cardhall.v1.MatchStatus
-	18, // 19: cardhall.v1.Outcome.result:type_name -> cardhall.v1.GameResult
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	16, // 5: cardhall.v1.Event.game_event:type_name -> cardhall.v1.GameEvent
+	9,  // 6: cardhall.v1.Event.seat_forfeited:type_name -> cardhall.v1.SeatForfeited
+	10, // 7: cardhall.v1.Event.clock_credited:type_name -> cardhall.v1.ClockCredited
+	11, // 8: cardhall.v1.Event.reseeded:type_name -> cardhall.v1.Reseeded
+	12, // 9: cardhall.v1.Event.token_reissued:type_name -> cardhall.v1.TokenReissued
+	13, // 10: cardhall.v1.Event.match_ended:type_name -> cardhall.v1.MatchEnded
+	8,  // 11: cardhall.v1.Event.seat_answered:type_name -> cardhall.v1.SeatAnswered
+	15, // 12: cardhall.v1.SeatJoined.fill_time:type_name -> google.protobuf.Timestamp
+	17, // 13: cardhall.v1.MoveMade.move:type_name -> cardhall.v1.GameMove
+	1,  // 14: cardhall.v1.MoveMade.cause:type_name -> cardhall.v1.MoveMade.Cause
+	18, // 15: cardhall.v1.MoveMade.bank_left:type_name -> google.protobuf.Duration
+	2,  // 16: cardhall.v1.SeatForfeited.reason:type_name -> cardhall.v1.SeatForfeited.Reason
+	18, // 17: cardhall.v1.ClockCredited.credit:type_name -> google.protobuf.Duration
+	14, // 18: cardhall.v1.MatchEnded.outcome:type_name -> cardhall.v1.Outcome
+	0,  // 19: cardhall.v1.Outcome.status:type_name -> cardhall.v1.MatchStatus
+	19, // 20: cardhall.v1.Outcome.result:type_name -> cardhall.v1.GameResult
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_event_proto_init() }
@@ -1204,20 +1278,22 @@ func file_cardhall_v1_event_proto_init() {
 		(*Event_Reseeded)(nil),
 		(*Event_TokenReissued)(nil),
 		(*Event_MatchEnded)(nil),
+		(*Event_SeatAnswered)(nil),
 	}
 	file_cardhall_v1_event_proto_msgTypes[1].OneofWrappers = []any{}
 	file_cardhall_v1_event_proto_msgTypes[2].OneofWrappers = []any{}
 	file_cardhall_v1_event_proto_msgTypes[4].OneofWrappers = []any{}
 	file_cardhall_v1_event_proto_msgTypes[5].OneofWrappers = []any{}
-	file_cardhall_v1_event_proto_msgTypes[8].OneofWrappers = []any{}
-	file_cardhall_v1_event_proto_msgTypes[10].OneofWrappers = []any{}
+	file_cardhall_v1_event_proto_msgTypes[6].OneofWrappers = []any{}
+	file_cardhall_v1_event_proto_msgTypes[9].OneofWrappers = []any{}
+	file_cardhall_v1_event_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_event_proto_rawDesc), len(file_cardhall_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -502,6 +502,7 @@ type LogEntry struct {
 	//	*LogEntry_TokenReissue
 	//	*LogEntry_ForcedMoves
 	//	*LogEntry_End
+	//	*LogEntry_Answer
 	Kind isLogEntry_Kind `protobuf_oneof:"kind"`
 	// The new source of chance, with `reseed`.
 	Secret *Secret `protobuf:"bytes,14,opt,name=secret,proto3" json:"secret,omitempty"`
@@ -662,6 +663,15 @@ func (x *LogEntry) GetEnd() *MatchEnded {
 	return nil
 }
 
+func (x *LogEntry) GetAnswer() *MoveMade {
+	if x != nil {
+		if x, ok := x.Kind.(*LogEntry_Answer); ok {
+			return x.Answer
+		}
+	}
+	return nil
+}
+
 func (x *LogEntry) GetSecret() *Secret {
 	if x != nil {
 		return x.Secret
@@ -727,6 +737,12 @@ type LogEntry_End struct {
 	End *MatchEnded `protobuf:"bytes,13,opt,name=end,proto3,oneof"`
 }
 
+type LogEntry_Answer struct {
+	// The choice of one of several seats that were asked at once, in the order of arrival. Its move
+	// number is the one that all were asked at. When the last is in, each follows as a `move`.
+	Answer *MoveMade `protobuf:"bytes,20,opt,name=answer,proto3,oneof"`
+}
+
 func (*LogEntry_Join) isLogEntry_Kind() {}
 
 func (*LogEntry_Leave) isLogEntry_Kind() {}
@@ -746,6 +762,8 @@ func (*LogEntry_TokenReissue) isLogEntry_Kind() {}
 func (*LogEntry_ForcedMoves) isLogEntry_Kind() {}
 
 func (*LogEntry_End) isLogEntry_Kind() {}
+
+func (*LogEntry_Answer) isLogEntry_Kind() {}
 
 // A seat turned forced moves on or off. Watchers are not told.
 type ForcedMovesSet struct {
@@ -974,7 +992,7 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	"\x06counts\x18\x03 \x01(\bR\x06counts\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9b\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xcc\x06\n" +
 	"\bLogEntry\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x1a\n" +
@@ -989,7 +1007,8 @@ const file_cardhall_v1_log_proto_rawDesc = "" +
 	" \x01(\v2\x15.cardhall.v1.ReseededH\x00R\x06reseed\x12A\n" +
 	"\rtoken_reissue\x18\v \x01(\v2\x1a.cardhall.v1.TokenReissuedH\x00R\ftokenReissue\x12@\n" +
 	"\fforced_moves\x18\f \x01(\v2\x1b.cardhall.v1.ForcedMovesSetH\x00R\vforcedMoves\x12+\n" +
-	"\x03end\x18\r \x01(\v2\x17.cardhall.v1.MatchEndedH\x00R\x03end\x12+\n" +
+	"\x03end\x18\r \x01(\v2\x17.cardhall.v1.MatchEndedH\x00R\x03end\x12/\n" +
+	"\x06answer\x18\x14 \x01(\v2\x15.cardhall.v1.MoveMadeH\x00R\x06answer\x12+\n" +
 	"\x06secret\x18\x0e \x01(\v2\x13.cardhall.v1.SecretR\x06secret\x12.\n" +
 	"\x06events\x18\x0f \x03(\v2\x16.cardhall.v1.GameEventR\x06events\x12\x1f\n" +
 	"\bchecksum\x18\x10 \x01(\rH\x01R\bchecksum\x88\x01\x01B\x06\n" +
@@ -1074,13 +1093,14 @@ var file_cardhall_v1_log_proto_depIdxs = []int32{
 	25, // 26: cardhall.v1.LogEntry.token_reissue:type_name -> cardhall.v1.TokenReissued
 	7,  // 27: cardhall.v1.LogEntry.forced_moves:type_name -> cardhall.v1.ForcedMovesSet
 	26, // 28: cardhall.v1.LogEntry.end:type_name -> cardhall.v1.MatchEnded
-	4,  // 29: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
-	27, // 30: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	21, // 29: cardhall.v1.LogEntry.answer:type_name -> cardhall.v1.MoveMade
+	4,  // 30: cardhall.v1.LogEntry.secret:type_name -> cardhall.v1.Secret
+	27, // 31: cardhall.v1.LogEntry.events:type_name -> cardhall.v1.GameEvent
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_log_proto_init() }
@@ -1103,6 +1123,7 @@ func file_cardhall_v1_log_proto_init() {
 		(*LogEntry_TokenReissue)(nil),
 		(*LogEntry_ForcedMoves)(nil),
 		(*LogEntry_End)(nil),
+		(*LogEntry_Answer)(nil),
 	}
 	file_cardhall_v1_log_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}

@@ -23,6 +23,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a chance to react is decided.
+type Reaction int32
+
+const (
+	Reaction_REACTION_UNSPECIFIED Reaction = 0
+	// The first claim that reaches the server ends it. A later one is refused as STALE_MOVE.
+	Reaction_REACTION_FIRST_WINS Reaction = 1
+	// Every answer is awaited, and the rules rank the claims.
+	Reaction_REACTION_GATHERED Reaction = 2
+)
+
+// Enum value maps for Reaction.
+var (
+	Reaction_name = map[int32]string{
+		0: "REACTION_UNSPECIFIED",
+		1: "REACTION_FIRST_WINS",
+		2: "REACTION_GATHERED",
+	}
+	Reaction_value = map[string]int32{
+		"REACTION_UNSPECIFIED": 0,
+		"REACTION_FIRST_WINS":  1,
+		"REACTION_GATHERED":    2,
+	}
+)
+
+func (x Reaction) Enum() *Reaction {
+	p := new(Reaction)
+	*p = x
+	return p
+}
+
+func (x Reaction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Reaction) Descriptor() protoreflect.EnumDescriptor {
+	return file_cardhall_v1_match_proto_enumTypes[0].Descriptor()
+}
+
+func (Reaction) Type() protoreflect.EnumType {
+	return &file_cardhall_v1_match_proto_enumTypes[0]
+}
+
+func (x Reaction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Reaction.Descriptor instead.
+func (Reaction) EnumDescriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{0}
+}
+
 // The public facts of a match. It holds no cards.
 type Match struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -65,9 +117,11 @@ type Match struct {
 	// Other matches of its tournament have the same cards and have yet to end. Until they do, only
 	// its seats can watch it, and nobody can replay it.
 	Sealed bool `protobuf:"varint,31,opt,name=sealed,proto3" json:"sealed,omitempty"`
-	// Whose turn it is. Unset unless the match is running.
+	// Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running.
 	SeatToAct *uint32 `protobuf:"varint,40,opt,name=seat_to_act,json=seatToAct,proto3,oneof" json:"seat_to_act,omitempty"`
-	// When the server will move for that seat. Unset when no player's clock is running.
+	// As in Update, but in seat order.
+	SeatsToAct []uint32 `protobuf:"varint,44,rep,packed,name=seats_to_act,json=seatsToAct,proto3" json:"seats_to_act,omitempty"`
+	// When the server will next move for a player. Unset when no player's clock is running.
 	Deadline *timestamppb.Timestamp `protobuf:"bytes,41,opt,name=deadline,proto3" json:"deadline,omitempty"`
 	// The time of the latest event, or before the first the time of creation.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,42,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
@@ -284,6 +338,13 @@ func (x *Match) GetSeatToAct() uint32 {
 	return 0
 }
 
+func (x *Match) GetSeatsToAct() []uint32 {
+	if x != nil {
+		return x.SeatsToAct
+	}
+	return nil
+}
+
 func (x *Match) GetDeadline() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Deadline
@@ -496,7 +557,10 @@ type Timing struct {
 	// How long the server waits before a built-in bot's move or a forced one. Unset means at once.
 	BotPace *durationpb.Duration `protobuf:"bytes,4,opt,name=bot_pace,json=botPace,proto3" json:"bot_pace,omitempty"`
 	// After each round, how long clocks, bots and forced moves wait. Players may move sooner.
-	RoundPause    *durationpb.Duration `protobuf:"bytes,5,opt,name=round_pause,json=roundPause,proto3" json:"round_pause,omitempty"`
+	RoundPause *durationpb.Duration `protobuf:"bytes,5,opt,name=round_pause,json=roundPause,proto3" json:"round_pause,omitempty"`
+	// How long a chance to react lasts. Unset means the game's own time, or `move_limit` if that is
+	// shorter. It runs even in a match with no clock, and takes nothing from a bank.
+	ReactionLimit *durationpb.Duration `protobuf:"bytes,6,opt,name=reaction_limit,json=reactionLimit,proto3" json:"reaction_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -562,6 +626,13 @@ func (x *Timing) GetBotPace() *durationpb.Duration {
 func (x *Timing) GetRoundPause() *durationpb.Duration {
 	if x != nil {
 		return x.RoundPause
+	}
+	return nil
+}
+
+func (x *Timing) GetReactionLimit() *durationpb.Duration {
+	if x != nil {
+		return x.ReactionLimit
 	}
 	return nil
 }
@@ -805,16 +876,24 @@ type Update struct {
 	Events []*Event `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
 	// The sequence number of the latest event. Watch after it to resume.
 	Sequence *uint32 `protobuf:"varint,4,opt,name=sequence,proto3,oneof" json:"sequence,omitempty"`
-	// How many moves have been made. A move answers this number.
+	// How many moves have been made. A move answers this number. Seats that are asked at once all
+	// answer the same one, since their answers become moves only when the last is in.
 	MoveNumber *uint32     `protobuf:"varint,5,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
 	Status     MatchStatus `protobuf:"varint,6,opt,name=status,proto3,enum=cardhall.v1.MatchStatus" json:"status,omitempty"`
-	// Unset unless the match is running.
+	// Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running.
 	SeatToAct *uint32 `protobuf:"varint,7,opt,name=seat_to_act,json=seatToAct,proto3,oneof" json:"seat_to_act,omitempty"`
+	// When seats are asked at once, those that are still waited for. In an ordinary turn it is empty.
+	// In a chance to react it names all who were asked until the end, since passes are secret.
+	SeatsToAct []uint32 `protobuf:"varint,30,rep,packed,name=seats_to_act,json=seatsToAct,proto3" json:"seats_to_act,omitempty"`
+	// Set while `seats_to_act` have a chance to react. Legal move 0 then lets it pass, as does silence.
+	Reaction Reaction `protobuf:"varint,31,opt,name=reaction,proto3,enum=cardhall.v1.Reaction" json:"reaction,omitempty"`
+	// What this viewer has answered, while other seats' answers are awaited.
+	Answer *LegalMove `protobuf:"bytes,32,opt,name=answer,proto3" json:"answer,omitempty"`
 	// Unset before the start.
 	View *GameView `protobuf:"bytes,8,opt,name=view,proto3" json:"view,omitempty"`
 	// Empty unless the match is waiting for this viewer's move.
 	LegalMoves []*LegalMove `protobuf:"bytes,9,rep,name=legal_moves,json=legalMoves,proto3" json:"legal_moves,omitempty"`
-	// Unset in a match with no clock.
+	// Unset in a match with no clock, except during a chance to react.
 	Clock *Clock `protobuf:"bytes,10,opt,name=clock,proto3" json:"clock,omitempty"`
 	// Every seat, in a watch's first update and whenever a seat changes. Otherwise empty.
 	Seats []*Seat `protobuf:"bytes,11,rep,name=seats,proto3" json:"seats,omitempty"`
@@ -907,6 +986,27 @@ func (x *Update) GetSeatToAct() uint32 {
 		return *x.SeatToAct
 	}
 	return 0
+}
+
+func (x *Update) GetSeatsToAct() []uint32 {
+	if x != nil {
+		return x.SeatsToAct
+	}
+	return nil
+}
+
+func (x *Update) GetReaction() Reaction {
+	if x != nil {
+		return x.Reaction
+	}
+	return Reaction_REACTION_UNSPECIFIED
+}
+
+func (x *Update) GetAnswer() *LegalMove {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
 }
 
 func (x *Update) GetView() *GameView {
@@ -1042,7 +1142,8 @@ type Clock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// When the seat to act began to spend time.
 	TurnStartTime *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=turn_start_time,json=turnStartTime,proto3" json:"turn_start_time,omitempty"`
-	// When the server will move for it. Unset when no player's clock is running.
+	// When the server will move for it. Unset when no player's clock is running. With several seats
+	// to act, it is the viewer's own if the viewer is one of them, and otherwise the earliest.
 	Deadline *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=deadline,proto3" json:"deadline,omitempty"`
 	// By seat, as they stood when the turn began.
 	Banks []*durationpb.Duration `protobuf:"bytes,3,rep,name=banks,proto3" json:"banks,omitempty"`
@@ -1524,7 +1625,8 @@ var File_cardhall_v1_match_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\t\n" +
+	"\x17cardhall/v1/match.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/event.proto\x1a\x16cardhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\n" +
+	"\n" +
 	"\x05Match\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\agame_id\x18\x02 \x01(\tR\x06gameId\x12#\n" +
@@ -1557,7 +1659,9 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x06merged\x18\x16 \x01(\bR\x06merged\x12#\n" +
 	"\rtournament_id\x18\x1e \x01(\tR\ftournamentId\x12\x16\n" +
 	"\x06sealed\x18\x1f \x01(\bR\x06sealed\x12#\n" +
-	"\vseat_to_act\x18( \x01(\rH\x02R\tseatToAct\x88\x01\x01\x126\n" +
+	"\vseat_to_act\x18( \x01(\rH\x02R\tseatToAct\x88\x01\x01\x12 \n" +
+	"\fseats_to_act\x18, \x03(\rR\n" +
+	"seatsToAct\x126\n" +
 	"\bdeadline\x18) \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12;\n" +
 	"\vupdate_time\x18* \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x12\x18\n" +
@@ -1584,7 +1688,7 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x06Player\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12!\n" +
-	"\fforced_moves\x18\x03 \x01(\bR\vforcedMoves\"\xa5\x02\n" +
+	"\fforced_moves\x18\x03 \x01(\bR\vforcedMoves\"\xe7\x02\n" +
 	"\x06Timing\x128\n" +
 	"\n" +
 	"move_limit\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\tmoveLimit\x126\n" +
@@ -1592,7 +1696,8 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\fmax_timeouts\x18\x03 \x01(\rH\x00R\vmaxTimeouts\x88\x01\x01\x124\n" +
 	"\bbot_pace\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\abotPace\x12:\n" +
 	"\vround_pause\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\n" +
-	"roundPauseB\x0f\n" +
+	"roundPause\x12@\n" +
+	"\x0ereaction_limit\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\rreactionLimitB\x0f\n" +
 	"\r_max_timeouts\"\xb4\x01\n" +
 	"\n" +
 	"TableRules\x12/\n" +
@@ -1622,7 +1727,7 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\vmove_number\x18\x02 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
 	"\breseeded\x18\x03 \x01(\bR\breseededB\x0e\n" +
-	"\f_move_number\"\xd7\x05\n" +
+	"\f_move_number\"\xdc\x06\n" +
 	"\x06Update\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x17\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01\x12*\n" +
@@ -1631,7 +1736,11 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\vmove_number\x18\x05 \x01(\rH\x02R\n" +
 	"moveNumber\x88\x01\x01\x120\n" +
 	"\x06status\x18\x06 \x01(\x0e2\x18.cardhall.v1.MatchStatusR\x06status\x12#\n" +
-	"\vseat_to_act\x18\a \x01(\rH\x03R\tseatToAct\x88\x01\x01\x12)\n" +
+	"\vseat_to_act\x18\a \x01(\rH\x03R\tseatToAct\x88\x01\x01\x12 \n" +
+	"\fseats_to_act\x18\x1e \x03(\rR\n" +
+	"seatsToAct\x121\n" +
+	"\breaction\x18\x1f \x01(\x0e2\x15.cardhall.v1.ReactionR\breaction\x12.\n" +
+	"\x06answer\x18  \x01(\v2\x16.cardhall.v1.LegalMoveR\x06answer\x12)\n" +
 	"\x04view\x18\b \x01(\v2\x15.cardhall.v1.GameViewR\x04view\x127\n" +
 	"\vlegal_moves\x18\t \x03(\v2\x16.cardhall.v1.LegalMoveR\n" +
 	"legalMoves\x12(\n" +
@@ -1690,7 +1799,11 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\fended_before\x18\x16 \x01(\v2\x1a.google.protobuf.TimestampR\vendedBefore\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x90\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*T\n" +
+	"\bReaction\x12\x18\n" +
+	"\x14REACTION_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13REACTION_FIRST_WINS\x10\x01\x12\x15\n" +
+	"\x11REACTION_GATHERED\x10\x02B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"MatchProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 
@@ -1706,80 +1819,85 @@ func file_cardhall_v1_match_proto_rawDescGZIP() []byte {
 	return file_cardhall_v1_match_proto_rawDescData
 }
 
+var file_cardhall_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_cardhall_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_cardhall_v1_match_proto_goTypes = []any{
-	(*Match)(nil),                 // 0: cardhall.v1.Match
-	(*Seat)(nil),                  // 1: cardhall.v1.Seat
-	(*Player)(nil),                // 2: cardhall.v1.Player
-	(*Timing)(nil),                // 3: cardhall.v1.Timing
-	(*TableRules)(nil),            // 4: cardhall.v1.TableRules
-	(*RematchOffer)(nil),          // 5: cardhall.v1.RematchOffer
-	(*Origin)(nil),                // 6: cardhall.v1.Origin
-	(*Update)(nil),                // 7: cardhall.v1.Update
-	(*LegalMove)(nil),             // 8: cardhall.v1.LegalMove
-	(*Clock)(nil),                 // 9: cardhall.v1.Clock
-	(*SeatAccess)(nil),            // 10: cardhall.v1.SeatAccess
-	(*Seating)(nil),               // 11: cardhall.v1.Seating
-	(*NewMatch)(nil),              // 12: cardhall.v1.NewMatch
-	(*MatchFilter)(nil),           // 13: cardhall.v1.MatchFilter
-	nil,                           // 14: cardhall.v1.Match.LabelsEntry
-	(*Origin_Fork)(nil),           // 15: cardhall.v1.Origin.Fork
-	nil,                           // 16: cardhall.v1.MatchFilter.LabelsEntry
-	(*GameOptions)(nil),           // 17: cardhall.v1.GameOptions
-	(MatchStatus)(0),              // 18: cardhall.v1.MatchStatus
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Outcome)(nil),               // 20: cardhall.v1.Outcome
-	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
-	(*Event)(nil),                 // 22: cardhall.v1.Event
-	(*GameView)(nil),              // 23: cardhall.v1.GameView
-	(*GameMove)(nil),              // 24: cardhall.v1.GameMove
+	(Reaction)(0),                 // 0: cardhall.v1.Reaction
+	(*Match)(nil),                 // 1: cardhall.v1.Match
+	(*Seat)(nil),                  // 2: cardhall.v1.Seat
+	(*Player)(nil),                // 3: cardhall.v1.Player
+	(*Timing)(nil),                // 4: cardhall.v1.Timing
+	(*TableRules)(nil),            // 5: cardhall.v1.TableRules
+	(*RematchOffer)(nil),          // 6: cardhall.v1.RematchOffer
+	(*Origin)(nil),                // 7: cardhall.v1.Origin
+	(*Update)(nil),                // 8: cardhall.v1.Update
+	(*LegalMove)(nil),             // 9: cardhall.v1.LegalMove
+	(*Clock)(nil),                 // 10: cardhall.v1.Clock
+	(*SeatAccess)(nil),            // 11: cardhall.v1.SeatAccess
+	(*Seating)(nil),               // 12: cardhall.v1.Seating
+	(*NewMatch)(nil),              // 13: cardhall.v1.NewMatch
+	(*MatchFilter)(nil),           // 14: cardhall.v1.MatchFilter
+	nil,                           // 15: cardhall.v1.Match.LabelsEntry
+	(*Origin_Fork)(nil),           // 16: cardhall.v1.Origin.Fork
+	nil,                           // 17: cardhall.v1.MatchFilter.LabelsEntry
+	(*GameOptions)(nil),           // 18: cardhall.v1.GameOptions
+	(MatchStatus)(0),              // 19: cardhall.v1.MatchStatus
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*Outcome)(nil),               // 21: cardhall.v1.Outcome
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(*Event)(nil),                 // 23: cardhall.v1.Event
+	(*GameView)(nil),              // 24: cardhall.v1.GameView
+	(*GameMove)(nil),              // 25: cardhall.v1.GameMove
 }
 var file_cardhall_v1_match_proto_depIdxs = []int32{
-	17, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
-	18, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
-	1,  // 2: cardhall.v1.Match.seats:type_name -> cardhall.v1.Seat
-	3,  // 3: cardhall.v1.Match.timing:type_name -> cardhall.v1.Timing
-	6,  // 4: cardhall.v1.Match.origin:type_name -> cardhall.v1.Origin
-	19, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
-	19, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
-	20, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
-	14, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
-	5,  // 9: cardhall.v1.Match.rematch:type_name -> cardhall.v1.RematchOffer
-	4,  // 10: cardhall.v1.Match.table_rules:type_name -> cardhall.v1.TableRules
-	19, // 11: cardhall.v1.Match.deadline:type_name -> google.protobuf.Timestamp
-	19, // 12: cardhall.v1.Match.update_time:type_name -> google.protobuf.Timestamp
-	21, // 13: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
-	21, // 14: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
-	21, // 15: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
-	21, // 16: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
-	15, // 17: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
-	22, // 18: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
-	18, // 19: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
-	23, // 20: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
-	8,  // 21: cardhall.v1.Update.legal_moves:type_name -> cardhall.v1.LegalMove
-	9,  // 22: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
-	1,  // 23: cardhall.v1.Update.seats:type_name -> cardhall.v1.Seat
-	20, // 24: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
-	19, // 25: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
-	17, // 26: cardhall.v1.Update.options:type_name -> cardhall.v1.GameOptions
-	24, // 27: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
-	19, // 28: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
-	19, // 29: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
-	21, // 30: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
-	19, // 31: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
-	2,  // 32: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
-	10, // 33: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
-	18, // 34: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
-	19, // 35: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
-	19, // 36: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
-	16, // 37: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
-	19, // 38: cardhall.v1.MatchFilter.ended_since:type_name -> google.protobuf.Timestamp
-	19, // 39: cardhall.v1.MatchFilter.ended_before:type_name -> google.protobuf.Timestamp
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	18, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
+	19, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
+	2,  // 2: cardhall.v1.Match.seats:type_name -> cardhall.v1.Seat
+	4,  // 3: cardhall.v1.Match.timing:type_name -> cardhall.v1.Timing
+	7,  // 4: cardhall.v1.Match.origin:type_name -> cardhall.v1.Origin
+	20, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
+	20, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
+	21, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
+	15, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
+	6,  // 9: cardhall.v1.Match.rematch:type_name -> cardhall.v1.RematchOffer
+	5,  // 10: cardhall.v1.Match.table_rules:type_name -> cardhall.v1.TableRules
+	20, // 11: cardhall.v1.Match.deadline:type_name -> google.protobuf.Timestamp
+	20, // 12: cardhall.v1.Match.update_time:type_name -> google.protobuf.Timestamp
+	22, // 13: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
+	22, // 14: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
+	22, // 15: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
+	22, // 16: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
+	22, // 17: cardhall.v1.Timing.reaction_limit:type_name -> google.protobuf.Duration
+	16, // 18: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
+	23, // 19: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
+	19, // 20: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
+	0,  // 21: cardhall.v1.Update.reaction:type_name -> cardhall.v1.Reaction
+	9,  // 22: cardhall.v1.Update.answer:type_name -> cardhall.v1.LegalMove
+	24, // 23: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
+	9,  // 24: cardhall.v1.Update.legal_moves:type_name -> cardhall.v1.LegalMove
+	10, // 25: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
+	2,  // 26: cardhall.v1.Update.seats:type_name -> cardhall.v1.Seat
+	21, // 27: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
+	20, // 28: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
+	18, // 29: cardhall.v1.Update.options:type_name -> cardhall.v1.GameOptions
+	25, // 30: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
+	20, // 31: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
+	20, // 32: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
+	22, // 33: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
+	20, // 34: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
+	3,  // 35: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
+	11, // 36: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
+	19, // 37: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
+	20, // 38: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
+	20, // 39: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
+	17, // 40: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
+	20, // 41: cardhall.v1.MatchFilter.ended_since:type_name -> google.protobuf.Timestamp
+	20, // 42: cardhall.v1.MatchFilter.ended_before:type_name -> google.protobuf.Timestamp
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_match_proto_init() }
@@ -1806,13 +1924,14 @@ func file_cardhall_v1_match_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_match_proto_rawDesc), len(file_cardhall_v1_match_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_cardhall_v1_match_proto_goTypes,
 		DependencyIndexes: file_cardhall_v1_match_proto_depIdxs,
+		EnumInfos:         file_cardhall_v1_match_proto_enumTypes,
 		MessageInfos:      file_cardhall_v1_match_proto_msgTypes,
 	}.Build()
 	File_cardhall_v1_match_proto = out.File

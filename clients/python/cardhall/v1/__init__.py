@@ -63,6 +63,7 @@ from cardhall.v1.event_pb2 import SeatJoined as SeatJoined
 from cardhall.v1.event_pb2 import SeatLeft as SeatLeft
 from cardhall.v1.event_pb2 import MatchStarted as MatchStarted
 from cardhall.v1.event_pb2 import MoveMade as MoveMade
+from cardhall.v1.event_pb2 import SeatAnswered as SeatAnswered
 from cardhall.v1.event_pb2 import SeatForfeited as SeatForfeited
 from cardhall.v1.event_pb2 import ClockCredited as ClockCredited
 from cardhall.v1.event_pb2 import Reseeded as Reseeded
@@ -161,6 +162,10 @@ from cardhall.v1.match_pb2 import TableRules as TableRules
 from cardhall.v1.match_pb2 import RematchOffer as RematchOffer
 from cardhall.v1.match_pb2 import Origin as Origin
 from cardhall.v1.match_pb2 import Update as Update
+from cardhall.v1.match_pb2 import Reaction as Reaction
+from cardhall.v1.match_pb2 import REACTION_UNSPECIFIED as REACTION_UNSPECIFIED
+from cardhall.v1.match_pb2 import REACTION_FIRST_WINS as REACTION_FIRST_WINS
+from cardhall.v1.match_pb2 import REACTION_GATHERED as REACTION_GATHERED
 from cardhall.v1.match_pb2 import LegalMove as LegalMove
 from cardhall.v1.match_pb2 import Clock as Clock
 from cardhall.v1.match_pb2 import SeatAccess as SeatAccess

@@ -27,39 +27,41 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdhall/v1/event.proto\x12\x0b\x63\x61rdhall.v1\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb2\x04\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x0bseat_joined\x18\x03 \x01(\x0b\x32\x17.cardhall.v1.SeatJoinedH\x00\x12*\n\tseat_left\x18\x04 \x01(\x0b\x32\x15.cardhall.v1.SeatLeftH\x00\x12\x32\n\rmatch_started\x18\x05 \x01(\x0b\x32\x19.cardhall.v1.MatchStartedH\x00\x12*\n\tmove_made\x18\x06 \x01(\x0b\x32\x15.cardhall.v1.MoveMadeH\x00\x12,\n\ngame_event\x18\x07 \x01(\x0b\x32\x16.cardhall.v1.GameEventH\x00\x12\x34\n\x0eseat_forfeited\x18\x08 \x01(\x0b\x32\x1a.cardhall.v1.SeatForfeitedH\x00\x12\x34\n\x0e\x63lock_credited\x18\t \x01(\x0b\x32\x1a.cardhall.v1.ClockCreditedH\x00\x12)\n\x08reseeded\x18\n \x01(\x0b\x32\x15.cardhall.v1.ReseededH\x00\x12\x34\n\x0etoken_reissued\x18\x0b \x01(\x0b\x32\x1a.cardhall.v1.TokenReissuedH\x00\x12.\n\x0bmatch_ended\x18\x0c \x01(\x0b\x32\x17.cardhall.v1.MatchEndedH\x00\x42\x06\n\x04kind\"d\n\nSeatJoined\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12-\n\tfill_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05_seat\"&\n\x08SeatLeft\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"\"\n\x0cMatchStarted\x12\x12\n\ncommitment\x18\x01 \x01(\t\"\xdc\x02\n\x08MoveMade\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x18\n\x0bmove_number\x18\x02 \x01(\rH\x01\x88\x01\x01\x12#\n\x04move\x18\x03 \x01(\x0b\x32\x15.cardhall.v1.GameMove\x12*\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x1b.cardhall.v1.MoveMade.Cause\x12,\n\tbank_left\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x8a\x01\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x10\n\x0c\x43\x41USE_FORCED\x10\x02\x12\x11\n\rCAUSE_TIMEOUT\x10\x03\x12\x12\n\x0e\x43\x41USE_STAND_IN\x10\x04\x12\r\n\tCAUSE_BOT\x10\x05\x12\x10\n\x0c\x43\x41USE_COPIED\x10\x06\x42\x07\n\x05_seatB\x0e\n\x0c_move_number\"\xf8\x01\n\rSeatForfeited\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x31\n\x06reason\x18\x02 \x01(\x0e\x32!.cardhall.v1.SeatForfeited.Reason\x12\x0c\n\x04tied\x18\x03 \x01(\x08\"\x89\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x13\n\x0fREASON_RESIGNED\x10\x01\x12\x13\n\x0fREASON_TIMEOUTS\x10\x02\x12\x11\n\rREASON_ERRORS\x10\x03\x12\x11\n\rREASON_ABSENT\x10\x04\x12\x17\n\x13REASON_DISQUALIFIED\x10\x05\x42\x07\n\x05_seat\":\n\rClockCredited\x12)\n\x06\x63redit\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x1e\n\x08Reseeded\x12\x12\n\ncommitment\x18\x01 \x01(\t\"+\n\rTokenReissued\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"C\n\nMatchEnded\x12%\n\x07outcome\x18\x01 \x01(\x0b\x32\x14.cardhall.v1.Outcome\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\"\xb7\x01\n\x07Outcome\x12(\n\x06status\x18\x01 \x01(\x0e\x32\x18.cardhall.v1.MatchStatus\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.cardhall.v1.GameResult\x12\r\n\x05ranks\x18\x03 \x03(\r\x12\x12\n\nby_forfeit\x18\x04 \x01(\x08\x12\x12\n\ngame_fault\x18\x05 \x01(\t\x12\x15\n\x08team_won\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x0b\n\t_team_won*\xae\x01\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14MATCH_STATUS_WAITING\x10\x01\x12\x18\n\x14MATCH_STATUS_RUNNING\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03\x12\x18\n\x14MATCH_STATUS_ABORTED\x10\x04\x12\x18\n\x14MATCH_STATUS_EXPIRED\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdhall/v1/event.proto\x12\x0b\x63\x61rdhall.v1\x1a\x16\x63\x61rdhall/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x04\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\r\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x0bseat_joined\x18\x03 \x01(\x0b\x32\x17.cardhall.v1.SeatJoinedH\x00\x12*\n\tseat_left\x18\x04 \x01(\x0b\x32\x15.cardhall.v1.SeatLeftH\x00\x12\x32\n\rmatch_started\x18\x05 \x01(\x0b\x32\x19.cardhall.v1.MatchStartedH\x00\x12*\n\tmove_made\x18\x06 \x01(\x0b\x32\x15.cardhall.v1.MoveMadeH\x00\x12,\n\ngame_event\x18\x07 \x01(\x0b\x32\x16.cardhall.v1.GameEventH\x00\x12\x34\n\x0eseat_forfeited\x18\x08 \x01(\x0b\x32\x1a.cardhall.v1.SeatForfeitedH\x00\x12\x34\n\x0e\x63lock_credited\x18\t \x01(\x0b\x32\x1a.cardhall.v1.ClockCreditedH\x00\x12)\n\x08reseeded\x18\n \x01(\x0b\x32\x15.cardhall.v1.ReseededH\x00\x12\x34\n\x0etoken_reissued\x18\x0b \x01(\x0b\x32\x1a.cardhall.v1.TokenReissuedH\x00\x12.\n\x0bmatch_ended\x18\x0c \x01(\x0b\x32\x17.cardhall.v1.MatchEndedH\x00\x12\x32\n\rseat_answered\x18\r \x01(\x0b\x32\x19.cardhall.v1.SeatAnsweredH\x00\x42\x06\n\x04kind\"d\n\nSeatJoined\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12-\n\tfill_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x07\n\x05_seat\"&\n\x08SeatLeft\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"\"\n\x0cMatchStarted\x12\x12\n\ncommitment\x18\x01 \x01(\t\"\xf3\x02\n\x08MoveMade\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x18\n\x0bmove_number\x18\x02 \x01(\rH\x01\x88\x01\x01\x12#\n\x04move\x18\x03 \x01(\x0b\x32\x15.cardhall.v1.GameMove\x12*\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x1b.cardhall.v1.MoveMade.Cause\x12,\n\tbank_left\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"\xa1\x01\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x10\n\x0c\x43\x41USE_FORCED\x10\x02\x12\x11\n\rCAUSE_TIMEOUT\x10\x03\x12\x12\n\x0e\x43\x41USE_STAND_IN\x10\x04\x12\r\n\tCAUSE_BOT\x10\x05\x12\x10\n\x0c\x43\x41USE_COPIED\x10\x06\x12\x15\n\x11\x43\x41USE_NO_REACTION\x10\x07\x42\x07\n\x05_seatB\x0e\n\x0c_move_number\"*\n\x0cSeatAnswered\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"\xf8\x01\n\rSeatForfeited\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x31\n\x06reason\x18\x02 \x01(\x0e\x32!.cardhall.v1.SeatForfeited.Reason\x12\x0c\n\x04tied\x18\x03 \x01(\x08\"\x89\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x13\n\x0fREASON_RESIGNED\x10\x01\x12\x13\n\x0fREASON_TIMEOUTS\x10\x02\x12\x11\n\rREASON_ERRORS\x10\x03\x12\x11\n\rREASON_ABSENT\x10\x04\x12\x17\n\x13REASON_DISQUALIFIED\x10\x05\x42\x07\n\x05_seat\":\n\rClockCredited\x12)\n\x06\x63redit\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"\x1e\n\x08Reseeded\x12\x12\n\ncommitment\x18\x01 \x01(\t\"+\n\rTokenReissued\x12\x11\n\x04seat\x18\x01 \x01(\rH\x00\x88\x01\x01\x42\x07\n\x05_seat\"C\n\nMatchEnded\x12%\n\x07outcome\x18\x01 \x01(\x0b\x32\x14.cardhall.v1.Outcome\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\"\xb7\x01\n\x07Outcome\x12(\n\x06status\x18\x01 \x01(\x0e\x32\x18.cardhall.v1.MatchStatus\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.cardhall.v1.GameResult\x12\r\n\x05ranks\x18\x03 \x03(\r\x12\x12\n\nby_forfeit\x18\x04 \x01(\x08\x12\x12\n\ngame_fault\x18\x05 \x01(\t\x12\x15\n\x08team_won\x18\x06 \x01(\x08H\x00\x88\x01\x01\x42\x0b\n\t_team_won*\xae\x01\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14MATCH_STATUS_WAITING\x10\x01\x12\x18\n\x14MATCH_STATUS_RUNNING\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03\x12\x18\n\x14MATCH_STATUS_ABORTED\x10\x04\x12\x18\n\x14MATCH_STATUS_EXPIRED\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardhall.v1.event_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MATCHSTATUS']._serialized_start=1867
-  _globals['_MATCHSTATUS']._serialized_end=2041
+  _globals['_MATCHSTATUS']._serialized_start=1986
+  _globals['_MATCHSTATUS']._serialized_end=2160
   _globals['_EVENT']._serialized_start=130
-  _globals['_EVENT']._serialized_end=692
-  _globals['_SEATJOINED']._serialized_start=694
-  _globals['_SEATJOINED']._serialized_end=794
-  _globals['_SEATLEFT']._serialized_start=796
-  _globals['_SEATLEFT']._serialized_end=834
-  _globals['_MATCHSTARTED']._serialized_start=836
-  _globals['_MATCHSTARTED']._serialized_end=870
-  _globals['_MOVEMADE']._serialized_start=873
-  _globals['_MOVEMADE']._serialized_end=1221
-  _globals['_MOVEMADE_CAUSE']._serialized_start=1058
-  _globals['_MOVEMADE_CAUSE']._serialized_end=1196
-  _globals['_SEATFORFEITED']._serialized_start=1224
-  _globals['_SEATFORFEITED']._serialized_end=1472
-  _globals['_SEATFORFEITED_REASON']._serialized_start=1326
-  _globals['_SEATFORFEITED_REASON']._serialized_end=1463
-  _globals['_CLOCKCREDITED']._serialized_start=1474
-  _globals['_CLOCKCREDITED']._serialized_end=1532
-  _globals['_RESEEDED']._serialized_start=1534
-  _globals['_RESEEDED']._serialized_end=1564
-  _globals['_TOKENREISSUED']._serialized_start=1566
-  _globals['_TOKENREISSUED']._serialized_end=1609
-  _globals['_MATCHENDED']._serialized_start=1611
-  _globals['_MATCHENDED']._serialized_end=1678
-  _globals['_OUTCOME']._serialized_start=1681
-  _globals['_OUTCOME']._serialized_end=1864
+  _globals['_EVENT']._serialized_end=744
+  _globals['_SEATJOINED']._serialized_start=746
+  _globals['_SEATJOINED']._serialized_end=846
+  _globals['_SEATLEFT']._serialized_start=848
+  _globals['_SEATLEFT']._serialized_end=886
+  _globals['_MATCHSTARTED']._serialized_start=888
+  _globals['_MATCHSTARTED']._serialized_end=922
+  _globals['_MOVEMADE']._serialized_start=925
+  _globals['_MOVEMADE']._serialized_end=1296
+  _globals['_MOVEMADE_CAUSE']._serialized_start=1110
+  _globals['_MOVEMADE_CAUSE']._serialized_end=1271
+  _globals['_SEATANSWERED']._serialized_start=1298
+  _globals['_SEATANSWERED']._serialized_end=1340
+  _globals['_SEATFORFEITED']._serialized_start=1343
+  _globals['_SEATFORFEITED']._serialized_end=1591
+  _globals['_SEATFORFEITED_REASON']._serialized_start=1445
+  _globals['_SEATFORFEITED_REASON']._serialized_end=1582
+  _globals['_CLOCKCREDITED']._serialized_start=1593
+  _globals['_CLOCKCREDITED']._serialized_end=1651
+  _globals['_RESEEDED']._serialized_start=1653
+  _globals['_RESEEDED']._serialized_end=1683
+  _globals['_TOKENREISSUED']._serialized_start=1685
+  _globals['_TOKENREISSUED']._serialized_end=1728
+  _globals['_MATCHENDED']._serialized_start=1730
+  _globals['_MATCHENDED']._serialized_end=1797
+  _globals['_OUTCOME']._serialized_start=1800
+  _globals['_OUTCOME']._serialized_end=1983
 # @@protoc_insertion_point(module_scope)

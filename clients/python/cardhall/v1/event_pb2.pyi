@@ -74,6 +74,7 @@ class Event(_message.Message):
     RESEEDED_FIELD_NUMBER: _builtins.int
     TOKEN_REISSUED_FIELD_NUMBER: _builtins.int
     MATCH_ENDED_FIELD_NUMBER: _builtins.int
+    SEAT_ANSWERED_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """From 1, with no gaps."""
     @_builtins.property
@@ -98,6 +99,8 @@ class Event(_message.Message):
     def token_reissued(self) -> Global___TokenReissued: ...
     @_builtins.property
     def match_ended(self) -> Global___MatchEnded: ...
+    @_builtins.property
+    def seat_answered(self) -> Global___SeatAnswered: ...
     def __init__(
         self,
         *,
@@ -113,12 +116,13 @@ class Event(_message.Message):
         reseeded: Global___Reseeded | None = ...,
         token_reissued: Global___TokenReissued | None = ...,
         match_ended: Global___MatchEnded | None = ...,
+        seat_answered: Global___SeatAnswered | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_credited", b"clock_credited", "game_event", b"game_event", "kind", b"kind", "match_ended", b"match_ended", "match_started", b"match_started", "move_made", b"move_made", "reseeded", b"reseeded", "seat_forfeited", b"seat_forfeited", "seat_joined", b"seat_joined", "seat_left", b"seat_left", "time", b"time", "token_reissued", b"token_reissued"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_credited", b"clock_credited", "game_event", b"game_event", "kind", b"kind", "match_ended", b"match_ended", "match_started", b"match_started", "move_made", b"move_made", "reseeded", b"reseeded", "seat_answered", b"seat_answered", "seat_forfeited", b"seat_forfeited", "seat_joined", b"seat_joined", "seat_left", b"seat_left", "time", b"time", "token_reissued", b"token_reissued"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_credited", b"clock_credited", "game_event", b"game_event", "kind", b"kind", "match_ended", b"match_ended", "match_started", b"match_started", "move_made", b"move_made", "reseeded", b"reseeded", "seat_forfeited", b"seat_forfeited", "seat_joined", b"seat_joined", "seat_left", b"seat_left", "sequence", b"sequence", "time", b"time", "token_reissued", b"token_reissued"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_credited", b"clock_credited", "game_event", b"game_event", "kind", b"kind", "match_ended", b"match_ended", "match_started", b"match_started", "move_made", b"move_made", "reseeded", b"reseeded", "seat_answered", b"seat_answered", "seat_forfeited", b"seat_forfeited", "seat_joined", b"seat_joined", "seat_left", b"seat_left", "sequence", b"sequence", "time", b"time", "token_reissued", b"token_reissued"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["seat_joined", "seat_left", "match_started", "move_made", "game_event", "seat_forfeited", "clock_credited", "reseeded", "token_reissued", "match_ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["seat_joined", "seat_left", "match_started", "move_made", "game_event", "seat_forfeited", "clock_credited", "reseeded", "token_reissued", "match_ended", "seat_answered"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -228,6 +232,10 @@ class MoveMade(_message.Message):
         """The built-in bot that has this seat."""
         CAUSE_COPIED: MoveMade._Cause.ValueType  # 6
         """Nobody: a fork copied it from its origin."""
+        CAUSE_NO_REACTION: MoveMade._Cause.ValueType  # 7
+        """The seat let a chance to react pass without answering. Other viewers are told this of every
+        pass, since a quick one says something about a hand. There is no need to show such a move.
+        """
 
     class Cause(_Cause, metaclass=_CauseEnumTypeWrapper):
         """Who chose the move."""
@@ -246,6 +254,10 @@ class MoveMade(_message.Message):
     """The built-in bot that has this seat."""
     CAUSE_COPIED: MoveMade.Cause.ValueType  # 6
     """Nobody: a fork copied it from its origin."""
+    CAUSE_NO_REACTION: MoveMade.Cause.ValueType  # 7
+    """The seat let a chance to react pass without answering. Other viewers are told this of every
+    pass, since a quick one says something about a hand. There is no need to show such a move.
+    """
 
     SEAT_FIELD_NUMBER: _builtins.int
     MOVE_NUMBER_FIELD_NUMBER: _builtins.int
@@ -285,6 +297,31 @@ class MoveMade(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___MoveMade: _TypeAlias = MoveMade  # noqa: Y015
+
+@_typing.final
+class SeatAnswered(_message.Message):
+    """One of several seats that were asked at once has answered. What it chose follows as a MoveMade
+    when all have. An answer to a chance to react has no such event.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___SeatAnswered: _TypeAlias = SeatAnswered  # noqa: Y015
 
 @_typing.final
 class SeatForfeited(_message.Message):

@@ -346,6 +346,7 @@ class LogEntry(_message.Message):
     TOKEN_REISSUE_FIELD_NUMBER: _builtins.int
     FORCED_MOVES_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     CHECKSUM_FIELD_NUMBER: _builtins.int
@@ -380,6 +381,12 @@ class LogEntry(_message.Message):
     @_builtins.property
     def end(self) -> _event_pb2.MatchEnded: ...
     @_builtins.property
+    def answer(self) -> _event_pb2.MoveMade:
+        """The choice of one of several seats that were asked at once, in the order of arrival. Its move
+        number is the one that all were asked at. When the last is in, each follows as a `move`.
+        """
+
+    @_builtins.property
     def secret(self) -> Global___Secret:
         """The new source of chance, with `reseed`."""
 
@@ -403,17 +410,18 @@ class LogEntry(_message.Message):
         token_reissue: _event_pb2.TokenReissued | None = ...,
         forced_moves: Global___ForcedMovesSet | None = ...,
         end: _event_pb2.MatchEnded | None = ...,
+        answer: _event_pb2.MoveMade | None = ...,
         secret: Global___Secret | None = ...,
         events: _abc.Iterable[_game_pb2.GameEvent] | None = ...,
         checksum: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "reseed", b"reseed", "secret", b"secret", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "answer", b"answer", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "reseed", b"reseed", "secret", b"secret", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "events", b"events", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "number", b"number", "reseed", b"reseed", "secret", b"secret", "sequence", b"sequence", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_checksum", b"_checksum", "answer", b"answer", "checksum", b"checksum", "clock_credit", b"clock_credit", "end", b"end", "events", b"events", "forced_moves", b"forced_moves", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "number", b"number", "reseed", b"reseed", "secret", b"secret", "sequence", b"sequence", "start", b"start", "time", b"time", "token_reissue", b"token_reissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__checksum: _TypeAlias = _typing.Literal["checksum"]  # noqa: Y015
     _WhichOneofArgType__checksum: _TypeAlias = _typing.Literal["_checksum", b"_checksum"]  # noqa: Y015
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["join", "leave", "start", "move", "forfeit", "clock_credit", "reseed", "token_reissue", "forced_moves", "end"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["join", "leave", "start", "move", "forfeit", "clock_credit", "reseed", "token_reissue", "forced_moves", "end", "answer"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__checksum) -> _WhichOneofReturnType__checksum | None: ...

@@ -11,6 +11,7 @@ from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -21,6 +22,28 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Reaction:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReactionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reaction.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    REACTION_UNSPECIFIED: _Reaction.ValueType  # 0
+    REACTION_FIRST_WINS: _Reaction.ValueType  # 1
+    """The first claim that reaches the server ends it. A later one is refused as STALE_MOVE."""
+    REACTION_GATHERED: _Reaction.ValueType  # 2
+    """Every answer is awaited, and the rules rank the claims."""
+
+class Reaction(_Reaction, metaclass=_ReactionEnumTypeWrapper):
+    """How a chance to react is decided."""
+
+REACTION_UNSPECIFIED: Reaction.ValueType  # 0
+REACTION_FIRST_WINS: Reaction.ValueType  # 1
+"""The first claim that reaches the server ends it. A later one is refused as STALE_MOVE."""
+REACTION_GATHERED: Reaction.ValueType  # 2
+"""Every answer is awaited, and the rules rank the claims."""
+Global___Reaction: _TypeAlias = Reaction  # noqa: Y015
 
 @_typing.final
 class Match(_message.Message):
@@ -73,6 +96,7 @@ class Match(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
     SEAT_TO_ACT_FIELD_NUMBER: _builtins.int
+    SEATS_TO_ACT_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
     DAMAGED_FIELD_NUMBER: _builtins.int
@@ -105,7 +129,7 @@ class Match(_message.Message):
     its seats can watch it, and nobody can replay it.
     """
     seat_to_act: _builtins.int
-    """Whose turn it is. Unset unless the match is running."""
+    """Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running."""
     damaged: _builtins.bool
     """In a listing or a feed: its stored facts cannot be read, so only `match_id` is set."""
     hides_cards: _builtins.bool
@@ -139,8 +163,12 @@ class Match(_message.Message):
     @_builtins.property
     def table_rules(self) -> Global___TableRules: ...
     @_builtins.property
+    def seats_to_act(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As in Update, but in seat order."""
+
+    @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
-        """When the server will move for that seat. Unset when no player's clock is running."""
+        """When the server will next move for a player. Unset when no player's clock is running."""
 
     @_builtins.property
     def update_time(self) -> _timestamp_pb2.Timestamp:
@@ -174,6 +202,7 @@ class Match(_message.Message):
         tournament_id: _builtins.str = ...,
         sealed: _builtins.bool = ...,
         seat_to_act: _builtins.int | None = ...,
+        seats_to_act: _abc.Iterable[_builtins.int] | None = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
         damaged: _builtins.bool = ...,
@@ -181,7 +210,7 @@ class Match(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "create_time", b"create_time", "deadline", b"deadline", "end_time", b"end_time", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "rematch", b"rematch", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "table_rules", b"table_rules", "timing", b"timing", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "damaged", b"damaged", "deadline", b"deadline", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "hides_cards", b"hides_cards", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "merged", b"merged", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch", b"rematch", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "sealed", b"sealed", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "table_rules", b"table_rules", "timing", b"timing", "tournament_id", b"tournament_id", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "commitment", b"commitment", "create_time", b"create_time", "damaged", b"damaged", "deadline", b"deadline", "digest", b"digest", "end_time", b"end_time", "game_id", b"game_id", "hides_cards", b"hides_cards", "imported", b"imported", "labels", b"labels", "match_id", b"match_id", "merged", b"merged", "move_number", b"move_number", "options", b"options", "origin", b"origin", "outcome", b"outcome", "private", b"private", "rematch", b"rematch", "rematch_id", b"rematch_id", "rules_version", b"rules_version", "sealed", b"sealed", "seat_to_act", b"seat_to_act", "seats", b"seats", "seats_to_act", b"seats_to_act", "sequence", b"sequence", "status", b"status", "table_rules", b"table_rules", "timing", b"timing", "tournament_id", b"tournament_id", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
@@ -296,6 +325,7 @@ class Timing(_message.Message):
     MAX_TIMEOUTS_FIELD_NUMBER: _builtins.int
     BOT_PACE_FIELD_NUMBER: _builtins.int
     ROUND_PAUSE_FIELD_NUMBER: _builtins.int
+    REACTION_LIMIT_FIELD_NUMBER: _builtins.int
     max_timeouts: _builtins.int
     """A seat forfeits at this many timeouts. Unset means 3."""
     @_builtins.property
@@ -314,6 +344,12 @@ class Timing(_message.Message):
     def round_pause(self) -> _duration_pb2.Duration:
         """After each round, how long clocks, bots and forced moves wait. Players may move sooner."""
 
+    @_builtins.property
+    def reaction_limit(self) -> _duration_pb2.Duration:
+        """How long a chance to react lasts. Unset means the game's own time, or `move_limit` if that is
+        shorter. It runs even in a match with no clock, and takes nothing from a bank.
+        """
+
     def __init__(
         self,
         *,
@@ -322,10 +358,11 @@ class Timing(_message.Message):
         max_timeouts: _builtins.int | None = ...,
         bot_pace: _duration_pb2.Duration | None = ...,
         round_pause: _duration_pb2.Duration | None = ...,
+        reaction_limit: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_timeouts", b"_max_timeouts", "bot_pace", b"bot_pace", "max_timeouts", b"max_timeouts", "move_limit", b"move_limit", "round_pause", b"round_pause", "time_bank", b"time_bank"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_timeouts", b"_max_timeouts", "bot_pace", b"bot_pace", "max_timeouts", b"max_timeouts", "move_limit", b"move_limit", "reaction_limit", b"reaction_limit", "round_pause", b"round_pause", "time_bank", b"time_bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_timeouts", b"_max_timeouts", "bot_pace", b"bot_pace", "max_timeouts", b"max_timeouts", "move_limit", b"move_limit", "round_pause", b"round_pause", "time_bank", b"time_bank"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_timeouts", b"_max_timeouts", "bot_pace", b"bot_pace", "max_timeouts", b"max_timeouts", "move_limit", b"move_limit", "reaction_limit", b"reaction_limit", "round_pause", b"round_pause", "time_bank", b"time_bank"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_timeouts: _TypeAlias = _typing.Literal["max_timeouts"]  # noqa: Y015
     _WhichOneofArgType__max_timeouts: _TypeAlias = _typing.Literal["_max_timeouts", b"_max_timeouts"]  # noqa: Y015
@@ -491,6 +528,9 @@ class Update(_message.Message):
     MOVE_NUMBER_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     SEAT_TO_ACT_FIELD_NUMBER: _builtins.int
+    SEATS_TO_ACT_FIELD_NUMBER: _builtins.int
+    REACTION_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
     VIEW_FIELD_NUMBER: _builtins.int
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
@@ -506,16 +546,30 @@ class Update(_message.Message):
     sequence: _builtins.int
     """The sequence number of the latest event. Watch after it to resume."""
     move_number: _builtins.int
-    """How many moves have been made. A move answers this number."""
+    """How many moves have been made. A move answers this number. Seats that are asked at once all
+    answer the same one, since their answers become moves only when the last is in.
+    """
     status: _event_pb2.MatchStatus.ValueType
     seat_to_act: _builtins.int
-    """Unset unless the match is running."""
+    """Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running."""
+    reaction: Global___Reaction.ValueType
+    """Set while `seats_to_act` have a chance to react. Legal move 0 then lets it pass, as does silence."""
     game_id: _builtins.str
     """These three are as in Match. They are set whenever `seats` is, and so in a watch's first update."""
     rules_version: _builtins.int
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]:
         """The events since the previous update."""
+
+    @_builtins.property
+    def seats_to_act(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """When seats are asked at once, those that are still waited for. In an ordinary turn it is empty.
+        In a chance to react it names all who were asked until the end, since passes are secret.
+        """
+
+    @_builtins.property
+    def answer(self) -> Global___LegalMove:
+        """What this viewer has answered, while other seats' answers are awaited."""
 
     @_builtins.property
     def view(self) -> _game_pb2.GameView:
@@ -527,7 +581,7 @@ class Update(_message.Message):
 
     @_builtins.property
     def clock(self) -> Global___Clock:
-        """Unset in a match with no clock."""
+        """Unset in a match with no clock, except during a chance to react."""
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
@@ -553,6 +607,9 @@ class Update(_message.Message):
         move_number: _builtins.int | None = ...,
         status: _event_pb2.MatchStatus.ValueType = ...,
         seat_to_act: _builtins.int | None = ...,
+        seats_to_act: _abc.Iterable[_builtins.int] | None = ...,
+        reaction: Global___Reaction.ValueType = ...,
+        answer: Global___LegalMove | None = ...,
         view: _game_pb2.GameView | None = ...,
         legal_moves: _abc.Iterable[Global___LegalMove] | None = ...,
         clock: Global___Clock | None = ...,
@@ -563,9 +620,9 @@ class Update(_message.Message):
         rules_version: _builtins.int = ...,
         options: _game_pb2.GameOptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "seat", b"seat", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "answer", b"answer", "clock", b"clock", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "seat", b"seat", "seat_to_act", b"seat_to_act", "sequence", b"sequence", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "clock", b"clock", "events", b"events", "game_id", b"game_id", "legal_moves", b"legal_moves", "match_id", b"match_id", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "rules_version", b"rules_version", "seat", b"seat", "seat_to_act", b"seat_to_act", "seats", b"seats", "sequence", b"sequence", "status", b"status", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_seat", b"_seat", "_seat_to_act", b"_seat_to_act", "_sequence", b"_sequence", "answer", b"answer", "clock", b"clock", "events", b"events", "game_id", b"game_id", "legal_moves", b"legal_moves", "match_id", b"match_id", "move_number", b"move_number", "options", b"options", "outcome", b"outcome", "pause_end_time", b"pause_end_time", "reaction", b"reaction", "rules_version", b"rules_version", "seat", b"seat", "seat_to_act", b"seat_to_act", "seats", b"seats", "seats_to_act", b"seats_to_act", "sequence", b"sequence", "status", b"status", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
@@ -638,7 +695,9 @@ class Clock(_message.Message):
 
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
-        """When the server will move for it. Unset when no player's clock is running."""
+        """When the server will move for it. Unset when no player's clock is running. With several seats
+        to act, it is the viewer's own if the viewer is one of them, and otherwise the earliest.
+        """
 
     @_builtins.property
     def banks(self) -> _containers.RepeatedCompositeFieldContainer[_duration_pb2.Duration]:

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/event.proto.
  */
 export const file_cardhall_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEisgQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIAEIGCgRraW5kImQKClNlYXRKb2luZWQSEQoEc2VhdBgBIAEoDUgAiAEBEgsKA2JvdBgCIAEoCRItCglmaWxsX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgcKBV9zZWF0IiYKCFNlYXRMZWZ0EhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCIiCgxNYXRjaFN0YXJ0ZWQSEgoKY29tbWl0bWVudBgBIAEoCSLcAgoITW92ZU1hZGUSEQoEc2VhdBgBIAEoDUgAiAEBEhgKC21vdmVfbnVtYmVyGAIgASgNSAGIAQESIwoEbW92ZRgDIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEioKBWNhdXNlGAQgASgOMhsuY2FyZGhhbGwudjEuTW92ZU1hZGUuQ2F1c2USLAoJYmFua19sZWZ0GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIooBCgVDYXVzZRIVChFDQVVTRV9VTlNQRUNJRklFRBAAEhAKDENBVVNFX1BMQVlFUhABEhAKDENBVVNFX0ZPUkNFRBACEhEKDUNBVVNFX1RJTUVPVVQQAxISCg5DQVVTRV9TVEFORF9JThAEEg0KCUNBVVNFX0JPVBAFEhAKDENBVVNFX0NPUElFRBAGQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciL4AQoNU2VhdEZvcmZlaXRlZBIRCgRzZWF0GAEgASgNSACIAQESMQoGcmVhc29uGAIgASgOMiEuY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZC5SZWFzb24SDAoEdGllZBgDIAEoCCKJAQoGUmVhc29uEhYKElJFQVNPTl9VTlNQRUNJRklFRBAAEhMKD1JFQVNPTl9SRVNJR05FRBABEhMKD1JFQVNPTl9USU1FT1VUUxACEhEKDVJFQVNPTl9FUlJPUlMQAxIRCg1SRUFTT05fQUJTRU5UEAQSFwoTUkVBU09OX0RJU1FVQUxJRklFRBAFQgcKBV9zZWF0IjoKDUNsb2NrQ3JlZGl0ZWQSKQoGY3JlZGl0GAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIh4KCFJlc2VlZGVkEhIKCmNvbW1pdG1lbnQYASABKAkiKwoNVG9rZW5SZWlzc3VlZBIRCgRzZWF0GAEgASgNSACIAQFCBwoFX3NlYXQiQwoKTWF0Y2hFbmRlZBIlCgdvdXRjb21lGAEgASgLMhQuY2FyZGhhbGwudjEuT3V0Y29tZRIOCgZkaWdlc3QYAiABKAkitwEKB091dGNvbWUSKAoGc3RhdHVzGAEgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSJwoGcmVzdWx0GAIgASgLMhcuY2FyZGhhbGwudjEuR2FtZVJlc3VsdBINCgVyYW5rcxgDIAMoDRISCgpieV9mb3JmZWl0GAQgASgIEhIKCmdhbWVfZmF1bHQYBSABKAkSFQoIdGVhbV93b24YBiABKAhIAIgBAUILCglfdGVhbV93b24qrgEKC01hdGNoU3RhdHVzEhwKGE1BVENIX1NUQVRVU19VTlNQRUNJRklFRBAAEhgKFE1BVENIX1NUQVRVU19XQUlUSU5HEAESGAoUTUFUQ0hfU1RBVFVTX1JVTk5JTkcQAhIZChVNQVRDSF9TVEFUVVNfRklOSVNIRUQQAxIYChRNQVRDSF9TVEFUVVNfQUJPUlRFRBAEEhgKFE1BVENIX1NUQVRVU19FWFBJUkVEEAViBnByb3RvMw", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXJkaGFsbC92MS9ldmVudC5wcm90bxILY2FyZGhhbGwudjEi5gQKBUV2ZW50EhAKCHNlcXVlbmNlGAEgASgNEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3NlYXRfam9pbmVkGAMgASgLMhcuY2FyZGhhbGwudjEuU2VhdEpvaW5lZEgAEioKCXNlYXRfbGVmdBgEIAEoCzIVLmNhcmRoYWxsLnYxLlNlYXRMZWZ0SAASMgoNbWF0Y2hfc3RhcnRlZBgFIAEoCzIZLmNhcmRoYWxsLnYxLk1hdGNoU3RhcnRlZEgAEioKCW1vdmVfbWFkZRgGIAEoCzIVLmNhcmRoYWxsLnYxLk1vdmVNYWRlSAASLAoKZ2FtZV9ldmVudBgHIAEoCzIWLmNhcmRoYWxsLnYxLkdhbWVFdmVudEgAEjQKDnNlYXRfZm9yZmVpdGVkGAggASgLMhouY2FyZGhhbGwudjEuU2VhdEZvcmZlaXRlZEgAEjQKDmNsb2NrX2NyZWRpdGVkGAkgASgLMhouY2FyZGhhbGwudjEuQ2xvY2tDcmVkaXRlZEgAEikKCHJlc2VlZGVkGAogASgLMhUuY2FyZGhhbGwudjEuUmVzZWVkZWRIABI0Cg50b2tlbl9yZWlzc3VlZBgLIAEoCzIaLmNhcmRoYWxsLnYxLlRva2VuUmVpc3N1ZWRIABIuCgttYXRjaF9lbmRlZBgMIAEoCzIXLmNhcmRoYWxsLnYxLk1hdGNoRW5kZWRIABIyCg1zZWF0X2Fuc3dlcmVkGA0gASgLMhkuY2FyZGhhbGwudjEuU2VhdEFuc3dlcmVkSABCBgoEa2luZCJkCgpTZWF0Sm9pbmVkEhEKBHNlYXQYASABKA1IAIgBARILCgNib3QYAiABKAkSLQoJZmlsbF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEIHCgVfc2VhdCImCghTZWF0TGVmdBIRCgRzZWF0GAEgASgNSACIAQFCBwoFX3NlYXQiIgoMTWF0Y2hTdGFydGVkEhIKCmNvbW1pdG1lbnQYASABKAki8wIKCE1vdmVNYWRlEhEKBHNlYXQYASABKA1IAIgBARIYCgttb3ZlX251bWJlchgCIAEoDUgBiAEBEiMKBG1vdmUYAyABKAsyFS5jYXJkaGFsbC52MS5HYW1lTW92ZRIqCgVjYXVzZRgEIAEoDjIbLmNhcmRoYWxsLnYxLk1vdmVNYWRlLkNhdXNlEiwKCWJhbmtfbGVmdBgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiKhAQoFQ2F1c2USFQoRQ0FVU0VfVU5TUEVDSUZJRUQQABIQCgxDQVVTRV9QTEFZRVIQARIQCgxDQVVTRV9GT1JDRUQQAhIRCg1DQVVTRV9USU1FT1VUEAMSEgoOQ0FVU0VfU1RBTkRfSU4QBBINCglDQVVTRV9CT1QQBRIQCgxDQVVTRV9DT1BJRUQQBhIVChFDQVVTRV9OT19SRUFDVElPThAHQgcKBV9zZWF0Qg4KDF9tb3ZlX251bWJlciIqCgxTZWF0QW5zd2VyZWQSEQoEc2VhdBgBIAEoDUgAiAEBQgcKBV9zZWF0IvgBCg1TZWF0Rm9yZmVpdGVkEhEKBHNlYXQYASABKA1IAIgBARIxCgZyZWFzb24YAiABKA4yIS5jYXJkaGFsbC52MS5TZWF0Rm9yZmVpdGVkLlJlYXNvbhIMCgR0aWVkGAMgASgIIokBCgZSZWFzb24SFgoSUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPUkVBU09OX1JFU0lHTkVEEAESEwoPUkVBU09OX1RJTUVPVVRTEAISEQoNUkVBU09OX0VSUk9SUxADEhEKDVJFQVNPTl9BQlNFTlQQBBIXChNSRUFTT05fRElTUVVBTElGSUVEEAVCBwoFX3NlYXQiOgoNQ2xvY2tDcmVkaXRlZBIpCgZjcmVkaXQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iHgoIUmVzZWVkZWQSEgoKY29tbWl0bWVudBgBIAEoCSIrCg1Ub2tlblJlaXNzdWVkEhEKBHNlYXQYASABKA1IAIgBAUIHCgVfc2VhdCJDCgpNYXRjaEVuZGVkEiUKB291dGNvbWUYASABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEg4KBmRpZ2VzdBgCIAEoCSK3AQoHT3V0Y29tZRIoCgZzdGF0dXMYASABKA4yGC5jYXJkaGFsbC52MS5NYXRjaFN0YXR1cxInCgZyZXN1bHQYAiABKAsyFy5jYXJkaGFsbC52MS5HYW1lUmVzdWx0Eg0KBXJhbmtzGAMgAygNEhIKCmJ5X2ZvcmZlaXQYBCABKAgSEgoKZ2FtZV9mYXVsdBgFIAEoCRIVCgh0ZWFtX3dvbhgGIAEoCEgAiAEBQgsKCV90ZWFtX3dvbiquAQoLTWF0Y2hTdGF0dXMSHAoYTUFUQ0hfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGAoUTUFUQ0hfU1RBVFVTX1dBSVRJTkcQARIYChRNQVRDSF9TVEFUVVNfUlVOTklORxACEhkKFU1BVENIX1NUQVRVU19GSU5JU0hFRBADEhgKFE1BVENIX1NUQVRVU19BQk9SVEVEEAQSGAoUTUFUQ0hfU1RBVFVTX0VYUElSRUQQBWIGcHJvdG8z", [file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * Something that happened in a match, as one viewer saw it. Every viewer gets the same events
@@ -100,6 +100,12 @@ export type Event = Message<"cardhall.v1.Event"> & {
      */
     value: MatchEnded;
     case: "matchEnded";
+  } | {
+    /**
+     * @generated from field: cardhall.v1.SeatAnswered seat_answered = 13;
+     */
+    value: SeatAnswered;
+    case: "seatAnswered";
   } | { case: undefined; value?: undefined };
 };
 
@@ -277,6 +283,14 @@ export enum MoveMade_Cause {
    * @generated from enum value: CAUSE_COPIED = 6;
    */
   COPIED = 6,
+
+  /**
+   * The seat let a chance to react pass without answering. Other viewers are told this of every
+   * pass, since a quick one says something about a hand. There is no need to show such a move.
+   *
+   * @generated from enum value: CAUSE_NO_REACTION = 7;
+   */
+  NO_REACTION = 7,
 }
 
 /**
@@ -284,6 +298,26 @@ export enum MoveMade_Cause {
  */
 export const MoveMade_CauseSchema: GenEnum<MoveMade_Cause> = /*@__PURE__*/
   enumDesc(file_cardhall_v1_event, 4, 0);
+
+/**
+ * One of several seats that were asked at once has answered. What it chose follows as a MoveMade
+ * when all have. An answer to a chance to react has no such event.
+ *
+ * @generated from message cardhall.v1.SeatAnswered
+ */
+export type SeatAnswered = Message<"cardhall.v1.SeatAnswered"> & {
+  /**
+   * @generated from field: optional uint32 seat = 1;
+   */
+  seat?: number | undefined;
+};
+
+/**
+ * Describes the message cardhall.v1.SeatAnswered.
+ * Use `create(SeatAnsweredSchema)` to create a new message.
+ */
+export const SeatAnsweredSchema: GenMessage<SeatAnswered> = /*@__PURE__*/
+  messageDesc(file_cardhall_v1_event, 5);
 
 /**
  * A seat and its partners now rank below all who play on, and above those who forfeited earlier.
@@ -315,7 +349,7 @@ export type SeatForfeited = Message<"cardhall.v1.SeatForfeited"> & {
  * Use `create(SeatForfeitedSchema)` to create a new message.
  */
 export const SeatForfeitedSchema: GenMessage<SeatForfeited> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 5);
+  messageDesc(file_cardhall_v1_event, 6);
 
 /**
  * Why.
@@ -365,7 +399,7 @@ export enum SeatForfeited_Reason {
  * Describes the enum cardhall.v1.SeatForfeited.Reason.
  */
 export const SeatForfeited_ReasonSchema: GenEnum<SeatForfeited_Reason> = /*@__PURE__*/
-  enumDesc(file_cardhall_v1_event, 5, 0);
+  enumDesc(file_cardhall_v1_event, 6, 0);
 
 /**
  * The server was away, and that time does not count against the seat to act.
@@ -384,7 +418,7 @@ export type ClockCredited = Message<"cardhall.v1.ClockCredited"> & {
  * Use `create(ClockCreditedSchema)` to create a new message.
  */
 export const ClockCreditedSchema: GenMessage<ClockCredited> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 6);
+  messageDesc(file_cardhall_v1_event, 7);
 
 /**
  * A fork got a new seed. Game events follow, in which the face-down piles are shuffled again.
@@ -405,7 +439,7 @@ export type Reseeded = Message<"cardhall.v1.Reseeded"> & {
  * Use `create(ReseededSchema)` to create a new message.
  */
 export const ReseededSchema: GenMessage<Reseeded> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 7);
+  messageDesc(file_cardhall_v1_event, 8);
 
 /**
  * The match's owner replaced a seat's token, so the seat may have changed hands.
@@ -424,7 +458,7 @@ export type TokenReissued = Message<"cardhall.v1.TokenReissued"> & {
  * Use `create(TokenReissuedSchema)` to create a new message.
  */
 export const TokenReissuedSchema: GenMessage<TokenReissued> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 8);
+  messageDesc(file_cardhall_v1_event, 9);
 
 /**
  * The last event of every match.
@@ -450,7 +484,7 @@ export type MatchEnded = Message<"cardhall.v1.MatchEnded"> & {
  * Use `create(MatchEndedSchema)` to create a new message.
  */
 export const MatchEndedSchema: GenMessage<MatchEnded> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 9);
+  messageDesc(file_cardhall_v1_event, 10);
 
 /**
  * How a match ended.
@@ -506,7 +540,7 @@ export type Outcome = Message<"cardhall.v1.Outcome"> & {
  * Use `create(OutcomeSchema)` to create a new message.
  */
 export const OutcomeSchema: GenMessage<Outcome> = /*@__PURE__*/
-  messageDesc(file_cardhall_v1_event, 10);
+  messageDesc(file_cardhall_v1_event, 11);
 
 /**
  * Where a match stands. The last three are final, and a match with one of them is "over".

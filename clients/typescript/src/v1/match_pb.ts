@@ -2,8 +2,8 @@
 // @generated from file cardhall/v1/match.proto (package cardhall.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Event, MatchStatus, Outcome } from "./event_pb.js";
 import { file_cardhall_v1_event } from "./event_pb.js";
 import type { GameMove, GameOptions, GameView } from "./game_pb.js";
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/match.proto.
  */
 export const file_cardhall_v1_match: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9tYXRjaC5wcm90bxILY2FyZGhhbGwudjEi0AcKBU1hdGNoEhAKCG1hdGNoX2lkGAEgASgJEg8KB2dhbWVfaWQYAiABKAkSFQoNcnVsZXNfdmVyc2lvbhgDIAEoDRIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSKAoGc3RhdHVzGAUgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBiADKAsyES5jYXJkaGFsbC52MS5TZWF0EhgKC21vdmVfbnVtYmVyGAcgASgNSACIAQESFQoIc2VxdWVuY2UYCCABKA1IAYgBARIjCgZ0aW1pbmcYCSABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSDwoHcHJpdmF0ZRgKIAEoCBIjCgZvcmlnaW4YCyABKAsyEy5jYXJkaGFsbC52MS5PcmlnaW4SEAoIaW1wb3J0ZWQYDCABKAgSEgoKY29tbWl0bWVudBgNIAEoCRIvCgtjcmVhdGVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKB291dGNvbWUYECABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEg4KBmRpZ2VzdBgRIAEoCRIuCgZsYWJlbHMYEiADKAsyHi5jYXJkaGFsbC52MS5NYXRjaC5MYWJlbHNFbnRyeRISCgpyZW1hdGNoX2lkGBMgASgJEioKB3JlbWF0Y2gYFCABKAsyGS5jYXJkaGFsbC52MS5SZW1hdGNoT2ZmZXISLAoLdGFibGVfcnVsZXMYFSABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzEg4KBm1lcmdlZBgWIAEoCBIVCg10b3VybmFtZW50X2lkGB4gASgJEg4KBnNlYWxlZBgfIAEoCBIYCgtzZWF0X3RvX2FjdBgoIAEoDUgCiAEBEiwKCGRlYWRsaW5lGCkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgqIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHZGFtYWdlZBgrIAEoCBITCgtoaWRlc19jYXJkcxgyIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg4KDF9tb3ZlX251bWJlckILCglfc2VxdWVuY2VCDgoMX3NlYXRfdG9fYWN0IqwBCgRTZWF0EhEKBHNlYXQYASABKA1IAIgBARINCgV0YWtlbhgCIAEoCBIMCgRuYW1lGAMgASgJEgsKA2JvdBgEIAEoCRIRCglmb3JmZWl0ZWQYBSABKAgSFQoIdGltZW91dHMYBiABKA1IAYgBARIRCglwbGF5ZXJfaWQYByABKAkSFAoMZm9yY2VkX21vdmVzGAggASgIQgcKBV9zZWF0QgsKCV90aW1lb3V0cyI/CgZQbGF5ZXISDAoEbmFtZRgBIAEoCRIRCglwbGF5ZXJfaWQYAiABKAkSFAoMZm9yY2VkX21vdmVzGAMgASgIIu4BCgZUaW1pbmcSLQoKbW92ZV9saW1pdBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2JhbmsYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoMbWF4X3RpbWVvdXRzGAMgASgNSACIAQESKwoIYm90X3BhY2UYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoLcm91bmRfcGF1c2UYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CDwoNX21heF90aW1lb3V0cyJ4CgpUYWJsZVJ1bGVzEhwKFGVuZF93aGVuX29uZV9yZW1haW5zGAEgASgIEhgKEHBsYXlfb3V0X2F0X29uY2UYAiABKAgSDQoFaGludHMYAyABKAgSDwoHcGxheV9vbhgEIAEoCBISCgpvcGVuX2NhcmRzGAYgASgIInEKDFJlbWF0Y2hPZmZlchIQCghtYXRjaF9pZBgBIAEoCRIXCgpvZmZlcmVkX2J5GAIgASgNSACIAQESFgoOYWNjZXB0ZWRfc2VhdHMYAyADKA0SDwoHc3RhcnRlZBgEIAEoCEINCgtfb2ZmZXJlZF9ieSLEAQoGT3JpZ2luEhMKC2Nob3Nlbl9zZWVkGAEgASgIEiYKBGZvcmsYAiABKAsyGC5jYXJkaGFsbC52MS5PcmlnaW4uRm9yaxISCgpyZW1hdGNoX29mGAMgASgJEhMKC3F1aWNrX21hdGNoGAQgASgIGlQKBEZvcmsSEAoIbWF0Y2hfaWQYASABKAkSGAoLbW92ZV9udW1iZXIYAiABKA1IAIgBARIQCghyZXNlZWRlZBgDIAEoCEIOCgxfbW92ZV9udW1iZXIiwQQKBlVwZGF0ZRIQCghtYXRjaF9pZBgBIAEoCRIRCgRzZWF0GAIgASgNSACIAQESIgoGZXZlbnRzGAMgAygLMhIuY2FyZGhhbGwudjEuRXZlbnQSFQoIc2VxdWVuY2UYBCABKA1IAYgBARIYCgttb3ZlX251bWJlchgFIAEoDUgCiAEBEigKBnN0YXR1cxgGIAEoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEhgKC3NlYXRfdG9fYWN0GAcgASgNSAOIAQESIwoEdmlldxgIIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVWaWV3EisKC2xlZ2FsX21vdmVzGAkgAygLMhYuY2FyZGhhbGwudjEuTGVnYWxNb3ZlEiEKBWNsb2NrGAogASgLMhIuY2FyZGhhbGwudjEuQ2xvY2sSIAoFc2VhdHMYCyADKAsyES5jYXJkaGFsbC52MS5TZWF0EiUKB291dGNvbWUYDCABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEjIKDnBhdXNlX2VuZF90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdnYW1lX2lkGBQgASgJEhUKDXJ1bGVzX3ZlcnNpb24YFSABKA0SKQoHb3B0aW9ucxgWIAEoCzIYLmNhcmRoYWxsLnYxLkdhbWVPcHRpb25zQgcKBV9zZWF0QgsKCV9zZXF1ZW5jZUIOCgxfbW92ZV9udW1iZXJCDgoMX3NlYXRfdG9fYWN0Il0KCUxlZ2FsTW92ZRISCgVpbmRleBgBIAEoDUgAiAEBEiMKBG1vdmUYAiABKAsyFS5jYXJkaGFsbC52MS5HYW1lTW92ZRINCgVsYWJlbBgDIAEoCUIICgZfaW5kZXgixQEKBUNsb2NrEjMKD3R1cm5fc3RhcnRfdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZGVhZGxpbmUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEigKBWJhbmtzGAMgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi8KC3NlcnZlcl90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJJCgpTZWF0QWNjZXNzEhAKCG1hdGNoX2lkGAEgASgJEhEKBHNlYXQYAiABKA1IAIgBARINCgV0b2tlbhgDIAEoCUIHCgVfc2VhdCJLCgdTZWF0aW5nEiUKBnBsYXllchgBIAEoCzITLmNhcmRoYWxsLnYxLlBsYXllckgAEg0KA2JvdBgCIAEoCUgAQgoKCG9jY3VwYW50InIKCE5ld01hdGNoEhAKCG1hdGNoX2lkGAEgASgJEiYKBXNlYXRzGAIgAygLMhcuY2FyZGhhbGwudjEuU2VhdEFjY2VzcxITCgtvd25lcl90b2tlbhgDIAEoCRIXCg9pbnZpdGF0aW9uX2NvZGUYBCABKAkiuQMKC01hdGNoRmlsdGVyEg8KB2dhbWVfaWQYASABKAkSKgoIc3RhdHVzZXMYAiADKA4yGC5jYXJkaGFsbC52MS5NYXRjaFN0YXR1cxIuCgpzdGFydF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNAoGbGFiZWxzGAUgAygLMiQuY2FyZGhhbGwudjEuTWF0Y2hGaWx0ZXIuTGFiZWxzRW50cnkSEQoJcGxheWVyX2lkGAYgASgJEhUKDXRvdXJuYW1lbnRfaWQYByABKAkSHQoVd2FpdGluZ19mb3JfcGxheWVyX2lkGBQgASgJEi8KC2VuZGVkX3NpbmNlGBUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIwCgxlbmRlZF9iZWZvcmUYFiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFiBnByb3RvMw", [file_cardhall_v1_event, file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXJkaGFsbC92MS9tYXRjaC5wcm90bxILY2FyZGhhbGwudjEi5gcKBU1hdGNoEhAKCG1hdGNoX2lkGAEgASgJEg8KB2dhbWVfaWQYAiABKAkSFQoNcnVsZXNfdmVyc2lvbhgDIAEoDRIpCgdvcHRpb25zGAQgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnMSKAoGc3RhdHVzGAUgASgOMhguY2FyZGhhbGwudjEuTWF0Y2hTdGF0dXMSIAoFc2VhdHMYBiADKAsyES5jYXJkaGFsbC52MS5TZWF0EhgKC21vdmVfbnVtYmVyGAcgASgNSACIAQESFQoIc2VxdWVuY2UYCCABKA1IAYgBARIjCgZ0aW1pbmcYCSABKAsyEy5jYXJkaGFsbC52MS5UaW1pbmcSDwoHcHJpdmF0ZRgKIAEoCBIjCgZvcmlnaW4YCyABKAsyEy5jYXJkaGFsbC52MS5PcmlnaW4SEAoIaW1wb3J0ZWQYDCABKAgSEgoKY29tbWl0bWVudBgNIAEoCRIvCgtjcmVhdGVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKB291dGNvbWUYECABKAsyFC5jYXJkaGFsbC52MS5PdXRjb21lEg4KBmRpZ2VzdBgRIAEoCRIuCgZsYWJlbHMYEiADKAsyHi5jYXJkaGFsbC52MS5NYXRjaC5MYWJlbHNFbnRyeRISCgpyZW1hdGNoX2lkGBMgASgJEioKB3JlbWF0Y2gYFCABKAsyGS5jYXJkaGFsbC52MS5SZW1hdGNoT2ZmZXISLAoLdGFibGVfcnVsZXMYFSABKAsyFy5jYXJkaGFsbC52MS5UYWJsZVJ1bGVzEg4KBm1lcmdlZBgWIAEoCBIVCg10b3VybmFtZW50X2lkGB4gASgJEg4KBnNlYWxlZBgfIAEoCBIYCgtzZWF0X3RvX2FjdBgoIAEoDUgCiAEBEhQKDHNlYXRzX3RvX2FjdBgsIAMoDRIsCghkZWFkbGluZRgpIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLdXBkYXRlX3RpbWUYKiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2RhbWFnZWQYKyABKAgSEwoLaGlkZXNfY2FyZHMYMiABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIOCgxfbW92ZV9udW1iZXJCCwoJX3NlcXVlbmNlQg4KDF9zZWF0X3RvX2FjdCKsAQoEU2VhdBIRCgRzZWF0GAEgASgNSACIAQESDQoFdGFrZW4YAiABKAgSDAoEbmFtZRgDIAEoCRILCgNib3QYBCABKAkSEQoJZm9yZmVpdGVkGAUgASgIEhUKCHRpbWVvdXRzGAYgASgNSAGIAQESEQoJcGxheWVyX2lkGAcgASgJEhQKDGZvcmNlZF9tb3ZlcxgIIAEoCEIHCgVfc2VhdEILCglfdGltZW91dHMiPwoGUGxheWVyEgwKBG5hbWUYASABKAkSEQoJcGxheWVyX2lkGAIgASgJEhQKDGZvcmNlZF9tb3ZlcxgDIAEoCCKhAgoGVGltaW5nEi0KCm1vdmVfbGltaXQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9iYW5rGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhkKDG1heF90aW1lb3V0cxgDIAEoDUgAiAEBEisKCGJvdF9wYWNlGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi4KC3JvdW5kX3BhdXNlGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjEKDnJlYWN0aW9uX2xpbWl0GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg8KDV9tYXhfdGltZW91dHMieAoKVGFibGVSdWxlcxIcChRlbmRfd2hlbl9vbmVfcmVtYWlucxgBIAEoCBIYChBwbGF5X291dF9hdF9vbmNlGAIgASgIEg0KBWhpbnRzGAMgASgIEg8KB3BsYXlfb24YBCABKAgSEgoKb3Blbl9jYXJkcxgGIAEoCCJxCgxSZW1hdGNoT2ZmZXISEAoIbWF0Y2hfaWQYASABKAkSFwoKb2ZmZXJlZF9ieRgCIAEoDUgAiAEBEhYKDmFjY2VwdGVkX3NlYXRzGAMgAygNEg8KB3N0YXJ0ZWQYBCABKAhCDQoLX29mZmVyZWRfYnkixAEKBk9yaWdpbhITCgtjaG9zZW5fc2VlZBgBIAEoCBImCgRmb3JrGAIgASgLMhguY2FyZGhhbGwudjEuT3JpZ2luLkZvcmsSEgoKcmVtYXRjaF9vZhgDIAEoCRITCgtxdWlja19tYXRjaBgEIAEoCBpUCgRGb3JrEhAKCG1hdGNoX2lkGAEgASgJEhgKC21vdmVfbnVtYmVyGAIgASgNSACIAQESEAoIcmVzZWVkZWQYAyABKAhCDgoMX21vdmVfbnVtYmVyIqgFCgZVcGRhdGUSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEiIKBmV2ZW50cxgDIAMoCzISLmNhcmRoYWxsLnYxLkV2ZW50EhUKCHNlcXVlbmNlGAQgASgNSAGIAQESGAoLbW92ZV9udW1iZXIYBSABKA1IAogBARIoCgZzdGF0dXMYBiABKA4yGC5jYXJkaGFsbC52MS5NYXRjaFN0YXR1cxIYCgtzZWF0X3RvX2FjdBgHIAEoDUgDiAEBEhQKDHNlYXRzX3RvX2FjdBgeIAMoDRInCghyZWFjdGlvbhgfIAEoDjIVLmNhcmRoYWxsLnYxLlJlYWN0aW9uEiYKBmFuc3dlchggIAEoCzIWLmNhcmRoYWxsLnYxLkxlZ2FsTW92ZRIjCgR2aWV3GAggASgLMhUuY2FyZGhhbGwudjEuR2FtZVZpZXcSKwoLbGVnYWxfbW92ZXMYCSADKAsyFi5jYXJkaGFsbC52MS5MZWdhbE1vdmUSIQoFY2xvY2sYCiABKAsyEi5jYXJkaGFsbC52MS5DbG9jaxIgCgVzZWF0cxgLIAMoCzIRLmNhcmRoYWxsLnYxLlNlYXQSJQoHb3V0Y29tZRgMIAEoCzIULmNhcmRoYWxsLnYxLk91dGNvbWUSMgoOcGF1c2VfZW5kX3RpbWUYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2dhbWVfaWQYFCABKAkSFQoNcnVsZXNfdmVyc2lvbhgVIAEoDRIpCgdvcHRpb25zGBYgASgLMhguY2FyZGhhbGwudjEuR2FtZU9wdGlvbnNCBwoFX3NlYXRCCwoJX3NlcXVlbmNlQg4KDF9tb3ZlX251bWJlckIOCgxfc2VhdF90b19hY3QiXQoJTGVnYWxNb3ZlEhIKBWluZGV4GAEgASgNSACIAQESIwoEbW92ZRgCIAEoCzIVLmNhcmRoYWxsLnYxLkdhbWVNb3ZlEg0KBWxhYmVsGAMgASgJQggKBl9pbmRleCLFAQoFQ2xvY2sSMwoPdHVybl9zdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghkZWFkbGluZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKAoFYmFua3MYAyADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLwoLc2VydmVyX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkkKClNlYXRBY2Nlc3MSEAoIbWF0Y2hfaWQYASABKAkSEQoEc2VhdBgCIAEoDUgAiAEBEg0KBXRva2VuGAMgASgJQgcKBV9zZWF0IksKB1NlYXRpbmcSJQoGcGxheWVyGAEgASgLMhMuY2FyZGhhbGwudjEuUGxheWVySAASDQoDYm90GAIgASgJSABCCgoIb2NjdXBhbnQicgoITmV3TWF0Y2gSEAoIbWF0Y2hfaWQYASABKAkSJgoFc2VhdHMYAiADKAsyFy5jYXJkaGFsbC52MS5TZWF0QWNjZXNzEhMKC293bmVyX3Rva2VuGAMgASgJEhcKD2ludml0YXRpb25fY29kZRgEIAEoCSK5AwoLTWF0Y2hGaWx0ZXISDwoHZ2FtZV9pZBgBIAEoCRIqCghzdGF0dXNlcxgCIAMoDjIYLmNhcmRoYWxsLnYxLk1hdGNoU3RhdHVzEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI0CgZsYWJlbHMYBSADKAsyJC5jYXJkaGFsbC52MS5NYXRjaEZpbHRlci5MYWJlbHNFbnRyeRIRCglwbGF5ZXJfaWQYBiABKAkSFQoNdG91cm5hbWVudF9pZBgHIAEoCRIdChV3YWl0aW5nX2Zvcl9wbGF5ZXJfaWQYFCABKAkSLwoLZW5kZWRfc2luY2UYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjAKDGVuZGVkX2JlZm9yZRgWIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASpUCghSZWFjdGlvbhIYChRSRUFDVElPTl9VTlNQRUNJRklFRBAAEhcKE1JFQUNUSU9OX0ZJUlNUX1dJTlMQARIVChFSRUFDVElPTl9HQVRIRVJFRBACYgZwcm90bzM", [file_cardhall_v1_event, file_cardhall_v1_game, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The public facts of a match. It holds no cards.
@@ -173,14 +173,21 @@ export type Match = Message<"cardhall.v1.Match"> & {
   sealed: boolean;
 
   /**
-   * Whose turn it is. Unset unless the match is running.
+   * Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running.
    *
    * @generated from field: optional uint32 seat_to_act = 40;
    */
   seatToAct?: number | undefined;
 
   /**
-   * When the server will move for that seat. Unset when no player's clock is running.
+   * As in Update, but in seat order.
+   *
+   * @generated from field: repeated uint32 seats_to_act = 44;
+   */
+  seatsToAct: number[];
+
+  /**
+   * When the server will next move for a player. Unset when no player's clock is running.
    *
    * @generated from field: google.protobuf.Timestamp deadline = 41;
    */
@@ -357,6 +364,14 @@ export type Timing = Message<"cardhall.v1.Timing"> & {
    * @generated from field: google.protobuf.Duration round_pause = 5;
    */
   roundPause?: Duration | undefined;
+
+  /**
+   * How long a chance to react lasts. Unset means the game's own time, or `move_limit` if that is
+   * shorter. It runs even in a match with no clock, and takes nothing from a bank.
+   *
+   * @generated from field: google.protobuf.Duration reaction_limit = 6;
+   */
+  reactionLimit?: Duration | undefined;
 };
 
 /**
@@ -563,7 +578,8 @@ export type Update = Message<"cardhall.v1.Update"> & {
   sequence?: number | undefined;
 
   /**
-   * How many moves have been made. A move answers this number.
+   * How many moves have been made. A move answers this number. Seats that are asked at once all
+   * answer the same one, since their answers become moves only when the last is in.
    *
    * @generated from field: optional uint32 move_number = 5;
    */
@@ -575,11 +591,33 @@ export type Update = Message<"cardhall.v1.Update"> & {
   status: MatchStatus;
 
   /**
-   * Unset unless the match is running.
+   * Whose turn it is, or the first of `seats_to_act`. Unset unless the match is running.
    *
    * @generated from field: optional uint32 seat_to_act = 7;
    */
   seatToAct?: number | undefined;
+
+  /**
+   * When seats are asked at once, those that are still waited for. In an ordinary turn it is empty.
+   * In a chance to react it names all who were asked until the end, since passes are secret.
+   *
+   * @generated from field: repeated uint32 seats_to_act = 30;
+   */
+  seatsToAct: number[];
+
+  /**
+   * Set while `seats_to_act` have a chance to react. Legal move 0 then lets it pass, as does silence.
+   *
+   * @generated from field: cardhall.v1.Reaction reaction = 31;
+   */
+  reaction: Reaction;
+
+  /**
+   * What this viewer has answered, while other seats' answers are awaited.
+   *
+   * @generated from field: cardhall.v1.LegalMove answer = 32;
+   */
+  answer?: LegalMove | undefined;
 
   /**
    * Unset before the start.
@@ -596,7 +634,7 @@ export type Update = Message<"cardhall.v1.Update"> & {
   legalMoves: LegalMove[];
 
   /**
-   * Unset in a match with no clock.
+   * Unset in a match with no clock, except during a chance to react.
    *
    * @generated from field: cardhall.v1.Clock clock = 10;
    */
@@ -698,7 +736,8 @@ export type Clock = Message<"cardhall.v1.Clock"> & {
   turnStartTime?: Timestamp | undefined;
 
   /**
-   * When the server will move for it. Unset when no player's clock is running.
+   * When the server will move for it. Unset when no player's clock is running. With several seats
+   * to act, it is the viewer's own if the viewer is one of them, and otherwise the earliest.
    *
    * @generated from field: google.protobuf.Timestamp deadline = 2;
    */
@@ -915,4 +954,36 @@ export type MatchFilter = Message<"cardhall.v1.MatchFilter"> & {
  */
 export const MatchFilterSchema: GenMessage<MatchFilter> = /*@__PURE__*/
   messageDesc(file_cardhall_v1_match, 13);
+
+/**
+ * How a chance to react is decided.
+ *
+ * @generated from enum cardhall.v1.Reaction
+ */
+export enum Reaction {
+  /**
+   * @generated from enum value: REACTION_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The first claim that reaches the server ends it. A later one is refused as STALE_MOVE.
+   *
+   * @generated from enum value: REACTION_FIRST_WINS = 1;
+   */
+  FIRST_WINS = 1,
+
+  /**
+   * Every answer is awaited, and the rules rank the claims.
+   *
+   * @generated from enum value: REACTION_GATHERED = 2;
+   */
+  GATHERED = 2,
+}
+
+/**
+ * Describes the enum cardhall.v1.Reaction.
+ */
+export const ReactionSchema: GenEnum<Reaction> = /*@__PURE__*/
+  enumDesc(file_cardhall_v1_match, 0);
 
