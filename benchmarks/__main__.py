@@ -1,6 +1,6 @@
 """`make bench`: Cardhall and each peer back to back, as the Markdown rows of docs/performance.md.
 
-Name groups to run only those.
+Name groups to run only those, or one bot of the first, as in `contest:go`.
 """
 
 import os
@@ -14,7 +14,7 @@ from statistics import median
 
 import uvloop
 
-from benchmarks import bots, browsers, commands, engine, logs, same_game, server, updates
+from benchmarks import bots, browsers, commands, contest, engine, logs, same_game, server, updates
 from cardhall.engine import COMPILED
 
 RUNS = 3
@@ -22,6 +22,7 @@ Pairs = dict[str, tuple[float, float]]  # For each row, our figure and the one i
 
 # By the start of a row's name: its unit, and what ours over theirs should be.
 TARGETS = {
+    **dict(contest.targets()),
     "playouts": ("a second", ""),
     "matches": ("a second", ""),
     "decisions": ("a second", ""),
@@ -149,6 +150,7 @@ async def main(wanted: list[str]) -> None:
     print("| Row | Cardhall | Against | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         groups: dict[str, Callable[[], Awaitable[Pairs]]] = {
+            "contest": contest.measure,
             "engine": engine_rows,
             "same-game": same_game.measure,
             "updates": update_rows,
@@ -160,10 +162,11 @@ async def main(wanted: list[str]) -> None:
             "browsers": browsers.move_rows,
             "crowds": browsers.crowd_rows,
         }
+        known = groups | {f"contest:{bot}": partial(contest.measure, [bot]) for bot in contest.ROWS}
         for name in wanted or groups:
-            if name not in groups:
-                sys.exit(f"There is no group {name!r}; the groups are {', '.join(groups)}.")
-            await report(groups[name])
+            if name not in known:
+                sys.exit(f"There is no group {name!r}; the groups are {', '.join(known)}.")
+            await report(known[name])
 
 
 if __name__ == "__main__":

@@ -185,7 +185,9 @@ def fsync_milliseconds() -> float:
     return 1000 * statistics.median(times)
 
 
-def boardgame_io(mode: str, concurrency: int, matches: int) -> Figures:
+def boardgame_io(mode: str, concurrency: int, matches: int, cores: Iterable[int] = (0,)) -> Figures:
+    """`cores` are its server's."""
     command = ["node", "boardgameio.js", mode, str(concurrency), str(matches)]
+    command.append(",".join(map(str, cores)))
     figures: Figures = json.loads(subprocess.check_output(command, cwd=HERE / "peers"))
     return figures

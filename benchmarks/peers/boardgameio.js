@@ -1,5 +1,5 @@
-// boardgame.io with its memory store (a child process, on core 0) under raw socket.io clients.
-// Usage: node boardgameio.js moves|rss CONCURRENCY MATCHES. It prints one JSON object.
+// boardgame.io with its memory store (a child process, on CORES) under raw socket.io clients.
+// Usage: node boardgameio.js moves|rss CONCURRENCY MATCHES CORES. It prints one JSON object.
 // Matches are created, joined with credentials and synced before the timed part.
 'use strict';
 const { spawn, execFileSync } = require('node:child_process');
@@ -101,8 +101,8 @@ function playMatch({ matchID, seats }, moves, latencies) {
   })));
 }
 
-async function main(mode, concurrency, count) {
-  const server = spawn('taskset', ['-c', '0', process.execPath, '--expose-gc', __filename, 'serve'],
+async function main(mode, concurrency, count, cores) {
+  const server = spawn('taskset', ['-c', cores, process.execPath, '--expose-gc', __filename, 'serve'],
     { stdio: ['ignore', 'ignore', 'inherit', 'ipc'], env: { ...process.env, NODE_ENV: 'production' } });
   process.on('exit', () => server.kill());
   const [warmLatencies, latencies] = [[], []];
@@ -152,4 +152,4 @@ async function main(mode, concurrency, count) {
 
 const [mode, ...args] = process.argv.slice(2);
 if (mode === 'serve') serve();
-else main(mode, Number(args[0]), Number(args[1]));
+else main(mode, Number(args[0]), Number(args[1]), args[2]);
