@@ -1626,8 +1626,12 @@ type WatchOptions struct {
 	// Give each view, move, game event and result a `description`, from which any game can be shown.
 	// Such updates are several times as large.
 	IncludeDescriptions bool `protobuf:"varint,5,opt,name=include_descriptions,json=includeDescriptions,proto3" json:"include_descriptions,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// For a bot: leave out the updates in which the seat has no move to make, and send their events
+	// with the next. The first, the last and those that change `seats` still come. On Play, the
+	// moves of a seat that is attached with this are answered only if they are refused.
+	TurnsOnly     bool `protobuf:"varint,6,opt,name=turns_only,json=turnsOnly,proto3" json:"turns_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchOptions) Reset() {
@@ -1702,6 +1706,13 @@ func (x *WatchOptions) GetAfterTime() *timestamppb.Timestamp {
 func (x *WatchOptions) GetIncludeDescriptions() bool {
 	if x != nil {
 		return x.IncludeDescriptions
+	}
+	return false
+}
+
+func (x *WatchOptions) GetTurnsOnly() bool {
+	if x != nil {
+		return x.TurnsOnly
 	}
 	return false
 }
@@ -3241,14 +3252,16 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\rR\bsequenceB\x0e\n" +
-	"\f_move_number\"\xe8\x01\n" +
+	"\f_move_number\"\x87\x02\n" +
 	"\fWatchOptions\x12'\n" +
 	"\x0eafter_sequence\x18\x01 \x01(\rH\x00R\rafterSequence\x12\x1b\n" +
 	"\bfrom_now\x18\x02 \x01(\bH\x00R\afromNow\x12\x1b\n" +
 	"\teach_move\x18\x03 \x01(\bR\beachMove\x129\n" +
 	"\n" +
 	"after_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tafterTime\x121\n" +
-	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptionsB\a\n" +
+	"\x14include_descriptions\x18\x05 \x01(\bR\x13includeDescriptions\x12\x1d\n" +
+	"\n" +
+	"turns_only\x18\x06 \x01(\bR\tturnsOnlyB\a\n" +
 	"\x05start\"c\n" +
 	"\x11WatchMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x123\n" +

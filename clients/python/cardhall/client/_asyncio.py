@@ -18,8 +18,9 @@ from cardhall.client._entrant import Entrant, Received, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
 from cardhall.client._requests import Choice
 from cardhall.client._retry import Attempts
-from cardhall.client._seats import AsyncBot, Seats, in_batches
+from cardhall.client._seats import AsyncBot, News, Seats, in_batches
 
+_Outbox: TypeAlias = asyncio.Queue[list[v1.PlayCommand]]
 _Inbox: TypeAlias = asyncio.Queue[Received | asyncio.Future[Choice]]
 
 
@@ -39,19 +40,18 @@ class AsyncClient(AsyncCalls):
     async def _play_on_one_stream(
         self, bot: AsyncBot, playing: Seats, attempts: Attempts
     ) -> Failure | None:
-        outbox: asyncio.Queue[v1.PlayRequest] = asyncio.Queue()
+        outbox: _Outbox = asyncio.Queue()
         call = self.matches.Play(metadata=bearer(self._api_key))
         sender = asyncio.create_task(_send_all(outbox, call))
         commands = playing.resuming_commands()
         try:
             while not playing.all_over:
-                for request in in_batches(commands):
-                    outbox.put_nowait(request)
+                outbox.put_nowait(commands)
                 try:
                     response = await call.read()
                     if not isinstance(response, v1.PlayResponse):
                         return ended_early()
-                    turns = playing.turns_in(response)
+                    turns = playing.turns_in(News(response))
                 except (grpc.RpcError, CardhallError) as failure:
                     return failure
                 attempts.answered()
@@ -69,7 +69,7 @@ class AsyncClient(AsyncCalls):
         token: str,
         attempts: Attempts,
     ) -> Failure | None:
-        outbox: asyncio.Queue[v1.PlayRequest] = asyncio.Queue()
+        outbox: _Outbox = asyncio.Queue()
         inbox: _Inbox = asyncio.Queue()
         calls: list[Any] = [
             self.tournaments.EnterTournament(request, metadata=bearer(token)),
@@ -81,8 +81,7 @@ class AsyncClient(AsyncCalls):
         commands = entrant.seats.resuming_commands()
         try:
             while not entrant.is_done:
-                for batch in in_batches(commands):
-                    outbox.put_nowait(batch)
+                outbox.put_nowait(commands)
                 received = await inbox.get()
                 if isinstance(received, asyncio.Future):
                     commands = entrant.seats.answer_if_due(
@@ -109,11 +108,15 @@ class AsyncClient(AsyncCalls):
         return None
 
 
-async def _send_all(outbox: asyncio.Queue[v1.PlayRequest], call: Any) -> None:
+async def _send_all(outbox: _Outbox, call: Any) -> None:
     """A task of its own, since the server stops reading from a client that has stopped reading."""
     with suppress(grpc.RpcError, asyncio.InvalidStateError):  # The reader meets the same failure.
         while True:
-            await call.write(await outbox.get())
+            commands = await outbox.get()
+            while not outbox.empty():
+                commands += outbox.get_nowait()
+            for request in in_batches(commands):
+                await call.write(request)
 
 
 async def _forward(call: AsyncIterator[Received], inbox: _Inbox) -> None:

@@ -12,8 +12,9 @@ from cardhall.client._blocking_calls import BlockingCalls
 from cardhall.client._connection import bearer
 from cardhall.client._entrant import Entrant, Received, failure_at_end
 from cardhall.client._errors import CardhallError, Failure, ended_early
+from cardhall.client._outbox import Outbox
 from cardhall.client._retry import Attempts
-from cardhall.client._seats import Bot, Seats, in_batches
+from cardhall.client._seats import Bot, News, Seats
 
 
 class Client(BlockingCalls):
@@ -31,24 +32,24 @@ class Client(BlockingCalls):
     """
 
     def _play_on_one_stream(self, bot: Bot, playing: Seats, attempts: Attempts) -> Failure | None:
-        outbox: SimpleQueue[Any] = SimpleQueue()
-        responses = self.matches.Play(iter(outbox.get, None), None, bearer(self._api_key))
-        commands = playing.resuming_commands()
+        outbox = Outbox()
+        responses = self.matches.Play(outbox.requests(), None, bearer(self._api_key))
+        outbox.flush(playing.resuming_commands())
         try:
             while not playing.all_over:
-                for request in in_batches(commands):
-                    outbox.put(request)
                 try:
-                    turns = playing.turns_in(next(responses))
+                    turns = playing.turns_in(News(next(responses)))
                 except StopIteration:
                     return ended_early()
                 except (grpc.RpcError, CardhallError) as failure:
                     return failure
                 attempts.answered()
-                commands = [playing.answer(turn, bot(turn)) for turn in turns]
+                for turn in turns:
+                    outbox.add(playing.answer(turn, bot(turn)))
+                outbox.flush()
         finally:
             responses.cancel()
-            outbox.put(None)
+            outbox.close()
         return None
 
     def _enter_once(
@@ -59,30 +60,29 @@ class Client(BlockingCalls):
         token: str,
         attempts: Attempts,
     ) -> Failure | None:
-        outbox: SimpleQueue[Any] = SimpleQueue()
+        outbox = Outbox()
         inbox: SimpleQueue[Received] = SimpleQueue()
         streams: list[Any] = [
             self.tournaments.EnterTournament(request, None, bearer(token)),
-            self.matches.Play(iter(outbox.get, None), None, bearer(token)),
+            self.matches.Play(outbox.requests(), None, bearer(token)),
         ]
         for stream in streams:
             threading.Thread(target=_forward, args=[stream, inbox], daemon=True).start()
-        commands = entrant.seats.resuming_commands()
+        outbox.flush(entrant.seats.resuming_commands())
         try:
             while not entrant.is_done:
-                for batch in in_batches(commands):
-                    outbox.put(batch)
                 try:
                     commands, turns = entrant.receive(inbox.get())
                 except (grpc.RpcError, CardhallError) as failure:
                     return failure
                 attempts.answered()
-                for turn in turns:  # Each answer goes at once, since its clock is running.
-                    outbox.put(v1.PlayRequest(commands=[entrant.seats.answer(turn, bot(turn))]))
+                for turn in turns:
+                    outbox.add(entrant.seats.answer(turn, bot(turn)))
+                outbox.flush(commands)
         finally:
             for stream in streams:
                 stream.cancel()
-            outbox.put(None)
+            outbox.close()
         return None
 
 

@@ -16,6 +16,7 @@ from cardhall.client._line_program import LineProgram, ProgramFault
 from cardhall.client._lines import NO_MOVE, TurnWriter, WrongAnswer, index_of
 from cardhall.client._requests import Choice
 from cardhall.client._run import address_in_environment, run_bot, tls_in_environment
+from cardhall.client._seats import TurnObserver
 
 DEFAULT_PATIENCE: Final = 15.0
 _MOST_DESCRIBED_EVENTS: Final = 200  # More could pass the size that DescribeUpdate takes.
@@ -37,7 +38,9 @@ def run_bridge(
             bot = _Bridge(program, patience, text)
             if forced_moves:
                 bot.skip_forced_moves()
-            run_bot(bot, on_update=bot.note_arrival, forced_moves=forced_moves, **settings)
+            run_bot(
+                bot, on_update=TurnObserver(bot.note_arrival), forced_moves=forced_moves, **settings
+            )
     except ProgramFault as fault:
         raise SystemExit(f"cardhall: {fault}") from None
 

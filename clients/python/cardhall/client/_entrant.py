@@ -6,7 +6,7 @@ from typing import Final, TypeAlias
 
 from cardhall import v1
 from cardhall.client._errors import CardhallError, Failure, ended_early
-from cardhall.client._seats import Observer, Seats
+from cardhall.client._seats import News, Observer, Seats
 
 _ASYNC_CAPACITY: Final = 8
 
@@ -56,36 +56,39 @@ class Entrant:
             return self.seats.add(received.seats), []
         if not isinstance(received, v1.PlayResponse):
             raise received
-        self.seats.drop_lost_matches(received)
-        if self._may_warn_of_capacity and any(
-            _shows_own_timeout(it.update) for it in received.replies
-        ):
+        news = News(received)
+        if not news.refusals:
+            return [], self._turns_in(news)
+        self.seats.drop_lost_matches(news.refusals)
+        # One bad move must not cost every match, so the bot is asked again. The server's budget
+        # of errors sets the limit.
+        errors = [(tag, it) for tag, it in news.refusals if it.reason in _BAD_MOVE_REASONS]
+        news.refusals = [
+            (tag, it) for tag, it in news.refusals if it.reason not in _BAD_MOVE_REASONS
+        ]
+        turns = self._turns_in(news)
+        for tag, refusal in errors:
+            if again := self.seats.refused_turn(tag):
+                where = again.match_id, again.move_number
+                _log.warning("match %s, move %d was refused: %s", *where, refusal.message)
+                turns.append(again)
+        return [], turns
+
+    def _turns_in(self, news: News) -> list[v1.Update]:
+        if self._may_warn_of_capacity and any(map(_shows_own_timeout, news.updates)):
             self._may_warn_of_capacity = False
             _log.warning(
                 "the bot ran out of time with capacity=%d: the clocks of that many matches run "
                 "while it thinks about one, so lower the capacity",
                 self._capacity,
             )
-        # One bad move must not cost every match, so the bot is asked again. The server's budget
-        # of errors sets the limit.
-        errors = [reply for reply in received.replies if reply.refusal.reason in _BAD_MOVE_REASONS]
-        if not errors:
-            return [], self.seats.turns_in(received)
-        others = [
-            reply for reply in received.replies if reply.refusal.reason not in _BAD_MOVE_REASONS
-        ]
-        turns = self.seats.turns_in(v1.PlayResponse(replies=others))
-        for reply in errors:
-            if again := self.seats.refused_turn(reply.tag):
-                where = again.match_id, again.move_number
-                _log.warning("match %s, move %d was refused: %s", *where, reply.refusal.message)
-                turns.append(again)
-        return [], turns
+        return self.seats.turns_in(news)
 
 
 def _shows_own_timeout(update: v1.Update) -> bool:
-    moves = (event.move_made for event in update.events)
-    return any(it.cause == v1.MoveMade.CAUSE_TIMEOUT and it.seat == update.seat for it in moves)
+    """A timeout changes its seat's count, so the update has the seats."""
+    seats = update.seats
+    return bool(seats and seats[update.seat].timeouts)
 
 
 def failure_at_end(last: Received | None) -> CardhallError | None:

@@ -865,6 +865,7 @@ class WatchOptions(_message.Message):
     EACH_MOVE_FIELD_NUMBER: _builtins.int
     AFTER_TIME_FIELD_NUMBER: _builtins.int
     INCLUDE_DESCRIPTIONS_FIELD_NUMBER: _builtins.int
+    TURNS_ONLY_FIELD_NUMBER: _builtins.int
     after_sequence: _builtins.int
     """Send the events after this one."""
     from_now: _builtins.bool
@@ -876,6 +877,11 @@ class WatchOptions(_message.Message):
     include_descriptions: _builtins.bool
     """Give each view, move, game event and result a `description`, from which any game can be shown.
     Such updates are several times as large.
+    """
+    turns_only: _builtins.bool
+    """For a bot: leave out the updates in which the seat has no move to make, and send their events
+    with the next. The first, the last and those that change `seats` still come. On Play, the
+    moves of a seat that is attached with this are answered only if they are refused.
     """
     @_builtins.property
     def after_time(self) -> _timestamp_pb2.Timestamp:
@@ -891,10 +897,11 @@ class WatchOptions(_message.Message):
         each_move: _builtins.bool = ...,
         after_time: _timestamp_pb2.Timestamp | None = ...,
         include_descriptions: _builtins.bool = ...,
+        turns_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "from_now", b"from_now", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "each_move", b"each_move", "from_now", b"from_now", "include_descriptions", b"include_descriptions", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequence", b"after_sequence", "after_time", b"after_time", "each_move", b"each_move", "from_now", b"from_now", "include_descriptions", b"include_descriptions", "start", b"start", "turns_only", b"turns_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_start: _TypeAlias = _typing.Literal["after_sequence", "from_now"]  # noqa: Y015
     _WhichOneofArgType_start: _TypeAlias = _typing.Literal["start", b"start"]  # noqa: Y015

@@ -30,6 +30,7 @@ class Watcher:
         self.match, self.viewer = match, viewer
         self.behind = True  # Whether the latest next_update() stopped short of the present.
         self.ended = False
+        self.turns_only: bool = options.turns_only
         self._clock, self._check_access = clock, check_access
         self._checked: tuple[Seat, ...] = ()
         self._enough = 1 if options.each_move else _MOST_EVENTS_IN_AN_UPDATE
@@ -65,9 +66,14 @@ class Watcher:
             if position.number == last < latest.number:
                 return None
         self._cursor, self.behind, self.ended = latest, False, latest.is_over
-        if self._events or self._seats_changed:
+        if self._seats_changed or (self._events and self._wants_events_now(latest)):
             return self._update(with_moves=latest.server_move is None)
         return None
+
+    def _wants_events_now(self, latest: Position) -> bool:
+        if not self.turns_only or self.ended or len(self._events) >= self._enough:
+            return True
+        return latest.seat_to_act == self.viewer and latest.server_move is None
 
     def _check_seen_time(self, position: Position) -> None:
         if self._seen_time and position.sequence >= self._seen:
