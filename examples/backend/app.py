@@ -7,11 +7,14 @@ import argparse
 import asyncio
 import logging
 import os
+import re
 import secrets
 import sqlite3
+import unicodedata
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -19,7 +22,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 from starlette.templating import Jinja2Templates
 from users import Users
@@ -29,6 +32,13 @@ from cardhall.client import AsyncClient, CardhallError, Player, Retry
 
 TEMPLATES = Jinja2Templates(Path(__file__).with_name("templates"))
 A_DAY_A_MOVE = v1.Timing(move_limit=timedelta(days=1))
+MOVES_SHOWN = 6
+REFUSALS = {
+    "STALE_MOVE": "That turn has already been played.",
+    "TIMED_OUT": "Your time ran out, and a move was made for you.",
+    "MATCH_OVER": "The match is over.",
+    "UNKNOWN_MATCH": "There is no such match.",
+}
 
 
 class Site:
@@ -57,14 +67,15 @@ class Site:
         if user is not None:
             page["your_turn"] = await self._matches(waiting_for_player_id=user["id"])
             page["recent"] = await self._matches(player_id=user["id"])
-            page["games"] = await self.cardhall.list_games()
-            page["request_id"] = secrets.token_hex(16)
-        return TEMPLATES.TemplateResponse(request, "home.html", page)
+            page["games"] = await self._games()
+            page["form_id"] = secrets.token_hex(16)
+        return _page(request, "home.html", page)
 
     async def sign_in(self, request: Request) -> Response:
         name, password = await _fields(request, "name", "password")
-        if not (name.isprintable() and len(name) <= 30):
-            raise HTTPException(400, "A name has up to 30 printable characters.")
+        name = _tidy(name)
+        if not (name.isprintable() and 1 <= len(name) <= 30):
+            raise HTTPException(400, "A name has from 1 to 30 printable characters.")
         if (session := self.users.sign_in(name, password)) is None:
             raise HTTPException(403, "That name has another password.")
         response = RedirectResponse("/", 303)
@@ -73,13 +84,14 @@ class Site:
 
     async def challenge(self, request: Request) -> Response:
         user = self._user(request)
-        name, game_id, request_id = await _fields(request, "opponent", "game", "request_id")
-        opponent = self.users.named(name)
+        name, game_id, form_id = await _fields(request, "opponent", "game", "form_id")
+        opponent = self.users.named(_tidy(name))
         if opponent is None or opponent["id"] == user["id"]:
             raise HTTPException(400, "There is no other user with that name.")
         players = [Player(name=it["name"], player_id=it["id"]) for it in (user, opponent)]
         wanted = v1.CreateMatchRequest(
-            request_id=request_id,  # From the form, so that sending it twice makes one match.
+            # Sending one form twice makes one match, unless it was filled in again.
+            request_id=sha256(f"{form_id} {opponent['id']} {game_id}".encode()).hexdigest(),
             game_id=game_id,
             seating=[v1.Seating(player=player) for player in players],
             timing=A_DAY_A_MOVE,
@@ -90,12 +102,21 @@ class Site:
 
     async def show_match(self, request: Request) -> Response:
         match, seat = await self._match_and_seat(request)
-        now = v1.GetPositionRequest()
-        position = await self.cardhall.call(self.cardhall.logs.GetPosition, now, seat.token)
-        asked = v1.DescribeUpdateRequest(game_id=match.game_id, update=position.update)
-        words = await self.cardhall.call(self.cardhall.games.DescribeUpdate, asked)
-        page = {"match": match, "update": position.update, "words": words.text}
-        return TEMPLATES.TemplateResponse(request, "match.html", page)
+        update = await self._update(seat)
+        numbers = range(max(0, update.move_number - MOVES_SHOWN + 1), update.move_number)
+        earlier = await asyncio.gather(*(self._update(seat, number) for number in numbers))
+
+        def with_names(text: str) -> str:
+            return re.sub(r"\bSeat ([01])\b", lambda found: match.seats[int(found[1])].name, text)
+
+        page = {
+            "match": match,
+            "game": (await self._games())[match.game_id],
+            "update": update,
+            "events": [event for each in (*earlier, update) for event in each.events],
+            "with_names": with_names,
+        }
+        return _page(request, "match.html", page)
 
     async def move(self, request: Request) -> Response:
         match, seat = await self._match_and_seat(request)
@@ -107,6 +128,10 @@ class Site:
         await self.cardhall.call(self.cardhall.matches.SubmitMove, move, seat.token)
         return RedirectResponse(f"/matches/{match.match_id}", 303)
 
+    async def ask_to_resign(self, request: Request) -> Response:
+        match, _ = await self._match_and_seat(request)
+        return _page(request, "resign.html", {"match": match})
+
     async def resign(self, request: Request) -> Response:
         _, seat = await self._match_and_seat(request)
         await self.cardhall.resign(seat)
@@ -116,6 +141,15 @@ class Site:
         if user := self.users.with_session(request.cookies.get("session", "")):
             return user
         raise HTTPException(403, "Sign in first.")
+
+    async def _games(self) -> dict[str, v1.Game]:
+        return {game.id: game for game in await self.cardhall.list_games()}
+
+    async def _update(self, seat: v1.SeatAccess, move_number: int | None = None) -> v1.Update:
+        """With the descriptions from which any game can be drawn."""
+        vantage = v1.Vantage(move_number=move_number, include_descriptions=True)
+        asked = v1.GetPositionRequest(vantage=vantage)
+        return (await self.cardhall.call(self.cardhall.logs.GetPosition, asked, seat.token)).update
 
     async def _matches(self, **wanted: str) -> list[v1.Match]:
         order = v1.ListMatchesRequest.ORDER_LATEST_CHANGE
@@ -139,8 +173,25 @@ async def _fields(request: Request, *names: str) -> list[str]:
     return [form[name] for name in names]
 
 
-async def _explain(request: Request, error: CardhallError) -> Response:
-    return PlainTextResponse(error.message, 503 if error.retryable else 400)
+def _tidy(name: str) -> str:
+    """Names that look alike are one name."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _page(request: Request, template: str, values: dict, status: int = 200) -> Response:
+    headers = {"Cache-Control": "no-store"}  # Back must show today's turn, and a fresh form.
+    return TEMPLATES.TemplateResponse(request, template, values, status, headers)
+
+
+async def _explain(request: Request, error: HTTPException) -> Response:
+    return _page(request, "error.html", {"problem": error.detail}, error.status_code)
+
+
+async def _explain_refusal(request: Request, error: CardhallError) -> Response:
+    if error.retryable:
+        return await _explain(request, HTTPException(503, "The tables are down. Try again soon."))
+    problem = REFUSALS.get(error.reason, f"That was refused: {error.message}.")
+    return await _explain(request, HTTPException(400, problem))
 
 
 async def serve(server: str, key: str, db: Path, port: int) -> None:
@@ -159,11 +210,11 @@ async def serve(server: str, key: str, db: Path, port: int) -> None:
             Route("/challenge", site.challenge, methods=["POST"]),
             Route("/matches/{match_id}", site.show_match),
             Route("/matches/{match_id}/move", site.move, methods=["POST"]),
+            Route("/matches/{match_id}/resign", site.ask_to_resign),
             Route("/matches/{match_id}/resign", site.resign, methods=["POST"]),
         ]
-        app = Starlette(
-            routes=routes, lifespan=following_the_feed, exception_handlers={CardhallError: _explain}
-        )
+        handlers = {CardhallError: _explain_refusal, HTTPException: _explain}
+        app = Starlette(routes=routes, lifespan=following_the_feed, exception_handlers=handlers)
         await uvicorn.Server(uvicorn.Config(app, port=port, access_log=False)).serve()
 
 

@@ -10,13 +10,14 @@ _ELO_STEP = 32
 _TABLES = """
     CREATE TABLE IF NOT EXISTS users (
         id TEXT PRIMARY KEY, -- What Cardhall knows as the player id.
-        name TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL UNIQUE COLLATE NOCASE,
         salt BLOB NOT NULL,
         password_hash BLOB NOT NULL,
-        session TEXT UNIQUE,
         rating REAL NOT NULL DEFAULT 1500,
         matches INTEGER NOT NULL DEFAULT 0
     );
+    -- One for each device that has signed in.
+    CREATE TABLE IF NOT EXISTS sessions (token TEXT PRIMARY KEY, user_id TEXT NOT NULL);
     -- A user's rating before the result that came with this cursor.
     CREATE TABLE IF NOT EXISTS past_ratings (
         cursor TEXT, user_id TEXT, rating REAL NOT NULL, PRIMARY KEY (cursor, user_id)
@@ -39,19 +40,21 @@ class Users:
         hashed = hashlib.scrypt(password.encode(), salt=salt, n=2**14, r=8, p=1)
         if user and not hmac.compare_digest(hashed, user["password_hash"]):
             return None
+        user_id = user["id"] if user else secrets.token_hex(8)
         with self._db:
             self._db.execute(
-                """INSERT INTO users (id, name, salt, password_hash, session) VALUES (?, ?, ?, ?, ?)
-                ON CONFLICT (name) DO UPDATE SET session = excluded.session""",
-                (secrets.token_hex(8), name, salt, hashed, session),
+                "INSERT OR IGNORE INTO users (id, name, salt, password_hash) VALUES (?, ?, ?, ?)",
+                (user_id, name, salt, hashed),
             )
+            self._db.execute("INSERT INTO sessions VALUES (?, ?)", (session, user_id))
         return session
 
     def named(self, name: str) -> sqlite3.Row | None:
         return self._db.execute("SELECT * FROM users WHERE name = ?", (name,)).fetchone()
 
     def with_session(self, session: str) -> sqlite3.Row | None:
-        return self._db.execute("SELECT * FROM users WHERE session = ?", (session,)).fetchone()
+        query = "SELECT users.* FROM users JOIN sessions ON user_id = id WHERE token = ?"
+        return self._db.execute(query, (session,)).fetchone()
 
     def leaderboard(self) -> list[sqlite3.Row]:
         return self._db.execute("SELECT * FROM users ORDER BY rating DESC LIMIT 50").fetchall()

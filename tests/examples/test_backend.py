@@ -1,5 +1,6 @@
 """examples/backend, through restarts of itself and of its server, and a restore."""
 
+import re
 from urllib.error import HTTPError
 
 import pytest
@@ -60,3 +61,28 @@ def test_turns_and_ratings_outlast_restarts_of_both_sides(server_process, tmp_pa
         while (rows := ann.leaderboard())[0][2] != 4:
             pass
         assert [rows[0], rows[-1]] == [("Ann", 1524, 4), ("&lt;Ben&gt;", 1476, 4)]
+
+
+def test_the_site_behaves_as_people_expect(server_process, tmp_path):
+    key = cardhall("keys", "create", "site", "--db", server_process.db).stdout.strip()
+    with Backend(tmp_path / "users.db", server_process.address, key) as backend:
+        ann, _, _, phone = [User(backend, name) for name in ("Ann", "<Ben>", "Cy", " ann ")]
+        assert [user["name"] for user in backend.users()] == ["<Ben>", "Ann", "Cy"]
+        match, again, other = [
+            ann.challenge(name, "one form") for name in ("<Ben>", "<Ben> ", "Cy")
+        ]
+        assert match == again != other
+        assert sorted(ann.turns()) == sorted(phone.turns()) == sorted([match, other])
+
+        ann.move(match)
+        page = ann.open(match)
+        assert re.search(r'id="hand">.*?class="card"', page, re.S)
+        assert re.search(r"<li>Ann: \w+", page)
+        assert "Waiting for &lt;Ben&gt;" in page
+        assert not re.search(r"Seat \d|<Ben>", page)
+
+        assert "Resign this match?" in ann.open(f"{other}/resign")
+        assert other in ann.turns()
+        with pytest.raises(HTTPError) as refused:
+            ann.open(f"{match}/move", move_number=9, index=0)
+        assert '<p role="alert">That turn has already been played.' in refused.value.read().decode()

@@ -55,10 +55,10 @@ class User:
             self.path = response.url.removeprefix(self._site)
             return response.read().decode()
 
-    def challenge(self, opponent):
+    def challenge(self, opponent, form_id=None, game="joker-poker"):
         """The new match's path."""
-        request_id = re.search(r'"request_id" value="(\w+)"', self.open())[1]
-        self.open("/challenge", opponent=opponent, game="joker-poker", request_id=request_id)
+        form_id = form_id or re.search(r'"form_id" value="(\w+)"', self.open())[1]
+        self.open("/challenge", opponent=opponent, game=game, form_id=form_id)
         return self.path
 
     def turns(self):
