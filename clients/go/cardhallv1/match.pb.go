@@ -1080,8 +1080,10 @@ type LegalMove struct {
 	// Unset for a large family of moves, such as the 286 passes in Hearts, unless the update has
 	// descriptions. The built-in games have no such family.
 	Move *GameMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
-	// In English, such as "play 2 5".
-	Label         string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
+	// In English, such as "play 2 5" or "raise 4 to 20000".
+	Label string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
+	// Set if the move is answered with a number, in SubmitMoveRequest.number. `move` has the lowest.
+	Range         *NumberRange `protobuf:"bytes,4,opt,name=range,proto3" json:"range,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1137,6 +1139,85 @@ func (x *LegalMove) GetLabel() string {
 	return ""
 }
 
+func (x *LegalMove) GetRange() *NumberRange {
+	if x != nil {
+		return x.Range
+	}
+	return nil
+}
+
+// The numbers that a move may have: every whole number from the lowest to the highest.
+type NumberRange struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Lowest *int32                 `protobuf:"zigzag32,1,opt,name=lowest,proto3,oneof" json:"lowest,omitempty"`
+	// Always above the lowest.
+	Highest *int32 `protobuf:"zigzag32,2,opt,name=highest,proto3,oneof" json:"highest,omitempty"`
+	// A few that the game thinks worth trying, rising from the lowest to the highest.
+	Suggested []int32 `protobuf:"zigzag32,3,rep,packed,name=suggested,proto3" json:"suggested,omitempty"`
+	// The move's label without its numbers, such as "raise".
+	Name          string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NumberRange) Reset() {
+	*x = NumberRange{}
+	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NumberRange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NumberRange) ProtoMessage() {}
+
+func (x *NumberRange) ProtoReflect() protoreflect.Message {
+	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NumberRange.ProtoReflect.Descriptor instead.
+func (*NumberRange) Descriptor() ([]byte, []int) {
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *NumberRange) GetLowest() int32 {
+	if x != nil && x.Lowest != nil {
+		return *x.Lowest
+	}
+	return 0
+}
+
+func (x *NumberRange) GetHighest() int32 {
+	if x != nil && x.Highest != nil {
+		return *x.Highest
+	}
+	return 0
+}
+
+func (x *NumberRange) GetSuggested() []int32 {
+	if x != nil {
+		return x.Suggested
+	}
+	return nil
+}
+
+func (x *NumberRange) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // The clocks of a match.
 type Clock struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1155,7 +1236,7 @@ type Clock struct {
 
 func (x *Clock) Reset() {
 	*x = Clock{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1248,7 @@ func (x *Clock) String() string {
 func (*Clock) ProtoMessage() {}
 
 func (x *Clock) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[9]
+	mi := &file_cardhall_v1_match_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1261,7 @@ func (x *Clock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clock.ProtoReflect.Descriptor instead.
 func (*Clock) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{9}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Clock) GetTurnStartTime() *timestamppb.Timestamp {
@@ -1224,7 +1305,7 @@ type SeatAccess struct {
 
 func (x *SeatAccess) Reset() {
 	*x = SeatAccess{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1317,7 @@ func (x *SeatAccess) String() string {
 func (*SeatAccess) ProtoMessage() {}
 
 func (x *SeatAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[10]
+	mi := &file_cardhall_v1_match_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1330,7 @@ func (x *SeatAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatAccess.ProtoReflect.Descriptor instead.
 func (*SeatAccess) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{10}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SeatAccess) GetMatchId() string {
@@ -1287,7 +1368,7 @@ type Seating struct {
 
 func (x *Seating) Reset() {
 	*x = Seating{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1299,7 +1380,7 @@ func (x *Seating) String() string {
 func (*Seating) ProtoMessage() {}
 
 func (x *Seating) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[11]
+	mi := &file_cardhall_v1_match_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1312,7 +1393,7 @@ func (x *Seating) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seating.ProtoReflect.Descriptor instead.
 func (*Seating) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{11}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Seating) GetOccupant() isSeating_Occupant {
@@ -1374,7 +1455,7 @@ type NewMatch struct {
 
 func (x *NewMatch) Reset() {
 	*x = NewMatch{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[12]
+	mi := &file_cardhall_v1_match_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1386,7 +1467,7 @@ func (x *NewMatch) String() string {
 func (*NewMatch) ProtoMessage() {}
 
 func (x *NewMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[12]
+	mi := &file_cardhall_v1_match_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1399,7 +1480,7 @@ func (x *NewMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NewMatch.ProtoReflect.Descriptor instead.
 func (*NewMatch) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{12}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *NewMatch) GetMatchId() string {
@@ -1460,7 +1541,7 @@ type MatchFilter struct {
 
 func (x *MatchFilter) Reset() {
 	*x = MatchFilter{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1472,7 +1553,7 @@ func (x *MatchFilter) String() string {
 func (*MatchFilter) ProtoMessage() {}
 
 func (x *MatchFilter) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[13]
+	mi := &file_cardhall_v1_match_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1485,7 +1566,7 @@ func (x *MatchFilter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchFilter.ProtoReflect.Descriptor instead.
 func (*MatchFilter) Descriptor() ([]byte, []int) {
-	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{13}
+	return file_cardhall_v1_match_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MatchFilter) GetGameId() string {
@@ -1572,7 +1653,7 @@ type Origin_Fork struct {
 
 func (x *Origin_Fork) Reset() {
 	*x = Origin_Fork{}
-	mi := &file_cardhall_v1_match_proto_msgTypes[15]
+	mi := &file_cardhall_v1_match_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1665,7 @@ func (x *Origin_Fork) String() string {
 func (*Origin_Fork) ProtoMessage() {}
 
 func (x *Origin_Fork) ProtoReflect() protoreflect.Message {
-	mi := &file_cardhall_v1_match_proto_msgTypes[15]
+	mi := &file_cardhall_v1_match_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1755,12 +1836,21 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x05_seatB\v\n" +
 	"\t_sequenceB\x0e\n" +
 	"\f_move_numberB\x0e\n" +
-	"\f_seat_to_act\"q\n" +
+	"\f_seat_to_act\"\xa1\x01\n" +
 	"\tLegalMove\x12\x19\n" +
 	"\x05index\x18\x01 \x01(\rH\x00R\x05index\x88\x01\x01\x12)\n" +
 	"\x04move\x18\x02 \x01(\v2\x15.cardhall.v1.GameMoveR\x04move\x12\x14\n" +
-	"\x05label\x18\x03 \x01(\tR\x05labelB\b\n" +
-	"\x06_index\"\xf1\x01\n" +
+	"\x05label\x18\x03 \x01(\tR\x05label\x12.\n" +
+	"\x05range\x18\x04 \x01(\v2\x18.cardhall.v1.NumberRangeR\x05rangeB\b\n" +
+	"\x06_index\"\x92\x01\n" +
+	"\vNumberRange\x12\x1b\n" +
+	"\x06lowest\x18\x01 \x01(\x11H\x00R\x06lowest\x88\x01\x01\x12\x1d\n" +
+	"\ahighest\x18\x02 \x01(\x11H\x01R\ahighest\x88\x01\x01\x12\x1c\n" +
+	"\tsuggested\x18\x03 \x03(\x11R\tsuggested\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04nameB\t\n" +
+	"\a_lowestB\n" +
+	"\n" +
+	"\b_highest\"\xf1\x01\n" +
 	"\x05Clock\x12B\n" +
 	"\x0fturn_start_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\rturnStartTime\x126\n" +
 	"\bdeadline\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12/\n" +
@@ -1820,7 +1910,7 @@ func file_cardhall_v1_match_proto_rawDescGZIP() []byte {
 }
 
 var file_cardhall_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_cardhall_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_cardhall_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_cardhall_v1_match_proto_goTypes = []any{
 	(Reaction)(0),                 // 0: cardhall.v1.Reaction
 	(*Match)(nil),                 // 1: cardhall.v1.Match
@@ -1832,72 +1922,74 @@ var file_cardhall_v1_match_proto_goTypes = []any{
 	(*Origin)(nil),                // 7: cardhall.v1.Origin
 	(*Update)(nil),                // 8: cardhall.v1.Update
 	(*LegalMove)(nil),             // 9: cardhall.v1.LegalMove
-	(*Clock)(nil),                 // 10: cardhall.v1.Clock
-	(*SeatAccess)(nil),            // 11: cardhall.v1.SeatAccess
-	(*Seating)(nil),               // 12: cardhall.v1.Seating
-	(*NewMatch)(nil),              // 13: cardhall.v1.NewMatch
-	(*MatchFilter)(nil),           // 14: cardhall.v1.MatchFilter
-	nil,                           // 15: cardhall.v1.Match.LabelsEntry
-	(*Origin_Fork)(nil),           // 16: cardhall.v1.Origin.Fork
-	nil,                           // 17: cardhall.v1.MatchFilter.LabelsEntry
-	(*GameOptions)(nil),           // 18: cardhall.v1.GameOptions
-	(MatchStatus)(0),              // 19: cardhall.v1.MatchStatus
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*Outcome)(nil),               // 21: cardhall.v1.Outcome
-	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
-	(*Event)(nil),                 // 23: cardhall.v1.Event
-	(*GameView)(nil),              // 24: cardhall.v1.GameView
-	(*GameMove)(nil),              // 25: cardhall.v1.GameMove
+	(*NumberRange)(nil),           // 10: cardhall.v1.NumberRange
+	(*Clock)(nil),                 // 11: cardhall.v1.Clock
+	(*SeatAccess)(nil),            // 12: cardhall.v1.SeatAccess
+	(*Seating)(nil),               // 13: cardhall.v1.Seating
+	(*NewMatch)(nil),              // 14: cardhall.v1.NewMatch
+	(*MatchFilter)(nil),           // 15: cardhall.v1.MatchFilter
+	nil,                           // 16: cardhall.v1.Match.LabelsEntry
+	(*Origin_Fork)(nil),           // 17: cardhall.v1.Origin.Fork
+	nil,                           // 18: cardhall.v1.MatchFilter.LabelsEntry
+	(*GameOptions)(nil),           // 19: cardhall.v1.GameOptions
+	(MatchStatus)(0),              // 20: cardhall.v1.MatchStatus
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*Outcome)(nil),               // 22: cardhall.v1.Outcome
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
+	(*Event)(nil),                 // 24: cardhall.v1.Event
+	(*GameView)(nil),              // 25: cardhall.v1.GameView
+	(*GameMove)(nil),              // 26: cardhall.v1.GameMove
 }
 var file_cardhall_v1_match_proto_depIdxs = []int32{
-	18, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
-	19, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
+	19, // 0: cardhall.v1.Match.options:type_name -> cardhall.v1.GameOptions
+	20, // 1: cardhall.v1.Match.status:type_name -> cardhall.v1.MatchStatus
 	2,  // 2: cardhall.v1.Match.seats:type_name -> cardhall.v1.Seat
 	4,  // 3: cardhall.v1.Match.timing:type_name -> cardhall.v1.Timing
 	7,  // 4: cardhall.v1.Match.origin:type_name -> cardhall.v1.Origin
-	20, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
-	20, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
-	21, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
-	15, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
+	21, // 5: cardhall.v1.Match.create_time:type_name -> google.protobuf.Timestamp
+	21, // 6: cardhall.v1.Match.end_time:type_name -> google.protobuf.Timestamp
+	22, // 7: cardhall.v1.Match.outcome:type_name -> cardhall.v1.Outcome
+	16, // 8: cardhall.v1.Match.labels:type_name -> cardhall.v1.Match.LabelsEntry
 	6,  // 9: cardhall.v1.Match.rematch:type_name -> cardhall.v1.RematchOffer
 	5,  // 10: cardhall.v1.Match.table_rules:type_name -> cardhall.v1.TableRules
-	20, // 11: cardhall.v1.Match.deadline:type_name -> google.protobuf.Timestamp
-	20, // 12: cardhall.v1.Match.update_time:type_name -> google.protobuf.Timestamp
-	22, // 13: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
-	22, // 14: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
-	22, // 15: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
-	22, // 16: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
-	22, // 17: cardhall.v1.Timing.reaction_limit:type_name -> google.protobuf.Duration
-	16, // 18: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
-	23, // 19: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
-	19, // 20: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
+	21, // 11: cardhall.v1.Match.deadline:type_name -> google.protobuf.Timestamp
+	21, // 12: cardhall.v1.Match.update_time:type_name -> google.protobuf.Timestamp
+	23, // 13: cardhall.v1.Timing.move_limit:type_name -> google.protobuf.Duration
+	23, // 14: cardhall.v1.Timing.time_bank:type_name -> google.protobuf.Duration
+	23, // 15: cardhall.v1.Timing.bot_pace:type_name -> google.protobuf.Duration
+	23, // 16: cardhall.v1.Timing.round_pause:type_name -> google.protobuf.Duration
+	23, // 17: cardhall.v1.Timing.reaction_limit:type_name -> google.protobuf.Duration
+	17, // 18: cardhall.v1.Origin.fork:type_name -> cardhall.v1.Origin.Fork
+	24, // 19: cardhall.v1.Update.events:type_name -> cardhall.v1.Event
+	20, // 20: cardhall.v1.Update.status:type_name -> cardhall.v1.MatchStatus
 	0,  // 21: cardhall.v1.Update.reaction:type_name -> cardhall.v1.Reaction
 	9,  // 22: cardhall.v1.Update.answer:type_name -> cardhall.v1.LegalMove
-	24, // 23: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
+	25, // 23: cardhall.v1.Update.view:type_name -> cardhall.v1.GameView
 	9,  // 24: cardhall.v1.Update.legal_moves:type_name -> cardhall.v1.LegalMove
-	10, // 25: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
+	11, // 25: cardhall.v1.Update.clock:type_name -> cardhall.v1.Clock
 	2,  // 26: cardhall.v1.Update.seats:type_name -> cardhall.v1.Seat
-	21, // 27: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
-	20, // 28: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
-	18, // 29: cardhall.v1.Update.options:type_name -> cardhall.v1.GameOptions
-	25, // 30: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
-	20, // 31: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
-	20, // 32: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
-	22, // 33: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
-	20, // 34: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
-	3,  // 35: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
-	11, // 36: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
-	19, // 37: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
-	20, // 38: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
-	20, // 39: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
-	17, // 40: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
-	20, // 41: cardhall.v1.MatchFilter.ended_since:type_name -> google.protobuf.Timestamp
-	20, // 42: cardhall.v1.MatchFilter.ended_before:type_name -> google.protobuf.Timestamp
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	22, // 27: cardhall.v1.Update.outcome:type_name -> cardhall.v1.Outcome
+	21, // 28: cardhall.v1.Update.pause_end_time:type_name -> google.protobuf.Timestamp
+	19, // 29: cardhall.v1.Update.options:type_name -> cardhall.v1.GameOptions
+	26, // 30: cardhall.v1.LegalMove.move:type_name -> cardhall.v1.GameMove
+	10, // 31: cardhall.v1.LegalMove.range:type_name -> cardhall.v1.NumberRange
+	21, // 32: cardhall.v1.Clock.turn_start_time:type_name -> google.protobuf.Timestamp
+	21, // 33: cardhall.v1.Clock.deadline:type_name -> google.protobuf.Timestamp
+	23, // 34: cardhall.v1.Clock.banks:type_name -> google.protobuf.Duration
+	21, // 35: cardhall.v1.Clock.server_time:type_name -> google.protobuf.Timestamp
+	3,  // 36: cardhall.v1.Seating.player:type_name -> cardhall.v1.Player
+	12, // 37: cardhall.v1.NewMatch.seats:type_name -> cardhall.v1.SeatAccess
+	20, // 38: cardhall.v1.MatchFilter.statuses:type_name -> cardhall.v1.MatchStatus
+	21, // 39: cardhall.v1.MatchFilter.start_time:type_name -> google.protobuf.Timestamp
+	21, // 40: cardhall.v1.MatchFilter.end_time:type_name -> google.protobuf.Timestamp
+	18, // 41: cardhall.v1.MatchFilter.labels:type_name -> cardhall.v1.MatchFilter.LabelsEntry
+	21, // 42: cardhall.v1.MatchFilter.ended_since:type_name -> google.protobuf.Timestamp
+	21, // 43: cardhall.v1.MatchFilter.ended_before:type_name -> google.protobuf.Timestamp
+	44, // [44:44] is the sub-list for method output_type
+	44, // [44:44] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_cardhall_v1_match_proto_init() }
@@ -1913,19 +2005,20 @@ func file_cardhall_v1_match_proto_init() {
 	file_cardhall_v1_match_proto_msgTypes[5].OneofWrappers = []any{}
 	file_cardhall_v1_match_proto_msgTypes[7].OneofWrappers = []any{}
 	file_cardhall_v1_match_proto_msgTypes[8].OneofWrappers = []any{}
-	file_cardhall_v1_match_proto_msgTypes[10].OneofWrappers = []any{}
-	file_cardhall_v1_match_proto_msgTypes[11].OneofWrappers = []any{
+	file_cardhall_v1_match_proto_msgTypes[9].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[11].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[12].OneofWrappers = []any{
 		(*Seating_Player)(nil),
 		(*Seating_Bot)(nil),
 	}
-	file_cardhall_v1_match_proto_msgTypes[15].OneofWrappers = []any{}
+	file_cardhall_v1_match_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_cardhall_v1_match_proto_rawDesc), len(file_cardhall_v1_match_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

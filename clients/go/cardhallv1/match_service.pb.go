@@ -1461,7 +1461,9 @@ type SubmitMoveRequest struct {
 	//
 	//	*SubmitMoveRequest_Index
 	//	*SubmitMoveRequest_Move
-	Choice        isSubmitMoveRequest_Choice `protobuf_oneof:"choice"`
+	Choice isSubmitMoveRequest_Choice `protobuf_oneof:"choice"`
+	// With the `index` of a move that has a range, and with no other. Unset means the lowest.
+	Number        *int32 `protobuf:"zigzag32,5,opt,name=number,proto3,oneof" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1533,6 +1535,13 @@ func (x *SubmitMoveRequest) GetMove() *GameMove {
 		}
 	}
 	return nil
+}
+
+func (x *SubmitMoveRequest) GetNumber() int32 {
+	if x != nil && x.Number != nil {
+		return *x.Number
+	}
+	return 0
 }
 
 type isSubmitMoveRequest_Choice interface {
@@ -2514,8 +2523,10 @@ func (x *GetHintRequest) GetBot() string {
 type GetHintResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The position that it is for.
-	MoveNumber    *uint32    `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
-	Move          *LegalMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	MoveNumber *uint32    `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
+	Move       *LegalMove `protobuf:"bytes,2,opt,name=move,proto3" json:"move,omitempty"`
+	// Set if that move has a range.
+	Number        *int32 `protobuf:"zigzag32,3,opt,name=number,proto3,oneof" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2562,6 +2573,13 @@ func (x *GetHintResponse) GetMove() *LegalMove {
 		return x.Move
 	}
 	return nil
+}
+
+func (x *GetHintResponse) GetNumber() int32 {
+	if x != nil && x.Number != nil {
+		return *x.Number
+	}
+	return 0
 }
 
 // Names the match to end.
@@ -3239,15 +3257,17 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x11WatchLobbyRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"B\n" +
 	"\x12WatchLobbyResponse\x12,\n" +
-	"\amatches\x18\x01 \x03(\v2\x12.cardhall.v1.MatchR\amatches\"\xb3\x01\n" +
+	"\amatches\x18\x01 \x03(\v2\x12.cardhall.v1.MatchR\amatches\"\xdb\x01\n" +
 	"\x11SubmitMoveRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12$\n" +
 	"\vmove_number\x18\x02 \x01(\rH\x01R\n" +
 	"moveNumber\x88\x01\x01\x12\x16\n" +
 	"\x05index\x18\x03 \x01(\rH\x00R\x05index\x12+\n" +
-	"\x04move\x18\x04 \x01(\v2\x15.cardhall.v1.GameMoveH\x00R\x04moveB\b\n" +
+	"\x04move\x18\x04 \x01(\v2\x15.cardhall.v1.GameMoveH\x00R\x04move\x12\x1b\n" +
+	"\x06number\x18\x05 \x01(\x11H\x02R\x06number\x88\x01\x01B\b\n" +
 	"\x06choiceB\x0e\n" +
-	"\f_move_number\"f\n" +
+	"\f_move_numberB\t\n" +
+	"\a_number\"f\n" +
 	"\x12SubmitMoveResponse\x12$\n" +
 	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12\x1a\n" +
@@ -3319,12 +3339,14 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\x13ForfeitSeatResponse\"=\n" +
 	"\x0eGetHintRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x10\n" +
-	"\x03bot\x18\x02 \x01(\tR\x03bot\"s\n" +
+	"\x03bot\x18\x02 \x01(\tR\x03bot\"\x9b\x01\n" +
 	"\x0fGetHintResponse\x12$\n" +
 	"\vmove_number\x18\x01 \x01(\rH\x00R\n" +
 	"moveNumber\x88\x01\x01\x12*\n" +
-	"\x04move\x18\x02 \x01(\v2\x16.cardhall.v1.LegalMoveR\x04moveB\x0e\n" +
-	"\f_move_number\".\n" +
+	"\x04move\x18\x02 \x01(\v2\x16.cardhall.v1.LegalMoveR\x04move\x12\x1b\n" +
+	"\x06number\x18\x03 \x01(\x11H\x01R\x06number\x88\x01\x01B\x0e\n" +
+	"\f_move_numberB\t\n" +
+	"\a_number\".\n" +
 	"\x11AbortMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x14\n" +
 	"\x12AbortMatchResponse\"u\n" +

@@ -42,20 +42,26 @@ const (
 	Zone_ZONE_FACE_DOWN Zone = 7
 	// Only its seat sees it: cards set aside to be passed.
 	Zone_ZONE_PRIVATE Zone = 8
+	// Only the seats in Place.seen_by see it: cards that partners share.
+	Zone_ZONE_SHARED Zone = 9
+	// Every seat but its own sees it, and no spectator: a hand that is held facing outwards.
+	Zone_ZONE_FACING_OUT Zone = 10
 )
 
 // Enum value maps for Zone.
 var (
 	Zone_name = map[int32]string{
-		0: "ZONE_UNSPECIFIED",
-		1: "ZONE_DECK",
-		2: "ZONE_HAND",
-		3: "ZONE_DRAW_PILE",
-		4: "ZONE_DISCARD_PILE",
-		5: "ZONE_SHOWN",
-		6: "ZONE_FACE_UP",
-		7: "ZONE_FACE_DOWN",
-		8: "ZONE_PRIVATE",
+		0:  "ZONE_UNSPECIFIED",
+		1:  "ZONE_DECK",
+		2:  "ZONE_HAND",
+		3:  "ZONE_DRAW_PILE",
+		4:  "ZONE_DISCARD_PILE",
+		5:  "ZONE_SHOWN",
+		6:  "ZONE_FACE_UP",
+		7:  "ZONE_FACE_DOWN",
+		8:  "ZONE_PRIVATE",
+		9:  "ZONE_SHARED",
+		10: "ZONE_FACING_OUT",
 	}
 	Zone_value = map[string]int32{
 		"ZONE_UNSPECIFIED":  0,
@@ -67,6 +73,8 @@ var (
 		"ZONE_FACE_UP":      6,
 		"ZONE_FACE_DOWN":    7,
 		"ZONE_PRIVATE":      8,
+		"ZONE_SHARED":       9,
+		"ZONE_FACING_OUT":   10,
 	}
 )
 
@@ -104,7 +112,9 @@ type Place struct {
 	// Whose place it is. Unset for a shared one.
 	Seat *uint32 `protobuf:"varint,2,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
 	// For a game's own place, such as "trick".
-	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// With ZONE_SHARED, the seats that see it, lowest first.
+	SeenBy        []uint32 `protobuf:"varint,4,rep,packed,name=seen_by,json=seenBy,proto3" json:"seen_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -160,16 +170,24 @@ func (x *Place) GetName() string {
 	return ""
 }
 
+func (x *Place) GetSeenBy() []uint32 {
+	if x != nil {
+		return x.SeenBy
+	}
+	return nil
+}
+
 var File_cardhall_v1_place_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_place_proto_rawDesc = "" +
 	"\n" +
-	"\x17cardhall/v1/place.proto\x12\vcardhall.v1\"d\n" +
+	"\x17cardhall/v1/place.proto\x12\vcardhall.v1\"}\n" +
 	"\x05Place\x12%\n" +
 	"\x04zone\x18\x01 \x01(\x0e2\x11.cardhall.v1.ZoneR\x04zone\x12\x17\n" +
 	"\x04seat\x18\x02 \x01(\rH\x00R\x04seat\x88\x01\x01\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04nameB\a\n" +
-	"\x05_seat*\xad\x01\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x17\n" +
+	"\aseen_by\x18\x04 \x03(\rR\x06seenByB\a\n" +
+	"\x05_seat*\xd3\x01\n" +
 	"\x04Zone\x12\x14\n" +
 	"\x10ZONE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tZONE_DECK\x10\x01\x12\r\n" +
@@ -180,7 +198,10 @@ const file_cardhall_v1_place_proto_rawDesc = "" +
 	"ZONE_SHOWN\x10\x05\x12\x10\n" +
 	"\fZONE_FACE_UP\x10\x06\x12\x12\n" +
 	"\x0eZONE_FACE_DOWN\x10\a\x12\x10\n" +
-	"\fZONE_PRIVATE\x10\bB\x90\x01\n" +
+	"\fZONE_PRIVATE\x10\b\x12\x0f\n" +
+	"\vZONE_SHARED\x10\t\x12\x13\n" +
+	"\x0fZONE_FACING_OUT\x10\n" +
+	"B\x90\x01\n" +
 	"\x0fcom.cardhall.v1B\n" +
 	"PlaceProtoP\x01Z$cardhall.example/cardhall/cardhallv1\xa2\x02\x03CXX\xaa\x02\vCardhall.V1\xca\x02\vCardhall\\V1\xe2\x02\x17Cardhall\\V1\\GPBMetadata\xea\x02\fCardhall::V1b\x06proto3"
 

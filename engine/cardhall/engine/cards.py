@@ -3,7 +3,7 @@
 A state keeps each card as a small int, its code. Views, moves and events carry Card objects.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Final
 
@@ -40,10 +40,13 @@ class Zone(IntEnum):
     FACE_UP = 6
     FACE_DOWN = 7
     PRIVATE = 8
+    SHARED = 9
+    FACING_OUT = 10
 
 
 _FACE_UP: Final = (Zone.DISCARD_PILE, Zone.SHOWN, Zone.FACE_UP)
-_PRIVATE: Final = (Zone.HAND, Zone.PRIVATE)
+_OWN: Final = (Zone.HAND, Zone.PRIVATE)
+_PRIVATE: Final = (*_OWN, Zone.SHARED, Zone.FACING_OUT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,7 @@ class Place:
     zone: Zone
     seat: int | None = None
     name: str = ""
+    seen_by: tuple[int, ...] = field(default=(), hash=False, repr=False)  # With Zone.SHARED.
 
     @property
     def face_up(self) -> bool:
@@ -65,11 +69,16 @@ class Place:
 
     @property
     def private(self) -> bool:
-        """Whether its own seat sees it, and nobody else."""
+        """Whether some seats see it, and no spectator."""
         return self.zone in _PRIVATE
 
     def is_held_by(self, viewer: int | None) -> bool:
-        return viewer is not None and self.seat == viewer and self.zone in _PRIVATE
+        """Whether it is private, and this viewer is one of those who see it."""
+        if viewer is None:
+            return False
+        if self.zone in _OWN:
+            return self.seat == viewer
+        return self.seat != viewer if self.zone is Zone.FACING_OUT else viewer in self.seen_by
 
     def is_seen_by(self, viewer: int | None) -> bool:
         return self.zone in _FACE_UP or self.is_held_by(viewer)

@@ -22,7 +22,7 @@ class Event:
 
 @dataclass(slots=True)
 class CardsMoved(Event):
-    """Cards are seen where they land, on leaving one's own hand, and when taken from face up.
+    """Cards are seen where they land, on leaving a private place, and when taken from face up.
 
     >>> from cardhall.engine.places import HAND_OF
     >>> passed = CardsMoved(HAND_OF[0], HAND_OF[1], 1, (Card(0, "Q", "black"),))

@@ -1,6 +1,7 @@
 """The places where cards lie. The constants are compiled, so rules reach them with no look-up."""
 
 from functools import cache
+from operator import index
 from typing import Final
 
 from cardhall.engine.cards import Place, Zone
@@ -34,3 +35,15 @@ def face_down(name: str, seat: int | None = None) -> Place:
 def private(name: str, seat: int) -> Place:
     """A game's own place that only this seat sees, such as the cards that it has set aside."""
     return Place(Zone.PRIVATE, seat, name)
+
+
+@cache
+def shared(name: str, *seats: int) -> Place:
+    """A game's own place that only these seats see, such as the cards that partners hold."""
+    return Place(Zone.SHARED, None, name, tuple(sorted({index(seat) for seat in seats})))
+
+
+@cache
+def facing_out(name: str, seat: int) -> Place:
+    """A seat's cards that every other seat sees. Spectators do not, or the seat could be one."""
+    return Place(Zone.FACING_OUT, seat, name)

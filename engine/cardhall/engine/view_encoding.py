@@ -57,10 +57,12 @@ def view_encoding(
                 write(view, part, seat, out)
 
     def write_piles(view: TableView, seat: int | None, out: Features) -> None:
-        seen = {pile.place: pile.cards for pile in view.piles}
+        seen = {
+            (it.place.zone, it.place.seat, it.place.name): it.cards for it in view.piles if it.cards
+        }
         kinds = [(it.zone, it.name) for it in piles if (it.seat is None) == (seat is None)]
         for zone, name in dict.fromkeys(kinds):
-            out.cards(counts, seen.get(Place(zone, seat, name), ()))
+            out.cards(counts, seen.get((zone, seat, name), ()))
 
     def table(view: TableView, out: Features) -> None:
         write_piles(view, None, out)

@@ -167,6 +167,7 @@ from cardhall.v1.match_pb2 import REACTION_UNSPECIFIED as REACTION_UNSPECIFIED
 from cardhall.v1.match_pb2 import REACTION_FIRST_WINS as REACTION_FIRST_WINS
 from cardhall.v1.match_pb2 import REACTION_GATHERED as REACTION_GATHERED
 from cardhall.v1.match_pb2 import LegalMove as LegalMove
+from cardhall.v1.match_pb2 import NumberRange as NumberRange
 from cardhall.v1.match_pb2 import Clock as Clock
 from cardhall.v1.match_pb2 import SeatAccess as SeatAccess
 from cardhall.v1.match_pb2 import Seating as Seating
@@ -229,6 +230,8 @@ from cardhall.v1.place_pb2 import ZONE_SHOWN as ZONE_SHOWN
 from cardhall.v1.place_pb2 import ZONE_FACE_UP as ZONE_FACE_UP
 from cardhall.v1.place_pb2 import ZONE_FACE_DOWN as ZONE_FACE_DOWN
 from cardhall.v1.place_pb2 import ZONE_PRIVATE as ZONE_PRIVATE
+from cardhall.v1.place_pb2 import ZONE_SHARED as ZONE_SHARED
+from cardhall.v1.place_pb2 import ZONE_FACING_OUT as ZONE_FACING_OUT
 from cardhall.v1.place_pb2 import Place as Place
 from cardhall.v1.tournament_service_pb2_grpc import TournamentServiceStub as TournamentServiceStub
 from cardhall.v1.tournament_service_pb2 import TournamentStatus as TournamentStatus

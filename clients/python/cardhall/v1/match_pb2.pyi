@@ -652,15 +652,20 @@ class LegalMove(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     LABEL_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
     index: _builtins.int
     """Its place in the list, from 0."""
     label: _builtins.str
-    """In English, such as "play 2 5"."""
+    """In English, such as "play 2 5" or "raise 4 to 20000"."""
     @_builtins.property
     def move(self) -> _game_pb2.GameMove:
         """Unset for a large family of moves, such as the 286 passes in Hearts, unless the update has
         descriptions. The built-in games have no such family.
         """
+
+    @_builtins.property
+    def range(self) -> Global___NumberRange:
+        """Set if the move is answered with a number, in SubmitMoveRequest.number. `move` has the lowest."""
 
     def __init__(
         self,
@@ -668,16 +673,59 @@ class LegalMove(_message.Message):
         index: _builtins.int | None = ...,
         move: _game_pb2.GameMove | None = ...,
         label: _builtins.str = ...,
+        range: Global___NumberRange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "index", b"index", "move", b"move"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "index", b"index", "move", b"move", "range", b"range"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "index", b"index", "label", b"label", "move", b"move"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_index", b"_index", "index", b"index", "label", b"label", "move", b"move", "range", b"range"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__index: _TypeAlias = _typing.Literal["index"]  # noqa: Y015
     _WhichOneofArgType__index: _TypeAlias = _typing.Literal["_index", b"_index"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__index) -> _WhichOneofReturnType__index | None: ...
 
 Global___LegalMove: _TypeAlias = LegalMove  # noqa: Y015
+
+@_typing.final
+class NumberRange(_message.Message):
+    """The numbers that a move may have: every whole number from the lowest to the highest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOWEST_FIELD_NUMBER: _builtins.int
+    HIGHEST_FIELD_NUMBER: _builtins.int
+    SUGGESTED_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    lowest: _builtins.int
+    highest: _builtins.int
+    """Always above the lowest."""
+    name: _builtins.str
+    """The move's label without its numbers, such as "raise"."""
+    @_builtins.property
+    def suggested(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """A few that the game thinks worth trying, rising from the lowest to the highest."""
+
+    def __init__(
+        self,
+        *,
+        lowest: _builtins.int | None = ...,
+        highest: _builtins.int | None = ...,
+        suggested: _abc.Iterable[_builtins.int] | None = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest", "name", b"name", "suggested", b"suggested"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__highest: _TypeAlias = _typing.Literal["highest"]  # noqa: Y015
+    _WhichOneofArgType__highest: _TypeAlias = _typing.Literal["_highest", b"_highest"]  # noqa: Y015
+    _WhichOneofReturnType__lowest: _TypeAlias = _typing.Literal["lowest"]  # noqa: Y015
+    _WhichOneofArgType__lowest: _TypeAlias = _typing.Literal["_lowest", b"_lowest"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__highest) -> _WhichOneofReturnType__highest | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lowest) -> _WhichOneofReturnType__lowest | None: ...
+
+Global___NumberRange: _TypeAlias = NumberRange  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):

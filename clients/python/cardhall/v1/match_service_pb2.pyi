@@ -794,6 +794,7 @@ class SubmitMoveRequest(_message.Message):
     MOVE_NUMBER_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     move_number: _builtins.int
     """Required: the move number of the update being answered. It makes a retry safe, since the
@@ -801,6 +802,8 @@ class SubmitMoveRequest(_message.Message):
     """
     index: _builtins.int
     """Its index in that update's legal moves."""
+    number: _builtins.int
+    """With the `index` of a move that has a range, and with no other. Unset means the lowest."""
     @_builtins.property
     def move(self) -> _game_pb2.GameMove: ...
     def __init__(
@@ -810,17 +813,22 @@ class SubmitMoveRequest(_message.Message):
         move_number: _builtins.int | None = ...,
         index: _builtins.int = ...,
         move: _game_pb2.GameMove | None = ...,
+        number: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "choice", b"choice", "index", b"index", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_number", b"_number", "choice", b"choice", "index", b"index", "move", b"move", "move_number", b"move_number", "number", b"number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "choice", b"choice", "index", b"index", "match_id", b"match_id", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_number", b"_number", "choice", b"choice", "index", b"index", "match_id", b"match_id", "move", b"move", "move_number", b"move_number", "number", b"number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
+    _WhichOneofReturnType__number: _TypeAlias = _typing.Literal["number"]  # noqa: Y015
+    _WhichOneofArgType__number: _TypeAlias = _typing.Literal["_number", b"_number"]  # noqa: Y015
     _WhichOneofReturnType_choice: _TypeAlias = _typing.Literal["index", "move"]  # noqa: Y015
     _WhichOneofArgType_choice: _TypeAlias = _typing.Literal["choice", b"choice"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_number) -> _WhichOneofReturnType__move_number | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__number) -> _WhichOneofReturnType__number | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_choice) -> _WhichOneofReturnType_choice | None: ...
 
@@ -1381,8 +1389,11 @@ class GetHintResponse(_message.Message):
 
     MOVE_NUMBER_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
     move_number: _builtins.int
     """The position that it is for."""
+    number: _builtins.int
+    """Set if that move has a range."""
     @_builtins.property
     def move(self) -> _match_pb2.LegalMove: ...
     def __init__(
@@ -1390,14 +1401,20 @@ class GetHintResponse(_message.Message):
         *,
         move_number: _builtins.int | None = ...,
         move: _match_pb2.LegalMove | None = ...,
+        number: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_number", b"_number", "move", b"move", "move_number", b"move_number", "number", b"number"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "move", b"move", "move_number", b"move_number"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_move_number", b"_move_number", "_number", b"_number", "move", b"move", "move_number", b"move_number", "number", b"number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__move_number: _TypeAlias = _typing.Literal["move_number"]  # noqa: Y015
     _WhichOneofArgType__move_number: _TypeAlias = _typing.Literal["_move_number", b"_move_number"]  # noqa: Y015
+    _WhichOneofReturnType__number: _TypeAlias = _typing.Literal["number"]  # noqa: Y015
+    _WhichOneofArgType__number: _TypeAlias = _typing.Literal["_number", b"_number"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__move_number) -> _WhichOneofReturnType__move_number | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__number) -> _WhichOneofReturnType__number | None: ...
 
 Global___GetHintResponse: _TypeAlias = GetHintResponse  # noqa: Y015
 

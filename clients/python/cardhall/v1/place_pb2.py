@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdhall/v1/place.proto\x12\x0b\x63\x61rdhall.v1\"R\n\x05Place\x12\x1f\n\x04zone\x18\x01 \x01(\x0e\x32\x11.cardhall.v1.Zone\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04name\x18\x03 \x01(\tB\x07\n\x05_seat*\xad\x01\n\x04Zone\x12\x14\n\x10ZONE_UNSPECIFIED\x10\x00\x12\r\n\tZONE_DECK\x10\x01\x12\r\n\tZONE_HAND\x10\x02\x12\x12\n\x0eZONE_DRAW_PILE\x10\x03\x12\x15\n\x11ZONE_DISCARD_PILE\x10\x04\x12\x0e\n\nZONE_SHOWN\x10\x05\x12\x10\n\x0cZONE_FACE_UP\x10\x06\x12\x12\n\x0eZONE_FACE_DOWN\x10\x07\x12\x10\n\x0cZONE_PRIVATE\x10\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61rdhall/v1/place.proto\x12\x0b\x63\x61rdhall.v1\"c\n\x05Place\x12\x1f\n\x04zone\x18\x01 \x01(\x0e\x32\x11.cardhall.v1.Zone\x12\x11\n\x04seat\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0f\n\x07seen_by\x18\x04 \x03(\rB\x07\n\x05_seat*\xd3\x01\n\x04Zone\x12\x14\n\x10ZONE_UNSPECIFIED\x10\x00\x12\r\n\tZONE_DECK\x10\x01\x12\r\n\tZONE_HAND\x10\x02\x12\x12\n\x0eZONE_DRAW_PILE\x10\x03\x12\x15\n\x11ZONE_DISCARD_PILE\x10\x04\x12\x0e\n\nZONE_SHOWN\x10\x05\x12\x10\n\x0cZONE_FACE_UP\x10\x06\x12\x12\n\x0eZONE_FACE_DOWN\x10\x07\x12\x10\n\x0cZONE_PRIVATE\x10\x08\x12\x0f\n\x0bZONE_SHARED\x10\t\x12\x13\n\x0fZONE_FACING_OUT\x10\nb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardhall.v1.place_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ZONE']._serialized_start=125
-  _globals['_ZONE']._serialized_end=298
+  _globals['_ZONE']._serialized_start=142
+  _globals['_ZONE']._serialized_end=353
   _globals['_PLACE']._serialized_start=40
-  _globals['_PLACE']._serialized_end=122
+  _globals['_PLACE']._serialized_end=139
 # @@protoc_insertion_point(module_scope)

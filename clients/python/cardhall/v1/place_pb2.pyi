@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -40,6 +42,10 @@ class _ZoneEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Zone.ValueType],
     """Nobody sees it: a kitty."""
     ZONE_PRIVATE: _Zone.ValueType  # 8
     """Only its seat sees it: cards set aside to be passed."""
+    ZONE_SHARED: _Zone.ValueType  # 9
+    """Only the seats in Place.seen_by see it: cards that partners share."""
+    ZONE_FACING_OUT: _Zone.ValueType  # 10
+    """Every seat but its own sees it, and no spectator: a hand that is held facing outwards."""
 
 class Zone(_Zone, metaclass=_ZoneEnumTypeWrapper):
     """A kind of place where cards lie. Each game uses some of them."""
@@ -61,6 +67,10 @@ ZONE_FACE_DOWN: Zone.ValueType  # 7
 """Nobody sees it: a kitty."""
 ZONE_PRIVATE: Zone.ValueType  # 8
 """Only its seat sees it: cards set aside to be passed."""
+ZONE_SHARED: Zone.ValueType  # 9
+"""Only the seats in Place.seen_by see it: cards that partners share."""
+ZONE_FACING_OUT: Zone.ValueType  # 10
+"""Every seat but its own sees it, and no spectator: a hand that is held facing outwards."""
 Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
 @_typing.final
@@ -72,21 +82,27 @@ class Place(_message.Message):
     ZONE_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    SEEN_BY_FIELD_NUMBER: _builtins.int
     zone: Global___Zone.ValueType
     seat: _builtins.int
     """Whose place it is. Unset for a shared one."""
     name: _builtins.str
     """For a game's own place, such as "trick"."""
+    @_builtins.property
+    def seen_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With ZONE_SHARED, the seats that see it, lowest first."""
+
     def __init__(
         self,
         *,
         zone: Global___Zone.ValueType = ...,
         seat: _builtins.int | None = ...,
         name: _builtins.str = ...,
+        seen_by: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "name", b"name", "seat", b"seat", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "name", b"name", "seat", b"seat", "seen_by", b"seen_by", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/place.proto.
  */
 export const file_cardhall_v1_place: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXJkaGFsbC92MS9wbGFjZS5wcm90bxILY2FyZGhhbGwudjEiUgoFUGxhY2USHwoEem9uZRgBIAEoDjIRLmNhcmRoYWxsLnYxLlpvbmUSEQoEc2VhdBgCIAEoDUgAiAEBEgwKBG5hbWUYAyABKAlCBwoFX3NlYXQqrQEKBFpvbmUSFAoQWk9ORV9VTlNQRUNJRklFRBAAEg0KCVpPTkVfREVDSxABEg0KCVpPTkVfSEFORBACEhIKDlpPTkVfRFJBV19QSUxFEAMSFQoRWk9ORV9ESVNDQVJEX1BJTEUQBBIOCgpaT05FX1NIT1dOEAUSEAoMWk9ORV9GQUNFX1VQEAYSEgoOWk9ORV9GQUNFX0RPV04QBxIQCgxaT05FX1BSSVZBVEUQCGIGcHJvdG8z");
+  fileDesc("ChdjYXJkaGFsbC92MS9wbGFjZS5wcm90bxILY2FyZGhhbGwudjEiYwoFUGxhY2USHwoEem9uZRgBIAEoDjIRLmNhcmRoYWxsLnYxLlpvbmUSEQoEc2VhdBgCIAEoDUgAiAEBEgwKBG5hbWUYAyABKAkSDwoHc2Vlbl9ieRgEIAMoDUIHCgVfc2VhdCrTAQoEWm9uZRIUChBaT05FX1VOU1BFQ0lGSUVEEAASDQoJWk9ORV9ERUNLEAESDQoJWk9ORV9IQU5EEAISEgoOWk9ORV9EUkFXX1BJTEUQAxIVChFaT05FX0RJU0NBUkRfUElMRRAEEg4KClpPTkVfU0hPV04QBRIQCgxaT05FX0ZBQ0VfVVAQBhISCg5aT05FX0ZBQ0VfRE9XThAHEhAKDFpPTkVfUFJJVkFURRAIEg8KC1pPTkVfU0hBUkVEEAkSEwoPWk9ORV9GQUNJTkdfT1VUEApiBnByb3RvMw");
 
 /**
  * Where cards lie.
@@ -36,6 +36,13 @@ export type Place = Message<"cardhall.v1.Place"> & {
    * @generated from field: string name = 3;
    */
   name: string;
+
+  /**
+   * With ZONE_SHARED, the seats that see it, lowest first.
+   *
+   * @generated from field: repeated uint32 seen_by = 4;
+   */
+  seenBy: number[];
 };
 
 /**
@@ -111,6 +118,20 @@ export enum Zone {
    * @generated from enum value: ZONE_PRIVATE = 8;
    */
   PRIVATE = 8,
+
+  /**
+   * Only the seats in Place.seen_by see it: cards that partners share.
+   *
+   * @generated from enum value: ZONE_SHARED = 9;
+   */
+  SHARED = 9,
+
+  /**
+   * Every seat but its own sees it, and no spectator: a hand that is held facing outwards.
+   *
+   * @generated from enum value: ZONE_FACING_OUT = 10;
+   */
+  FACING_OUT = 10,
 }
 
 /**

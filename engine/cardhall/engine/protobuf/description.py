@@ -116,7 +116,7 @@ def describer_for(game: Game) -> Describer:
 
 def _place(place: Place) -> bytes:
     zone, seat = _PLACE["zone"].number(place.zone), _PLACE["seat"].number(place.seat)
-    return zone + seat + _PLACE["name"].text(place.name)
+    return zone + seat + _PLACE["name"].text(place.name) + _PLACE["seen_by"].numbers(place.seen_by)
 
 
 def _facts(field: Field, facts: list[tuple[str, str]]) -> bytes:

@@ -60,12 +60,19 @@ class Narrator:
     def _table(self, view: View) -> list[str]:
         style = self.style
         lines = [f"{name.capitalize()}: {value}" for name, value in table_facts(view, style)]
+        piles = view.piles if isinstance(view, TableView) else ()
+        has_hands = all(pile.place.zone is not Zone.FACING_OUT for pile in piles)
         for number, seat in enumerate(view.seats):
             facts = seat_facts(view, number, style)
             if isinstance(seat, SeatView):
-                facts[:0] = [("score", str(seat.score)), ("holds", counted(seat.hand_size, "card"))]
+                holds = (
+                    [("holds", counted(seat.hand_size, "card"))]
+                    if has_hands or seat.hand_size
+                    else []
+                )
+                facts[:0] = [("score", str(seat.score)), *holds]
             lines.append(f"{style.seat(number)}: {_listed(facts)}")
-        for pile in view.piles if isinstance(view, TableView) else ():
+        for pile in piles:
             cards = style.top_of(pile.cards) if pile.cards else counted(pile.size, "card")
             lines.append(f"In {self._place(pile.place)}: {cards}")
         return lines
@@ -74,13 +81,15 @@ class Narrator:
         source, target, seat = event.source, event.target, self.style.seat
         many = counted(event.count, "card")
         cards = self.style.cards(event.cards) if event.cards else many
-        if target.zone is Zone.HAND and target.seat is not None:
+        if target.zone in (Zone.HAND, Zone.FACING_OUT) and target.seat is not None:
             if source.private and source.seat is not None and source.seat != target.seat:
                 return f"{seat(source.seat)} gives {seat(target.seat)} {cards}."
             verb = {Zone.DECK: "is dealt", Zone.DRAW_PILE: "draws"}.get(source.zone, "takes")
             return f"{seat(target.seat)} {verb} {cards}."
         if target.zone is Zone.SHOWN and target.seat is not None:
             return f"{seat(target.seat)} shows {cards}."
+        if target.face_up and source.zone is Zone.FACING_OUT:
+            return f"It is {cards}." if event.count == 1 else f"They are {cards}."
         if target.face_up:
             return None if source.private or source.face_up else f"{cards} is turned up."
         if source.face_up and target.zone is Zone.DRAW_PILE:
