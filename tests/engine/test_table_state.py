@@ -14,6 +14,7 @@ from cardhall.engine.cards import Zone
 from cardhall.engine.families import moves_of_any
 from cardhall.engine.places import DECK, HAND_OF, face_up
 from cardhall.engine.playing_cards import Suit, playing_cards
+from cardhall.engine.trick_state import EARLIER_TRICKS, LAST_TRICK, TrickState
 from cardhall.engine.tricks import Ranking
 
 CARDS = playing_cards()
@@ -107,12 +108,11 @@ def test_gathering_moves_whole_piles_in_order(state):
     for row in rows:
         state._deal(2, DECK, row)
     first, second, hand = *map(state.cards_in, rows), state.hand(0)
-    assert state.top_cards([rows[1], empty, rows[0]]) == (second[-1], first[-1])
     state._events = events = []
     state._gather([*rows, empty, HAND_OF[0]], TABLE)
     assert state.cards_in(TABLE) == first + second + hand
     assert [event.cards for event in events] == [first, second, hand]
-    assert state.top_cards([*rows, HAND_OF[0]]) == ()
+    assert [state.cards_in(it) for it in (*rows, HAND_OF[0])] == [()] * 3
 
 
 def test_a_card_cannot_leave_a_place_where_it_is_not(state):
@@ -170,4 +170,29 @@ def test_a_ranking_follows_suit_and_finds_the_winner():
     assert plain.following(trick, None) == ()
     assert plain.without(trick, Suit.HEARTS) == cards("ac 2s")
     assert (plain.winner(trick, Suit.HEARTS), spades.winner(trick, Suit.HEARTS)) == (2, 3)
-    assert spades.winner([None, *trick[:2]], Suit.CLUBS) == 2
+
+
+class Tricks(TrickState):
+    def _list_moves(self):
+        return NOTATION.each("play", self._following() or self.hand(self.turn))
+
+    def _make(self, move):
+        self.trick = self._play_to_trick(move)
+
+
+@pytest.mark.parametrize("make", COPIES)
+def test_a_trick_goes_round_the_seats_in_play_and_the_first_of_equal_cards_takes_it(make):
+    state = Tricks(NOTATION, 4, Chance(1), Ranking(CARDS, trump=Suit.SPADES))
+    hands = ["9h 2s", "ah ac", "5h kc", "9h 3c"]
+    state.lay_out({HAND_OF[at]: [it.code for it in cards(hands[at])] for at in range(4)})
+    state.turn, state.sits_out = 2, 1
+    for move, seat, legal in [("5h", 3, "9h"), ("9h", 0, "9h"), ("9h", 3, "3c"), ("3c", 0, "2s")]:
+        state.apply(f"play {move}")
+        state = make(state)
+        assert (state.turn, state.legal_moves()) == (seat, NOTATION.each("play", cards(legal)))
+    state.apply("play 2s")
+    assert state.trick == ()
+    state.apply("play kc")
+    assert (state.turn, state.trick, state.suit_led) == (0, cards("3c 2s kc"), None)
+    assert state.cards_in(LAST_TRICK) == cards("2s kc 3c")
+    assert state.cards_in(EARLIER_TRICKS) == cards("9h 5h 9h")

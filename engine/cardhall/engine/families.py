@@ -10,7 +10,7 @@ from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Card
 from cardhall.engine.chance.secret import as_int
-from cardhall.engine.hands import code_of, is_rising
+from cardhall.engine.hands import code_of
 from cardhall.engine.moves import Move
 
 _LARGEST_HAND: Final = 64
@@ -117,7 +117,7 @@ def moves_of_any(kind: str, cards: Sequence[Card], size: SupportsIndex) -> Seque
     count = as_int(size)
     if count < 1:
         raise ValueError(f"a move of cards needs at least one, not {count}")
-    if is_rising(tuple(cards)) or len(set(cards)) == len(cards):
+    if len({int(code_of(card)) for card in tuple(cards)}) == len(cards):
         return Combinations(kind, tuple(cards), count)
     # Copies of a card would make the same move twice.
     return tuple(dict.fromkeys([Move(kind, it) for it in combinations(cards, count)]))

@@ -23,17 +23,6 @@ def code_of(card: Any) -> i64:
     return _CODES[slot]
 
 
-def is_rising(cards: tuple[Any, ...]) -> bool:
-    """As a hand is, unless it has two copies of a card."""
-    previous: i64 = -1
-    for card in cards:
-        code = code_of(card)
-        if code <= previous:
-            return False
-        previous = code
-    return True
-
-
 def place_for(code: int, hand: list[int]) -> i64:
     """Where a card goes in a sorted hand."""
     place: i64 = 0

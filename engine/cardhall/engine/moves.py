@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import BadGame, MalformedMove
-from cardhall.engine.hands import bundle_of, code_of, is_rising, unbundled
+from cardhall.engine.hands import bundle_of, code_of, unbundled
 
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 _MOVES_KEPT: Final = 8191  # A prime, which spreads bundles evenly.
@@ -179,9 +179,8 @@ class Notation:
         """A move of this kind for each different card, such as each that may be played."""
         if (by_code := self._single_cards.get(kind)) is None:
             raise BadGame(f"each() needs a kind of move that takes just a card, not {kind!r}")
-        listed: tuple[Any, ...] = tuple(cards)
-        moves = tuple(by_code[code_of(card)] for card in listed)
-        return moves if is_rising(listed) else tuple({id(it): it for it in moves}.values())
+        moves = tuple(by_code[code_of(card)] for card in tuple(cards))
+        return moves if _is_rising(moves) else tuple({id(it): it for it in moves}.values())
 
     def card(self, name: str) -> Card:
         """The card of this name. Suits can be typed as h, d, c, s and *."""
@@ -251,6 +250,16 @@ class MovesOfCards:
         if move is None or move.bundle != bundle:
             move = self._made[slot] = Move(self._kind, self._notation.faces(unbundled(bundle)))
         return move
+
+
+def _is_rising(moves: tuple[Move, ...]) -> bool:
+    """As those of a hand are, unless it has two copies of a card."""
+    previous = 0
+    for move in moves:
+        if move.bundle <= previous:
+            return False
+        previous = move.bundle
+    return True
 
 
 def _as_typed(name: str) -> str:

@@ -64,15 +64,7 @@ class TableState(State, Generic[CardType]):
 
     def cards_in(self, place: Place) -> tuple[CardType, ...]:
         """The last is the top."""
-        return cast("tuple[CardType, ...]", self.notation.faces(_codes_at(self, spot_of(place))))
-
-    def top_cards(self, places: Sequence[Place]) -> tuple[CardType, ...]:
-        """The top card of each of these places that has one, such as the cards of a trick."""
-        tops: list[int] = []
-        for place in tuple(places):
-            if codes := _codes_at(self, spot_of(place)):
-                tops.append(codes[-1])
-        return cast("tuple[CardType, ...]", self.notation.faces(tops))
+        return cast("tuple[CardType, ...]", self.notation.faces(codes_at(self, spot_of(place))))
 
     def view(self, viewer: Any) -> View:
         return TableView(*self._cards_seen_by(viewer))
@@ -127,24 +119,17 @@ class TableState(State, Generic[CardType]):
 
     def _transfer(self, cards: Iterable[Card], source: Place, target: Place) -> None:
         """Move these cards. Of several copies in the source, the top one goes."""
-        pile = _pile_at(self, spot_of(source))
-        codes = [int(code_of(card)) for card in tuple(cards)]
-        for code in codes:
-            _remove_top_copy(code, pile)
-        _put(self, codes, source, target)
+        move_codes(self, [int(code_of(card)) for card in tuple(cards)], source, target)
 
     def _gather(self, sources: Sequence[Place], target: Place) -> None:
         """Move all the cards of each of these places in turn, keeping their order."""
         for source in tuple(sources):
-            pile = _pile_at(self, spot_of(source))
-            codes = pile.copy()
-            pile.clear()
-            _put(self, codes, source, target)
+            move_all(self, source, target)
 
     def _shuffle(self, pile: Place, label: str) -> None:
         """Shuffle a face-down pile. Each shuffle of a game needs a label of its own."""
         spot = spot_of(pile)
-        self._piles[spot] = self._chance.shuffled(_codes_at(self, spot), label)
+        self._piles[spot] = self._chance.shuffled(codes_at(self, spot), label)
 
     def _emit(self, event: Event) -> None:
         if self._events is not None:
@@ -202,16 +187,30 @@ def scores_so_far(state: State) -> tuple[int, ...]:
 # These are not methods because compiled code must look up each method that a game could override.
 
 
-def _codes_at(state: TableState[Any], spot: Spot) -> list[int]:
+def codes_at(state: TableState[Any], spot: Spot) -> list[int]:
     if spot.is_hand:
         return state.hands[spot.seat]
     codes = state._piles.get(spot)
     return _NO_CODES if codes is None else codes
 
 
+def move_codes(state: TableState[Any], codes: list[int], source: Place, target: Place) -> None:
+    pile = _pile_at(state, spot_of(source))
+    for code in codes:
+        _remove_top_copy(code, pile)
+    _put(state, codes, source, target)
+
+
+def move_all(state: TableState[Any], source: Place, target: Place) -> None:
+    pile = _pile_at(state, spot_of(source))
+    codes = pile.copy()
+    pile.clear()
+    _put(state, codes, source, target)
+
+
 def _pile_at(state: TableState[Any], spot: Spot) -> list[int]:
     """Safe to change."""
-    codes = _codes_at(state, spot)
+    codes = codes_at(state, spot)
     if codes is _NO_CODES:
         codes = state._piles[spot] = []
     return codes

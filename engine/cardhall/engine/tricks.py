@@ -46,7 +46,12 @@ class Ranking:
 
     def following(self, hand: Sequence[PlayingCard], led: Suit | None) -> tuple[PlayingCard, ...]:
         """The cards of this suit."""
-        return () if led is None else self._select(tuple(hand), led, True)
+        return self._select(tuple(hand), led, True)
+
+    def codes_following(self, hand: list[int], led: object) -> list[int]:
+        """As following(), for cards as a state holds them."""
+        codes: list[Any] = hand
+        return [] if led is None else [it for it in codes if self._suits[i64(it)] is led]
 
     def without(self, hand: Sequence[PlayingCard], suit: Suit) -> tuple[PlayingCard, ...]:
         """The cards of every other suit."""
@@ -60,12 +65,12 @@ class Ranking:
             return self._highest + self._ranks[code]
         return self._ranks[code] if suit is led else 0
 
-    def winner(self, trick: Sequence[PlayingCard | None], led: Suit | None) -> int:
+    def winner(self, trick: Sequence[PlayingCard], led: Suit | None) -> int:
         """The index of the card that takes the trick: of two equal ones, the first."""
         best: i64 = -1
         winner = 0
         for place, card in enumerate(tuple(trick)):
-            if card is not None and (power := i64(self.power(card, led))) > best:
+            if (power := i64(self.power(card, led))) > best:
                 best, winner = power, place
         return winner
 

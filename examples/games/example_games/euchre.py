@@ -13,7 +13,6 @@ from cardhall.engine import (
     Notation,
     Options,
     Style,
-    TableState,
     Takes,
     Text,
 )
@@ -21,6 +20,7 @@ from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import flag, number
 from cardhall.engine.places import DECK, HAND_OF, face_down, face_up
 from cardhall.engine.playing_cards import ACE, JACK, PlayingCard, Suit, playing_cards
+from cardhall.engine.trick_state import LAST_TRICK, PLAYED_BY, TrickState
 from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
 
@@ -47,11 +47,12 @@ NOTATION = Notation(
     },
 )
 
+PASS_OR_ORDER_UP = Move("pass"), Move("order_up")
+PARTNER_OR_ALONE = Move("keep_partner"), Move("go_alone")
+NAMING = {suit: Move("name", choice=suit.name.lower()) for suit in Suit}
+
 TURNED_UP = face_up("turned up")
 KITTY = face_down("kitty")
-PLAYED = [face_up("trick", seat) for seat in SEATS]
-LAST_TRICK = face_up("last trick")
-EARLIER_TRICKS = face_down("earlier tricks")
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,13 @@ def ranking_with(trump: Suit) -> Ranking:
     )
 
 
+NO_TRUMP = Ranking(CARDS.values())
 RANKINGS = {suit: ranking_with(suit) for suit in Suit}
 
 
-class Euchre(TableState[PlayingCard]):
+class Euchre(TrickState):
     def __init__(self, seat_count: int, options: EuchreOptions, chance: Chance) -> None:
-        super().__init__(NOTATION, seat_count, chance)
+        super().__init__(NOTATION, seat_count, chance, NO_TRUMP)
         self.options = options
 
     def _set_up(self) -> None:
@@ -109,34 +111,29 @@ class Euchre(TableState[PlayingCard]):
         self.turned = self.cards_in(TURNED_UP)[0]
         self.trump: Suit | None = None
         self.maker: int | None = None
-        self.sits_out: int | None = None
-        self.suit_led: Suit | None = None
+        self.sits_out = None
         self.is_playing = False
         self.tricks = [0, 0, 0, 0]
 
     def _list_moves(self) -> Sequence[Move]:
-        hand = self.hand(self.turn)
         if self.is_playing:
-            return NOTATION.each("play", self.ranking.following(hand, self.suit_led) or hand)
+            return NOTATION.each("play", self._following() or self.hand(self.turn))
         if self.cards_in(TURNED_UP):
-            return [Move("pass"), Move("order_up")]
+            return PASS_OR_ORDER_UP
         if self.trump is None:
-            names = [Move("name", choice=it.name.lower()) for it in Suit if it != self.turned.suit]
+            names = [move for suit, move in NAMING.items() if suit is not self.turned.suit]
             is_stuck = self.turn == self.dealer and self.options.stick_the_dealer
             return names if is_stuck else [Move("pass"), *names]
-        if len(hand) == 6:
-            return NOTATION.each("discard", [card for card in hand if card != self.turned])
-        return [Move("keep_partner"), Move("go_alone")]
+        if len(hand := self.hand(self.turn)) == 6:
+            return NOTATION.each("discard", [it for it in hand if it.code != self.turned.code])
+        return PARTNER_OR_ALONE
 
     def _make(self, move: Move) -> None:
         seat = self.turn
         match move.kind:
             case "play":
-                self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
-                self.suit_led = self.suit_led or self.ranking.suit_of(CARDS[move.codes[0]])
-                self.turn = self._next_player(seat)
-                if self.cards_in(PLAYED[self.turn]):
-                    self._end_trick()
+                if self._play_to_trick(move):
+                    self._score_trick()
             case "pass":
                 self._pass()
             case "order_up":
@@ -164,16 +161,7 @@ class Euchre(TableState[PlayingCard]):
         self.trump, self.ranking, self.maker = suit, RANKINGS[suit], self.turn
         self._emit(TrumpMade(self.turn, suit))
 
-    def _next_player(self, seat: int) -> int:
-        left = self._left_of(seat)
-        return self._left_of(left) if left == self.sits_out else left
-
-    def _end_trick(self) -> None:
-        winner = self.ranking.winner(self.top_cards(PLAYED), self.suit_led)
-        self.turn = winner + (self.sits_out is not None and winner >= self.sits_out)
-        self.suit_led = None
-        self._gather([LAST_TRICK], EARLIER_TRICKS)
-        self._gather(PLAYED, LAST_TRICK)
+    def _score_trick(self) -> None:
         self.tricks[self.turn] += 1
         self._emit(TrickTaken(self.turn))
         if sum(self.tricks) == 5:
@@ -224,7 +212,7 @@ def worth(move: Move, view: EuchreView, options: EuchreOptions) -> float:
     strength = ranking.power(card, card.suit)
     if move.kind == "play" and view.suit_led is None:
         return strength
-    trick = [each for place in PLAYED for each in lying.get(place, [])]
+    trick = [each for place in PLAYED_BY[:4] for each in lying.get(place, [])]
     wins = bool(trick) and ranking.winner([*trick, card], view.suit_led) == len(trick)
     return 100 * wins - strength
 
@@ -245,5 +233,5 @@ GAME = Game(
     rules=RULES,
     text=Text(describe),
     heuristic=Heuristic(worth),
-    encoding=view_encoding(NOTATION, [TURNED_UP, *PLAYED, LAST_TRICK], scale=10),
+    encoding=view_encoding(NOTATION, [TURNED_UP, *PLAYED_BY[:4], LAST_TRICK], scale=10),
 )

@@ -16,16 +16,16 @@ from cardhall.engine import (
     Notation,
     Options,
     Style,
-    TableState,
     Takes,
     Text,
 )
 from cardhall.engine.families import moves_of_any
 from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import choice, flag, number
-from cardhall.engine.places import HAND_OF, face_down, face_up, private
+from cardhall.engine.places import HAND_OF, private
 from cardhall.engine.playing_cards import PlayingCard, Suit, playing_cards
 from cardhall.engine.style import counted
+from cardhall.engine.trick_state import LAST_TRICK, PLAYED_BY, TrickState
 from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
 
@@ -44,9 +44,6 @@ TWO_OF_CLUBS, QUEEN_OF_SPADES = NOTATION.card("2♣"), NOTATION.card("Q♠")
 POINTS = [13 if card is QUEEN_OF_SPADES else int(card.suit is Suit.HEARTS) for card in CARDS]
 
 SET_ASIDE = [private("to pass", seat) for seat in SEATS]
-PLAYED = [face_up("trick", seat) for seat in SEATS]
-LAST_TRICK = face_up("last trick")
-EARLIER_TRICKS = face_down("earlier tricks")
 
 
 class Direction(IntEnum):
@@ -92,16 +89,15 @@ class TrickTaken(Event):
     points: int
 
 
-class Hearts(TableState[PlayingCard]):
+class Hearts(TrickState):
     def __init__(self, seat_count: int, options: HeartsOptions, chance: Chance) -> None:
-        super().__init__(NOTATION, seat_count, chance)
+        super().__init__(NOTATION, seat_count, chance, RANKING)
         self.options = options
 
     def _set_up(self) -> None:
         self._start_round(dealer=(self.round - 1) % 4, hand_size=13)
         self.points = [0, 0, 0, 0]
         self.passed: list[tuple[PlayingCard, ...]] = [(), (), (), ()]
-        self.suit_led: Suit | None = None
         self.hearts_broken = False
         self.passing: Direction | None = ROTATION[(self.round - 1) % 4]
         if self.options.passing != "rotating":
@@ -112,61 +108,54 @@ class Hearts(TableState[PlayingCard]):
     def _list_moves(self) -> Sequence[Move]:
         if self.passing:
             return moves_of_any("pass", self.hand(self.turn), 3)
-        return NOTATION.each("play", self._playable())
+        return NOTATION.each("play", self._following() or self._free_choice())
 
-    def _playable(self) -> Sequence[Card]:
+    def _free_choice(self) -> Sequence[Card]:
+        """What a seat may play when it leads, or cannot follow suit."""
         hand = self.hand(self.turn)
-        is_first_trick = len(hand) == 13
-        if self.suit_led is None:
-            if is_first_trick:
+        if len(hand) == 13:
+            if self.suit_led is None:
                 return [TWO_OF_CLUBS]
-            return hand if self.hearts_broken else RANKING.without(hand, Suit.HEARTS) or hand
-        if following := RANKING.following(hand, self.suit_led):
-            return following
-        return (is_first_trick and [card for card in hand if not POINTS[card.code]]) or hand
+            return [card for card in hand if not POINTS[card.code]] or hand
+        if self.suit_led or self.hearts_broken:
+            return hand
+        return RANKING.without(hand, Suit.HEARTS) or hand
 
     def _why_not(self, move: Move) -> str:
         if self.passing:
             return "you must pass three cards"
-        return f"you must play one of {' '.join(card.name for card in self._playable())}"
+        return f"you must play one of {' '.join(it.cards[0].name for it in self.legal_moves())}"
 
     def _make(self, move: Move) -> None:
-        seat = self.turn
-        self.turn = self._left_of(seat)
         if self.passing:
-            # The cards wait face down, so that nobody chooses after seeing what they will get.
-            self._transfer(move.cards, HAND_OF[seat], SET_ASIDE[seat])
-            self.passed[seat] = self.cards_in(SET_ASIDE[seat])
-            if all(self.passed):
-                self._exchange(self.passing)
-        else:
-            self._transfer(move.cards, HAND_OF[seat], PLAYED[seat])
-            self._follow(CARDS[move.codes[0]])
+            self._pass(move, self.passing)
+            return
+        if not self.hearts_broken and POINTS[move.codes[0]]:
+            is_a_heart = move.cards[0] != QUEEN_OF_SPADES
+            self.hearts_broken = is_a_heart or self.options.queen_breaks_hearts
+        if trick := self._play_to_trick(move):
+            self._score_trick(trick)
 
-    def _exchange(self, direction: Direction) -> None:
-        for seat in SEATS:
-            self._gather([SET_ASIDE[seat]], HAND_OF[(seat + direction) % 4])
-        self._start_play()
+    def _pass(self, move: Move, direction: Direction) -> None:
+        """The cards wait face down, so that nobody chooses after seeing what they will get."""
+        seat, self.turn = self.turn, self._left_of(self.turn)
+        self._transfer(move.cards, HAND_OF[seat], SET_ASIDE[seat])
+        self.passed[seat] = self.cards_in(SET_ASIDE[seat])
+        if all(self.passed):
+            for seat in SEATS:
+                self._gather([SET_ASIDE[seat]], HAND_OF[(seat + direction) % 4])
+            self._start_play()
 
     def _start_play(self) -> None:
         self.passing = None
-        self.turn = next(seat for seat in SEATS if TWO_OF_CLUBS in self.hand(seat))
+        # A hand is sorted, and the two of clubs is the lowest card.
+        self.turn = next(seat for seat in SEATS if self.hand(seat)[0] is TWO_OF_CLUBS)
         self._emit(HoldsTheLead(self.turn))
 
-    def _follow(self, card: PlayingCard) -> None:
-        self.suit_led = self.suit_led or card.suit
-        if POINTS[card.code] and (card is not QUEEN_OF_SPADES or self.options.queen_breaks_hearts):
-            self.hearts_broken = True
-        if self.cards_in(PLAYED[self.turn]):
-            self._end_trick()
-
-    def _end_trick(self) -> None:
-        trick = self.top_cards(PLAYED)
-        self.turn = RANKING.winner(trick, self.suit_led)
-        self.suit_led = None
-        self._gather([LAST_TRICK], EARLIER_TRICKS)
-        self._gather(PLAYED, LAST_TRICK)
-        points = sum([POINTS[card.code] for card in trick])
+    def _score_trick(self, trick: Sequence[Card]) -> None:
+        points = 0
+        for card in trick:
+            points += POINTS[card.code]
         self.points[self.turn] += points
         self._emit(TrickTaken(self.turn, points))
         if not self.hand(self.turn):
@@ -203,7 +192,7 @@ def worth(move: Move, view: HeartsView, options: HeartsOptions) -> float:
     card = cards[0]
     if view.passing or view.suit_led not in (None, card.suit):
         return sum(each.rank + POINTS[each.code] for each in cards)
-    trick = [CARDS[it.code] for pile in view.piles if pile.place in PLAYED for it in pile.cards]
+    trick = [CARDS[it.code] for pile in view.piles if pile.place in PLAYED_BY for it in pile.cards]
     loses = any(each.suit is card.suit and each.rank > card.rank for each in trick)
     return (card.rank + POINTS[card.code]) * (1 if loses else -1)
 
@@ -223,5 +212,5 @@ GAME = Game(
     rules=RULES,
     text=Text(describe, ending=lambda result, style: "A total has reached the target."),
     heuristic=Heuristic(worth),
-    encoding=view_encoding(NOTATION, [*PLAYED, LAST_TRICK], scale=100),
+    encoding=view_encoding(NOTATION, [*PLAYED_BY[:4], LAST_TRICK], scale=100),
 )
