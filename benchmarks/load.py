@@ -4,12 +4,14 @@ import asyncio
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from cardhall import v1
 from cardhall.client import AsyncClient, Player
 
 GAME = "five-crowns-junior"
+EXAMPLE_GAMES = Path(__file__).parent.parent / "examples/games/example_games"
 
 _FROM_NOW = v1.WatchOptions(from_now=True)
 

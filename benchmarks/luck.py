@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import log10
-from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from benchmarks import kuhn_equilibrium
 from benchmarks.commands import CARDHALL, cpu_seconds_of
+from benchmarks.load import EXAMPLE_GAMES
 from cardhall import v1
 from cardhall.bots.direct import DirectBot, DirectGreedy, DirectRandom
 from cardhall.bots.luck import LuckMeter
@@ -29,7 +29,6 @@ from cardhall.tournaments.statistics.sprt import new_sprt
 from cardhall.tournaments.statistics.tally import Totals
 
 POOL_DEALS: Final = 10_000
-EXAMPLE_GAMES: Final = Path(__file__).parent.parent / "examples/games/example_games"
 
 Choose = Callable[[State, Chance], int]
 

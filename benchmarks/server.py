@@ -15,8 +15,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.load import GAME, new_matches
-from benchmarks.luck import EXAMPLE_GAMES
+from benchmarks.load import EXAMPLE_GAMES, GAME, new_matches
 from benchmarks.node_load import Work, prepared, seated
 from cardhall.client import AsyncClient
 from cardhall.v1 import MATCH_STATUS_RUNNING as RUNNING

@@ -11,7 +11,7 @@ from typing import Final
 
 from google.protobuf.json_format import MessageToDict
 
-from benchmarks.luck import EXAMPLE_GAMES
+from benchmarks.load import EXAMPLE_GAMES
 from benchmarks.rates import Work, rates, timed
 from cardhall import v1
 from cardhall.engine import Game, get_game

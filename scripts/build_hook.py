@@ -56,6 +56,7 @@ HOT_MODULES: Final = [
     "engine/state.py",
     "engine/table_state.py",
     "engine/tracking.py",
+    "engine/trick_state.py",
     "engine/tricks.py",
     "match/bot_moves.py",
     "match/game_faults.py",

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pytest
 
-from cardhall import rl
+from cardhall import rl, v1
 from cardhall.bots import get_bot, play_game, random
 from cardhall.engine import GAME_IDS, BadGame, CardsMoved, MalformedMove, new_game
 from cardhall.engine.features import Features
@@ -15,6 +15,9 @@ from cardhall.engine.model import BySeat, SeatNumber, SeatView, TableView
 from cardhall.engine.places import DECK
 from cardhall.engine.playing_cards import PlayingCard, Suit
 from cardhall.engine.view_encoding import view_encoding
+from cardhall.match import referee
+from cardhall.match.position import PLAYER, Position
+from cardhall.match.setup import new_header
 from cardhall.testing import check_game, stacked_game
 from example_games import hearts, kuhn_poker
 from tests.games.sources import AUCTION, ROOT, blocks, game_from
@@ -156,3 +159,17 @@ def test_a_literal_in_a_view_is_sent_as_text(installed):
     last = "    card_for_sale: PlayingCard | None\n"
     imports = "import dataclass\n", "import dataclass\nfrom typing import Literal\n"
     check_game(installed(game_from(AUCTION, last, last + stage, *imports)), games=1)
+
+
+@pytest.mark.parametrize(("format_version", "chips"), [(3, (7, 10)), (2, (10, 10))])
+def test_a_match_shares_a_list_as_play_in_process_does_unless_its_log_is_older(
+    installed, format_version, chips
+):
+    shared = "self.chips = [CHIPS]", "self.chips = self.purses = [CHIPS]"
+    game = installed(game_from(AUCTION, *shared, "self.chips[buyer] -=", "self.purses[buyer] -="))
+    header = new_header(game.id, 2, v1.GameOptions(), v1.Timing(), 0)
+    header.format_version = format_version
+    position = referee.start(referee.join(referee.join(Position.opening(header), 0, 0), 0, 1), 0)
+    for seat, bid in enumerate([3, 1]):
+        position = referee.move(position, 0, seat, bid, PLAYER)
+    assert position.state.view(0).chips == chips

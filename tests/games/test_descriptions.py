@@ -4,6 +4,7 @@ import pytest
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS, get_game
+from cardhall.engine.families import MoveFamily
 from cardhall.match.updates.encoding import ALL_CARDS, encoded_events, encoded_update
 from cardhall.testing.playthrough import Playthrough, after_move
 from example_games import euchre, hearts, kuhn_poker
@@ -43,7 +44,11 @@ def test_asking_adds_a_description_to_each_view_move_and_event_and_nothing_else(
             hand = position.state.hand_of(None if viewer is ALL_CARDS else viewer)
             assert [it.name for it in described.view.description.hand] == [it.name for it in hand]
             expected = 1 + len(plain.events) + len(plain.legal_moves)
-            assert without_descriptions(described) == (plain, expected)
+            described, count = without_descriptions(described)
+            if isinstance(position.state.legal_moves(), MoveFamily):  # It adds their typed moves.
+                for legal in described.legal_moves:
+                    legal.ClearField("move")
+            assert (described, count) == (plain, expected)
 
 
 async def test_a_watch_a_position_and_a_log_are_described_on_request(site):

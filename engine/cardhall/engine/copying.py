@@ -35,6 +35,7 @@ class Copier:
         self._originals = originals
         self._copies = copies
         self._memo: dict[int, Any] | None = None
+        self.splits = False  # Whether to copy a thing afresh each time that it is reached.
 
     def copy(self, value: Any, depth: int) -> Any:
         if is_constant(value):
@@ -43,7 +44,7 @@ class Copier:
             return deepcopy(value, self._as_memo())
         if type(value) is tuple:
             return self._copy_tuple(value, depth + 1)
-        if (made := self._copy_made_of(value)) is not None:
+        if not self.splits and (made := self._copy_made_of(value)) is not None:
             return made
         if type(value) is list:
             return self._copy_list(value, depth + 1)
@@ -89,6 +90,8 @@ class Copier:
         return made
 
     def _as_memo(self) -> dict[int, Any]:
+        if self.splits:
+            return {}
         if self._memo is None:
             self._memo = {id(it): self._copies[at] for at, it in enumerate(self._originals)}
         return self._memo

@@ -48,6 +48,7 @@ class TableState(State, Generic[CardType]):
         super().__init__(notation, seat_count, chance)
         self.hands = [[] for _ in range(seat_count)]
         self._piles: Piles = {spot_of(DECK): self.deck()}
+        self.splits_shared_attributes = False  # As clone() did for logs before format 3.
 
     def deck(self) -> list[int]:
         """One of each card. Override it for a game with several copies."""
@@ -72,6 +73,7 @@ class TableState(State, Generic[CardType]):
     def clone(self) -> Self:
         """Copies every attribute that the rules have set. What they share, the copies share."""
         twin = super().clone()
+        twin.splits_shared_attributes = self.splits_shared_attributes
         twin._piles = {spot: codes.copy() for spot, codes in self._piles.items()}
         # The rules may have kept a hand under another name, so each state has hands of its own.
         hands: list[Any] = self.hands
@@ -80,6 +82,7 @@ class TableState(State, Generic[CardType]):
         # Compiled, __dict__ has only the rules' attributes, and is absent until one is set.
         if own := getattr(self, "__dict__", None):
             copier = Copier([self, hands, *hands], [twin, twin.hands, *twin.hands])
+            copier.splits = self.splits_shared_attributes
             twin.__dict__ = _copied(own, None if _IS_COMPILED else twin.__dict__, copier)
         return twin
 

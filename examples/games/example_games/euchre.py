@@ -19,7 +19,7 @@ from cardhall.engine import (
 from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import flag, number
 from cardhall.engine.places import DECK, HAND_OF, face_down, face_up
-from cardhall.engine.playing_cards import ACE, JACK, PlayingCard, Suit, playing_cards
+from cardhall.engine.playing_cards import ACE, JACK, Suit, playing_cards
 from cardhall.engine.trick_state import LAST_TRICK, PLAYED_BY, TrickState
 from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding

@@ -149,7 +149,7 @@ class Hearts(TrickState):
     def _start_play(self) -> None:
         self.passing = None
         # A hand is sorted, and the two of clubs is the lowest card.
-        self.turn = next(seat for seat in SEATS if self.hand(seat)[0] is TWO_OF_CLUBS)
+        self.turn = next(seat for seat in SEATS if self.hand(seat)[0] == TWO_OF_CLUBS)
         self._emit(HoldsTheLead(self.turn))
 
     def _score_trick(self, trick: Sequence[Card]) -> None:

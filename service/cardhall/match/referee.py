@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from cardhall import v1
-from cardhall.engine import Event, Move, State
+from cardhall.engine import Event, Move, State, TableState
 from cardhall.engine.state import ranks_by
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
@@ -63,6 +63,8 @@ def start(before: Position, time: int) -> Position:
     events: list[Event] = []
     try:
         state = setup.rules.start(len(before.seats), setup.options, before.chance, events)
+        if isinstance(state, TableState):
+            state.splits_shared_attributes = setup.splits_shared_attributes
         checksum = _checksum(before, state, events, is_new_deal=True)
     except GAME_ERRORS as error:
         return fail(before, time, setup.rules.fault(error))

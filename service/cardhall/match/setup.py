@@ -36,6 +36,7 @@ class Setup:
     plays_out_at_once: bool
     ranks_forfeits_in_order: bool  # Otherwise they share the last place.
     has_checksums: bool
+    splits_shared_attributes: bool  # Of the game's state, at every move.
     copied_moves: int  # How many a fork takes from its origin.
     created: int
 
@@ -60,6 +61,7 @@ class Setup:
             header.table_rules.play_out_at_once,
             ranks_forfeits_in_order=header.format_version >= 3,
             has_checksums=header.format_version >= 3 and rules.is_guarded,
+            splits_shared_attributes=header.format_version < 3,
             copied_moves=header.origin.fork.move_number,
             created=millis(header.create_time),
         )
