@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 from cardhall.bots import RemoteBot, Search, Turn, evaluate_moves, greedy
 from cardhall.bots.standings import worth_of_a_point
 from cardhall.client import Player
-from cardhall.engine import Chance
+from cardhall.engine import Chance, get_game
 from cardhall.engine.history import Step
 from cardhall.engine.places import HAND_OF
 from cardhall.engine.sampling import NoDealFound, Sampler, derived
@@ -152,6 +152,19 @@ def test_a_hand_that_its_owner_cannot_see_agrees_with_every_hint():
     assert sum(map(len, hints)) > 10
     for card, told in (it for hand in hands for it in zip(hand, hints, strict=True)):
         assert all((getattr(card, name) == value) is is_so for name, value, is_so in told)
+
+
+@pytest.mark.parametrize(
+    ("game", "moves"),
+    [(small_games.CHEAT, 70), (replace(get_game("joker-poker"), sampler=None), 24)],
+    ids=["cheat", "joker poker"],
+)
+def test_a_long_round_of_hidden_moves_or_of_rolls(game, moves):
+    table = Table(game, 0, seats=4).play_at_random(moves, Random(0))
+    state, samples = table.state, samples_of(table, 3)
+    assert not state.is_over
+    assert all(it.view(state.turn) == state.view(state.turn) for it in samples)
+    assert len(set(map(layout, samples))) == 3
 
 
 def test_the_answer_does_not_depend_on_what_the_process_has_sampled_before():

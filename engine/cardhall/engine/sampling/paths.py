@@ -143,6 +143,14 @@ class Paths:
     def cards_in(self, place: int) -> list[int]:
         return self._by_place(self._time).get(place, [])
 
+    def top_block(self, place: int, codes: list[int]) -> list[int]:
+        """A pile's top cards, if they have these codes in order and some are copies of one."""
+        if self._is_meeting_place[place] or len(set(codes)) == len(codes):
+            return []
+        block = self.cards_in(place)[-len(codes) :]
+        is_so = [self.codes[card] for card in block] == codes
+        return block if is_so and codes != codes[::-1] else []
+
     def is_meeting_place(self, place: int) -> bool:
         return self._is_meeting_place[place]
 

@@ -177,10 +177,13 @@ class Replay:
         wanted: Any = seen.events[index] if index < len(seen.events) else None
         shown = wanted.cards if isinstance(wanted, CardsMoved) and are_alike(event, wanted) else ()
         source, target = paths.number_of(event.source), paths.number_of(event.target)
+        block = paths.top_block(source, [card.code for card in event.cards])
         paths.tick()
         for number, card in enumerate(event.cards):
             copies = paths.copies_in(source, card.code)
-            if paths.is_meeting_place(source):
+            if block:
+                moved = block[number]
+            elif paths.is_meeting_place(source):
                 moved = copies[self.random.below(len(copies))]
             elif event.count > 1 or event.source.face_up or event.source.zone in _DRAWN_FROM_TOP:
                 moved = copies[-1]
