@@ -42,7 +42,7 @@ class LocalGame:
             return
         events: list[Event] = []
         self.state.apply(move, events)
-        self._transcript.add(seat, move, events)
+        self._transcript.add(seat, move, events, self.state.holds_answers)
 
     def play_bots(self, forced_moves: bool) -> None:
         """Until the game ends or the caller is to move, making its forced moves too if asked."""

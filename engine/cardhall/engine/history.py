@@ -37,9 +37,21 @@ class Transcript:
         self._game = game
         self._steps: list[Step] = []  # Only ever appended to, since histories share it.
         self._seen: dict[int, list[Step]] = {}
+        self._held: list[Step] = []
 
-    def add(self, seat: int | None, move: Move | None, events: Sequence[Event]) -> None:
-        """With no move, the events are those of the first deal or of a reseeding."""
+    def add(
+        self, seat: int | None, move: Move | None, events: Sequence[Event], is_held: bool = False
+    ) -> None:
+        """With no move, the events are those of the first deal or of a reseeding.
+
+        `is_held` is the state's `holds_answers`. Nobody sees such a move until the last answer.
+        """
+        if is_held and move is not None:
+            self._held.append(Step(seat, move, events))
+            return
+        if self._held and move is not None:
+            self._steps += self._held
+            self._held = []
         if self._game.sampler is not None and RoundStarted in map(type, events):
             self._steps, self._seen = [], {}
         if move is not None or events or not self._steps:
@@ -51,7 +63,7 @@ class Transcript:
 
     def copy(self) -> "Transcript":
         twin = Transcript(self._game)
-        twin._steps = self._steps.copy()
+        twin._steps, twin._held = self._steps.copy(), self._held.copy()
         twin._seen = {seat: steps.copy() for seat, steps in self._seen.items()}
         return twin
 

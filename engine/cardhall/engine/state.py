@@ -8,15 +8,17 @@ from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card, Pile, Place
 from cardhall.engine.chance.secret import Chance, as_int
-from cardhall.engine.errors import IllegalMove
+from cardhall.engine.errors import BadGame, IllegalMove
 from cardhall.engine.events import CardsMoved, Event
 from cardhall.engine.families import MoveFamily
 from cardhall.engine.hands import add_card, remove_card
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
 from cardhall.engine.places import HAND_OF, MOST_SEATS
+from cardhall.engine.question import Question
 
 _EVERY_SEAT: Final = 2**MOST_SEATS - 1
+_LONGEST_REACTION: Final = 600
 
 
 def ranks_by(standings: Sequence[int] | Sequence[tuple[int, int]]) -> tuple[int, ...]:
@@ -41,7 +43,8 @@ class State:
         self.seat_count = seat_count
         self.move_number = 0
         self.round = 0
-        self.turn = 0
+        self.turn = 0  # Of several seats to act, the one that legal_moves() and apply() are for.
+        self.open_question: Question | None = None  # While several seats are asked at once.
         self.hands: list[list[int]] = []  # Sorted. Clones share each until one changes it.
         self._shared: i64 = 0  # A bit for each seat whose cards a clone may also hold.
         self.score_sheet: tuple[tuple[int, ...], ...] = ()  # A row a round, if rounds are scored.
@@ -50,6 +53,7 @@ class State:
         self._chance = chance
         self._result: Result | None = None
         self._legal: Sequence[Move] | None = None
+        self._for_seats: dict[int, State] | None = None  # for_seat()'s answers.
         self._events: list[Event] | None = None  # None while nobody is listening.
 
     def __repr__(self) -> str:
@@ -81,6 +85,31 @@ class State:
         return self.turn if self._result is None else None
 
     @property
+    def seats_to_act(self) -> tuple[int, ...]:
+        """Every seat that is waited for, in the order in which apply() takes them."""
+        if self._result is not None:
+            return ()
+        return (self.turn,) if self.open_question is None else self.open_question.waiting
+
+    def for_seat(self, seat: int) -> "State":
+        """The game with this one of the seats to act going first. Clone it before changing it."""
+        if seat == self.turn:
+            return self
+        if seat not in self.seats_to_act:
+            raise IllegalMove(f"seat {seat} is not to act")
+        if self._for_seats is None:
+            self._for_seats = {}
+        if (twin := self._for_seats.get(seat)) is None:
+            twin = self._for_seats[seat] = self.clone()
+            twin.turn, twin._legal = seat, None
+        return twin
+
+    @property
+    def holds_answers(self) -> bool:
+        """Whether the latest move is an answer that the other seats may not see yet."""
+        return self.open_question is not None and bool(self.open_question.answers)
+
+    @property
     def result(self) -> Result:
         if self._result is None:
             raise ValueError("the game is not over")
@@ -90,6 +119,8 @@ class State:
         """Each once, in an order fixed by the rules version. Empty only when the game is over."""
         if self._legal is None:
             self._legal = _frozen(self._list_moves()) if self._result is None else ()
+            if self.open_question is not None and (passing := self.open_question.pass_move):
+                self._legal = (passing, *[move for move in self._legal if move != passing])
         return self._legal
 
     def index_of(self, move: Move | str) -> int:
@@ -112,25 +143,27 @@ class State:
         self._events = events
         self._legal = None
         self.move_number += 1
-        self._make(listed)
+        _play(self, listed)
         self._events = None
 
     def apply_unchecked(self, move: Move) -> None:
         """For playouts: make a move that is known to be legal, without listing the legal ones."""
         self._legal = None
         self.move_number += 1
-        self._make(move)
+        _play(self, move)
 
     def begin(self, events: list[Event] | None = None) -> None:
         """Set the game up and deal. Game.start() calls this."""
         self._events = events
         self._set_up()
+        _turn_to_question(self)
         self._events = None
 
     def reseed(self, chance: Chance, events: list[Event] | None = None) -> None:
         """Shuffle again whatever nobody has seen, and take all later chance from a new source."""
         self._chance = chance
         self._events = events
+        self._for_seats = None
         self._shuffle_unseen()
         self._events = None
 
@@ -151,7 +184,7 @@ class State:
         """Put these cards, by code, in place of all that are there. Sampling builds states so."""
         self.hands = [sorted(cards.get(HAND_OF[seat], [])) for seat in range(self.seat_count)]
         self._lay_table(cards)
-        self._legal = None
+        self._legal = self._for_seats = None
 
     def deck(self) -> list[int]:
         """The code of every card in the game, in the order that a deal shuffles."""
@@ -165,6 +198,7 @@ class State:
         twin.move_number = self.move_number
         twin.round = self.round
         twin.turn = self.turn
+        twin.open_question = self.open_question
         twin.hands = self.hands.copy()
         twin._shared = self._shared = _EVERY_SEAT
         twin.score_sheet = self.score_sheet
@@ -172,6 +206,7 @@ class State:
         twin._chance = self._chance
         twin._result = self._result
         twin._legal = self._legal
+        twin._for_seats = None
         twin._events = None
         return twin
 
@@ -190,6 +225,10 @@ class State:
     def _make(self, move: Move) -> None:
         raise NotImplementedError
 
+    def _make_answers(self, answers: dict[int, Move]) -> None:
+        """Make the moves of seats that were asked at once. Those that passed are left out."""
+        raise NotImplementedError
+
     def _table(self) -> list[tuple[Place, list[int]]]:
         """Every place but the hands, with its cards."""
         raise NotImplementedError
@@ -202,6 +241,27 @@ class State:
         raise NotImplementedError
 
     # What a game's rules can use.
+
+    def _ask_at_once(self, seats: Iterable[SupportsIndex]) -> None:
+        """Have each of these seats choose a move, unseen by the others, for _make_answers()."""
+        self.open_question = Question(_asked(self, seats), self.turn, None, False, 0.0, {})
+
+    def _offer_reaction(
+        self,
+        seats: Iterable[SupportsIndex],
+        pass_move: Move,
+        *,
+        first_wins: bool,
+        seconds: float = 10.0,
+    ) -> None:
+        """As _ask_at_once(), but each seat may also pass, as it does by staying silent.
+
+        Ask every seat that might hold an answer, not only those that do: all see who is asked.
+        """
+        if not 0 < seconds <= _LONGEST_REACTION:
+            raise BadGame(f"a chance to react lasts up to {_LONGEST_REACTION} seconds")
+        asked = _asked(self, seats)
+        self.open_question = Question(asked, self.turn, pass_move, first_wins, float(seconds), {})
 
     def _left_of(self, seat: int) -> int:
         return seat + 1 if seat + 1 < self.seat_count else 0
@@ -268,6 +328,33 @@ class State:
             if held < cards.count(card):
                 return f"the move uses {card.name} {cards.count(card)} times; you hold {held}"
         return ""
+
+
+def _play(state: State, move: Move) -> None:
+    if (question := state.open_question) is None:
+        state._make(move)
+    else:
+        question = state.open_question = question.answered(state.turn, move)
+        state._for_seats = None
+        if question.is_ended_by(move) or not question.waiting:
+            state.open_question, state.turn = None, question.turn
+            state._make_answers(question.moves_to_make())
+    if state.open_question is not None:
+        _turn_to_question(state)
+
+
+def _turn_to_question(state: State) -> None:
+    if state._result is not None:
+        state.open_question = None
+    elif state.open_question is not None:
+        state.turn, state._legal = state.open_question.waiting[0], None
+
+
+def _asked(state: State, seats: Iterable[SupportsIndex]) -> tuple[int, ...]:
+    asked = tuple([as_int(seat) for seat in seats])
+    if not asked or len(set(asked) & set(range(state.seat_count))) != len(asked):
+        raise BadGame("the seats that are asked at once must be one or more different seats")
+    return asked
 
 
 def _frozen(moves: Iterable[Move]) -> Sequence[Move]:

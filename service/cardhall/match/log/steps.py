@@ -56,4 +56,4 @@ class MoveCursor:
                 seat, made = self.state.turn, self.state.legal_moves()[self.index]
                 events: list[Event] = []
                 self.state.apply(made, events)
-                self.transcript.add(seat, made, events)
+                self.transcript.add(seat, made, events, self.state.holds_answers)
