@@ -127,6 +127,26 @@ async def test_a_move_with_a_token_needs_no_attached_seat_and_is_made_once(site,
     assert (await site.client.get_match(match)).move_number == 1
 
 
+async def test_a_move_with_a_watchs_tag_is_judged_by_its_own_token(site, open_stream):
+    match, stream = await new_match(site.client), await open_stream(site)
+    other, ours = (seat.token for seat in match.seats)
+    await stream.send(watch(7, token=ours))
+
+    async def send(token, match_id, number):
+        request = {"match_id": match_id, "move_number": number, "index": 0}
+        await stream.send({"tag": 7, "move": {"token": token, "request": request}})
+
+    for token, match_id, reason in [
+        (other, match.match_id, "OUT_OF_TURN"),
+        ("seat.forged", match.match_id, "BAD_CREDENTIALS"),
+        (ours, "absent", "UNKNOWN_MATCH"),
+    ]:
+        await send(token, match_id, 0)
+        assert (await stream.reply("refusal")).refusal.reason == reason
+    await send(ours, match.match_id, 0)
+    assert (await stream.reply("move_accepted")).tag == 7
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("limit", ["watches", "watches_of_one_match", "seats_per_stream"])
 async def test_watches_are_limited_and_a_stopped_one_frees_its_place(site, open_stream, limit):

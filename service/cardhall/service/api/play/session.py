@@ -199,7 +199,9 @@ class PlaySession:
         count = self._watch_counts.get(match.id, 0)
         if count >= context.limits.watches_of_one_match:
             raise context.limits.exceeded("watches_of_one_match", "too many watches of one match")
-        self._subscribe(tag, tag, caller, match, watch.options)
+        subscription = self._subscribe(tag, tag, caller, match, watch.options)
+        if caller.seat is not None:
+            subscription.seat_token = watch.token
         self._watch_counts[match.id] = count + 1
 
     def _subscribe(
@@ -209,7 +211,7 @@ class PlaySession:
         caller: Caller,
         match: LiveMatch,
         options: v1.WatchOptions,
-    ) -> None:
+    ) -> "_Subscription":
         context = self._context
         if len(self._subscriptions) >= context.limits.seats_per_stream:
             raise context.limits.exceeded("seats_per_stream", "too many attached seats and watches")
@@ -220,6 +222,7 @@ class PlaySession:
         self.add_news(subscription)
         if self.first_seat is None and caller.seat is not None:
             self.first_seat = caller
+        return subscription
 
     def _stop(self, key: tuple[str, int] | int) -> None:
         if (subscription := self._subscriptions.get(key)) is not None:
@@ -239,10 +242,14 @@ class PlaySession:
     def _start_move(self, tag: int, move: v1.PlayCommand.Move, is_lone: bool) -> None:
         request, token = move.request, move.token
         if token:
-            self._owed += 1
-            self._context.runtime.tasks.spawn(
-                self._start_move_by_token(tag, request, token, is_lone)
-            )
+            subscription = self._subscriptions.get(tag)
+            if subscription is not None and subscription.is_for(token, request.match_id):
+                self._submit(tag, subscription, request, is_lone)
+            else:
+                self._owed += 1
+                self._context.runtime.tasks.spawn(
+                    self._start_move_by_token(tag, request, token, is_lone)
+                )
             return
         seat: int = move.seat
         if not seat and not move.HasField("seat"):
@@ -251,10 +258,15 @@ class PlaySession:
             message = "that seat is not attached to this stream, or its match is over"
             self._refuse(tag, Refusal(Reason.NOT_ATTACHED, message))
         else:
-            self._owed += 1
-            match = subscription.watcher.match
-            match.changed.add(subscription)  # The mover hears of it first.
-            _StreamMove(self, tag, subscription.caller, match, request, is_lone).submit()
+            self._submit(tag, subscription, request, is_lone)
+
+    def _submit(
+        self, tag: int, subscription: "_Subscription", request: v1.SubmitMoveRequest, is_lone: bool
+    ) -> None:
+        self._owed += 1
+        match = subscription.watcher.match
+        match.changed.add(subscription)  # The mover hears of it first.
+        _StreamMove(self, tag, subscription.caller, match, request, is_lone).submit()
 
     async def _start_move_by_token(
         self, tag: int, request: v1.SubmitMoveRequest, token: str, is_lone: bool
@@ -322,6 +334,10 @@ class _Subscription(Listener):
         self.key_id = caller.used_key_id
         self.watcher = watcher
         self.has_news = False
+        self.seat_token = ""  # Of a watch that was opened with one.
+
+    def is_for(self, seat_token: str, match_id: str) -> bool:
+        return seat_token == self.seat_token and match_id == self.watcher.match.id
 
     def on_change(self) -> None:
         self.session.add_news(self)
