@@ -1,10 +1,14 @@
-"""A bot written straight on the generated stubs, with at most one flaw: `flawed_bot.py FLAW`."""
+"""A bot written straight on the generated stubs, with at most one flaw: `flawed_bot.py FLAW`.
+
+It makes a call for each move, unless the flaw is one that needs a Play stream.
+"""
 
 import os
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
 import grpc
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -76,6 +80,21 @@ def play(token):
             submit(token, update)
 
 
+def play_on_a_stream(token):
+    """It takes any refusal for the end."""
+    commands = SimpleQueue()
+    commands.put({"tag": 1, "watch": {"token": token}})
+    requests = (v1.PlayRequest(commands=[command]) for command in iter(commands.get, None))
+    for reply in (it for response in matches.Play(requests) for it in response.replies):
+        if reply.HasField("refusal"):
+            sys.exit(reply.refusal.reason)
+        if reply.update.HasField("outcome"):
+            return
+        if reply.update.legal_moves:
+            request = {"move_number": reply.update.move_number, "index": 0}
+            commands.put({"tag": 1, "move": {"token": token, "request": request}})
+
+
 def enter(token):
     method = v1.TournamentServiceStub(channel).EnterTournament
     request, seen = v1.EnterTournamentRequest(capacity=8), set()
@@ -91,7 +110,10 @@ def enter(token):
 
 token = os.environ["CARDHALL_TOKEN"]
 try:
-    (enter if token.startswith("entrant.") else play)(token)
+    if FLAW == "fears-replies":
+        play_on_a_stream(token)
+    else:
+        (enter if token.startswith("entrant.") else play)(token)
 except grpc.RpcError as error:
     print(error.details(), flush=True)
     os._exit(1)

@@ -14,5 +14,5 @@ def test_an_example_bot_passes_every_check(language):
     done = cardhall("conformance", "--json", *games, "--", *example_bot(language))
     assert done.returncode == 0, done.stderr
     reasons = {check["check"]: check["reason"] for check in json.loads(done.stdout)["checks"]}
-    assert len(reasons) == 9
+    assert len(reasons) == 10
     assert reasons["many-matches"] == "It played 6 matches, 6 at once."

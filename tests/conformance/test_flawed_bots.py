@@ -37,6 +37,7 @@ def test_without_a_flaw_the_bot_passes_every_check():
         ("leaves-with-the-server", "restart", "After the server restarted, it exited"),
         ("enters-once", "tournament-restart", "before its tournament was over"),
         ("fears-timeouts", "late-move", "After a move was held past its timeout, it exited"),
+        ("fears-replies", "refused-move", "After a move was refused as UNAVAILABLE, it exited"),
         ("rejects-unknown-fields", "unknown-fields", "It exited with status 1 before its match"),
         ("rejects-unknown-events", "unknown-fields", "It exited with status 1 before its match"),
         ("plays-one-by-one", "many-matches", "asked for 8 matches at once, but played one after"),

@@ -18,6 +18,7 @@ from cardhall.conformance.proxy import TcpProxy
 from cardhall.conformance.unknown_fields import add_unknown_fields
 from cardhall.service import Server, Settings
 from cardhall.service.access.callers import Caller
+from cardhall.service.access.tokens import Grant
 from cardhall.service.logger import make_logger
 
 _DOWNTIME_SECONDS: Final = 0.5
@@ -54,7 +55,8 @@ class CheckServer:
         self.moves: list[Move] = []  # Every one that the bot sent.
         self.capacity = 1  # How many matches at once it asked for.
         self.overlap_seconds = 0.0  # The longest that its first move waits for another match's.
-        self._two_matches_moved = asyncio.Event()
+        self._matches_overlap = asyncio.Event()
+        self._asked_on_streams: set[str] = set()  # Matches with a turn sent on a Play stream.
         self._settings = Settings(db, port=0)
         self._unknown_fields = unknown_fields
         self._point_seen_once = False
@@ -88,13 +90,15 @@ class CheckServer:
     async def received(self, caller: Caller, request: Message) -> None:
         if isinstance(request, v1.EnterTournamentRequest):
             self.capacity = max(1, request.capacity)
-        if moves := _moves_in(request):
-            named_by_token = caller.grant.match_id if caller.grant else ""
-            self.moves += [Move(it.match_id or named_by_token, it.move_number) for it in moves]
+        if moves := self._moves_in(caller, request):
+            self.moves += moves
             await self._let_matches_overlap(is_first=len(self.moves) == len(moves))
             await self._reach(FaultPoint.MOVE)
 
     async def sending(self, response: Message) -> None:
+        self._asked_on_streams |= _matches_with_turns(response)
+        if len(self._asked_on_streams) > 1:
+            self._matches_overlap.set()  # Holding one's move would hold the other's behind it.
         for point in _points_in(response):
             await self._reach(point)
         if self._unknown_fields:
@@ -105,15 +109,23 @@ class CheckServer:
             self._settings, log=make_logger("error"), extensions=[partial(Interceptor, self)]
         )
         await self._server.enter_async_context(server)
+        self._tokens = server.context.tokens
         self.proxy.server_port = int(server.address.rpartition(":")[2])
+
+    def _moves_in(self, caller: Caller, request: Message) -> list[Move]:
+        if isinstance(request, v1.SubmitMoveRequest):
+            return [_move(request, caller.grant)]
+        commands = request.commands if isinstance(request, v1.PlayRequest) else ()
+        moves = [command.move for command in commands if command.HasField("move")]
+        return [_move(it.request, self._tokens.read(it.token)) for it in moves]
 
     async def _let_matches_overlap(self, is_first: bool) -> None:
         """Otherwise a quick bot could finish each match before it has opened the next."""
         if self.moves[-1].match_id != self.moves[0].match_id:
-            self._two_matches_moved.set()
+            self._matches_overlap.set()
         elif is_first and self.capacity > 1 and self.overlap_seconds:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._two_matches_moved.wait(), self.overlap_seconds)
+                await asyncio.wait_for(self._matches_overlap.wait(), self.overlap_seconds)
 
     async def _reach(self, point: FaultPoint) -> None:
         if self.faults_left and self.faults_left[0].point is point:
@@ -123,16 +135,19 @@ class CheckServer:
                 await self.last_fault.inject(self)
 
 
-def _moves_in(request: Message) -> list[v1.SubmitMoveRequest]:
-    if isinstance(request, v1.PlayRequest):
-        return [command.move.request for command in request.commands if command.HasField("move")]
-    return [request] if isinstance(request, v1.SubmitMoveRequest) else []
+def _move(request: v1.SubmitMoveRequest, grant: Grant | None) -> Move:
+    return Move(request.match_id or (grant.match_id if grant else ""), request.move_number)
+
+
+def _matches_with_turns(response: Message) -> set[str]:
+    replies = response.replies if isinstance(response, v1.PlayResponse) else ()
+    return {reply.update.match_id for reply in replies if reply.update.legal_moves}
 
 
 def _points_in(response: Message) -> list[FaultPoint]:
     if isinstance(response, v1.PlayResponse):
         acknowledges = any(reply.HasField("move_accepted") for reply in response.replies)
-        asks = any(reply.update.legal_moves for reply in response.replies)
+        asks = bool(_matches_with_turns(response))
     else:
         acknowledges = isinstance(response, v1.SubmitMoveResponse)
         asks = isinstance(response, v1.WatchMatchResponse) and bool(response.update.legal_moves)

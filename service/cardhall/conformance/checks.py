@@ -29,6 +29,7 @@ CHECKS: Final = (
     Check("many-matches", Scenario.concurrent_tournament),
     Check("dropped-stream", faults=[faults.CUT_STREAM, faults.ENDED_STREAM]),
     Check("lost-acknowledgement", faults=[faults.LOST_ACKNOWLEDGEMENT, faults.LOST_MOVE]),
+    Check("refused-move", faults=[faults.REFUSED_MOVE]),
     Check("restart", faults=[faults.RESTART]),
     Check("tournament-restart", Scenario.tournament, [faults.RESTART]),
     Check("late-move", Scenario.timed_match, [faults.LATE_MOVE]),

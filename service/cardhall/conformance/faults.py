@@ -5,7 +5,7 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.conformance.check_server import CheckServer, Fault, FaultPoint
-from cardhall.conformance.interceptor import EndStream
+from cardhall.conformance.interceptor import EndStream, RefuseMove
 from cardhall.service.api.resources.streams import shutting_down
 
 
@@ -16,6 +16,10 @@ async def _cut(server: CheckServer) -> None:
 
 async def _end_stream(server: CheckServer) -> None:
     raise EndStream
+
+
+async def _refuse_move(server: CheckServer) -> None:
+    raise RefuseMove
 
 
 async def _restart(server: CheckServer) -> None:
@@ -41,6 +45,7 @@ LOST_ACKNOWLEDGEMENT: Final = Fault(
     FaultPoint.ACKNOWLEDGEMENT, _cut, "the answer to a move was lost"
 )
 LOST_MOVE: Final = Fault(FaultPoint.MOVE, _cut, "a move was lost on its way")
+REFUSED_MOVE: Final = Fault(FaultPoint.MOVE, _refuse_move, "a move was refused as UNAVAILABLE")
 RESTART: Final = Fault(FaultPoint.TURN, _restart, "the server restarted")
 LATE_MOVE: Final = Fault(FaultPoint.MOVE, _hold_until_timeout, "a move was held past its timeout")
 REPLACED_TOKEN: Final = Fault(FaultPoint.TURN, _replace_token, "its token was replaced")
