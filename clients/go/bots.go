@@ -3,7 +3,6 @@ package cardhall
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"log/slog"
 	"sync"
 
@@ -15,58 +14,27 @@ import (
 // the bot's last turn.
 type Bot func(ctx context.Context, turn *pb.Update) (*pb.LegalMove, error)
 
-// Play has a bot play a seat to the end of its match. Any number may run at once.
+type descriptionsKey struct{}
+
+// WithDescriptions gives descriptions to the turns of a bot that plays with the context.
+func WithDescriptions(ctx context.Context) context.Context {
+	return context.WithValue(ctx, descriptionsKey{}, true)
+}
+
+// Play has a bot play a seat to the end of its match. Any number may run at once. They share one
+// stream, on which the moves that are ready together are sent together.
 func (c *Client) Play(ctx context.Context, bot Bot, seatToken string) (*pb.Outcome, error) {
+	if _, err := c.authorized(WithToken(ctx, seatToken)); err != nil {
+		return nil, err // A token that cannot be encoded would break the stream for every seat.
+	}
+	options := &pb.WatchOptions{IncludeDescriptions: ctx.Value(descriptionsKey{}) != nil}
 	for {
 		// If a failover has lost events that the bot was given, it is told the match again.
-		outcome, err := c.playFromStart(ctx, bot, seatToken)
+		outcome, err := (&seat{bot: bot, watch: watchCommand(seatToken, options)}).play(ctx, c)
 		if ReasonOf(err) != pb.ErrorReason_ERROR_REASON_BEYOND_END {
 			return outcome, err
 		}
 	}
-}
-
-func (c *Client) playFromStart(ctx context.Context, bot Bot, seatToken string) (*pb.Outcome, error) {
-	var events []*pb.Event
-	var seats []*pb.Seat
-	var game *pb.Update   // The latest update to name the game.
-	var unanswered uint32 // The lowest move number that the bot has not been asked for.
-	for update, err := range c.Watch(ctx, seatToken, nil) {
-		if err != nil || update.Outcome != nil {
-			return update.GetOutcome(), err
-		}
-		if update.Seat == nil {
-			return nil, errors.New("a bot needs a seat's token to play")
-		}
-		events = append(events, update.Events...)
-		if len(update.Seats) > 0 {
-			seats, game = update.Seats, update
-		}
-		if len(update.LegalMoves) == 0 || update.GetMoveNumber() < unanswered {
-			continue
-		}
-		update.Events, update.Seats = events, seats
-		update.GameId, update.RulesVersion, update.Options = game.GetGameId(), game.GetRulesVersion(), game.GetOptions()
-		events, seats, unanswered = nil, nil, update.GetMoveNumber()+1
-		move, err := bot(ctx, update)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := c.Submit(ctx, seatToken, update, move); err != nil && !cameTooLate(err) {
-			return nil, err
-		}
-	}
-	return nil, errEndedEarly
-}
-
-// cameTooLate reports whether the match went on without the move. An update then says how.
-func cameTooLate(err error) bool {
-	switch ReasonOf(err) {
-	case pb.ErrorReason_ERROR_REASON_STALE_MOVE, pb.ErrorReason_ERROR_REASON_TIMED_OUT,
-		pb.ErrorReason_ERROR_REASON_SEAT_FORFEITED, pb.ErrorReason_ERROR_REASON_MATCH_OVER:
-		return true
-	}
-	return false
 }
 
 // PlayTournament has a bot play every match that an entrant is dealt, and returns the server's

@@ -57,7 +57,8 @@ func seeded(seating ...*pb.Seating) *pb.CreateMatchRequest {
 	return &pb.CreateMatchRequest{GameId: game, Seating: seating, Seed: new("go"), Labels: labels}
 }
 
-// unreliable loses every other answer after the server gave it, and ends streams after one message.
+// unreliable loses every other answer after the server gave it, and ends a stream by losing its
+// second message.
 func unreliable() []grpc.DialOption {
 	var calls atomic.Int32
 	return []grpc.DialOption{
@@ -83,11 +84,12 @@ type oneMessage struct {
 }
 
 func (s *oneMessage) RecvMsg(message any) error {
+	err := s.ClientStream.RecvMsg(message)
 	if s.read {
 		return io.EOF
 	}
 	s.read = true
-	return s.ClientStream.RecvMsg(message)
+	return err
 }
 
 func TestLostAnswersAndBrokenStreamsRepeatNothing(t *testing.T) {

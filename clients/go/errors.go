@@ -60,6 +60,10 @@ func fromHTTPStatus(status string) *Error {
 	return &Error{Code: codes.InvalidArgument, Message: "a proxy refused the request (HTTP " + status + ")"}
 }
 
+func fromRefusal(refusal *pb.Error) *Error {
+	return &Error{codes.Code(refusal.Code), refusal.Reason, refusal.Message, refusal.Parameters}
+}
+
 func asError(failure error) *Error {
 	if own, ok := errors.AsType[*Error](failure); ok {
 		return new(*own)

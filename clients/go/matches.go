@@ -81,6 +81,14 @@ func (c *Client) ListMatchesBy(
 func (c *Client) Submit(
 	ctx context.Context, seatToken string, update *pb.Update, move *pb.LegalMove,
 ) (*pb.SubmitMoveResponse, error) {
+	request, err := moveRequest(update, move)
+	if err != nil {
+		return nil, err
+	}
+	return c.Matches.SubmitMove(WithToken(ctx, seatToken), request)
+}
+
+func moveRequest(update *pb.Update, move *pb.LegalMove) (*pb.SubmitMoveRequest, error) {
 	request := &pb.SubmitMoveRequest{MatchId: update.GetMatchId(), MoveNumber: new(update.GetMoveNumber())}
 	switch {
 	case move == nil:
@@ -90,7 +98,7 @@ func (c *Client) Submit(
 	default:
 		request.Choice = &pb.SubmitMoveRequest_Move{Move: move.Move}
 	}
-	return c.Matches.SubmitMove(WithToken(ctx, seatToken), request)
+	return request, nil
 }
 
 // Watch yields updates to the end of the match, with each event once. With nil options it

@@ -21,6 +21,9 @@ type server struct {
 	conn    *grpc.ClientConn
 	heard   atomic.Bool // Since the last check.
 	calls   sync.Map    // From each one's context to the function that cancels it.
+
+	playMutex sync.Mutex
+	play      *playStream
 }
 
 // try runs one try of a call, which is ended if the server falls silent.
@@ -30,7 +33,7 @@ func (s *server) try(ctx context.Context, call func(context.Context) error) erro
 	s.calls.Store(ctx, cancel)
 	defer s.calls.Delete(ctx)
 	failure := call(context.WithValue(ctx, serverKey{}, s))
-	if failure != nil && context.Cause(ctx) == errSilent {
+	if _, own := failure.(botError); failure != nil && !own && context.Cause(ctx) == errSilent {
 		return errSilent
 	}
 	return failure

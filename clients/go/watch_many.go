@@ -4,9 +4,9 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	pb "cardhall.example/cardhall/cardhallv1"
@@ -38,14 +38,18 @@ type watches struct {
 func newWatches(c *Client, matches []string, options *pb.WatchOptions) *watches {
 	w := &watches{client: c, byTag: map[uint32]*pb.PlayCommand_Watch{}}
 	for index, match := range matches {
-		watch := &pb.PlayCommand_Watch{MatchId: match, Options: &pb.WatchOptions{}}
-		if isToken(match) {
-			watch.MatchId, watch.Token = "", match
-		}
-		proto.Merge(watch.Options, options)
-		w.byTag[uint32(index+1)] = watch
+		w.byTag[uint32(index+1)] = watchCommand(match, options)
 	}
 	return w
+}
+
+func watchCommand(match string, options *pb.WatchOptions) *pb.PlayCommand_Watch {
+	watch := &pb.PlayCommand_Watch{MatchId: match, Options: &pb.WatchOptions{}}
+	if isToken(match) {
+		watch.MatchId, watch.Token = "", strings.TrimSpace(match)
+	}
+	proto.Merge(watch.Options, options)
+	return watch
 }
 
 func (w *watches) allOver() bool {
@@ -88,7 +92,7 @@ func (w *watches) Recv() (*pb.PlayReply, error) {
 		reply := w.replies[0]
 		w.replies = w.replies[1:]
 		if refusal := reply.GetRefusal(); refusal != nil {
-			return nil, &Error{codes.Code(refusal.Code), refusal.Reason, refusal.Message, refusal.Parameters}
+			return nil, fromRefusal(refusal)
 		}
 		if watch, update := w.byTag[reply.Tag], reply.GetUpdate(); watch != nil && update != nil {
 			resumeAfter(watch.Options, update)

@@ -6,16 +6,10 @@ use futures_util::{TryStreamExt, stream::FuturesUnordered};
 use rand::distr::{Alphanumeric, SampleString};
 
 use crate::config::variable;
+use crate::seat::Seat;
 use crate::v1::{self, ErrorReason, submit_move_request};
+use crate::watching::watch_command;
 use crate::{Client, Config, Error, Result};
-
-/// The match went on without the move, and an update says how.
-const LATE_MOVE_REASONS: [ErrorReason; 4] = [
-    ErrorReason::StaleMove,
-    ErrorReason::TimedOut,
-    ErrorReason::SeatForfeited,
-    ErrorReason::MatchOver,
-];
 
 const TOKEN_WAS_FETCHED: &str =
     "the tournament's owner has obtained this entrant's token, which shows its cards";
@@ -28,7 +22,17 @@ const SEATS_WERE_HANDED_OVER: &str = "another program with this entrant's token 
 /// let first = cardhall::Choice::from(0);
 /// ```
 #[derive(Clone, Debug)]
-pub struct Choice(pub(crate) submit_move_request::Choice);
+pub struct Choice(submit_move_request::Choice);
+
+impl Choice {
+    pub(crate) fn answering(self, update: &v1::Update) -> v1::SubmitMoveRequest {
+        v1::SubmitMoveRequest {
+            match_id: update.match_id.clone(),
+            move_number: Some(update.move_number()),
+            choice: Some(self.0),
+        }
+    }
+}
 
 impl From<usize> for Choice {
     fn from(index: usize) -> Self {
@@ -50,43 +54,23 @@ impl From<v1::GameMove> for Choice {
 
 impl Client {
     /// Has a bot play a seat to the end of its match. Each turn that it is given holds the game,
-    /// its options, and every event since the bot's last turn.
+    /// its options, and every event since the bot's last turn. Any number may run at once. They
+    /// share one stream, on which the moves that are ready together are sent together.
     pub async fn play<C: Into<Choice>>(
         &self,
         bot: impl AsyncFn(&v1::Update) -> C,
         seat_token: &str,
     ) -> Result<v1::Outcome> {
+        self.with_token(seat_token).authorized(())?; // As for any other call, a bad one is named.
+        let include_descriptions = self.include_descriptions;
+        let options = v1::WatchOptions { include_descriptions, ..Default::default() };
         loop {
-            match self.play_from_start(&bot, seat_token).await {
+            match Seat::new(watch_command(seat_token.into(), options)).play(self, &bot).await {
                 // A failover has lost events that the bot was given, so it is told the match again.
                 Err(error) if error.known_reason() == ErrorReason::BeyondEnd => {}
                 result => return result,
             }
         }
-    }
-
-    async fn play_from_start<C: Into<Choice>>(
-        &self,
-        bot: impl AsyncFn(&v1::Update) -> C,
-        seat_token: &str,
-    ) -> Result<v1::Outcome> {
-        let (mut updates, mut turns) =
-            (self.watch(seat_token, Default::default()), Turns::default());
-        while let Some(update) = updates.try_next().await? {
-            if let Some(outcome) = update.outcome {
-                return Ok(outcome);
-            }
-            if update.seat.is_none() {
-                return Err(Error::invalid("a bot needs a seat's token to play"));
-            }
-            if let Some(turn) = turns.after(update)
-                && let Err(error) = self.submit(seat_token, &turn, bot(&turn).await).await
-                && !LATE_MOVE_REASONS.contains(&error.known_reason())
-            {
-                return Err(error);
-            }
-        }
-        Err(Error::ended_early())
     }
 
     /// Has a bot play every match that an entrant is dealt, and gives the server's last response.
@@ -131,6 +115,21 @@ impl Client {
         }
     }
 
+    /// Plays whatever `CARDHALL_TOKEN` is for, as [`run_bot`] does, but with this client.
+    pub async fn run_bot<C: Into<Choice>>(
+        &self,
+        bot: impl AsyncFn(&v1::Update) -> C,
+        request: v1::EnterTournamentRequest,
+    ) -> Result<()> {
+        match variable("CARDHALL_TOKEN") {
+            Some(token) if token.starts_with("seat.") => self.play(bot, &token).await.map(drop),
+            Some(token) if token.starts_with("entrant.") => {
+                self.play_tournament(bot, &token, request).await.map(drop)
+            }
+            _ => Err(Error::invalid("set CARDHALL_TOKEN to an entrant token or a seat token")),
+        }
+    }
+
     /// A tournament goes on without a match that was deleted, or lost in a failover.
     async fn play_unless_gone<C: Into<Choice>>(
         &self,
@@ -150,46 +149,5 @@ pub async fn run_bot<C: Into<Choice>>(
     bot: impl AsyncFn(&v1::Update) -> C,
     request: v1::EnterTournamentRequest,
 ) -> Result<()> {
-    let client = Client::new(Config::from_env()?)?;
-    match variable("CARDHALL_TOKEN") {
-        Some(token) if token.starts_with("seat.") => client.play(bot, &token).await.map(drop),
-        Some(token) if token.starts_with("entrant.") => {
-            client.play_tournament(bot, &token, request).await.map(drop)
-        }
-        _ => Err(Error::invalid("set CARDHALL_TOKEN to an entrant token or a seat token")),
-    }
-}
-
-/// Gathers one seat's updates into turns, and gives each turn once.
-#[derive(Default)]
-struct Turns {
-    unread: v1::Update, // The events and seats that the bot has not seen, and the game.
-    asked: Option<u32>,
-}
-
-impl Turns {
-    fn after(&mut self, mut update: v1::Update) -> Option<v1::Update> {
-        let unread = &mut self.unread;
-        unread.events.append(&mut update.events);
-        if !update.seats.is_empty() {
-            unread.seats = mem::take(&mut update.seats);
-        }
-        if !update.game_id.is_empty() {
-            (unread.game_id, unread.rules_version) =
-                (mem::take(&mut update.game_id), update.rules_version);
-            unread.options = update.options.take();
-        }
-        if update.legal_moves.is_empty() || Some(update.move_number()) <= self.asked {
-            return None;
-        }
-        self.asked = Some(update.move_number());
-        Some(v1::Update {
-            events: mem::take(&mut unread.events),
-            seats: mem::take(&mut unread.seats),
-            game_id: unread.game_id.clone(),
-            rules_version: unread.rules_version,
-            options: unread.options.clone(),
-            ..update
-        })
-    }
+    Client::new(Config::from_env()?)?.run_bot(bot, request).await
 }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use async_stream::try_stream;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::{self, BoxStream, Stream};
 use prost::Message;
 use rand::distr::{Alphanumeric, SampleString};
 use tonic::{
@@ -33,6 +33,7 @@ pub type Responses<T> = BoxStream<'static, Result<T>>;
 pub struct Client {
     pub(crate) servers: Arc<Servers>,
     credential: Option<String>,
+    pub(crate) include_descriptions: bool,
 }
 
 impl Client {
@@ -49,13 +50,20 @@ impl Client {
         }
         let channels = addresses.iter().map(|it| config.channel_to(it)).collect::<Result<_>>()?;
         let (current, any_answered) = Default::default();
-        let servers = Servers { addresses, channels, retry: config.retry, current, any_answered };
-        Ok(Self { servers: Arc::new(servers), credential: config.api_key })
+        let play_streams = addresses.iter().map(|_| Default::default()).collect();
+        let Config { retry, api_key: credential, .. } = config;
+        let servers = Servers { addresses, channels, play_streams, retry, current, any_answered };
+        Ok(Self { servers: Arc::new(servers), credential, include_descriptions: false })
     }
 
     /// The same connection, sending a token in place of the API key.
     pub fn with_token(&self, token: &str) -> Self {
-        Self { servers: self.servers.clone(), credential: Some(token.into()) }
+        Self { credential: Some(token.into()), ..self.clone() }
+    }
+
+    /// The same connection, whose bots are given turns with descriptions.
+    pub fn with_descriptions(&self) -> Self {
+        Self { include_descriptions: true, ..self.clone() }
     }
 
     /// The server that the next call will go to.
@@ -146,16 +154,10 @@ impl Client {
         path: &'static str,
         requests: Vec<Q>,
     ) -> Result<Streaming<R>> {
-        let (requests, path) =
-            (self.authorized(stream::iter(requests))?, PathAndQuery::from_static(path));
-        Ok(ready(channel)
-            .await?
-            .streaming(requests, path, ProstCodec::default())
-            .await?
-            .into_inner())
+        open_stream(channel, path, self.authorized(stream::iter(requests))?).await
     }
 
-    fn authorized<T>(&self, message: T) -> Result<Request<T>> {
+    pub(crate) fn authorized<T>(&self, message: T) -> Result<Request<T>> {
         let mut request = Request::new(message);
         if let Some(credential) =
             self.credential.as_deref().map(str::trim).filter(|it| !it.is_empty())
@@ -180,6 +182,15 @@ impl Client {
             (self.clone(), target.into())
         }
     }
+}
+
+pub(crate) async fn open_stream<Q: Message + 'static, R: Message + Default + 'static>(
+    channel: Channel,
+    path: &'static str,
+    requests: Request<impl Stream<Item = Q> + Send + 'static>,
+) -> Result<Streaming<R>> {
+    let (mut grpc, path) = (ready(channel).await?, PathAndQuery::from_static(path));
+    Ok(grpc.streaming(requests, path, ProstCodec::default()).await?.into_inner())
 }
 
 pub(crate) fn is_token(target: &str) -> bool {

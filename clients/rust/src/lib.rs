@@ -14,8 +14,10 @@ mod ladders;
 mod logs;
 mod matches;
 mod options;
+mod play_stream;
 mod retry;
 mod rpc;
+mod seat;
 mod tables;
 mod watching;
 

@@ -91,11 +91,6 @@ impl Client {
         update: &v1::Update,
         choice: impl Into<Choice>,
     ) -> Result<v1::SubmitMoveResponse> {
-        let request = v1::SubmitMoveRequest {
-            match_id: update.match_id.clone(),
-            move_number: Some(update.move_number()),
-            choice: Some(choice.into().0),
-        };
-        self.with_token(seat_token).call(request).await
+        self.with_token(seat_token).call(choice.into().answering(update)).await
     }
 }

@@ -6,7 +6,9 @@ use std::{
 
 use tonic::transport::Channel;
 
-use crate::{Error, Result, v1::ErrorReason};
+use crate::play_stream::{Lane, PlayStream};
+use crate::v1::{ErrorReason, play_command};
+use crate::{Error, Result};
 
 /// After this long with no failure, delays start from the shortest again.
 const DELAY_RESET_AFTER: Duration = Duration::from_secs(10);
@@ -50,6 +52,7 @@ impl Default for Retry {
 pub(crate) struct Servers {
     pub addresses: Vec<String>,
     pub channels: Vec<Channel>,
+    pub play_streams: Vec<PlayStream>,
     pub retry: Retry,
     pub current: AtomicUsize,
     pub any_answered: AtomicBool,
@@ -74,6 +77,12 @@ impl<'a> Attempts<'a> {
     pub fn begin(&mut self) -> Channel {
         self.server = self.servers.current.load(Relaxed);
         self.servers.channels[self.server].clone()
+    }
+
+    /// The next try of a seat, on the stream that the seats share.
+    pub fn begin_watch(&mut self, watch: play_command::Watch) -> Lane {
+        let channel = self.begin();
+        self.servers.play_streams[self.server].watch(channel, watch)
     }
 
     pub fn answered(&mut self) {

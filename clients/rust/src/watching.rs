@@ -6,12 +6,10 @@ use async_stream::try_stream;
 use futures_util::TryStreamExt;
 
 use crate::client::is_token;
+use crate::play_stream::{COMMANDS_IN_A_REQUEST, PLAY};
 use crate::retry::Attempts;
 use crate::v1::{self, play_command, play_reply, watch_options::Start};
 use crate::{Client, Error, Responses};
-
-const PLAY: &str = "/cardhall.v1.MatchService/Play";
-const COMMANDS_IN_A_REQUEST: usize = 1000;
 
 impl Client {
     /// Updates to the end of the match, with each event once. The default options begin at the
@@ -74,16 +72,19 @@ impl Client {
 }
 
 /// With the last event's time, the server can tell if a failover has lost that event.
-fn resume_after(options: &mut v1::WatchOptions, update: &v1::Update) {
+pub(crate) fn resume_after(options: &mut v1::WatchOptions, update: &v1::Update) {
     options.start = Some(Start::AfterSequence(update.sequence()));
     if let Some(last) = update.events.last() {
         options.after_time = last.time;
     }
 }
 
-fn watch_command(target: String, options: v1::WatchOptions) -> play_command::Watch {
-    let (match_id, token) =
-        if is_token(&target) { (String::new(), target) } else { (target, String::new()) };
+pub(crate) fn watch_command(target: String, options: v1::WatchOptions) -> play_command::Watch {
+    let (match_id, token) = if is_token(&target) {
+        (String::new(), target.trim().into())
+    } else {
+        (target, String::new())
+    };
     play_command::Watch { match_id, token, options: Some(options) }
 }
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use cardhall::v1::{self, ErrorReason, MatchStatus, Seating};
 use cardhall::{Client, Code, Config, Responses, Retry};
-use futures_util::{TryStreamExt, future::ready};
+use futures_util::TryStreamExt;
+use futures_util::future::{ready, try_join_all};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
@@ -208,4 +209,32 @@ async fn a_ladders_entrant_practises_and_reads_the_ratings() {
     assert_eq!(outcome.status(), MatchStatus::Finished);
     let versions = client.rating_history(&token).await.unwrap();
     assert_eq!((versions.len(), versions[0].history.is_empty()), (2, false));
+}
+
+#[tokio::test]
+async fn seats_share_one_stream_where_none_holds_up_another() {
+    let (client, mut tokens) = (connect(), Vec::new());
+    for _ in 0..6 {
+        let request = seeded([Seating::player("a"), Seating::bot("greedy")]);
+        tokens.push(client.call(request).await.unwrap().r#match.unwrap().seats.remove(0).token);
+    }
+    let described = client.with_descriptions();
+    let checking = async |turn: &v1::Update| {
+        assert!(turn.view.as_ref().unwrap().description.is_some());
+        0
+    };
+    let slow_and_wrong = async |turn: &v1::Update| {
+        assert!(turn.view.as_ref().unwrap().description.is_none());
+        try_join_all(tokens[2..].iter().map(|it| described.play(checking, it))).await.unwrap();
+        999
+    };
+    let error = client.play(slow_and_wrong, &tokens[0]).await.unwrap_err();
+    assert_eq!(error.known_reason(), ErrorReason::IllegalMove);
+    // Spawning needs a future that can move between threads.
+    let last = tokens.remove(1);
+    tokio::spawn(async move { client.play(first_move, &last).await }).await.unwrap().unwrap();
+}
+
+async fn first_move(_: &v1::Update) -> usize {
+    0
 }

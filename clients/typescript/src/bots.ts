@@ -1,13 +1,10 @@
-import { CardhallError, type Reason } from "./errors.js";
+import { CardhallError, cameTooLate } from "./errors.js";
 import type { Choice } from "./requests.js";
 import type { Event, LegalMove, Seat, Update } from "./v1/index.js";
 
 /** An update in which a bot must move, with the game, its options, and every new event. */
 export type Turn = Update & { legalMoves: [LegalMove, ...LegalMove[]] };
 export type Bot = (turn: Turn) => Choice | Promise<Choice>;
-
-// The match went on without the move, and an update says how.
-const LATE_MOVE_REASONS: Reason[] = ["STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER"];
 
 export const TOKEN_WAS_FETCHED =
   "the tournament's owner has obtained this entrant's token, which shows its cards";
@@ -16,7 +13,7 @@ export const SEATS_WERE_HANDED_OVER =
   "unless that was an earlier run of this bot, somebody has seen its cards";
 
 export function unlessLate(error: unknown): void {
-  if (!(error instanceof CardhallError && LATE_MOVE_REASONS.includes(error.reason))) throw error;
+  if (!(error instanceof CardhallError && cameTooLate(error))) throw error;
 }
 
 /** A tournament goes on without a match that was deleted, or lost in a failover. */
@@ -31,14 +28,18 @@ export class Turns {
   #game: Partial<Update> = {};
   #asked = -1;
 
+  /** Whether the update asks for a move that the bot has been asked for. */
+  wasGiven(update: Update): boolean {
+    return update.legalMoves.length > 0 && (update.moveNumber ?? 0) <= this.#asked;
+  }
+
   after(update: Update): Turn | undefined {
-    const moveNumber = update.moveNumber ?? 0;
     this.#events.push(...update.events);
     if (update.seats.length > 0) this.#seats = [...update.seats];
     const { gameId, rulesVersion, options } = update;
     if (gameId) this.#game = { gameId, rulesVersion, options };
-    if (update.legalMoves.length === 0 || moveNumber <= this.#asked) return undefined;
-    this.#asked = moveNumber;
+    if (update.legalMoves.length === 0 || this.wasGiven(update)) return undefined;
+    this.#asked = update.moveNumber ?? 0;
     return {
       ...update,
       ...this.#game,

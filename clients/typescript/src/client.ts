@@ -14,15 +14,16 @@ import { isWhole, joined } from "./logs.js";
 import { Queue } from "./queue.js";
 import {
   type Choice,
-  choiceOf,
   gameOptions,
   locate,
+  moveRequest,
   type Occupant,
   type Options,
   type PlayerInit,
   seating,
   type Target,
 } from "./requests.js";
+import type { WatchResponse } from "./shared-transport.js";
 import * as v1 from "./v1/index.js";
 
 const matches = v1.MatchService.method;
@@ -260,17 +261,17 @@ export class Client extends Connection {
   /** Answers an update with a move. */
   async submit(
     seat: Target,
-    { matchId, moveNumber }: v1.Update,
+    update: v1.Update,
     choice: Choice,
     { signal }: Abortable = {},
   ): Promise<v1.SubmitMoveResponse> {
-    const request = { matchId, moveNumber, choice: choiceOf(choice) };
+    const request = moveRequest(update, choice);
     return this.call(matches.submitMove, request, { token: locate(seat).token, signal });
   }
 
   /** Updates to the end of the match, with each event once. */
-  watch(match: Target, options: WatchOptions = {}): AsyncGenerator<v1.Update, void> {
-    return this.#watch(match, options, false);
+  async *watch(match: Target, options: WatchOptions = {}): AsyncGenerator<v1.Update, void> {
+    for await (const { update } of this.#watch(match, options, false)) yield update;
   }
 
   /** The updates of many matches, on one stream, until all are over. Each names its match. */
@@ -286,7 +287,7 @@ export class Client extends Connection {
         signal: AbortSignal.any(signal ? [signal, all.signal] : [all.signal]),
       };
       try {
-        for await (const update of this.#watch(match, options, true)) updates.push(update);
+        for await (const { update } of this.#watch(match, options, true)) updates.push(update);
       } catch (error) {
         if (!(onError && error instanceof CardhallError)) throw error;
         onError(match, error);
@@ -307,7 +308,7 @@ export class Client extends Connection {
     match: Target,
     { after = 0, eachMove, includeDescriptions, signal }: WatchOptions,
     shared: boolean,
-  ): AsyncGenerator<v1.Update, void> {
+  ): AsyncGenerator<{ update: v1.Update; move: WatchResponse["move"] }, void> {
     const { matchId, token } = locate(match);
     let afterTime: Timestamp | undefined; // By which the server can tell if a failover lost the event.
     const request = () => {
@@ -318,17 +319,21 @@ export class Client extends Connection {
       return { matchId, options: { start, afterTime, eachMove, includeDescriptions } };
     };
     const untilOutcome = { token, signal, shared, finished: () => false };
-    for await (const { update } of this.stream(matches.watchMatch, request, untilOutcome)) {
+    for await (const response of this.stream(matches.watchMatch, request, untilOutcome)) {
+      const { update, move }: WatchResponse = response;
       // One with nothing new is a heartbeat.
       if (!update || update.events.length + update.seats.length === 0) continue;
       after = update.sequence ?? after;
       afterTime = update.events.at(-1)?.time ?? afterTime;
-      yield update;
+      yield { update, move };
       if (update.outcome) return;
     }
   }
 
-  /** Has a bot play a seat to the end of its match. Any number of these may run at once. */
+  /**
+   * Has a bot play a seat to the end of its match. Any number of these may run at once. They share
+   * one stream, on which the moves that are ready together are sent together.
+   */
   async play(bot: Bot, seat: Target, options: PlayOptions = {}): Promise<v1.Outcome> {
     for (;;) {
       try {
@@ -346,12 +351,20 @@ export class Client extends Connection {
     { onUpdate, includeDescriptions, signal }: PlayOptions,
   ): Promise<v1.Outcome> {
     const turns = new Turns();
-    for await (const update of this.watch(seat, { includeDescriptions, signal })) {
+    const asSeat = { token: locate(seat).token, signal };
+    let answer: v1.SubmitMoveRequest | undefined;
+    for await (const { update, move } of this.#watch(seat, { includeDescriptions, signal }, true)) {
       onUpdate?.(update);
       if (update.outcome) return update.outcome;
       if (update.seat === undefined) throw new TypeError("a bot needs a seat's token to play");
+      // The first update on each stream has the seats.
+      const wasLost = update.seats.length > 0 && turns.wasGiven(update);
       const turn = turns.after(update);
-      if (turn) await this.submit(seat, turn, await bot(turn), { signal }).catch(unlessLate);
+      if (turn) answer = moveRequest(turn, await bot(turn));
+      if (!answer || !(turn || wasLost)) continue;
+      // A lost move goes as a call, whose retries run out if the server cannot store it.
+      if (turn && move) move(answer);
+      else await this.call(matches.submitMove, answer, asSeat).catch(unlessLate);
     }
     throw endedEarly();
   }
@@ -371,6 +384,7 @@ export class Client extends Connection {
     const untilOver = { token, signal: either, finished: () => false };
     let tokenFetches = 0;
     let handovers = 0;
+    this.holdStreams(all.signal);
     try {
       for await (const response of this.stream(tournaments.enterTournament, request, untilOver)) {
         const count = response.tokenFetches?.count ?? 0;

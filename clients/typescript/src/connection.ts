@@ -5,12 +5,12 @@ import {
   type DescMethodUnary,
   type MessageInitShape,
   type MessageShape,
-  toBinary,
 } from "@bufbuild/protobuf";
 import { Code, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { CardhallError, endedEarly } from "./errors.js";
 import { streamLink, type WebSocketClass, webSocketLink } from "./links.js";
+import { checkEncodable } from "./requests.js";
 import {
   Attempts,
   type ConnectionListener,
@@ -34,7 +34,7 @@ export interface ClientOptions {
    * global `WebSocket`, if there is one and no `transport` is given.
    */
   webSocket?: WebSocketClass | false;
-  /** Says that `transport` streams both ways, as gRPC does, so `watchMany` needs one stream. */
+  /** Says that `transport` streams both ways, as gRPC does, so seats and `watchMany` share one stream. */
   bidirectional?: boolean;
 }
 
@@ -105,6 +105,11 @@ export class Connection {
 
   protected get hasKey(): boolean {
     return Boolean(this.#apiKey);
+  }
+
+  /** Keeps the shared streams open between one match and the next, until `signal` aborts. */
+  protected holdStreams(signal: AbortSignal): void {
+    for (const server of this.#contact.servers) server.shared?.hold(signal);
   }
 
   /** Any unary RPC, such as `MatchService.method.rematch`. */
@@ -189,11 +194,7 @@ export function randomId(): string {
 function prepared<I extends DescMessage>(schema: I, init: MessageInitShape<I>) {
   const request = { ...create(schema, init) };
   if ("requestId" in request && request.requestId === "") request.requestId = randomId();
-  try {
-    toBinary(schema, request); // Connect would report a bad value like a broken connection.
-  } catch (error) {
-    throw new CardhallError(Code.InvalidArgument, "BAD_REQUEST", (error as Error).message);
-  }
+  checkEncodable(schema, request);
   return request as MessageInitShape<I>;
 }
 

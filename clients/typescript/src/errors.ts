@@ -67,6 +67,13 @@ export function refusalOf({ code, reason, message, parameters }: ErrorMessage): 
   return new CardhallError(code, reason, message, parameters);
 }
 
+const LATE_MOVE_REASONS: Reason[] = ["STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER"];
+
+/** Whether the match went on without the move. An update then says how. */
+export function cameTooLate(refusal: { reason: Reason }): boolean {
+  return LATE_MOVE_REASONS.includes(refusal.reason);
+}
+
 export function endedEarly(): CardhallError {
   return new CardhallError(Code.Unavailable, "", "the stream ended too soon");
 }

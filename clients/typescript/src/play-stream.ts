@@ -1,23 +1,36 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { refusalOf } from "./errors.js";
+import { cameTooLate, endedEarly, refusalOf } from "./errors.js";
 import type { Link, OpenLink } from "./links.js";
 import { Queue } from "./queue.js";
 import * as v1 from "./v1/index.js";
 
 type Command = MessageInitShape<typeof v1.PlayCommandSchema>;
 
+/** The commands and replies that have one tag. A refusal is thrown. */
+export interface Lane {
+  replies: AsyncIterable<v1.PlayReply>;
+  /** For a seat's watch. Only a refusal is reported, and not that of a late move. */
+  move(move: v1.PlayCommand_Move): void;
+}
+
+// In Node, every seat that one response has woken moves before this calls back.
+const soon = globalThis.setImmediate ?? queueMicrotask;
+
 const COMMANDS_IN_A_REQUEST = 1000;
 
-/** One `Play` stream, shared by many watches and moves. It closes when the last of them ends. */
+/** One `Play` stream, shared by many watches and moves. Unless held, it closes with the last. */
 export class PlayStream {
   state: "opening" | "open" | "closed" = "opening";
   wasOpened = false;
   readonly #link: Link;
-  readonly #replies = new Map<number, Queue<v1.PlayReply>>();
+  readonly #lanes = new Map<number, { replies: Queue<v1.PlayReply>; isWatch: boolean }>();
   readonly #unsent: Command[] = [];
   #lastTag = 0;
 
-  constructor(open: OpenLink) {
+  constructor(
+    open: OpenLink,
+    private readonly isHeld: () => boolean,
+  ) {
     this.#link = open({
       opened: () => {
         [this.state, this.wasOpened] = ["open", true];
@@ -28,24 +41,33 @@ export class PlayStream {
     });
   }
 
-  /** Sends a command, and gives its replies until `signal` aborts. A refusal is thrown. */
-  replies(kind: Command["kind"], signal: AbortSignal): AsyncIterable<v1.PlayReply> {
+  /** Sends a command, whose lane lasts until `signal` aborts. */
+  begin(kind: Command["kind"], signal: AbortSignal): Lane {
     const [tag, replies] = [++this.#lastTag, new Queue<v1.PlayReply>()];
-    this.#replies.set(tag, replies);
+    const isWatch = kind?.case === "watch";
+    this.#lanes.set(tag, { replies, isWatch });
     this.#send({ tag, kind });
     const leave = () => {
       replies.fail(signal.reason);
-      if (!this.#replies.delete(tag)) return;
-      if (kind?.case === "watch") this.#send({ tag, kind: { case: "unwatch", value: {} } });
-      if (this.#replies.size === 0) this.#close(signal.reason);
+      if (!this.#lanes.delete(tag)) return;
+      if (isWatch) this.#send({ tag, kind: { case: "unwatch", value: {} } });
+      this.closeIfUnused();
     };
     if (signal.aborted) leave();
     else signal.addEventListener("abort", leave, { once: true });
-    return replies;
+    const move: Lane["move"] = (value) => {
+      if (this.#lanes.has(tag)) this.#send({ tag, kind: { case: "move", value } });
+    };
+    return { replies, move };
+  }
+
+  closeIfUnused(): void {
+    if (this.state === "closed" || this.#lanes.size > 0 || this.isHeld()) return;
+    this.#close(endedEarly());
   }
 
   #send(command: Command): void {
-    if (this.#unsent.push(command) === 1) queueMicrotask(() => this.#flush());
+    if (this.#unsent.push(command) === 1) soon(() => this.#flush());
   }
 
   #flush(): void {
@@ -57,9 +79,12 @@ export class PlayStream {
 
   #receive({ replies, error }: v1.PlayResponse): void {
     for (const reply of replies) {
-      const queue = this.#replies.get(reply.tag);
-      if (reply.kind.case === "refusal") queue?.fail(refusalOf(reply.kind.value));
-      else queue?.push(reply);
+      const [lane, { kind }] = [this.#lanes.get(reply.tag), reply];
+      if (kind.case !== "refusal") {
+        if (kind.case === "update" || !lane?.isWatch) lane?.replies.push(reply);
+      } else if (!(lane?.isWatch && cameTooLate(kind.value))) {
+        lane?.replies.fail(refusalOf(kind.value));
+      }
     }
     if (error) this.#close(refusalOf(error));
   }
@@ -68,7 +93,7 @@ export class PlayStream {
     this.#flush();
     this.state = "closed";
     this.#link.close();
-    for (const replies of this.#replies.values()) replies.fail(failure);
-    this.#replies.clear();
+    for (const { replies } of this.#lanes.values()) replies.fail(failure);
+    this.#lanes.clear();
   }
 }

@@ -1,4 +1,12 @@
-import { create, fromJson, isMessage, type MessageInitShape } from "@bufbuild/protobuf";
+import {
+  create,
+  type DescMessage,
+  fromJson,
+  isMessage,
+  type MessageInitShape,
+  type MessageShape,
+  toBinary,
+} from "@bufbuild/protobuf";
 import { anyPack, StructSchema } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { CardhallError } from "./errors.js";
@@ -33,11 +41,25 @@ export function seating(occupant: Occupant): v1.Seating {
   });
 }
 
-export function choiceOf(choice: Choice): v1.SubmitMoveRequest["choice"] {
+export function moveRequest(update: v1.Update, choice: Choice): v1.SubmitMoveRequest {
+  const { matchId, moveNumber } = update;
+  return create(v1.SubmitMoveRequestSchema, { matchId, moveNumber, choice: choiceOf(choice) });
+}
+
+function choiceOf(choice: Choice): v1.SubmitMoveRequest["choice"] {
   if (typeof choice === "number") return { case: "index", value: choice };
   if (isMessage(choice, v1.LegalMoveSchema)) return { case: "index", value: choice.index ?? 0 };
   if (isMessage(choice, v1.GameMoveSchema)) return { case: "move", value: choice };
   throw new TypeError(`a move is a LegalMove, its index or a GameMove, not ${String(choice)}`);
+}
+
+/** Connect would report a bad value like a broken connection. */
+export function checkEncodable<D extends DescMessage>(schema: D, request: MessageShape<D>): void {
+  try {
+    toBinary(schema, request);
+  } catch (error) {
+    throw new CardhallError(Code.InvalidArgument, "BAD_REQUEST", (error as Error).message);
+  }
 }
 
 export function gameOptions(gameId: string, options?: Options): v1.GameOptions | undefined {

@@ -3,11 +3,17 @@ import { Code, type Transport } from "@connectrpc/connect";
 import { CardhallError, endedEarly } from "./errors.js";
 import type { OpenLink } from "./links.js";
 import { PlayStream } from "./play-stream.js";
+import { checkEncodable } from "./requests.js";
 import * as v1 from "./v1/index.js";
 
 const { submitMove, watchMatch } = v1.MatchService.method;
 
 type Credentials = Readonly<Record<string, string>>;
+
+/** On a shared stream, a seat's update comes with the cheapest way to answer it. */
+export type WatchResponse = v1.WatchMatchResponse & {
+  move?: (request: v1.SubmitMoveRequest) => void;
+};
 
 /**
  * Carries `WatchMatch` calls on one `Play` stream, and `SubmitMove` calls too while it is open.
@@ -15,6 +21,7 @@ type Credentials = Readonly<Record<string, string>>;
  */
 export class SharedTransport {
   #stream: PlayStream | undefined;
+  #holds = 0;
   #hasEverOpened = false;
   #isUnavailable = false; // As behind a proxy that passes no WebSockets.
 
@@ -25,6 +32,15 @@ export class SharedTransport {
 
   get isOpen(): boolean {
     return this.#stream?.state === "open";
+  }
+
+  /** Keeps the stream open while nothing is watched, until `signal` aborts. */
+  hold(signal: AbortSignal): void {
+    this.#holds++;
+    signal.addEventListener("abort", () => {
+      this.#holds--;
+      this.#stream?.closeIfUnused();
+    });
   }
 
   /** Only the `message` of a response is filled in. */
@@ -56,7 +72,8 @@ export class SharedTransport {
     const timer = timeoutMs > 0 && timeoutMs < 2 ** 31 ? setTimeout(giveUp, timeoutMs) : undefined;
     try {
       const either = AbortSignal.any([signal, late.signal]);
-      for await (const { kind } of this.#current().replies({ case: "move", value: move }, either)) {
+      const { replies } = this.#current().begin({ case: "move", value: move }, either);
+      for await (const { kind } of replies) {
         if (kind.case === "moveAccepted") return kind.value;
       }
       throw endedEarly();
@@ -70,17 +87,22 @@ export class SharedTransport {
     requests: AsyncIterable<v1.WatchMatchRequest>,
     headers: Credentials,
     signal: AbortSignal,
-  ): AsyncGenerator<v1.WatchMatchResponse, void> {
+  ): AsyncGenerator<WatchResponse, void> {
     for await (const request of requests) {
       if (!this.#isUnavailable) {
         let stream: PlayStream | undefined;
         try {
           stream = this.#current(); // A page's security policy can make this throw.
           const { matchId, options } = request;
-          const value = { matchId, options, token: tokenIn(headers) };
-          for await (const { kind } of stream.replies({ case: "watch", value }, signal)) {
+          const token = tokenIn(headers);
+          const lane = stream.begin({ case: "watch", value: { matchId, options, token } }, signal);
+          const move = (request: v1.SubmitMoveRequest) => {
+            checkEncodable(v1.SubmitMoveRequestSchema, request); // Or it would fail a whole batch.
+            lane.move(create(v1.PlayCommand_MoveSchema, { token, request }));
+          };
+          for await (const { kind } of lane.replies) {
             if (kind.case !== "update") continue;
-            yield create(v1.WatchMatchResponseSchema, { update: kind.value });
+            yield { $typeName: "cardhall.v1.WatchMatchResponse", update: kind.value, move };
             if (kind.value.outcome) return;
           }
         } catch (failure) {
@@ -109,7 +131,7 @@ export class SharedTransport {
   #current(): PlayStream {
     if (!this.#stream || this.#stream.state === "closed") {
       this.#hasEverOpened ||= this.#stream?.wasOpened ?? false;
-      this.#stream = new PlayStream(this.open);
+      this.#stream = new PlayStream(this.open, () => this.#holds > 0);
     }
     return this.#stream;
   }
