@@ -2,10 +2,8 @@ package example.cardhall;
 
 import example.cardhall.v1.EnterTournamentRequest;
 import example.cardhall.v1.EnterTournamentResponse;
-import example.cardhall.v1.Outcome;
 import example.cardhall.v1.SeatAccess;
 import example.cardhall.v1.TournamentServiceGrpc;
-import example.cardhall.v1.Update;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,9 +20,6 @@ import java.util.logging.Logger;
  * }</pre>
  */
 public final class Bots {
-  // The match went on without the move, and an update says how.
-  private static final Set<String> LATE_MOVE_REASONS =
-      Set.of("STALE_MOVE", "TIMED_OUT", "SEAT_FORFEITED", "MATCH_OVER");
   private static final String TOKEN_WAS_FETCHED =
       "the tournament's owner has obtained this entrant's token, which shows its cards";
   private static final String SEATS_WERE_HANDED_OVER =
@@ -38,61 +33,27 @@ public final class Bots {
    * Config#fromEnvironment} finds. The request is used only in a tournament.
    */
   public static void run(Bot bot, EnterTournamentRequest request) {
-    String token = Config.variable("CARDHALL_TOKEN");
     try (Client client = new Client(Config.fromEnvironment())) {
-      if (token.startsWith("seat.")) {
-        play(client, bot, token);
-      } else if (token.startsWith("entrant.")) {
-        playTournament(client, bot, token, request);
-      } else {
-        throw new IllegalStateException("set CARDHALL_TOKEN to an entrant token or a seat token");
-      }
+      run(client, bot, request);
     }
   }
 
-  static Outcome play(Client client, Bot bot, String seatToken) {
-    while (true) {
-      try {
-        return playFromStart(client, bot, seatToken);
-      } catch (CardhallException error) {
-        // If a failover has lost events that the bot was given, it is told the match again.
-        if (!error.getReason().equals("BEYOND_END")) {
-          throw error;
-        }
-      }
-    }
-  }
-
-  private static Outcome playFromStart(Client client, Bot bot, String seatToken) {
-    Turns turns = new Turns();
-    try (Responses<Update> updates = client.watch(seatToken)) {
-      for (Update update : updates) {
-        if (update.hasOutcome()) {
-          return update.getOutcome();
-        }
-        if (!update.hasSeat()) {
-          throw new IllegalArgumentException("a bot needs a seat's token to play");
-        }
-        turns.after(update).ifPresent(turn -> answer(client, bot, seatToken, turn));
-      }
-    }
-    throw CardhallException.endedEarly();
-  }
-
-  private static void answer(Client client, Bot bot, String seatToken, Update turn) {
-    try {
-      client.submit(seatToken, turn, bot.choose(turn));
-    } catch (CardhallException error) {
-      if (!LATE_MOVE_REASONS.contains(error.getReason())) {
-        throw error;
-      }
+  /** The same, with a client of your own. */
+  public static void run(Client client, Bot bot, EnterTournamentRequest request) {
+    String token = Config.variable("CARDHALL_TOKEN");
+    if (token.startsWith("seat.")) {
+      client.play(bot, token);
+    } else if (token.startsWith("entrant.")) {
+      playTournament(client, bot, token, request);
+    } else {
+      throw new IllegalStateException("set CARDHALL_TOKEN to an entrant token or a seat token");
     }
   }
 
   /** A tournament goes on without a match that was deleted, or lost in a failover. */
   private static void playUnlessGone(Client client, Bot bot, String seatToken) {
     try {
-      play(client, bot, seatToken);
+      client.play(bot, seatToken);
     } catch (CardhallException error) {
       if (!error.getReason().equals("UNKNOWN_MATCH")) {
         throw error;

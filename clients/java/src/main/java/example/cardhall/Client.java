@@ -70,19 +70,28 @@ import java.util.function.Predicate;
  */
 public final class Client implements AutoCloseable {
   private final Connection connection;
+  private final boolean includeDescriptions;
 
   /** Connects when it is first used. Of several servers, it uses the first until that fails. */
   public Client(Config config) {
-    this(new Connection(new Servers(config), config.apiKey));
+    this(new Connection(new Servers(config), config.apiKey), false);
   }
 
-  private Client(Connection connection) {
+  private Client(Connection connection, boolean includeDescriptions) {
     this.connection = connection;
+    this.includeDescriptions = includeDescriptions;
   }
 
   /** The same connection, sending a token in place of the API key. Closing either closes both. */
   public Client withToken(String token) {
-    return token.isEmpty() ? this : new Client(new Connection(connection.servers, token));
+    return token.isEmpty()
+        ? this
+        : new Client(new Connection(connection.servers, token), includeDescriptions);
+  }
+
+  /** The same connection, whose bots are given turns with descriptions. */
+  public Client withDescriptions() {
+    return new Client(connection, true);
   }
 
   /** The server that the next call will go to. */
@@ -251,14 +260,8 @@ public final class Client implements AutoCloseable {
 
   /** Answers an update with one of its legal moves, or with a LegalMove that has only a move. */
   public SubmitMoveResponse submit(String seatToken, Update update, LegalMove move) {
-    SubmitMoveRequest.Builder request = SubmitMoveRequest.newBuilder();
-    request.setMatchId(update.getMatchId()).setMoveNumber(update.getMoveNumber());
-    if (move.hasIndex()) {
-      request.setIndex(move.getIndex());
-    } else {
-      request.setMove(move.getMove());
-    }
-    return withToken(seatToken).call(MatchServiceGrpc.getSubmitMoveMethod(), request.build());
+    SubmitMoveRequest request = Turns.answer(update, move);
+    return withToken(seatToken).call(MatchServiceGrpc.getSubmitMoveMethod(), request);
   }
 
   /** Updates from the first event to the end of the match, with each event once. */
@@ -276,9 +279,14 @@ public final class Client implements AutoCloseable {
     return stream(MatchServiceGrpc.getPlayMethod(), new Watches(targets, options));
   }
 
-  /** Has a bot play a seat to the end of its match. Any number may run at once. */
+  /**
+   * Has a bot play a seat to the end of its match. Any number may run at once. They share one
+   * stream, on which the moves that are ready together are sent together.
+   */
   public Outcome play(Bot bot, String seatToken) {
-    return Bots.play(this, bot, seatToken);
+    WatchOptions.Builder options = WatchOptions.newBuilder();
+    options.setIncludeDescriptions(includeDescriptions);
+    return new SeatPlayer(connection.servers, bot, seatToken, options.build()).play();
   }
 
   /**

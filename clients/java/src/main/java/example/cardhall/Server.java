@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import example.cardhall.v1.GameServiceGrpc;
 import example.cardhall.v1.ListGamesRequest;
+import example.cardhall.v1.PlayCommand;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -22,6 +23,7 @@ final class Server {
   final ManagedChannel channel;
   final AtomicBoolean heard = new AtomicBoolean(); // Since the last check.
   private final Set<Context.CancellableContext> calls = ConcurrentHashMap.newKeySet();
+  private PlayStream playStream;
 
   Server(String address, Config config) {
     if (address.contains("/")) {
@@ -48,6 +50,14 @@ final class Server {
     calls.add(call);
     call.addListener(calls::remove, Runnable::run);
     return call;
+  }
+
+  /** One try of a seat. The stream that seats share lasts until it breaks or the client closes. */
+  synchronized PlayStream.Lane watch(PlayCommand.Watch watch) {
+    if (playStream == null || playStream.isBroken()) {
+      playStream = new PlayStream(channel);
+    }
+    return playStream.new Lane(beginCall(), watch);
   }
 
   /** Asks for a sign of life with a call, since gRPC for Java pings only every ten seconds. */

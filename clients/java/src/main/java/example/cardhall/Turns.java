@@ -1,5 +1,7 @@
 package example.cardhall;
 
+import example.cardhall.v1.LegalMove;
+import example.cardhall.v1.SubmitMoveRequest;
 import example.cardhall.v1.Update;
 import java.util.Optional;
 
@@ -8,6 +10,23 @@ final class Turns {
   // The events and seats that the bot has not seen, and the game.
   private final Update.Builder unread = Update.newBuilder();
   private int asked = -1;
+
+  /** The request that answers an update with a move. */
+  static SubmitMoveRequest answer(Update update, LegalMove move) {
+    SubmitMoveRequest.Builder request = SubmitMoveRequest.newBuilder();
+    request.setMatchId(update.getMatchId()).setMoveNumber(update.getMoveNumber());
+    if (move.hasIndex()) {
+      request.setIndex(move.getIndex());
+    } else {
+      request.setMove(move.getMove());
+    }
+    return request.build();
+  }
+
+  /** Whether the update asks for a move that the bot has been asked for. */
+  boolean wasGiven(Update update) {
+    return update.getLegalMovesCount() > 0 && update.getMoveNumber() <= asked;
+  }
 
   Optional<Update> after(Update update) {
     unread.addAllEvents(update.getEventsList());
@@ -18,7 +37,7 @@ final class Turns {
       unread.setGameId(update.getGameId()).setRulesVersion(update.getRulesVersion());
       unread.setOptions(update.getOptions());
     }
-    if (update.getLegalMovesCount() == 0 || update.getMoveNumber() <= asked) {
+    if (update.getLegalMovesCount() == 0 || wasGiven(update)) {
       return Optional.empty();
     }
     asked = update.getMoveNumber();

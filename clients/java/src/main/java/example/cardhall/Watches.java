@@ -21,10 +21,14 @@ final class Watches implements Subscription<PlayRequest, PlayResponse, Update> {
 
   Watches(Collection<String> targets, WatchOptions options) {
     for (String each : targets) {
-      Target target = new Target(each);
-      PlayCommand.Watch.Builder watch = PlayCommand.Watch.newBuilder().setOptions(options);
-      openByTag.put(openByTag.size() + 1, watch.setMatchId(target.matchId).setToken(target.token));
+      openByTag.put(openByTag.size() + 1, command(each, options));
     }
+  }
+
+  static PlayCommand.Watch.Builder command(String target, WatchOptions options) {
+    Target match = new Target(target);
+    PlayCommand.Watch.Builder watch = PlayCommand.Watch.newBuilder().setOptions(options);
+    return watch.setMatchId(match.matchId).setToken(match.token);
   }
 
   @Override
@@ -32,6 +36,10 @@ final class Watches implements Subscription<PlayRequest, PlayResponse, Update> {
     List<PlayCommand> commands = new ArrayList<>();
     openByTag.forEach(
         (tag, watch) -> commands.add(PlayCommand.newBuilder().setTag(tag).setWatch(watch).build()));
+    return inRequests(commands);
+  }
+
+  static List<PlayRequest> inRequests(List<PlayCommand> commands) {
     List<PlayRequest> requests = new ArrayList<>();
     for (int start = 0; start < commands.size(); start += COMMANDS_IN_A_REQUEST) {
       int end = Math.min(commands.size(), start + COMMANDS_IN_A_REQUEST);
@@ -49,7 +57,7 @@ final class Watches implements Subscription<PlayRequest, PlayResponse, Update> {
       PlayCommand.Watch.Builder watch = openByTag.get(reply.getTag());
       if (watch != null && reply.hasUpdate()) {
         Update update = reply.getUpdate();
-        watch.setOptions(resumingAfter(update, watch.getOptions().toBuilder()));
+        resumeAfter(update, watch);
         if (update.hasOutcome()) {
           openByTag.remove(reply.getTag());
         }
@@ -65,10 +73,11 @@ final class Watches implements Subscription<PlayRequest, PlayResponse, Update> {
   }
 
   /** With the last event's time, the server can tell if a failover has lost that event. */
-  private static WatchOptions resumingAfter(Update update, WatchOptions.Builder options) {
+  static void resumeAfter(Update update, PlayCommand.Watch.Builder watch) {
+    WatchOptions.Builder options = watch.getOptions().toBuilder();
     if (update.getEventsCount() > 0) {
       options.setAfterTime(update.getEvents(update.getEventsCount() - 1).getTime());
     }
-    return options.setAfterSequence(update.getSequence()).build();
+    watch.setOptions(options.setAfterSequence(update.getSequence()));
   }
 }

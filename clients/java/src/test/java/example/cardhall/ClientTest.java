@@ -1,6 +1,7 @@
 package example.cardhall;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -46,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -62,7 +64,7 @@ class ClientTest {
       new Client(
           Config.fromEnvironment().intercept(new Lossy()).delays(Duration.ZERO, Duration.ZERO));
 
-  /** Loses every other answer after the server gave it, and ends streams after one message. */
+  /** Loses every other answer after the server gave it, and a stream from its second message. */
   private static final class Lossy implements ClientInterceptor {
     private final AtomicInteger calls = new AtomicInteger();
 
@@ -76,10 +78,13 @@ class ClientTest {
         public void start(Listener<R> listener, Metadata headers) {
           super.start(
               new SimpleForwardingClientCallListener<>(listener) {
+                private int received;
+
                 @Override
                 public void onMessage(R message) {
-                  super.onMessage(message);
-                  if (!isUnary) {
+                  if (++received == 1) {
+                    super.onMessage(message);
+                  } else if (received == 2) {
                     super.onClose(Status.UNAVAILABLE, new Metadata());
                   }
                 }
@@ -228,6 +233,44 @@ class ClientTest {
     var versions = client.ratingHistory(token);
     assertEquals(2, versions.size());
     assertTrue(versions.get(0).getHistoryCount() > 0);
+  }
+
+  @Test
+  void seatsShareOneStreamWhereNoneHoldsUpAnother() {
+    List<String> tokens = new ArrayList<>();
+    while (tokens.size() < 6) {
+      CreateMatchRequest request = seeded(Seatings.player("a"), Seatings.bot("greedy")).build();
+      tokens.add(client.createMatch(request).getSeats(0).getToken());
+    }
+    List<String> calls = new CopyOnWriteArrayList<>();
+    ClientInterceptor recording =
+        new ClientInterceptor() {
+          @Override
+          public <Q, R> ClientCall<Q, R> interceptCall(
+              MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+            calls.add(method.getBareMethodName());
+            return next.newCall(method, options);
+          }
+        };
+    try (Client shared = new Client(Config.fromEnvironment().intercept(recording))) {
+      Bot checking =
+          turn -> {
+            assertTrue(turn.getView().hasDescription());
+            return turn.getLegalMoves(0);
+          };
+      Client described = shared.withDescriptions();
+      Bot slowAndWrong =
+          turn -> {
+            assertFalse(turn.getView().hasDescription());
+            tokens.subList(2, 6).parallelStream().forEach(it -> described.play(checking, it));
+            return LegalMove.newBuilder().setIndex(999).build();
+          };
+      var error =
+          assertThrows(CardhallException.class, () -> shared.play(slowAndWrong, tokens.get(0)));
+      assertEquals("ILLEGAL_MOVE", error.getReason());
+      shared.play(new Counting(), tokens.get(1));
+    }
+    assertEquals(List.of("Play"), calls);
   }
 
   @Test
