@@ -19,7 +19,8 @@ import { PlaybackControls } from "./playback-controls";
 import { ScorePlot } from "./plot";
 import type { Recording, Vantage } from "./recording";
 import { useReview } from "./review";
-import { ReviewMarks, ReviewPanel } from "./review-panel";
+import { ReviewMarks, Verdict } from "./review-bar";
+import { ReviewPanel } from "./review-panel";
 
 const STEP_MS = 800;
 const ROUND_END_MS = 4000;
@@ -49,7 +50,11 @@ export function Replay({ recording, children }: ReplayProps) {
   const hasSearch = useGame(match.gameId)?.bots.includes("search");
   const mayReview = !match.hidesCards || ownSeat !== undefined;
   const review = useReview(recording, mayReview && Boolean(query.get("review")));
-  const address = to.replay(match.matchId, { move: String(move), view });
+  const address = to.replay(match.matchId, {
+    move: String(move),
+    view,
+    ...(review && { review: "1" }),
+  });
 
   const { value: state, error } = useLoaded(
     async (signal): Promise<TableState | undefined> => {
@@ -81,13 +86,17 @@ export function Replay({ recording, children }: ReplayProps) {
   };
   const viewer = viewerOf(view);
   const seat = viewer?.case === "seat" ? viewer.value : undefined;
-  const reviewed = { review, seat, name, last, onSeek: seek };
+  const choices = review?.moves.filter((it) => seat === undefined || it.seat === seat) ?? [];
+  const reviewed = { choices, name, move, last, onSeek: seek };
+  // A round's first move is chosen at the position that also ends the round before.
+  const atMistake = !playing && choices.some((it) => it.mistake && it.moveNumber === move);
   return (
     <Table
       state={state}
-      summary={dismissed !== state && summaryFor(state, () => setDismissed(state))}
+      summary={dismissed !== state && !atMistake && summaryFor(state, () => setDismissed(state))}
       bar={
         <div class="bar">
+          {review && <Verdict {...reviewed} spectator={view === "table"} />}
           <PlaybackControls
             move={move}
             last={last}
@@ -103,7 +112,7 @@ export function Replay({ recording, children }: ReplayProps) {
     >
       <ScorePlot recording={recording} move={move} onSeek={seek} />
       {hasSearch && mayReview && (
-        <ReviewPanel {...reviewed} move={move} onStart={() => query.set({ review: "1" })} />
+        <ReviewPanel {...reviewed} review={review} onStart={() => query.set({ review: "1" })} />
       )}
       <Panel title="This move">
         {children}

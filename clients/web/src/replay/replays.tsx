@@ -1,27 +1,13 @@
-import { useLayoutEffect } from "preact/hooks";
-import { go, to } from "../routes";
-import { reasonOf, useCommand, useLoaded } from "../server";
+import { to } from "../routes";
+import { reasonOf, useLoaded } from "../server";
 import { ErrorMessage, Loading } from "../shell/errors";
+import { useFileDrop } from "./file-drop";
 import { FinishedMatches } from "./finished";
-import { LogFile } from "./log-file";
 import { storedRecording } from "./recording";
 import { Replay } from "./replay";
 
 export function Replays() {
-  const { run, busy, error } = useCommand();
-  const open = (file?: File) => file && run(() => showFile(file));
-
-  useLayoutEffect(() => {
-    const accept = (event: DragEvent) => {
-      event.preventDefault();
-      if (event.type === "drop") open(event.dataTransfer?.files[0]);
-    };
-    const controller = new AbortController();
-    addEventListener("dragover", accept, { signal: controller.signal });
-    addEventListener("drop", accept, { signal: controller.signal });
-    return () => controller.abort();
-  });
-
+  const { open, busy, error } = useFileDrop();
   return (
     <div class="page medium">
       <header class="hero">
@@ -37,7 +23,7 @@ export function Replays() {
           class="visually-hidden"
           type="file"
           onChange={({ currentTarget }) => {
-            open(currentTarget.files?.[0]);
+            open(currentTarget.files);
             currentTarget.value = ""; // So that the same file can be chosen again, once it is mended.
           }}
         />
@@ -60,12 +46,4 @@ export function StoredReplay({ matchId }: { matchId: string }) {
       )}
     </Loading>
   );
-}
-
-async function showFile(chosen: File): Promise<void> {
-  const file = await LogFile.open(chosen);
-  const [first, ...others] = file.contents.matches;
-  if (first?.error && !others.length) throw new Error(first.error);
-  LogFile.current = file;
-  go(first && !others.length ? to.fileReplay(first.logId) : to.file);
 }

@@ -1,6 +1,7 @@
 /** Fetching a match's review, which the server gives a few choices at a time. */
 
 import type * as v1 from "cardhall-client/v1";
+import type { Names } from "../names";
 import { delay, reasonOf, useStream } from "../server";
 import type { Recording } from "./recording";
 
@@ -12,6 +13,23 @@ export interface Review {
   /** The move that it has reached. Undefined once it is complete. */
   reached?: number;
   error?: unknown;
+}
+
+export interface ReviewProps {
+  /** Those of the seat being viewed, or else of every seat. */
+  choices: v1.ReviewedMove[];
+  name: Names;
+  move: number;
+  last: number;
+  onSeek: (move: number) => void;
+}
+
+export function mistakesAmong(choices: v1.ReviewedMove[]): v1.ReviewedMove[] {
+  return choices.filter(({ mistake }) => mistake);
+}
+
+export function costOf({ cost = 0, standardError = 0 }: { cost?: number; standardError?: number }) {
+  return `${cost < 0 ? "−" : ""}${Math.abs(cost).toFixed(2)} ± ${standardError.toFixed(2)}`;
 }
 
 /** Undefined until it is wanted, since a review keeps the server busy for a while. */

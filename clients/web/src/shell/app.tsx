@@ -6,6 +6,7 @@ import { FollowOwnTables } from "../lobby/own-matches";
 import { Setup } from "../lobby/setup";
 import { Invitation, MatchScreen } from "../match/match";
 import { FileScreen } from "../replay/file";
+import { FileDrop } from "../replay/file-drop";
 import { Replays, StoredReplay } from "../replay/replays";
 import { type Route, to, useRoute } from "../routes";
 import { loadCatalog, useConnected, useLoaded } from "../server";
@@ -47,6 +48,7 @@ export function App() {
         </p>
       )}
       <main>
+        {["replay", "file"].includes(route.screen) && <FileDrop key={visit} />}
         {catalog.value ? (
           <Catalog.Provider value={catalog.value}>
             {/* A table's tab speaks only for its own match. */}
