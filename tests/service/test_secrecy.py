@@ -262,9 +262,9 @@ def leak_in_legal_moves(monkeypatch):
 def leak_in_errors(monkeypatch):
     honest = referee.index_of
 
-    def leaky(position, choice):
+    def leaky(position, *rest):
         try:
-            return honest(position, choice)
+            return honest(position, *rest)
         except Refusal as refusal:
             raise Refusal(refusal.reason, f"{refusal} in {position.state.hands}") from None
 

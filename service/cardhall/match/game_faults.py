@@ -31,12 +31,11 @@ def check_step(game: Game, state: State, events: Sequence[Event]) -> None:
         _check_result(game, state)
     elif not isinstance(state.turn, int) or not 0 <= state.turn < state.seat_count:
         raise BadGame(f"it is the turn of seat {state.turn!r}, and there is no such seat")
-    elif not state.legal_moves():
-        raise BadGame(f"the game is not over, but seat {state.turn} has no legal move")
     elif state.move_number >= MOST_MOVES:
         raise BadGame(f"the game has not ended after {MOST_MOVES:,} moves")
     else:
-        _check_moves(game, state)
+        for seat in state.seats_to_act:
+            _check_moves(game, state.for_seat(seat))
 
 
 def describe_fault(game: Game, error: BaseException) -> str:
@@ -55,6 +54,8 @@ def describe_fault(game: Game, error: BaseException) -> str:
 def _check_moves(game: Game, state: State) -> None:
     """A move that its own notation refuses would be logged, and then never be read back."""
     notation, legal = game.notation, state.legal_moves()
+    if not legal:
+        raise BadGame(f"the game is not over, but seat {state.turn} has no legal move")
     for move in legal if isinstance(legal, tuple) else (legal[0],):  # A family has one form.
         form, number = notation.forms.get(move.kind), move.number if move.has_number else None
         if form is None or not form.fits(len(move.cards), number, move.choice):

@@ -9,6 +9,7 @@ from mypy_extensions import mypyc_attr
 from cardhall import v1
 from cardhall.engine import Chance, Event, Move, State
 from cardhall.engine.history import Transcript
+from cardhall.engine.question import Question
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.setup import Setup, chance_from
 from cardhall.match.time_control import TimeControl
@@ -18,6 +19,7 @@ PLAYER: Final = v1.MoveMade.CAUSE_PLAYER
 FORCED: Final = v1.MoveMade.CAUSE_FORCED
 TIMEOUT: Final = v1.MoveMade.CAUSE_TIMEOUT
 COPIED: Final = v1.MoveMade.CAUSE_COPIED
+NO_REACTION: Final = v1.MoveMade.CAUSE_NO_REACTION
 
 _WAITING: Final = v1.MATCH_STATUS_WAITING
 _RUNNING: Final = v1.MATCH_STATUS_RUNNING
@@ -25,9 +27,9 @@ _RUNNING: Final = v1.MATCH_STATUS_RUNNING
 
 @mypyc_attr(serializable=True)
 class RecordedMove:
-    """A move that an entry records."""
+    """A move or an answer that an entry records."""
 
-    __slots__ = ("cause", "encoded", "index", "move", "seat", "time")
+    __slots__ = ("cause", "encoded", "index", "is_pass", "move", "seat", "time")
 
     def __init__(
         self, seat: int, move: Move, index: int, cause: Cause, encoded: bytes, time: bytes
@@ -38,6 +40,7 @@ class RecordedMove:
         self.cause = cause
         self.encoded = encoded  # The MoveMade.
         self.time = time  # The entry's Timestamp.
+        self.is_pass = False  # Of a chance to react.
 
 
 @mypyc_attr(serializable=True)
@@ -102,6 +105,7 @@ class Position:
         digest: bytes,
         events: list[Event],
         recorded_move: RecordedMove | None,
+        answers: tuple[RecordedMove, ...],
     ) -> None:
         self.setup = setup
         self.timing: TimeControl = setup.timing
@@ -109,11 +113,12 @@ class Position:
         self.chance = chance
         self.state = state  # None before the start.
         self.outcome = outcome
+        self.answers = answers  # To the open question, as they came, until each is made as a move.
 
         self.time = time
         self.active_at = active_at  # When somebody last joined, left, moved or got time back.
-        self.event_time = event_time  # Of the latest event. A seat's private setting is none.
-        self.turn_start = turn_start  # When the seat to act begins to spend time.
+        self.event_time = event_time  # Of the latest event. A secret entry is none.
+        self.turn_start = turn_start  # When the seats to act begin to spend time.
         self.pause_end = pause_end
 
         # The latest entry. Before the first, its number is 0 and it has no kind.
@@ -133,7 +138,8 @@ class Position:
     def add_to(self, transcript: Transcript) -> None:
         """Add what the latest entry did in the game, if anything."""
         if (made := self.recorded_move) is not None:
-            transcript.add(made.seat, made.move, self.events)
+            is_held = self.state is not None and self.state.holds_answers
+            transcript.add(made.seat, made.move, self.events, is_held)
         elif self.kind in ("start", "reseed"):
             transcript.add(None, None, self.events)
 
@@ -152,6 +158,7 @@ class Position:
         pause_end: int | None = None,
         digest: bytes | None = None,
         recorded_move: RecordedMove | None = None,
+        answers: tuple[RecordedMove, ...] | None = None,
     ) -> "Position":
         """The position after one more entry. Whatever is not given stays as it is."""
         is_activity = recorded_move is not None or kind in (
@@ -159,7 +166,9 @@ class Position:
             "leave",
             "start",
             "clock_credit",
+            "answer",
         )
+        is_secret = recorded_move is None and self.hides_entry(kind)
         return Position(
             self.setup,
             self.seats if seats is None else seats,
@@ -168,17 +177,22 @@ class Position:
             outcome,
             time=time,
             active_at=time if is_activity else self.active_at,
-            event_time=self.event_time if kind == "forced_moves" else time,
+            event_time=self.event_time if is_secret else time,
             turn_start=self.turn_start if turn_start is None else turn_start,
             pause_end=self.pause_end if pause_end is None else pause_end,
             number=self.number + 1,
-            sequence=self.sequence + (0 if kind == "forced_moves" else 1 + len(events)),
+            sequence=self.sequence + (0 if is_secret else 1 + len(events)),
             kind=kind,
             encoded=encoded,
             digest=self.digest_with(encoded) if digest is None else digest,
             events=events,
             recorded_move=recorded_move,
+            answers=self.answers if answers is None else answers,
         )
+
+    def hides_entry(self, kind: str | None) -> bool:
+        """Whether watchers are told nothing of an entry of this kind, here."""
+        return kind == "forced_moves" or (kind == "answer" and self.reaction_end is not None)
 
     def digest_with(self, entry: bytes) -> bytes:
         return sha256(self.digest + entry).digest()
@@ -204,6 +218,7 @@ class Position:
             digest=sha256(header.SerializeToString(deterministic=True)).digest(),
             events=[],
             recorded_move=None,
+            answers=(),
         )
 
     @property
@@ -216,7 +231,57 @@ class Position:
 
     @property
     def seat_to_act(self) -> int | None:
-        return None if self.state is None or self.outcome is not None else self.state.seat_to_act
+        if self.state is None or self.outcome is not None:
+            return None
+        if self.answers and (seats := self.seats_to_act):
+            return seats[0]
+        return self.state.seat_to_act
+
+    @property
+    def question(self) -> Question | None:
+        return None if self.state is None or self.outcome is not None else self.state.open_question
+
+    @property
+    def seats_to_act(self) -> tuple[int, ...]:
+        """As viewers are told: none in an ordinary turn, and all who were offered a reaction."""
+        if (question := self.question) is None:
+            return ()
+        return question.waiting if question.is_reaction else self.awaited
+
+    @property
+    def awaited(self) -> tuple[int, ...]:
+        """The seats that may act now. In a chance to react, this is secret."""
+        if self.state is None or self.outcome is not None:
+            return ()
+        seats, question = self.state.seats_to_act, self.state.open_question
+        if question is None or not self.answers:
+            return seats
+        if any(question.is_ended_by(answer.move) for answer in self.answers):
+            return ()
+        return tuple([seat for seat in seats if self.answer_of(seat) is None])
+
+    def answer_of(self, seat: int) -> RecordedMove | None:
+        for answer in self.answers:
+            if answer.seat == seat:
+                return answer
+        return None
+
+    def answer_to_make(self, time: int) -> tuple[Move, Cause] | None:
+        """Once the open question is closed, the next move that follows from it, and its cause."""
+        if self.state is None or self.question is None:
+            return None
+        if self.awaited:
+            end = self.reaction_end
+            if end is None or time < end or self.server_seats:
+                return None
+        if (answer := self.answer_of(self.state.turn)) is None:
+            return self.state.legal_moves()[0], NO_REACTION
+        return answer.move, answer.cause
+
+    @property
+    def latest_choice(self) -> RecordedMove | None:
+        """The move or the answer that the latest entry records."""
+        return self.answers[-1] if self.kind == "answer" else self.recorded_move
 
     @property
     def entry(self) -> v1.LogEntry:
@@ -273,30 +338,56 @@ class Position:
     @property
     def changes_seats(self) -> bool:
         """Whether the entry changed what viewers are told about the seats."""
-        if self.recorded_move is not None:
-            return self.recorded_move.cause == TIMEOUT
+        if (choice := self.latest_choice) is not None:
+            return choice.cause == TIMEOUT
         return self.kind in ("join", "leave", "forfeit", "forced_moves")
 
     @property
-    def deadline(self) -> int | None:
-        """When the player to act runs out of time."""
-        if self.seat_to_act is None or not self.timing.clocked:
+    def reaction_end(self) -> int | None:
+        question = self.question
+        if question is None or not question.is_reaction:
             return None
-        seat = self.seats[self.seat_to_act]
+        return self.turn_start + self.timing.time_to_react(question.seconds)
+
+    @property
+    def has_clock(self) -> bool:
+        return self.timing.clocked or self.reaction_end is not None
+
+    @property
+    def deadline(self) -> int | None:
+        """When the first of the players to act runs out of time."""
+        if not self.timing.clocked or self.reaction_end is not None:
+            return self.reaction_end
+        first: int | None = None
+        for seat in self.awaited:
+            if (deadline := self.deadline_of(seat)) and (first is None or deadline < first):
+                first = deadline
+        return first
+
+    def deadline_of(self, awaited: int) -> int | None:
+        seat = self.seats[awaited]
         if seat.bot or seat.forfeited:
             return None
+        if not self.timing.clocked or self.reaction_end is not None:
+            return self.reaction_end
         return self.turn_start + self.timing.move_limit + seat.bank
 
     @property
-    def server_move(self) -> Cause | None:
-        """Why the server will make the next move without waiting for a player, if it will."""
-        if self.state is None or self.seat_to_act is None:
-            return None
-        seat = self.seats[self.seat_to_act]
+    def server_seats(self) -> list[int]:
+        """The awaited seats for which the server will act without waiting for a player."""
+        return [seat for seat in self.awaited if self.server_cause(seat) is not None]
+
+    def server_cause(self, awaited: int) -> Cause | None:
+        """Why the server will act for this seat, if it will."""
+        seat = self.seats[awaited]
         if seat.bot:
             return v1.MoveMade.CAUSE_BOT
         if seat.forfeited:
             return v1.MoveMade.CAUSE_STAND_IN
-        if seat.forced_moves and len(self.state.legal_moves()) == 1:
-            return FORCED
+        # A chance to react that closed at once would show that nobody could have answered.
+        if seat.forced_moves and self.state is not None and self.reaction_end is None:
+            return FORCED if len(self.state.for_seat(awaited).legal_moves()) == 1 else None
         return None
+
+    def awaits_player(self, seat: int | None) -> bool:
+        return seat is not None and seat in self.awaited and self.server_cause(seat) is None

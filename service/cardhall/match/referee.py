@@ -13,7 +13,16 @@ from cardhall.engine.state import ranks_by
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
 from cardhall.match.milliseconds import duration, timestamp
-from cardhall.match.position import COPIED, PLAYER, TIMEOUT, Cause, Position, RecordedMove, Seat
+from cardhall.match.position import (
+    COPIED,
+    NO_REACTION,
+    PLAYER,
+    TIMEOUT,
+    Cause,
+    Position,
+    RecordedMove,
+    Seat,
+)
 from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.match.setup import chance_from, commitment_to
 
@@ -73,6 +82,41 @@ def start(before: Position, time: int) -> Position:
     return _after(before, time, entry, events, state=state, turn_start=time)
 
 
+def act(
+    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
+) -> Position:
+    """A seat's choice in live play: a move, or an answer if several seats are asked at once."""
+    if before.question is None:
+        return move(before, time, seat, choice, cause)
+    return answer(before, time, seat, choice, cause)
+
+
+def answer(
+    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
+) -> Position:
+    """Hold a seat's choice, which the game is given as a move when the question closes."""
+    state = state_for_turn(before, seat)
+    if before.question is None or cause == COPIED:
+        raise bad_request("answer", "applies only when several seats are asked at once")
+    _check_cause(before, time, seat, cause)
+    index = index_of(before, state, choice)
+    seats = _charged(before, time, seat, cause)
+    chosen = state.legal_moves()[index]
+    given = _recorded(before, time, seats, seat, chosen, index, cause, state.move_number)
+    sequence = 0 if before.hides_entry("answer") else before.sequence + 1
+    entry = wire.answer_entry(before.number + 1, sequence, given.time, given.encoded)
+    return before.followed_by(
+        "answer", entry, time, [], seats=seats, answers=(*before.answers, given)
+    )
+
+
+def make_answer(before: Position, time: int) -> Position | None:
+    """The next move of a question that has closed by this time."""
+    if before.state is None or (due := before.answer_to_make(time)) is None:
+        return None
+    return move(before, time, before.state.turn, before.setup.codec.encode_move(due[0]), due[1])
+
+
 def move(
     before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
 ) -> Position:
@@ -80,10 +124,16 @@ def move(
 
     If a guarded game fails to make it, the position given is the end of the match instead.
     """
-    state = state_for_turn(before, seat)
-    _check_cause(before, time, seat, cause)
-    index = index_of(before, choice)
+    state = _in_play(before)
+    if seat != state.turn:
+        raise _out_of_turn(state.turn, seat)
+    was_answered = bool(before.answers) or cause == NO_REACTION
+    if not was_answered:
+        _check_cause(before, time, seat, cause)
+    index = index_of(before, state, choice)
     chosen = state.legal_moves()[index]
+    if was_answered and (chosen, cause) != before.answer_to_make(time):
+        raise bad_request("move", f"does not follow from what seat {seat} has answered by now")
     events: list[Event] = []
     rules = before.setup.rules
     try:
@@ -104,24 +154,20 @@ def record_move(
     events: list[Event],
 ) -> Position:
     """The entry and the clocks for a move that has been checked, and made on `played`."""
-    timing, seats = before.timing, before.seats
-    if cause == TIMEOUT:
-        seats = _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
-    elif cause == PLAYER and timing.clocked:
-        overtime = time - before.turn_start - timing.move_limit
-        seats = (
-            _with_seat(before, seat, bank=seats[seat].bank - overtime) if overtime > 0 else seats
-        )
+    timing = before.timing
+    seats = before.seats if before.answers else _charged(before, time, seat, cause)
     assert before.state is not None
     is_new_round = played.round != before.state.round
     pauses = timing.round_pause and is_new_round and cause != COPIED
     pause_end = time + timing.round_pause if pauses and not before.is_unpaced else 0
+    turn_start = pause_end or time
+    answers: tuple[RecordedMove, ...] = ()
+    if played.holds_answers:
+        turn_start, pause_end = before.turn_start, before.pause_end
+        answers = tuple([each for each in before.answers if each.seat != seat])
 
-    bank = seats[seat].bank if timing.clocked else None
-    move_bytes = before.setup.codec.move_bytes(chosen)
-    encoded = wire.move_made(seat, played.move_number - 1, move_bytes, cause, bank)
-    made = RecordedMove(seat, chosen, index, cause, encoded, wire.span(time))
-    entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, encoded)
+    made = _recorded(before, time, seats, seat, chosen, index, cause, played.move_number - 1)
+    entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, made.encoded)
     if (checksum := _checksum(before, played, events, is_new_round)) is not None:
         entry += wire.checksum(checksum)
     return before.followed_by(
@@ -131,10 +177,41 @@ def record_move(
         events,
         seats=seats,
         state=played,
-        turn_start=pause_end or time,
+        turn_start=turn_start,
         pause_end=pause_end,
         recorded_move=made,
+        answers=answers,
     )
+
+
+def _charged(before: Position, time: int, seat: int, cause: Cause) -> tuple[Seat, ...]:
+    """The seats, once this one has paid for its choice. A chance to react costs nothing."""
+    timing, seats = before.timing, before.seats
+    if cause == TIMEOUT:
+        return _with_seat(before, seat, bank=0, timeouts=seats[seat].timeouts + 1)
+    if cause == PLAYER and timing.clocked:
+        overtime = time - before.turn_start - timing.move_limit
+        if overtime > 0 and before.reaction_end is None:
+            return _with_seat(before, seat, bank=seats[seat].bank - overtime)
+    return seats
+
+
+def _recorded(
+    before: Position,
+    time: int,
+    seats: tuple[Seat, ...],
+    seat: int,
+    chosen: Move,
+    index: int,
+    cause: Cause,
+    move_number: int,
+) -> RecordedMove:
+    bank = seats[seat].bank if before.timing.clocked else None
+    move_bytes = before.setup.codec.move_bytes(chosen)
+    encoded = wire.move_made(seat, move_number, move_bytes, cause, bank)
+    made = RecordedMove(seat, chosen, index, cause, encoded, wire.span(time))
+    made.is_pass = (question := before.question) is not None and chosen == question.pass_move
+    return made
 
 
 def forfeit(
@@ -242,19 +319,23 @@ def match_failed(end: Position) -> Refusal:
 
 
 def state_for_turn(position: Position, seat: int) -> State:
-    """Refuses unless it is this seat's turn."""
-    state = _playing(position)
-    if position.is_won_by_forfeit:
-        raise Refusal(Reason.MATCH_OVER, "the match has ended by forfeit")
-    if seat != state.turn:
-        message = f"it is seat {state.turn}'s turn, not seat {seat}'s"
-        raise Refusal(Reason.OUT_OF_TURN, message, seat_to_act=state.turn)
-    return state
+    """The game with this seat to go next. Refuses unless the seat may act."""
+    state = _in_play(position)
+    if seat in position.awaited:
+        return state.for_seat(seat)
+    if seat in state.seats_to_act:
+        message = f"it is too late for seat {seat} to answer move {state.move_number}"
+        raise Refusal(Reason.STALE_MOVE, message, move_number=state.move_number)
+    raise _out_of_turn(position.seat_to_act or 0, seat)
 
 
-def index_of(position: Position, choice: int | v1.GameMove) -> int:
-    """Where a choice stands among the legal moves."""
-    state = _playing(position)
+def _out_of_turn(to_act: int, seat: int) -> Refusal:
+    message = f"it is seat {to_act}'s turn, not seat {seat}'s"
+    return Refusal(Reason.OUT_OF_TURN, message, seat_to_act=to_act)
+
+
+def index_of(position: Position, state: State, choice: int | v1.GameMove) -> int:
+    """Where a choice stands among the state's legal moves."""
     if not isinstance(choice, int):
         with engine_errors_as_refusals():
             return position.setup.rules.index_of(state, position.setup.codec.decode_move(choice))
@@ -304,6 +385,13 @@ def _playing(position: Position) -> State:
     return position.state
 
 
+def _in_play(position: Position) -> State:
+    state = _playing(position)
+    if position.is_won_by_forfeit:
+        raise Refusal(Reason.MATCH_OVER, "the match has ended by forfeit")
+    return state
+
+
 def check_player(position: Position, seat: int) -> None:
     place = seat_of(position, seat)
     if not place.taken or place.bot:
@@ -311,7 +399,7 @@ def check_player(position: Position, seat: int) -> None:
 
 
 def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
-    deadline = before.deadline
+    deadline = before.deadline_of(seat)
     late = deadline is not None and time >= deadline
     if before.move_number < before.setup.copied_moves:
         fits = cause == COPIED
@@ -321,9 +409,9 @@ def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
             raise Refusal(Reason.TIMED_OUT, f"seat {seat} ran out of time")
         fits = not before.seats[seat].bot
     elif cause == TIMEOUT:
-        fits = late
+        fits = late and before.reaction_end is None
     else:
-        fits = cause == before.server_move
+        fits = cause == before.server_cause(seat)
     if not fits:
         raise bad_request("cause", f"does not apply to seat {seat} here")
 

@@ -101,13 +101,19 @@ class GuardedRules(Rules):
         codec, is_over = self.codec, state.is_over
         with self.time_limit():
             parts = [codec.event_bytes(event) for event in events]
-            for seat in range(state.seat_count) if is_new_deal or is_over else [state.turn]:
+            to_act = () if state.holds_answers else state.seats_to_act  # Each is covered once.
+            for seat in range(state.seat_count) if is_new_deal or is_over else to_act:
                 view = state.view(seat)
                 parts.append(codec.view_bytes(view.hand, codec.table_bytes(view)))
-            legal = state.legal_moves()
-            for move in (legal[0], legal[-1]) if isinstance(legal, MoveFamily) else legal:
-                parts.append(codec.move_bytes(move))
-        return crc32(b"".join(parts), len(legal) << 8 | (0 if is_over else state.turn))
+            count = 0
+            for seat in to_act:
+                legal = state.for_seat(seat).legal_moves()
+                count += len(legal)
+                for move in (legal[0], legal[-1]) if isinstance(legal, MoveFamily) else legal:
+                    parts.append(codec.move_bytes(move))
+            if (question := state.open_question) is not None:
+                parts.append(repr((to_act, question.first_wins, question.seconds)).encode())
+        return crc32(b"".join(parts), count << 8 | (0 if is_over else state.turn))
 
     def time_limit(self, each_call: bool = False) -> NoLimit:
         return TimeLimit(self._package, each_call)

@@ -83,6 +83,11 @@ def checksum(value: int) -> bytes:
     return _ENTRY["checksum"].number(value)
 
 
+def answer_entry(number: int, sequence: int, time: bytes, made: bytes) -> bytes:
+    head = _ENTRY_NUMBER.number(number) + _ENTRY_TIME.wrap(time) + _ENTRY_SEQUENCE.number(sequence)
+    return head + _ENTRY["answer"].wrap(made)
+
+
 def entry_with_events(entry: bytes, events: Iterable[bytes]) -> bytes:
     return entry + b"".join([_ENTRY["events"].wrap(event) for event in events])
 

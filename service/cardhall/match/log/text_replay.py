@@ -28,6 +28,7 @@ _BEFORE_MOVE_NUMBER: Final = ',"moveNumber":'
 _BEFORE_MOVE: Final = ',"move":'
 _BEFORE_CAUSE: Final = ',"cause":"'
 _BEFORE_EVENTS: Final = ',"events":['
+_ANSWER: Final = ',"answer":{"seat":'
 _BEFORE_CHECKSUM: Final = ',"checksum":'
 
 _MOST_REMEMBERED: Final = 16_384
@@ -46,10 +47,10 @@ def replay_lines(opening: Position, lines: list[str]) -> list[Step] | None:
             when = line[at : line.find('"', at)]
             if when != time_text:
                 time_text, time = when, round(datetime.fromisoformat(when).timestamp() * 1000)
-            at, seat = line.find(_BEFORE_MOVE_NUMBER, at), position.seat_to_act
+            at, seat = line.find(_BEFORE_MOVE_NUMBER, at), _mover(position)
             if time < position.time:
                 return None
-            if at < 0 or seat is None:
+            if at < 0 or seat is None or (position.question is not None and _ANSWER in line):
                 position = redo(position, _other_entry(line, time))
                 steps.append(position)
             else:
@@ -61,6 +62,10 @@ def replay_lines(opening: Position, lines: list[str]) -> list[Step] | None:
     except Exception:  # Whatever it was, the full check meets it too, and names it.
         return None
     return steps if position.is_over else None
+
+
+def _mover(position: Position) -> int | None:
+    return None if position.state is None else position.state.seat_to_act
 
 
 def _line_of(position: Position) -> str:

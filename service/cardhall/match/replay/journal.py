@@ -1,6 +1,7 @@
 """A match's log in its stored form: one serialized v1.Log with no events, grown by appending."""
 
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import AsyncIterator, Iterable
 from hashlib import sha256
 
@@ -39,6 +40,8 @@ class Journal:
         self._ends = array("I")  # Where the header ends, and then each entry.
         self._move_entries = array("I")
         self._move_indexes = array("I")
+        self._answer_entries = array("I")
+        self._answer_indexes = array("I")
 
     def __bytes__(self) -> bytes:
         return bytes(self._bytes)
@@ -49,6 +52,9 @@ class Journal:
         if position.recorded_move is not None:
             self._move_entries.append(position.number)
             self._move_indexes.append(position.recorded_move.index)
+        elif position.kind == "answer":
+            self._answer_entries.append(position.number)
+            self._answer_indexes.append(position.answers[-1].index)
 
     def entry(self, number: int) -> v1.LogEntry:
         encoded = bytes(self._bytes[self._ends[number - 1] : self._ends[number]])
@@ -57,6 +63,15 @@ class Journal:
     def move(self, move_number: int) -> tuple[v1.LogEntry, int]:
         """A move's entry, and its index among the moves that were legal."""
         return self.entry(self._move_entries[move_number]), self._move_indexes[move_number]
+
+    def answers(self, move_number: int) -> list[tuple[v1.LogEntry, int]]:
+        """As move(), for each answer that was given at this move number."""
+        moves, entries = self._move_entries, self._answer_entries
+        if move_number > len(moves):
+            return []
+        first = bisect_right(entries, moves[move_number - 1]) if move_number else 0
+        end = bisect_left(entries, moves[move_number]) if move_number < len(moves) else len(entries)
+        return [(self.entry(entries[at]), self._answer_indexes[at]) for at in range(first, end)]
 
     def replay(self, start: Position, last: int) -> AsyncIterator[Position]:
         """The positions after one of this match's, up to that of entry `last`."""

@@ -24,6 +24,9 @@ def redo(before: Position, entry: v1.LogEntry) -> Position:
         case "move":
             made = entry.move
             return redo_move(before, time, made.seat, made.move.SerializeToString(), made.cause)
+        case "answer":
+            given = entry.answer
+            return referee.answer(before, time, given.seat, given.move, given.cause)
         case "join":
             fill_time = millis(entry.join.fill_time) or None
             return referee.join(before, time, entry.join.seat, entry.join.bot, fill_time)

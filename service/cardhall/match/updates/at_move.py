@@ -1,6 +1,7 @@
 """A match as it stood at one move."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from cardhall import v1
 from cardhall.match import referee
@@ -37,6 +38,8 @@ class PositionAtMove:
     def wants(self, position: Position) -> bool:
         """Take the next position, unless it lies beyond the wanted move."""
         if position.move_number > self._wanted:
+            # A past move is shown as the seats were asked it, before any of them had answered.
+            self._positions = list(takewhile(lambda it: it.kind != "answer", self._positions))
             return False
         if position.kind == "move":
             self._positions.clear()
@@ -56,7 +59,7 @@ class PositionAtMove:
         # Looking through a seat's eyes is not being that seat, so its player id stays out.
         names = Record(tuple(Occupant(occupant.name) for occupant in record.occupants))
         return v1.Update.FromString(
-            encoded_update(position, viewer, events, position.time, True, names, described)
+            encoded_update(position, viewer, events, position.event_time, True, names, described)
         )
 
 

@@ -13,7 +13,7 @@ from cardhall.engine.protobuf.visibility import insiders_of
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.milliseconds import timestamp
-from cardhall.match.position import FORCED, PLAYER, Position, PublicPart, RecordedMove
+from cardhall.match.position import FORCED, NO_REACTION, PLAYER, Position, PublicPart, RecordedMove
 from cardhall.match.record import Occupant, Record
 from cardhall.match.setup import commitment_to
 from cardhall.match.updates import descriptions
@@ -30,6 +30,7 @@ _EVENT_FOR_ENTRY: Final = {
     "reseed": "reseeded",
     "token_reissue": "token_reissued",
     "end": "match_ended",
+    "answer": "seat_answered",
 }
 
 
@@ -79,18 +80,32 @@ def encoded_update(
         return b"".join(parts)
 
     if position.fault is None:  # A game that has failed is not asked again.
-        to_act = position.seat_to_act
+        chooser = state.turn if viewer is ALL_CARDS else seat
         try:
             with setup.rules.time_limit():
                 wire.add_view(_view(position, state, public, viewer, described), parts)
-                if with_moves and to_act is not None and (seat == to_act or viewer is ALL_CARDS):
-                    wire.add_moves(_legal_moves(position, state, described), parts)
+                if with_moves and chooser is not None and chooser in position.awaited:
+                    moves = _legal_moves(position, state.for_seat(chooser), described)
+                    wire.add_moves(moves, parts)
+                elif position.answers and seat is not None:
+                    parts.append(_own_answer(position, seat, described))
         except GAME_ERRORS as error:
             position.fault = setup.rules.fault(error)
-    if position.timing.clocked:
-        banks = [each.bank for each in position.seats]
-        parts.append(wire.update_clock(position.turn_start, position.deadline, banks, now))
+    if position.has_clock:
+        banks = [each.bank for each in position.seats] if position.timing.clocked else []
+        own = position.deadline_of(seat) if seat is not None and seat in position.awaited else None
+        parts.append(wire.update_clock(position.turn_start, own or position.deadline, banks, now))
     return b"".join(parts)
+
+
+def _own_answer(position: Position, seat: int, described: bool) -> bytes:
+    if (given := position.answer_of(seat)) is None:
+        return b""
+    encoded = wire.legal_move(_move(position, given.move, described), str(given.move))
+    update = v1.Update(answer=v1.LegalMove.FromString(encoded))
+    update.answer.index = given.index
+    answer: bytes = update.SerializeToString()
+    return answer
 
 
 def _public_part(position: Position, described: bool) -> PublicPart:
@@ -99,7 +114,8 @@ def _public_part(position: Position, described: bool) -> PublicPart:
         return public
     events: list[bytes] = []
     insiders: list[int] = []
-    if (made := position.recorded_move) is not None or position.kind in _EVENT_FOR_ENTRY:
+    made, kind = position.recorded_move, position.kind
+    if made is not None or (kind in _EVENT_FOR_ENTRY and not position.hides_entry(kind)):
         events.append(_entry_event(position, described, is_insider=False))
         insiders.append(1 << made.seat if made and _has_secret(position, made) else 0)
         for index, event in enumerate(position.events):
@@ -127,6 +143,11 @@ def _progress(position: Position, described: bool) -> bytes:
         if described:
             descriptions.describe_ending(position, rest.outcome)
         progress += rest.SerializeToString()
+    if (question := position.question) is not None:
+        asked = v1.Update(seats_to_act=position.seats_to_act)
+        if question.is_reaction:
+            asked.reaction = v1.REACTION_FIRST_WINS if question.first_wins else v1.REACTION_GATHERED
+        progress += asked.SerializeToString()
     return progress
 
 
@@ -139,7 +160,7 @@ def _entry_event(position: Position, described: bool, is_insider: bool) -> bytes
                 return wire.move_event(sequence, made.time, made.encoded)
         else:
             move = position.setup.rules.notation.as_seen_by_others(made.move)
-            cause = PLAYER if made.cause == FORCED else made.cause
+            cause = NO_REACTION if made.is_pass else PLAYER if made.cause == FORCED else made.cause
         bank = position.seats[made.seat].bank if position.timing.clocked else None
         shown = _move(position, move, described)
         encoded = wire.move_made(made.seat, position.move_number - 1, shown, cause, bank)
@@ -147,15 +168,16 @@ def _entry_event(position: Position, described: bool, is_insider: bool) -> bytes
     entry, kind = position.entry, str(position.kind)
     if described:
         descriptions.describe_ending(position, entry.end.outcome)
-    what: dict[str, Any] = {_EVENT_FOR_ENTRY[kind]: getattr(entry, kind)}
+    told = v1.SeatAnswered(seat=entry.answer.seat) if kind == "answer" else getattr(entry, kind)
+    what: dict[str, Any] = {_EVENT_FOR_ENTRY[kind]: told}
     event: bytes = v1.Event(sequence=entry.sequence, time=entry.time, **what).SerializeToString()
     return event
 
 
 def _has_secret(position: Position, made: RecordedMove) -> bool:
-    """That there was no choice says something about a hand."""
-    notation = position.setup.rules.notation
-    return made.cause == FORCED or notation.as_seen_by_others(made.move) is not made.move
+    """That there was no choice says something about a hand, and so does a quick pass."""
+    seen = position.setup.rules.notation.as_seen_by_others(made.move)
+    return made.cause == FORCED or made.is_pass or seen is not made.move
 
 
 def _move(position: Position, seen: Move, described: bool) -> bytes:
@@ -233,6 +255,7 @@ def summary_of(position: Position) -> v1.Match:
         digest=last.end.digest,
         update_time=timestamp(position.event_time),
         seat_to_act=position.seat_to_act,
+        seats_to_act=sorted(position.seats_to_act),
         deadline=timestamp(deadline) if (deadline := position.deadline) else None,
     )
 

@@ -28,8 +28,8 @@ class Draft:
 
     @property
     def changes_listing(self) -> bool:
-        """Whether it changes what a listing shows, other than the count of moves."""
-        return any(each.recorded_move is None or each.changes_seats for each in self.positions)
+        """Whether it changes what a listing shows, other than the progress of play."""
+        return any(each.latest_choice is None or each.changes_seats for each in self.positions)
 
     def add(self, position: Position) -> None:
         self.positions.append(position)

@@ -13,7 +13,13 @@ from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal
 from cardhall.service.clock import Timer
-from cardhall.service.runtime.autoplay import choose_in_worker, slow_bot_to_act, turn_of
+from cardhall.service.runtime.autoplay import (
+    choose_in_worker,
+    due_while_a_bot_thinks,
+    server_seat,
+    slow_bot_to_act,
+    turn_of,
+)
 from cardhall.service.runtime.changes import ATTEMPTS, Change, ChangeRunner
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
@@ -80,18 +86,21 @@ class LiveMatch(LoadedMatch):
         runtime, due = self._runtime, self.due
         if due is None or due > now + TIMER_HORIZON or runtime.closing or not self._runs_timers:
             return
-        if due > now or self.position.server_move is None:
+        if due > now or (seat := server_seat(self.position)) is None:
             self._timer = runtime.clock.call_at(due, self._on_timer)
-        elif not self._bot_is_queued:
+            return
+        if (also_due := due_while_a_bot_thinks(self.position)) is not None:
+            self._timer = runtime.clock.call_at(also_due, self._on_timer)
+        if not self._bot_is_queued:
             self._bot_is_queued = True
-            runtime.tasks.spawn(self._let_bots_play(self.position))
+            runtime.tasks.spawn(self._let_bots_play(self.position, seat))
 
     def _on_timer(self) -> None:
         self._timer = None
         if self._runs_timers:
             self.wake()
 
-    async def _let_bots_play(self, asked: Position) -> None:
+    async def _let_bots_play(self, asked: Position, seat: int) -> None:
         """Matches of bots queue for a few slots, or thousands of them would crowd out players."""
         runtime, slow_bot = self._runtime, slow_bot_to_act(asked)
         index: int | None = None
@@ -99,17 +108,18 @@ class LiveMatch(LoadedMatch):
         discards = self.discards
 
         def is_still_asked(position: Position) -> bool:
-            return position.move_number == asked.move_number and self.discards == discards
+            is_same_move = position.move_number == asked.move_number and self.discards == discards
+            return is_same_move and seat in position.awaited
 
         def move(draft: Draft) -> None:
             self._bot_is_queued = False
-            position, seat = draft.position, draft.position.seat_to_act
-            if seat is None or not is_still_asked(position):
+            position = draft.position
+            if not is_still_asked(position):
                 return
             if fault is not None:
                 draft.add(referee.fail(position, draft.now, fault))
             elif index is not None:
-                draft.add(referee.move(position, draft.now, seat, index, v1.MoveMade.CAUSE_BOT))
+                draft.add(referee.act(position, draft.now, seat, index, v1.MoveMade.CAUSE_BOT))
 
         try:
             caller = self.record.creator
@@ -121,9 +131,8 @@ class LiveMatch(LoadedMatch):
                 if runtime.closing:
                     return
                 # The match may have ended, or another server have moved, during the wait.
-                position = self.position
-                if slow_bot and is_still_asked(position) and not position.is_over:
-                    turn = turn_of(asked, await self.transcript_to(asked))
+                if slow_bot and is_still_asked(self.position):
+                    turn = turn_of(asked, await self.transcript_to(asked), seat=seat)
                     choice = await choose_in_worker(runtime.workers, slow_bot, turn)
                     if isinstance(choice, GameFailed):
                         fault = choice

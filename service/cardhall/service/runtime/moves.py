@@ -22,7 +22,7 @@ class PlayerMove(Change):
     def __init__(self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> None:
         super().__init__(match.runner, match, ATTEMPTS)
         self.request = request
-        self.sequence = 0  # Of the move's event.
+        self.sequence = 0  # Of the move's event. A secret answer has none.
         self._seat_in = seat_in
         self._discards = match.discards
 
@@ -34,12 +34,14 @@ class PlayerMove(Change):
             raise _stale(position, "the store has lost the position that this move answers")
         if number > position.move_number:
             raise _stale(position, f"move {number} has not come yet")
-        if number < position.move_number:
+        if number < position.move_number or position.answer_of(seat) is not None:
             self.sequence = _made_before(self.match, draft, seat, number, choice)
         else:
-            draft.add(referee.move(position, draft.now, seat, choice, PLAYER))
-            self.sequence = position.sequence + 1
-            if draft.position.recorded_move is None:  # Not raised, since the end must be committed.
+            draft.add(referee.act(position, draft.now, seat, choice, PLAYER))
+            self.sequence = (
+                0 if draft.position.sequence == position.sequence else position.sequence + 1
+            )
+            if draft.position.is_over:  # Not raised, since the end must be committed.
                 self.refusal = referee.match_failed(draft.position)
 
 
@@ -80,21 +82,30 @@ def _made_before(
     match: LoadedMatch, draft: Draft, seat: int, number: int, choice: int | v1.GameMove
 ) -> int:
     """The sequence number of this very move by this very seat. Anything else is refused."""
-    if number < draft.start.move_number:
-        entry, index = match.journal.move(number)
-    else:  # The server has just made it, as it was overdue.
-        after = next(it for it in draft.positions if it.move_number > number)
-        entry, index = after.entry, after.move_index
-    made, position = entry.move, draft.position
-    if made.seat == seat and made.cause == TIMEOUT:
-        message = f"seat {seat} ran out of time, and the server made move {number}"
-        raise Refusal(Reason.TIMED_OUT, message, move_number=position.move_number)
-    if made.seat == seat and made.cause == PLAYER:
+    position = draft.position
+    for entry, index in _choices_at(match, draft, number):
+        made = entry.answer if entry.HasField("answer") else entry.move
+        if made.seat != seat or made.move_number != number:
+            continue
+        if made.cause == TIMEOUT:
+            message = f"seat {seat} ran out of time, and the server made move {number}"
+            raise Refusal(Reason.TIMED_OUT, message, move_number=position.move_number)
         decode = position.setup.codec.decode_move
         with engine_errors_as_refusals():
-            if choice == index if isinstance(choice, int) else decode(choice) == decode(made.move):
+            if made.cause == PLAYER and (
+                choice == index if isinstance(choice, int) else decode(choice) == decode(made.move)
+            ):
                 return entry.sequence
     raise _stale(position, f"move {number} has already been made")
+
+
+def _choices_at(match: LoadedMatch, draft: Draft, number: int) -> list[tuple[v1.LogEntry, int]]:
+    """The answers and the move that may have this number, each with its index."""
+    found = match.journal.answers(number)
+    if number < draft.start.move_number:
+        return [*found, match.journal.move(number)]
+    overdue = [(it, it.latest_choice) for it in draft.positions]  # The server has just made these.
+    return [*found, *[(it.entry, choice.index) for it, choice in overdue if choice is not None]]
 
 
 def _stale(position: Position, why: str) -> Refusal:

@@ -40,6 +40,8 @@ class Watcher:
         if self._seen < self._cursor.sequence:
             self._cursor = Position.opening(self._cursor.setup.header)
         self._events: list[bytes] = []
+        self._has_news = False  # Events, or the viewer's own secret answer.
+        self._asked = -1  # The latest move number for which it was sent legal moves.
         self._seats_changed = True
         self._discards = match.discards
         # When the viewer says that its last event happened, until that has been checked.
@@ -66,14 +68,14 @@ class Watcher:
             if position.number == last < latest.number:
                 return None
         self._cursor, self.behind, self.ended = latest, False, latest.is_over
-        if self._seats_changed or (self._events and self._wants_events_now(latest)):
-            return self._update(with_moves=latest.server_move is None)
+        if self._seats_changed or (self._has_news and self._wants_news_now(latest)):
+            return self._update(with_moves=latest.awaits_player(self.viewer))
         return None
 
-    def _wants_events_now(self, latest: Position) -> bool:
+    def _wants_news_now(self, latest: Position) -> bool:
         if not self.turns_only or self.ended or len(self._events) >= self._enough:
             return True
-        return latest.seat_to_act == self.viewer and latest.server_move is None
+        return latest.move_number > self._asked and latest.awaits_player(self.viewer)
 
     def _check_seen_time(self, position: Position) -> None:
         if self._seen_time and position.sequence >= self._seen:
@@ -86,15 +88,19 @@ class Watcher:
         events = encoded_events(position, self.viewer, self._described)
         already_seen = self._seen - (position.sequence - len(events))
         self._events += events[already_seen:] if already_seen > 0 else events
+        is_own_answer = position.kind == "answer" and position.answers[-1].seat == self.viewer
+        self._has_news |= bool(self._events) or is_own_answer
         if position.changes_seats:
             private = position.kind == "forced_moves"
             self._seats_changed |= not private or position.entry.forced_moves.seat == self.viewer
 
     def _update(self, with_moves: bool) -> bytes:
         events, record = self._events, self.match.record if self._seats_changed else None
-        self._events, self._seats_changed = [], False
+        self._events, self._has_news, self._seats_changed = [], False, False
         position, viewer = self._cursor, self.viewer
-        now = self._clock.now() if position.timing.clocked else 0
+        if with_moves:
+            self._asked = position.move_number
+        now = self._clock.now() if position.has_clock else 0
         update = encoded_update(position, viewer, events, now, with_moves, record, self._described)
         if position.fault is not None and position is self.match.position and not position.is_over:
             self.match.wake()  # To end it, since nobody can play a game that cannot be shown.

@@ -42,13 +42,13 @@ class HintHandlers:
         if len(moves) == 1:
             index = 0
         elif thinks(bot):
-            turn = turn_of(position, await match.transcript_to(position), chance)
+            turn = turn_of(position, await match.transcript_to(position), chance, seat)
             workers = context.runtime.workers
             with await workers.reserve(caller.identity, bot):
                 index = await choose_in_worker(workers, bot, turn)
         else:
             try:
-                index = choose_at_once(bot, position, chance)
+                index = choose_at_once(bot, position, seat, chance)
             except GameFailed as fault:
                 index = fault
         if isinstance(index, GameFailed):  # The match goes on, or a loser could end it so.
