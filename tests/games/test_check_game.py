@@ -9,7 +9,7 @@ from cardhall.match import game_faults
 from cardhall.match.updates.viewer import ALL_CARDS
 from cardhall.testing import GameCheckFailed, check, check_game, logs
 from example_games import euchre, hearts, kuhn_poker
-from tests.games.sources import AUCTION, HEARTS, KUHN_POKER, game_from
+from tests.games.sources import AUCTION, EUCHRE, HEARTS, KUHN_POKER, game_from
 
 ENDS = "the game ends"
 CONSERVED = "cards are conserved"
@@ -30,7 +30,7 @@ def added_method(text):
 # Each is the check that must catch it, a part of the reason, a game, and the edits to make.
 FAULTS = {
     "passed cards are public": (
-        *(SECRECY, "which it has not seen", HEARTS),
+        *(SECRECY, "the move itself is sent whole", HEARTS),
         *(', hides=["cards"]', ""),
         *("default=100, low=1, high=200", "default=1, low=1, high=1"),
     ),
@@ -59,6 +59,30 @@ FAULTS = {
     "a refusal names a hidden card": (
         *(SECRECY, "refusal of", KUHN_POKER),
         *added_method("def _why_not(self, move): return f'not against {self.hand(1 - self.turn)}'"),
+    ),
+    "a turn is offered only to a seat that holds a card": (
+        *(SECRECY, "whose turn it is", EUCHRE),
+        "        seat, self.turn = self.turn, self._left_of(self.turn)\n",
+        "        seat, self.turn = self.turn, self._left_of(self.turn)\n"
+        "        while self.turn != self.dealer and self.hand(self.turn)[0].rank != 9:\n"
+        "            self.turn = self._left_of(self.turn)\n",
+        *("default=10, low=1, high=21", "default=1, low=1, high=1"),
+    ),
+    "a secret roll is in every view": (
+        *(SECRECY, "depends on the roll 'bonus'", KUHN_POKER),
+        *("tuple(self.chips))", "(*self.chips[:1], self._chance.roll(6, 'bonus')))"),
+        *("    sampler=restore,\n", ""),
+    ),
+    "a secret roll of the set-up is in every view": (
+        *(SECRECY, "depends on the roll 'bonus'", AUCTION),
+        *("self.sold = 0", "self.sold, self.bonus = 0, chance.roll(6, 'bonus')"),
+        *("None if viewer is None else self.bids.get(viewer)", "self.bonus"),
+    ),
+    "a hint of a suit comes with a view of the rank": (
+        *(SECRECY, "the view's card_for_sale", AUCTION),
+        *("Peeked(self.cards_in(LOT)[0],", "Peeked(self.cards_in(LOT)[0].suit,"),
+        *("    card: PlayingCard\n", "    suit: Suit\n"),
+        *("suits=[Suit.SPADES]", ""),
     ),
     "it never ends": (
         *(ENDS, "has not ended after 60 moves", KUHN_POKER),
@@ -105,7 +129,7 @@ FAULTS = {
     "it draws on the random module": (
         *(REPLAY, "", KUHN_POKER),
         *("import dataclass\n", "import dataclass\nfrom random import Random\nDICE = Random(0)\n"),
-        *("self.chips = [1, 1]", "self.chips = [DICE.randrange(1000)] * 2"),
+        *("_start_round(dealer=1", "_start_round(dealer=DICE.randrange(2)"),
     ),
     "the heuristic raises": (
         *(PARTS, "AttributeError", AUCTION),
@@ -124,6 +148,19 @@ def test_a_planted_fault_is_caught(fault, monkeypatch):
         check_game(game_from(source, *edits))
     assert caught.value.check == expected, caught.value
     assert reason in str(caught.value)
+
+
+@pytest.mark.slow
+def test_it_says_what_each_announcement_and_private_event_reveals():
+    lines = []
+    check_game(game_from(AUCTION, "suits=[Suit.SPADES]", ""), games=15, report=lines.append)
+    assert lines[:5] == [
+        "Peeked reveals to the seats that it names:",
+        "  in its card: the rank and suit of hidden cards",
+        "  in the view's card_for_sale: the rank and suit of hidden cards",
+        "BidsOpened reveals to everybody:",
+        "  in its bids: hidden moves",
+    ]
 
 
 def test_a_game_that_wrongly_says_that_only_hands_are_private_is_caught():

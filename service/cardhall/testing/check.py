@@ -1,6 +1,7 @@
 """Runs every check over many playthroughs, and reports the shortest that fails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Final, SupportsIndex
 
@@ -11,6 +12,7 @@ from cardhall.match.game_faults import MOST_MOVES
 from cardhall.match.repeatability import UNREPEATABLE, unrepeatable
 from cardhall.testing.logs import check_log
 from cardhall.testing.playthrough import Playthrough, Violation, checking
+from cardhall.testing.revelations import Revelations
 from cardhall.testing.rules import check_rules
 from cardhall.testing.secrecy import check_secrecy
 
@@ -52,32 +54,43 @@ class GameCheckFailed(AssertionError):
 
 
 def check_game(
-    game: Game | str, games: SupportsIndex | None = None, seed: str | SupportsIndex = 0
+    game: Game | str,
+    games: SupportsIndex | None = None,
+    seed: str | SupportsIndex = 0,
+    *,
+    report: Callable[[str], object] | None = None,
 ) -> int:
     """Check games of random play, and return how many moves were made in all.
 
-    Raises GameCheckFailed. To play a failure again, pass its seed and games=1.
+    Raises GameCheckFailed. To play a failure again, pass its seed and games=1. `report`, such as
+    print, is given the lines that say what each announcement and private event reveals.
     """
     moves = 0
-    with _registered(game) as checked:
+    with _registered(game) as checked, ThreadPoolExecutor(1) as meanwhile:
+        differing = meanwhile.submit(unrepeatable, [checked], _OTHER_PROCESSES)
+        revealed = Revelations(checked)
         for number in range(_ENOUGH_GAMES if games is None else games):
             if games is None and moves >= _ENOUGH_MOVES:
                 break
             play = Playthrough(checked, f"{seed}-{number}" if number else str(seed), MOST_MOVES)
-            if violation := _violation_in(play):
+            if violation := _violation_in(play, revealed):
                 play, violation = _shortest(play, violation)
                 raise GameCheckFailed(play, violation) from violation.__cause__
             moves += len(play.moves)
-        if moves and unrepeatable([checked], _OTHER_PROCESSES):
+        if moves and differing.result():
             raise GameCheckFailed(play, Violation("logs replay", 0, UNREPEATABLE))
+    if report is not None:
+        for line in revealed.lines():
+            report(line)
     return moves
 
 
-def _violation_in(play: Playthrough) -> Violation | None:
+def _violation_in(play: Playthrough, revealed: Revelations | None = None) -> Violation | None:
     try:
         with checking("messages round-trip", 0):
             codec_for(play.game)
-        check_secrecy(play, check_log(play, check_rules(play)))
+        positions = check_log(play, check_rules(play))
+        check_secrecy(play, positions, revealed or Revelations(play.game))
     except Violation as violation:
         return violation
     return None

@@ -1,7 +1,7 @@
 """One game of random play, which a seed fixes: its seats, options, deal and moves."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from random import Random
 
 from cardhall import v1
@@ -11,6 +11,7 @@ from cardhall.engine.protobuf import codec_for
 from cardhall.match import referee
 from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.position import PLAYER, Position
+from cardhall.match.rules import rules_for
 from cardhall.match.setup import new_header, new_secret
 
 
@@ -35,7 +36,7 @@ class Playthrough:
     def start(self, events: list[Event] | None = None) -> State:
         return self.game.start(self.seats, self.options, Chance(seed_from_text(self.seed)), events)
 
-    def start_match(self, chance: Chance | None = None) -> list[Position]:
+    def start_match(self) -> list[Position]:
         """The positions of the same game as a match, up to its deal."""
         options = codec_for(self.game).encode_options(self.options)
         secret = new_secret(seed_from_text(self.seed))
@@ -50,7 +51,6 @@ class Playthrough:
         )
         header.match_id = "a" * 16
         positions = [Position.opening(header)]
-        positions[0].chance = chance or positions[0].chance
         for seat in range(self.seats):
             positions.append(referee.join(positions[-1], 0, seat))
         return [*positions, referee.start(positions[-1], 0)]
@@ -64,10 +64,11 @@ def after_move(position: Position, move: Move) -> Position | None:
 
 
 @contextmanager
-def checking(check: str, moves: int) -> Iterator[None]:
-    """Whatever is raised within is a violation of this check."""
+def checking(check: str, moves: int, game: Game | None = None) -> Iterator[None]:
+    """Whatever is raised within is a violation of this check. A game's calls get a time limit."""
     try:
-        yield
+        with rules_for(game).time_limit(each_call=True) if game else nullcontext():
+            yield
     except Violation:
         raise
     except GAME_ERRORS as error:

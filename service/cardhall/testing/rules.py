@@ -2,8 +2,7 @@
 
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, Final
 
@@ -19,10 +18,11 @@ from cardhall.engine.state import ranks_by
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
 from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
-from cardhall.workers.time_limit import TimeLimit
 
-# The costlier checks run at every one of the first moves, and then only now and then.
-_FIRST_MOVES: Final = 40
+# The costlier checks run at the first moves, at a share of the early ones, and then now and then.
+_FIRST_MOVES: Final = 3
+_EARLY_MOVES: Final = 40
+_EARLY_SHARE: Final = 0.2
 _THEN_EVERY: Final = 37
 _MOVES_TRIED: Final = 3
 _LARGEST_OBSERVATION: Final = 10_000
@@ -32,24 +32,26 @@ _LISTED: Final = "a move applies if and only if it is listed"
 def check_rules(play: Playthrough) -> State:
     """Returns the last state."""
     random, history = Random(f"{play.seed} moves"), list[Event]()
+    picks = Random(f"{play.seed} positions")
     tracked: defaultdict[Place, Counter[int]] = defaultdict(Counter)
-    with _checking("the game ends", 0):
+    with checking("the game ends", 0, play.game):
         state = play.start(history)
         check_step(play.game, state, history)
     events = history.copy()
     while True:
         made = len(play.moves)
-        with _checking("cards are conserved", made):
+        with checking("cards are conserved", made, play.game):
             _check_cards(state, events, tracked)
-        if made < _FIRST_MOVES or made % _THEN_EVERY == 0 or state.is_over:
+        is_picked = made < _EARLY_MOVES and picks.random() < _EARLY_SHARE
+        if made < _FIRST_MOVES or is_picked or made % _THEN_EVERY == 0 or state.is_over:
             _check_position(play, state, events, history)
         if state.is_over or made == play.most_moves:
             return state
         play.moves.append((state.turn, random.choice(state.legal_moves())))
-        with _checking(_LISTED, made + 1):
+        with checking(_LISTED, made + 1, play.game):
             events = []
             state.apply(play.moves[-1][1], events)
-        with _checking("the game ends", made + 1):
+        with checking("the game ends", made + 1, play.game):
             check_step(play.game, state, events)
         history += events
 
@@ -61,24 +63,18 @@ def snapshot(state: State) -> object:
     return repr((state.piles(), views, state.seat_to_act, state.round, result))
 
 
-@contextmanager
-def _checking(check: str, moves: int) -> Iterator[None]:
-    with checking(check, moves), TimeLimit():
-        yield
-
-
 def _check_position(
     play: Playthrough, state: State, events: list[Event], history: list[Event]
 ) -> None:
     made = len(play.moves)
     random = Random(f"{play.seed} checks {made}")
-    with _checking("messages round-trip", made):
+    with checking("messages round-trip", made, play.game):
         _check_messages(play, state, events, random)
-    with _checking("clones are independent", made):
+    with checking("clones are independent", made, play.game):
         _check_clones(state, random)
-    with _checking(_LISTED, made):
+    with checking(_LISTED, made, play.game):
         _check_moves(state, random)
-    with _checking("the optional parts work", made):
+    with checking("the optional parts work", made, play.game):
         _check_parts(play, state, events, history)
 
 

@@ -1,216 +1,278 @@
-"""No byte sent to a viewer depends on what that viewer has not seen.
+"""Nothing that a viewer is shown depends on what that viewer has not seen.
 
-Each trial plays the match again with something changed that one viewer did not see: which cards
-were dealt to others, or what another seat chose. The viewer must be sent the same bytes until the
-rules show it a difference, by moving cards into its sight or with an Announcement or PrivateEvent.
+Each trial replays part of the game with something changed that one viewer did not see: where the
+unseen cards went, a roll, or what another seat chose. The viewer must be shown the same until the
+rules tell it a difference, by moving cards into its sight or with an event that may.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import unified_diff
-from itertools import takewhile
+from dataclasses import dataclass, fields
+from functools import cache
+from itertools import zip_longest
 from random import Random
-from typing import Final
+from typing import Any, Final, NamedTuple
 
-from google.protobuf.text_format import MessageToString
-
-from cardhall import v1
-from cardhall.engine import Announcement, CardsMoved, Chance, Event, IllegalMove, Move, PrivateEvent
-from cardhall.engine.chance.secret import seed_from_text
-from cardhall.match.position import Position
-from cardhall.testing.logs import update_for
-from cardhall.testing.playthrough import (
-    Playthrough,
-    Violation,
-    after_move,
-    attempted_moves,
-    checking,
+from cardhall.engine import (
+    Announcement,
+    Card,
+    CardsMoved,
+    Chance,
+    Event,
+    IllegalMove,
+    Move,
+    PrivateEvent,
+    State,
 )
+from cardhall.engine.chance.quick import stream_from
+from cardhall.engine.chance.secret import seed_from_text
+from cardhall.engine.events import RoundStarted
+from cardhall.engine.history import Step
+from cardhall.engine.sampling.differences import cards_in
+from cardhall.engine.sampling.replay import Replay, Stretch
+from cardhall.engine.sampling.script import Script, Secret
+from cardhall.match.position import Position
+from cardhall.testing.playthrough import Playthrough, Violation, attempted_moves, checking
+from cardhall.testing.revelations import Revelations
 
 CHECK: Final = "nothing hidden is sent"
 
-_TRIALS: Final = 6  # Of each kind, in each playthrough.
-_HORIZONS: Final = (0, 2, 6, 20, 60)  # For how many moves the changed cards stay unseen.
-_MOVES_COMPARED: Final = 12  # After a changed move.
-_LINES_SHOWN: Final = 12
+_MOVES_FOR_A_STRETCH: Final = 30  # One is tried for so many moves of a playthrough.
+_LONGEST_STRETCH: Final = 80
+_MOVES_TRIED: Final = 6  # In a playthrough, for being sent whole.
+_MOVES_COMPARED: Final = 40  # Of a longer list of legal moves, only so many are.
+_LONGEST_LINE: Final = 300
 
 
-class _ChangedChance(Chance):
-    """In the shuffle with this label, cards take each other's places."""
-
-    def __init__(self, seed: str, label: str = "", changes: dict[int, int] | None = None) -> None:
-        super().__init__(seed_from_text(seed))
-        self._label, self._changes = label, changes or {}
-        self.shuffles: list[tuple[str, list[int]]] = []
-
-    def shuffled(self, cards: list[int], label: str) -> list[int]:
-        order = super().shuffled(cards, label)
-        self.shuffles.append((label, order.copy()))
-        return [self._changes.get(it, it) for it in order] if label == self._label else order
+@dataclass
+class _Change:
+    script: Script
+    cause: str  # As Revelations takes it.
+    words: str  # For a violation.
+    is_chance: bool = False  # Any event may tell of a roll, and so may whose turn it is.
 
 
-def check_secrecy(play: Playthrough, positions: list[Position]) -> None:
-    random = Random(f"{play.seed} secrecy")
-    with checking(CHECK, len(positions) - 1):
-        shuffles = _shuffles_of(play, len(positions))
-        for _ in range(_TRIALS):
-            if shuffles:
-                _try_other_cards(play, positions, *random.choice(shuffles), random)
-            if len(positions) > 1:
-                early = random.choice([4, 16, len(positions)])
-                _try_another_move(
-                    play, positions, random.randrange(len(positions) - 1) % early, random
-                )
+class _Shown(NamedTuple):
+    """All that a viewer is shown after a step."""
+
+    events: list[Event]
+    seat_to_act: int | None
+    view: Any
+    legal_moves: object
+    refusals: list[str]
 
 
-def _shuffles_of(play: Playthrough, positions: int) -> list[tuple[int, str, list[int]]]:
-    """How many moves had been made at each shuffle, with its label and its cards."""
-    chance, found = _ChangedChance(play.seed), list[tuple[int, str, list[int]]]()
-    state = play.game.start(play.seats, play.options, chance)
-    for made in range(positions):
-        if made:
-            state.apply(play.moves[made - 1][1])
-        found += [(made, *shuffle) for shuffle in chance.shuffles[len(found) :]]
-    return found
+def check_secrecy(play: Playthrough, positions: list[Position], revealed: Revelations) -> None:
+    """`positions` are those after the deal and after each move."""
+    trials = _Trials(play, positions, revealed)
+    with checking(CHECK, len(positions) - 1, play.game):
+        for _ in range(_MOVES_TRIED if len(positions) > 1 else 0):
+            trials.try_sending_whole()
+        for _ in range(2 + len(positions) // _MOVES_FOR_A_STRETCH):
+            trials.try_a_stretch()
 
 
-def _try_other_cards(
-    play: Playthrough,
-    positions: list[Position],
-    first: int,
-    label: str,
-    cards: list[int],
-    random: Random,
-) -> None:
-    viewer, last = random.choice(play.viewers), first + random.choice(_HORIZONS)
-    shown = [event for it in positions[first : last + 1] for event in _disclosures(it, viewer)]
-    seen = {card.code for it in shown if isinstance(it, CardsMoved) for card in it.cards}
-    changes = _permutation(Counter(it for it in cards if it not in seen), random)
+class _Trials:
+    def __init__(self, play: Playthrough, positions: list[Position], revealed: Revelations) -> None:
+        self._play, self._revealed = play, revealed
+        self._random = Random(f"{play.seed} secrecy")
+        self._stream = stream_from(self._random.getrandbits(32))
+        self._states = [it.state for it in positions if it.state is not None]
+        made = [(None, None), *play.moves]
+        self._steps = [Step(*made[at], it.events) for at, it in enumerate(positions)]
+        self._showing: set[type] = set()
+        self._seen_by = cache(self._steps_seen_by)
+        self._truth = cache(self._truly_shown)
 
-    position = play.start_match(_ChangedChance(play.seed, label, changes))[-1]
-    for made in range(min(last + 1, len(positions))):
-        if made:
-            move = play.moves[made - 1][1]
-            changed = _with_cards(positions[made - 1], move, changes) if made > first else move
-            if (after := after_move(position, changed) or after_move(position, move)) is None:
-                return
-            position = after
-        if made == first and _piles(position) == _piles(positions[made]):
-            return  # What was shuffled was not the cards in play.
-        if made >= first and not _compare(positions[made], position, viewer, "the cards dealt"):
+    def try_sending_whole(self) -> None:
+        """A move that shows in no view or event of a viewer was meant to be a secret."""
+        random, notation = self._random, self._play.game.notation
+        made = random.randrange(len(self._steps) - 1) % random.choice([4, 16, len(self._steps)])
+        (mover, move), state = self._play.moves[made], self._states[made].clone()
+        legal = state.legal_moves()
+        others = [it for it in random.choices(legal, k=8) if it.kind == move.kind and it != move]
+        if not others or notation.as_seen_by_others(move) == notation.as_seen_by_others(others[0]):
             return
+        events: list[Event] = []
+        state.apply(others[0], events)
 
+        def looks_alike(viewer: int | None) -> bool:
+            true, changed = self._truth(made + 1, viewer), _shown(state, events, viewer)
+            return true.events == changed.events and true.view == changed.view
 
-def _try_another_move(
-    play: Playthrough, positions: list[Position], made: int, random: Random
-) -> None:
-    (mover, move), state = play.moves[made], positions[made].state
-    assert state is not None
-    others = [it for it in state.legal_moves() if it.kind == move.kind and it != move]
-    if not others:
-        return
-    other, viewer = random.choice(others), random.choice([it for it in play.viewers if it != mover])
-    true, changed = positions[made + 1], after_move(positions[made], other)
-    assert changed is not None
-    if state.notation.as_seen_by_others(move) != state.notation.as_seen_by_others(other):
-        if _looks_alike(true, changed, viewer) and not _looks_alike(true, changed, mover):
+        viewer = random.choice([it for it in self._play.viewers if it != mover])
+        if looks_alike(viewer) and not looks_alike(mover):
             why = (
                 f"the views and events keep it from {_name(viewer)} whether seat {mover} made "
-                f"{move!r} or {other!r}, but the move itself is sent whole. Give its kind a "
+                f"{move!r} or {others[0]!r}, but the move itself is sent whole. Give its kind a "
                 "MoveForm that hides the secret part"
             )
             raise Violation(CHECK, made + 1, why)
-        return
-    cause = f"whether seat {mover} made {move!r} or {other!r}"
-    for true, position in _played_on(play, positions, made + 1, changed):
-        if not _compare(true, position, viewer, cause):
+
+    def try_a_stretch(self) -> None:
+        play, (viewer, first, last) = self._play, self._some_stretch()
+        seen = self._seen_by(viewer)
+        stretch = Stretch(play.game, play.options, play.seats, viewer, seen)
+        stretch.first, stretch.last, stretch.showing = first, last, self._showing
+        stretch.start = self._states[first - 1] if first else None
+        script = Script()
+        for step in range(max(first, 1), last + 1):
+            if (move := seen[step].move) is not None and move.concealed:
+                script.moves[step] = play.moves[step - 1][1]
+        true = self._replay(stretch, script)
+        if not true.run() or true.state is None:
+            return
+        true.chance.begin_step(last, [])
+        true.state.view(viewer)  # It may roll for itself.
+        true.secrets += true.chance.draws
+        for change in self._changes(true):
+            self._compare(self._replay(stretch, change.script), change)
+
+    def _some_stretch(self) -> tuple[int | None, int, int]:
+        """From a deal. Half of them end where the viewer is told something."""
+        random, steps = self._random, self._steps
+        viewer = random.choice(self._play.viewers)
+        deals = [at for at, it in enumerate(steps) if RoundStarted in map(type, it.events)]
+        first = random.choice([0, *deals])
+        ends = range(first, len(steps))[: random.choice([4, 16, _LONGEST_STRETCH, len(steps)])]
+        told = [at for at in ends if any(map(_is_told, self._seen_by(viewer)[at].events))]
+        return viewer, first, random.choice(random.choice([ends, told or ends]))
+
+    def _changes(self, true: Replay) -> Iterator[_Change]:
+        notation, random = self._play.game.notation, self._random
+        cards = notation.cards.values()
+        parts = _parts_of(next(iter(cards)))
+        # A change to one part of the cards alone gets past a hint or a rule about another part.
+        for part, count in [("", len(cards)), ("", 2), *((it, len(cards)) for it in parts)]:
+            kept = [it for it in parts if part and it != part]
+            kinds = {card.code: repr([getattr(card, it) for it in kept]) for card in cards}
+            paths, script = true.paths.copy(), true.script.copy()
+            if paths.exchange_alike(kinds, count, self._stream):
+                paths.write_to(script, notation)
+                yield _Change(script, f"card.{part}" if part else "hidden cards", "the cards dealt")
+        for step in _some_of([it for it in true.script.moves if it > true.stretch.first], random):
+            script, (mover, move) = true.script.copy(), self._play.moves[step - 1]
+            if (other := self._move_like(move, self._states[step - 1])) is not None:
+                script.moves[step] = other
+                words = f"whether seat {mover} made {move!r} or {other!r}"
+                yield _Change(script, "hidden moves", words)
+        for secret in _some_of([it for it in true.secrets if it.label], random):
+            yield self._other_chance(true.script.copy(), secret)
+
+    def _move_like(self, move: Move, state: State) -> Move | None:
+        seen = state.notation.as_seen_by_others
+        for other in self._random.choices(state.legal_moves(), k=20):
+            if other != move and len(other.cards) == len(move.cards) and seen(other) == seen(move):
+                return other
+        return None
+
+    def _other_chance(self, script: Script, secret: Secret) -> _Change:
+        if secret.bound:
+            step = self._random.randrange(1, max(2, secret.bound))
+            script.draws[secret.label] = (script.draws[secret.label] + step) % secret.bound
+            words = f"the roll {secret.label.rpartition('#')[0]!r}"
+        else:
+            order = script.shuffles[secret.step, secret.label]
+            script.shuffles[secret.step, secret.label] = self._random.sample(order, len(order))
+            words = f"the shuffle {secret.label!r}"
+        return _Change(script, "rolls", words, is_chance=True)
+
+    def _compare(self, replay: Replay, change: _Change) -> None:
+        stretch, viewer = replay.stretch, replay.stretch.viewer
+        state = replay.state_before(stretch.first)
+        for step in range(stretch.first, stretch.last + 1):
+            outcome = replay.play(state, step, force=False)
+            if (state := outcome.state) is None:
+                return  # Some seat could not have made its move, as the viewer can tell.
+            true, changed = self._truth(step, viewer), _shown(state, outcome.events, viewer)
+            if true == changed:
+                continue
+            if not self._is_told_why(true, changed, change):
+                how = "an event" if change.is_chance else "an Announcement or a PrivateEvent"
+                why = (
+                    f"what {_name(viewer)} is sent depends on {change.words}, which it has not "
+                    f"seen. If the rules do tell it this, say so with {how}:"
+                )
+                raise Violation(CHECK, step, "\n".join([why, *_differences(true, changed)]))
             return
 
-
-def _played_on(
-    play: Playthrough, positions: list[Position], first: int, changed: Position
-) -> Iterator[tuple[Position, Position]]:
-    position: Position | None = changed
-    for made in takewhile(lambda it: it < len(positions), range(first, first + _MOVES_COMPARED)):
-        if made > first and position is not None:
-            position = after_move(position, play.moves[made - 1][1])
-        if position is not None:
-            yield positions[made], position
-
-
-def _compare(true: Position, changed: Position, viewer: int | None, cause: str) -> bool:
-    """False once the rules have shown the viewer a difference."""
-    if changed.is_over or _disclosures(true, viewer) != _disclosures(changed, viewer):
-        return False
-    sent = [(update_for(it, viewer), _refusals(it, viewer)) for it in (true, changed)]
-    if sent[0] != sent[1]:
-        one, other = (
-            [*MessageToString(v1.Update.FromString(update), as_utf8=True).splitlines(), *refusals]
-            for update, refusals in sent
+    def _is_told_why(self, true: _Shown, changed: _Shown, change: _Change) -> bool:
+        ours, theirs = (
+            [it for it in shown.events if change.is_chance or _is_told(it) or _shows_cards(it)]
+            for shown in (true, changed)
         )
-        lines = [it for it in unified_diff(one, other, n=2, lineterm="") if it[:2] != "@@"][2:]
-        why = (
-            f"what {_name(viewer)} is sent depends on {cause}, which it has not seen. If the "
-            "rules do tell it this, say so with an Announcement or a PrivateEvent"
-        )
-        raise Violation(CHECK, true.move_number, "\n".join([f"{why}:", *lines[:_LINES_SHOWN]]))
-    return True
+        for one, other in zip_longest(ours, theirs):
+            if one == other:
+                continue
+            event = other if one is None or (_is_told(other) and not _is_told(one)) else one
+            if type(event) in self._play.game.event_types:
+                in_event = _fields_changed(one, other) if type(one) is type(other) else ["coming"]
+                in_view = _fields_changed(true.view, changed.view)
+                self._revealed.add(type(event), change.cause, in_event, in_view)
+                if type(one) is type(other) and cards_in(one) != cards_in(other):
+                    # Half of the later trials keep those cards, to get past such events.
+                    self._showing ^= {type(event)}
+            return True
+        return change.is_chance and true.seat_to_act != changed.seat_to_act
+
+    def _replay(self, stretch: Stretch, script: Script) -> Replay:
+        return Replay(stretch, script, self._stream, Chance(seed_from_text(self._play.seed)))
+
+    def _steps_seen_by(self, viewer: int | None) -> list[Step]:
+        return [step.seen_by(viewer, self._play.game.notation) for step in self._steps]
+
+    def _truly_shown(self, step: int, viewer: int | None) -> _Shown:
+        return _shown(self._states[step], [*self._steps[step].events], viewer)
 
 
-def _disclosures(position: Position, viewer: int | None) -> list[Event]:
-    seen = [event.seen_by(viewer) for event in position.events]
-    return [
-        it
-        for it in seen
-        if isinstance(it, Announcement | PrivateEvent) or (isinstance(it, CardsMoved) and it.cards)
-    ]
-
-
-def _refusals(position: Position, viewer: int | None) -> list[str]:
-    """What the viewer is told when it tries some illegal moves."""
-    state, told = position.state, []
-    assert state is not None
+def _shown(state: State, events: list[Event], viewer: int | None) -> _Shown:
+    moves: object = None
+    refusals = []
     if viewer is not None and viewer == state.seat_to_act:
+        legal = state.legal_moves()
+        spread = range(0, len(legal), 1 + len(legal) // _MOVES_COMPARED)
+        moves = len(legal), [legal[index] for index in spread]
         for move in attempted_moves(state, Random(state.move_number)):
             try:
                 state.index_of(move)
             except IllegalMove as error:
-                told.append(f"refusal of {move}: {error}")
-    return told
+                refusals.append(f"refusal of {move}: {error}")
+    seen = [event.seen_by(viewer) for event in events]
+    return _Shown(seen, state.seat_to_act, state.view(viewer), moves, refusals)
 
 
-def _looks_alike(one: Position, other: Position, viewer: int | None) -> bool:
-    first, second = (
-        (it.state and it.state.view(viewer), [event.seen_by(viewer) for event in it.events])
-        for it in (one, other)
-    )
-    return first == second
+def _differences(one: _Shown, other: _Shown) -> Iterator[str]:
+    pairs: list[tuple[Any, ...]] = [("whose turn it is", one.seat_to_act, other.seat_to_act)]
+    pairs += [("an event", *pair) for pair in zip_longest(one.events, other.events)]
+    names = _fields_changed(one.view, other.view)
+    pairs += [(f"the view's {it}", getattr(one.view, it), getattr(other.view, it)) for it in names]
+    if one.seat_to_act == other.seat_to_act:
+        rest = [(one.legal_moves, other.legal_moves), *zip_longest(one.refusals, other.refusals)]
+        pairs += [("its moves", *pair) for pair in rest]
+    for name, true, changed in pairs:
+        if true != changed:
+            yield f"  {name}: {true}, or else {changed}"[:_LONGEST_LINE]
 
 
-def _permutation(copies: Counter[int], random: Random) -> dict[int, int]:
-    """Of two or of all the codes. Only cards with as many copies can take each other's places."""
-    alike = defaultdict(list)
-    for code, count in copies.items():
-        alike[count].append(code)
-    changes: dict[int, int] = {}
-    for codes in alike.values():
-        moved = random.sample(codes, min(len(codes), random.choice([2, len(codes), len(codes)])))
-        changes.update(zip(moved, [*moved[1:], moved[0]], strict=True))
-    return changes
+def _fields_changed(one: Any, other: Any) -> list[str]:
+    return [it.name for it in fields(one) if getattr(one, it.name) != getattr(other, it.name)]
 
 
-def _with_cards(before: Position, move: Move, changes: dict[int, int]) -> Move:
-    """The move with the cards that stand in for its own, if it is made with cards from the hand."""
-    state = before.state
-    assert state is not None
-    if not set(move.codes) <= set(state.hands[state.turn]):
-        return move
-    cards = state.notation.faces([changes.get(code, code) for code in move.codes])
-    return Move(move.kind, cards, move.number if move.has_number else None, move.choice)
+def _parts_of(card: Card) -> list[str]:
+    """Such as rank and suit."""
+    return [it.name for it in fields(card)][len(fields(Card)) :]
 
 
-def _piles(position: Position) -> object:
-    return position.state and position.state.piles()
+def _is_told(event: Event | None) -> bool:
+    return isinstance(event, Announcement | PrivateEvent)
+
+
+def _shows_cards(event: Event) -> bool:
+    return isinstance(event, CardsMoved) and bool(event.cards)
+
+
+def _some_of(values: list[Any], random: Random) -> list[Any]:
+    """The last, and one other."""
+    return values[-1:] + random.sample(values[:-1], min(1, len(values[:-1])))
 
 
 def _name(viewer: int | None) -> str:

@@ -250,6 +250,19 @@ class Paths:
                     broken[one], broken[other], total = by_one, by_other, total + more
         return True
 
+    def exchange_alike(self, kinds: dict[int, str], count: int, random: QuickStream) -> bool:
+        """Have up to so many loose cards each take the path of another of its kind, by code."""
+        loose, exchanged = self.loose_cards(), False
+        alike: dict[str, list[int]] = {}
+        for card in loose:
+            alike.setdefault(kinds[self.codes[card]], []).append(card)
+        random.shuffle(loose)
+        for card in loose[:count]:
+            others = alike[kinds[self.codes[card]]]
+            if self._exchange(card, others[random.below(len(others))], self._time):
+                exchanged = True
+        return exchanged
+
     def bring(self, code: int, spot: Hop, random: QuickStream) -> bool:
         """Exchange paths until a copy of this card makes that hop, which then counts as seen.
 

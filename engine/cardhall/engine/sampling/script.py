@@ -115,7 +115,7 @@ class _ScriptedStream(Stream):
 
     def _below_large(self, bound: int) -> int:
         self._count += 1
-        label = f"{self._label} {self._count} of {bound}"
+        label = f"{self._label}#{self._count} of {bound}"
         self._chance.draws.append(Secret(self._chance.step, label, bound))
         return self._chance.script.draws.setdefault(label, self._otherwise.below(bound))
 

@@ -30,7 +30,7 @@ def command(
     if (db != flags.DEFAULT_DB or Path(db).exists()) and (edit := asyncio.run(_edit(game_id, db))):
         raise Failure(f'{game_id} fails the check "logs replay": {edit}')
     try:
-        moves = check_game(game_id, games, seed)
+        moves = check_game(game_id, games, seed, report=print)
     except GameCheckFailed as failure:
         if failure.__cause__:
             print_exception(failure.__cause__, file=sys.stdout)
