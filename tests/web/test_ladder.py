@@ -36,10 +36,24 @@ def test_a_ladder_plots_each_version_over_time(visit, own_server):
     heights = [-float(points[-1].split(",")[1]) for points in drawn]
     by_rating = sorted(zip((it.latest.rating for it in history), heights, strict=True))
     assert [height for _, height in by_rating] == sorted(heights)
-    for name in ("random", "twin"):
-        panel.get_by_role("button", name=name).click()
+    twin = panel.get_by_role("button", name="twin")
+    colour = twin.get_attribute("style")
+    panel.get_by_role("button", name="random").click()
+    expect(panel.locator("polyline")).to_have_count(3)
+    assert twin.get_attribute("style") == colour
+    twin.click()
+    viewer.go("#/replays").page.go_back()
     expect(panel.locator(".end")).to_have_text(["v1", "<i>v2</i>"])
+    first, second = (it.bounding_box() for it in panel.locator(".end bdi").all())
+    assert abs(first["y"] - second["y"]) >= first["height"] or abs(first["x"] - second["x"]) > 40
     expect(panel.locator("polygon")).to_have_count(2)
     expect(viewer.page.get_by_label("Standings")).to_contain_text("the rating of greedy")
     expect(viewer.page.get_by_label("Standings")).to_contain_text("provisional, 119 matches short")
     assert not viewer.overflows()
+
+    cell = viewer.page.locator('.cross button[title^="<b>ada</b>"]').first
+    counted = sum(map(int, cell.locator("small").text_content().split("–")))
+    cell.click()
+    rows = viewer.page.get_by_label("Matches").locator("li")
+    expect(rows).to_contain_text(counted * ["<b>ada</b> (<i>v2</i>)"])
+    expect(rows).to_have_count(counted)

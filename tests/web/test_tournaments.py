@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
+from cardhall import v1
 from cardhall.tournaments.reports import wording
+from cardhall.tournaments.reports.page import as_html
 from tests.web.arrange import open_tournament, played_tournament
 from tests.web.visitor import PHONE
 
@@ -9,6 +11,12 @@ BOTS = {"<i>greedy</i>": "greedy", "random 1": "random", "random 2": "random"}
 
 def signed(rating):
     return f"{round(rating):+}".replace("-", "−") if round(rating) else "0"
+
+
+def newest_deal(client, tournament_id, *pair):
+    entrants = [it.entrant for it in pair]
+    request = v1.ListTournamentMatchesRequest(tournament_id=tournament_id, entrants=entrants)
+    return client.call(client.tournaments.ListTournamentMatches, request).matches[-1].deal
 
 
 def test_standings_follow_a_tournament_and_lead_to_its_replays(visit, client):
@@ -42,7 +50,8 @@ def test_standings_follow_a_tournament_and_lead_to_its_replays(visit, client):
     expect(page.get_by_text(f"Only {first.name} against {last.name}")).to_be_in_viewport()
     rows = page.get_by_label("Matches").locator("li")
     expect(rows.filter(has_text=first.name).filter(has_text=last.name)).to_have_count(8)
-    viewer.press("Later")
+    expect(rows.first).to_contain_text(f"Deal {newest_deal(client, tournament_id, first, last)} ")
+    viewer.press("Older")
     expect(rows).to_have_count(2)
     rows.get_by_role("link", name="Replay").first.click()
     viewer.wait_for_move(0)
@@ -66,3 +75,30 @@ def test_a_disqualified_bots_matches_are_not_shown_as_its_wins(visit, client):
     command("ReportFault", entrant=0, reason="peeked", disqualify=True)
     rows = visit(f"#/tournament/{tournament_id}?pair=0-1").page.locator(".rows li small")
     expect(rows).to_contain_text(5 * ["honest won · cheat is disqualified and counts as last"])
+
+
+def test_a_finished_tournament_is_seen_to_go_on_when_matches_are_played_again(visit, client):
+    tournament_id, command = open_tournament(client, {"greedy": "greedy", "absent": ""})
+    command("StartTournament")
+    command("ReportFault", entrant=1, reason="absent", disqualify=True)
+    status = visit(f"#/tournament/{tournament_id}").page.locator(".progress .tag")
+    expect(status).to_have_text("Finished")
+    command("ReplayForfeits")
+    expect(status).not_to_have_text("Finished")
+
+
+def test_a_report_of_thirty_long_names_shows_its_last_column_and_keeps_its_headings(visit, client):
+    bots = {f"The {n}th team of the autumn course in game playing": "random" for n in range(30)}
+    short = v1.GameOptions(joker_poker={"max_rolls": 1})
+    ended, _ = played_tournament(client, bots, deals=1, swiss={"rounds": 2}, options=short)
+    page = visit().page.context.new_page()
+    page.set_content(as_html(ended))
+    last_heading = page.locator(".standings thead th").last
+    page.locator(".standings tbody th").first.scroll_into_view_if_needed()
+    expect(last_heading).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 1366, "height": 500})
+    page.locator(".scroll:has(.cross)").evaluate(
+        "it => { it.scrollIntoView(); it.scrollTop = 999 }"
+    )
+    for part in ("thead th", "tbody th"):
+        expect(page.locator(f".cross {part}").last).to_be_in_viewport()

@@ -2800,6 +2800,10 @@ type ListTournamentMatchesRequest struct {
 	Entrants []uint32 `protobuf:"varint,2,rep,packed,name=entrants,proto3" json:"entrants,omitempty"`
 	// Only those with a fault: by the token's entrant or one of `entrants`, or else by anybody.
 	FaultsOnly bool `protobuf:"varint,3,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
+	// Otherwise they come in the order in which they were dealt.
+	NewestFirst bool `protobuf:"varint,6,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	// In a ladder, only those in which each of `entrants` played the version in the same place here.
+	Versions []string `protobuf:"bytes,7,rep,name=versions,proto3" json:"versions,omitempty"`
 	// Unset means 50. More than 500 means 500.
 	PageSize uint32 `protobuf:"varint,4,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// From the previous page. Unset for the first.
@@ -2857,6 +2861,20 @@ func (x *ListTournamentMatchesRequest) GetFaultsOnly() bool {
 		return x.FaultsOnly
 	}
 	return false
+}
+
+func (x *ListTournamentMatchesRequest) GetNewestFirst() bool {
+	if x != nil {
+		return x.NewestFirst
+	}
+	return false
+}
+
+func (x *ListTournamentMatchesRequest) GetVersions() []string {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
 }
 
 func (x *ListTournamentMatchesRequest) GetPageSize() uint32 {
@@ -4672,12 +4690,14 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x17WatchTournamentResponse\x127\n" +
 	"\n" +
 	"tournament\x18\x01 \x01(\v2\x17.cardhall.v1.TournamentR\n" +
-	"tournament\"\xbc\x01\n" +
+	"tournament\"\xfb\x01\n" +
 	"\x1cListTournamentMatchesRequest\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12\x1a\n" +
 	"\bentrants\x18\x02 \x03(\rR\bentrants\x12\x1f\n" +
 	"\vfaults_only\x18\x03 \x01(\bR\n" +
-	"faultsOnly\x12\x1b\n" +
+	"faultsOnly\x12!\n" +
+	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\x12\x1a\n" +
+	"\bversions\x18\a \x03(\tR\bversions\x12\x1b\n" +
 	"\tpage_size\x18\x04 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x05 \x01(\tR\tpageToken\"\xe5\x02\n" +

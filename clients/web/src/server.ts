@@ -84,16 +84,10 @@ export function useLoaded<T>(load: (signal: AbortSignal) => Promise<T>, inputs: 
  * For all that the client's socket does not carry. A stream of it would hold one of the six
  * connections that a browser allows to a server, so a seventh tab would hang.
  */
-export function usePolled<T>(
-  load: (signal: AbortSignal) => Promise<T>,
-  inputs: Inputs,
-  isFinal = (_: T) => false,
-): Loaded<T> {
+export function usePolled<T>(load: (signal: AbortSignal) => Promise<T>, inputs: Inputs): Loaded<T> {
   return useStream(async function* (signal) {
     for (;;) {
-      const value = await load(signal);
-      yield value;
-      if (isFinal(value)) return;
+      yield await load(signal);
       do await delay(POLL_MS);
       while (document.hidden && !signal.aborted);
     }

@@ -1999,11 +1999,15 @@ class ListTournamentMatchesRequest(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     ENTRANTS_FIELD_NUMBER: _builtins.int
     FAULTS_ONLY_FIELD_NUMBER: _builtins.int
+    NEWEST_FIRST_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     faults_only: _builtins.bool
     """Only those with a fault: by the token's entrant or one of `entrants`, or else by anybody."""
+    newest_first: _builtins.bool
+    """Otherwise they come in the order in which they were dealt."""
     page_size: _builtins.int
     """Unset means 50. More than 500 means 500."""
     page_token: _builtins.str
@@ -2012,18 +2016,24 @@ class ListTournamentMatchesRequest(_message.Message):
     def entrants(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Only those in which every one of these entrants played."""
 
+    @_builtins.property
+    def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a ladder, only those in which each of `entrants` played the version in the same place here."""
+
     def __init__(
         self,
         *,
         tournament_id: _builtins.str = ...,
         entrants: _abc.Iterable[_builtins.int] | None = ...,
         faults_only: _builtins.bool = ...,
+        newest_first: _builtins.bool = ...,
+        versions: _abc.Iterable[_builtins.str] | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "faults_only", b"faults_only", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrants", b"entrants", "faults_only", b"faults_only", "newest_first", b"newest_first", "page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,7 +7,7 @@ import { Input, Select } from "../shell/controls";
 import { formatDate } from "../text";
 
 const MAX_TOURNAMENTS = 500;
-const FILTERS = ["game", "tournament", "from", "to", "id"];
+const FILTERS = ["game", "tournament", "from", "to", "player", "id"];
 
 export function MatchFilters({ query }: { query: Query }) {
   const { games } = useContext(Catalog);
@@ -32,6 +32,7 @@ export function MatchFilters({ query }: { query: Query }) {
       />
       <Input label="From" type="date" {...field("from")} />
       <Input label="To" type="date" {...field("to")} />
+      <Input label="Player" placeholder="Part of a name" {...field("player")} />
       <Input label="Match id" placeholder="Or a link" {...field("id")} />
       <button type="button" disabled={!FILTERS.some(query.get)} onClick={clear}>
         Clear filters

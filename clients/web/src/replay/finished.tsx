@@ -10,6 +10,8 @@ import { dateRangeOf, MatchFilters, matchIdOf } from "./filters";
 
 const PAGE_SIZE = 50;
 const OWN_PAGE_SIZE = 5;
+// The server has no index of names, so one press looks through this many matches at most.
+const SEARCH = { pageSize: 500, pages: 10 };
 
 /** One's own come first, since a single tournament can bury them. */
 export function FinishedMatches() {
@@ -18,7 +20,7 @@ export function FinishedMatches() {
   return (
     <>
       <MatchFilters query={query} />
-      {!matchId && !query.get("tournament") && <OwnMatches query={query} />}
+      {!matchId && !query.get("tournament") && !query.get("player") && <OwnMatches query={query} />}
       {matchId ? <MatchById matchId={matchId} /> : <AllMatches query={query} />}
     </>
   );
@@ -45,26 +47,49 @@ function AllMatches({ query }: { query: Query }) {
   const [gameId, tournamentId] = [query.get("game"), query.get("tournament")];
   const dates = dateRangeOf(query);
   const pageToken = pageTokenOf(query);
+  const player = query.get("player").trim().toLowerCase();
   const { value, error } = useLoaded(
     (signal) => {
       const [startTime, endTime] = dates.map((ms) => (ms === undefined ? ms : timestampFromMs(ms)));
       const statuses = [v1.MatchStatus.FINISHED];
       const filter = { statuses, gameId, tournamentId, startTime, endTime };
-      const request = { filter, pageSize: PAGE_SIZE, pageToken };
-      return client.call(v1.MatchService.method.listMatches, request, { signal });
+      const list = (pageToken: string, pageSize: number) =>
+        client.call(
+          v1.MatchService.method.listMatches,
+          { filter, pageSize, pageToken },
+          { signal },
+        );
+      return player ? pageWith(player, pageToken, list) : list(pageToken, PAGE_SIZE);
     },
-    [gameId, tournamentId, ...dates, pageToken],
+    [gameId, tournamentId, ...dates, player, pageToken],
   );
-  const filtered = gameId || tournamentId || dates.some(Boolean);
+  const filtered = gameId || tournamentId || player || dates.some(Boolean);
+  const none = filtered ? "No finished match passes these filters." : "No match has finished yet.";
   return (
     <MatchList
       title="Finished matches"
       matches={{ value: value?.matches, error }}
-      none={filtered ? "No finished match passes these filters." : "No match has finished yet."}
+      none={value?.nextPageToken ? "None so far. Older looks further back." : none}
     >
       <Pager query={query} next={value?.nextPageToken} />
     </MatchList>
   );
+}
+
+async function pageWith(
+  player: string,
+  pageToken: string,
+  list: (pageToken: string, pageSize: number) => Promise<v1.ListMatchesResponse>,
+): Promise<Pick<v1.ListMatchesResponse, "matches" | "nextPageToken">> {
+  const isPlayer = ({ name, bot }: v1.Seat) => (name || bot).toLowerCase().includes(player);
+  const found = { matches: [] as v1.Match[], nextPageToken: pageToken };
+  for (let read = 0; read < SEARCH.pages && found.matches.length < PAGE_SIZE; read++) {
+    const page = await list(found.nextPageToken, SEARCH.pageSize);
+    found.matches.push(...page.matches.filter(({ seats }) => seats.some(isPlayer)));
+    found.nextPageToken = page.nextPageToken;
+    if (!found.nextPageToken) break;
+  }
+  return found;
 }
 
 function MatchById({ matchId }: { matchId: string }) {

@@ -1,8 +1,8 @@
 /** A review in the bar under the table: marks on the scrubber, and the verdict on this move. */
 
 import type * as v1 from "cardhall-client/v1";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Name } from "../names";
+import { useWidth } from "../shell/width";
 import { costOf, mistakesAmong, type ReviewProps } from "./review";
 
 const MARK_WIDTH = 18;
@@ -104,15 +104,4 @@ function CostAlone(move: v1.ReviewedMove) {
 
 function numberOf(move?: v1.ReviewedMove): number {
   return move?.moveNumber ?? 0;
-}
-
-function useWidth() {
-  const element = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
-    if (element.current) observer.observe(element.current);
-    return () => observer.disconnect();
-  }, []);
-  return [element, width] as const;
 }

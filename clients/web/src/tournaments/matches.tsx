@@ -19,18 +19,26 @@ export function pairOf(query: Query): number[] {
 export function Matches({ tournament, query }: { tournament: v1.Tournament; query: Query }) {
   const { tournamentId, standings } = tournament;
   const [entrants, pageToken] = [pairOf(query), pageTokenOf(query)];
-  const request = { tournamentId, entrants, pageSize: PAGE_SIZE, pageToken };
+  // A ladder's cross table counts the present versions.
+  const versions = ladderOf(tournament)
+    ? entrants.map((entrant) => standings.find((it) => it.entrant === entrant)?.version ?? "")
+    : [];
+  const page = { newestFirst: true, pageSize: PAGE_SIZE, pageToken };
+  const request = { tournamentId, entrants, versions, ...page };
   const { value, error } = usePolled(
     (signal) => client.call(v1.TournamentService.method.listTournamentMatches, request, { signal }),
-    [entrants.join(), pageToken, tournament.status],
+    [entrants.join(), JSON.stringify(versions), pageToken, tournament.status],
   );
   const name = entrantNames(standings);
+  const withVersion = (entrant: number, version = "") =>
+    version ? `${name(entrant)} (${version})` : name(entrant);
+  const pair = entrants.map((entrant, at) => withVersion(entrant, versions[at]));
   return (
     <Panel title="Matches" id="matches">
       <p class="buttons chosen-pair">
         {entrants.length > 0 && (
           <>
-            <Name>{`Only ${entrants.map(name).join(" against ")}`}</Name>
+            <Name>{`Only ${pair.join(" against ")}`}</Name>
             <button type="button" onClick={() => query.set({ pair: "", page: "" })}>
               Show every pairing
             </button>
@@ -44,8 +52,8 @@ export function Matches({ tournament, query }: { tournament: v1.Tournament; quer
           <li key={match.matchId || match}>
             <div>
               <NameList
-                names={match.places.map(({ entrant }) =>
-                  entrant === undefined ? "a built-in bot" : name(entrant),
+                names={match.places.map(({ entrant, version }) =>
+                  entrant === undefined ? "a built-in bot" : withVersion(entrant, version),
                 )}
                 separator=" v"
               />
@@ -55,7 +63,7 @@ export function Matches({ tournament, query }: { tournament: v1.Tournament; quer
           </li>
         ))}
       </ul>
-      <Pager query={query} next={value?.nextPageToken} labels={["Earlier", "Later"]} />
+      <Pager query={query} next={value?.nextPageToken} />
       <p class="hint">
         <a href={`${to.replays}?tournament=${tournamentId}`}>Find its matches in Replays</a>
       </p>

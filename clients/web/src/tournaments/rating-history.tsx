@@ -1,11 +1,12 @@
 /** A ladder's ratings over time: a line for each version, in its entrant's colour. */
 
 import * as v1 from "cardhall-client/v1";
-import { useState } from "preact/hooks";
 import { entrantNames, Name } from "../names";
+import type { Query } from "../routes";
 import { client, delay, useStream } from "../server";
 import { Panel } from "../shell/controls";
 import { ErrorMessage } from "../shell/errors";
+import { useWidth } from "../shell/width";
 import { pluralize, range } from "../text";
 import { type Scale, scaleOf } from "./scale";
 
@@ -13,15 +14,19 @@ const REFRESH_MS = 10_000; // The server records ratings no more often.
 const COLOURS = ["#f0c15b", "#6fc3f7", "#f78c8c", "#8fdc9a", "#c9a2f5", "#f1ede2"];
 const DASHES = ["none", "8 4", "2 4", "10 4 2 4", "4 4", "16 4"];
 const ANCHOR = 0;
+const PLOT_HEIGHT = 260;
+const LABEL = { width: 90, height: 15 };
 
 type Point = v1.RatedVersion_Point;
 
-export function RatingHistory({ tournament }: { tournament: v1.Tournament }) {
+export function RatingHistory({ tournament, query }: { tournament: v1.Tournament; query: Query }) {
   const { tournamentId, standings, endTime } = tournament;
   const rated = standings.filter((it) => it.entrant !== ANCHOR && it.versions.length > 0);
-  const [picked, setPicked] = useState<number[]>();
   const leaders = rated.slice(0, COLOURS.length).map(({ entrant = 0 }) => entrant);
-  const shown = picked ?? leaders.toSorted((a, b) => a - b);
+  // The entrant who has each colour. The anchor, which has no line, stands for none.
+  const byColour =
+    query.get("plot").match(/\d+/g)?.map(Number) ?? leaders.toSorted((a, b) => a - b);
+  const shown = byColour.filter((entrant) => rated.some((it) => it.entrant === entrant));
   const { value: versions = [], error } = useStream(
     async function* (signal) {
       while (shown.length > 0 && !signal.aborted) {
@@ -34,12 +39,15 @@ export function RatingHistory({ tournament }: { tournament: v1.Tournament }) {
   const lines = versions.filter(({ entrant = 0 }) => shown.includes(entrant));
   const name = entrantNames(standings);
   const styleOf = (entrant = 0) => ({
-    "--colour": COLOURS[shown.indexOf(entrant)],
-    "--dashes": DASHES[shown.indexOf(entrant)],
+    "--colour": COLOURS[byColour.indexOf(entrant)],
+    "--dashes": DASHES[byColour.indexOf(entrant)],
   });
   function toggle(entrant = 0) {
-    const others = shown.filter((it) => it !== entrant);
-    setPicked(shown.includes(entrant) ? others : [...others, entrant].slice(-COLOURS.length));
+    const colours = COLOURS.map((_, at) => byColour[at] ?? ANCHOR);
+    const isShown = colours.includes(entrant);
+    // With no colour free, the last is taken.
+    const at = colours.indexOf(isShown ? entrant : ANCHOR);
+    query.set({ plot: colours.with(at, isShown ? ANCHOR : entrant).join("-") });
   }
   return (
     <Panel title="Ratings over time">
@@ -113,9 +121,17 @@ function Plot({ versions, styleOf, hasBands, scale }: PlotProps) {
   const y = (rating = 0) => (100 * (top - rating)) / (top - bottom);
   const path = (history: Point[], figure: "rating" | "low" | "high") =>
     history.map((point) => `${x(point)},${y(point[figure])}`).join(" ");
+  const [plot, width] = useWidth();
+  const lifts = liftsFor(
+    versions.map(({ version, latest }) => {
+      if (!(hasBands && version && latest)) return undefined;
+      const left = (x(latest) * width) / 100 - (x(latest) < 30 ? 0 : LABEL.width);
+      return { left, top: (y(latest.rating) * PLOT_HEIGHT) / 100 };
+    }),
+  );
   return (
     <figure class="history">
-      <div class="history-plot">
+      <div class="history-plot" ref={plot} style={{ height: PLOT_HEIGHT }}>
         {ticks.map((tick) => (
           <span key={tick} class={tick ? "tick" : "tick zero"} style={{ top: `${y(tick)}%` }}>
             <small>{scale.rating(tick)}</small>
@@ -132,7 +148,7 @@ function Plot({ versions, styleOf, hasBands, scale }: PlotProps) {
           ))}
         </svg>
         {versions.map(
-          ({ entrant, version, latest }) =>
+          ({ entrant, version, latest }, at) =>
             latest && (
               <span
                 key={`${entrant} ${version}`}
@@ -144,7 +160,11 @@ function Plot({ versions, styleOf, hasBands, scale }: PlotProps) {
                   ...styleOf(entrant),
                 }}
               >
-                {hasBands && version && <bdi>{version}</bdi>}
+                {lifts[at] !== undefined && (
+                  <bdi style={{ maxWidth: LABEL.width, translate: `0 ${-lifts[at]}px` }}>
+                    {version}
+                  </bdi>
+                )}
               </span>
             ),
         )}
@@ -156,6 +176,24 @@ function Plot({ versions, styleOf, hasBands, scale }: PlotProps) {
       </figcaption>
     </figure>
   );
+}
+
+/** How far to lift each label clear of the later ones. One that has no room near by is left out. */
+function liftsFor(labels: ({ left: number; top: number } | undefined)[]): (number | undefined)[] {
+  const placed: { left: number; top: number }[] = [];
+  const isClear = (left: number, top: number) =>
+    placed.every(
+      (it) => Math.abs(it.left - left) >= LABEL.width || Math.abs(it.top - top) >= LABEL.height,
+    );
+  const lifts = labels.toReversed().map((label) => {
+    if (!label) return undefined;
+    const lift = [0, -1.6, 1, -2.6, 2]
+      .map((rows) => rows * LABEL.height)
+      .find((it) => isClear(label.left, label.top - it));
+    if (lift !== undefined) placed.push({ left: label.left, top: label.top - lift });
+    return lift;
+  });
+  return lifts.reverse();
 }
 
 function describe(version: string, { rating = 0, matches = 0 }: Point, scale: Scale): string {

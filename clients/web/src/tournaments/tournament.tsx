@@ -13,11 +13,11 @@ import { scaleOf } from "./scale";
 import { Standings } from "./standings";
 
 export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
+  // It is asked for after its end too, since its owner can have matches played again.
   const { value: response, error } = usePolled(
     (signal) =>
       client.call(v1.TournamentService.method.getTournament, { tournamentId }, { signal }),
     [],
-    ({ tournament }) => Boolean(tournament?.endTime),
   );
   const value = response?.tournament;
   const query = useQuery();
@@ -47,7 +47,7 @@ export function TournamentScreen({ tournamentId }: { tournamentId: string }) {
           `, and up to ${ladder.matchesPerMinute} more a minute`}
       </p>
       {value.sprt && <Sprt sprt={value.sprt} />}
-      {ladder && <RatingHistory tournament={value} />}
+      {ladder && <RatingHistory tournament={value} query={query} />}
       <Standings
         standings={value.standings}
         over={Boolean(value.endTime)}

@@ -1,6 +1,7 @@
 """Getting, listing and watching tournaments and their matches."""
 
 import asyncio
+import sys
 from collections.abc import AsyncGenerator, Iterator, Set
 from typing import Final
 
@@ -76,7 +77,12 @@ class ReadingHandlers:
     ) -> v1.ListTournamentMatchesResponse:
         state = (await self._access.open(caller, request.tournament_id)).tournament.state
         me, token = entrant_of(caller, state), request.page_token
-        first = page_start(token)
+        if request.newest_first:
+            matches = state.matches_back_from(page_start(token) if token else sys.maxsize)
+        else:
+            matches = state.matches_from(page_start(token))
+        if request.versions and len(request.versions) != len(request.entrants):
+            raise bad_request("versions", "must have one for each of the entrants")
         wanted = check_entrants(state, self._host.limits, request.entrants)
         wanted |= set() if me is None else {me}
         size = min(request.page_size or _DEFAULT_PAGE, _LARGEST_PAGE)
@@ -87,8 +93,12 @@ class ReadingHandlers:
         )
 
         def fill() -> Sliced[None]:
-            for match in state.matches_from(first):
-                if _is_wanted(match, wanted, request.faults_only):
+            versions = dict(zip(request.entrants, request.versions, strict=False))
+            for match in matches:
+                if _is_wanted(match, wanted, request.faults_only) and all(
+                    state.version_name(match, match.entrants.index(entrant)) == version
+                    for entrant, version in versions.items()
+                ):
                     if len(response.matches) == size:
                         response.next_page_token = str(match.number)
                         break

@@ -126,6 +126,10 @@ class BaseState:
         """In the order in which they were dealt. It can be read while more are being dealt."""
         raise NotImplementedError
 
+    def matches_back_from(self, number: int) -> Iterator[DealtMatch]:
+        """The newest first."""
+        raise NotImplementedError
+
     def is_sealed(self, match: DealtMatch) -> bool:
         """Once false, false for good: a deal that is played again gets new cards."""
         return False

@@ -139,6 +139,9 @@ class LadderState(BaseState):
         later = (match for match in self.by_match_id.values() if match.number >= number)
         return iter(sorted(later, key=lambda match: match.number))
 
+    def matches_back_from(self, number: int) -> Iterator[DealtMatch]:
+        return reversed([match for match in self.matches_from(0) if match.number <= number])
+
     def _apply(self, entry: entries.Entry) -> None:
         if self._restore(entry):
             return

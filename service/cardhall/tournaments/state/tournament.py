@@ -97,6 +97,9 @@ class TournamentState(BaseState):
         numbers = takewhile(lambda it: it < len(self.matches), count(number))
         return map(self.matches.__getitem__, numbers)
 
+    def matches_back_from(self, number: int) -> Iterator[DealtMatch]:
+        return map(self.matches.__getitem__, range(min(number, len(self.matches) - 1), -1, -1))
+
     def is_sealed(self, match: DealtMatch) -> bool:
         return self.settings.duplicate and not match.voided and match.deal in self.incomplete_deals
 
