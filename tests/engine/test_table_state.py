@@ -101,6 +101,7 @@ def test_equal_places_are_one_pile(state):
     state._deal(2, DECK, Place(Zone.FACE_UP, np.int64(1), "row"))
     state._deal(1, DECK, Place(Zone.HAND, np.int64(1)))
     assert (len(state.cards_in(face_up("row", 1))), len(state.hand(1))) == (2, 7)
+    assert type(state.view(0).piles[-1].place.seat) is int
 
 
 def test_gathering_moves_whole_piles_in_order(state):

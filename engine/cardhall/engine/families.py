@@ -71,6 +71,7 @@ class Combinations(MoveFamily):
         self._cards = cards
         self._size = size
         self._length = _ways(len(cards), size)
+        self._latest: tuple[int, Move | None] = (-1, None)  # Most often, it is the one played.
 
     def __len__(self) -> int:
         return self._length
@@ -80,6 +81,9 @@ class Combinations(MoveFamily):
         return iter([Move(kind, cards) for cards in combinations(self._cards, self._size)])
 
     def move_at(self, index: int) -> Move:
+        at, latest = self._latest
+        if at == index and latest is not None:
+            return latest
         cards, size = self._cards, self._size
         chosen: list[Card] = []
         for place, card in enumerate(cards):
@@ -88,9 +92,14 @@ class Combinations(MoveFamily):
                 chosen.append(card)
             else:
                 index -= with_card
-        return Move(self._kind, chosen)
+        move = Move(self._kind, chosen)
+        self._latest = index, move
+        return move
 
     def find(self, move: Move) -> int:
+        at, latest = self._latest
+        if move is latest:
+            return at
         cards, left, index = self._cards, self._size, 0
         if move.kind != self._kind or len(move.codes) != left:
             return -1

@@ -1,6 +1,7 @@
 """The cards of a TableState that are in no hand."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
@@ -18,7 +19,7 @@ class Spot:
 
     def __init__(self, place: Place) -> None:
         seat: Any = place.seat  # It may be NumPy's integer.
-        self.place = place
+        self.place = place if seat is None else replace(place, seat=as_int(seat))
         self.is_hand = place.zone is Zone.HAND and seat is not None
         self.seat: i64 = 0 if seat is None else as_int(seat)
         self.order = place.zone, place.name, int(self.seat)
