@@ -41,6 +41,8 @@ HOT_MODULES: Final = [
     "engine/protobuf/codec.py",
     "engine/protobuf/description.py",
     "engine/protobuf/visibility.py",
+    "engine/question.py",
+    "engine/ranges.py",
     "engine/sampling/bans.py",
     "engine/sampling/deals.py",
     "engine/sampling/derived.py",

@@ -7,7 +7,7 @@ from google.protobuf.json_format import MessageToDict
 
 from cardhall import v1
 from cardhall.client import Player
-from cardhall.client._lines import TurnWriter, WrongAnswer, index_of
+from cardhall.client._lines import TurnWriter, WrongAnswer, choice_in
 from cardhall.engine import game_ids, get_game
 from tests.support.play import new_match, timing
 
@@ -27,7 +27,7 @@ MOVES = [v1.LegalMove(index=index, label=label) for index, label in enumerate(LA
     ],
 )
 def test_a_label_may_be_typed_as_in_the_terminal(answer, index):
-    assert index_of(answer.encode(), MOVES) == index
+    assert choice_in(answer.encode(), MOVES) == index
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_label_may_be_typed_as_in_the_terminal(answer, index):
 )
 def test_no_move_is_guessed(answer):
     with pytest.raises(WrongAnswer, match="neither an index from 0 to 4"):
-        index_of(answer.encode(), MOVES)
+        choice_in(answer.encode(), MOVES)
 
 
 @pytest.mark.parametrize("game_id", game_ids())

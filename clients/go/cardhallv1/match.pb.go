@@ -1155,9 +1155,11 @@ type NumberRange struct {
 	// A few that the game thinks worth trying, rising from the lowest to the highest.
 	Suggested []int32 `protobuf:"zigzag32,3,rep,packed,name=suggested,proto3" json:"suggested,omitempty"`
 	// The move's label without its numbers, such as "raise".
-	Name          string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Name string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// What each suggested number is, such as "lowest", "half pot" or "highest".
+	SuggestedNames []string `protobuf:"bytes,5,rep,name=suggested_names,json=suggestedNames,proto3" json:"suggested_names,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *NumberRange) Reset() {
@@ -1216,6 +1218,13 @@ func (x *NumberRange) GetName() string {
 		return x.Name
 	}
 	return ""
+}
+
+func (x *NumberRange) GetSuggestedNames() []string {
+	if x != nil {
+		return x.SuggestedNames
+	}
+	return nil
 }
 
 // The clocks of a match.
@@ -1842,12 +1851,13 @@ const file_cardhall_v1_match_proto_rawDesc = "" +
 	"\x04move\x18\x02 \x01(\v2\x15.cardhall.v1.GameMoveR\x04move\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12.\n" +
 	"\x05range\x18\x04 \x01(\v2\x18.cardhall.v1.NumberRangeR\x05rangeB\b\n" +
-	"\x06_index\"\x92\x01\n" +
+	"\x06_index\"\xbb\x01\n" +
 	"\vNumberRange\x12\x1b\n" +
 	"\x06lowest\x18\x01 \x01(\x11H\x00R\x06lowest\x88\x01\x01\x12\x1d\n" +
 	"\ahighest\x18\x02 \x01(\x11H\x01R\ahighest\x88\x01\x01\x12\x1c\n" +
 	"\tsuggested\x18\x03 \x03(\x11R\tsuggested\x12\x12\n" +
-	"\x04name\x18\x04 \x01(\tR\x04nameB\t\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12'\n" +
+	"\x0fsuggested_names\x18\x05 \x03(\tR\x0esuggestedNamesB\t\n" +
 	"\a_lowestB\n" +
 	"\n" +
 	"\b_highest\"\xf1\x01\n" +

@@ -12,6 +12,7 @@ from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
 from cardhall.engine.history import Transcript
+from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
 
 
@@ -36,7 +37,10 @@ class LocalGame:
             self._transcript.add(None, None, events)
 
     def apply(self, index: int) -> None:
-        seat, move = self.state.turn, self.state.legal_moves()[index]
+        self._make(self.state.legal_moves()[index])
+
+    def _make(self, move: Move) -> None:
+        seat = self.state.turn
         if self._transcript is None:
             self.state.apply(move)
             return
@@ -52,7 +56,10 @@ class LocalGame:
             if direct is not None:
                 self.apply(direct.choose(state, self._chance))
             elif bot is not None:
-                self.apply(as_integer(bot(self._turn())))
+                if isinstance(answer := bot(self._turn()), Move):
+                    self._make(answer)
+                else:
+                    self.apply(as_integer(answer))
             elif forced_moves and len(state.legal_moves()) == 1:
                 self.apply(0)
             else:

@@ -15,6 +15,7 @@ from cardhall.engine.chance.quick import QuickChance
 from cardhall.engine.chance.secret import SEED_BYTES, Chance, as_int
 from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.game import Game
+from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Rounds
 from cardhall.engine.payoffs import final_standings, payoffs
@@ -119,9 +120,13 @@ class LuckMeter:
 
 
 def luck_of(
-    game: Game, options: Options, seats: SupportsIndex, seed: Seed, moves: Iterable[SupportsIndex]
+    game: Game,
+    options: Options,
+    seats: SupportsIndex,
+    seed: Seed,
+    moves: Iterable[SupportsIndex | Move],
 ) -> list[float]:
-    """Each seat's luck in the game that has this seed, and these indexes of legal moves.
+    """Each seat's luck in the game that has this seed, and these legal moves or their indexes.
 
     >>> from cardhall.engine import get_game
     >>> game = get_game("joker-poker")
@@ -131,8 +136,8 @@ def luck_of(
     chance = Chance(seed_bytes(seed))
     state, meter = game.start(seats, options, chance), LuckMeter(game, options, chance)
     meter.see(state)
-    for index in moves if meter.needs_more else ():
-        state.apply_unchecked(state.legal_moves()[as_int(index)])
+    for move in moves if meter.needs_more else ():
+        state.apply(move if isinstance(move, Move) else state.legal_moves()[as_int(move)])
         meter.see(state)
     return meter.luck
 

@@ -6,10 +6,10 @@ from typing import Final
 
 from cardhall.bots.policies import greedy, random
 from cardhall.bots.search import Expert, Search
-from cardhall.bots.turn import Bot
+from cardhall.bots.turn import IndexBot
 from cardhall.engine import Game
 
-BOTS: Final[dict[str, Bot]] = {
+BOTS: Final[dict[str, IndexBot]] = {
     "random": random,
     "greedy": greedy,
     "search": Search(),
@@ -32,7 +32,7 @@ class UnknownBot(ValueError):
     """
 
 
-def get_bot(name: str, game: Game | None = None) -> Bot:
+def get_bot(name: str, game: Game | None = None) -> IndexBot:
     """A plain name, or search with a budget for each decision: "search:200", "search:50ms".
 
     Given a game, it raises MissingPart if the game lacks a part that the bot needs.

@@ -28,6 +28,7 @@ class Playouts:
         """The seed has 32 bits."""
         self._seat = int(cast(Any, turn).seat)  # Compiled, an int attribute refuses NumPy's.
         self._deals: Deals = turn.sampler.deals()
+        self._moves = turn.legal_moves  # In a review, they may have a size that no state lists.
         self._random = stream_from(seed)
         heuristic = turn.game.heuristic
         self._greedy = None if heuristic is None else DirectGreedy(heuristic, turn.options)
@@ -59,7 +60,7 @@ class Playouts:
 
     def lead_after(self, deal: State, index: int) -> float:
         """How far the seat ends above the other seats' mean, if it makes this legal move."""
-        move = deal.legal_moves()[index]
+        move = self._moves[index]
         state = deal.clone()
         state.stops_after_round = self._standings is not None or self._point != 0
         state.apply_unchecked(move)

@@ -2,13 +2,13 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from cardhall import v1
 from cardhall.bots.names import get_bot, thinks
 from cardhall.bots.turn import Bot, Turn
-from cardhall.client import run_bot
-from cardhall.engine import Chance, Event, Game, get_game
+from cardhall.client import Choice, run_bot
+from cardhall.engine import Chance, Event, Game, Move, get_game
 from cardhall.engine.chance.secret import SEED_BYTES
 from cardhall.engine.history import History, Transcript
 from cardhall.engine.protobuf import codec_for
@@ -39,6 +39,15 @@ class _Follower:
         return self._transcript.seen_by(update.seat)
 
 
+def choice_for(answer: int | Move, moves: Sequence[Move], game: Game) -> Choice:
+    """A bot's answer as a client takes it. An update does not list the sizes of a range."""
+    if isinstance(answer, Move):
+        return codec_for(game).encode_move(answer)
+    if game.notation.has_ranges and answer in range(len(moves)) and moves[answer].is_above_lowest:
+        return codec_for(game).encode_move(moves[answer])
+    return answer
+
+
 class RemoteBot:
     """Makes a bot for a client, which is given updates, of a bot that takes a Turn.
 
@@ -54,7 +63,7 @@ class RemoteBot:
         self._chance = chance or Chance(secrets.token_bytes(SEED_BYTES))
         self._followers: dict[tuple[str, int], _Follower] = {}  # By match and seat.
 
-    def __call__(self, update: v1.Update) -> int:
+    def __call__(self, update: v1.Update) -> Choice:
         game = get_game(update.game_id, update.rules_version)
         codec = codec_for(game)
         key = update.match_id, update.seat
@@ -65,7 +74,7 @@ class RemoteBot:
         options, view = codec.decode_options(update.options), codec.decode_view(update.view)
         moves = codec.decode_legal_moves(update)
         facts = view, moves, update.move_number, self._chance, update.seat, history
-        return self._bot(Turn(game, options, *facts))
+        return choice_for(self._bot(Turn(game, options, *facts)), moves, game)
 
     def forget_if_over(self, update: v1.Update) -> None:
         """Frees a finished match's history, which matters to a bot that plays very many."""
@@ -98,12 +107,12 @@ class RemoteBots:
         self._chance = chance
         self._followers: dict[int, _Follower] = defaultdict(lambda: _Follower(self._game))
 
-    def __call__(self, update: v1.Update) -> int:
+    def __call__(self, update: v1.Update) -> Choice:
         codec, name = self._codec, self._names[update.seat]
         history = self._followers[update.seat].history_after(update) if thinks(name) else ()
-        if len(update.legal_moves) == 1:
+        if len(update.legal_moves) == 1 and not update.legal_moves[0].HasField("range"):
             return 0
         view = codec.decode_view(update.view)
         moves = codec.decode_legal_moves(update)
         facts = view, moves, update.move_number, self._chance, update.seat, history
-        return get_bot(name)(Turn(self._game, self._options, *facts))
+        return choice_for(get_bot(name)(Turn(self._game, self._options, *facts)), moves, self._game)

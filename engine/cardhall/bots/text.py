@@ -104,6 +104,10 @@ def team_verdict(outcome: v1.Outcome) -> str:
 def _what_next(update: v1.Update, style: Style) -> tuple[str, list[str]]:
     if update.legal_moves:
         numbered = [f"{index}. {move.label}" for index, move in enumerate(update.legal_moves)]
+        for move in update.legal_moves:
+            if move.HasField("range"):
+                example = f'"{move.index} {move.range.lowest}"'
+                numbered.append(f"For move {move.index}, add an amount after it, as in {example}.")
         return "It is your turn. Answer with the number of one of these moves:", numbered
     if update.outcome.HasField("team_won"):
         return "The match is over.", [team_verdict(update.outcome)]

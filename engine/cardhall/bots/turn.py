@@ -1,4 +1,4 @@
-"""A bot is a function from a turn to the index of a legal move."""
+"""A bot is a function from a turn to the index of a legal move, or to the move itself."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -63,4 +63,5 @@ class Turn:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-Bot = Callable[[Turn], int]
+Bot = Callable[[Turn], int | Move]
+IndexBot = Callable[[Turn], int]  # The built-in bots keep to the sizes that a range suggests.

@@ -28,7 +28,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, MoveForm, Notation, Takes
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Points, Rounds, Text
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Points, Rounds, Text, first_of
 from cardhall.engine.registry import (
     GAME_IDS,
     all_games,
@@ -85,6 +85,7 @@ __all__ = [
     "View",
     "Zone",
     "all_games",
+    "first_of",
     "game_ids",
     "get_game",
     "load_games",

@@ -11,7 +11,7 @@ from cardhall.engine.events import Event
 from cardhall.engine.model import Result, TableResult, TableView, View
 from cardhall.engine.moves import Notation
 from cardhall.engine.options import Option, Options
-from cardhall.engine.parts import Encoding, Heuristic, Luck, Points, Restore, Text
+from cardhall.engine.parts import Encoding, Heuristic, Luck, Points, Restore, Text, TimeoutMove
 from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.state import State
 from cardhall.engine.values import plain
@@ -53,6 +53,8 @@ class Game:
     # Whether a seat's view is a spectator's with a hand added. One encoding then serves them all.
     only_hands_are_private: bool = field(default=False, repr=False)
     rules: str = field(default="", repr=False)  # How to play, in a few short paragraphs.
+    # The move for a seat that runs out of time. Without it, or if it gives None, a bot chooses.
+    on_timeout: TimeoutMove | None = field(default=None, repr=False)
     text: Text = field(default=Text(), repr=False)
     heuristic: Heuristic | None = field(default=None, repr=False)
     sampler: Restore | None = field(default=None, repr=False)

@@ -14,6 +14,26 @@ from cardhall.engine.hands import bundle_of, code_of, unbundled
 _KEYBOARD_SUITS: Final = str.maketrans("♥♦♣♠★", "hdcs*")
 _MOVES_KEPT: Final = 8191  # A prime, which spreads bundles evenly.
 MOST_CODES: Final = 255  # A bundle has a byte for each card.
+_NUMBER_LIMIT: Final = 2**31  # Of a message's field.
+
+LOWEST: Final = "lowest"
+HIGHEST: Final = "highest"
+
+
+@mypyc_attr(serializable=True)
+class NumberRange:
+    """The numbers that a legal move may have: every whole number from the lowest to the highest."""
+
+    def __init__(self, sizes: dict[int, str]) -> None:
+        self.sizes = sizes  # The few that are worth trying, rising, each with its name.
+        self.lowest: int = min(sizes)
+        self.highest: int = max(sizes)
+
+    def __contains__(self, number: int) -> bool:
+        return self.lowest <= number <= self.highest
+
+    def __str__(self) -> str:
+        return f"{self.lowest} to {self.highest}"
 
 
 @mypyc_attr(serializable=True)
@@ -24,7 +44,17 @@ class Move:
     (<bid 0>, <play 8♣ hearts>)
     """
 
-    __slots__ = ("bundle", "cards", "choice", "codes", "concealed", "has_number", "kind", "number")
+    __slots__ = (
+        "bundle",
+        "cards",
+        "choice",
+        "codes",
+        "concealed",
+        "has_number",
+        "kind",
+        "number",
+        "range",
+    )
 
     def __init__(
         self,
@@ -42,6 +72,17 @@ class Move:
         self.concealed = concealed  # This is another seat's move, with its hidden parts left out.
         self.codes = [int(code_of(card)) for card in self.cards]  # Never changed.
         self.bundle = bundle_of(self.codes)
+        self.range: NumberRange | None = None  # Of a legal move that may have other numbers.
+
+    def with_number(self, number: SupportsIndex) -> "Move":
+        """The same move with another number, such as any in its range."""
+        move = Move(self.kind, self.cards, number, self.choice)
+        move.range = self.range
+        return move
+
+    @property
+    def is_above_lowest(self) -> bool:
+        return self.range is not None and self.number != self.range.lowest
 
     def _identity(self) -> tuple[str, int, str, bool, tuple[str, ...]]:
         names = tuple(sorted([card.name for card in self.cards]))
@@ -61,9 +102,10 @@ class Move:
     def __hash__(self) -> int:
         return hash(self._identity())
 
-    def label(self, cards: str) -> str:
-        """The move in words, with its cards written as given."""
-        number = str(self.number) if self.has_number else ""
+    def label(self, cards: str, number: str | None = None) -> str:
+        """The move in words, with its cards, and perhaps its number, written as given."""
+        if number is None:
+            number = str(self.number) if self.has_number else ""
         hidden = "(hidden)" if self.concealed else ""
         words = [self.kind.replace("_", " "), cards, number, self.choice, hidden]
         return " ".join([word for word in words if word])
@@ -93,6 +135,7 @@ class MoveForm:
 
     >>> sealed_bid = MoveForm(numbers=range(14), hides=["number"])
     >>> wild_eight = MoveForm(Takes.CARD, choices=["hearts", "diamonds", "clubs", "spades"])
+    >>> bet = MoveForm(sizes=["half pot", "pot"])  # It has a range: see Notation.between().
     """
 
     def __init__(
@@ -100,6 +143,7 @@ class MoveForm:
         takes: Takes = Takes.NOTHING,
         *,
         numbers: Iterable[SupportsIndex] = (),
+        sizes: Sequence[str] | None = None,
         choices: Sequence[str] = (),
         hides: Collection[Literal["cards", "number", "choice"]] = (),
     ) -> None:
@@ -108,7 +152,10 @@ class MoveForm:
         self.choices: tuple[str, ...] = tuple(choices)
         self.hides: tuple[str, ...] = tuple(hides)
         self.has_cards = takes is Takes.CARD or takes is Takes.CARDS
-        self.has_number = takes is Takes.NUMBER or bool(self.numbers)
+        self.sizes: tuple[str, ...] = () if sizes is None else (LOWEST, *sizes, HIGHEST)
+        self.has_number = takes is Takes.NUMBER or bool(self.numbers or self.sizes)
+        if self.sizes and (self.numbers or len(set(self.sizes)) < len(self.sizes)):
+            raise BadGame("a move with sizes has no numbers, and each size has a name of its own")
         if not set(self.hides) <= {"cards", "number", "choice"}:
             raise BadGame(f"hides is a list of 'cards', 'number' and 'choice', not {hides!r}")
         for choice in self.choices:
@@ -122,12 +169,16 @@ class MoveForm:
             return False
         if self.numbers:
             return number in self.numbers
+        if self.sizes:
+            return number is not None
         return (number or 0) > 0 if self.has_number else not number
 
     def __str__(self) -> str:
         parts = [] if self.takes is Takes.NOTHING else [str(self.takes.value)]
         if self.numbers:
             parts.append(f"a number from {min(self.numbers)} to {max(self.numbers)}")
+        if self.sizes and self.takes is not Takes.NUMBER:
+            parts.append("a number")
         if self.choices:
             parts.append(f"one of {', '.join(self.choices)}")
         return " and ".join(parts) or str(Takes.NOTHING.value)
@@ -152,6 +203,7 @@ class Notation:
             for kind, form in kinds.items()
         }
         self.kinds = {kind: form.takes for kind, form in self.forms.items()}
+        self.has_ranges = any(form.sizes for form in self.forms.values())
         self._by_name = {_as_typed(card.name): card for card in listed}
         self._check(listed)
         self._by_code: list[Any] = [self.cards.get(code) for code in range(max(self.cards) + 1)]
@@ -182,6 +234,35 @@ class Notation:
         moves = tuple(by_code[code_of(card)] for card in tuple(cards))
         return moves if _is_rising(moves) else tuple({id(it): it for it in moves}.values())
 
+    def between(
+        self,
+        kind: str,
+        lowest: SupportsIndex,
+        highest: SupportsIndex,
+        suggested: Sequence[SupportsIndex] = (),
+        *,
+        cards: Sequence[Card] = (),
+        choice: str = "",
+    ) -> Move:
+        """One legal move with any number in a range. Suggest a number for each of its form's sizes.
+
+        >>> notation = Notation([Card(0, "A", "red")], {"bet": MoveForm(sizes=["half", "pot"])})
+        >>> notation.between("bet", 4, 200, [3, 6]).range.sizes
+        {4: 'lowest', 6: 'pot', 200: 'highest'}
+        """
+        names, low, high = self.forms[kind].sizes, index(lowest), index(highest)
+        if len(names) != len(suggested) + 2:
+            raise BadGame(f"between() needs a number for each of the sizes in {kind}'s MoveForm")
+        if not -_NUMBER_LIMIT <= low <= high < _NUMBER_LIMIT:
+            raise BadGame(f"the range of {kind} must not be empty, and must fit in 32 bits")
+        move = Move(kind, cards, low, choice)
+        if low < high:
+            sizes = {low: LOWEST, high: HIGHEST}
+            for place, size in enumerate(suggested):
+                sizes.setdefault(min(max(index(size), low), high), names[place + 1])
+            move.range = NumberRange(dict(sorted(sizes.items())))
+        return move
+
     def card(self, name: str) -> Card:
         """The card of this name. Suits can be typed as h, d, c, s and *."""
         if (card := self._by_name.get(_as_typed(name))) is None:
@@ -200,6 +281,8 @@ class Notation:
             raise MalformedMove(f"{kind!r} is not a move; the moves are {', '.join(self.kinds)}")
         if not form.fits(len(cards), None if number is None else index(number), choice):
             raise MalformedMove(f"{kind} takes {form}")
+        if number is not None and not -_NUMBER_LIMIT <= index(number) < _NUMBER_LIMIT:
+            raise MalformedMove("no move has so large a number")
         return Move(kind, cards, number if form.has_number else None, choice)
 
     def as_seen_by_others(self, move: Move) -> Move:
@@ -222,7 +305,7 @@ class Notation:
         choice = words.pop() if form.choices and words else ""
         number: int | None = None
         if form.has_number and words and words[-1].removeprefix("-").isdecimal():
-            number = int(words.pop()[:9])
+            number = int(words.pop()[:40])
         if words and not form.has_cards:
             raise MalformedMove(f"{kind} takes {form}")
         return self.move(kind, [self.card(word) for word in words], number, choice)

@@ -24,6 +24,23 @@ class Points:
     bounds: Callable[[int, Any], tuple[int, int]]
 
 
+# From the legal moves and the seat's view: one of those moves, or None.
+TimeoutMove: TypeAlias = Callable[[Sequence[Move], Any], Move | None]
+
+
+def first_of(*kinds: str) -> TimeoutMove:
+    """For Game.on_timeout: the first legal move of the first of these kinds that has one.
+
+    >>> first_of("check", "fold")([Move("call"), Move("fold")], None)
+    <fold>
+    """
+
+    def choose(legal: Sequence[Move], view: Any) -> Move | None:
+        return next((move for kind in kinds for move in legal if move.kind == kind), None)
+
+    return choose
+
+
 @dataclass(frozen=True)
 class Text:
     """A game in its own words. A function that is left out, or returns None, gets the default.

@@ -16,6 +16,7 @@ from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move, Notation
 from cardhall.engine.places import HAND_OF, MOST_SEATS
 from cardhall.engine.question import Question
+from cardhall.engine.ranges import find, why_not_in_range, with_sizes
 
 _EVERY_SEAT: Final = 2**MOST_SEATS - 1
 _LONGEST_REACTION: Final = 600
@@ -116,30 +117,40 @@ class State:
         return self._result
 
     def legal_moves(self) -> Sequence[Move]:
-        """Each once, in an order fixed by the rules version. Empty only when the game is over."""
+        """Each once, in an order fixed by the rules version. Empty only when the game is over.
+
+        A move with a range is listed at its lowest, and its other suggested sizes come last.
+        """
         if self._legal is None:
             self._legal = _frozen(self._list_moves()) if self._result is None else ()
             if self.open_question is not None and (passing := self.open_question.pass_move):
                 self._legal = (passing, *[move for move in self._legal if move != passing])
+            if self.notation.has_ranges:
+                self._legal = with_sizes(self._legal)
         return self._legal
 
+    def allows(self, move: Move) -> bool:
+        """Whether it is one of the legal moves, or has another number in the range of one."""
+        return find(move, self.legal_moves()) >= 0
+
     def index_of(self, move: Move | str) -> int:
-        """Where a move stands among the legal ones. Raises IllegalMove, saying why, if nowhere."""
+        """Where a move or its range is among the legal ones. Raises IllegalMove if nowhere."""
         if isinstance(move, str):
             move = self.notation.parse(move)
         legal = self.legal_moves()
-        if (index := _find(move, legal)) >= 0:
+        if (index := find(move, legal)) >= 0:
             return index
         if self._result is not None:
             raise IllegalMove("the game is over")
         number = move.number if move.has_number else None
         move = self.notation.move(move.kind, move.cards, number, move.choice)
-        raise IllegalMove(self._why_not_held(move.cards) or self._why_not(move))
+        why = why_not_in_range(move, legal) or self._why_not_held(move.cards)
+        raise IllegalMove(why or self._why_not(move))
 
     def apply(self, move: Move | str, events: list[Event] | None = None) -> None:
         """Make a move for the seat to act. What it causes is appended to `events`, if given."""
         is_listed = _is_one_of(move, self._legal)
-        listed = cast(Move, move) if is_listed else self.legal_moves()[self.index_of(move)]
+        listed = cast(Move, move) if is_listed else _as_listed(self, move)
         self._events = events
         self._legal = None
         self.move_number += 1
@@ -368,13 +379,10 @@ def _is_one_of(move: object, legal: object) -> bool:
     return isinstance(legal, tuple) and any(listed is move for listed in legal)
 
 
-def _find(move: Move, legal: Sequence[Move]) -> int:
-    if not isinstance(legal, tuple):
-        return cast(MoveFamily, legal).find(move)
-    for index, listed in enumerate(legal):
-        if listed == move:
-            return index
-    return -1
+def _as_listed(state: State, move: Move | str) -> Move:
+    given = state.notation.parse(move) if isinstance(move, str) else move
+    listed = state.legal_moves()[state.index_of(given)]
+    return listed if listed.range is None else listed.with_number(given.number)
 
 
 def codes_of(move: Move) -> list[int]:

@@ -124,6 +124,12 @@ class TableState(State, Generic[CardType]):
         """Move these cards. Of several copies in the source, the top one goes."""
         move_codes(self, [int(code_of(card)) for card in tuple(cards)], source, target)
 
+    def _transfer_at(self, index: SupportsIndex, source: Place, target: Place) -> CardType:
+        """Move the card at this index of cards_in(), for a seat that chooses one unseen."""
+        code = _pile_at(self, spot_of(source)).pop(as_int(index))
+        _put(self, [code], source, target)
+        return cast("CardType", self.notation.cards[code])
+
     def _gather(self, sources: Sequence[Place], target: Place) -> None:
         """Move all the cards of each of these places in turn, keeping their order."""
         for source in tuple(sources):

@@ -14,7 +14,7 @@ from cardhall.engine.errors import BadGame, IllegalMove
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.game import Game
 from cardhall.engine.model import View
-from cardhall.engine.moves import Move, MoveForm, Takes
+from cardhall.engine.moves import HIGHEST, Move, MoveForm, Takes
 from cardhall.engine.state import State
 
 Observation: TypeAlias = NDArray[np.float32]
@@ -35,18 +35,19 @@ class _Kind:
         self.first_action = first_action
         self.has_card = form.takes is Takes.CARD
         self.is_picked = form.takes is Takes.CARDS
-        self._numbers: list[int | None] = (
-            [*(form.numbers or numbers)] if form.has_number else [None]
-        )
+        self._has_sizes = bool(form.sizes)
+        # A range has an action for each size that the game names, whatever numbers those are.
+        self._numbers: list[int | str] = [""]
+        if form.has_number:
+            self._numbers = [*(form.sizes or form.numbers or numbers)]
         self._choices = list(form.choices) or [""]
         self._variants = len(self._numbers) * len(self._choices)
 
-    def moves(self, name: str, cards: list[Card]) -> list[Move]:
+    def names(self, kind: str, cards: list[Card]) -> list[str]:
         """In the order of their actions, and without any cards that are picked."""
-        hands: list[list[Card]] = [[card] for card in cards] if self.has_card else [[]]
         return [
-            Move(name, hand, number, choice)
-            for hand in hands
+            Move(kind, choice=choice).label(card, str(number))
+            for card in ([it.name for it in cards] if self.has_card else [""])
             for number in self._numbers
             for choice in self._choices
         ]
@@ -54,7 +55,11 @@ class _Kind:
     def action_of(self, move: Move, index_of_card: list[int]) -> int:
         offset = index_of_card[move.codes[0]] * self._variants if self.has_card else 0
         if self._variants > 1:
-            number = self._numbers.index(move.number) if move.has_number else 0
+            if self._has_sizes:
+                size = HIGHEST if move.range is None else move.range.sizes[move.number]
+                number = self._numbers.index(size)
+            else:
+                number = self._numbers.index(move.number) if move.has_number else 0
             offset += number * len(self._choices) + self._choices.index(move.choice)
         return self.first_action + offset
 
@@ -72,7 +77,7 @@ class Spaces:
         self._kinds: dict[str, _Kind] = {}
         for name, form in game.notation.forms.items():
             kind = self._kinds[name] = _Kind(form, encoding.numbers, len(self.actions))
-            self.actions += [str(move) for move in kind.moves(name, cards)]
+            self.actions += kind.names(name, cards)
         self.first_pick = len(self.actions)
         self.pickable: list[int] = []  # The code of the card that each action from there picks.
         if Takes.CARDS in game.notation.kinds.values():

@@ -13,7 +13,7 @@ from cardhall import v1
 from cardhall.client._blocking import Client
 from cardhall.client._errors import CardhallError
 from cardhall.client._line_program import LineProgram, ProgramFault
-from cardhall.client._lines import NO_MOVE, TurnWriter, WrongAnswer, index_of
+from cardhall.client._lines import NO_MOVE, TurnWriter, WrongAnswer, choice_in
 from cardhall.client._requests import Choice
 from cardhall.client._run import address_in_environment, run_bot, tls_in_environment
 from cardhall.client._seats import TurnObserver
@@ -97,14 +97,14 @@ class _Bridge:
             del turn.events[:]
         raise ProgramFault(f"after {_MOST_TRIES} tries at one turn, {complaint}")
 
-    def _ask(self, turn: v1.Update, question: _Question) -> int:
+    def _ask(self, turn: v1.Update, question: _Question) -> Choice:
         if turn.view.HasField("plug_in") and turn.game_id not in self._known_games:
             (game,) = (each for each in self._client.list_games() if each.id == turn.game_id)
             self._writer.learn(game.schema)
             self._known_games.add(game.id)
         left = self._seconds_left(turn)
         line = self._writer.line(turn, left, question.error, question.text)
-        return index_of(self._program.ask(line, max(self._patience, left or 0)), turn.legal_moves)
+        return choice_in(self._program.ask(line, max(self._patience, left or 0)), turn.legal_moves)
 
     @cached_property
     def _client(self) -> Client:

@@ -1,5 +1,6 @@
 """The line protocol, with no I/O: the line for a turn, and the move that an answer means."""
 
+import re
 from collections.abc import Sequence
 from typing import Final
 
@@ -14,6 +15,7 @@ HOW_TO_FLUSH: Final = (
 NO_MOVE: Final = v1.GameMove()
 
 _MOST_QUOTED_LABELS: Final = 5
+_NUMBER: Final = re.compile("-?[0-9]{1,40}")
 _AS_TYPED: Final = str.maketrans("♥♦♣♠★_", "hdcs* ")
 
 
@@ -54,8 +56,11 @@ def extra_line(line: bytes) -> WrongAnswer:
     )
 
 
-def index_of(line: bytes, moves: Sequence[v1.LegalMove]) -> int:
-    """The whole answer must be an index or a label. No move is ever guessed from part of it."""
+def choice_in(line: bytes, moves: Sequence[v1.LegalMove]) -> int | tuple[int, int]:
+    """The whole answer must be an index or a label. No move is ever guessed from part of it.
+
+    A move with a range takes its number after its index, or in place of the range in its label.
+    """
     answer = text_of(line)
     if answer.isascii() and answer.isdecimal() and int(answer) < len(moves):
         return int(answer)
@@ -64,12 +69,29 @@ def index_of(line: bytes, moves: Sequence[v1.LegalMove]) -> int:
         wanted = form(answer)
         if len(found := [move.index for move in moves if form(move.label) == wanted]) == 1:
             return found[0]
+    if (numbered := with_number(answer, moves)) is not None:
+        move, number = numbered
+        if move.range.lowest <= number <= move.range.highest:
+            return move.index, number
+        raise WrongAnswer(f"printed {answer!r:.80}, which is outside the range {move.label!r}.")
     labels = [repr(move.label) for move in moves[:_MOST_QUOTED_LABELS]]
     more = ", …" if len(moves) > len(labels) else ""
     raise WrongAnswer(
         f"printed {answer!r:.80}, which is neither an index from 0 to {len(moves) - 1} nor a "
         f"move's label ({', '.join(labels)}{more})."
     )
+
+
+def with_number(answer: str, moves: Sequence[v1.LegalMove]) -> tuple[v1.LegalMove, int] | None:
+    """The move with a range that an answer such as "2 57" or "raise 57" names, and the number."""
+    words = _words(answer)
+    for move in (it for it in moves if it.HasField("range")):
+        for place, word in reversed(list(enumerate(words))):
+            name = words[:place] + words[place + 1 :]
+            is_named = name == _words(move.range.name) or (name == [str(move.index)] and place == 1)
+            if is_named and _NUMBER.fullmatch(word):
+                return move, int(word)
+    return None
 
 
 def _words(label: str) -> list[str]:

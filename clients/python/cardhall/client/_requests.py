@@ -15,7 +15,8 @@ from cardhall.client._errors import CardhallError
 # A match id, a token or an invitation code; or what creating or joining returned.
 Target: TypeAlias = str | v1.SeatAccess | v1.NewMatch
 # One of an update's legal moves, its index, or any move.
-Choice: TypeAlias = v1.LegalMove | int | v1.GameMove
+# A pair is a move that has a range, and its number.
+Choice: TypeAlias = v1.LegalMove | int | v1.GameMove | tuple[v1.LegalMove | int, int]
 # How many open seats; or for each seat a player, a built-in bot's name, or None to leave it open.
 Seats: TypeAlias = int | Sequence[v1.Player | str | None]
 Options: TypeAlias = v1.GameOptions | Mapping[str, bool | int | str] | None
@@ -90,6 +91,8 @@ def quick_match(
 
 def move(update: v1.Update, choice: Choice) -> v1.SubmitMoveRequest:
     request = v1.SubmitMoveRequest(match_id=update.match_id, move_number=update.move_number)
+    if isinstance(choice, tuple) and len(choice) == 2:
+        choice, request.number = choice
     if isinstance(choice, v1.GameMove):
         request.move.CopyFrom(choice)
     elif isinstance(choice, v1.LegalMove):
@@ -97,7 +100,8 @@ def move(update: v1.Update, choice: Choice) -> v1.SubmitMoveRequest:
     elif hasattr(choice, "__index__"):
         request.index = choice
     else:
-        raise TypeError(f"a move is a LegalMove, its index or a GameMove, not {choice!r}")
+        kinds = "a LegalMove, its index, either with a number, or a GameMove"
+        raise TypeError(f"a move is {kinds}, not {choice!r}")
     return request
 
 

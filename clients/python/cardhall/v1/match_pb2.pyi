@@ -695,6 +695,7 @@ class NumberRange(_message.Message):
     HIGHEST_FIELD_NUMBER: _builtins.int
     SUGGESTED_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    SUGGESTED_NAMES_FIELD_NUMBER: _builtins.int
     lowest: _builtins.int
     highest: _builtins.int
     """Always above the lowest."""
@@ -704,6 +705,10 @@ class NumberRange(_message.Message):
     def suggested(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """A few that the game thinks worth trying, rising from the lowest to the highest."""
 
+    @_builtins.property
+    def suggested_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What each suggested number is, such as "lowest", "half pot" or "highest"."""
+
     def __init__(
         self,
         *,
@@ -711,10 +716,11 @@ class NumberRange(_message.Message):
         highest: _builtins.int | None = ...,
         suggested: _abc.Iterable[_builtins.int] | None = ...,
         name: _builtins.str = ...,
+        suggested_names: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest", "name", b"name", "suggested", b"suggested"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_highest", b"_highest", "_lowest", b"_lowest", "highest", b"highest", "lowest", b"lowest", "name", b"name", "suggested", b"suggested", "suggested_names", b"suggested_names"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__highest: _TypeAlias = _typing.Literal["highest"]  # noqa: Y015
     _WhichOneofArgType__highest: _TypeAlias = _typing.Literal["_highest", b"_highest"]  # noqa: Y015

@@ -21,9 +21,10 @@ from cardhall.engine.events import SHARED_EVENTS, CardsMoved, Event
 from cardhall.engine.families import MoveFamily
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import MOST_CODES, Move
+from cardhall.engine.moves import MOST_CODES, Move, NumberRange
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf.visibility import route_of
+from cardhall.engine.ranges import label_of, name_of, with_sizes, without_sizes
 from cardhall.engine.registry import get_game
 from cardhall.engine.schema.attributes import Attribute, attributes_of
 from cardhall.engine.schema.oneofs import GameField, WrongGame, game_named_in
@@ -39,6 +40,7 @@ from cardhall.engine.schema.wire import (
 )
 
 _LEGAL_MOVE: Final = fields_of(v1.LegalMove)
+_RANGE: Final = fields_of(v1.NumberRange)
 _MOVES_REMEMBERED: Final = 4096
 _VALUES_REMEMBERED: Final = 32_768
 _EVENTS_REMEMBERED: Final = 65_536
@@ -123,12 +125,14 @@ class Codec:
 
     def legal_move_bytes(self, move: Move) -> bytes:
         """A LegalMove, less its index."""
+        if move.range is not None:
+            return _LEGAL_MOVE["move"].wrap(self.move_bytes(move)) + label_and_range_bytes(move)
         return (self._moves.get(id(move)) or self._remember(move)).listed
 
     def legal_moves_bytes(self, moves: Sequence[Move]) -> list[bytes]:
         """Those of a family have only their labels, which are a fifth of the bytes."""
         if isinstance(moves, tuple):
-            return [self.legal_move_bytes(move) for move in moves]
+            return [self.legal_move_bytes(move) for move in without_sizes(moves)]
         label = _LEGAL_MOVE["label"]
         return [label.wrap(text.encode()) for text in cast(MoveFamily, moves).labels()]
 
@@ -177,12 +181,18 @@ class Codec:
         return self._game.notation.move(kind, cards, number, choice)
 
     def decode_legal_moves(self, update: v1.Update) -> list[Move]:
-        """Those that have no `move` are read from their labels."""
-        parse = self._game.notation.parse
-        return [
-            self.decode_move(it.move) if it.HasField("move") else parse(it.label)
-            for it in update.legal_moves
-        ]
+        """As State.legal_moves() gives them."""
+        moves = [self._decode_legal_move(it) for it in update.legal_moves]
+        return list(with_sizes(tuple(moves))) if self._game.notation.has_ranges else moves
+
+    def _decode_legal_move(self, legal: v1.LegalMove) -> Move:
+        if not legal.HasField("move"):
+            return self._game.notation.parse(legal.label)
+        move = self.decode_move(legal.move)
+        if legal.HasField("range"):
+            sizes = zip(legal.range.suggested, legal.range.suggested_names, strict=True)
+            move.range = NumberRange(dict(sizes))
+        return move
 
     def encode_view(self, view: View) -> v1.GameView:
         return v1.GameView.FromString(self.view_bytes(view.hand, self.table_bytes(view)))
@@ -303,6 +313,20 @@ class Codec:
         if attribute.many:
             return tuple([self._decode(item, attribute.item) for item in value])
         return self._decode(value, attribute.item)
+
+
+def label_and_range_bytes(listed: Move) -> bytes:
+    """Those fields of its LegalMove."""
+    label, numbers = _LEGAL_MOVE["label"].text(label_of(listed)), listed.range
+    if numbers is None:
+        return label
+    return label + _LEGAL_MOVE["range"].wrap(
+        _RANGE["lowest"].number(numbers.lowest)
+        + _RANGE["highest"].number(numbers.highest)
+        + _RANGE["suggested"].numbers(tuple(numbers.sizes))
+        + _RANGE["name"].text(name_of(listed))
+        + b"".join([_RANGE["suggested_names"].text(name) for name in numbers.sizes.values()])
+    )
 
 
 def _options_by_name(struct: bytes) -> dict[str, object]:

@@ -72,6 +72,11 @@ class Commentary:
 
     def legal_moves(self, update: v1.Update) -> Iterator[str]:
         for each in update.legal_moves:
+            if each.HasField("range"):
+                sizes = list(zip(each.range.suggested_names, each.range.suggested, strict=True))
+                advice = ", ".join(f"{name} is {size}" for name, size in sizes[1:-1])
+                yield printable(f"{each.index + 1:4}) {each.label}{advice and f' ({advice})'}")
+                continue
             move = each.move if each.HasField("move") else self.narration.parse(each.label, update)
             yield f"{each.index + 1:4}) {self.move(move)}"
 

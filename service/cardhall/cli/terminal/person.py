@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import IO
 
 from cardhall import v1
 from cardhall.cli.terminal.commentary import Commentary
 from cardhall.cli.terminal.narration import DescribedNarration
 from cardhall.client import CardhallError, Choice, Client
+from cardhall.client._lines import with_number
 from cardhall.engine import MalformedMove
 
 
@@ -59,12 +61,13 @@ class Person:
         count = len(update.legal_moves)
         hint = "Enter" if count == 1 else f"1-{count}"
         who = self._commentary.style.seat(update.seat)
-        print(
-            f"{who}, your move [{hint}, resign, q to leave]: ",
-            end="",
-            file=self._output,
-            flush=True,
-        )
+        return self._read(f"{who}, your move [{hint}, resign, q to leave]: ")
+
+    def _ask_for_number(self, move: v1.LegalMove) -> str:
+        return self._read(f"A number [{move.range.lowest} to {move.range.highest}]: ")
+
+    def _read(self, prompt: str) -> str:
+        print(prompt, end="", file=self._output, flush=True)
         if not (line := sys.stdin.readline()):
             raise EOFError
         return line.strip().lower()
@@ -76,11 +79,16 @@ class Person:
             raise Left
         if answer == "resign" and all(it.label != answer for it in update.legal_moves):
             return self._resign(update)
-        if not answer and count == 1:
-            return 0
-        if answer in [str(number) for number in range(1, count + 1)]:
-            return int(answer) - 1
-        if not answer or answer.isdigit():
+        first, *rest = answer.split() or ["1" if count == 1 else ""]
+        if first in [str(number) for number in range(1, count + 1)]:
+            listed = update.legal_moves[int(first) - 1]
+            if listed.HasField("range"):
+                return self._in_range(listed, " ".join(rest) or self._ask_for_number(listed))
+            if not rest:
+                return listed.index
+        if (numbered := with_number(answer, update.legal_moves)) and not first.isdigit():
+            return self._in_range(numbered[0], str(numbered[1]))
+        if not answer or first.isdigit():
             self._say([f"Choose from 1 to {count}, or type a move as it is listed."])
             return None
         try:
@@ -94,6 +102,14 @@ class Person:
             self._say([f"No: {error}."])
             return None if error.reason == "ILLEGAL_MOVE" else 0
         return move
+
+    def _in_range(self, move: v1.LegalMove, text: str) -> Choice | None:
+        lowest, highest = move.range.lowest, move.range.highest
+        with suppress(ValueError):
+            if lowest <= int(text) <= highest:
+                return move, int(text)
+        self._say([f"No: the number must be from {lowest} to {highest}."])
+        return None
 
     def _resign(self, update: v1.Update) -> Choice | None:
         try:

@@ -10,8 +10,8 @@ from cardhall.client._lines import (
     LONGEST_ANSWER,
     TurnWriter,
     WrongAnswer,
+    choice_in,
     extra_line,
-    index_of,
     text_of,
 )
 from cardhall.processes.sandbox import Confined, OutOfTime, Sandbox, Stopped
@@ -34,7 +34,7 @@ class SandboxedSeat:
         self._move_number, self._error = -1, ""
         self._used_before = 0.0  # When the present move began. Asking again adds no time.
 
-    async def choose(self, turn: v1.Update) -> int:
+    async def choose(self, turn: v1.Update) -> int | tuple[int, int]:
         """Raises WrongAnswer, after which it can be asked again, or Stopped."""
         async with self._one_turn:
             if turn.move_number != self._move_number:
@@ -44,7 +44,7 @@ class SandboxedSeat:
                 self._move_number, self._error = turn.move_number, ""
                 self.moves += 1
             try:
-                return index_of(await self._ask(turn), turn.legal_moves)
+                return choice_in(await self._ask(turn), turn.legal_moves)
             except WrongAnswer as wrong:
                 self._error = str(wrong)
                 raise
