@@ -50,6 +50,29 @@ def test_a_tournaments_logs_give_its_standings(run):
     assert "Adjusted" in Path("it.html").read_text("utf-8")
 
 
+@pytest.mark.slow
+def test_a_bot_that_crashed_is_last_in_its_tournaments_logs_too(run):
+    Path("winner.py").write_text(
+        "from cardhall.bots import greedy\n"
+        "def crashes(turn):\n"
+        "    return greedy(turn) if turn.move_number != 9 else {}['idea']\n"
+    )
+    flags = "--game", "five-crowns-junior", "--bots", "winner:crashes,random", "--deals", 3
+    played = run("tournament", *flags, "--seed", 1, "--logs", "logs.jsonl", "--json").json
+    assert [it["disqualified"] for it in played["standings"]] == [False, True]
+    rated = run("rate", "logs.jsonl", "--json")
+    assert (rated.json, rated.err) == (played, "")
+
+    *logs, record = Path("logs.jsonl").read_text().splitlines(keepends=True)
+    Path("bare.jsonl").write_text("".join(logs))
+    bare = run("rate", "bare.jsonl", "--json")
+    assert bare.json["standings"][0]["name"] == "winner:crashes"
+    assert "lack any walkovers and disqualifications" in bare.err
+    Path("record.jsonl").write_text(record.replace('"random"', '"winner:crashes"'))
+    damaged = run("rate", "bare.jsonl", "record.jsonl")
+    assert (damaged.code, "is damaged" in damaged.err) == (1, True)
+
+
 def test_each_game_and_size_of_table_has_its_own_standings(run):
     files = POKER, golden_log("junipoak"), write_matches("3.jsonl", "joker-poker", "ABC", 2)
     assert run("rate", *files).out.count("95% INTERVAL") == 3

@@ -10,6 +10,11 @@ import pytest
 from cardhall import v1
 from cardhall.client import Client
 from cardhall.exports import Exporter, Format
+from cardhall.match.log.matches import map_file
+from cardhall.tournaments.reports.data import as_dict
+from cardhall.tournaments.reports.from_logs import standings_of
+from cardhall.tournaments.reports.rated_matches import RatedMatch, Records, rated_match
+from cardhall.workers.jobs import Jobs
 from tests.tournaments.organizer import organize
 
 
@@ -21,6 +26,17 @@ async def export(site, format, wanted=None, **options):
         return file.getvalue(), exporter
 
     return await asyncio.to_thread(run)
+
+
+async def assert_rate_gives_the_standings(organizer):
+    wanted = v1.MatchFilter(tournament_id=organizer.id)
+    played = await organizer.get()
+    logs, _ = await export(organizer.site, Format.JSONL, wanted, token=organizer.token)
+    records, matches = Records(), []
+    for found in map_file(rated_match, io.BytesIO(logs), Jobs(1)):
+        records.add(found) if isinstance(found, v1.TournamentRecord) else matches.append(found)
+    counted = [it for it in [*matches, *records.walkovers()] if isinstance(it, RatedMatch)]
+    assert as_dict(standings_of(counted, records.tournaments)) == as_dict(played)
 
 
 def rows_of(table):
@@ -71,6 +87,7 @@ async def test_the_matches_of_a_deal_that_was_played_again_do_not_count(site):
     assert {it["match_id"] for it in rows if it["counts"] == "1"} == finished
     assert len({it["match_id"] for it in rows if it["counts"] == "0"}) == 4
     assert matches_table_of((await export(site, Format.JSONL))[0]) == rows
+    await assert_rate_gives_the_standings(organizer)
 
 
 @pytest.mark.slow
@@ -88,6 +105,7 @@ async def test_walkovers_are_listed_or_else_mentioned(site):
         ("random", "1", "0"),
         ("absent", "2", "1"),
     }
+    await assert_rate_gives_the_standings(organizer)
     logs, exporter = await export(site, Format.JSONL)
     assert (matches_table_of(logs), exporter.missing_walkovers) == (rows_of(table), {})
     some = v1.MatchFilter(tournament_id=organizer.id, start_time={"seconds": 1})

@@ -43,7 +43,8 @@ class ReviewedMove:
     choice: str
     suggestion: str
     # How much smaller the seat's lead over the others is at the end of the round, on average,
-    # in the game's own score. Below zero if the choice did better than the suggestion.
+    # in the game's own score. In a game played for points, how many fewer the seat gets.
+    # Below zero if the choice did better than the suggestion.
     cost: float
     standard_error: float
     is_mistake: bool

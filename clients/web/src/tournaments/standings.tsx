@@ -6,7 +6,7 @@ import { formatLikelihood, formatShare } from "./describe";
 import type { Scale } from "./scale";
 
 const cpuAMove = (thinking: v1.Thinking | undefined) =>
-  thinking ? `${((1000 * thinking.cpuSeconds) / thinking.moves).toFixed(1)} ms` : "–";
+  thinking ? `${((1000 * thinking.cpuSeconds) / thinking.moves).toFixed(1)}\u00a0ms` : "–";
 
 interface Props {
   standings: v1.Standing[];

@@ -42,7 +42,10 @@ def command(
         return
     for game in offer.games:
         seats = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
-        print_table([f"{game.id}: {game.title}, {seats} seats"], [[game.summary]])
+        terms = [game.title, f"{seats} seat{'s' * (game.max_seats > 1)}"]
+        terms += ["co-operative"] if game.team_count == 1 and game.max_seats > 1 else []
+        terms += [f"played for {game.points.unit}"] if game.points else []
+        print_table([f"{game.id}: {', '.join(terms)}"], [[game.summary]])
         if game.options:
             print_table(("  OPTION", "DEFAULT", "RANGE", ""), map(_row, game.options))
         if game.bots and game.bots != offer.bots:

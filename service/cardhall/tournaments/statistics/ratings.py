@@ -64,6 +64,11 @@ class Deals:
         self.luck: Floats = luck * scoring.luck_in_wins(seats)
         self.matches, self.count = rows[:, -2:].T
         self.met = 1 - np.eye(seats) if seats > 1 else np.ones((1, 1))  # Each seat with each.
+        if scoring.together:  # A bot's meeting with itself is one meeting, not one from each end.
+            own, other = self.pairs
+            in_full, self.met = self.met.sum(1), self.met / (1 + (own == other))
+            counted = self.met.sum(2) / in_full
+            self.wins, self.luck = self.wins * counted, self.luck * counted
         # How many different things a deal can tell about the strengths.
         self.rank = seats if scoring.together and seats != 2 else seats - 1
 

@@ -71,10 +71,9 @@ def add_meetings(
     by_pair: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0] * 4)
     for row in np.reshape(rows, (-1, MEETING_LENGTH)).astype(int).tolist():
         one, other, outcome, count, own, theirs = row
-        for pair, column, total in (
-            ((one, other), outcome, own),
-            ((other, one), 2 - outcome, theirs),
-        ):
+        # A meeting with itself has one end.
+        ends = {(other, one): (2 - outcome, theirs), (one, other): (outcome, own)}
+        for pair, (column, total) in ends.items():
             by_pair[pair][column] += count
             by_pair[pair][3] += total
     entrant_of = {number: entrant for entrant, number in enumerate(number_of)}
