@@ -14,6 +14,13 @@ import (
 // the bot's last turn.
 type Bot func(ctx context.Context, turn *pb.Update) (*pb.LegalMove, error)
 
+// WithNumber narrows a move that has a range to one number. Any other answers with its lowest.
+func WithNumber(move *pb.LegalMove, number int32) *pb.LegalMove {
+	narrowed := proto.CloneOf(move)
+	narrowed.Range = &pb.NumberRange{Lowest: &number, Highest: &number, Name: move.GetRange().GetName()}
+	return narrowed
+}
+
 type descriptionsKey struct{}
 
 // WithDescriptions gives descriptions to the turns of a bot that plays with the context.
@@ -27,7 +34,7 @@ func (c *Client) Play(ctx context.Context, bot Bot, seatToken string) (*pb.Outco
 	if _, err := c.authorized(WithToken(ctx, seatToken)); err != nil {
 		return nil, err // A token that cannot be encoded would break the stream for every seat.
 	}
-	options := &pb.WatchOptions{IncludeDescriptions: ctx.Value(descriptionsKey{}) != nil}
+	options := &pb.WatchOptions{IncludeDescriptions: ctx.Value(descriptionsKey{}) != nil, TurnsOnly: true}
 	for {
 		// If a failover has lost events that the bot was given, it is told the match again.
 		outcome, err := (&seat{bot: bot, watch: watchCommand(seatToken, options)}).play(ctx, c)

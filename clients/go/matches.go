@@ -95,6 +95,9 @@ func moveRequest(update *pb.Update, move *pb.LegalMove) (*pb.SubmitMoveRequest, 
 		return nil, errors.New("the move is nil")
 	case move.Index != nil:
 		request.Choice = &pb.SubmitMoveRequest_Index{Index: *move.Index}
+		if move.Range != nil {
+			request.Number = move.Range.Lowest
+		}
 	default:
 		request.Choice = &pb.SubmitMoveRequest_Move{Move: move.Move}
 	}

@@ -75,11 +75,9 @@ func (p *playStream) deliver(replies []*pb.PlayReply) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, reply := range replies {
-		if l := p.lanes[reply.Tag]; l != nil {
+		if l := p.lanes[reply.Tag]; l != nil && reply.GetMoveAccepted() == nil {
 			l.replies = append(l.replies, reply)
-			if reply.GetMoveAccepted() == nil { // Which can wait for the next update.
-				l.wake()
-			}
+			l.wake()
 		}
 	}
 }
@@ -104,8 +102,8 @@ func (p *playStream) write(stream pb.MatchService_PlayClient) {
 	}
 }
 
-// lane is one seat's share of a stream: the commands and replies that have its tag. One goroutine
-// uses it.
+// lane is one seat's share of a stream: the commands, updates and refusals that have its tag. One
+// goroutine uses it.
 type lane struct {
 	stream  *playStream
 	tag     uint32

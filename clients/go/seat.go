@@ -54,19 +54,25 @@ func (s *seat) playOnOneStream(ctx, try context.Context, tries *attempts) (outco
 	for {
 		replies, err := lane.receive(try)
 		if err != nil {
+			if sent != nil {
+				tries.answered() // The move was not refused.
+			}
 			return nil, err
+		}
+		for _, reply := range replies {
+			s.turns.latest = max(s.turns.latest, reply.GetUpdate().GetMoveNumber())
 		}
 		for _, reply := range replies {
 			if refusal := reply.GetRefusal(); refusal != nil && !cameTooLate(fromRefusal(refusal)) {
 				return nil, fromRefusal(refusal)
 			}
 			update := reply.GetUpdate()
-			// A move that must be sent again has had no answer, and the server's time runs on.
-			if sent != nil || !s.turns.wasGiven(update) {
-				tries.answered()
-			}
 			if update == nil {
 				continue
+			}
+			// Patience must run out if the same move is refused on every try.
+			if !s.turns.wasGiven(update) {
+				tries.answered()
 			}
 			if update.Outcome != nil {
 				return update.Outcome, nil
@@ -116,6 +122,7 @@ type turns struct {
 	seats  []*pb.Seat
 	game   *pb.Update // The latest update to name the game.
 	next   uint32     // The lowest move number that the bot has not been asked for.
+	latest uint32     // The highest to have arrived. A bot that has fallen behind skips to it.
 }
 
 // wasGiven reports whether the update asks for a move that the bot has been asked for.
@@ -129,7 +136,7 @@ func (t *turns) after(update *pb.Update) *pb.Update {
 	if len(update.Seats) > 0 {
 		t.seats, t.game = update.Seats, update
 	}
-	if len(update.LegalMoves) == 0 || t.wasGiven(update) {
+	if len(update.LegalMoves) == 0 || t.wasGiven(update) || update.GetMoveNumber() < t.latest {
 		return nil
 	}
 	update.Events, update.Seats = t.events, t.seats

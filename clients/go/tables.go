@@ -68,6 +68,9 @@ func (c *Client) GetSeatToken(ctx context.Context, match string, seat uint32) (*
 // GetHint says what a built-in bot would play now, in a match whose table rules allow hints.
 func (c *Client) GetHint(ctx context.Context, seatToken, bot string) (*pb.LegalMove, error) {
 	response, err := c.Matches.GetHint(WithToken(ctx, seatToken), &pb.GetHintRequest{Bot: bot})
+	if err == nil && response.Number != nil {
+		return WithNumber(response.Move, *response.Number), nil
+	}
 	return response.GetMove(), err
 }
 

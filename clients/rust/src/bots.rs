@@ -22,33 +22,49 @@ const SEATS_WERE_HANDED_OVER: &str = "another program with this entrant's token 
 /// let first = cardhall::Choice::from(0);
 /// ```
 #[derive(Clone, Debug)]
-pub struct Choice(submit_move_request::Choice);
+pub struct Choice {
+    which: submit_move_request::Choice,
+    number: Option<i32>,
+}
+
+impl v1::LegalMove {
+    /// Narrows a move that has a range to one number. Any other answers with its lowest.
+    pub fn with_number(&self, number: i32) -> Self {
+        let name = self.range.as_ref().map(|range| range.name.clone()).unwrap_or_default();
+        let (lowest, highest) = (Some(number), Some(number));
+        let range = v1::NumberRange { lowest, highest, name, ..Default::default() };
+        Self { range: Some(range), ..self.clone() }
+    }
+}
 
 impl Choice {
     pub(crate) fn answering(self, update: &v1::Update) -> v1::SubmitMoveRequest {
         v1::SubmitMoveRequest {
             match_id: update.match_id.clone(),
             move_number: Some(update.move_number()),
-            choice: Some(self.0),
+            choice: Some(self.which),
+            number: self.number,
         }
     }
 }
 
 impl From<usize> for Choice {
     fn from(index: usize) -> Self {
-        Self(submit_move_request::Choice::Index(index.try_into().unwrap_or(u32::MAX)))
+        let index = index.try_into().unwrap_or(u32::MAX);
+        Self { which: submit_move_request::Choice::Index(index), number: None }
     }
 }
 
 impl From<v1::LegalMove> for Choice {
     fn from(legal: v1::LegalMove) -> Self {
-        Self(submit_move_request::Choice::Index(legal.index()))
+        let which = submit_move_request::Choice::Index(legal.index());
+        Self { which, number: legal.range.and_then(|range| range.lowest) }
     }
 }
 
 impl From<v1::GameMove> for Choice {
     fn from(any: v1::GameMove) -> Self {
-        Self(submit_move_request::Choice::Move(any))
+        Self { which: submit_move_request::Choice::Move(any), number: None }
     }
 }
 
@@ -63,7 +79,8 @@ impl Client {
     ) -> Result<v1::Outcome> {
         self.with_token(seat_token).authorized(())?; // As for any other call, a bad one is named.
         let include_descriptions = self.include_descriptions;
-        let options = v1::WatchOptions { include_descriptions, ..Default::default() };
+        let options =
+            v1::WatchOptions { include_descriptions, turns_only: true, ..Default::default() };
         loop {
             match Seat::new(watch_command(seat_token.into(), options)).play(self, &bot).await {
                 // A failover has lost events that the bot was given, so it is told the match again.

@@ -102,10 +102,13 @@ impl Lane {
         let _ = self.commands.send(v1::PlayCommand { tag: self.tag, kind: Some(kind) });
     }
 
-    /// The stream's failure comes after the last reply.
-    pub async fn receive(&mut self) -> Result<play_reply::Kind> {
-        let reply = self.replies.recv().await;
-        reply.ok_or_else(|| lock(&self.lanes).failure.clone().unwrap_or_else(Error::ended_early))
+    /// Every reply that has arrived, and at least one. The stream's failure comes after the last.
+    pub async fn receive(&mut self) -> Result<Vec<play_reply::Kind>> {
+        let mut replies = Vec::new();
+        if self.replies.recv_many(&mut replies, usize::MAX).await == 0 {
+            return Err(lock(&self.lanes).failure.clone().unwrap_or_else(Error::ended_early));
+        }
+        Ok(replies)
     }
 }
 

@@ -49,40 +49,49 @@ impl Seat {
         let mut lane = attempts.begin_watch(self.watch.clone());
         let mut has_moved = false; // On this stream.
         loop {
-            let update = match lane.receive().await? {
-                play_reply::Kind::Update(update) => update,
-                play_reply::Kind::MoveAccepted(_) => {
-                    attempts.answered();
-                    continue;
+            let replies = lane.receive().await.inspect_err(|_| {
+                if has_moved {
+                    attempts.answered(); // The move was not refused.
                 }
-                play_reply::Kind::Refusal(refusal) => match Error::from(refusal) {
-                    late if LATE_MOVE_REASONS.contains(&late.known_reason()) => continue,
-                    error => return Err(error),
-                },
-            };
-            // A move that must be sent again has had no answer, and the server's time runs on.
-            let was_lost = !has_moved && self.turns.was_given(&update);
-            if !was_lost {
-                attempts.answered();
+            })?;
+            let updates = updates_in(replies)?;
+            let latest = updates.last().map_or(0, v1::Update::move_number);
+            for update in updates {
+                let was_given = self.turns.was_given(&update);
+                if !was_given {
+                    attempts.answered(); // Patience must run out if one move is always refused.
+                }
+                if let Some(outcome) = update.outcome {
+                    lane.is_watching = false;
+                    return Ok(outcome);
+                }
+                if update.seat.is_none() {
+                    return Err(Error::invalid("a bot needs a seat's token to play"));
+                }
+                resume_after(self.watch.options.get_or_insert_default(), &update);
+                match self.turns.after(update, latest) {
+                    Some(turn) => self.answer = Some(bot(&turn).await.into().answering(&turn)),
+                    None if was_given && !has_moved => {} // The answer was lost with a stream.
+                    None => continue,
+                }
+                let (token, request) = (self.watch.token.clone(), self.answer.clone());
+                let command = play_command::Move { seat: None, token, request };
+                lane.send(play_command::Kind::Move(command));
+                has_moved = true;
             }
-            if let Some(outcome) = update.outcome {
-                lane.is_watching = false;
-                return Ok(outcome);
-            }
-            if update.seat.is_none() {
-                return Err(Error::invalid("a bot needs a seat's token to play"));
-            }
-            resume_after(self.watch.options.get_or_insert_default(), &update);
-            match self.turns.after(update) {
-                Some(turn) => self.answer = Some(bot(&turn).await.into().answering(&turn)),
-                None if was_lost => {}
-                None => continue,
-            }
-            let (token, request) = (self.watch.token.clone(), self.answer.clone());
-            lane.send(play_command::Kind::Move(play_command::Move { seat: None, token, request }));
-            has_moved = true;
         }
     }
+}
+
+/// A refusal fails them all, and the next try resumes before them.
+fn updates_in(replies: Vec<play_reply::Kind>) -> Result<Vec<v1::Update>> {
+    let is_late = |error: &Error| LATE_MOVE_REASONS.contains(&error.known_reason());
+    let update_or_error = |reply| match reply {
+        play_reply::Kind::Update(update) => Some(Ok(update)),
+        play_reply::Kind::MoveAccepted(_) => None,
+        play_reply::Kind::Refusal(it) => Some(it.into()).filter(|it| !is_late(it)).map(Err),
+    };
+    replies.into_iter().filter_map(update_or_error).collect()
 }
 
 /// Gathers one seat's updates into turns, and gives each turn once.
@@ -98,8 +107,10 @@ impl Turns {
         !update.legal_moves.is_empty() && Some(update.move_number()) <= self.asked
     }
 
-    fn after(&mut self, mut update: v1::Update) -> Option<v1::Update> {
-        let is_new = !update.legal_moves.is_empty() && !self.was_given(&update);
+    /// `latest` is the highest move number to have arrived. A bot that has fallen behind skips to it.
+    fn after(&mut self, mut update: v1::Update, latest: u32) -> Option<v1::Update> {
+        let is_open = !update.legal_moves.is_empty() && update.move_number() >= latest;
+        let is_new = is_open && !self.was_given(&update);
         let unread = &mut self.unread;
         unread.events.append(&mut update.events);
         if !update.seats.is_empty() {

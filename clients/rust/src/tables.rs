@@ -56,7 +56,9 @@ impl Client {
     /// What a built-in bot would play now, in a match whose table rules allow hints.
     pub async fn get_hint(&self, seat_token: &str, bot: &str) -> Result<v1::LegalMove> {
         let request = v1::GetHintRequest { bot: bot.into(), ..Default::default() };
-        present(self.with_token(seat_token).call(request).await?.r#move)
+        let hint = self.with_token(seat_token).call(request).await?;
+        let legal = present(hint.r#move)?;
+        Ok(hint.number.map(|number| legal.with_number(number)).unwrap_or(legal))
     }
 
     /// Forfeits the token's own seat.

@@ -33,12 +33,13 @@ export class Turns {
     return update.legalMoves.length > 0 && (update.moveNumber ?? 0) <= this.#asked;
   }
 
-  after(update: Update): Turn | undefined {
+  /** A bot that has fallen behind skips the updates that a later move has overtaken. */
+  after(update: Update, isOvertaken = false): Turn | undefined {
     this.#events.push(...update.events);
     if (update.seats.length > 0) this.#seats = [...update.seats];
     const { gameId, rulesVersion, options } = update;
     if (gameId) this.#game = { gameId, rulesVersion, options };
-    if (update.legalMoves.length === 0 || this.wasGiven(update)) return undefined;
+    if (update.legalMoves.length === 0 || this.wasGiven(update) || isOvertaken) return undefined;
     this.#asked = update.moveNumber ?? 0;
     return {
       ...update,

@@ -22,6 +22,7 @@ import {
   type PlayerInit,
   seating,
   type Target,
+  withNumber,
 } from "./requests.js";
 import type { WatchResponse } from "./shared-transport.js";
 import * as v1 from "./v1/index.js";
@@ -200,7 +201,8 @@ export class Client extends Connection {
     { bot, signal }: { bot?: string } & Abortable = {},
   ): Promise<v1.LegalMove> {
     const { token } = locate(seat);
-    return present((await this.call(matches.getHint, { bot }, { token, signal })).move);
+    const { move, number } = await this.call(matches.getHint, { bot }, { token, signal });
+    return number === undefined ? present(move) : withNumber(present(move), number);
   }
 
   async resign(seat: Target, { signal }: Abortable = {}): Promise<void> {
@@ -306,9 +308,15 @@ export class Client extends Connection {
 
   async *#watch(
     match: Target,
-    { after = 0, eachMove, includeDescriptions, signal }: WatchOptions,
+    {
+      after = 0,
+      eachMove,
+      includeDescriptions,
+      turnsOnly,
+      signal,
+    }: WatchOptions & { turnsOnly?: boolean },
     shared: boolean,
-  ): AsyncGenerator<{ update: v1.Update; move: WatchResponse["move"] }, void> {
+  ): AsyncGenerator<WatchResponse & { update: v1.Update }, void> {
     const { matchId, token } = locate(match);
     let afterTime: Timestamp | undefined; // By which the server can tell if a failover lost the event.
     const request = () => {
@@ -316,16 +324,16 @@ export class Client extends Connection {
         after === "now"
           ? { case: "fromNow", value: true }
           : { case: "afterSequence", value: after };
-      return { matchId, options: { start, afterTime, eachMove, includeDescriptions } };
+      return { matchId, options: { start, afterTime, eachMove, includeDescriptions, turnsOnly } };
     };
     const untilOutcome = { token, signal, shared, finished: () => false };
     for await (const response of this.stream(matches.watchMatch, request, untilOutcome)) {
-      const { update, move }: WatchResponse = response;
+      const { update } = response;
       // One with nothing new is a heartbeat.
       if (!update || update.events.length + update.seats.length === 0) continue;
       after = update.sequence ?? after;
       afterTime = update.events.at(-1)?.time ?? afterTime;
-      yield { update, move };
+      yield { ...response, update };
       if (update.outcome) return;
     }
   }
@@ -353,13 +361,14 @@ export class Client extends Connection {
     const turns = new Turns();
     const asSeat = { token: locate(seat).token, signal };
     let answer: v1.SubmitMoveRequest | undefined;
-    for await (const { update, move } of this.#watch(seat, { includeDescriptions, signal }, true)) {
+    const options = { includeDescriptions, turnsOnly: !onUpdate, signal };
+    for await (const { update, move, isOvertaken } of this.#watch(seat, options, true)) {
       onUpdate?.(update);
       if (update.outcome) return update.outcome;
       if (update.seat === undefined) throw new TypeError("a bot needs a seat's token to play");
       // The first update on each stream has the seats.
       const wasLost = update.seats.length > 0 && turns.wasGiven(update);
-      const turn = turns.after(update);
+      const turn = turns.after(update, isOvertaken);
       if (turn) answer = moveRequest(turn, await bot(turn));
       if (!answer || !(turn || wasLost)) continue;
       // A lost move goes as a call, whose retries run out if the server cannot store it.

@@ -8,13 +8,16 @@ type Command = MessageInitShape<typeof v1.PlayCommandSchema>;
 
 /** The commands and replies that have one tag. A refusal is thrown. */
 export interface Lane {
-  replies: AsyncIterable<v1.PlayReply>;
+  readonly replies: Queue<v1.PlayReply>;
+  readonly isWatch: boolean;
+  /** The highest move number to have arrived. */
+  latestMove: number;
   /** For a seat's watch. Only a refusal is reported, and not that of a late move. */
   move(move: v1.PlayCommand_Move): void;
 }
 
-// In Node, every seat that one response has woken moves before this calls back.
-const soon = globalThis.setImmediate ?? queueMicrotask;
+/** In Node, what has arrived is read, and the seats that it wakes move, before this calls back. */
+export const soon = globalThis.setImmediate ?? queueMicrotask;
 
 const COMMANDS_IN_A_REQUEST = 1000;
 
@@ -23,7 +26,7 @@ export class PlayStream {
   state: "opening" | "open" | "closed" = "opening";
   wasOpened = false;
   readonly #link: Link;
-  readonly #lanes = new Map<number, { replies: Queue<v1.PlayReply>; isWatch: boolean }>();
+  readonly #lanes = new Map<number, Lane>();
   readonly #unsent: Command[] = [];
   #lastTag = 0;
 
@@ -45,7 +48,11 @@ export class PlayStream {
   begin(kind: Command["kind"], signal: AbortSignal): Lane {
     const [tag, replies] = [++this.#lastTag, new Queue<v1.PlayReply>()];
     const isWatch = kind?.case === "watch";
-    this.#lanes.set(tag, { replies, isWatch });
+    const move: Lane["move"] = (value) => {
+      if (this.#lanes.has(tag)) this.#send({ tag, kind: { case: "move", value } });
+    };
+    const lane = { replies, isWatch, latestMove: 0, move };
+    this.#lanes.set(tag, lane);
     this.#send({ tag, kind });
     const leave = () => {
       replies.fail(signal.reason);
@@ -55,10 +62,7 @@ export class PlayStream {
     };
     if (signal.aborted) leave();
     else signal.addEventListener("abort", leave, { once: true });
-    const move: Lane["move"] = (value) => {
-      if (this.#lanes.has(tag)) this.#send({ tag, kind: { case: "move", value } });
-    };
-    return { replies, move };
+    return lane;
   }
 
   closeIfUnused(): void {
@@ -80,10 +84,12 @@ export class PlayStream {
   #receive({ replies, error }: v1.PlayResponse): void {
     for (const reply of replies) {
       const [lane, { kind }] = [this.#lanes.get(reply.tag), reply];
+      if (!lane) continue;
+      if (kind.case === "update") lane.latestMove = kind.value.moveNumber ?? 0;
       if (kind.case !== "refusal") {
-        if (kind.case === "update" || !lane?.isWatch) lane?.replies.push(reply);
-      } else if (!(lane?.isWatch && cameTooLate(kind.value))) {
-        lane?.replies.fail(refusalOf(kind.value));
+        if (kind.case === "update" || !lane.isWatch) lane.replies.push(reply);
+      } else if (!(lane.isWatch && cameTooLate(kind.value))) {
+        lane.replies.fail(refusalOf(kind.value));
       }
     }
     if (error) this.#close(refusalOf(error));

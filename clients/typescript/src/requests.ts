@@ -43,7 +43,15 @@ export function seating(occupant: Occupant): v1.Seating {
 
 export function moveRequest(update: v1.Update, choice: Choice): v1.SubmitMoveRequest {
   const { matchId, moveNumber } = update;
-  return create(v1.SubmitMoveRequestSchema, { matchId, moveNumber, choice: choiceOf(choice) });
+  const number = isMessage(choice, v1.LegalMoveSchema) ? choice.range?.lowest : undefined;
+  const request = { matchId, moveNumber, choice: choiceOf(choice), number };
+  return create(v1.SubmitMoveRequestSchema, request);
+}
+
+/** Narrows a move that has a range to one number. Any other answers with its lowest. */
+export function withNumber(move: v1.LegalMove, number: number): v1.LegalMove {
+  const range = { lowest: number, highest: number, name: move.range?.name };
+  return { ...move, range: create(v1.NumberRangeSchema, range) };
 }
 
 function choiceOf(choice: Choice): v1.SubmitMoveRequest["choice"] {

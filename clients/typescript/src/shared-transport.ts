@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { Code, type Transport } from "@connectrpc/connect";
 import { CardhallError, endedEarly } from "./errors.js";
 import type { OpenLink } from "./links.js";
-import { PlayStream } from "./play-stream.js";
+import { PlayStream, soon } from "./play-stream.js";
 import { checkEncodable } from "./requests.js";
 import * as v1 from "./v1/index.js";
 
@@ -13,6 +13,8 @@ type Credentials = Readonly<Record<string, string>>;
 /** On a shared stream, a seat's update comes with the cheapest way to answer it. */
 export type WatchResponse = v1.WatchMatchResponse & {
   move?: (request: v1.SubmitMoveRequest) => void;
+  /** Whether a later move has arrived already. */
+  isOvertaken?: boolean;
 };
 
 /**
@@ -102,8 +104,12 @@ export class SharedTransport {
           };
           for await (const { kind } of lane.replies) {
             if (kind.case !== "update") continue;
-            yield { $typeName: "cardhall.v1.WatchMatchResponse", update: kind.value, move };
-            if (kind.value.outcome) return;
+            const update = kind.value;
+            // Chances to react pass by themselves, so several may have queued behind a slow bot.
+            if (update.reaction) await new Promise<void>((resolve) => soon(resolve));
+            const isOvertaken = (update.moveNumber ?? 0) < lane.latestMove;
+            yield { $typeName: "cardhall.v1.WatchMatchResponse", update, move, isOvertaken };
+            if (update.outcome) return;
           }
         } catch (failure) {
           if (this.#hasEverOpened || stream?.wasOpened || signal.aborted) throw failure;

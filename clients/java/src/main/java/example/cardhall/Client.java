@@ -10,6 +10,7 @@ import example.cardhall.v1.FeedItem;
 import example.cardhall.v1.FeedServiceGrpc;
 import example.cardhall.v1.ForfeitSeatRequest;
 import example.cardhall.v1.GetHintRequest;
+import example.cardhall.v1.GetHintResponse;
 import example.cardhall.v1.GetLogRequest;
 import example.cardhall.v1.GetMatchRequest;
 import example.cardhall.v1.GetSeatTokenRequest;
@@ -196,7 +197,8 @@ public final class Client implements AutoCloseable {
   /** What a built-in bot would play now, in a match whose table rules allow hints. */
   public LegalMove getHint(String seatToken, String bot) {
     GetHintRequest request = GetHintRequest.newBuilder().setBot(bot).build();
-    return withToken(seatToken).call(MatchServiceGrpc.getGetHintMethod(), request).getMove();
+    GetHintResponse hint = withToken(seatToken).call(MatchServiceGrpc.getGetHintMethod(), request);
+    return hint.hasNumber() ? Bot.withNumber(hint.getMove(), hint.getNumber()) : hint.getMove();
   }
 
   /** Forfeits the token's own seat. */
@@ -284,7 +286,7 @@ public final class Client implements AutoCloseable {
    * stream, on which the moves that are ready together are sent together.
    */
   public Outcome play(Bot bot, String seatToken) {
-    WatchOptions.Builder options = WatchOptions.newBuilder();
+    WatchOptions.Builder options = WatchOptions.newBuilder().setTurnsOnly(true);
     options.setIncludeDescriptions(includeDescriptions);
     return new SeatPlayer(connection.servers, bot, seatToken, options.build()).play();
   }

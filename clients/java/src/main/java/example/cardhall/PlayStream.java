@@ -58,11 +58,10 @@ final class PlayStream extends ClientCall.Listener<PlayResponse> {
         () -> {
           for (PlayReply reply : response.getRepliesList()) {
             Lane lane = lanes.get(reply.getTag());
-            if (lane != null) {
+            if (lane != null && !reply.hasMoveAccepted()) {
               lane.replies.add(reply);
-              if (!reply.hasMoveAccepted()) { // Which can wait for the next update.
-                lane.wake();
-              }
+              lane.latestMove = Math.max(lane.latestMove, reply.getUpdate().getMoveNumber());
+              lane.wake();
             }
           }
         });
@@ -95,8 +94,9 @@ final class PlayStream extends ClientCall.Listener<PlayResponse> {
     }
   }
 
-  /** One seat's share of the stream: the commands and replies that have its tag. */
+  /** One seat's share of the stream: the commands, updates and refusals that have its tag. */
   final class Lane implements AutoCloseable {
+    volatile int latestMove; // The highest move number to have arrived.
     private final Context.CancellableContext call;
     private final Queue<PlayReply> replies = new ArrayDeque<>();
     private final Condition woken = lock.newCondition();

@@ -20,7 +20,7 @@ final class SeatPlayer {
   private Turns turns = new Turns();
   private PlayCommand.Move answer; // To the latest turn.
   private PlayStream.Lane lane;
-  private boolean hasMoved; // On this lane.
+  private boolean hasMoved; // On this lane, and has not been refused.
 
   SeatPlayer(Servers servers, Bot bot, String seatToken, WatchOptions options) {
     this.bot = bot;
@@ -33,15 +33,14 @@ final class SeatPlayer {
     try {
       while (true) {
         Update update = nextUpdate();
-        // A move that must be sent again has had no answer, and the server's time runs on.
-        boolean wasLost = !hasMoved && turns.wasGiven(update);
-        if (!wasLost) {
-          attempts.answered();
+        boolean wasGiven = turns.wasGiven(update);
+        if (!wasGiven) {
+          attempts.answered(); // Patience must run out if the same move is refused on every try.
         }
         if (update.hasOutcome()) {
           return update.getOutcome();
         }
-        if (consider(update) || wasLost) {
+        if (consider(update) || wasGiven && !hasMoved) {
           lane.send(PlayCommand.newBuilder().setMove(answer));
           hasMoved = true;
         }
@@ -57,7 +56,7 @@ final class SeatPlayer {
       throw new IllegalArgumentException("a bot needs a seat's token to play");
     }
     Watches.resumeAfter(update, watch);
-    Optional<Update> turn = turns.after(update);
+    Optional<Update> turn = turns.after(update, lane.latestMove);
     if (turn.isPresent()) {
       PlayCommand.Move.Builder move = PlayCommand.Move.newBuilder().setToken(watch.getToken());
       answer = move.setRequest(Turns.answer(update, bot.choose(turn.get()))).build();
@@ -77,19 +76,20 @@ final class SeatPlayer {
           return reply.getUpdate();
         }
         if (reply.hasRefusal() && !LATE_MOVE_REASONS.contains(reply.getRefusal().getReason())) {
+          hasMoved = false;
           throw CardhallException.from(reply.getRefusal());
         }
-        if (reply.hasMoveAccepted()) {
-          attempts.answered();
-        }
       } catch (CardhallException error) {
-        closeLane();
         recoverFrom(error);
       }
     }
   }
 
   private void recoverFrom(CardhallException error) {
+    closeLane();
+    if (hasMoved) {
+      attempts.answered();
+    }
     if (error.getReason().equals("BEYOND_END")) {
       // A failover has lost events that the bot was given, so it is told the match again.
       watch.setOptions(watch.getOptions().toBuilder().clearStart().clearAfterTime());

@@ -17,6 +17,9 @@ final class Turns {
     request.setMatchId(update.getMatchId()).setMoveNumber(update.getMoveNumber());
     if (move.hasIndex()) {
       request.setIndex(move.getIndex());
+      if (move.hasRange()) {
+        request.setNumber(move.getRange().getLowest());
+      }
     } else {
       request.setMove(move.getMove());
     }
@@ -28,7 +31,8 @@ final class Turns {
     return update.getLegalMovesCount() > 0 && update.getMoveNumber() <= asked;
   }
 
-  Optional<Update> after(Update update) {
+  /** A bot that has fallen behind skips to the latest move number that has arrived. */
+  Optional<Update> after(Update update, int latest) {
     unread.addAllEvents(update.getEventsList());
     if (update.getSeatsCount() > 0) {
       unread.clearSeats().addAllSeats(update.getSeatsList());
@@ -37,7 +41,7 @@ final class Turns {
       unread.setGameId(update.getGameId()).setRulesVersion(update.getRulesVersion());
       unread.setOptions(update.getOptions());
     }
-    if (update.getLegalMovesCount() == 0 || wasGiven(update)) {
+    if (update.getLegalMovesCount() == 0 || wasGiven(update) || update.getMoveNumber() < latest) {
       return Optional.empty();
     }
     asked = update.getMoveNumber();
