@@ -13,6 +13,7 @@ from cardhall.engine.chance.secret import as_int
 from cardhall.engine.hands import code_of
 from cardhall.engine.moves import Move
 
+_MOST_PRINTED: Final = 10_000
 _LARGEST_HAND: Final = 64
 _WAYS: Final = [[comb(cards, size) for size in range(cards + 2)] for cards in range(_LARGEST_HAND)]
 
@@ -59,7 +60,7 @@ class MoveFamily(Sequence[Move]):
         return hash(tuple(self))
 
     def __repr__(self) -> str:
-        return repr(tuple(self))
+        return repr(tuple(self)) if len(self) <= _MOST_PRINTED else f"<{len(self):,} moves>"
 
 
 @mypyc_attr(native_class=False)
@@ -84,14 +85,14 @@ class Combinations(MoveFamily):
         at, latest = self._latest
         if at == index and latest is not None:
             return latest
-        cards, size = self._cards, self._size
+        cards, size, rest = self._cards, self._size, index
         chosen: list[Card] = []
         for place, card in enumerate(cards):
             with_card = _ways(len(cards) - place - 1, size - len(chosen) - 1)
-            if index < with_card:
+            if rest < with_card:
                 chosen.append(card)
             else:
-                index -= with_card
+                rest -= with_card
         move = Move(self._kind, chosen)
         self._latest = index, move
         return move
