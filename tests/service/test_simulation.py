@@ -23,6 +23,8 @@ def test_the_promises_hold_under_faults():
         "cancelled calls",
         "crashes",
         "timeouts",
+        "answers out of order",
+        "reactions that ran out",
         "watches started again",
         "duplicates answered",
         "refused as STALE_MOVE",

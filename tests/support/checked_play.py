@@ -5,10 +5,15 @@ import random
 from collections import Counter
 
 from cardhall import v1
-from cardhall.client import Player
+from cardhall.client import CardhallError, Player
 from cardhall.engine import GAME_IDS
 from cardhall.match.log import verify
-from tests.support.play import SHORT, random_bot
+from tests.support import jump_in
+from tests.support.play import SHORT, random_bot, timing
+
+GAMES = [*GAME_IDS, jump_in.GAME.id]
+LOST_RACE = "STALE_MOVE", v1.REACTION_FIRST_WINS
+SERVER_FLAGS = "--load-game", jump_in.__file__
 
 
 class CheckedPlay:
@@ -30,8 +35,11 @@ class CheckedPlay:
 
     async def play_a_match(self, table, caller, streamer):
         """One seat plays by unary calls, and the other on a Play stream."""
-        game, seed = GAME_IDS[table % len(GAME_IDS)], str(self.rng.random())
-        match = await caller.create_match(game, [Player()] * 2, options=SHORT[game], seed=seed)
+        game, seed = GAMES[table % len(GAMES)], str(self.rng.random())
+        options, patient = SHORT.get(game) or {"race": table % 2 == 0}, timing(reaction_limit=600)
+        match = await caller.create_match(
+            game, [Player()] * 2, options=options, seed=seed, timing=patient
+        )
         self.created.add(match.match_id)
         seen, acknowledged, chosen = {0: [], 1: []}, [], {}
 
@@ -42,22 +50,34 @@ class CheckedPlay:
 
         def bot(update):
             choice = random_bot(table)(update)
-            chosen[update.move_number] = choice.move
+            chosen[update.move_number, update.seat] = choice.move
             return choice
 
         async def play_by_calls(seat):
             async for update in caller.watch(seat):
                 see(update)
                 if update.legal_moves:
-                    acknowledged.append(await caller.submit(seat, update, bot(update)))
+                    try:
+                        acknowledged.append(await caller.submit(seat, update, bot(update)))
+                    except CardhallError as error:
+                        if (error.reason, update.reaction) != LOST_RACE:
+                            raise
                     self.tally["calls to another server"] += caller.address != streamer.address
 
         await asyncio.gather(play_by_calls(match.seats[0]), streamer.play(bot, match.seats[1], see))
         log = await caller.get_log(match)
-        made = self.check(log, seen.values())
-        assert [entry.move.move for entry in made] == [chosen[n] for n in range(len(chosen))]
+        self.check(log, seen.values())
+        stored = {}
+        for entry in log.entries:
+            choice = entry.answer if entry.HasField("answer") else entry.move
+            key = choice.move_number, choice.seat
+            if key in chosen and choice.cause == v1.MoveMade.CAUSE_PLAYER:
+                assert choice.move == chosen[key]
+                stored.setdefault(key, entry.sequence)
+            self.tally["answers"] += entry.HasField("answer")
+        assert stored.keys() == chosen.keys() or options.get("race")
         for answer in acknowledged:
-            assert made[answer.move_number].sequence == answer.sequence
+            assert stored[answer.move_number, 0] == answer.sequence
 
     def check(self, log, watchers_events):
         """The entries of its moves."""
@@ -68,6 +88,9 @@ class CheckedPlay:
             assert [event.sequence for event in events] == list(range(1, final.sequence + 1))
             # Times are in it, so a move that was lost and then made again would show.
             told = [(it.time, it.move_made) for it in events if it.HasField("move_made")]
+            for (_, move), entry in zip(told, made, strict=True):
+                if move.cause == v1.MoveMade.CAUSE_NO_REACTION:  # As others are told of any pass.
+                    move.cause = entry.move.cause
             assert told == [(entry.time, entry.move) for entry in made]
             assert events[-1].match_ended.digest == final.digest.hex()
         self.tally.update(matches=1, moves=len(made))

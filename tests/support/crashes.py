@@ -3,17 +3,18 @@
 import asyncio
 
 from cardhall.client import AsyncClient
-from tests.support.checked_play import CheckedPlay
+from tests.support import jump_in
+from tests.support.checked_play import SERVER_FLAGS, CheckedPlay
 from tests.support.servers import ServerProcess
 
 
 class Crashes(CheckedPlay):
     def __init__(self, folder, seed):
         super().__init__(seed)
-        self.server = ServerProcess(folder / "crashes.db")
+        self.server = ServerProcess(folder / "crashes.db", *SERVER_FLAGS)
 
     async def run(self, kills, live_matches):
-        with self.server:
+        with self.server, jump_in.registered():
             async with (
                 AsyncClient(self.server.address) as self.client,
                 asyncio.TaskGroup() as group,

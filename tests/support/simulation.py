@@ -26,6 +26,7 @@ from cardhall.service.runtime.follow import follow
 from cardhall.service.runtime.registry import MatchRegistry
 from cardhall.service.runtime.watcher import Watcher
 from cardhall.service.store import NOBODY, Conflict, StoredMatch, StoreError
+from tests.support import jump_in
 from tests.support.clock import FakeClock
 from tests.support.play import SHORT, timing
 
@@ -105,6 +106,7 @@ class Table:
     id: str
     game: str
     seed: bytes
+    options: dict
     seen: dict = field(default_factory=lambda: {0: [], 1: [], None: []})
     asked: list = field(default_factory=list)  # Every update that invited a move, oldest first.
     sent: set = field(default_factory=set)  # (move number, seat, index), unless surely refused.
@@ -133,7 +135,7 @@ class Simulation:
 
     async def run(self, steps=400):
         await self.start_server()
-        for game in self.rng.sample(GAME_IDS, 3):
+        for game in self.rng.sample([*GAME_IDS, jump_in.GAME.id], 3):
             await self.create(game)
         self.start_watchers()
         self.store.fault_rate = 0.08
@@ -161,7 +163,8 @@ class Simulation:
 
     async def create(self, game_id):
         game, seed = get_game(game_id), self.rng.randbytes(32)
-        options = codec_for(game).encode_options(game.resolve_options(SHORT[game_id]))
+        chosen = SHORT.get(game_id) or {"race": self.rng.random() < 0.5}
+        options = codec_for(game).encode_options(game.resolve_options(chosen))
         clocks = timing(move_limit=2, time_bank=1, max_timeouts=4)
         secret = v1.Secret(seed=seed.hex(), salt=seed.hex())
         header = new_header(game_id, 3, options, clocks, self.clock.now(), secret=secret)
@@ -171,7 +174,7 @@ class Simulation:
             draft.seat_player(seat, Occupant(), forced_moves=self.rng.random() < 0.3)
         draft.seat_bot(2, "random")
         await self.registry.create(draft)
-        self.tables.append(Table(header.match_id, game_id, seed))
+        self.tables.append(Table(header.match_id, game_id, seed, chosen))
 
     def start_watchers(self):
         self.watchers = [
@@ -265,9 +268,13 @@ class Simulation:
             if table.was_restored:
                 return
             assert table.acknowledged.setdefault(key, sequence) == sequence
-            assert sequence in [it.sequence for it in self.store.entries(table.id)], (
-                "acknowledged early"
-            )
+            stored = {
+                (choice.move_number, choice.seat, entry.sequence)
+                for entry in self.store.entries(table.id)
+                for choice in (entry.move, entry.answer)
+                if choice.cause
+            }
+            assert (number, seat, sequence) in stored, "acknowledged early"
 
     async def watch(self, table, viewer):
         while True:
@@ -301,7 +308,7 @@ class Simulation:
 
     def check(self, table):
         """The model is the bare engine, fed the moves that the store holds."""
-        model = new_game(table.game, 3, seed=table.seed, **SHORT[table.game])
+        model = new_game(table.game, 3, seed=table.seed, **table.options)
         codec, entries, by_players = (
             codec_for(get_game(table.game)),
             self.store.entries(table.id),
@@ -309,18 +316,29 @@ class Simulation:
         )
         assert [entry.number for entry in entries] == list(range(1, len(entries) + 1))
         made = [entry for entry in entries if entry.HasField("move")]
-        for entry in made:
-            assert (entry.move.move_number, entry.move.seat) == (
-                model.move_number,
-                model.seat_to_act,
-            )
-            move = codec.decode_move(entry.move.move)
-            if entry.move.cause == v1.MoveMade.CAUSE_PLAYER:
-                by_players[model.move_number, model.seat_to_act, model.index_of(move)] = (
-                    entry.sequence
-                )
-            self.tally["timeouts"] += entry.move.cause == v1.MoveMade.CAUSE_TIMEOUT
-            model.apply(move)
+        answers = {}
+        for entry in entries:
+            kind = entry.WhichOneof("kind")
+            if kind not in ("move", "answer"):
+                continue
+            choice, question = getattr(entry, kind), model.open_question
+            seat, move = choice.seat, codec.decode_move(choice.move)
+            assert choice.move_number == model.move_number
+            if kind == "move" and question is not None:
+                assert move == answers.get(seat, question.pass_move), "an answer was not made"
+                self.tally["reactions that ran out"] += seat not in answers
+            elif choice.cause == v1.MoveMade.CAUSE_PLAYER:
+                index = model.for_seat(seat).index_of(move)
+                by_players[model.move_number, seat, index] = entry.sequence
+            self.tally["timeouts"] += choice.cause == v1.MoveMade.CAUSE_TIMEOUT
+            if kind == "answer":
+                assert seat not in answers, "a seat answered twice"
+                self.tally["answers out of order"] += seat != model.turn
+                answers[seat] = move
+            else:
+                assert seat == model.seat_to_act
+                model.apply(move)
+                answers = answers if model.holds_answers else {}
         outcome = entries[-1].end.outcome
         if model.is_over:
             assert tuple(outcome.result.scores) == model.result.scores
@@ -343,7 +361,8 @@ def simulate(seed, store_type=UnreliableStore):
     gc.disable()
     gc.freeze()  # Keeps those collections quick.
     try:
-        return asyncio.run(Simulation(seed, store_type).run())
+        with jump_in.registered():
+            return asyncio.run(Simulation(seed, store_type).run())
     except Exception as error:
         raise AssertionError(f"simulation seed {seed}: {error!r}") from error
     finally:

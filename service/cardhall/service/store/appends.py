@@ -47,4 +47,5 @@ def append_for(
         position.event_time,
         NOBODY if seat is None else seat,
         position.deadline or 0,
+        sum([1 << each for each in position.seats_to_act]),
     )

@@ -13,7 +13,7 @@ from cardhall.service.store.values import Place, Query
 
 # What Listing.from_row() takes.
 LISTED: Final = """match_id, summary, record, live.move_number, live.sequence, live.seat_to_act,
-    live.deadline, live.changed"""
+    live.seats_to_act, live.deadline, live.changed"""
 
 # Not the registry's, since a game may have been uninstalled.
 GAMES: Final = "SELECT DISTINCT game_id FROM games"
@@ -93,7 +93,7 @@ def _tag_tests(query: Query) -> str:
         )
     if query.waiting:
         tests.append(
-            """(SELECT ((found.seats >> seat_to_act) & 1) = 1
+            """(SELECT (found.seats & (seats_to_act | (1 << seat_to_act))) != 0
             FROM matches JOIN live USING (match_id) WHERE id = found.match AND seat_to_act >= 0)"""
         )
     return " AND ".join(tests)

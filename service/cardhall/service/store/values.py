@@ -74,7 +74,7 @@ class Listing:
     @classmethod
     def from_row(cls, row: Sequence[Any], place: Place = (0, 0)) -> "Listing":
         """From search.LISTED. Its columns of `live` are null for a match that is over."""
-        match_id, summary, record, move_number, sequence, seat, deadline, changed = row
+        match_id, summary, record, move_number, sequence, seat, seats, deadline, changed = row
         try:
             match, notes = v1.Match.FromString(summary), Record.from_json(record)
         except (DecodeError, ValueError, LookupError, TypeError, AttributeError):
@@ -82,6 +82,7 @@ class Listing:
         if match.match_id != match_id:
             return cls.of_damaged(match_id, place)
         match.ClearField("seat_to_act")
+        match.ClearField("seats_to_act")
         match.ClearField("deadline")
         if move_number is None:
             match.update_time.CopyFrom(match.end_time)
@@ -90,6 +91,7 @@ class Listing:
             match.update_time.FromMilliseconds(changed)
             if seat != NOBODY:
                 match.seat_to_act = seat
+            match.seats_to_act.extend(it for it in range(seats.bit_length()) if seats >> it & 1)
             if deadline:
                 match.deadline.FromMilliseconds(deadline)
         return cls(match, notes, place=place)
@@ -135,6 +137,7 @@ class Append:
     changed: int = 0  # The time of its latest event.
     seat_to_act: int = NOBODY
     deadline: int = 0  # Zero if no player's clock is running.
+    seats_to_act: int = 0  # A bit for each of Match.seats_to_act.
     most_live: int | None = None  # On creating: the creator's limit of unfinished matches.
     only_with_tag: bytes | None = None  # On creating: no other match may have this tag.
 

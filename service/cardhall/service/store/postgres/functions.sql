@@ -14,7 +14,8 @@ CREATE TYPE listing AS (
 CREATE TYPE change AS (
     match_id text, after bigint, body bytea, entry_count integer, move_number integer,
     sequence integer, due bigint, listed listing, receipt receipts, most_live bigint,
-    only_with_tag bytea, digest bigint, changed bigint, seat_to_act integer, deadline bigint
+    only_with_tag bytea, digest bigint, changed bigint, seat_to_act integer, deadline bigint,
+    seats_to_act integer
 );
 
 -- A write that may be refused returns the reason, or null. Its parts raise the reason instead,
@@ -102,7 +103,7 @@ BEGIN
     IF c.due IS NOT NULL THEN
         INSERT INTO live VALUES (
             c.match_id, number, c.entry_count, c.move_number, c.sequence, c.due, listed.creator,
-            c.digest, c.changed, c.seat_to_act, c.deadline, true);
+            c.digest, c.changed, c.seat_to_act, c.deadline, true, c.seats_to_act);
         PERFORM count_live(listed.creator, 1);
     END IF;
 END $$;
@@ -132,7 +133,7 @@ BEGIN
     UPDATE live SET entry_count = c.entry_count, move_number = c.move_number,
             sequence = c.sequence, due = coalesce(c.due, 0), digest = c.digest,
             changed = c.changed, seat_to_act = c.seat_to_act, deadline = c.deadline,
-            is_indexed = is_indexed AND sequence = c.sequence
+            seats_to_act = c.seats_to_act, is_indexed = is_indexed AND sequence = c.sequence
         WHERE match_id = c.match_id AND digest = c.after
         RETURNING match INTO number;
     IF FOUND AND c.body != '' THEN

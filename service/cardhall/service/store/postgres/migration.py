@@ -29,7 +29,7 @@ from cardhall.service.store.sqlite.store import SqliteStore
 # The tables whose rows need no reshaping, as SQLite gives them.
 _ALIKE: Final = {
     "live": """SELECT match_id, id, entry_count, move_number, sequence, due, creator, live.digest,
-            live.changed, seat_to_act, deadline, is_indexed
+            live.changed, seat_to_act, deadline, is_indexed, seats_to_act
         FROM live JOIN matches USING (match_id)""",
     **{
         table: f"SELECT * FROM {table}"

@@ -17,7 +17,7 @@ def change_row(change: Append) -> Row:
         change.listed and listing_row(change.listed),
         receipt_row(change.receipt),
         *(change.most_live, change.only_with_tag),
-        *(change.digest, change.changed, change.seat_to_act, change.deadline),
+        *(change.digest, change.changed, change.seat_to_act, change.deadline, change.seats_to_act),
     )
 
 

@@ -9,5 +9,8 @@ CREATE TABLE feed_gaps (
     PRIMARY KEY (key_id, last_skipped)
 );
 
+-- While several seats are asked at once, a bit for each that is waited for.
+ALTER TABLE live ADD seats_to_act integer NOT NULL DEFAULT 0;
+
 -- A ladder outlives its matches, so its receipts are deleted by their age.
 ALTER TABLE receipts ADD created bigint NOT NULL DEFAULT 0;

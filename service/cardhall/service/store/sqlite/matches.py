@@ -15,7 +15,7 @@ from cardhall.service.store.sqlite.group_commit import is_damage
 from cardhall.service.store.values import Append, Head, Listing, Place, Receipt, StoredMatch
 
 _MOST_VARIABLES: Final = 999  # SQLite's limit for a statement, before release 3.32.
-_EXTENSION_COLUMNS: Final = 12
+_EXTENSION_COLUMNS: Final = 13
 _INDEXED_AT_ONCE: Final = 100
 
 # A match that is over has no row in `live`, and is spared any damage there by not looking for one.
@@ -83,7 +83,7 @@ def extend_all(db: sqlite3.Connection, changes: Sequence[Append]) -> list[Confli
         body = bytearray(it.body)  # For bytes, sqlite3 would first look for an adapter.
         values += place, it.match_id, it.after, body
         values += it.entry_count, it.move_number, it.sequence, it.due
-        values += it.digest, it.changed, it.seat_to_act, it.deadline
+        values += it.digest, it.changed, it.seat_to_act, it.deadline, it.seats_to_act
     while values:
         left = min(len(values), _MOST_VARIABLES) // _EXTENSION_COLUMNS
         size = 2 ** (left.bit_length() - 1)  # A few sizes, so that the statements stay cached.
@@ -253,11 +253,11 @@ def _create(db: sqlite3.Connection, change: Append) -> None:
     index(db, number, listed)
     if change.due is not None:
         db.execute(
-            "INSERT INTO live VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)",
+            "INSERT INTO live VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?)",
             (
                 *(change.match_id, head, change.entry_count, change.move_number, change.sequence),
                 *(change.due, record.creator, change.digest, change.changed),
-                *(change.seat_to_act, change.deadline),
+                *(change.seat_to_act, change.deadline, change.seats_to_act),
             ),
         )
 

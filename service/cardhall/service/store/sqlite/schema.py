@@ -25,15 +25,15 @@ _TEMPORARY_VIEWS: Final = """
     CREATE TEMP TABLE lost_races (place INTEGER);
     CREATE TEMP VIEW extensions (
         place, match_id, after, body, entry_count, move_number, sequence, due, digest, changed,
-        seat_to_act, deadline
-    ) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0;
+        seat_to_act, deadline, seats_to_act
+    ) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0;
     CREATE TEMP TRIGGER extend INSTEAD OF INSERT ON extensions BEGIN
         INSERT INTO entries (previous, body)
             SELECT head, new.body FROM live WHERE match_id = new.match_id AND digest = new.after;
         UPDATE live SET head = last_insert_rowid(), entry_count = new.entry_count,
                 move_number = new.move_number, sequence = new.sequence, due = coalesce(new.due, 0),
                 digest = new.digest, changed = new.changed, seat_to_act = new.seat_to_act,
-                deadline = new.deadline
+                deadline = new.deadline, seats_to_act = new.seats_to_act
             WHERE match_id = new.match_id AND digest = new.after;
         INSERT INTO lost_races SELECT new.place WHERE changes() = 0;
     END;

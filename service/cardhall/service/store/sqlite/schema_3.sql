@@ -14,5 +14,8 @@ CREATE INDEX spare_signing_key ON settings (name, value) WHERE name = 'signing_k
 CREATE INDEX spare_api_keys ON api_keys (id, name, hash, scopes, created, revoked, rotated_from);
 CREATE INDEX spare_records ON matches (id, head, record) WHERE head IS NULL;
 
+-- While several seats are asked at once, a bit for each that is waited for.
+ALTER TABLE live ADD seats_to_act INTEGER NOT NULL DEFAULT 0;
+
 -- A ladder outlives its matches, so its receipts are deleted by their age.
 ALTER TABLE receipts ADD created INTEGER NOT NULL DEFAULT 0;
