@@ -9,8 +9,8 @@ from cardhall.engine.cards import Card, Place
 
 class Difference(NamedTuple):
     field: str  # The innermost that holds it.
-    got: object
-    wanted: object
+    got: Any  # Compiled, a named tuple cannot have a field of the type `object`.
+    wanted: Any
 
 
 def compare(got: Any, wanted: Any, found: list[Difference], field: str = "") -> int:
