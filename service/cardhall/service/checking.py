@@ -1,5 +1,6 @@
 """Checking a whole database for damage, whether or not its servers are running."""
 
+import asyncio
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from cardhall.service.store import (
 from cardhall.service.store.sqlite.files import damaged_pages
 from cardhall.service.store.tags import tags_of
 
-_EVERYTHING = Query(limit=200, everything=True)
+_EVERYTHING = Query(limit=50, everything=True)
 _FOR_EVER = 2**62
 
 
@@ -55,11 +56,13 @@ async def check_database(db: str) -> CheckReport:
 async def _check_matches(store: Store, report: CheckReport) -> None:
     query, key_ids, unlisted = _EVERYTHING, set(), set(await store.due(_FOR_EVER))
     while page := await store.find(query):
-        for listed in page:
+        # Together, since waiting for the store costs more than a short match's replay.
+        problems = await asyncio.gather(*(_problem_with_match(store, it) for it in page))
+        for listed, problem in zip(page, problems, strict=True):
             report.matches += 1
             key_ids.update(listed.feed_keys)
             unlisted.discard(listed.summary.match_id)
-            if problem := await _problem_with_match(store, listed):
+            if problem:
                 report.damaged_matches[listed.summary.match_id] = problem
         query = replace(query, before=page[-1].place)
     for match_id in unlisted.intersection(await store.due(_FOR_EVER)):

@@ -18,6 +18,7 @@ from cardhall.service.store import Listing, Query, Tag
 from cardhall.service.store.tags import giver_of, tag
 
 _MOST_DELETED: Final = 500
+_ERASED_AT_ONCE: Final = 32  # They share a commit, which other callers' moves wait for.
 
 
 class AdminHandlers:
@@ -106,15 +107,16 @@ class AdminHandlers:
 
         context, count, damaged = self._context, 0, None
         player = Tag(tag("player", player_id), None if caller.is_admin else caller.key_id)
-        query = Query(limit=100, tags=[player], everything=True)
+        query = Query(_ERASED_AT_ONCE, tags=[player], everything=True)
         while page := await context.store.find(query):
-            for listed in page:
-                try:
-                    count += await self._rewrite(listed, erase)
-                except Refusal as refusal:
-                    if refusal.reason is not Reason.MATCH_DAMAGED:
-                        raise
-                    damaged = refusal  # The player's other matches are still erased.
+            rewrites = (self._rewrite(listed, erase) for listed in page)
+            for result in await asyncio.gather(*rewrites, return_exceptions=True):
+                if isinstance(result, Refusal) and result.reason is Reason.MATCH_DAMAGED:
+                    damaged = result  # The player's other matches are still erased.
+                elif isinstance(result, BaseException):
+                    raise result
+                else:
+                    count += result
             query = replace(query, before=page[-1].place)
         if damaged is not None:
             raise damaged
