@@ -1,6 +1,7 @@
 """The SQLite file itself: durability settings, refusals and grouping."""
 
 import asyncio
+import itertools
 import shutil
 import sqlite3
 import threading
@@ -15,8 +16,8 @@ from cardhall.service.store import (
     SqliteStore,
     StoreError,
 )
+from cardhall.service.store.sqlite import group_commit, schema
 from cardhall.service.store.sqlite import matches as matches_sql
-from cardhall.service.store.sqlite import schema
 from cardhall.service.store.sqlite.group_commit import GroupCommitter
 from tests.store.test_contract import creation, step
 from tests.write_golden import GOLDEN
@@ -97,6 +98,32 @@ async def test_writes_that_arrive_during_a_commit_share_the_next(tmp_path):
     await asyncio.gather(first, rest)
     await committer.close()
     assert statements.count("COMMIT") == 2
+
+
+async def test_a_brief_write_holds_the_loop_only_while_the_disk_is_quick_and_free(
+    tmp_path, monkeypatch
+):
+    committer, ids = GroupCommitter(schema.connect(tmp_path / "a.db")), itertools.count()
+
+    def work(db):
+        matches_sql.append(db, creation(str(next(ids))))
+        return threading.current_thread() is threading.main_thread()
+
+    async def are_on_the_spot(commit_seconds, count):
+        monkeypatch.setattr(
+            group_commit, "perf_counter", itertools.count(0, commit_seconds).__next__
+        )
+        return [await committer.write_briefly(work) for _ in range(count)]
+
+    assert await are_on_the_spot(0.0002, 3) == [False, True, True]
+    with closing(sqlite3.connect(tmp_path / "a.db", isolation_level=None)) as other:
+        assert other.execute("SELECT count(*) FROM matches").fetchone() == (3,)
+        other.execute("BEGIN IMMEDIATE")
+        waiting = committer.write_briefly(work)
+        other.execute("COMMIT")
+        assert not await waiting
+    assert await are_on_the_spot(0.02, 3) == [True, False, False]
+    await committer.close()
 
 
 def test_a_large_group_stays_within_the_variables_of_an_old_sqlite(tmp_path):

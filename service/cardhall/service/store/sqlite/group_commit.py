@@ -1,4 +1,4 @@
-"""One thread that does all of a database's work, and commits whatever has queued up together."""
+"""One thread that does a database's work, and commits whatever has queued up together."""
 
 import asyncio
 import sqlite3
@@ -7,11 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from time import perf_counter
+from typing import Any, Final, TypeVar
 
 from cardhall.service.store.errors import Damaged, StoreError
 
 T = TypeVar("T")
+
+_QUICK_COMMIT_SECONDS: Final = 0.001
+_COMMITS_AVERAGED: Final = 16
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -38,6 +42,8 @@ class GroupCommitter:
         self._busy = False  # The thread has a group, or is about to be handed one.
         self._closed = False
         self._refusal = ""
+        self._commit_seconds = _QUICK_COMMIT_SECONDS  # A moving average.
+        self._usual_busy_timeout: int | None = None  # While the loop's writes wait for no lock.
         self._groups: SimpleQueue[list[_Job] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="cardhall-store", daemon=True)
         self._thread.start()
@@ -49,6 +55,23 @@ class GroupCommitter:
     def write(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         """Work that raises anything but an sqlite3.Error must do so before it writes."""
         return self._submit(work, writes=True)
+
+    def write_briefly(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
+        """As write(), for little work. It is done on the spot if the disk is idle and quick.
+
+        Waking the thread and being woken by it costs more than such a commit.
+        """
+        if self._busy or self._refusal or self._commit_seconds >= _QUICK_COMMIT_SECONDS:
+            return self.write(work)
+        job = _Job(work, True, self._loop.create_future())
+        try:
+            self._wait_for_locks(False)
+            self._db.execute("BEGIN IMMEDIATE")
+        except sqlite3.Error:  # As when another program is writing, which the thread waits for.
+            return self.write(work)
+        self._guarded(self._commit, [job])
+        self._answer([job], last_of_group=False)
+        return job.future
 
     def refuse_all(self, why: str) -> None:
         self.healthy, self._refusal = False, why
@@ -74,9 +97,7 @@ class GroupCommitter:
 
     def _hand_over(self) -> None:
         group, self._waiting = self._waiting, []
-        self._busy = bool(group)
-        if group:
-            self._groups.put(group)
+        self._groups.put(group)
 
     def _answer(self, jobs: list[_Job], last_of_group: bool) -> None:
         for job in jobs:
@@ -87,12 +108,15 @@ class GroupCommitter:
             else:
                 job.future.set_exception(job.error)
         if last_of_group:
-            self._loop.call_soon(self._hand_over)
+            self._busy = bool(self._waiting)
+            if self._busy:
+                self._loop.call_soon(self._hand_over)
 
-    # In the thread
+    # In the thread, or in the loop while the thread has nothing
 
     def _run(self) -> None:
         while (group := self._groups.get()) is not None:
+            self._wait_for_locks(True)
             reads = [job for job in group if not job.writes]
             if writes := [job for job in group if job.writes]:
                 self._guarded(self._commit, writes)
@@ -121,10 +145,23 @@ class GroupCommitter:
 
     def _commit(self, jobs: list[_Job]) -> None:
         changes = self._db.total_changes
-        self._db.execute("BEGIN IMMEDIATE")
+        if not self._db.in_transaction:
+            self._db.execute("BEGIN IMMEDIATE")
         self._perform(jobs)
+        began = perf_counter()
         self._db.execute("COMMIT")
-        self.healthy |= self._db.total_changes > changes
+        if self._db.total_changes > changes:
+            self.healthy = True
+            excess = perf_counter() - began - self._commit_seconds
+            self._commit_seconds += excess / _COMMITS_AVERAGED
+
+    def _wait_for_locks(self, waits: bool) -> None:
+        if waits and self._usual_busy_timeout is not None:
+            self._db.execute(f"PRAGMA busy_timeout = {self._usual_busy_timeout}")
+            self._usual_busy_timeout = None
+        elif not waits and self._usual_busy_timeout is None:
+            (self._usual_busy_timeout,) = self._db.execute("PRAGMA busy_timeout").fetchone()
+            self._db.execute("PRAGMA busy_timeout = 0")
 
     def _perform(self, jobs: list[_Job]) -> None:
         for job in jobs:

@@ -33,6 +33,7 @@ from cardhall.service.store.values import (
 )
 
 _HEADS_AT_ONCE: Final = 500
+_FEW_CHANGES: Final = 32
 
 
 class SqliteStore:
@@ -75,8 +76,9 @@ class SqliteStore:
         return self._db.write(lambda db: matches_sql.append(db, change))
 
     async def append_each(self, changes: Sequence[Append]) -> Sequence[Exception | None]:
+        write = self._db.write_briefly if len(changes) <= _FEW_CHANGES else self._db.write
         try:
-            return await self._db.write(lambda db: matches_sql.append_each(db, changes))
+            return await write(lambda db: matches_sql.append_each(db, changes))
         except Exception as error:
             if len(changes) == 1 or not isinstance(error, Damaged):
                 return [error] * len(changes)
