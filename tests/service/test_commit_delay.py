@@ -14,8 +14,8 @@ from tests.support.play import new_match
     [
         (100, 1, 0.001, True),
         (100, 8, 0.01, True),
-        (16, 1, 0.001, True),
-        (15, 1, 0.001, False),
+        (32, 1, 0.001, True),
+        (31, 1, 0.001, False),
         (1, 1, 0, False),
         (100, 1, 0.01, False),
     ],
@@ -23,16 +23,16 @@ from tests.support.play import new_match
 def test_moves_wait_only_while_many_matches_send_them_quickly(matches, group, seconds_apart, waits):
     time = SimpleNamespace(now=0)
     delay, answers = CommitDelay(lambda: time.now), []
-    for first in range(0, 64, group):
+    for first in range(0, 128, group):
         answers += [any(delay.waits([]))] * group
         delay.count([str(move % matches) for move in range(first, first + group)])
         time.now += seconds_apart
-    assert answers == [False] * 32 + [waits] * 32
+    assert answers == [False] * 64 + [waits] * 64
 
 
 def test_the_first_move_after_a_busy_spell_does_not_wait():
     delay = CommitDelay(iter([0, 0, 1]).__next__)
-    delay.count([str(match) for match in range(40)])
+    delay.count([str(match) for match in range(70)])
     assert [list(delay.waits([])), list(delay.waits([]))] == [[0.003], []]
 
 
@@ -41,7 +41,7 @@ def test_the_first_move_after_a_busy_spell_does_not_wait():
 )
 def test_the_wait_goes_on_while_a_small_group_grows_quickly(size, arrivals, steps):
     delay, group, waited = CommitDelay(lambda: 0), [None] * size, []
-    delay.count([str(match) for match in range(40)])
+    delay.count([str(match) for match in range(70)])
     for seconds in delay.waits(group):
         waited.append(seconds)
         group += [None] * arrivals

@@ -15,13 +15,14 @@ _MOST_STEPS: Final = 5
 _FEWEST_ARRIVALS_IN_A_STEP: Final = 3
 _LARGE_GROUP: Final = 32
 
-_MOVES: Final = 32
-_MATCHES: Final = 16
-_WITHIN_SECONDS: Final = 0.1
+_MOVES: Final = 64
+# Each match has one move under way, so fewer would all be waiting long before a step was over.
+_MATCHES: Final = 32
+_WITHIN_SECONDS: Final = 0.2
 
 
 class CommitDelay:
-    """Moves wait only while the last 32, of 16 matches or more, came within 100 ms."""
+    """Moves wait only while the last 64, of 32 matches or more, came within 200 ms."""
 
     def __init__(self, seconds: Callable[[], float] = monotonic) -> None:
         self._seconds = seconds
