@@ -7,6 +7,7 @@ import pytest
 from cardhall import v1
 from cardhall.client._outbox import Outbox
 from tests.support.play import history, new_match, random_bot
+from tests.support.play_streams import GrpcStream, move
 
 
 @pytest.mark.parametrize("observer", [None, lambda update: None])
@@ -40,6 +41,17 @@ async def test_a_watch_of_turns_has_only_those_and_the_first_and_last_updates(si
     assert last.HasField("outcome")
     events = [event for update in updates for event in update.events]
     assert events == await history(site.client, match.seats[0])
+
+
+async def test_a_seat_that_wants_only_turns_hears_of_refused_moves_and_not_of_accepted_ones(site):
+    seat, stream = (await new_match(site.client)).seats[1], GrpcStream(site.client)
+    await stream.send({"attach": {"token": seat.token, "options": {"turns_only": True}}})
+    assert (await stream.next_reply()).update.move_number == 0
+    await stream.send(move(seat, 0))
+    assert (await stream.next_reply()).update.move_number == 1
+    await stream.send(move(seat, 1), move(seat, 2, tag=7))
+    refused = await stream.next_reply()
+    assert (refused.tag, refused.refusal.reason) == (7, "OUT_OF_TURN")
 
 
 def test_answers_that_are_ready_together_share_a_request():

@@ -266,7 +266,9 @@ class PlaySession:
         self._owed += 1
         match = subscription.watcher.match
         match.changed.add(subscription)  # The mover hears of it first.
-        _StreamMove(self, tag, subscription.caller, match, request, is_lone).submit()
+        move = _StreamMove(self, tag, subscription.caller, match, request, is_lone)
+        move.is_acknowledged = not subscription.watcher.turns_only
+        move.submit()
 
     async def _start_move_by_token(
         self, tag: int, request: v1.SubmitMoveRequest, token: str, is_lone: bool
@@ -282,7 +284,9 @@ class PlaySession:
             self.fail(error)
 
     def answer_move(self, move: "_StreamMove", error: Exception | None) -> None:
-        if error is None:
+        if error is None and not move.is_acknowledged:
+            self._reply(b"")  # It is owed no longer.
+        elif error is None:
             self._reply(wire.accepted_reply(move.tag, move.request.move_number, move.sequence))
         elif isinstance(error, Refusal):
             self._context.runtime.tasks.spawn(self._refuse_move(move, error))
@@ -306,6 +310,7 @@ class _StreamMove(PlayerMove):
     ) -> None:
         super().__init__(match, request, partial(policy.seat_of, caller))
         self.is_lone_move = is_lone
+        self.is_acknowledged = True
         self.session = session
         self.tag = tag
         self.caller = caller
