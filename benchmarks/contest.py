@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -44,7 +45,8 @@ ROWS: Final = {
     "bridge": Row(16, 0.4, 1),
     "python-default": Row(1, 1, 0.75),
 }
-_MATCHES: Final = {16: 160, 1: 30}  # By capacity.
+_MATCHES: Final = {16: 48, 1: 6}  # By capacity. Each has about 550 moves.
+_PEER_MATCHES: Final = {16: 160, 1: 30}  # Of 120 moves.
 
 
 def _row_names(bot: str) -> tuple[str, str]:
@@ -75,43 +77,45 @@ def command_of(bot: str) -> list[str] | None:
 
 async def measure(bots: Sequence[str] = tuple(ROWS)) -> dict[str, tuple[float, float]]:
     rows, peers = {}, {}
-    with on_cores(_CORES):
-        for bot in bots:
-            if command := command_of(bot):
-                capacity = ROWS[bot].capacity
-                if capacity not in peers:
-                    peers[capacity] = boardgame_io("moves", capacity, _MATCHES[capacity], _CORES)
-                ours, peer = contest(command, _MATCHES[capacity]), peers[capacity]
-                cpu, rate = _row_names(bot)
-                rows[cpu] = ours["cpu"], peer["server_cpu_us_per_move"]
-                rows[rate] = ours["rate"], peer["moves_per_s"]
+    commands = {bot: command for bot in bots if (command := command_of(bot))}
+    # Beside the checkout, since the system's temporary folder may not be on a disk.
+    with (
+        on_cores(_CORES),
+        tempfile.TemporaryDirectory(dir=HERE) as folder,
+        ServerProcess(Path(folder, "bench.db")) as server,
+    ):
+        _contest(server, example_bot("python"), 4)  # Warms it up, as the peer is.
+        for bot, command in commands.items():
+            capacity = ROWS[bot].capacity
+            if capacity not in peers:
+                peers[capacity] = boardgame_io("moves", capacity, _PEER_MATCHES[capacity], _CORES)
+            ours, peer = _contest(server, command, _MATCHES[capacity]), peers[capacity]
+            cpu, rate = _row_names(bot)
+            rows[cpu] = ours["cpu"], peer["server_cpu_us_per_move"]
+            rows[rate] = ours["rate"], peer["moves_per_s"]
     return rows
 
 
-def contest(bot: list[str], matches: int) -> Figures:
+def _contest(server: ServerProcess, bot: list[str], matches: int) -> Figures:
     """The server's microseconds a move, over the whole command.
 
     And moves a second from the first deal to the last match's end, so without start-up.
     """
-    # Beside the checkout, since the system's temporary folder may not be on a disk.
-    with (
-        tempfile.TemporaryDirectory(dir=HERE) as folder,
-        ServerProcess(Path(folder, "bench.db")) as server,
-    ):
-        command = [sys.executable, "-m", "cardhall.cli", "tournament", "--server", server.address]
-        command += ["--game", GAME, "--players", "2", "--deals", str(matches)]
-        command += [f"--command={name}={shlex.join(bot)}" for name in ("first", "second")]
-        before = _cpu_with_workers(server.process.pid)
-        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True, timeout=300)
-        cpu = _cpu_with_workers(server.process.pid) - before
-        with server.connect_as_admin() as client:
-            played: list[v1.Match] = list(client.list_matches())
-    assert len(played) == matches
+    command = [sys.executable, "-m", "cardhall.cli", "tournament", "--server", server.address]
+    command += ["--game", GAME, "--players", "2", "--deals", str(matches), "--fresh"]
+    command += [f"--command={name}={shlex.join(bot)}" for name in ("first", "second")]
+    before = _cpu_with_workers(server.process.pid)
+    done = subprocess.run(command, cwd=server.db.parent, capture_output=True, timeout=300)
+    cpu = _cpu_with_workers(server.process.pid) - before
+    assert done.returncode == 0, done.stderr.decode()
+    with server.connect_as_admin() as client:
+        played: list[v1.Match] = list(islice(client.list_matches(), matches))  # The newest.
+    assert len({it.tournament_id for it in played}) == 1
     assert all(it.outcome.HasField("result") for it in played), "a bot forfeited"
     moves = sum(it.move_number for it in played)
     began = min(it.create_time.ToMilliseconds() for it in played)
     ended = max(it.end_time.ToMilliseconds() for it in played)
-    return {"cpu": 1e6 * cpu / moves, "rate": 1000 * moves / (ended - began), "moves": moves}
+    return {"cpu": 1e6 * cpu / moves, "rate": 1000 * moves / (ended - began)}
 
 
 def _cpu_with_workers(process: int) -> float:
