@@ -6,7 +6,7 @@ from statistics import correlation
 import pytest
 
 from cardhall import rl, v1
-from cardhall.bots import greedy, play_game
+from cardhall.bots import evaluate_moves, greedy, play_game, random
 from cardhall.bots.luck import luck_of
 from cardhall.engine import BadGame
 from example_games import kuhn_poker
@@ -46,6 +46,28 @@ def test_luck_is_in_points_and_partners_share_it():
     assert all(one == other for one, other in lucks)
     assert correlation([one for one, _ in lucks], scores) > 0.7
     assert max(lucks)[0] > 1
+
+
+@pytest.mark.parametrize("seats", [1, 2])
+def test_search_values_a_move_by_the_shared_score(seats):
+    values = []
+
+    def evaluating(turn):
+        evaluation = evaluate_moves(turn, samples=20)
+        values.append([evaluation.value(it).mean for it in range(len(turn.legal_moves))])
+        return 0
+
+    play_game(climb.GAME, OPTIONS, 1, [evaluating, random][:seats])
+    lowest_card, _, highest_card = values[0]
+    assert 1 <= highest_card < lowest_card <= 3 * seats
+
+
+def test_search_values_a_poker_move_in_chips():
+    def facing_a_bet(turn):
+        assert evaluate_moves(turn, samples=5).value(0).mean == -1  # A fold.
+        return 0
+
+    play_game(kuhn_poker.GAME, OPTIONS, 1, [lambda turn: 1, facing_a_bet])
 
 
 @pytest.mark.slow

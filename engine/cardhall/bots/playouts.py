@@ -9,6 +9,7 @@ from cardhall.bots.standings import worth_of_a_point
 from cardhall.bots.turn import Turn
 from cardhall.engine.chance.quick import PlayoutChance, stream_from
 from cardhall.engine.parts import Outlook
+from cardhall.engine.payoffs import final_standings
 from cardhall.engine.sampling.deals import Deals
 from cardhall.engine.state import State
 from cardhall.engine.table_state import scores_so_far
@@ -30,6 +31,8 @@ class Playouts:
         self._deals: Deals = turn.sampler.deals()
         self._moves = turn.legal_moves  # In a review, they may have a size that no state lists.
         self._random = stream_from(seed)
+        self._game = turn.game
+        self._is_for_points = turn.game.points is not None
         heuristic = turn.game.heuristic
         self._greedy = None if heuristic is None else DirectGreedy(heuristic, turn.options)
         self._standings: Any = heuristic and heuristic.standings
@@ -59,7 +62,7 @@ class Playouts:
         return deals.state_of(self._candidates[chosen], PlayoutChance(random.word()))
 
     def lead_after(self, deal: State, index: int) -> float:
-        """How far the seat ends above the other seats' mean, if it makes this legal move."""
+        """The seat's points if it makes this legal move, or how far it ends above the others."""
         move = self._moves[index]
         state = deal.clone()
         state.stops_after_round = self._standings is not None or self._point != 0
@@ -69,6 +72,8 @@ class Playouts:
         else:
             standings = self._finish_round(state, len(deal.score_sheet))
         own, total = standings[self._seat], 0.0
+        if self._is_for_points:
+            return own
         for standing in standings:
             total += standing
         return own - (total - own) / float(len(standings) - 1)
@@ -89,13 +94,13 @@ class Playouts:
         return self._standings_of(state)
 
     def _finish_game(self, state: State) -> list[float]:
-        """In a game with no standings, there is nothing to judge by but the final ranks."""
+        """In a game with no standings, there is nothing to judge by but its result."""
         last = state.move_number - 1 + _LONGEST_GAME
         while not state.is_over and state.move_number < last:
             self._play(state)
         if not state.is_over:
             return [0.0] * state.seat_count
-        return [-float(rank) for rank in state.result.ranks]
+        return final_standings(self._game, state.result)
 
     def _play(self, state: State) -> None:
         if self._greedy is None:
