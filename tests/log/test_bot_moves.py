@@ -50,7 +50,7 @@ def test_the_entries_and_the_digest_are_the_referees(game, timing):
     expected = by_the_referee(start, after.move_number)
     assert journal == encode(expected)
     assert after.state.is_over or len(after.state.score_sheet) == 1
-    for name in ("number", "sequence", "digest", "encoded", "events", "move_index"):
+    for name in ("number", "sequence", "digest", "encoded", "events", "move_choice"):
         assert getattr(after, name) == getattr(expected[-1], name)
     assert start.move_number == 0
 

@@ -121,7 +121,7 @@ def _move_rows(match: LoggedMatch) -> Iterator[Row]:
             state.round,
             state.turn,
             CAUSE_NAMES[move.cause],
-            str(legal_moves[move.index]),
+            str(move.made),
             len(legal_moves),
         )
 

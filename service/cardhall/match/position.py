@@ -289,10 +289,11 @@ class Position:
         return v1.LogEntry.FromString(self.encoded)
 
     @property
-    def move_index(self) -> int:
-        """Where the latest entry's move stood among the legal ones."""
-        assert self.recorded_move is not None
-        return self.recorded_move.index
+    def move_choice(self) -> int | Move:
+        """The latest entry's move, as it is quickest to make again: by its index, if that tells."""
+        made = self.recorded_move
+        assert made is not None
+        return made.move if made.move.is_above_lowest else made.index
 
     @property
     def status(self) -> v1.MatchStatus.ValueType:

@@ -5,10 +5,11 @@ Live play, loading and verifying all go through here, so they cannot disagree.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from cardhall import v1
 from cardhall.engine import Event, Move, State, TableState
+from cardhall.engine.ranges import find, without_sizes
 from cardhall.engine.state import ranks_by
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
@@ -25,6 +26,8 @@ from cardhall.match.position import (
 )
 from cardhall.match.refusals import Reason, Refusal, bad_request, engine_errors_as_refusals
 from cardhall.match.setup import chance_from, commitment_to
+
+Choice: TypeAlias = int | Move | v1.GameMove  # A move, or its index among the state's legal ones.
 
 # The forfeits whose cause a log does not hold.
 _TAKEN_ON_TRUST = (
@@ -82,26 +85,21 @@ def start(before: Position, time: int) -> Position:
     return _after(before, time, entry, events, state=state, turn_start=time)
 
 
-def act(
-    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
-) -> Position:
+def act(before: Position, time: int, seat: int, choice: Choice, cause: Cause) -> Position:
     """A seat's choice in live play: a move, or an answer if several seats are asked at once."""
     if before.question is None:
         return move(before, time, seat, choice, cause)
     return answer(before, time, seat, choice, cause)
 
 
-def answer(
-    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
-) -> Position:
+def answer(before: Position, time: int, seat: int, choice: Choice, cause: Cause) -> Position:
     """Hold a seat's choice, which the game is given as a move when the question closes."""
     state = state_for_turn(before, seat)
     if before.question is None or cause == COPIED:
         raise bad_request("answer", "applies only when several seats are asked at once")
     _check_cause(before, time, seat, cause)
-    index = index_of(before, state, choice)
+    chosen, index = _as_listed(before, state, choice)
     seats = _charged(before, time, seat, cause)
-    chosen = state.legal_moves()[index]
     given = _recorded(before, time, seats, seat, chosen, index, cause, state.move_number)
     sequence = 0 if before.hides_entry("answer") else before.sequence + 1
     entry = wire.answer_entry(before.number + 1, sequence, given.time, given.encoded)
@@ -114,24 +112,18 @@ def make_answer(before: Position, time: int) -> Position | None:
     """The next move of a question that has closed by this time."""
     if before.state is None or (due := before.answer_to_make(time)) is None:
         return None
-    return move(before, time, before.state.turn, before.setup.codec.encode_move(due[0]), due[1])
+    return move(before, time, before.state.turn, due[0], due[1])
 
 
-def move(
-    before: Position, time: int, seat: int, choice: int | v1.GameMove, cause: Cause
-) -> Position:
-    """The choice is a move, or its index among the legal ones.
-
-    If a guarded game fails to make it, the position given is the end of the match instead.
-    """
+def move(before: Position, time: int, seat: int, choice: Choice, cause: Cause) -> Position:
+    """If a guarded game fails to make it, the position given is the end of the match instead."""
     state = _in_play(before)
     if seat != state.turn:
         raise _out_of_turn(state.turn, seat)
     was_answered = bool(before.answers) or cause == NO_REACTION
     if not was_answered:
         _check_cause(before, time, seat, cause)
-    index = index_of(before, state, choice)
-    chosen = state.legal_moves()[index]
+    chosen, index = _as_listed(before, state, choice)
     if was_answered and (chosen, cause) != before.answer_to_make(time):
         raise bad_request("move", f"does not follow from what seat {seat} has answered by now")
     events: list[Event] = []
@@ -334,16 +326,34 @@ def _out_of_turn(to_act: int, seat: int) -> Refusal:
     return Refusal(Reason.OUT_OF_TURN, message, seat_to_act=to_act)
 
 
-def index_of(position: Position, state: State, choice: int | v1.GameMove) -> int:
-    """Where a choice stands among the state's legal moves."""
-    if not isinstance(choice, int):
-        with engine_errors_as_refusals():
-            return position.setup.rules.index_of(state, position.setup.codec.decode_move(choice))
-    last = len(state.legal_moves()) - 1
-    if choice > last:
-        message = f"there is no legal move {choice}; the indexes are 0 to {last}"
+def move_in_update(position: Position, seat: int, index: int, number: int | None) -> Move:
+    """What a client means by an index into its update's legal moves, and perhaps a number."""
+    listed = _move_at(without_sizes(state_for_turn(position, seat).legal_moves()), index)
+    if number is None:
+        return listed
+    if listed.range is None:
+        raise Refusal(Reason.ILLEGAL_MOVE, f"{listed} has no range, so it takes no number")
+    return listed.with_number(number)
+
+
+def _as_listed(position: Position, state: State, choice: Choice) -> tuple[Move, int]:
+    """The legal move that was chosen, and its index in an update."""
+    legal = state.legal_moves()
+    if isinstance(choice, int):
+        chosen = _move_at(legal, choice)
+        return chosen, choice if chosen.range is None else find(chosen, legal)
+    with engine_errors_as_refusals():
+        given = choice if isinstance(choice, Move) else position.setup.codec.decode_move(choice)
+        index = position.setup.rules.index_of(state, given)
+    chosen = legal[index]
+    return chosen if chosen.range is None else chosen.with_number(given.number), index
+
+
+def _move_at(legal: Sequence[Move], index: int) -> Move:
+    if index >= len(legal):
+        message = f"there is no legal move {index}; the indexes are 0 to {len(legal) - 1}"
         raise Refusal(Reason.ILLEGAL_MOVE, message)
-    return choice
+    return legal[index]
 
 
 def seat_of(position: Position, seat: int) -> Seat:

@@ -6,9 +6,20 @@ from functools import cache
 from typing import Final
 from zlib import crc32
 
-from cardhall.engine import Chance, Event, Game, IllegalMove, MalformedMove, Move, Options, State
+from cardhall.engine import (
+    BadGame,
+    Chance,
+    Event,
+    Game,
+    IllegalMove,
+    MalformedMove,
+    Move,
+    Options,
+    State,
+)
 from cardhall.engine.families import MoveFamily
 from cardhall.engine.protobuf import codec_for
+from cardhall.engine.ranges import without_sizes
 from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed, check_step, describe_fault
 from cardhall.workers.time_limit import NoLimit, TimeLimit
@@ -56,7 +67,7 @@ class Rules:
 
     def index_of(self, state: State, move: Move) -> int:
         """A game that fails to say why a move is illegal plays on, or a loser could end it."""
-        if self.keeps_stalling and move not in state.legal_moves():
+        if self.keeps_stalling and not state.allows(move):
             raise _unexplained(move)
         try:
             with self.time_limit():
@@ -66,6 +77,19 @@ class Rules:
         except GAME_ERRORS as error:
             self.fault(error)
             raise _unexplained(move) from None
+
+    def timeout_move(self, state: State) -> Move | None:
+        """The game's own move for the seat to act, if it has one. Raises GameFailed."""
+        if (choose := self.game.on_timeout) is None:
+            return None
+        try:
+            with self.time_limit():
+                move = choose(state.legal_moves(), state.view(state.turn))
+                if move is not None and not state.allows(move):
+                    raise BadGame("on_timeout must give one of the legal moves, or None")
+        except GAME_ERRORS as error:
+            raise self.fault(error) from None
+        return move
 
     @property
     def keeps_stalling(self) -> bool:
@@ -107,10 +131,12 @@ class GuardedRules(Rules):
                 parts.append(codec.view_bytes(view.hand, codec.table_bytes(view)))
             count = 0
             for seat in to_act:
-                legal = state.for_seat(seat).legal_moves()
+                legal = without_sizes(state.for_seat(seat).legal_moves())  # They are only advice.
                 count += len(legal)
                 for move in (legal[0], legal[-1]) if isinstance(legal, MoveFamily) else legal:
                     parts.append(codec.move_bytes(move))
+                    if move.range is not None:
+                        parts.append(str(move.range).encode())
             if (question := state.open_question) is not None:
                 parts.append(repr((to_act, question.first_wins, question.seconds)).encode())
         return crc32(b"".join(parts), count << 8 | (0 if is_over else state.turn))

@@ -145,9 +145,9 @@ def add_view(view: bytes, parts: list[bytes]) -> None:
     parts.append(view)
 
 
-def legal_move(move: bytes, label: str) -> bytes:
+def legal_move(move: bytes, label_and_range: bytes) -> bytes:
     """Less its index, which add_moves() gives it."""
-    return _LEGAL["move"].wrap(move) + _LEGAL["label"].text(label)
+    return _LEGAL["move"].wrap(move) + label_and_range
 
 
 def add_moves(moves: list[bytes], parts: list[bytes]) -> None:

@@ -58,9 +58,9 @@ class Playthrough:
 
 def after_move(position: Position, move: Move) -> Position | None:
     """None if the move is not legal there."""
-    if position.state is None or position.is_over or move not in position.state.legal_moves():
+    if position.state is None or position.is_over or not position.state.allows(move):
         return None
-    return referee.move(position, 0, position.state.turn, position.state.index_of(move), PLAYER)
+    return referee.move(position, 0, position.state.turn, move, PLAYER)
 
 
 @contextmanager
@@ -79,6 +79,14 @@ def checking(check: str, moves: int, game: Game | None = None) -> Iterator[None]
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise BadGame(otherwise)
+
+
+def random_move(state: State, random: Random) -> Move:
+    """Of a range, any number as often as one of its suggested sizes."""
+    move = random.choice(state.legal_moves())
+    if move.range is not None and random.random() < 0.5:
+        return move.with_number(random.randint(move.range.lowest, move.range.highest))
+    return move
 
 
 def attempted_moves(state: State, random: Random) -> Iterator[Move]:

@@ -17,7 +17,13 @@ from cardhall.engine.sampling import Sampler
 from cardhall.engine.state import ranks_by
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
-from cardhall.testing.playthrough import Playthrough, attempted_moves, checking, require
+from cardhall.testing.playthrough import (
+    Playthrough,
+    attempted_moves,
+    checking,
+    random_move,
+    require,
+)
 
 # The costlier checks run at the first moves, at a share of the early ones, and then now and then.
 _FIRST_MOVES: Final = 3
@@ -47,7 +53,7 @@ def check_rules(play: Playthrough) -> State:
             _check_position(play, state, events, history)
         if state.is_over or made == play.most_moves:
             return state
-        play.moves.append((state.turn, random.choice(state.legal_moves())))
+        play.moves.append((state.turn, random_move(state, random)))
         with checking(_LISTED, made + 1, play.game):
             events = []
             state.apply(play.moves[-1][1], events)
@@ -106,9 +112,9 @@ def _check_moves(state: State, random: Random) -> None:
         try:
             state.clone().apply(move)
         except IllegalMove:
-            require(move not in legal, f"{move} is listed, but is refused")
+            require(not state.allows(move), f"{move} is listed, but is refused")
         else:
-            require(move in legal, f"{move} is not listed, but is accepted")
+            require(state.allows(move), f"{move} is not listed, but is accepted")
     require(snapshot(state) == before, "trying a move on a clone changed the original")
 
 
@@ -164,6 +170,8 @@ def _check_parts(
         narrator.ending(state.result)
         _check_points(play, state)
         return
+    if game.on_timeout and (late := game.on_timeout(state.legal_moves(), view)) is not None:
+        require(state.allows(late), f"on_timeout gives {late}, which is not a legal move")
     for move in state.legal_moves() if game.heuristic else ():
         assert game.heuristic is not None
         float(game.heuristic.worth(move, view, play.options))

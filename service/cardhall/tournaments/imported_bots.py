@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from cardhall.bots import BOT_NAMES, Bot, Turn
+from cardhall.engine import Move
+from cardhall.engine.ranges import find
 
 Sources = Mapping[str, Path]  # For each bot, the folder to look in before the installed packages.
 
@@ -69,7 +71,7 @@ def sources_of(names: Iterable[str]) -> Sources:
     return {name: _loaded[name].folder for name in names if is_loaded(name)}
 
 
-def choose(name: str, turn: Turn) -> int:
+def choose(name: str, turn: Turn) -> int | Move:
     count = len(turn.legal_moves)
     try:
         with redirect_stdout(sys.stderr):
@@ -78,6 +80,10 @@ def choose(name: str, turn: Turn) -> int:
         place = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(place.filename).name}, line {place.lineno}"
         raise BotError(f"raised {_summary(error)} ({where})") from None
+    if isinstance(choice, Move):
+        if find(choice, turn.legal_moves) < 0:
+            raise BotError(f"returned {choice!r:.40}, which is not a legal move")
+        return choice
     if not (hasattr(choice, "__index__") and 0 <= operator.index(choice) < count):
         raise BotError(f"returned {choice!r:.40}, not the index of one of {count} legal moves")
     return operator.index(choice)

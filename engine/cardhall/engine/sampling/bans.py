@@ -76,7 +76,7 @@ def _spots(
         if paths.position_of(cards[0], step) != ANYWHERE:
             top = cards if len(cards) <= _SMALL_PILE else cards[-_TOP_CARDS:]
             spots += [(place, paths.position_of(it, step), [it]) for it in top if it in loose]
-        elif place.seat == replay.stretch.viewer and place.private:
+        elif place.is_held_by(replay.stretch.viewer):
             continue
         elif kept := [it for it in cards if not paths.moves_in(it, step)]:
             is_movers = place.seat == replay.stretch.steps[step].seat

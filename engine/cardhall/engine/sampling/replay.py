@@ -232,12 +232,12 @@ class Replay:
             state.turn, state._legal = seat, None
         if move.concealed:
             scripted = self.script.moves.get(outcome.step)
-            if scripted is None or (force and scripted not in state.legal_moves()):
+            if scripted is None or (force and not state.allows(scripted)):
                 scripted = self._hidden_move(state, self.stretch.steps[outcome.step], move)
             if scripted is None:
                 return False
             move = self.script.moves[outcome.step] = scripted
-        if move not in state.legal_moves():
+        if not state.allows(move):
             outcome.is_legal = False
             if not force or state.is_over:
                 return False
@@ -254,6 +254,11 @@ class Replay:
         self.random.shuffle(order)
         for index in order:
             move = legal[index]
+            if (numbers := move.range) is not None and seen.has_number:
+                move = move.with_number(seen.number) if seen.number in numbers else move
+            elif numbers is not None and self.random.below(2):
+                width = numbers.highest - numbers.lowest + 1
+                move = move.with_number(numbers.lowest + int(self.random.fraction() * width))
             fits = not move.cards or not counts or len(move.cards) in counts
             if (fits or other is None) and state.notation.as_seen_by_others(move) == seen:
                 if fits:

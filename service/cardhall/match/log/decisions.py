@@ -35,7 +35,7 @@ class Decision:
     move_number: int
     seat: int
     view: View
-    legal_moves: tuple[Move, ...]
+    legal_moves: tuple[Move, ...]  # Of a range, the suggested sizes and the one that was chosen.
     choice: Move
     cause: str  # "player", "forced", "timeout", "stand_in", "bot" or "copied".
     rank: int | None  # Where the seat finished. None if the match was not played to its end.
@@ -77,6 +77,8 @@ def decisions_of(match: LoggedMatch) -> Iterator[Decision]:
     for move in match.moves():
         state = move.state
         seat, legal_moves = state.turn, state.legal_moves()
+        if move.made.range is not None and move.made not in legal_moves:
+            legal_moves = (*legal_moves, move.made)
         name, player_id = occupants.get(seat, ("", ""))
         yield Decision(
             match_id,
@@ -85,7 +87,7 @@ def decisions_of(match: LoggedMatch) -> Iterator[Decision]:
             seat,
             state.view(seat),
             tuple(legal_moves),
-            legal_moves[move.index],
+            move.made,
             CAUSE_NAMES[move.cause],
             ranks[seat] if seat < len(ranks) else None,
             options,

@@ -6,13 +6,13 @@ Keeping every position instead makes the garbage collector cost more than the re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from cardhall.engine import Event, State
+from cardhall.engine import Event, Move, State
 from cardhall.engine.history import Transcript
 from cardhall.match import referee
 from cardhall.match.position import Cause, Position, Seat
 
-# The opening or the position after an entry, or else a move's time, seat, index and cause.
-Step: TypeAlias = Position | tuple[int, int, int, Cause]
+# The opening or the position after an entry, or else a move's time, seat, choice and cause.
+Step: TypeAlias = Position | tuple[int, int, int | Move, Cause]
 
 
 def positions_in(steps: list[Step]) -> Iterator[Position]:
@@ -35,7 +35,7 @@ class MoveCursor:
     state: State
     seats: tuple[Seat, ...]  # Only who is in each is kept up to date.
     time: int
-    index: int  # Where the move stands among the legal ones.
+    made: Move
     cause: Cause
     transcript: Transcript
 
@@ -43,7 +43,7 @@ class MoveCursor:
         for step in steps:
             if isinstance(step, Position):
                 if (move := step.recorded_move) is not None:
-                    self.time, self.index, self.cause = step.time, move.index, move.cause
+                    self.time, self.made, self.cause = step.time, move.move, move.cause
                     yield self
                 if step.state is not None:
                     self.state, self.seats = step.state.clone(), step.seats
@@ -51,9 +51,10 @@ class MoveCursor:
                     self.transcript = Transcript(step.setup.game)
                 step.add_to(self.transcript)
             else:
-                self.time, _, self.index, self.cause = step
+                self.time, seat, choice, self.cause = step
+                made = choice if isinstance(choice, Move) else self.state.legal_moves()[choice]
+                self.made = made
                 yield self
-                seat, made = self.state.turn, self.state.legal_moves()[self.index]
                 events: list[Event] = []
                 self.state.apply(made, events)
                 self.transcript.add(seat, made, events, self.state.holds_answers)

@@ -56,7 +56,7 @@ def replay_lines(opening: Position, lines: list[str]) -> list[Step] | None:
             else:
                 move, cause = _choice_in(line, at)
                 position = redo_move(position, time, seat, move, cause)
-                steps.append((time, seat, position.move_index, cause))
+                steps.append((time, seat, position.move_choice, cause))
             if _line_of(position) != line:
                 return None
     except Exception:  # Whatever it was, the full check meets it too, and names it.

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from cardhall import v1
 from cardhall.match import wire
-from cardhall.match.position import Position
+from cardhall.match.position import Position, RecordedMove
 from cardhall.match.replay.loop import replayed
 
 
@@ -32,6 +32,11 @@ def digest_as_stored(log: v1.Log) -> bytes:
     return digest
 
 
+def retry_index(made: RecordedMove) -> int:
+    """The move's index in its update, or ~index if that means the move only with its number."""
+    return ~made.index if made.move.is_above_lowest else made.index
+
+
 class Journal:
     """The committed log of a match in memory, at a few dozen bytes an entry."""
 
@@ -39,9 +44,9 @@ class Journal:
         self._bytes = bytearray()
         self._ends = array("I")  # Where the header ends, and then each entry.
         self._move_entries = array("I")
-        self._move_indexes = array("I")
+        self._move_indexes = array("i")
         self._answer_entries = array("I")
-        self._answer_indexes = array("I")
+        self._answer_indexes = array("i")
 
     def __bytes__(self) -> bytes:
         return bytes(self._bytes)
@@ -51,17 +56,17 @@ class Journal:
         self._ends.append(len(self._bytes))
         if position.recorded_move is not None:
             self._move_entries.append(position.number)
-            self._move_indexes.append(position.recorded_move.index)
+            self._move_indexes.append(retry_index(position.recorded_move))
         elif position.kind == "answer":
             self._answer_entries.append(position.number)
-            self._answer_indexes.append(position.answers[-1].index)
+            self._answer_indexes.append(retry_index(position.answers[-1]))
 
     def entry(self, number: int) -> v1.LogEntry:
         encoded = bytes(self._bytes[self._ends[number - 1] : self._ends[number]])
         return v1.Log.FromString(encoded).entries[0]
 
     def move(self, move_number: int) -> tuple[v1.LogEntry, int]:
-        """A move's entry, and its index among the moves that were legal."""
+        """A move's entry, and its retry_index()."""
         return self.entry(self._move_entries[move_number]), self._move_indexes[move_number]
 
     def answers(self, move_number: int) -> list[tuple[v1.LogEntry, int]]:

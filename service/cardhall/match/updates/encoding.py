@@ -9,7 +9,9 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.engine import Event, Move, State
 from cardhall.engine.events import Withheld
+from cardhall.engine.protobuf.codec import label_and_range_bytes
 from cardhall.engine.protobuf.visibility import insiders_of
+from cardhall.engine.ranges import without_sizes
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.milliseconds import timestamp
@@ -101,9 +103,8 @@ def encoded_update(
 def _own_answer(position: Position, seat: int, described: bool) -> bytes:
     if (given := position.answer_of(seat)) is None:
         return b""
-    encoded = wire.legal_move(_move(position, given.move, described), str(given.move))
-    update = v1.Update(answer=v1.LegalMove.FromString(encoded))
-    update.answer.index = given.index
+    move = v1.GameMove.FromString(_move(position, given.move, described))
+    update = v1.Update(answer=v1.LegalMove(index=given.index, move=move, label=str(given.move)))
     answer: bytes = update.SerializeToString()
     return answer
 
@@ -228,7 +229,10 @@ def _view(
 
 def _legal_moves(position: Position, state: State, described: bool) -> list[bytes]:
     if described:
-        return [wire.legal_move(_move(position, it, True), str(it)) for it in state.legal_moves()]
+        return [
+            wire.legal_move(_move(position, it, True), label_and_range_bytes(it))
+            for it in without_sizes(state.legal_moves())
+        ]
     return position.setup.rules.codec.legal_moves_bytes(state.legal_moves())
 
 

@@ -117,15 +117,17 @@ def _must_forfeit(position: Position, seat: int) -> bool:
 
 def _act_for(position: Position, now: int, seat: int, cause: Cause) -> Position:
     assert position.state is not None
-    index = 0
-    if len(position.state.for_seat(seat).legal_moves()) > 1:
+    state = position.state.for_seat(seat)
+    choice: referee.Choice = 0
+    if len(state.legal_moves()) > 1:
         bot = position.seats[seat].bot
         quick_bot = bot if bot and not thinks(bot) else stand_in_for(position.setup.game)
         try:
-            index = choose_at_once(quick_bot, position, seat)
+            own = position.setup.rules.timeout_move(state) if cause == TIMEOUT else None
+            choice = choose_at_once(quick_bot, position, seat) if own is None else own
         except GameFailed as error:
             return referee.fail(position, now, error)
-    return referee.act(position, now, seat, index, cause)
+    return referee.act(position, now, seat, choice, cause)
 
 
 def server_seat(position: Position) -> int | None:

@@ -53,11 +53,11 @@ def _play(job: Job, deadline: float) -> Job:
         after = play_direct(position, direct, journal, transcript)
         if after is position:
             try:
-                index = _choice_or_stand_in(assignment, position, transcript, bot_errors)
+                choice = _choice_or_stand_in(assignment, position, transcript, bot_errors)
             except GAME_ERRORS as error:
                 after = referee.fail(position, position.time, setup.rules.fault(error))
             else:
-                after = referee.move(position, position.time, seat, index, v1.MoveMade.CAUSE_BOT)
+                after = referee.move(position, position.time, seat, choice, v1.MoveMade.CAUSE_BOT)
             journal += encode([after])
             after.add_to(transcript)
         position = after
@@ -77,7 +77,7 @@ def _play(job: Job, deadline: float) -> Job:
 
 def _choice_or_stand_in(
     assignment: Assignment, position: Position, transcript: Transcript, errors: dict[int, str]
-) -> int:
+) -> referee.Choice:
     seat = position.seat_to_act
     assert seat is not None
     assert position.state is not None
@@ -90,7 +90,7 @@ def _choice_or_stand_in(
         return _choice(stand_in_for(position.setup.game), position, None)
 
 
-def _choice(name: str, position: Position, transcript: Transcript | None) -> int:
+def _choice(name: str, position: Position, transcript: Transcript | None) -> referee.Choice:
     with catching_faults(position.setup.game):
         turn = turn_of(position, transcript)
         if not imported_bots.is_loaded(name):

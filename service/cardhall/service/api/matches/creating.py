@@ -185,7 +185,7 @@ async def _copy_play(
             position = referee.start(position, now)
         elif original.kind == "move":
             copied = v1.MoveMade.CAUSE_COPIED
-            position = referee.move(position, now, entry.move.seat, original.move_index, copied)
+            position = referee.move(position, now, entry.move.seat, original.move_choice, copied)
         elif original.kind == "reseed":
             position = referee.reseed(position, now, entry.secret)
         else:

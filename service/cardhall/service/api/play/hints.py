@@ -6,6 +6,7 @@ from cardhall import v1
 from cardhall.bots import thinks
 from cardhall.bots.names import stand_in_for
 from cardhall.engine import Chance
+from cardhall.engine.ranges import find
 from cardhall.match import referee
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.refusals import Reason, Refusal
@@ -53,6 +54,9 @@ class HintHandlers:
                 index = fault
         if isinstance(index, GameFailed):  # The match goes on, or a loser could end it so.
             raise Refusal(Reason.SERVER_FAULT, f"there is no hint, because {index}")
+        chosen, number = moves[index], None
+        if chosen.range is not None:
+            index, number = find(chosen, moves), chosen.number
         move = v1.LegalMove.FromString(position.setup.codec.legal_move_bytes(moves[index]))
         move.index = index
-        return v1.GetHintResponse(move_number=position.move_number, move=move)
+        return v1.GetHintResponse(move_number=position.move_number, move=move, number=number)
