@@ -45,7 +45,7 @@ def test_search_needs_no_heuristic_to_call_a_bet_with_the_king():
     turn = turn_in(setup, state, events)
     evaluation = evaluate_moves(turn, samples=5)
     values = {str(move): evaluation.value(at).mean for at, move in enumerate(turn.legal_moves)}
-    assert values == {"call": 1, "fold": -1}
+    assert values == {"call": 2, "fold": -1}  # In chips.
 
 
 def test_the_text_names_partners_and_piles_that_are_not_seen():
