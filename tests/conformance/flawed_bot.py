@@ -75,6 +75,12 @@ def play(token):
             sys.exit("what is this game?")
         if update.HasField("outcome"):
             return
+        if (
+            FLAW == "goes-by-seat-to-act"
+            and update.legal_moves
+            and update.seat_to_act != update.seat
+        ):
+            sys.exit("why am I given moves?")
         if update.legal_moves and update.move_number > answered:
             answered = update.move_number
             submit(token, update)

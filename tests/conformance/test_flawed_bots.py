@@ -18,7 +18,7 @@ def failures(flaw, *flags):
 
 
 def test_without_a_flaw_the_bot_passes_every_check():
-    assert failures("none", *SHORTEST_GAME, "--move-limit", 1) == []
+    assert failures("none", *SHORTEST_GAME, "--game", "drill", "--move-limit", 1) == []
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,8 @@ def test_without_a_flaw_the_bot_passes_every_check():
         ("enters-once", "tournament-restart", "before its tournament was over"),
         ("fears-timeouts", "late-move", "After a move was held past its timeout, it exited"),
         ("fears-replies", "refused-move", "After a move was refused as UNAVAILABLE, it exited"),
+        ("fears-timeouts", "shapes", "until its chance had passed, it exited"),
+        ("goes-by-seat-to-act", "shapes", "It exited with status 1 before its match"),
         ("rejects-unknown-fields", "unknown-fields", "It exited with status 1 before its match"),
         ("rejects-unknown-events", "unknown-fields", "It exited with status 1 before its match"),
         ("plays-one-by-one", "many-matches", "asked for 8 matches at once, but played one after"),

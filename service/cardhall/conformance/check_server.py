@@ -27,6 +27,7 @@ _DOWNTIME_SECONDS: Final = 0.5
 class FaultPoint(Enum):
     TURN = auto()  # The bot is about to be asked for a move.
     MOVE = auto()  # Its move has arrived, and has not been looked at.
+    RACING_MOVE = auto()  # The same, for a chance to react in which the first claim wins.
     ACKNOWLEDGEMENT = auto()  # Its move is stored, and it is about to be told.
 
 
@@ -57,6 +58,7 @@ class CheckServer:
         self.overlap_seconds = 0.0  # The longest that its first move waits for another match's.
         self._matches_overlap = asyncio.Event()
         self._asked_on_streams: set[str] = set()  # Matches with a turn sent on a Play stream.
+        self._races: set[Move] = set()
         self._settings = Settings(db, port=0)
         self._unknown_fields = unknown_fields
         self._point_seen_once = False
@@ -94,19 +96,29 @@ class CheckServer:
             self.moves += moves
             await self._let_matches_overlap(is_first=len(self.moves) == len(moves))
             await self._reach(FaultPoint.MOVE)
+            if moves[-1] in self._races:
+                await self._reach(FaultPoint.RACING_MOVE)
 
     async def sending(self, response: Message) -> None:
-        self._asked_on_streams |= _matches_with_turns(response)
-        if len(self._asked_on_streams) > 1:
-            self._matches_overlap.set()  # Holding one's move would hold the other's behind it.
-        for point in _points_in(response):
-            await self._reach(point)
+        turns = _turns_in(response)
+        self._races |= {Move(it.match_id, it.move_number) for it in turns if _is_race(it)}
+        if isinstance(response, v1.PlayResponse):
+            self._asked_on_streams |= {turn.match_id for turn in turns}
+            if len(self._asked_on_streams) > 1:
+                self._matches_overlap.set()  # Holding one's move would hold the other's behind it.
+        if _acknowledges(response):
+            await self._reach(FaultPoint.ACKNOWLEDGEMENT)
+        if turns:
+            await self._reach(FaultPoint.TURN)
         if self._unknown_fields:
             add_unknown_fields(response)
 
     async def _start_server(self) -> None:
         server = Server(
-            self._settings, log=make_logger("error"), extensions=[partial(Interceptor, self)]
+            self._settings,
+            log=make_logger("error"),
+            extensions=[partial(Interceptor, self)],
+            examines_games=False,
         )
         await self._server.enter_async_context(server)
         self._tokens = server.context.tokens
@@ -139,16 +151,19 @@ def _move(request: v1.SubmitMoveRequest, grant: Grant | None) -> Move:
     return Move(request.match_id or (grant.match_id if grant else ""), request.move_number)
 
 
-def _matches_with_turns(response: Message) -> set[str]:
-    replies = response.replies if isinstance(response, v1.PlayResponse) else ()
-    return {reply.update.match_id for reply in replies if reply.update.legal_moves}
-
-
-def _points_in(response: Message) -> list[FaultPoint]:
+def _turns_in(response: Message) -> list[v1.Update]:
     if isinstance(response, v1.PlayResponse):
-        acknowledges = any(reply.HasField("move_accepted") for reply in response.replies)
-        asks = bool(_matches_with_turns(response))
-    else:
-        acknowledges = isinstance(response, v1.SubmitMoveResponse)
-        asks = isinstance(response, v1.WatchMatchResponse) and bool(response.update.legal_moves)
-    return [FaultPoint.ACKNOWLEDGEMENT] * acknowledges + [FaultPoint.TURN] * asks
+        return [reply.update for reply in response.replies if reply.update.legal_moves]
+    if isinstance(response, v1.WatchMatchResponse) and response.update.legal_moves:
+        return [response.update]
+    return []
+
+
+def _is_race(turn: v1.Update) -> bool:
+    return turn.reaction == v1.REACTION_FIRST_WINS
+
+
+def _acknowledges(response: Message) -> bool:
+    if isinstance(response, v1.PlayResponse):
+        return any(reply.HasField("move_accepted") for reply in response.replies)
+    return isinstance(response, v1.SubmitMoveResponse)

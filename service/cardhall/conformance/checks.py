@@ -8,6 +8,7 @@ from typing import Final
 
 from cardhall.conformance import faults
 from cardhall.conformance.check_server import CheckServer, Fault
+from cardhall.conformance.drill import DRILL
 from cardhall.conformance.scenarios import CheckSettings, Failed, Scenario
 from cardhall.processes.output_file import last_lines
 
@@ -21,6 +22,7 @@ class Check:
     faults: Sequence[Fault] = ()
     unknown_fields: bool = False
     conjunction: str = "though"  # In the report, between what the bot did and the faults.
+    game_id: str | None = None  # If it needs a game of its own.
 
 
 GAMES: Final = Check("games")
@@ -33,6 +35,7 @@ CHECKS: Final = (
     Check("restart", faults=[faults.RESTART]),
     Check("tournament-restart", Scenario.tournament, [faults.RESTART]),
     Check("late-move", Scenario.timed_match, [faults.LATE_MOVE]),
+    Check("shapes", faults=[faults.LATE_REACTION], game_id=DRILL.id),
     Check("unknown-fields", unknown_fields=True),
     Check("final-error", Scenario.match_until_refused, [faults.REPLACED_TOKEN], conjunction="once"),
 )

@@ -48,4 +48,7 @@ LOST_MOVE: Final = Fault(FaultPoint.MOVE, _cut, "a move was lost on its way")
 REFUSED_MOVE: Final = Fault(FaultPoint.MOVE, _refuse_move, "a move was refused as UNAVAILABLE")
 RESTART: Final = Fault(FaultPoint.TURN, _restart, "the server restarted")
 LATE_MOVE: Final = Fault(FaultPoint.MOVE, _hold_until_timeout, "a move was held past its timeout")
+LATE_REACTION: Final = Fault(
+    FaultPoint.RACING_MOVE, _hold_until_timeout, "an answer was held until its chance had passed"
+)
 REPLACED_TOKEN: Final = Fault(FaultPoint.TURN, _replace_token, "its token was replaced")

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Final
 
 from cardhall import v1
+from cardhall.conformance import drill
 from cardhall.conformance.check_server import CheckServer
+from cardhall.engine.registry import SOURCES_VARIABLE
 from cardhall.processes import BotProcess, Endpoint
 from cardhall.processes.output_file import trim
 
@@ -31,6 +33,13 @@ class CheckSettings:
     command: Sequence[str]
     patience: float  # Seconds that the bot may take to start, to move, to recover and to exit.
     move_limit: float  # Seconds on the clock in the one match that has to run out of them.
+
+
+class _EndpointWithDrill(Endpoint):
+    """A bot that is built on Cardhall's engine needs the rules of what it plays."""
+
+    def environment(self, token: str) -> dict[str, str]:
+        return super().environment(token) | {SOURCES_VARIABLE: drill.__name__}
 
 
 @dataclass(frozen=True)
@@ -131,7 +140,7 @@ class Scenario:
     ) -> None:
         """Run the bot until it exits. `progress` grows with play, and is None at the `end`."""
         patience = self.settings.patience
-        endpoint = Endpoint(self.server.proxy.address)
+        endpoint = _EndpointWithDrill(self.server.proxy.address)
         with (
             self.output.open("ab") as output,
             BotProcess(self.settings.command, endpoint, token, output=output) as bot,

@@ -10,9 +10,10 @@ import typer
 from cardhall.cli import flags
 from cardhall.cli.failures import WrongUse
 from cardhall.cli.terminal.output import note, print_json
+from cardhall.conformance import drill
 from cardhall.conformance.checks import CHECKS, GAMES, Check, Verdict, run_check
 from cardhall.conformance.scenarios import CheckSettings
-from cardhall.engine import GAME_IDS, get_game
+from cardhall.engine import GAME_IDS, get_game, load_games
 from cardhall.match.printable import printable
 from cardhall.processes import check_command
 
@@ -43,12 +44,14 @@ def command(
     """
     if os.name == "posix":  # Elsewhere a bad command fails as it is started.
         check_command(program)
+    load_games(drill.__name__)
     games = [get_game(game_id).id for game_id in game or GAME_IDS]
-    plan = [
-        (check, game_id)
-        for check in _chosen(only)
-        for game_id in (games if check is GAMES else games[:1])
-    ]
+    plan = []
+    for check in _chosen(only):
+        if check.game_id is None:
+            plan += [(check, game_id) for game_id in (games if check is GAMES else games[:1])]
+        elif only or not game or check.game_id in games:
+            plan.append((check, check.game_id))
     verdicts = asyncio.run(_run(plan, CheckSettings(program, patience, move_limit), json))
     passed = sum(verdict.passed for verdict in verdicts)
     if json:
