@@ -59,6 +59,7 @@ class CheckServer:
         self._matches_overlap = asyncio.Event()
         self._asked_on_streams: set[str] = set()  # Matches with a turn sent on a Play stream.
         self._races: set[Move] = set()
+        self._moves_acknowledged = 0
         self._settings = Settings(db, port=0)
         self._unknown_fields = unknown_fields
         self._point_seen_once = False
@@ -106,7 +107,8 @@ class CheckServer:
             self._asked_on_streams |= {turn.match_id for turn in turns}
             if len(self._asked_on_streams) > 1:
                 self._matches_overlap.set()  # Holding one's move would hold the other's behind it.
-        if _acknowledges(response):
+        if len(self.moves) > self._moves_acknowledged and _acknowledges(response, self.moves[-1]):
+            self._moves_acknowledged = len(self.moves)
             await self._reach(FaultPoint.ACKNOWLEDGEMENT)
         if turns:
             await self._reach(FaultPoint.TURN)
@@ -163,7 +165,12 @@ def _is_race(turn: v1.Update) -> bool:
     return turn.reaction == v1.REACTION_FIRST_WINS
 
 
-def _acknowledges(response: Message) -> bool:
-    if isinstance(response, v1.PlayResponse):
-        return any(reply.HasField("move_accepted") for reply in response.replies)
-    return isinstance(response, v1.SubmitMoveResponse)
+def _acknowledges(response: Message, move: Move) -> bool:
+    """A seat that wants only its turns learns from the next one that its move was made."""
+    if not isinstance(response, v1.PlayResponse):
+        return isinstance(response, v1.SubmitMoveResponse)
+    return any(
+        reply.HasField("move_accepted")
+        or (reply.update.match_id == move.match_id and reply.update.move_number > move.move_number)
+        for reply in response.replies
+    )
