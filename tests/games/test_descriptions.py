@@ -1,10 +1,14 @@
 """Every game has descriptions, and only a client that asks is sent them."""
 
+from random import Random
+
 import pytest
 
 from cardhall import v1
-from cardhall.engine import GAME_IDS, get_game
+from cardhall.engine import GAME_IDS, Chance, get_game
+from cardhall.engine.events import RoundScored
 from cardhall.engine.families import MoveFamily
+from cardhall.engine.protobuf import codec_for
 from cardhall.match.updates.encoding import ALL_CARDS, encoded_events, encoded_update
 from cardhall.testing.playthrough import Playthrough, after_move
 from example_games import euchre, hearts, kuhn_poker
@@ -49,6 +53,33 @@ def test_asking_adds_a_description_to_each_view_move_and_event_and_nothing_else(
                 for legal in described.legal_moves:
                     legal.ClearField("move")
             assert (described, count) == (plain, expected)
+
+
+@pytest.mark.parametrize("game", GAMES[:4], ids=GAME_IDS)
+def test_no_fact_repeats_a_pile_the_round_or_a_score(game):
+    position = Playthrough(game, "test", 12).start_match()[-1]
+    for _ in range(6):
+        position = after_move(position, position.state.legal_moves()[0])
+    table = sent(position, 0, described=True).view.description
+    facts = [*table.facts, *(fact for seat in table.seats for fact in seat.facts)]
+    repeats = {"pile", "centre", "round", "total", "treasure"}
+    assert facts
+    assert [it.name for it in facts if repeats & set(it.name.split())] == []
+
+
+@pytest.mark.parametrize(("game", "words"), [(hearts.GAME, "moon"), (euchre.GAME, "a march")])
+def test_a_round_is_explained_in_words_that_no_log_holds(game, words, installed):
+    random, events = Random(1), []
+    while not any(words in it.summary for it in events if isinstance(it, RoundScored)):
+        events = []
+        state = game.start(
+            4, game.resolve_options({"target": 1}), Chance(random.random().hex()), events
+        )
+        while not state.is_over:
+            state.apply(random.choice(state.legal_moves()), events)
+    scored, codec = events[-1], codec_for(installed(game))
+    assert sorted(scored.scores) in ([0, 26, 26, 26], [0, 0, 2, 2], [0, 0, 4, 4])
+    assert codec.event_bytes(scored) == codec.event_bytes(RoundScored(scored.round, scored.scores))
 
 
 async def test_a_watch_a_position_and_a_log_are_described_on_request(site):

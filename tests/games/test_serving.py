@@ -47,7 +47,7 @@ async def test_passed_cards_are_sent_to_the_giver_and_the_receiver_alone(site):
             viewer in (0, 1)
         ] * 3
         label = moves_in(events)[0].move.description.label
-        assert label == (passed.label if viewer == 0 else "pass (hidden)")
+        assert label == (passed.label if viewer == 0 else "pass cards face down")
 
 
 async def test_a_sealed_bid_of_zero_and_a_peek_reach_their_own_seat_alone(site, from_file):

@@ -92,7 +92,9 @@ type ViewDescription struct {
 	Hidden []*ViewDescription_Pile `protobuf:"bytes,4,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	Facts  []*ViewDescription_Fact `protobuf:"bytes,5,rep,name=facts,proto3" json:"facts,omitempty"`
 	// From 1. Zero in a game that has no rounds.
-	Round         uint32 `protobuf:"varint,6,opt,name=round,proto3" json:"round,omitempty"`
+	Round uint32 `protobuf:"varint,6,opt,name=round,proto3" json:"round,omitempty"`
+	// What wins this match, such as "The first team to 10 points wins."
+	Goal          string `protobuf:"bytes,7,opt,name=goal,proto3" json:"goal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -169,12 +171,21 @@ func (x *ViewDescription) GetRound() uint32 {
 	return 0
 }
 
+func (x *ViewDescription) GetGoal() string {
+	if x != nil {
+		return x.Goal
+	}
+	return ""
+}
+
 // A move, as one viewer sees it.
 type MoveDescription struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// As in LegalMove, such as "play Q♠". Another seat's hidden move reads "pass (hidden)".
-	Label         string      `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
-	Cards         []*CardFace `protobuf:"bytes,2,rep,name=cards,proto3" json:"cards,omitempty"`
+	// As an order, such as "play Q♠". Another seat's hidden move reads "pass cards face down".
+	Label string      `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	Cards []*CardFace `protobuf:"bytes,2,rep,name=cards,proto3" json:"cards,omitempty"`
+	// Only in a log, which is described as a spectator saw it: the label that its own seat saw.
+	SecretLabel   string `protobuf:"bytes,3,opt,name=secret_label,json=secretLabel,proto3" json:"secret_label,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,6 +234,13 @@ func (x *MoveDescription) GetCards() []*CardFace {
 	return nil
 }
 
+func (x *MoveDescription) GetSecretLabel() string {
+	if x != nil {
+		return x.SecretLabel
+	}
+	return ""
+}
+
 // A game event, as one viewer sees it.
 type EventDescription struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -235,7 +253,11 @@ type EventDescription struct {
 	//	*EventDescription_CardsMoved_
 	//	*EventDescription_RoundStarted_
 	//	*EventDescription_RoundScored_
-	Kind          isEventDescription_Kind `protobuf_oneof:"kind"`
+	Kind isEventDescription_Kind `protobuf_oneof:"kind"`
+	// Only in a log, which is described as a spectator saw it: the sentence with nothing left out.
+	SecretText string `protobuf:"bytes,5,opt,name=secret_text,json=secretText,proto3" json:"secret_text,omitempty"`
+	// The seats that were told `secret_text`.
+	SecretSeats   []uint32 `protobuf:"varint,6,rep,packed,name=secret_seats,json=secretSeats,proto3" json:"secret_seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,6 +329,20 @@ func (x *EventDescription) GetRoundScored() *EventDescription_RoundScored {
 		if x, ok := x.Kind.(*EventDescription_RoundScored_); ok {
 			return x.RoundScored
 		}
+	}
+	return nil
+}
+
+func (x *EventDescription) GetSecretText() string {
+	if x != nil {
+		return x.SecretText
+	}
+	return ""
+}
+
+func (x *EventDescription) GetSecretSeats() []uint32 {
+	if x != nil {
+		return x.SecretSeats
 	}
 	return nil
 }
@@ -511,8 +547,10 @@ type ViewDescription_Seat struct {
 	Score       *int32  `protobuf:"zigzag32,2,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	RoundScores []int32 `protobuf:"zigzag32,3,rep,packed,name=round_scores,json=roundScores,proto3" json:"round_scores,omitempty"`
 	// Partners have the same number. Unset in a game without partnerships.
-	Team          *uint32                 `protobuf:"varint,4,opt,name=team,proto3,oneof" json:"team,omitempty"`
-	Facts         []*ViewDescription_Fact `protobuf:"bytes,5,rep,name=facts,proto3" json:"facts,omitempty"`
+	Team  *uint32                 `protobuf:"varint,4,opt,name=team,proto3,oneof" json:"team,omitempty"`
+	Facts []*ViewDescription_Fact `protobuf:"bytes,5,rep,name=facts,proto3" json:"facts,omitempty"`
+	// Such as "Red team". Empty unless the game names its partnerships.
+	TeamName      string `protobuf:"bytes,6,opt,name=team_name,json=teamName,proto3" json:"team_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -580,6 +618,13 @@ func (x *ViewDescription_Seat) GetFacts() []*ViewDescription_Fact {
 		return x.Facts
 	}
 	return nil
+}
+
+func (x *ViewDescription_Seat) GetTeamName() string {
+	if x != nil {
+		return x.TeamName
+	}
+	return ""
 }
 
 // Cards went from one place to another.
@@ -710,7 +755,11 @@ type EventDescription_RoundScored struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Round uint32                 `protobuf:"varint,1,opt,name=round,proto3" json:"round,omitempty"`
 	// By seat, for this round alone.
-	Scores        []int32 `protobuf:"zigzag32,2,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	Scores []int32 `protobuf:"zigzag32,2,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	// Why, such as "Seat 2 shoots the moon." It may be empty.
+	Summary string `protobuf:"bytes,3,opt,name=summary,proto3" json:"summary,omitempty"`
+	// By seat, such as "3 tricks". Empty if the game gives none.
+	Details       []string `protobuf:"bytes,4,rep,name=details,proto3" json:"details,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -759,6 +808,20 @@ func (x *EventDescription_RoundScored) GetScores() []int32 {
 	return nil
 }
 
+func (x *EventDescription_RoundScored) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *EventDescription_RoundScored) GetDetails() []string {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
 var File_cardhall_v1_description_proto protoreflect.FileDescriptor
 
 const file_cardhall_v1_description_proto_rawDesc = "" +
@@ -766,14 +829,15 @@ const file_cardhall_v1_description_proto_rawDesc = "" +
 	"\x1dcardhall/v1/description.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/place.proto\"0\n" +
 	"\bCardFace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03ink\x18\x02 \x01(\tR\x03ink\"\xd0\x05\n" +
+	"\x03ink\x18\x02 \x01(\tR\x03ink\"\x81\x06\n" +
 	"\x0fViewDescription\x12)\n" +
 	"\x04hand\x18\x01 \x03(\v2\x15.cardhall.v1.CardFaceR\x04hand\x127\n" +
 	"\x05seats\x18\x02 \x03(\v2!.cardhall.v1.ViewDescription.SeatR\x05seats\x127\n" +
 	"\x05piles\x18\x03 \x03(\v2!.cardhall.v1.ViewDescription.PileR\x05piles\x129\n" +
 	"\x06hidden\x18\x04 \x03(\v2!.cardhall.v1.ViewDescription.PileR\x06hidden\x127\n" +
 	"\x05facts\x18\x05 \x03(\v2!.cardhall.v1.ViewDescription.FactR\x05facts\x12\x14\n" +
-	"\x05round\x18\x06 \x01(\rR\x05round\x1a\x87\x01\n" +
+	"\x05round\x18\x06 \x01(\rR\x05round\x12\x12\n" +
+	"\x04goal\x18\a \x01(\tR\x04goal\x1a\x87\x01\n" +
 	"\x04Pile\x12(\n" +
 	"\x05place\x18\x01 \x01(\v2\x12.cardhall.v1.PlaceR\x05place\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
@@ -781,26 +845,31 @@ const file_cardhall_v1_description_proto_rawDesc = "" +
 	"\x05cards\x18\x04 \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x1a0\n" +
 	"\x04Fact\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\x1a\xd9\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\x1a\xf6\x01\n" +
 	"\x04Seat\x12 \n" +
 	"\thand_size\x18\x01 \x01(\rH\x00R\bhandSize\x88\x01\x01\x12\x19\n" +
 	"\x05score\x18\x02 \x01(\x11H\x01R\x05score\x88\x01\x01\x12!\n" +
 	"\fround_scores\x18\x03 \x03(\x11R\vroundScores\x12\x17\n" +
 	"\x04team\x18\x04 \x01(\rH\x02R\x04team\x88\x01\x01\x127\n" +
-	"\x05facts\x18\x05 \x03(\v2!.cardhall.v1.ViewDescription.FactR\x05factsB\f\n" +
+	"\x05facts\x18\x05 \x03(\v2!.cardhall.v1.ViewDescription.FactR\x05facts\x12\x1b\n" +
+	"\tteam_name\x18\x06 \x01(\tR\bteamNameB\f\n" +
 	"\n" +
 	"_hand_sizeB\b\n" +
 	"\x06_scoreB\a\n" +
-	"\x05_team\"T\n" +
+	"\x05_team\"w\n" +
 	"\x0fMoveDescription\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12+\n" +
-	"\x05cards\x18\x02 \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\"\xd3\x04\n" +
+	"\x05cards\x18\x02 \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x12!\n" +
+	"\fsecret_label\x18\x03 \x01(\tR\vsecretLabel\"\xcb\x05\n" +
 	"\x10EventDescription\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12K\n" +
 	"\vcards_moved\x18\x02 \x01(\v2(.cardhall.v1.EventDescription.CardsMovedH\x00R\n" +
 	"cardsMoved\x12Q\n" +
 	"\rround_started\x18\x03 \x01(\v2*.cardhall.v1.EventDescription.RoundStartedH\x00R\froundStarted\x12N\n" +
-	"\fround_scored\x18\x04 \x01(\v2).cardhall.v1.EventDescription.RoundScoredH\x00R\vroundScored\x1a\xa7\x01\n" +
+	"\fround_scored\x18\x04 \x01(\v2).cardhall.v1.EventDescription.RoundScoredH\x00R\vroundScored\x12\x1f\n" +
+	"\vsecret_text\x18\x05 \x01(\tR\n" +
+	"secretText\x12!\n" +
+	"\fsecret_seats\x18\x06 \x03(\rR\vsecretSeats\x1a\xa7\x01\n" +
 	"\n" +
 	"CardsMoved\x12*\n" +
 	"\x06source\x18\x01 \x01(\v2\x12.cardhall.v1.PlaceR\x06source\x12*\n" +
@@ -810,10 +879,12 @@ const file_cardhall_v1_description_proto_rawDesc = "" +
 	"\fRoundStarted\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\rR\x05round\x12\x1b\n" +
 	"\x06dealer\x18\x02 \x01(\rH\x00R\x06dealer\x88\x01\x01B\t\n" +
-	"\a_dealer\x1a;\n" +
+	"\a_dealer\x1ao\n" +
 	"\vRoundScored\x12\x14\n" +
 	"\x05round\x18\x01 \x01(\rR\x05round\x12\x16\n" +
-	"\x06scores\x18\x02 \x03(\x11R\x06scoresB\x06\n" +
+	"\x06scores\x18\x02 \x03(\x11R\x06scores\x12\x18\n" +
+	"\asummary\x18\x03 \x01(\tR\asummary\x12\x18\n" +
+	"\adetails\x18\x04 \x03(\tR\adetailsB\x06\n" +
 	"\x04kind\"'\n" +
 	"\x11ResultDescription\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04textB\x96\x01\n" +

@@ -35,10 +35,12 @@ export function entrantNames(standings: readonly v1.Standing[]): Names {
 
 /** A name in full. It wraps at spaces and separators, and inside a word only as a last resort. */
 export function Name({ children }: { children: string }) {
-  const parts = children.split(/(?<=[_./:])/);
+  const [given = "", number] = children.split(/(?<= )(?=\((?:seat|entrant) \d+\)$)/);
+  const parts = given.split(/(?<=[_./:])/);
   return (
     <bdi class={isLong(children) ? "name long" : "name"}>
       {parts.flatMap((part) => [part, <wbr key={part} />])}
+      {number && <span class="unbroken">{number}</span>}
     </bdi>
   );
 }

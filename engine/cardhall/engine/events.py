@@ -56,10 +56,16 @@ class RoundStarted(Event):
     dealer: int
 
 
+# Marks a field that is only for descriptions. No message or log holds it, so its words may change.
+WORDING: Final = {"wording": True}
+
+
 @dataclass(slots=True)
 class RoundScored(Event):
     round: int
     scores: tuple[int, ...]  # By seat, for this round alone.
+    summary: str = field(default="", compare=False, repr=False, metadata=WORDING)
+    details: tuple[str, ...] = field(default=(), compare=False, repr=False, metadata=WORDING)
 
 
 @dataclass(slots=True)

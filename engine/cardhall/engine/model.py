@@ -13,6 +13,9 @@ IS_SEAT = "a seat's number"
 IS_BY_SEAT = "one for each seat"
 SeatNumber: TypeAlias = Annotated[int, IS_SEAT]
 BySeat: TypeAlias = Annotated[tuple[_Value, ...], IS_BY_SEAT]
+# A view's field that only repeats a pile, the round or a score is left out of its description.
+IS_IMPLIED = "the table shows it anyway"
+Implied: TypeAlias = Annotated[_Value, IS_IMPLIED]
 
 
 @dataclass(slots=True)

@@ -51,6 +51,9 @@ class Text:
     describe: Callable[[Any, Style], str | None] | None = None  # One of the game's own events.
     table: Callable[[Any, Style], list[str] | None] | None = None  # A view, less the hand.
     ending: Callable[[Any, Style], str | None] | None = None  # A result.
+    move: Callable[[Move, Style], str | None] | None = None  # As an order: "play Q♠".
+    goal: Callable[[Any], str | None] | None = None  # From the options: what wins this match.
+    teams: Sequence[str] = ()  # The name of each partnership.
 
 
 class Outlook(Protocol):

@@ -144,10 +144,14 @@ class TableState(State, Generic[CardType]):
         if self._events is not None:
             self._events.append(event)
 
-    def _score_round(self, scores: Iterable[SupportsIndex]) -> None:
+    def _score_round(
+        self, scores: Iterable[SupportsIndex], summary: str = "", details: Iterable[str] = ()
+    ) -> None:
+        """Everybody is told the `summary`, a sentence, and the `details`, a phrase by seat."""
         row = tuple(map(as_int, scores))
         self.score_sheet = (*self.score_sheet, row)
-        self._emit(RoundScored(self.round, row))
+        if self._events is not None:
+            self._emit(RoundScored(self.round, row, summary, tuple(details)))
 
     def _finish_together(self, score: SupportsIndex, *, won: object) -> None:
         """End a co-operative or solo game."""

@@ -20,6 +20,7 @@ from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import flag, number
 from cardhall.engine.places import DECK, HAND_OF, face_down, face_up
 from cardhall.engine.playing_cards import ACE, JACK, Suit, playing_cards
+from cardhall.engine.style import counted
 from cardhall.engine.trick_state import LAST_TRICK, PLAYED_BY, TrickState
 from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
@@ -32,6 +33,7 @@ Follow suit if you can. The makers score 1 for three tricks, 2 for all five, or 
 If they take fewer than three, the other team scores 2."""
 
 SEATS = range(4)
+TEAMS = "Red team", "Blue team"
 MOST_ROUNDS = 100  # Without stick_the_dealer, everybody could pass for ever.
 CARDS = {card.code: card for card in playing_cards(range(9, ACE + 1))}
 NOTATION = Notation(
@@ -155,7 +157,7 @@ class Euchre(TrickState):
         if seat == self.dealer and self.cards_in(TURNED_UP):
             self._deal(1, TURNED_UP, KITTY)
         elif seat == self.dealer:
-            self._end_round(team=0, points=0)
+            self._end_round(0, 0, "Everybody passed twice, so nobody scores.")
 
     def _make_trump(self, suit: Suit) -> None:
         self.trump, self.ranking, self.maker = suit, RANKINGS[suit], self.turn
@@ -165,18 +167,25 @@ class Euchre(TrickState):
         self.tricks[self.turn] += 1
         self._emit(TrickTaken(self.turn))
         if sum(self.tricks) == 5:
-            assert self.maker is not None
-            makers = self.maker % 2
-            taken = sum(self.tricks[makers::2])
-            if taken < 3:
-                self._end_round(1 - makers, points=2)
-            else:
-                self._end_round(
-                    makers, points=1 if taken < 5 else 2 if self.sits_out is None else 4
-                )
+            self._score_tricks()
 
-    def _end_round(self, team: int, points: int) -> None:
-        self._score_round([points if seat % 2 == team else 0 for seat in SEATS])
+    def _score_tricks(self) -> None:
+        assert self.maker is not None
+        makers = self.maker % 2
+        taken = sum(self.tricks[makers::2])
+        facts = f"Seat {self.maker} made trump, and the {TEAMS[makers]} took {taken} of 5 tricks"
+        if taken < 3:
+            self._end_round(1 - makers, 2, f"{facts}: a euchre, worth 2 to the other team.")
+        elif taken < 5:
+            self._end_round(makers, 1, f"{facts}, worth 1.")
+        elif self.sits_out is None:
+            self._end_round(makers, 2, f"{facts}: a march, worth 2.")
+        else:
+            self._end_round(makers, 4, f"{facts}: a march made alone, worth 4.")
+
+    def _end_round(self, team: int, points: int, summary: str) -> None:
+        scores = [points if seat % 2 == team else 0 for seat in SEATS]
+        self._score_round(scores, summary, [counted(it, "trick") for it in self.tricks])
         if max(self.scores) >= self.options.target or self.round == MOST_ROUNDS:
             self._finish(self.scores)
         else:
@@ -198,6 +207,10 @@ def describe(event: TrumpMade | TrickTaken, style: Style) -> str:
     if isinstance(event, TrumpMade):
         return f"{style.seat(event.seat)} makes {event.suit.name.lower()} trump."
     return f"{style.seat(event.seat)} takes the trick."
+
+
+def goal(options: EuchreOptions) -> str:
+    return f"Make trump and take three tricks of five. The first team to {options.target} wins."
 
 
 def worth(move: Move, view: EuchreView, options: EuchreOptions) -> float:
@@ -231,7 +244,7 @@ GAME = Game(
     event_types=(TrumpMade, TrickTaken),
     team_count=2,
     rules=RULES,
-    text=Text(describe),
+    text=Text(describe, goal=goal, teams=TEAMS, ending=lambda *_: "The higher total wins."),
     heuristic=Heuristic(worth),
     encoding=view_encoding(NOTATION, [TURNED_UP, *PLAYED_BY[:4], LAST_TRICK], scale=10),
 )

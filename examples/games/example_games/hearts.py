@@ -162,8 +162,11 @@ class Hearts(TrickState):
             self._end_round()
 
     def _end_round(self) -> None:
-        shot_the_moon = ALL_POINTS in self.points
-        self._score_round([ALL_POINTS - it if shot_the_moon else it for it in self.points])
+        scores, summary = self.points, "Each heart costs 1 point, and the queen of spades 13."
+        if ALL_POINTS in self.points:
+            scores = [ALL_POINTS - it for it in self.points]
+            summary = f"Seat {scores.index(0)} shoots the moon, so all 26 points go to the others."
+        self._score_round(scores, summary, [f"took {counted(it, 'point')}" for it in self.points])
         if max(self.scores) >= self.options.target:
             self._finish(self.scores, lowest_wins=True)
         else:
@@ -184,6 +187,10 @@ def describe(event: HoldsTheLead | TrickTaken, style: Style) -> str:
     if isinstance(event, HoldsTheLead):
         return f"{style.seat(event.seat)} has the two of clubs."
     return f"{style.seat(event.seat)} takes the trick, with {counted(event.points, 'point')}."
+
+
+def goal(options: HeartsOptions) -> str:
+    return f"Avoid hearts and the Q♠. When a total reaches {options.target}, the lowest wins."
 
 
 def worth(move: Move, view: HeartsView, options: HeartsOptions) -> float:
@@ -210,7 +217,7 @@ GAME = Game(
     view_type=HeartsView,
     event_types=(HoldsTheLead, TrickTaken),
     rules=RULES,
-    text=Text(describe, ending=lambda result, style: "A total has reached the target."),
+    text=Text(describe, goal=goal, ending=lambda *_: "A total has reached the target."),
     heuristic=Heuristic(worth),
     encoding=view_encoding(NOTATION, [*PLAYED_BY[:4], LAST_TRICK], scale=100),
 )

@@ -120,11 +120,14 @@ class ViewDescription(_message.Message):
         ROUND_SCORES_FIELD_NUMBER: _builtins.int
         TEAM_FIELD_NUMBER: _builtins.int
         FACTS_FIELD_NUMBER: _builtins.int
+        TEAM_NAME_FIELD_NUMBER: _builtins.int
         hand_size: _builtins.int
         score: _builtins.int
         """So far. The game decides whether high or low is good."""
         team: _builtins.int
         """Partners have the same number. Unset in a game without partnerships."""
+        team_name: _builtins.str
+        """Such as "Red team". Empty unless the game names its partnerships."""
         @_builtins.property
         def round_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
         @_builtins.property
@@ -137,10 +140,11 @@ class ViewDescription(_message.Message):
             round_scores: _abc.Iterable[_builtins.int] | None = ...,
             team: _builtins.int | None = ...,
             facts: _abc.Iterable[Global___ViewDescription.Fact] | None = ...,
+            team_name: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size", "_score", b"_score", "_team", b"_team", "hand_size", b"hand_size", "score", b"score", "team", b"team"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size", "_score", b"_score", "_team", b"_team", "facts", b"facts", "hand_size", b"hand_size", "round_scores", b"round_scores", "score", b"score", "team", b"team"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size", "_score", b"_score", "_team", b"_team", "facts", b"facts", "hand_size", b"hand_size", "round_scores", b"round_scores", "score", b"score", "team", b"team", "team_name", b"team_name"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__hand_size: _TypeAlias = _typing.Literal["hand_size"]  # noqa: Y015
         _WhichOneofArgType__hand_size: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size"]  # noqa: Y015
@@ -161,8 +165,11 @@ class ViewDescription(_message.Message):
     HIDDEN_FIELD_NUMBER: _builtins.int
     FACTS_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
+    GOAL_FIELD_NUMBER: _builtins.int
     round: _builtins.int
     """From 1. Zero in a game that has no rounds."""
+    goal: _builtins.str
+    """What wins this match, such as "The first team to 10 points wins." """
     @_builtins.property
     def hand(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardFace]:
         """The viewer's own. Empty for a spectator."""
@@ -188,10 +195,11 @@ class ViewDescription(_message.Message):
         hidden: _abc.Iterable[Global___ViewDescription.Pile] | None = ...,
         facts: _abc.Iterable[Global___ViewDescription.Fact] | None = ...,
         round: _builtins.int = ...,
+        goal: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "hand", b"hand", "hidden", b"hidden", "piles", b"piles", "round", b"round", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["facts", b"facts", "goal", b"goal", "hand", b"hand", "hidden", b"hidden", "piles", b"piles", "round", b"round", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -205,8 +213,11 @@ class MoveDescription(_message.Message):
 
     LABEL_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
+    SECRET_LABEL_FIELD_NUMBER: _builtins.int
     label: _builtins.str
-    """As in LegalMove, such as "play Q♠". Another seat's hidden move reads "pass (hidden)"."""
+    """As an order, such as "play Q♠". Another seat's hidden move reads "pass cards face down"."""
+    secret_label: _builtins.str
+    """Only in a log, which is described as a spectator saw it: the label that its own seat saw."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardFace]: ...
     def __init__(
@@ -214,10 +225,11 @@ class MoveDescription(_message.Message):
         *,
         label: _builtins.str = ...,
         cards: _abc.Iterable[Global___CardFace] | None = ...,
+        secret_label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "label", b"label"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "label", b"label", "secret_label", b"secret_label"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -294,20 +306,30 @@ class EventDescription(_message.Message):
 
         ROUND_FIELD_NUMBER: _builtins.int
         SCORES_FIELD_NUMBER: _builtins.int
+        SUMMARY_FIELD_NUMBER: _builtins.int
+        DETAILS_FIELD_NUMBER: _builtins.int
         round: _builtins.int
+        summary: _builtins.str
+        """Why, such as "Seat 2 shoots the moon." It may be empty."""
         @_builtins.property
         def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """By seat, for this round alone."""
+
+        @_builtins.property
+        def details(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """By seat, such as "3 tricks". Empty if the game gives none."""
 
         def __init__(
             self,
             *,
             round: _builtins.int = ...,
             scores: _abc.Iterable[_builtins.int] | None = ...,
+            summary: _builtins.str = ...,
+            details: _abc.Iterable[_builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["round", b"round", "scores", b"scores"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["details", b"details", "round", b"round", "scores", b"scores", "summary", b"summary"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -315,14 +337,22 @@ class EventDescription(_message.Message):
     CARDS_MOVED_FIELD_NUMBER: _builtins.int
     ROUND_STARTED_FIELD_NUMBER: _builtins.int
     ROUND_SCORED_FIELD_NUMBER: _builtins.int
+    SECRET_TEXT_FIELD_NUMBER: _builtins.int
+    SECRET_SEATS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """One sentence. Empty for an event that its move has already told."""
+    secret_text: _builtins.str
+    """Only in a log, which is described as a spectator saw it: the sentence with nothing left out."""
     @_builtins.property
     def cards_moved(self) -> Global___EventDescription.CardsMoved: ...
     @_builtins.property
     def round_started(self) -> Global___EventDescription.RoundStarted: ...
     @_builtins.property
     def round_scored(self) -> Global___EventDescription.RoundScored: ...
+    @_builtins.property
+    def secret_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that were told `secret_text`."""
+
     def __init__(
         self,
         *,
@@ -330,10 +360,12 @@ class EventDescription(_message.Message):
         cards_moved: Global___EventDescription.CardsMoved | None = ...,
         round_started: Global___EventDescription.RoundStarted | None = ...,
         round_scored: Global___EventDescription.RoundScored | None = ...,
+        secret_text: _builtins.str = ...,
+        secret_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cards_moved", b"cards_moved", "kind", b"kind", "round_scored", b"round_scored", "round_started", b"round_started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_moved", b"cards_moved", "kind", b"kind", "round_scored", b"round_scored", "round_started", b"round_started", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_moved", b"cards_moved", "kind", b"kind", "round_scored", b"round_scored", "round_started", b"round_started", "secret_seats", b"secret_seats", "secret_text", b"secret_text", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["cards_moved", "round_started", "round_scored"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file cardhall/v1/description.proto.
  */
 export const file_cardhall_v1_description: GenFile = /*@__PURE__*/
-  fileDesc("Ch1jYXJkaGFsbC92MS9kZXNjcmlwdGlvbi5wcm90bxILY2FyZGhhbGwudjEiJQoIQ2FyZEZhY2USDAoEbmFtZRgBIAEoCRILCgNpbmsYAiABKAki0gQKD1ZpZXdEZXNjcmlwdGlvbhIjCgRoYW5kGAEgAygLMhUuY2FyZGhhbGwudjEuQ2FyZEZhY2USMAoFc2VhdHMYAiADKAsyIS5jYXJkaGFsbC52MS5WaWV3RGVzY3JpcHRpb24uU2VhdBIwCgVwaWxlcxgDIAMoCzIhLmNhcmRoYWxsLnYxLlZpZXdEZXNjcmlwdGlvbi5QaWxlEjEKBmhpZGRlbhgEIAMoCzIhLmNhcmRoYWxsLnYxLlZpZXdEZXNjcmlwdGlvbi5QaWxlEjAKBWZhY3RzGAUgAygLMiEuY2FyZGhhbGwudjEuVmlld0Rlc2NyaXB0aW9uLkZhY3QSDQoFcm91bmQYBiABKA0abAoEUGlsZRIhCgVwbGFjZRgBIAEoCzISLmNhcmRoYWxsLnYxLlBsYWNlEg0KBXRpdGxlGAIgASgJEgwKBHNpemUYAyABKA0SJAoFY2FyZHMYBCADKAsyFS5jYXJkaGFsbC52MS5DYXJkRmFjZRojCgRGYWN0EgwKBG5hbWUYASABKAkSDQoFdmFsdWUYAiABKAkargEKBFNlYXQSFgoJaGFuZF9zaXplGAEgASgNSACIAQESEgoFc2NvcmUYAiABKBFIAYgBARIUCgxyb3VuZF9zY29yZXMYAyADKBESEQoEdGVhbRgEIAEoDUgCiAEBEjAKBWZhY3RzGAUgAygLMiEuY2FyZGhhbGwudjEuVmlld0Rlc2NyaXB0aW9uLkZhY3RCDAoKX2hhbmRfc2l6ZUIICgZfc2NvcmVCBwoFX3RlYW0iRgoPTW92ZURlc2NyaXB0aW9uEg0KBWxhYmVsGAEgASgJEiQKBWNhcmRzGAIgAygLMhUuY2FyZGhhbGwudjEuQ2FyZEZhY2Ui6gMKEEV2ZW50RGVzY3JpcHRpb24SDAoEdGV4dBgBIAEoCRI/CgtjYXJkc19tb3ZlZBgCIAEoCzIoLmNhcmRoYWxsLnYxLkV2ZW50RGVzY3JpcHRpb24uQ2FyZHNNb3ZlZEgAEkMKDXJvdW5kX3N0YXJ0ZWQYAyABKAsyKi5jYXJkaGFsbC52MS5FdmVudERlc2NyaXB0aW9uLlJvdW5kU3RhcnRlZEgAEkEKDHJvdW5kX3Njb3JlZBgEIAEoCzIpLmNhcmRoYWxsLnYxLkV2ZW50RGVzY3JpcHRpb24uUm91bmRTY29yZWRIABqJAQoKQ2FyZHNNb3ZlZBIiCgZzb3VyY2UYASABKAsyEi5jYXJkaGFsbC52MS5QbGFjZRIiCgZ0YXJnZXQYAiABKAsyEi5jYXJkaGFsbC52MS5QbGFjZRINCgVjb3VudBgDIAEoDRIkCgVjYXJkcxgEIAMoCzIVLmNhcmRoYWxsLnYxLkNhcmRGYWNlGj0KDFJvdW5kU3RhcnRlZBINCgVyb3VuZBgBIAEoDRITCgZkZWFsZXIYAiABKA1IAIgBAUIJCgdfZGVhbGVyGiwKC1JvdW5kU2NvcmVkEg0KBXJvdW5kGAEgASgNEg4KBnNjb3JlcxgCIAMoEUIGCgRraW5kIiEKEVJlc3VsdERlc2NyaXB0aW9uEgwKBHRleHQYASABKAliBnByb3RvMw", [file_cardhall_v1_place]);
+  fileDesc("Ch1jYXJkaGFsbC92MS9kZXNjcmlwdGlvbi5wcm90bxILY2FyZGhhbGwudjEiJQoIQ2FyZEZhY2USDAoEbmFtZRgBIAEoCRILCgNpbmsYAiABKAki8wQKD1ZpZXdEZXNjcmlwdGlvbhIjCgRoYW5kGAEgAygLMhUuY2FyZGhhbGwudjEuQ2FyZEZhY2USMAoFc2VhdHMYAiADKAsyIS5jYXJkaGFsbC52MS5WaWV3RGVzY3JpcHRpb24uU2VhdBIwCgVwaWxlcxgDIAMoCzIhLmNhcmRoYWxsLnYxLlZpZXdEZXNjcmlwdGlvbi5QaWxlEjEKBmhpZGRlbhgEIAMoCzIhLmNhcmRoYWxsLnYxLlZpZXdEZXNjcmlwdGlvbi5QaWxlEjAKBWZhY3RzGAUgAygLMiEuY2FyZGhhbGwudjEuVmlld0Rlc2NyaXB0aW9uLkZhY3QSDQoFcm91bmQYBiABKA0SDAoEZ29hbBgHIAEoCRpsCgRQaWxlEiEKBXBsYWNlGAEgASgLMhIuY2FyZGhhbGwudjEuUGxhY2USDQoFdGl0bGUYAiABKAkSDAoEc2l6ZRgDIAEoDRIkCgVjYXJkcxgEIAMoCzIVLmNhcmRoYWxsLnYxLkNhcmRGYWNlGiMKBEZhY3QSDAoEbmFtZRgBIAEoCRINCgV2YWx1ZRgCIAEoCRrBAQoEU2VhdBIWCgloYW5kX3NpemUYASABKA1IAIgBARISCgVzY29yZRgCIAEoEUgBiAEBEhQKDHJvdW5kX3Njb3JlcxgDIAMoERIRCgR0ZWFtGAQgASgNSAKIAQESMAoFZmFjdHMYBSADKAsyIS5jYXJkaGFsbC52MS5WaWV3RGVzY3JpcHRpb24uRmFjdBIRCgl0ZWFtX25hbWUYBiABKAlCDAoKX2hhbmRfc2l6ZUIICgZfc2NvcmVCBwoFX3RlYW0iXAoPTW92ZURlc2NyaXB0aW9uEg0KBWxhYmVsGAEgASgJEiQKBWNhcmRzGAIgAygLMhUuY2FyZGhhbGwudjEuQ2FyZEZhY2USFAoMc2VjcmV0X2xhYmVsGAMgASgJIrcEChBFdmVudERlc2NyaXB0aW9uEgwKBHRleHQYASABKAkSPwoLY2FyZHNfbW92ZWQYAiABKAsyKC5jYXJkaGFsbC52MS5FdmVudERlc2NyaXB0aW9uLkNhcmRzTW92ZWRIABJDCg1yb3VuZF9zdGFydGVkGAMgASgLMiouY2FyZGhhbGwudjEuRXZlbnREZXNjcmlwdGlvbi5Sb3VuZFN0YXJ0ZWRIABJBCgxyb3VuZF9zY29yZWQYBCABKAsyKS5jYXJkaGFsbC52MS5FdmVudERlc2NyaXB0aW9uLlJvdW5kU2NvcmVkSAASEwoLc2VjcmV0X3RleHQYBSABKAkSFAoMc2VjcmV0X3NlYXRzGAYgAygNGokBCgpDYXJkc01vdmVkEiIKBnNvdXJjZRgBIAEoCzISLmNhcmRoYWxsLnYxLlBsYWNlEiIKBnRhcmdldBgCIAEoCzISLmNhcmRoYWxsLnYxLlBsYWNlEg0KBWNvdW50GAMgASgNEiQKBWNhcmRzGAQgAygLMhUuY2FyZGhhbGwudjEuQ2FyZEZhY2UaPQoMUm91bmRTdGFydGVkEg0KBXJvdW5kGAEgASgNEhMKBmRlYWxlchgCIAEoDUgAiAEBQgkKB19kZWFsZXIaTgoLUm91bmRTY29yZWQSDQoFcm91bmQYASABKA0SDgoGc2NvcmVzGAIgAygREg8KB3N1bW1hcnkYAyABKAkSDwoHZGV0YWlscxgEIAMoCUIGCgRraW5kIiEKEVJlc3VsdERlc2NyaXB0aW9uEgwKBHRleHQYASABKAliBnByb3RvMw", [file_cardhall_v1_place]);
 
 /**
  * How a card looks.
@@ -89,6 +89,13 @@ export type ViewDescription = Message<"cardhall.v1.ViewDescription"> & {
    * @generated from field: uint32 round = 6;
    */
   round: number;
+
+  /**
+   * What wins this match, such as "The first team to 10 points wins."
+   *
+   * @generated from field: string goal = 7;
+   */
+  goal: string;
 };
 
 /**
@@ -194,6 +201,13 @@ export type ViewDescription_Seat = Message<"cardhall.v1.ViewDescription.Seat"> &
    * @generated from field: repeated cardhall.v1.ViewDescription.Fact facts = 5;
    */
   facts: ViewDescription_Fact[];
+
+  /**
+   * Such as "Red team". Empty unless the game names its partnerships.
+   *
+   * @generated from field: string team_name = 6;
+   */
+  teamName: string;
 };
 
 /**
@@ -210,7 +224,7 @@ export const ViewDescription_SeatSchema: GenMessage<ViewDescription_Seat> = /*@_
  */
 export type MoveDescription = Message<"cardhall.v1.MoveDescription"> & {
   /**
-   * As in LegalMove, such as "play Q♠". Another seat's hidden move reads "pass (hidden)".
+   * As an order, such as "play Q♠". Another seat's hidden move reads "pass cards face down".
    *
    * @generated from field: string label = 1;
    */
@@ -220,6 +234,13 @@ export type MoveDescription = Message<"cardhall.v1.MoveDescription"> & {
    * @generated from field: repeated cardhall.v1.CardFace cards = 2;
    */
   cards: CardFace[];
+
+  /**
+   * Only in a log, which is described as a spectator saw it: the label that its own seat saw.
+   *
+   * @generated from field: string secret_label = 3;
+   */
+  secretLabel: string;
 };
 
 /**
@@ -266,6 +287,20 @@ export type EventDescription = Message<"cardhall.v1.EventDescription"> & {
     value: EventDescription_RoundScored;
     case: "roundScored";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Only in a log, which is described as a spectator saw it: the sentence with nothing left out.
+   *
+   * @generated from field: string secret_text = 5;
+   */
+  secretText: string;
+
+  /**
+   * The seats that were told `secret_text`.
+   *
+   * @generated from field: repeated uint32 secret_seats = 6;
+   */
+  secretSeats: number[];
 };
 
 /**
@@ -352,6 +387,20 @@ export type EventDescription_RoundScored = Message<"cardhall.v1.EventDescription
    * @generated from field: repeated sint32 scores = 2;
    */
   scores: number[];
+
+  /**
+   * Why, such as "Seat 2 shoots the moon." It may be empty.
+   *
+   * @generated from field: string summary = 3;
+   */
+  summary: string;
+
+  /**
+   * By seat, such as "3 tricks". Empty if the game gives none.
+   *
+   * @generated from field: repeated string details = 4;
+   */
+  details: string[];
 };
 
 /**

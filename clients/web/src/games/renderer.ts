@@ -45,8 +45,12 @@ export interface GameRenderer<
   usesDescriptions?: boolean;
   /** With a view, a card can show what it means there. */
   face(card: View["hand"][number], view?: View): Face;
-  /** `past` is every event so far. */
-  scene(view: View, name: Names, past: Event[]): Scene;
+  /** `past` is every event so far, and ends with the latest move's `effects`. */
+  scene(view: View, name: Names, past: Event[], effects: Event[]): Scene;
+  /** Whether a move with these effects ends a part of a round, such as a trick. */
+  clearsTable?(effects: Event[]): boolean;
+  /** For a summary, which hides the table: how the cards lay at the end. */
+  lastCards?(past: Event[], effects: Event[], name: Names): ComponentChildren;
   /** `effects` are the events that it caused, once it has been made. Until then it has a `view`. */
   describeMove(move: Move, effects?: Event[], view?: View): MoveDisplay;
   /** A question to ask before this move, out of these legal ones, is sent. */
@@ -55,8 +59,8 @@ export interface GameRenderer<
   prompt(moves: Move[], view: View): string;
   /** A line for the feed. It must name no hidden card, since a replay's events hold them all. */
   describeEvent(event: Event, name: Names): string | undefined;
-  /** `round` holds the events of the round that this one may end. */
-  roundEnd?(event: Event, name: Names, round: Event[]): RoundEnd | undefined;
+  /** `round` holds the events of the round that this one may end, and `past` those of every round. */
+  roundEnd?(event: Event, name: Names, round: Event[], past: Event[]): RoundEnd | undefined;
   /** The scores after an event, for the plot. */
   scoresAfter(scores: number[], event: Event): number[];
   /** Why the game ended. */
@@ -66,6 +70,8 @@ export interface GameRenderer<
 export interface Scene {
   /** Such as "Round 2". */
   stage: string;
+  /** What wins this match, where that says more than the game's own `goal`. */
+  goal?: string;
   centre: ComponentChildren;
   seats: SeatScene[];
 }

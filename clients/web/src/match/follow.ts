@@ -4,7 +4,7 @@ import { descriptionsFor, rendererOf } from "../games";
 import { namesOf } from "../names";
 import { client, delay } from "../server";
 import { openSummary } from "../storage";
-import { eventsOf, roundEndOf, type TableState } from "../table/table-state";
+import { clearedTable, eventsOf, roundEndOf, type TableState } from "../table/table-state";
 import { millisecondsOf } from "../table-settings";
 
 export interface LiveState extends TableState {
@@ -18,6 +18,8 @@ const SPECTATOR_READING_MS = 7000;
 const MIN_READING_MS = 3000;
 // Moves that piled up behind a round's summary are shown at this share of the bots' pace.
 const CATCH_UP_PACE = 0.6;
+// A finished trick stays for this long, however quickly the next is led.
+const TRICK_MS = 1500;
 // At a table with a clock, moves older than this are not worth the player's time to watch.
 const MAX_LAG_MS = 10_000;
 
@@ -40,9 +42,10 @@ export async function* follow(target: string, signal: AbortSignal): AsyncGenerat
   let shownAt = 0;
   for await (const update of client.watch(target, { ...options, after, eachMove: true })) {
     const ownMove = state.update.seatToAct === update.seat;
+    const holdMs = holdsTable(state) ? Math.max(gapMs, TRICK_MS) : gapMs;
     state = nextState(state, match, update);
     if (!skipsPauses(state)) {
-      const waitMs = shownAt + gapMs - performance.now();
+      const waitMs = shownAt + holdMs - performance.now();
       if (waitMs > 0 && !ownMove) await delay(waitMs);
       if (roundEndOf(state)) yield* showSummary(state, signal);
     }
@@ -67,6 +70,11 @@ function nextState(last: LiveState | undefined, match: v1.Match, update: v1.Upda
 /** The server's clock less this one's, by an update that has just arrived. */
 export function clockSkewOf({ clock }: v1.Update): number {
   return clock?.serverTime ? timestampMs(clock.serverTime) - Date.now() : -Infinity;
+}
+
+/** A built-in game's views show all that happens, and a summary shows a round's last trick. */
+function holdsTable(state: LiveState): boolean {
+  return Boolean(state.renderer.usesDescriptions) && clearedTable(state) && !roundEndOf(state);
 }
 
 /** A player who has forfeited wants the result, and one whose clock may be running the present. */

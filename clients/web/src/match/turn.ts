@@ -77,10 +77,10 @@ function focusFirstChoice() {
   first?.focus({ preventScroll: true });
 }
 
-/** At a full table on a small screen, the hand starts out behind the bar of moves. */
+/** At a full table on a small screen, the player's seat starts out behind the bar of moves. */
 function bringHandIntoView() {
-  const [hand, bar] = [".hand", ".bar"].map((it) =>
+  const [seat, bar] = [".near", ".bar"].map((it) =>
     document.querySelector(it)?.getBoundingClientRect(),
   );
-  if (hand && bar && hand.bottom > bar.top) scrollBy({ top: hand.bottom - bar.top + 12 });
+  if (seat && bar && seat.bottom > bar.top) scrollBy({ top: seat.bottom - bar.top + 4 });
 }

@@ -2,6 +2,7 @@ import * as v1 from "cardhall-client/v1";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Spread } from "../cards/card";
+import { toldTo } from "../games/plug-in/secrets";
 import { payloadOf } from "../games/renderer";
 import { namesOf } from "../names";
 import { to, useQuery } from "../routes";
@@ -61,7 +62,8 @@ export function Replay({ recording, children }: ReplayProps) {
       await delay(DEBOUNCE_MS);
       const update = await recording.position({ moveNumber: move, viewer: viewerOf(view) }, signal);
       if (!signal.aborted) query.set({ move: String(move), view });
-      const past = steps.slice(0, move + 1).flat();
+      const reader = view === "all" ? view : update?.seat;
+      const past = steps.slice(0, move + 1).flatMap((step) => step.map((it) => toldTo(reader, it)));
       const seated = update && { ...match, seats: update.seats };
       return seated && { match: seated, renderer: recording.renderer, name, update, history: past };
     },

@@ -36,6 +36,11 @@ export function Feed({ state, last }: { state: TableState; last?: number }) {
   );
 }
 
+export function latestLine(state: TableState, last = state.history.length - 1) {
+  const index = range(last + 1).findLast((it) => lineAt(it, state));
+  return index === undefined ? "" : lineAt(index, state);
+}
+
 function lineAt(index: number, state: TableState): string | undefined {
   const { match, renderer, name, history } = state;
   const it = history[index];

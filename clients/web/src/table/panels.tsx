@@ -51,27 +51,33 @@ export function ScoreSheet({ state, seats }: { state: TableState; seats: SeatSce
 
 /** Open for a player until they close it. */
 export function Rules({ state, playing }: { state: TableState; playing: boolean }) {
-  const { match, renderer } = state;
-  const closed = rulesClosed(match.gameId);
-
+  const closed = rulesClosed(state.match.gameId);
   return (
     <details
-      class="panel rules"
+      class="panel"
       open={playing ? !closed.get() : undefined}
       onToggle={({ currentTarget }) => closed.set(currentTarget.open ? "" : "yes")}
     >
       <summary>How to play</summary>
+      <RuleList state={state} />
+    </details>
+  );
+}
+
+export function RuleList({ state: { match, renderer } }: { state: TableState }) {
+  return (
+    <div class="rules">
       <ul>
         {renderer.rules.map((rule) => (
           <li key={rule}>{rule}</li>
         ))}
       </ul>
       <HouseRules match={match} />
-    </details>
+    </div>
   );
 }
 
-/** The clock, a chosen seed, and the options that differ from the defaults. */
+/** The clock, a chosen seed, and the options that the game's rules do not tell. */
 export function HouseRules({
   match: { gameId, options, timing, origin, tableRules },
 }: {
@@ -79,8 +85,10 @@ export function HouseRules({
 }) {
   const game = useGame(gameId);
   const chosen = useMemo(() => (game && options ? optionsByName(game, options) : {}), [options]);
-  const changed =
-    game?.options.filter((it) => it.name in chosen && chosen[it.name] !== defaultOf(it)) ?? [];
+  // A plug-in's rules may speak of "the target" without saying what it is.
+  const isUntold = (it: v1.Option) =>
+    chosen[it.name] !== defaultOf(it) || (game?.schema.length && typeof defaultOf(it) === "number");
+  const untold = game?.options.filter((it) => it.name in chosen && isUntold(it)) ?? [];
   const clock = describeClock(timing);
   const rules = [
     clock &&
@@ -89,7 +97,7 @@ export function HouseRules({
     tableRules?.playOn && "If a player gives up, a bot plays that seat to the end.",
     tableRules?.hints && "Players may ask for hints.",
     tableRules?.openCards && "Cards are open: after the match, everybody can see every hand.",
-    ...changed.map(({ name, description }) =>
+    ...untold.map(({ name, description }) =>
       chosen[name] === true
         ? description
         : `${description.replace(/\.$/, "")}: ${chosen[name] === false ? "no" : chosen[name]}.`,

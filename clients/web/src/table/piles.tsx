@@ -15,7 +15,8 @@ export function placeName(place?: { zone: v1.Zone; seat?: number; name?: string 
   return [place?.zone, place?.seat ?? "shared", encodeURIComponent(place?.name ?? "")].join("-");
 }
 
-export function Captioned({ label, children }: { label: string; children: ComponentChildren }) {
+export function Captioned(props: { label: ComponentChildren; children: ComponentChildren }) {
+  const { label, children } = props;
   return (
     <figure class="captioned">
       {children}

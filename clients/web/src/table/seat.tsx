@@ -6,7 +6,7 @@ import { isLong, Name } from "../names";
 import { Avatar } from "../shell/controls";
 import { capitalize, formatNumber, pluralize, range } from "../text";
 import { placeName } from "./piles";
-import { pastTenseAt, type TableState } from "./table-state";
+import { lastMoveOf, pastTenseAt, type TableState } from "./table-state";
 
 const MAX_CARD_BACKS = 9;
 const MAX_ROOMY_SEATS = 3;
@@ -21,12 +21,12 @@ interface SeatProps {
 }
 
 export function Seat({ state, seat, scene, clock, hand }: SeatProps) {
-  const { match, renderer, name, update, history } = state;
+  const { match, renderer, name, update } = state;
   const { bot, forfeited } = match.seats[seat] ?? {};
   const acting = update.seatToAct === seat;
   const titles = [...scene.titles, forfeited && "Forfeited"].filter(Boolean);
-  const last = history.findLastIndex((it) => it.case === "moveMade" && it.value.seat === seat);
-  const lastMove = last < 0 ? "" : capitalize(pastTenseAt(last, state));
+  const last = lastMoveOf(seat, state);
+  const lastMove = last === undefined ? "" : capitalize(pastTenseAt(last, state));
   return (
     <section class={acting ? "seat acting" : "seat"} aria-label={name(seat)}>
       <header class={nameplateStyle(state)}>

@@ -8,7 +8,7 @@ import type { RoundEnd } from "../games/renderer";
 import { Name } from "../names";
 import { formatNumber, range } from "../text";
 import { describeOutcome, explainOutcome } from "./outcome";
-import { sceneOf, type TableState } from "./table-state";
+import { lastCardsBefore, sceneOf, type TableState } from "./table-state";
 
 interface SummaryProps {
   state: TableState;
@@ -16,11 +16,13 @@ interface SummaryProps {
   children: ComponentChildren;
 }
 
-export function RoundSummary({ state, end, children }: SummaryProps & { end: RoundEnd }) {
+export function RoundSummary(props: SummaryProps & { end: RoundEnd & { index: number } }) {
+  const { state, end, children } = props;
   const { name } = state;
   return (
     <section class="summary" role="dialog" aria-label="End of the round">
       <h2>Round {end.round} is over</h2>
+      {lastCardsBefore(end.index, state)}
       {end.reason && <p>{end.reason}</p>}
       <ul>
         {end.seats.map(({ detail, cards = [], gain }, seat) => (
@@ -64,6 +66,7 @@ export function MatchSummary({ state, outcome, children }: SummaryProps & { outc
       {(outcome.teamWon ?? ranks.length > 0) && <Icon name="crown" fill="#d9a437" />}
       <h2>{describeOutcome(outcome, match.seats, name, renderer.hasTeams)}</h2>
       <p>{explainOutcome(outcome, state)}</p>
+      {result && !seats?.[0]?.roundScores.length && lastCardsBefore(state.history.length, state)}
       <ul>
         {order.map((seat) => (
           <li key={seat}>

@@ -40,10 +40,10 @@ export function newCardsOf({ renderer, update, history }: TableState): string[] 
 /** The summary of the round that the history's event at this index ends, if it ends one. */
 export function roundEndAt(index: number, { renderer, name, history }: TableState) {
   const [event] = gameEventsOf(history.slice(index, index + 1));
-  if (!event || !renderer.roundEnd?.(event, name, [])) return;
+  if (!event || !renderer.roundEnd?.(event, name, [], [])) return;
   const events = gameEventsOf(history.slice(0, index));
   const start = events.findLastIndex(({ kind }) => kind.case === "roundStarted");
-  return renderer.roundEnd(event, name, events.slice(Math.max(0, start)));
+  return renderer.roundEnd(event, name, events.slice(Math.max(0, start)), events);
 }
 
 /** The summary of a round that the latest update ended, and its index in the history. */
@@ -57,15 +57,45 @@ export function roundEndOf(state: TableState) {
 
 export function sceneOf({ renderer, name, update, history }: TableState) {
   const view = payloadOf(update.view);
-  return view && renderer.scene(view, name, gameEventsOf(history));
+  return view && renderer.scene(view, name, gameEventsOf(history), latestEffects(history));
+}
+
+/** How the cards lay just before the history's event at this index, for a summary to show. */
+export function lastCardsBefore(index: number, { renderer, name, history }: TableState) {
+  const past = history.slice(0, index);
+  return renderer.lastCards?.(gameEventsOf(past), latestEffects(past), name);
+}
+
+/** Whether the latest move ended a trick or the like, which takes a moment to read. */
+export function clearedTable({ renderer, history }: TableState): boolean {
+  return Boolean(renderer.clearsTable?.(latestEffects(history)));
+}
+
+/** The index of the seat's last move, while the round and the trick that it was made in last. */
+export function lastMoveOf(seat: number, { renderer, history }: TableState): number | undefined {
+  const moves = history.flatMap((it, index) => (it.case === "moveMade" ? [index] : []));
+  for (const index of moves.toReversed()) {
+    const [made, effects] = [history[index], effectsAt(index, history)];
+    if (effects.some(({ kind }) => kind.case === "roundStarted")) return;
+    if (index !== moves.at(-1) && renderer.clearsTable?.(effects)) return;
+    if (made?.case === "moveMade" && made.value.seat === seat) return index;
+  }
 }
 
 /** What the seat did in the move at this index of the history, such as "drew a card". */
 export function pastTenseAt(index: number, { renderer, history }: TableState): string {
   const made = history[index];
   const move = made?.case === "moveMade" && payloadOf(made.value.move);
+  return move ? renderer.describeMove(move, effectsAt(index, history)).pastTense : "moved";
+}
+
+/** The events that the move at this index caused. */
+function effectsAt(index: number, history: readonly MatchEvent[]): AnyEvent[] {
   let end = index + 1;
   while (history[end]?.case === "gameEvent") end++;
-  const effects = gameEventsOf(history.slice(index, end));
-  return move ? renderer.describeMove(move, effects).pastTense : "moved";
+  return gameEventsOf(history.slice(index + 1, end));
+}
+
+function latestEffects(history: readonly MatchEvent[]): AnyEvent[] {
+  return gameEventsOf(history.slice(history.findLastIndex((it) => it.case === "moveMade") + 1));
 }

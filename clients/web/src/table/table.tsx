@@ -3,6 +3,7 @@ import { useTitle } from "../shell/catalog";
 import { range } from "../text";
 import { CardAnimations } from "./card-animations";
 import { Feed } from "./feed";
+import { Latest } from "./latest";
 import { OriginTags, Rules, ScoreSheet } from "./panels";
 import { Seat } from "./seat";
 import { roundEndOf, sceneOf, type TableState } from "./table-state";
@@ -28,6 +29,7 @@ export function Table({ state, hand, clock, summary, bar, children }: TableProps
   // The view moves on to the next round at once, so it is hidden behind the last one's summary.
   const ended = summary ? roundEndOf(state) : undefined;
   const betweenRounds = ended && !update.outcome;
+  const lastTold = betweenRounds ? ended.index : undefined;
   const near = update.seat ?? 0;
   const others = range(match.seats.length - 1).map((at) => (near + 1 + at) % match.seats.length);
   const seat = (at: number, held?: ComponentChildren) =>
@@ -48,8 +50,9 @@ export function Table({ state, hand, clock, summary, bar, children }: TableProps
           <h1>{title}</h1>
           <span class="tag">{ended ? `Round ${ended.round}` : scene?.stage}</span>
           <OriginTags match={match} />
-          <p>{renderer.goal}</p>
+          <p>{scene?.goal || renderer.goal}</p>
         </header>
+        <Latest state={state} last={lastTold} />
         <div class="felt">
           <div class={betweenRounds ? "layout concealed" : "layout"} inert={Boolean(summary)}>
             <div class="far">{others.map((at) => seat(at))}</div>
@@ -65,7 +68,7 @@ export function Table({ state, hand, clock, summary, bar, children }: TableProps
         {scene && <ScoreSheet state={state} seats={scene.seats} />}
         {children}
         {hand && <Rules state={state} playing />}
-        <Feed state={state} last={betweenRounds ? ended.index : undefined} />
+        <Feed state={state} last={lastTold} />
         {!hand && <Rules state={state} playing={false} />}
       </aside>
     </div>

@@ -10,6 +10,7 @@ from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
 from cardhall.engine.moves import Move
+from cardhall.engine.options import Options
 from cardhall.engine.schema.wire import Field, field_of, fields_of
 from cardhall.engine.state import State
 from cardhall.engine.table_state import scores_so_far
@@ -47,7 +48,7 @@ class Describer:
             for code, face in zip(cards, faces_of(cards.values()), strict=True)
         }
 
-    def view(self, state: State, view: View, viewer: int | None) -> bytes:
+    def view(self, state: State, view: View, viewer: int | None, options: Options) -> bytes:
         """`view` is the viewer's, or the state's open view. Every pile's size is public."""
         parts, totals = [self._cards(_VIEW["hand"], view.hand)], scores_so_far(state)
         for seat in range(state.seat_count):
@@ -59,16 +60,22 @@ class Describer:
         for pile in view.hidden:
             if pile.place.zone is Zone.HAND:
                 parts.append(_VIEW["hidden"].wrap(self._pile(pile, is_seen=True)))
-        parts.append(_facts(_VIEW["facts"], table_facts(view, self._narrator.style)))
+        parts.append(_facts(_VIEW["facts"], table_facts(view, self._narrator.style, implied=False)))
+        parts.append(_VIEW["goal"].text(self._narrator.goal(options)))
         parts.append(_VIEW["round"].number(state.round))
         return _IN_VIEW.wrap(b"".join(parts))
 
-    def move(self, seen: Move) -> bytes:
-        label = _MOVE["label"].text(str(seen))
-        return _IN_MOVE.wrap(label + self._cards(_MOVE["cards"], seen.cards))
+    def label(self, seen: Move) -> str:
+        return self._narrator.move(seen)
+
+    def sentence(self, seen: Event) -> str:
+        return self._narrator.event(seen) or ""
+
+    def move(self, seen: Move, label: str) -> bytes:
+        return _IN_MOVE.wrap(_MOVE["label"].text(label) + self._cards(_MOVE["cards"], seen.cards))
 
     def event(self, seen: Event) -> bytes:
-        described = _EVENT["text"].text(self._narrator.event(seen) or "")
+        described = _EVENT["text"].text(self.sentence(seen))
         if isinstance(seen, CardsMoved):
             described += _EVENT["cards_moved"].wrap(
                 _MOVED["source"].wrap(_place(seen.source))
@@ -81,6 +88,8 @@ class Describer:
             described += _EVENT["round_started"].wrap(started)
         elif isinstance(seen, RoundScored):
             scored = _SCORED["round"].number(seen.round) + _SCORED["scores"].numbers(seen.scores)
+            scored += _SCORED["summary"].text(seen.summary)
+            scored += b"".join([_SCORED["details"].wrap(it.encode()) for it in seen.details])
             described += _EVENT["round_scored"].wrap(scored)
         return _IN_EVENT.wrap(described)
 
@@ -94,7 +103,8 @@ class Describer:
             + _SEAT["score"].number(total)
             + _SEAT["round_scores"].numbers(tuple([row[seat] for row in state.score_sheet]))
             + _SEAT["team"].number(game.team_of(seat) if game.team_count > 1 else None)
-            + _facts(_SEAT["facts"], seat_facts(view, seat, self._narrator.style))
+            + _facts(_SEAT["facts"], seat_facts(view, seat, self._narrator.style, implied=False))
+            + _SEAT["team_name"].text(self._narrator.team(seat))
         )
 
     def _pile(self, pile: Pile, is_seen: bool) -> bytes:

@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from cardhall.engine.model import IS_BY_SEAT, IS_SEAT
+from cardhall.engine.events import WORDING
+from cardhall.engine.model import IS_BY_SEAT, IS_IMPLIED, IS_SEAT
 
 # The fields of a view or a seat that are shown as cards or scores, and so not as facts.
 SHOWN_OTHERWISE = ("hand", "seats", "hidden", "piles", "hand_size", "score")
@@ -23,12 +24,14 @@ class Attribute:
     is_seat: bool = False
     by_seat: bool = False
     choices: tuple[str, ...] = ()  # The texts of a Literal.
+    is_implied: bool = False
 
 
 @cache
 def attributes_of(kind: Any) -> tuple[Attribute, ...]:
     hints = get_type_hints(kind, include_extras=True)
-    return tuple(_attribute(each.name, hints[each.name]) for each in fields(kind))
+    names = [each.name for each in fields(kind) if each.metadata != WORDING]
+    return tuple(_attribute(name, hints[name]) for name in names)
 
 
 def _attribute(name: str, hint: Any) -> Attribute:
@@ -48,7 +51,8 @@ def _attribute(name: str, hint: Any) -> Attribute:
             break
     choices = parts if get_origin(hint) is Literal and all(type(it) is str for it in parts) else ()
     item = str if choices else hint
-    return Attribute(name, item, many, optional, IS_SEAT in marks, IS_BY_SEAT in marks, choices)
+    is_seat, by_seat = IS_SEAT in marks, IS_BY_SEAT in marks
+    return Attribute(name, item, many, optional, is_seat, by_seat, choices, IS_IMPLIED in marks)
 
 
 @lru_cache(maxsize=4096)

@@ -21,18 +21,23 @@ def facts_of(value: Any, style: Style) -> list[tuple[str, str]]:
     return _facts(value, attributes_of(value.__class__), style)
 
 
-def table_facts(view: View, style: Style) -> list[tuple[str, str]]:
-    return _facts(view, tuple(it for it in own_attributes(view) if not it.by_seat), style)
+def table_facts(view: View, style: Style, implied: bool = True) -> list[tuple[str, str]]:
+    """Those that are `implied` are of no use beside the piles, the round and the scores."""
+    return _facts(view, tuple(it for it in _stated(view, implied) if not it.by_seat), style)
 
 
-def seat_facts(view: View, seat: int, style: Style) -> list[tuple[str, str]]:
+def seat_facts(view: View, seat: int, style: Style, implied: bool = True) -> list[tuple[str, str]]:
     known = view.seats[seat]
-    facts = _facts(known, own_attributes(known), style)
-    for each in own_attributes(view):
+    facts = _facts(known, _stated(known, implied), style)
+    for each in _stated(view, implied):
         values = getattr(view, each.name)
         if each.by_seat and values and values[seat] is not False:
             facts.append((words_of(each.name), _in_words(values[seat], each, style)))
     return facts
+
+
+def _stated(value: object, implied: bool) -> tuple[Attribute, ...]:
+    return tuple(it for it in own_attributes(value) if implied or not it.is_implied)
 
 
 def _facts(value: object, attributes: tuple[Attribute, ...], style: Style) -> list[tuple[str, str]]:

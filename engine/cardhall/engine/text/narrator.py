@@ -4,7 +4,8 @@ from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted, Withheld
 from cardhall.engine.game import Game
 from cardhall.engine.model import EndReason, Result, SeatView, TableView, View
-from cardhall.engine.moves import Move
+from cardhall.engine.moves import Move, Takes
+from cardhall.engine.options import Options
 from cardhall.engine.schema.attributes import words_of
 from cardhall.engine.style import Style, counted
 from cardhall.engine.text.fields import facts_of, seat_facts, table_facts, title_of
@@ -19,11 +20,27 @@ class Narrator:
     """
 
     def __init__(self, game: Game, style: Style | None = None) -> None:
-        self._text = game.text
+        self._game, self._text = game, game.text
         self.style = style or Style()
 
     def move(self, move: Move) -> str:
-        return move.label(self.style.cards(move.cards) if move.cards else "")
+        if self._text.move and (words := self._text.move(move, self.style)):
+            return words
+        cards = self.style.cards(move.cards) if move.cards else ""
+        if not move.concealed:
+            return move.label(cards)
+        form = self._game.notation.forms[move.kind]
+        seen = Move(move.kind, (), move.number if move.has_number else None, move.choice)
+        if "cards" not in form.hides:
+            return f"{seen.label(cards)} in secret"
+        return seen.label("a card face down" if form.takes is Takes.CARD else "cards face down")
+
+    def goal(self, options: Options) -> str:
+        return (self._text.goal and self._text.goal(options)) or self._game.summary
+
+    def team(self, seat: int) -> str:
+        """The name of the seat's partnership, if the game has given it one."""
+        return self._text.teams[self._game.team_of(seat)] if self._text.teams else ""
 
     def event(self, event: Event) -> str | None:
         """A sentence, or None for an event that its move has already told."""
@@ -33,7 +50,8 @@ class Narrator:
         if isinstance(event, RoundStarted):
             return f"Round {event.round}. {style.seat(event.dealer)} deals."
         if isinstance(event, RoundScored):
-            return f"Round {event.round} scores: {style.by_seat(event.scores)}."
+            scores = f"Round {event.round} scores: {style.by_seat(event.scores)}."
+            return f"{event.summary} {scores}".lstrip()
         if isinstance(event, Withheld):
             return f"Something is shown only to {' and '.join(map(style.seat, event.seats))}."
         if self._text.describe and (sentence := self._text.describe(event, style)):

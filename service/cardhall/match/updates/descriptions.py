@@ -18,7 +18,7 @@ _PLAIN_ENDING: Final = "The game is over."
 
 
 def of_move(position: Position, seen: Move) -> bytes:
-    return describer_for(position.setup.game).move(seen)
+    return describer_for(position.setup.game).move(seen, _label(position, seen))
 
 
 def of_event(position: Position, seen: Event) -> bytes:
@@ -27,9 +27,10 @@ def of_event(position: Position, seen: Event) -> bytes:
 
 def of_view(position: Position, state: State, viewer: Viewer) -> bytes:
     def describe(describer: Describer) -> bytes:
+        options = position.setup.options
         if viewer is ALL_CARDS:
-            return describer.view(state, state.open_view(), None)
-        return describer.view(state, state.view(viewer), viewer)
+            return describer.view(state, state.open_view(), None, options)
+        return describer.view(state, state.view(viewer), viewer, options)
 
     return _unless_it_fails(position, describe) or b""
 
@@ -42,19 +43,31 @@ def describe_ending(position: Position, outcome: v1.Outcome) -> None:
 
 
 def described_entry(position: Position) -> v1.LogEntry:
-    """The entry as it is exported, with the descriptions that a spectator would be sent."""
+    """The entry as it is exported, described as for a spectator, with the secrets set apart."""
     entry, made = full_entry(position), position.recorded_move
     if made is not None:
         seen = position.setup.game.notation.as_seen_by_others(made.move)
         entry.move.move.MergeFromString(of_move(position, seen))
+        if seen is not made.move:
+            entry.move.move.description.secret_label = _label(position, made.move)
     for message, event in zip(entry.events, position.events, strict=True):
-        message.MergeFromString(_of_public_event(position, event))
+        _describe_logged_event(position, event, message)
     describe_ending(position, entry.end.outcome)
     return entry
 
 
-def _of_public_event(position: Position, event: Event) -> bytes:
-    return _unless_it_fails(position, lambda describer: describer.event(event.seen_by(None))) or b""
+def _describe_logged_event(position: Position, event: Event, message: v1.GameEvent) -> None:
+    def describe(describer: Describer) -> None:
+        message.MergeFromString(describer.event(event.seen_by(None)))
+        if (whole := describer.sentence(event)) != message.description.text:
+            told = [seat for seat in range(len(position.seats)) if event.seen_by(seat) == event]
+            message.description.MergeFrom(v1.EventDescription(secret_text=whole, secret_seats=told))
+
+    _unless_it_fails(position, describe)
+
+
+def _label(position: Position, seen: Move) -> str:
+    return _unless_it_fails(position, lambda describer: describer.label(seen)) or str(seen)
 
 
 def _unless_it_fails(position: Position, describe: Callable[[Describer], Any]) -> Any:

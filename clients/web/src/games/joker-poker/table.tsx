@@ -69,6 +69,8 @@ export const jokerPoker: GameRenderer<
     return `The die allows ${describeAllowed(allowed)}. ${advice[Math.min(longest, 2)]}`;
   },
 
+  clearsTable: (effects) => effects.some(({ kind }) => kind.case === "dieRolled"),
+
   describeEvent({ kind }, name) {
     if (kind.case !== "dieRolled") return;
     return `${name(kind.value.roller)} rolled ${kind.value.roll}: ${describeAllowed(kind.value.allowed)}`;

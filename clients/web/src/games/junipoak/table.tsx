@@ -7,6 +7,15 @@ import { Marker, numberFace, SHAMROCK } from "./art";
 const Kind = v1.JunipoakMove_Kind;
 const Points = v1.JunipoakEvent_PointsGiven_Reason;
 
+const GIVEN_FOR: Partial<Record<v1.JunipoakEvent_PointsGiven_Reason, string>> = {
+  [Points.BUSTED]: "not calling",
+  [Points.BUSTER]: "busting the holder",
+  [Points.SHAMROCK]: "turning up the Shamrock",
+};
+
+const describePoints = ({ points, reason }: v1.JunipoakEvent_PointsGiven) =>
+  `${formatSigned(points)} for ${GIVEN_FOR[reason]}`;
+
 const face = (card: v1.JunipoakCard) => (card.shamrock ? SHAMROCK : numberFace(card.value));
 
 export const junipoak: GameRenderer<
@@ -20,9 +29,10 @@ export const junipoak: GameRenderer<
   rules: [
     "The table counts up from 1. Lay any cards that add up to the target, refill from your own pile and go again.",
     "If you can play, you must. If not, draw a card or pass.",
-    "The first to empty their pile is the holder and should call “Junipoak!”, or be busted for 5 points. Once the holder is below 4 cards, nobody draws.",
+    "The first to empty their pile is the holder and should call “Junipoak!”. If they forget, another player may bust them: the holder gets +5 and the buster −5. Once the holder is below 4 cards, nobody draws.",
     "The round ends when the holder’s turn comes and they cannot play. The holder scores their hand; the others score theirs less the holder’s.",
-    "A high total, normally 100, ends the game. A Shamrock, if used, is any of 1 to 10.",
+    "A high total, normally 100, ends the game.",
+    "A Shamrock, if used, is any of 1 to 10 in a play, and costs 10 if it is left in your hand. A dealer who turns it up gets −10 and chooses the count.",
   ],
   unit: "Points",
   face,
@@ -93,28 +103,27 @@ export const junipoak: GameRenderer<
         return `${name(kind.value.seat)} emptied a pile first and took the marker`;
       case "markerTurned":
         return `The marker shows ${kind.value.marker === v1.JunipoakView_Marker.DRAW ? "Draw" : "No-Draw"}`;
-      case "pointsGiven": {
-        const why = kind.value.reason === Points.SHAMROCK ? "the Shamrock" : "the bust";
-        return `${name(kind.value.seat)} got ${formatSigned(kind.value.points)} for ${why}`;
-      }
+      case "pointsGiven":
+        return `${name(kind.value.seat)} got ${describePoints(kind.value)}`;
     }
   },
 
   roundEnd({ kind }, name, events) {
     if (kind.case !== "roundScored") return;
-    const { round, holder = 0, handValues, adjustments, scores, totals } = kind.value;
+    const { round, holder = 0, handValues, scores, totals } = kind.value;
+    const given = events.flatMap(({ kind }) => (kind.case === "pointsGiven" ? [kind.value] : []));
     const detail = (seat: number) => [
       seat === holder
         ? `Holder, with ${handValues[seat]}`
         : `${handValues[seat]} less the holder’s ${handValues[holder]}`,
-      adjustments[seat] ? `${formatSigned(adjustments[seat])} earlier` : "",
+      ...given.filter((it) => it.seat === seat).map(describePoints),
       `total ${formatNumber(totals[seat] ?? 0)}`,
     ];
     return {
       round,
       reason: `${name(holder)} held the marker. Low scores are good.`,
       seats: scores.map((score, seat) => ({
-        detail: detail(seat).filter(Boolean).join(" · "),
+        detail: detail(seat).join(" · "),
         cards: [{ faces: laidBy(seat, v1.Zone.SHOWN, events).flatMap((it) => it.cards.map(face)) }],
         gain: formatSigned(score),
       })),

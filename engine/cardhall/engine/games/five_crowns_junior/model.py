@@ -24,18 +24,18 @@ class Options(options.Options):
 @dataclass(slots=True)
 class Seat:
     hand_size: int
-    shown: tuple[Card, ...]
-    treasure_chips: int
+    shown: model.Implied[tuple[Card, ...]]
+    treasure_chips: model.Implied[int]
     robby_chips: int
-    round_scores: tuple[int, ...]
+    round_scores: model.Implied[tuple[int, ...]]
 
 
 @dataclass(slots=True)
 class View(model.View):
     seats: tuple[Seat, ...]
-    discard_pile: tuple[Card, ...]
-    draw_pile_size: int
-    round: int
+    discard_pile: model.Implied[tuple[Card, ...]]
+    draw_pile_size: model.Implied[int]
+    round: model.Implied[int]
     dealer: model.SeatNumber
     wild: Color
     past_wilds: tuple[Color, ...]

@@ -18,16 +18,16 @@ class Options(options.Options):
 @dataclass(slots=True)
 class Seat:
     hand_size: int
-    total: int
-    round_scores: tuple[int, ...]
+    total: model.Implied[int]
+    round_scores: model.Implied[tuple[int, ...]]
 
 
 @dataclass(slots=True)
 class View(model.View):
     seats: tuple[Seat, ...]
-    discard_pile: tuple[Card, ...]
-    draw_pile_size: int
-    round: int
+    discard_pile: model.Implied[tuple[Card, ...]]
+    draw_pile_size: model.Implied[int]
+    round: model.Implied[int]
     dealer: model.SeatNumber
     has_drawn: bool
     has_melded: bool

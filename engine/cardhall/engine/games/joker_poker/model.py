@@ -26,9 +26,9 @@ class Seat:
 @dataclass(slots=True)
 class View(model.View):
     seats: tuple[Seat, ...]
-    played_pile: tuple[Card, ...]
-    draw_pile_size: int
-    round: int
+    played_pile: model.Implied[tuple[Card, ...]]
+    draw_pile_size: model.Implied[int]
+    round: model.Implied[int]
     roller: model.SeatNumber
     roll: int
     allowed: Allowed

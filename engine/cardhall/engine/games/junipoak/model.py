@@ -27,17 +27,17 @@ class Marker(IntEnum):
 @dataclass(slots=True)
 class Seat:
     hand_size: int
-    pile_size: int
-    total: int
-    round_scores: tuple[int, ...]
-    shown: tuple[Card, ...]
+    pile_size: model.Implied[int]
+    total: model.Implied[int]
+    round_scores: model.Implied[tuple[int, ...]]
+    shown: model.Implied[tuple[Card, ...]]
 
 
 @dataclass(slots=True)
 class View(model.View):
     seats: tuple[Seat, ...]
-    centre: tuple[Card, ...]
-    round: int
+    centre: model.Implied[tuple[Card, ...]]
+    round: model.Implied[int]
     dealer: model.SeatNumber
     scorekeeper: model.SeatNumber
     count: int

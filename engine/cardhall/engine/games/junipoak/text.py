@@ -16,7 +16,7 @@ seats may bust it, which gives the holder +5 and the buster -5. Once the holder 
 cards, nobody draws or refills. The round ends when the holder's turn comes and it cannot play.
 The holder then scores the sum of its hand, and every other seat scores the sum of its own hand
 less the holder's. In the Shamrock variation, the card S is any number from 1 to 10 in a play and
-10 in a hand."""
+10 in a hand, and a dealer who turns it up gets -10 and chooses the count."""
 
 _POINTS_FOR = {
     model.PointsReason.BUSTED: "for failing to call",
