@@ -4,6 +4,7 @@ python -m benchmarks.derived_sampler                    # Every part.
 python -m benchmarks.derived_sampler ismcts --deals 50
 """
 
+import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +17,7 @@ import pyspiel
 
 from benchmarks.bot_strength import Estimate
 from cardhall.bots import Bot, Turn, get_bot, greedy, play_game
-from cardhall.engine import Chance, Game, Move
+from cardhall.engine import Chance, Game
 from cardhall.engine.playing_cards import Suit
 from example_games import euchre, hearts
 from tests.support.deductions import Table, contradictions
@@ -83,6 +84,7 @@ def against_ismcts(deals: int, simulations: int = 1000) -> None:
     ours, theirs, leads = Timed(), Timed(), []
     for seed in range(deals):
         leads.append(fmean(_mixed_round(seed, it, simulations, ours, theirs) for it in (0, 1)))
+        print(f"{seed + 1} of {deals} deals: {fmean(leads):+.2f}", end="\r", file=sys.stderr)
         lately = fmean(ours.seconds) / fmean(theirs.seconds[-50:])
         simulations = round(simulations * lately**0.5)
     print(
@@ -92,27 +94,17 @@ def against_ismcts(deals: int, simulations: int = 1000) -> None:
 
 
 def _mixed_round(seed: int, side: int, simulations: int, ours: Timed, theirs: Timed) -> float:
-    direction = hearts.Direction(seed % 4)
-    table = Table(hearts.GAME, seed, target=1, passing=direction.name.lower())
+    """With no passing, during which OpenSpiel 2.0.2's ISMCTS crashes."""
+    table = Table(hearts.GAME, seed, target=1, passing="nowhere")
     state, mirror = table.state, pyspiel.load_game("hearts").new_initial_state()
     deal = [state.hand(seat)[place] for place in range(13) for seat in SEATS]
-    for action in [direction, *map(_their_number, deal)]:
+    for action in [0, *map(_their_number, deal)]:
         mirror.apply_action(action)
     # An exploration constant of the scale of the points, and the final choice by visits.
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
     final = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     ismcts = pyspiel.ISMCTSBot(seed, evaluator, 13.0, simulations, -1, final, False, False)
     search = get_bot("search")
-
-    def their_move() -> Move:
-        """A pass is three of their actions."""
-        chosen, ahead = [], mirror.clone()
-        for _ in state.legal_moves()[0].cards:
-            chosen.append(theirs(lambda: ismcts.step(ahead)))
-            ahead.apply_action(chosen[-1])
-        cards = [card for card in state.hand(state.turn) if _their_number(card) in chosen]
-        return Move(state.legal_moves()[0].kind, cards)
-
     while legal := state.legal_moves():
         if len(legal) == 1:
             move = legal[0]
@@ -121,10 +113,10 @@ def _mixed_round(seed: int, side: int, simulations: int, ours: Timed, theirs: Ti
             turn = Turn(table.game, table.options, *seen, Chance(seed), state.turn, table.history())
             move = legal[ours(partial(search, turn))]
         else:
-            move = their_move()
+            action = theirs(partial(ismcts.step, mirror))
+            (move,) = (it for it in legal if _their_number(it.cards[0]) == action)
         table.play(move)
-        for card in move.cards:
-            mirror.apply_action_with_legality_check(_their_number(card))
+        mirror.apply_action_with_legality_check(_their_number(move.cards[0]))
     scores = state.result.scores
     return fmean(scores[1 - side :: 2]) - fmean(scores[side::2])
 
