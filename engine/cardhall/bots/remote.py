@@ -48,6 +48,11 @@ def choice_for(answer: int | Move, moves: Sequence[Move], game: Game) -> Choice:
     return answer
 
 
+def _number_of_move(update: v1.Update) -> int:
+    """Bots draw their random choices by it, so those that are asked at once each need their own."""
+    return update.move_number + [*update.seats_to_act, update.seat].index(update.seat)
+
+
 class RemoteBot:
     """Makes a bot for a client, which is given updates, of a bot that takes a Turn.
 

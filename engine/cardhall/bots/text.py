@@ -67,7 +67,7 @@ def _chosen(options: Options) -> Iterator[str]:
 def _happenings(update: v1.Update, game: Game, narrator: Narrator) -> Iterator[str]:
     codec, seat = codec_for(game), narrator.style.seat
     for event in update.events:
-        if event.HasField("move_made"):
+        if event.HasField("move_made") and event.move_made.cause != v1.MoveMade.CAUSE_NO_REACTION:
             move = codec.decode_move(event.move_made.move)
             yield f"{seat(event.move_made.seat)} moves: {narrator.move(move)}."
         elif event.HasField("seat_forfeited"):
@@ -108,6 +108,8 @@ def _what_next(update: v1.Update, style: Style) -> tuple[str, list[str]]:
             if move.HasField("range"):
                 example = f'"{move.index} {move.range.lowest}"'
                 numbered.append(f"For move {move.index}, add an amount after it, as in {example}.")
+        if update.reaction:
+            return "You may react. Answer with the number of a move; 0 lets it pass:", numbered
         return "It is your turn. Answer with the number of one of these moves:", numbered
     if update.outcome.HasField("team_won"):
         return "The match is over.", [team_verdict(update.outcome)]
@@ -118,6 +120,8 @@ def _what_next(update: v1.Update, style: Style) -> tuple[str, list[str]]:
             f"{style.seat(it)}: rank {ranks[it]}{points.get(it, '')}" for it in range(len(ranks))
         ]
         return "The match is over.", lines
+    if update.seats_to_act:
+        return f"Waiting for {', '.join(map(style.seat, update.seats_to_act))}.", []
     if update.HasField("seat_to_act"):
         return f"It is the turn of {style.seat(update.seat_to_act)}.", []
     return "Nobody is to move yet.", []

@@ -11,6 +11,7 @@ from cardhall.processes import BotProcess, Endpoint
 from cardhall.service.api.play.playing import is_error
 
 _EXIT_GRACE_SECONDS: Final = 2
+_TIME_TO_REACT_SECONDS: Final = 86_400  # The bot may be in a debugger.
 
 
 class BotAnswer(NamedTuple):
@@ -27,7 +28,7 @@ def hand_to_bot(
         fork = _fork(client, log, logged.move_number)
         token = fork.seats[logged.seat].token
         with BotProcess(program, Endpoint(address), token, reads_terminal=True) as bot:
-            made = _next_move(client, fork, logged.move_number, bot)
+            made = _next_move(client, fork, logged, bot)
         incidents = client.call(client.logs.ListIncidents, v1.ListIncidentsRequest(), token)
     refusals = [it.refused_move.message for it in incidents.incidents if is_error(it)]
     return BotAnswer(made, refusals, bot.ending())
@@ -39,16 +40,20 @@ def _fork(client: Client, log: v1.Log, at: int) -> v1.NewMatch:
     (opened,) = client.call(client.logs.OpenLogFile, upload).matches
     seating = [v1.Seating(player=v1.Player(name=each.name)) for each in log.notes.occupants]
     request = v1.ForkMatchRequest(log_id=opened.log_id, move_number=at, seating=seating)
+    request.timing.reaction_limit.FromSeconds(_TIME_TO_REACT_SECONDS)
     request.table_rules.open_cards = True  # So that the bot's move can be read from its log.
     return client.call(client.logs.ForkMatch, request).match
 
 
-def _next_move(client: Client, fork: v1.NewMatch, at: int, bot: BotProcess) -> v1.MoveMade | None:
+def _next_move(client: Client, fork: v1.NewMatch, logged: v1.MoveMade, bot: BotProcess) -> v1.MoveMade | None:
     """Waits for the bot to move or to exit, and then ends the match."""
-    while not bot.ending(wait=0.05) and client.get_match(fork).move_number == at:
-        pass
+    at, token = logged.move_number, fork.seats[logged.seat].token
+    while not bot.ending(wait=0.05):
+        now = client.call(client.logs.GetPosition, v1.GetPositionRequest(), token).update
+        if now.move_number != at or now.HasField("answer"):
+            break
     with suppress(CardhallError):  # The bot's move may have ended it.
         client.call(client.matches.AbortMatch, v1.AbortMatchRequest(), fork.owner_token)
     bot.ending(_EXIT_GRACE_SECONDS)
-    moves = (entry.move for entry in client.get_log(fork).entries if entry.HasField("move"))
+    moves = (it for entry in client.get_log(fork).entries for it in (entry.answer, entry.move))
     return next((it for it in moves if it.move_number == at and it.cause == it.CAUSE_PLAYER), None)

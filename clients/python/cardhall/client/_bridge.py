@@ -47,6 +47,7 @@ def run_bridge(
 
 @dataclass
 class _Question:
+    seat: int
     move_number: int
     text: str | None
     error: str = ""
@@ -78,10 +79,10 @@ class _Bridge:
             self._questions.pop(update.match_id, None)
 
     def __call__(self, turn: v1.Update) -> Choice:
-        question = self._questions.get(turn.match_id)
-        if question is None or question.move_number != turn.move_number:
+        question, asked = self._questions.get(turn.match_id), (turn.seat, turn.move_number)
+        if question is None or (question.seat, question.move_number) != asked:
             text = self._describe(turn) if self._text else None
-            question = self._questions[turn.match_id] = _Question(turn.move_number, text)
+            question = self._questions[turn.match_id] = _Question(*asked, text)
         for _ in range(_MOST_TRIES):
             try:
                 return self._ask(turn, question)

@@ -29,6 +29,8 @@ class TurnWriter(MessageWriter):
     ) -> bytes:
         """`error` is what was wrong with the last answer to this turn."""
         extras = f',"error":{as_json(f"You {error}")}' if error else ""
+        if turn.reaction:
+            extras += ',"reaction":true'
         if text is not None:
             extras += f',"text":{as_json(f"{text}{_asking_again(error)}")}'
         return (

@@ -135,6 +135,8 @@ class Seats:
                 turns.append(_turn(seat, update))
             else:
                 _keep_unread(seat, update)
+        if any(turn.reaction for turn in turns):  # A race among our seats goes in the game's order.
+            turns.sort(key=lambda turn: [*turn.seats_to_act, turn.seat].index(turn.seat))
         return turns
 
     def answer(self, turn: v1.Update, choice: _requests.Choice) -> v1.PlayCommand:

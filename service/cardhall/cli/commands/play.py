@@ -28,6 +28,8 @@ from cardhall.processes import Endpoint, bridge_command, check_command
 from cardhall.processes.seats import seated_commands
 
 _PLAYERS = ("me", "command")
+# On a server of its own, a match keeps nobody else waiting.
+_NO_HURRY = v1.Timing(reaction_limit={"seconds": 600})
 
 
 def command(
@@ -105,6 +107,7 @@ def command(
             private=private,
             labels=labels,
             seed=seed,
+            timing=None if server else _NO_HURRY,
             table_rules=v1.TableRules(play_on=play_on, open_cards=open_cards),
         )
         note(f"Match {match.match_id}")

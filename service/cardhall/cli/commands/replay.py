@@ -81,6 +81,7 @@ def _show_position(commentary: Commentary, update: v1.Update) -> None:
     if update.HasField("outcome"):
         print(*commentary.standings(update.outcome), sep="\n")
     else:
-        print(f"{commentary.style.seat(update.seat_to_act)} is to move.")
+        names = [commentary.style.seat(it) for it in update.seats_to_act or [update.seat_to_act]]
+        print(f"{', '.join(names)} {'are' if names[1:] else 'is'} to move.")
     for line in commentary.legal_moves(update):
         print(line)

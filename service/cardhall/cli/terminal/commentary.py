@@ -85,6 +85,8 @@ class Commentary:
         for event in events:
             if event.HasField("move_made"):
                 made = event.move_made
+                if made.cause == v1.MoveMade.CAUSE_NO_REACTION:
+                    continue
                 what = self.move(made.move) + _CAUSES.get(made.cause, "")
                 yield f"{made.move_number + 1:4}. {self.style.seat(made.seat)}: {what}"
             elif sentence := self._sentence(event):
@@ -115,6 +117,8 @@ class Commentary:
         match event.WhichOneof("kind"):
             case "game_event":
                 return self.narration.event(event.game_event)
+            case "seat_answered":
+                return f"{seat(event.seat_answered.seat)} has chosen."
             case "seat_joined":
                 return f"{seat(event.seat_joined.seat)} joins."
             case "seat_left":

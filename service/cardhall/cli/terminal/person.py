@@ -1,6 +1,7 @@
 """A person at the terminal, in one seat or several."""
 
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import IO
@@ -50,17 +51,22 @@ class Person:
             self._tell(update)  # Seats that share a screen each get their own news, in turn.
         self._say(["", *commentary.table(update.view), ""])
         self._say(commentary.legal_moves(update))
+        left, asked = None, time.monotonic()
         if update.clock.HasField("deadline"):
             left = update.clock.deadline.ToSeconds() - update.clock.server_time.ToSeconds()
             self._say([f"You have {left} s."])
         while (choice := self._understand(update, self._ask(update))) is None:
             pass
+        if left is not None and time.monotonic() - asked > left + 1:
+            self._say(["Too late: the time had run out."])
         return choice
 
     def _ask(self, update: v1.Update) -> str:
         count = len(update.legal_moves)
         hint = "Enter" if count == 1 else f"1-{count}"
         who = self._commentary.style.seat(update.seat)
+        if update.reaction:
+            return self._read(f"{who}, react? [1-{count}, Enter lets it pass, q to leave]: ")
         return self._read(f"{who}, your move [{hint}, resign, q to leave]: ")
 
     def _ask_for_number(self, move: v1.LegalMove) -> str:
@@ -79,7 +85,7 @@ class Person:
             raise Left
         if answer == "resign" and all(it.label != answer for it in update.legal_moves):
             return self._resign(update)
-        first, *rest = answer.split() or ["1" if count == 1 else ""]
+        first, *rest = answer.split() or ["1" if count == 1 or update.reaction else ""]
         if first in [str(number) for number in range(1, count + 1)]:
             listed = update.legal_moves[int(first) - 1]
             if listed.HasField("range"):
