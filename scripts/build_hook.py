@@ -43,6 +43,7 @@ HOT_MODULES: Final = [
     "engine/protobuf/visibility.py",
     "engine/question.py",
     "engine/ranges.py",
+    "engine/question.py",
     "engine/sampling/bans.py",
     "engine/sampling/deals.py",
     "engine/sampling/derived.py",

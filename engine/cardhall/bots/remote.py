@@ -78,7 +78,7 @@ class RemoteBot:
         history = self._followers[key].history_after(update)
         options, view = codec.decode_options(update.options), codec.decode_view(update.view)
         moves = codec.decode_legal_moves(update)
-        facts = view, moves, update.move_number, self._chance, update.seat, history
+        facts = view, moves, _number_of_move(update), self._chance, update.seat, history
         return choice_for(self._bot(Turn(game, options, *facts)), moves, game)
 
     def forget_if_over(self, update: v1.Update) -> None:
@@ -119,5 +119,5 @@ class RemoteBots:
             return 0
         view = codec.decode_view(update.view)
         moves = codec.decode_legal_moves(update)
-        facts = view, moves, update.move_number, self._chance, update.seat, history
+        facts = view, moves, _number_of_move(update), self._chance, update.seat, history
         return choice_for(get_bot(name)(Turn(self._game, self._options, *facts)), moves, self._game)

@@ -238,7 +238,7 @@ class State:
 
     def _make_answers(self, answers: dict[int, Move]) -> None:
         """Make the moves of seats that were asked at once. Those that passed are left out."""
-        raise NotImplementedError
+        raise BadGame("rules that ask several seats at once need a _make_answers()")
 
     def _table(self) -> list[tuple[Place, list[int]]]:
         """Every place but the hands, with its cards."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from cardhall.engine import (
-    Announcement,
     Card,
     Chance,
     Event,
@@ -81,7 +80,7 @@ class Announced(Event):
 
 
 @dataclass
-class Challenged(Announcement):
+class Challenged(Event):
     seat: SeatNumber
     was_a_lie: bool
     taker: SeatNumber

@@ -45,7 +45,9 @@ def _fork(client: Client, log: v1.Log, at: int) -> v1.NewMatch:
     return client.call(client.logs.ForkMatch, request).match
 
 
-def _next_move(client: Client, fork: v1.NewMatch, logged: v1.MoveMade, bot: BotProcess) -> v1.MoveMade | None:
+def _next_move(
+    client: Client, fork: v1.NewMatch, logged: v1.MoveMade, bot: BotProcess
+) -> v1.MoveMade | None:
     """Waits for the bot to move or to exit, and then ends the match."""
     at, token = logged.move_number, fork.seats[logged.seat].token
     while not bot.ending(wait=0.05):

@@ -66,7 +66,7 @@ def snapshot(state: State) -> object:
     views = [state.view(viewer) for viewer in (None, *range(state.seat_count))]
     result = state.result if state.is_over else None
     # As text, since a view could share a list with the state.
-    return repr((state.piles(), views, state.seat_to_act, state.round, result))
+    return repr((state.piles(), views, state.seats_to_act, state.round, result))
 
 
 def _check_position(
@@ -79,7 +79,10 @@ def _check_position(
     with checking("clones are independent", made, play.game):
         _check_clones(state, random)
     with checking(_LISTED, made, play.game):
-        _check_moves(state, random)
+        for seat in state.seats_to_act or [state.turn]:
+            _check_moves(state.for_seat(seat), random)
+    with checking("seats that are asked at once may answer in any order", made, play.game):
+        _check_any_order(state)
     with checking("the optional parts work", made, play.game):
         _check_parts(play, state, events, history)
 
@@ -116,6 +119,18 @@ def _check_moves(state: State, random: Random) -> None:
         else:
             require(state.allows(move), f"{move} is not listed, but is accepted")
     require(snapshot(state) == before, "trying a move on a clone changed the original")
+
+
+def _check_any_order(state: State) -> None:
+    viewers = [None, *range(state.seat_count)]
+    for seat in state.seats_to_act[1:]:
+        first = state.for_seat(seat)
+        same = all(first.view(viewer) == state.view(viewer) for viewer in viewers)
+        require(same, "a view depends on `turn`, which means nothing while several seats are asked")
+        after = state.clone()
+        after.apply(after.legal_moves()[0])
+        same = after.for_seat(seat).legal_moves() == first.legal_moves()
+        require(same, f"seat {seat}'s legal moves change when another seat has answered")
 
 
 def _check_clones(state: State, random: Random) -> None:

@@ -55,7 +55,7 @@ class _Shown(NamedTuple):
     """All that a viewer is shown after a step."""
 
     events: list[Event]
-    seat_to_act: int | None
+    seats_to_act: str
     view: Any
     legal_moves: object
     refusals: list[str]
@@ -94,9 +94,13 @@ class _Trials:
             return
         events: list[Event] = []
         state.apply(others[0], events)
+        last = made + 1
+        while state.holds_answers and last < len(self._steps) - 1:  # Until they are all made.
+            state.apply(self._play.moves[last][1], events)
+            last += 1
 
         def looks_alike(viewer: int | None) -> bool:
-            true, changed = self._truth(made + 1, viewer), _shown(state, events, viewer)
+            true, changed = self._truth(last, viewer), _shown(state, events, viewer)
             return true.events == changed.events and true.view == changed.view
 
         viewer = random.choice([it for it in self._play.viewers if it != mover])
@@ -106,7 +110,7 @@ class _Trials:
                 f"{move!r} or {others[0]!r}, but the move itself is sent whole. Give its kind a "
                 "MoveForm that hides the secret part"
             )
-            raise Violation(CHECK, made + 1, why)
+            raise Violation(CHECK, last, why)
 
     def try_a_stretch(self) -> None:
         play, (viewer, first, last) = self._play, self._some_stretch()
@@ -183,6 +187,8 @@ class _Trials:
             outcome = replay.play(state, step, force=False)
             if (state := outcome.state) is None:
                 return  # Some seat could not have made its move, as the viewer can tell.
+            if step and not outcome.made:
+                continue  # An answer shows nothing until the last is in.
             true, changed = self._truth(step, viewer), _shown(state, outcome.events, viewer)
             if true == changed:
                 continue
@@ -212,7 +218,7 @@ class _Trials:
                     # Half of the later trials keep those cards, to get past such events.
                     self._showing ^= {type(event)}
             return True
-        return change.is_chance and true.seat_to_act != changed.seat_to_act
+        return change.is_chance and true.seats_to_act != changed.seats_to_act
 
     def _replay(self, stretch: Stretch, script: Script) -> Replay:
         return Replay(stretch, script, self._stream, Chance(seed_from_text(self._play.seed)))
@@ -227,7 +233,11 @@ class _Trials:
 def _shown(state: State, events: list[Event], viewer: int | None) -> _Shown:
     moves: object = None
     refusals = []
-    if viewer is not None and viewer == state.seat_to_act:
+    to_act = " and ".join(map(str, state.seats_to_act)) or "nobody"
+    if (question := state.open_question) is not None and question.is_reaction:
+        to_act += f" ({'first wins' if question.first_wins else 'gathered'}, {question.seconds} s)"
+    if viewer is not None and viewer in state.seats_to_act:
+        state = state.for_seat(viewer)
         legal = state.legal_moves()
         spread = range(0, len(legal), 1 + len(legal) // _MOVES_COMPARED)
         moves = len(legal), [legal[index] for index in spread]
@@ -237,15 +247,15 @@ def _shown(state: State, events: list[Event], viewer: int | None) -> _Shown:
             except IllegalMove as error:
                 refusals.append(f"refusal of {move}: {error}")
     seen = [event.seen_by(viewer) for event in events]
-    return _Shown(seen, state.seat_to_act, state.view(viewer), moves, refusals)
+    return _Shown(seen, to_act, state.view(viewer), moves, refusals)
 
 
 def _differences(one: _Shown, other: _Shown) -> Iterator[str]:
-    pairs: list[tuple[Any, ...]] = [("whose turn it is", one.seat_to_act, other.seat_to_act)]
+    pairs: list[tuple[Any, ...]] = [("whose turn it is", one.seats_to_act, other.seats_to_act)]
     pairs += [("an event", *pair) for pair in zip_longest(one.events, other.events)]
     names = _fields_changed(one.view, other.view)
     pairs += [(f"the view's {it}", getattr(one.view, it), getattr(other.view, it)) for it in names]
-    if one.seat_to_act == other.seat_to_act:
+    if one.seats_to_act == other.seats_to_act:
         rest = [(one.legal_moves, other.legal_moves), *zip_longest(one.refusals, other.refusals)]
         pairs += [("its moves", *pair) for pair in rest]
     for name, true, changed in pairs:

@@ -18,6 +18,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.history import Step
 from cardhall.engine.model import View
 from cardhall.engine.options import Options
+from cardhall.engine.places import MOST_SEATS
 from cardhall.engine.sampling.bans import Bans
 from cardhall.engine.sampling.deals import Deals
 from cardhall.engine.sampling.mending import Mender, vary
@@ -158,7 +159,8 @@ class DerivedDeals(Deals):
 
     def preview(self, deal: Any) -> State:
         state: State = deal.state
-        return state
+        viewer = self._replay.stretch.viewer
+        return state if viewer is None or state.open_question is None else state.for_seat(viewer)
 
     def _change_everything(self, random: QuickStream) -> None:
         while True:
@@ -250,7 +252,10 @@ def find_deal(game: Game, options: Options, seat: int, view: View, steps: Sequen
             raise NoDealFound(_NOT_FOUND)
         script = Script()
         script.draws = found.replay.script.draws
-        script.moves = {at: move for at, move in found.replay.script.moves.items() if at == step}
+        # The step may make the answers of those just before it too.
+        script.moves = {
+            at: it for at, it in found.replay.script.moves.items() if at > step - MOST_SEATS
+        }
         opening = _Opening(following, script)
         _openings.append(opening)
     found = Found(stretch_from(opening, -1), opening.script)

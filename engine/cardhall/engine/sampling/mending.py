@@ -81,7 +81,9 @@ class Mender:
     def _is_worth_rewinding(self, outcome: Outcome) -> bool:
         """Brings the cards that were seen to where they were seen, if they are not there."""
         replay = self.replay
-        if not outcome.is_legal and self._bring_moves_cards(outcome):
+        if not outcome.is_legal and any(
+            self._bring_moves_cards(outcome, it) for it in outcome.made
+        ):
             return True
         if outcome.state is None:
             return self.is_patched
@@ -94,9 +96,12 @@ class Mender:
             paths.write_to(replay.script, replay.stretch.game.notation)
         return bool(brought)
 
-    def _bring_moves_cards(self, outcome: Outcome) -> bool:
+    def _bring_moves_cards(self, outcome: Outcome, made: int) -> bool:
         replay, paths = self.replay, self.replay.paths
-        seat, move, events = replay.stretch.steps[outcome.step]
+        (seat, move, _), events = (
+            replay.stretch.steps[made],
+            replay.stretch.steps[outcome.step].events,
+        )
         held = [it for it in events if isinstance(it, CardsMoved) and it.source.is_held_by(seat)]
         if move is None or not held or outcome.step == replay.stretch.first:
             return False

@@ -38,7 +38,8 @@ class Hop:
         self.position = position
         self.is_seen = is_seen
         self.shuffle: str | None = None  # The label, if a shuffle put the card here.
-        self.index = -1  # Among the cards of that shuffle, or else of the step's hidden move.
+        self.index = -1  # Among the cards of that shuffle, or else of a hidden move.
+        self.move_step = 0  # That move's, which for an answer may be before the hop's own.
 
 
 class Ban(NamedTuple):
@@ -193,11 +194,10 @@ class Paths:
         moves: dict[int, list[int]] = {}
         for card, path in enumerate(self._paths):
             for hop in path:
-                step = hop.time // TICKS
                 if hop.shuffle is not None:
-                    shuffles[step, hop.shuffle][hop.index] = self.codes[card]
+                    shuffles[hop.time // TICKS, hop.shuffle][hop.index] = self.codes[card]
                 elif hop.index >= 0:
-                    if step not in moves:
+                    if (step := hop.move_step) not in moves:
                         moves[step] = script.moves[step].codes.copy()
                     moves[step][hop.index] = self.codes[card]
         script.shuffles = shuffles

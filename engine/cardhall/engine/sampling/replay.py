@@ -61,6 +61,9 @@ class Outcome:
 
     def __init__(self, step: int) -> None:
         self.step = step
+        # The steps whose moves it made. Answers are all made in the step of the last of them.
+        self.made = range(0)
+        self.seat_to_act: int | None = None
         self.state: State | None = None  # Afterwards. None if the rules could not play it.
         self.events: list[Event] = []  # With every card showing.
         self.is_legal = True
@@ -118,7 +121,8 @@ class Replay:
             if state is None:
                 game, options = stretch.game, stretch.options
                 state = game.start(stretch.seats, options, self.chance, outcome.events)
-            elif not self._make_move(state, outcome, force):
+                outcome.seat_to_act = state.seat_to_act
+            elif not self._make_moves(state, outcome, force):
                 return outcome
             got = self._seen_of(state, outcome)
         except BadGame:
@@ -137,17 +141,17 @@ class Replay:
         if step == stretch.first:
             self.paths = Paths(outcome.state.deck(), stretch.viewer)
         self.paths.begin_step(step)
-        while self.secrets and self.secrets[-1].step >= step:
+        while self.secrets and self.secrets[-1].step >= min(outcome.made, default=step):
             self.secrets.pop()
         self.secrets += self.chance.draws
         self.misplaced = []
         begin = first_deal(events) if step == stretch.first and step else 0
         end = first_deal(events) if step == stretch.last and stretch.ends_at_deal else FAR
 
-        seen = stretch.steps[step].move
-        hides = () if seen is None or not seen.concealed else self._hidden_parts(seen)
-        move = self.script.moves[step] if hides else seen
-        unmoved: list[int | None] = [] if move is None else [*move.codes]
+        unmoved: dict[int, list[int | None]] = {}
+        for made in outcome.made:
+            move = self.script.moves[made] if self._hidden_parts(made) else stretch.steps[made].move
+            unmoved[made] = [] if move is None else [*move.codes]
         shuffles: list[str] = []  # Those whose cards have not yet been found in one place.
         for index in range(begin, min(end, len(events) + 1)):
             shuffles += [label for before, label in self.chance.shuffles if before == index]
@@ -155,12 +159,14 @@ class Replay:
                 it for it in shuffles if not self.paths.shuffle(self.script.shuffles[step, it], it)
             ]
             if index < len(events) and isinstance(events[index], CardsMoved):
-                self._trace_cards(outcome, index, unmoved, "cards" in hides)
+                self._trace_cards(outcome, index, unmoved)
             elif index < len(events) and type(events[index]) in stretch.showing:
                 self._trace_shown(outcome, index)
         self.secrets += [Secret(step, label) for label in shuffles]
-        if hides and not begin and (hides != ("cards",) or unmoved.count(None) < len(unmoved)):
-            self.secrets.append(Secret(step))
+        for made, codes in unmoved.items():
+            hides = self._hidden_parts(made)
+            if hides and not begin and (hides != ("cards",) or codes.count(None) < len(codes)):
+                self.secrets.append(Secret(made))
 
     def lay_out(self, state: State, cards: dict[Place, list[int]], codes: list[int]) -> State:
         """A copy of the state with these cards in place, each having its code from `codes`."""
@@ -169,9 +175,9 @@ class Replay:
         return twin
 
     def _trace_cards(
-        self, outcome: Outcome, index: int, unmoved: list[int | None], is_hidden: bool
+        self, outcome: Outcome, index: int, unmoved: dict[int, list[int | None]]
     ) -> None:
-        """`unmoved` has the codes of the step's move, with None for each that has moved."""
+        """`unmoved` has the codes of each step's move, with None for each that has moved."""
         paths, seen = self.paths, self.stretch.steps[outcome.step]
         event = cast(CardsMoved, outcome.events[index])
         wanted: Any = seen.events[index] if index < len(seen.events) else None
@@ -192,10 +198,13 @@ class Replay:
             hop = paths.move(moved, target, number)
             if shown:
                 self._note_seen(hop, card, shown[number])
-            if card.code in unmoved and event.source.is_held_by(seen.seat):
-                chosen = unmoved.index(card.code)
-                unmoved[chosen], hop.index = None, chosen if is_hidden else -1
-                paths.note_choice_from(source)
+            for made, codes in unmoved.items():
+                if card.code in codes and event.source.is_held_by(self.stretch.steps[made].seat):
+                    chosen = codes.index(card.code)
+                    codes[chosen] = None
+                    if "cards" in self._hidden_parts(made):
+                        hop.move_step, hop.index = made, chosen
+                    paths.note_choice_from(source)
 
     def _trace_shown(self, outcome: Outcome, index: int) -> None:
         event, seen = outcome.events[index], self.stretch.steps[outcome.step].events
@@ -223,20 +232,38 @@ class Replay:
         usual = [it for it in copies if paths.last_hop(it).position == self.script.taken.get(key)]
         return (usual or copies)[-1]
 
-    def _make_move(self, state: State, outcome: Outcome, force: bool) -> bool:
-        seat, move, _ = self.stretch.steps[outcome.step]
+    def _make_moves(self, state: State, outcome: Outcome, force: bool) -> bool:
+        """The state never holds an answer, whose cards a mender may have moved by the last one."""
+        step, question = outcome.step, state.open_question
+        seat, move, _ = self.stretch.steps[step]
+        earlier = 0
+        if question is not None and move is not None and seat in question.waiting:
+            earlier = question.waiting.index(seat)
+            if earlier + 1 < len(question.waiting) and not question.is_ended_by(move):
+                outcome.seat_to_act = question.waiting[earlier + 1]
+                return True
+        outcome.made = range(max(1, step - earlier), step + 1)
+        for made in outcome.made:
+            if not self._make_move(state, made, outcome, force):
+                return False
+        outcome.seat_to_act = state.seat_to_act
+        return True
+
+    def _make_move(self, state: State, step: int, outcome: Outcome, force: bool) -> bool:
+        seat, move, _ = self.stretch.steps[step]
         assert seat is not None
         assert move is not None
         state._chance = self.chance
         if state.turn != seat:  # The step before is at fault already.
             state.turn, state._legal = seat, None
         if move.concealed:
-            scripted = self.script.moves.get(outcome.step)
+            scripted = self.script.moves.get(step)
             if scripted is None or (force and not state.allows(scripted)):
-                scripted = self._hidden_move(state, self.stretch.steps[outcome.step], move)
+                events = self.stretch.steps[outcome.step].events
+                scripted = self._hidden_move(state, Step(seat, move, events), move)
             if scripted is None:
                 return False
-            move = self.script.moves[outcome.step] = scripted
+            move = self.script.moves[step] = scripted
         if not state.allows(move):
             outcome.is_legal = False
             if not force or state.is_over:
@@ -266,7 +293,10 @@ class Replay:
                 other = move
         return other
 
-    def _hidden_parts(self, move: Move) -> tuple[str, ...]:
+    def _hidden_parts(self, step: int) -> tuple[str, ...]:
+        move = self.stretch.steps[step].move
+        if move is None or not move.concealed:
+            return ()
         return self.stretch.game.notation.forms[move.kind].hides
 
     def _seen_of(self, state: State, outcome: Outcome) -> list[object]:
@@ -274,12 +304,13 @@ class Replay:
         stretch = self.stretch
         events: list[object] = [event.seen_by(stretch.viewer) for event in outcome.events]
         if outcome.step < stretch.last:
-            return [*events, state.seat_to_act]
+            return [*events, outcome.seat_to_act]
         if stretch.ends_at_deal:
             return events[: first_deal(events)]
         if stretch.view is None:
             return events
-        return [*events, state.seat_to_act, state.view(stretch.viewer)]
+        to_act = stretch.viewer if stretch.viewer in state.seats_to_act else state.seat_to_act
+        return [*events, to_act, state.view(stretch.viewer)]
 
 
 def are_alike(one: CardsMoved, other: CardsMoved) -> bool:

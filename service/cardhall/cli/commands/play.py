@@ -24,12 +24,13 @@ from cardhall.client import Client
 from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.chance.secret import seed_from_text
 from cardhall.match.log import log_lines
+from cardhall.match.milliseconds import SECOND, duration
 from cardhall.processes import Endpoint, bridge_command, check_command
 from cardhall.processes.seats import seated_commands
 
 _PLAYERS = ("me", "command")
 # On a server of its own, a match keeps nobody else waiting.
-_NO_HURRY = v1.Timing(reaction_limit={"seconds": 600})
+_NO_HURRY = v1.Timing(reaction_limit=duration(600 * SECOND))
 
 
 def command(

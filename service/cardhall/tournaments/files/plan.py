@@ -188,6 +188,7 @@ def _fit_to_submissions(
     clock = submissions.clock
     wall = wall_seconds(clock.move_seconds + clock.bank_seconds) + _SERVERS_GRACE_SECONDS
     settings.timing.move_limit.CopyFrom(duration(min(ceil(wall * SECOND), 30 * DAY)))
+    settings.timing.reaction_limit.CopyFrom(settings.timing.move_limit)
     settings.timing.ClearField("time_bank")
     game = get_game(settings.game_id)
     settings.fill_teams = bool(game.team_count)  # Seats share no process.
