@@ -5,9 +5,10 @@ from random import Random
 import pyspiel
 import pytest
 
-from cardhall.engine import CardsMoved, Chance
+from cardhall.engine import CardsMoved, Chance, Options
+from cardhall.engine.places import DECK
 from cardhall.engine.playing_cards import Suit
-from example_games import euchre, hearts, kuhn_poker
+from example_games import euchre, hanabi, hearts, kuhn_poker
 
 GAMES = 1000
 THEIR_SUITS = [Suit.CLUBS, Suit.DIAMONDS, Suit.HEARTS, Suit.SPADES]
@@ -108,3 +109,47 @@ def test_euchre(stick):
         assert [scores[seat] - scores[seat - 1] for seat in range(4)] == theirs.returns()
         points.add(max(scores))
     assert points == {1, 2, 4} | (set() if stick else {0})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seats", [2, 3, 4, 5])
+def test_hanabi(seats):
+    def action_of(move):
+        if move.kind != "hint":
+            return size * (move.kind == "play") + move.number - 1
+        is_rank, mark = divmod(list(hanabi.MARKS).index(move.choice), 5)
+        return 2 * size + 5 * ((seats - 1) * is_rank + (move.number - ours.turn - 1) % seats) + mark
+
+    def deal(events):
+        moved = [it for it in events if isinstance(it, CardsMoved) and it.source == DECK]
+        apply_all(theirs, [card.code for event in moved for card in event.cards])
+
+    def merit(move):
+        """Random players would hardly ever get to the end of the deck, or finish a firework."""
+        if move.kind == "hint":
+            return 1
+        code = ours.cards_in(hanabi.HAND[ours.turn])[move.number - 1].code
+        early = code % 5 - len(ours.cards_in(hanabi.FIREWORKS[code // 5]))
+        if move.kind == "play":
+            return -1 if early else 3
+        return 2 if early < 0 else int(code % 5 < 4 and ours.hints == 0) / 2
+
+    their_game, size = pyspiel.load_game("hanabi", {"players": seats}), 5 if seats < 4 else 4
+    random, scores = Random(0), set()
+    for seed in range(seats, GAMES + 2, 4):
+        events = []
+        ours = hanabi.GAME.start(seats, Options(), Chance(seed.to_bytes(32)), events)
+        theirs, care = their_game.new_initial_state(), random.choice([0, 0, 0, 0.8, 1])
+        while not ours.is_over:
+            deal(events)
+            actions = {action_of(move): move for move in ours.legal_moves()}
+            assert (ours.turn, sorted(actions)) == (theirs.current_player(), theirs.legal_actions())
+            shuffled, events = random.sample(list(actions), len(actions)), []
+            is_careful = random.random() < care
+            action = max(shuffled, key=lambda it: merit(actions[it])) if is_careful else shuffled[0]
+            ours.apply(actions[action], events)
+            theirs.apply_action(action)
+        assert theirs.is_terminal()
+        assert list(ours.result.scores) == theirs.returns()
+        scores.add(ours.result.scores[0])
+    assert {0, 24, 25} <= scores  # Each of the three ways to end.
