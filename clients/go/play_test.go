@@ -3,6 +3,7 @@ package cardhall_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -98,5 +99,39 @@ func TestTurnsHaveDescriptionsOnRequest(t *testing.T) {
 			return firstMove(ctx, turn)
 		}
 		must(client.Play(ctx, checking, newSeats(t, 1)[0]))
+	}
+}
+
+func TestARangeIsAnsweredWithANumber(t *testing.T) {
+	ctx, client := t.Context(), connect(t, time.Minute)
+	match := must(client.CreateMatch(ctx, "drill", cardhall.Player("a"), cardhall.BuiltIn("random"), cardhall.BuiltIn("random")))
+	var bids []string
+	bidding := func(_ context.Context, turn *pb.Update) (*pb.LegalMove, error) {
+		for _, event := range turn.Events {
+			if label := event.GetMoveMade().GetMove().GetDescription().GetLabel(); strings.HasPrefix(label, "bid") {
+				bids = append(bids, label)
+			}
+		}
+		if move := turn.LegalMoves[0]; move.Range != nil && len(bids) == 0 {
+			return cardhall.WithNumber(move, 57), nil
+		}
+		return turn.LegalMoves[0], nil
+	}
+	must(client.Play(cardhall.WithDescriptions(ctx), bidding, match.Seats[0].Token))
+	if !slices.Equal(bids, []string{"bid 57", "bid 4", "bid 4"}) {
+		t.Errorf("the bids were %v", bids)
+	}
+}
+
+func TestABotThatHasFallenBehindSkipsTheTurnsThatAreOver(t *testing.T) {
+	client, token, asked := connect(t, time.Minute), newSeats(t, 1)[0], 0
+	overtaken := func(ctx context.Context, turn *pb.Update) (*pb.LegalMove, error) {
+		asked++
+		must(client.Play(ctx, firstMove, token))
+		return firstMove(ctx, turn)
+	}
+	must(client.Play(t.Context(), overtaken, token))
+	if asked > 2 { // The outcome may still be on its way behind the last turn.
+		t.Errorf("it was asked %d times", asked)
 	}
 }

@@ -42,7 +42,8 @@ def server_variables(tmp_path_factory):
     """For a server that admits anybody, and that also has a key, as feeds and pools need."""
     db = tmp_path_factory.mktemp("server") / "served.db"
     made = cardhall("keys", "create", "tests", "--db", db, "--json")
-    with ServerProcess(db, "--open", "--load-game", HEARTS) as server, server.connect() as client:
+    games = "--load-game", HEARTS, "--load-game", "cardhall.conformance.drill"
+    with ServerProcess(db, "--open", *games) as server, server.connect() as client:
         yield {
             "CARDHALL_SERVER": server.address,
             "CARDHALL_URL": f"http://{server.http_address}",

@@ -1,6 +1,6 @@
 //! These need the server and the variables that tests/clients/test_libraries.py sets up.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::SeqCst};
 use std::time::Duration;
@@ -237,4 +237,36 @@ async fn seats_share_one_stream_where_none_holds_up_another() {
 
 async fn first_move(_: &v1::Update) -> usize {
     0
+}
+
+#[tokio::test]
+async fn a_bot_that_has_fallen_behind_skips_the_turns_that_are_over() {
+    let (client, asked) = (connect(), Cell::new(0));
+    let request = seeded([Seating::player("a"), Seating::bot("greedy")]);
+    let token = client.call(request).await.unwrap().r#match.unwrap().seats.remove(0).token;
+    let overtaken = async |_: &v1::Update| {
+        asked.set(asked.get() + 1);
+        client.play(first_move, &token).await.unwrap();
+        0
+    };
+    client.play(overtaken, &token).await.unwrap();
+    assert!(asked.get() <= 2); // The outcome may still be on its way behind the last turn.
+}
+
+#[tokio::test]
+async fn a_range_is_answered_with_a_number() {
+    let (client, bids) = (connect().with_descriptions(), RefCell::new(Vec::new()));
+    let seating = [Seating::player("a"), Seating::bot("random"), Seating::bot("random")];
+    let created = client.create_match("drill", seating).await.unwrap();
+    let bidding = async |turn: &v1::Update| {
+        let labels = turn.events.iter().filter_map(|event| match event.kind.clone()? {
+            v1::event::Kind::MoveMade(made) => Some(made.r#move?.description?.label),
+            _ => None,
+        });
+        bids.borrow_mut().extend(labels.filter(|label| label.starts_with("bid")));
+        let first = &turn.legal_moves[0];
+        if bids.borrow().is_empty() { first.with_number(57) } else { first.clone() }
+    };
+    client.play(bidding, &created.seats[0].token).await.unwrap();
+    assert_eq!(bids.take(), ["bid 57", "bid 4", "bid 4"]);
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Interceptor } from "@connectrpc/connect";
-import { type Bot, type Client, connect } from "cardhall-client/node";
+import { type Bot, type Client, connect, withNumber } from "cardhall-client/node";
 import { MatchStatus, type PlayRequest, TournamentService } from "cardhall-client/v1";
 
 const address = process.env.CARDHALL_SERVER;
@@ -71,4 +71,32 @@ test("a seat that thinks or errs holds up no other", async () => {
     return -1;
   };
   await assert.rejects(client.play(slowAndWrong, await newSeat(client)), { reason: "BAD_REQUEST" });
+});
+
+test("a bot that has fallen behind skips the turns that are over", async () => {
+  const client = connect(address);
+  const seat = await newSeat(client);
+  let asked = 0;
+  const overtaken = async () => {
+    asked++;
+    await client.play(() => 0, seat);
+    return 0;
+  };
+  await client.play(overtaken, seat);
+  assert(asked <= 2); // The outcome may still be on its way behind the last turn.
+});
+
+test("a range is answered with a number", async () => {
+  const client = connect(address);
+  const { seats } = await client.createMatch("drill", [{}, "random", "random"]);
+  const bids: string[] = [];
+  const bidding: Bot = ({ events, legalMoves: [first] }) => {
+    for (const { kind } of events) {
+      const label = kind.case === "moveMade" ? kind.value.move?.description?.label : "";
+      if (label?.startsWith("bid")) bids.push(label);
+    }
+    return bids.length === 0 ? withNumber(first, 57) : first;
+  };
+  await client.play(bidding, seats[0] ?? assert.fail(), { includeDescriptions: true });
+  assert.deepEqual(bids, ["bid 57", "bid 4", "bid 4"]);
 });

@@ -274,6 +274,40 @@ class ClientTest {
   }
 
   @Test
+  void botsThatHaveFallenBehindSkipTheTurnsThatAreOver() {
+    CreateMatchRequest request = seeded(Seatings.player("a"), Seatings.bot("greedy")).build();
+    String token = client.createMatch(request).getSeats(0).getToken();
+    AtomicInteger asked = new AtomicInteger();
+    try (Client sound = new Client(Config.fromEnvironment())) {
+      Bot overtaken =
+          turn -> {
+            asked.incrementAndGet();
+            sound.play(new Counting(), token);
+            return turn.getLegalMoves(0);
+          };
+      sound.play(overtaken, token);
+    }
+    assertTrue(asked.get() <= 2); // The outcome may still be on its way behind the last turn.
+  }
+
+  @Test
+  void rangesAreAnsweredWithNumbers() {
+    Seating other = Seatings.bot("random");
+    NewMatch match = client.createMatch("drill", Seatings.player("a"), other, other);
+    List<String> bids = new ArrayList<>();
+    Bot bidding =
+        turn -> {
+          turn.getEventsList().stream()
+              .map(event -> event.getMoveMade().getMove().getDescription().getLabel())
+              .filter(label -> label.startsWith("bid"))
+              .forEach(bids::add);
+          return bids.isEmpty() ? Bot.withNumber(turn.getLegalMoves(0), 57) : turn.getLegalMoves(0);
+        };
+    client.withDescriptions().play(bidding, match.getSeats(0).getToken());
+    assertEquals(List.of("bid 57", "bid 4", "bid 4"), bids);
+  }
+
+  @Test
   void anInterruptEndsPlay() {
     NewMatch match = client.createMatch(GAME, Seatings.player("a"), Seatings.open());
     Thread.currentThread().interrupt();
