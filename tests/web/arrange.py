@@ -40,7 +40,7 @@ def finished_match(client, game, seats=2, **options):
 def open_tournament(client, bots, **settings):
     """Its id, and a function that makes its owner's calls: command("StartTournament")."""
     service = client.tournaments
-    settings = v1.TournamentSettings(game_id="joker-poker", **{"deals": 5, **settings})
+    settings = v1.TournamentSettings(**{"game_id": "joker-poker", "deals": 5, **settings})
     request = v1.CreateTournamentRequest(settings=settings, seed="web")
     made = client.call(service.CreateTournament, request)
 

@@ -51,6 +51,5 @@ def _weights(deals: Deals, luck: Floats, surprise: Floats) -> Floats:
         )
         return found
 
-    _, table = np.unique(deals.entrants, axis=0, return_inverse=True)
     in_field = slope(np.zeros(len(luck), int), FIRST_LUCK_WEIGHT, _DEALS_FOR_FIRST_GUESS)
-    return slope(table.ravel(), in_field, _DEALS_FOR_FIELDS_WEIGHT).clip(0, MOST_LUCK_WEIGHT)
+    return slope(deals.tables(), in_field, _DEALS_FOR_FIELDS_WEIGHT).clip(0, MOST_LUCK_WEIGHT)

@@ -14,6 +14,7 @@ from cardhall.tournaments.statistics.curves import Curve, Floats, curve_for
 from cardhall.tournaments.statistics.tally import Totals
 
 _UPPER_TAIL: Final = 0.975
+_DEALS_FOR_A_MEAN: Final = 5
 _SUSPECT: Final = 5.75  # A strength of 1,000 Elo.
 
 
@@ -57,7 +58,7 @@ class Deals:
         entrants, credit, luck = np.hsplit(rows[:, :-2], 3)
         self.entrant_count = entrant_count
         self.entrants = entrants.astype(int)
-        self.curve = curve_for(scoring)
+        self.curve, self.together = curve_for(scoring), scoring.together
         self.wins: Floats = credit / scoring.full_credit
         if not scoring.together:  # Only what one seat has more than the others can matter.
             luck = luck - luck.mean(1, keepdims=True)
@@ -75,6 +76,10 @@ class Deals:
     @property
     def pairs(self) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
         return self.entrants[:, :, None], self.entrants[:, None, :]
+
+    def tables(self) -> NDArray[np.intp]:
+        """By row, a number that is the same for the same entrants."""
+        return np.unique(self.entrants, axis=0, return_inverse=True)[1].ravel()
 
     def deal_counts(self) -> Floats:
         return self.by_entrant(self._first_seats())
@@ -166,6 +171,14 @@ def _scatter(deals: Deals, strength: Floats, inverse: Floats) -> Floats:
     pull = (curve.slope(strength[:, None], strength) * variances)[deals.pairs]
     leverage = deals.matches * (pull * deals.met).sum((1, 2)) / 2
     scale = 1 / (1 - leverage / deals.rank)
+    if deals.together:
+        # How well these partners suit each other is no luck, so a table's own mean is taken out.
+        table = deals.tables()
+        size = np.bincount(table, deals.count)[table]
+        sums = np.column_stack([np.bincount(table, deals.count * it)[table] for it in residual.T])
+        has_mean = size >= _DEALS_FOR_A_MEAN
+        residual = residual - (has_mean / size)[:, None] * sums
+        scale = np.where(has_mean, size / np.maximum(size - 1, 1), scale)
     scatter = deals.by_pair(scale[:, None, None] * residual[:, :, None] * residual[:, None, :])
     # The added draw scatters as half a win and half a loss, so a clean sweep still has a margin.
     share = curve.share(strength, 0)
