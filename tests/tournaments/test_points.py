@@ -147,7 +147,9 @@ def test_scores_outside_a_games_bounds_count_as_the_bounds():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["The same, as a ladder", "3 bots, co-operative, tables of 2, 100 deals"])
+@pytest.mark.parametrize(
+    "name", ["The same, as a ladder", "3 bots, co-operative, tables of 2, 100 deals"]
+)
 def test_intervals_cover_the_truth(name):
     field, _, as_ladder = simulated.FIELDS[name]
     plain, adjusted = simulated.coverage(field, 40, as_ladder, trials=120)

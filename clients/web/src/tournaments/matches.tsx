@@ -38,7 +38,7 @@ export function Matches({ tournament, query }: { tournament: v1.Tournament; quer
       <p class="buttons chosen-pair">
         {entrants.length > 0 && (
           <>
-            <Name>{`Only ${pair.join(" against ")}`}</Name>
+            <Name>{`Only ${pair.join(tournament.settings?.points?.together ? " with " : " against ")}`}</Name>
             <button type="button" onClick={() => query.set({ pair: "", page: "" })}>
               Show every pairing
             </button>
@@ -55,7 +55,7 @@ export function Matches({ tournament, query }: { tournament: v1.Tournament; quer
                 names={match.places.map(({ entrant, version }) =>
                   entrant === undefined ? "a built-in bot" : withVersion(entrant, version),
                 )}
-                separator=" v"
+                separator={tournament.settings?.points?.together ? " with" : " v"}
               />
               <small>{summaryOf(match, tournament)}</small>
             </div>
@@ -88,8 +88,8 @@ function summaryOf(match: v1.TournamentMatch, tournament: v1.Tournament): string
   const { together, unit } = tournament.settings?.points ?? {};
   const score = winners[0]?.score;
   const isFair = counted.length === match.places.length && !counted.some((it) => it.forfeit);
-  const amount = isFair && score !== undefined && `${formatNumber(score)} ${unit}`;
-  const won = [name(winners[0]?.entrant), "won", amount].filter(Boolean).join(" ");
+  const amount = isFair && score !== undefined && `${unit}: ${formatNumber(score)}`;
+  const won = [name(winners[0]?.entrant), "won", amount && `(${amount})`].filter(Boolean).join(" ");
   const result = together ? amount || "lost" : winners.length === 1 ? won : "a tie";
   const causes = match.places.flatMap((it) => {
     if (disqualified(it)) return `${name(it.entrant)} is disqualified and counts as last`;
