@@ -73,6 +73,7 @@ def test_search_values_a_poker_move_in_chips():
 @pytest.mark.slow
 def test_the_terminal_says_whether_the_game_was_won(run, from_file):
     game_id = from_file(CLIMB)
+    assert "1 to 3 seats, co-operative, played for steps" in run("games").out
     assert "The game is won, with a score of 3." in run("play", game_id, typed="1\n" * 3).out
     assert "The game is lost, with a score of 1." in run("play", game_id, typed="3\n1\n1\n").out
     resigned = run("play", game_id, "--seats", "me,greedy", typed="resign\ny\n")

@@ -23,8 +23,9 @@ def test_a_co_operative_game_is_won_or_lost_with_a_score(visit):
     player.page.get_by_role("article", name="Climb").get_by_role("button", name="Play now").click()
     player.play_to_the_end()
     (score,) = set(player.result().values())
-    verdict = f"The team {'won' if score >= 2 * len(player.result()) else 'lost'}, with a score of {score}"
-    expect(player.page.locator(RESULT)).to_contain_text(verdict)
+    verdict = "won" if score >= 2 * len(player.result()) else "lost"
+    told = f"The team {verdict}, with a score of {score}"
+    expect(player.page.locator(RESULT)).to_contain_text(told)
 
 
 @pytest.mark.parametrize(("game_id", "unit"), [("kuhn-poker", "chips"), ("climb", "steps")])

@@ -44,7 +44,7 @@ def command(
         seats = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
         terms = [game.title, f"{seats} seat{'s' * (game.max_seats > 1)}"]
         terms += ["co-operative"] if game.team_count == 1 and game.max_seats > 1 else []
-        terms += [f"played for {game.points.unit}"] if game.points else []
+        terms += [f"played for {game.points_unit}"] if game.points_unit else []
         print_table([f"{game.id}: {', '.join(terms)}"], [[game.summary]])
         if game.options:
             print_table(("  OPTION", "DEFAULT", "RANGE", ""), map(_row, game.options))
