@@ -108,7 +108,8 @@ async def _matches_with_every_record_field(site, key, admin):
     rematch = await client.call(client.matches.Rematch, v1.RematchRequest(), match.seats[0].token)
     await client.call(client.admin.ErasePlayer, v1.ErasePlayerRequest(player_id="erased"), admin)
 
-    await site.server.context.registry.rewrite(match.match_id, lambda it: replace(it, held=True))
+    rare = {"held": True, "rematch_asked_by": 1}
+    await site.server.context.registry.rewrite(match.match_id, lambda it: replace(it, **rare))
 
     stranger = await site.key("read", "create")
     joined = await new_match(client, seats=[None, "random"])

@@ -72,8 +72,27 @@ async def test_a_quick_matchs_rematch_can_be_opened_on_a_server_with_keys(site, 
     for key in await site.store.keys():
         await site.store.save_key(replace(key, revoked=1))
     await site.advance(1)
-    with refused("PERMISSION_DENIED", "NOT_ALLOWED", "open the rematch first"):
+    with refused("PERMISSION_DENIED", "NOT_ALLOWED", "revoked"):
         await rematch(client, seats[0])
+
+
+async def test_a_seat_that_may_not_open_a_rematch_can_ask_the_owner(either_site):
+    client, owner = either_site.client, either_site.connect(api_key=await either_site.key("create"))
+    old = await ruled_match(owner)
+    await resign(client, old.seats[1])
+    heard = offers(client, old.seats[0])
+    assert await anext(heard) == v1.RematchOffer()
+    asking = client.matches.Rematch, v1.RematchRequest(ask_owner=True), old.seats[1].token
+    assert await client.call(*asking) == v1.RematchResponse()
+    assert (
+        await anext(heard) == (await owner.get_match(old)).rematch == v1.RematchOffer(offered_by=1)
+    )
+
+    opened = await rematch(client, old)
+    assert (await client.call(*asking)).seat.match_id == opened.match_id
+    await client.call(client.matches.AbortMatch, v1.AbortMatchRequest(), opened.owner_token)
+    assert not (await owner.get_match(old)).HasField("rematch")
+    await heard.aclose()
 
 
 async def test_a_key_gets_the_token_of_a_seat_that_it_took_and_of_no_other(either_site):

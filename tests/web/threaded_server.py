@@ -1,6 +1,7 @@
 """A server whose clock moves only when a test moves it, for tests that are not async."""
 
 import asyncio
+from dataclasses import replace
 from threading import Thread
 
 from cardhall.client import Client
@@ -19,6 +20,11 @@ class ThreadedServer:
 
     def new_key(self, *scopes):
         return self._run(self._site.key(*scopes))
+
+    def revoke_keys(self):
+        for key in self._run(self._site.store.keys()):
+            self._run(self._site.store.save_key(replace(key, revoked=1)))
+        self.advance(1)
 
     def __enter__(self):
         self._thread.start()

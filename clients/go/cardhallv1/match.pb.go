@@ -726,7 +726,7 @@ func (x *TableRules) GetOpenCards() bool {
 // A rematch, as the seats of the match before it see it.
 type RematchOffer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The new match.
+	// The new match. Unset while `offered_by` has only asked the owner to open one.
 	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// The seat whose player sat down first. Unset until one has, as when the owner opened it.
 	OfferedBy *uint32 `protobuf:"varint,2,opt,name=offered_by,json=offeredBy,proto3,oneof" json:"offered_by,omitempty"`

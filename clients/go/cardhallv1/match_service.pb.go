@@ -864,7 +864,10 @@ func (*CancelQuickMatchResponse) Descriptor() ([]byte, []int) {
 type RematchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The match that is over.
-	MatchId       string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// For a seat that may not open the rematch itself: in place of a refusal, the owner is shown its
+	// wish as an offer with no `match_id`, and the response is empty.
+	AskOwner      bool `protobuf:"varint,2,opt,name=ask_owner,json=askOwner,proto3" json:"ask_owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -904,6 +907,13 @@ func (x *RematchRequest) GetMatchId() string {
 		return x.MatchId
 	}
 	return ""
+}
+
+func (x *RematchRequest) GetAskOwner() bool {
+	if x != nil {
+		return x.AskOwner
+	}
+	return false
 }
 
 // The rematch.
@@ -3223,9 +3233,10 @@ const file_cardhall_v1_match_service_proto_rawDesc = "" +
 	"\astarted\x18\x02 \x01(\bR\astarted\"4\n" +
 	"\x17CancelQuickMatchRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"\x1a\n" +
-	"\x18CancelQuickMatchResponse\"+\n" +
+	"\x18CancelQuickMatchResponse\"H\n" +
 	"\x0eRematchRequest\x12\x19\n" +
-	"\bmatch_id\x18\x01 \x01(\tR\amatchId\"z\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1b\n" +
+	"\task_owner\x18\x02 \x01(\bR\baskOwner\"z\n" +
 	"\x0fRematchResponse\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12+\n" +
 	"\x04seat\x18\x02 \x01(\v2\x17.cardhall.v1.SeatAccessR\x04seat\x12\x1f\n" +

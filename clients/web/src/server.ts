@@ -5,21 +5,24 @@ import * as v1 from "cardhall-client/v1";
 import { type Inputs, useEffect, useState } from "preact/hooks";
 import { apiKey, useStored } from "./storage";
 
-const POLL_MS = 2000;
+export const POLL_MS = 2000;
 
 const connectionEvents = new EventTarget();
 let connected = true;
 
 function connect(apiKey?: string): Client {
-  return new Client(new URL(".", location.href).href, {
+  const made: Client = new Client(new URL(".", location.href).href, {
     apiKey,
     // A person may wait as long as they like, and is told meanwhile.
     retry: { patienceMs: Infinity, firstContactMs: Infinity },
     onConnectionChange(trouble) {
       connected = !trouble;
       connectionEvents.dispatchEvent(new Event("change"));
+      // The calls that met the trouble may end with their screen, and then none would see it pass.
+      if (trouble) setTimeout(() => connected || made.listGames().catch(() => {}), POLL_MS);
     },
   });
+  return made;
 }
 
 /** A call that is given a token sends that in place of the API key. */
@@ -100,10 +103,13 @@ export function useCommand() {
     busy: false,
   });
   const key = useStored(apiKey.get);
-  async function run(command: () => Promise<unknown>) {
+  const [screen] = useState(() => new AbortController());
+  useEffect(() => () => screen.abort(), []);
+  /** The signal tells the command that its screen has been left. */
+  async function run(command: (signal: AbortSignal) => Promise<unknown>) {
     setState({ busy: true });
     try {
-      await command();
+      await command(screen.signal);
       setState({ busy: false });
     } catch (error) {
       setState({ busy: false, error, key });

@@ -63,6 +63,8 @@ export const apiKey = storedValue("key", thisTabOnly);
 export const rulesClosed = (gameId: string) => storedValue(`rules-closed.${gameId}`);
 /** A JoinMatch request that has not been answered. */
 export const pendingJoin = (matchId: string) => storedValue(`joining.${matchId}`);
+/** Set once this browser has shown how a match ended. */
+export const seenEnding = (matchId: string) => storedValue(`seen.${matchId}`);
 /** The sequence number just before the end of a round whose summary is still open. */
 export const openSummary = (matchId: string) => storedValue(`summary.${matchId}`, thisTabOnly);
 /** What the lists need to know of a match that is over, so that they need not fetch every one. */
@@ -98,8 +100,8 @@ export function targetFor(matchId: string): string {
   return tokenFor(matchId) ?? matchId;
 }
 
-/** Every match for which this browser holds a token of this kind. */
-export function matchIdsWith(kind: keyof MatchTokens): string[] {
+/** Every match for which this browser holds a token of this kind, or a pending join. */
+export function matchIdsWith(kind: keyof MatchTokens | "joining"): string[] {
   const start = `${PREFIX}${kind}.`;
   const keys = new Set(unsaved.keys());
   try {
@@ -108,5 +110,5 @@ export function matchIdsWith(kind: keyof MatchTokens): string[] {
     // Forbidden, so `unsaved` holds them all.
   }
   const ids = [...keys].filter((key) => key.startsWith(start)).map((it) => it.slice(start.length));
-  return ids.filter((id) => storedToken(id, kind).get());
+  return ids.filter((id) => storedValue(`${kind}.${id}`).get());
 }

@@ -33,6 +33,7 @@ _RECORD_FIELD_OF_KEY: Final = {
     "pool": "pool",
     "offered_by": "offered_by",
     "held": "held",
+    "rematch_asked_by": "rematch_asked_by",
 }
 
 
@@ -84,6 +85,7 @@ class Record:
     revision: int = 0  # How often it has been rewritten, which no entry of the log shows.
     pool: Pool | None = None
     offered_by: int | None = None  # In a rematch, the seat whose player sat down first.
+    rematch_asked_by: int | None = None  # A seat that has asked the owner to open a rematch.
     import_time: int | None = None  # Retention counts from then, however old the log is.
     held: bool | None = None  # It has waited for its game's rules, and is owed that time.
 

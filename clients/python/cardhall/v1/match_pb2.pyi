@@ -427,7 +427,7 @@ class RematchOffer(_message.Message):
     ACCEPTED_SEATS_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
-    """The new match."""
+    """The new match. Unset while `offered_by` has only asked the owner to open one."""
     offered_by: _builtins.int
     """The seat whose player sat down first. Unset until one has, as when the owner opened it."""
     started: _builtins.bool

@@ -482,16 +482,22 @@ class RematchRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    ASK_OWNER_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match that is over."""
+    ask_owner: _builtins.bool
+    """For a seat that may not open the rematch itself: in place of a refusal, the owner is shown its
+    wish as an offer with no `match_id`, and the response is empty.
+    """
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
+        ask_owner: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask_owner", b"ask_owner", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

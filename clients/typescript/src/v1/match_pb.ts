@@ -441,7 +441,7 @@ export const TableRulesSchema: GenMessage<TableRules> = /*@__PURE__*/
  */
 export type RematchOffer = Message<"cardhall.v1.RematchOffer"> & {
   /**
-   * The new match.
+   * The new match. Unset while `offered_by` has only asked the owner to open one.
    *
    * @generated from field: string match_id = 1;
    */

@@ -29,7 +29,7 @@ export function Lobby() {
       <div class="games">
         {games.map((game) => {
           const renderer = RENDERERS.get(game.id);
-          const play = renderer && (() => run(() => playBots(game, renderer)));
+          const play = renderer && (() => run((signal) => playBots(game, renderer, signal)));
           return (
             <article key={game.id} class="game" aria-label={game.title}>
               <CardFan renderer={renderer} />
@@ -43,7 +43,7 @@ export function Lobby() {
               </small>
               <div class="buttons">
                 <button type="button" class="primary" disabled={busy || !play} onClick={play}>
-                  Play now
+                  {busy ? "Dealing…" : "Play now"}
                 </button>
                 <a class="button" href={to.setup(game.id)}>
                   Set up a table
@@ -69,9 +69,9 @@ export function Lobby() {
   );
 }
 
-async function playBots(game: v1.Game, renderer: GameRenderer) {
+async function playBots(game: v1.Game, renderer: GameRenderer, signal: AbortSignal) {
   const seats = [localPlayer(), ...usualOpponents(game, renderer)];
-  const settings = { timing: timingFor(renderer), tableRules: tableRulesFor(1) };
+  const settings = { timing: timingFor(renderer), tableRules: tableRulesFor(1), signal };
   const match = await client.createMatch(game.id, seats, settings);
   saveNewMatch(match);
   go(to.match(match.matchId));

@@ -41,16 +41,19 @@ interface MatchRowProps {
   match: v1.Match;
   /** Where its button leads, if not to the match on this server. */
   href?: string;
+  /** It leads back to the table even once the match is over. */
+  isOwn?: boolean;
   /** Goes beside the game's title. */
   children?: ComponentChildren;
 }
 
-export function MatchRow({ match, href, children }: MatchRowProps) {
+export function MatchRow({ match, href, isOwn, children }: MatchRowProps) {
   const { matchId, gameId, seats, outcome, sealed } = match;
   const name = namesOf(seats);
   const players = seats.filter(({ taken }) => taken).map(({ seat }) => name(seat));
   const { seat, owner } = tokensFor(matchId);
   const verb = seat || owner ? "Return" : players.length < seats.length ? "Join" : "Watch";
+  const replays = outcome && !isOwn;
   return (
     <li>
       <CardFan renderer={RENDERERS.get(gameId)} />
@@ -62,8 +65,8 @@ export function MatchRow({ match, href, children }: MatchRowProps) {
         <small>{factsOf(match).filter(Boolean).join(" · ")}</small>
       </div>
       {!(sealed && (outcome || !seat)) && (
-        <a class="button" href={href ?? (outcome ? to.replay(matchId) : to.match(matchId))}>
-          {outcome ? "Replay" : verb}
+        <a class="button" href={href ?? (replays ? to.replay(matchId) : to.match(matchId))}>
+          {replays ? "Replay" : verb}
         </a>
       )}
     </li>

@@ -44,7 +44,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
   const [seed, setSeed] = useState("");
   const { run, busy, error } = useCommand();
 
-  async function create() {
+  async function create(signal: AbortSignal) {
     const seats = occupants.map(
       (occupant): Occupant => (occupant === ME ? localPlayer() : occupant),
     );
@@ -52,7 +52,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
     const playerCount = seats.filter((it) => typeof it !== "string").length;
     const tableRules = { ...tableRulesFor(playerCount), playOn, openCards };
     const settings = { options, timing, tableRules, private: hidden, seed: seed || undefined };
-    const match = await client.createMatch(game.id, seats, settings);
+    const match = await client.createMatch(game.id, seats, { ...settings, signal });
     saveNewMatch(match);
     go(to.match(match.matchId));
   }
@@ -116,7 +116,7 @@ function Form({ game, renderer }: { game: v1.Game; renderer: GameRenderer }) {
           ))}
         </Panel>
         <button type="submit" class="primary" disabled={busy}>
-          {occupants.includes(null) ? "Open the table" : "Deal"}
+          {busy ? "Setting up…" : occupants.includes(null) ? "Open the table" : "Deal"}
         </button>
       </form>
       <ErrorMessage error={error} />
@@ -137,8 +137,10 @@ function Seating(props: {
     [null, "A friend"],
     ...game.bots.map((bot): [SeatChoice, string] => [bot, `${capitalize(bot)} bot`]),
   ];
-  const resize = (count: number) =>
-    onChange([...occupants, ...range(count).map(() => defaultBot)].slice(0, count));
+  const resize = (count: number) => {
+    const kept = [...occupants, ...range(count).map(() => defaultBot)].slice(0, count);
+    onChange(occupants.indexOf(ME) < count ? kept : kept.with(-1, ME));
+  };
   // A browser holds one seat, so taking another swaps with whoever had it.
   const place = (seat: number, occupant: SeatChoice) =>
     onChange(

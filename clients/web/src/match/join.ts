@@ -1,6 +1,6 @@
 import * as v1 from "cardhall-client/v1";
 import { client } from "../server";
-import { pendingJoin, saveTokens, tokenFor, tokensFor } from "../storage";
+import { matchIdsWith, pendingJoin, saveTokens, tokenFor, tokensFor } from "../storage";
 import { localPlayer } from "../table-settings";
 
 const matches = v1.MatchService.method;
@@ -17,6 +17,16 @@ export async function joinMatch(matchId: string, seat: number): Promise<void> {
     const occupant = { case: "player", value: localPlayer() };
     pending.set(JSON.stringify({ requestId, matchId, seat, occupant }));
   }
+  await finishJoining(matchId);
+}
+
+/** A join whose answer was lost may have taken a seat, and sending it again gives that seat. */
+export function finishPendingJoins(): void {
+  for (const matchId of matchIdsWith("joining")) finishJoining(matchId).catch(() => {});
+}
+
+async function finishJoining(matchId: string): Promise<void> {
+  const pending = pendingJoin(matchId);
   try {
     const request = JSON.parse(pending.get());
     const joined = await client.call(matches.joinMatch, request, { token: tokenFor(matchId) });
@@ -26,13 +36,17 @@ export async function joinMatch(matchId: string, seat: number): Promise<void> {
   }
 }
 
-/** Takes the same seat in the rematch of a match, opening it if need be. Gives its id. */
+/**
+ * Takes the same seat in the rematch of a match, opening it if need be. Gives its id. On a server
+ * with keys only the owner may open it, so a guest asks the owner instead, and gets no id.
+ */
 export async function joinRematch(matchId: string): Promise<string> {
   const { seat, owner } = tokensFor(matchId);
-  const ask = (token?: string) => client.call(matches.rematch, { matchId }, { token });
-  // On a server with keys, only the owner may open it.
-  const opened = owner ? await ask(owner) : undefined;
-  const next = await ask(seat);
+  const ask = (token?: string) =>
+    token ? client.call(matches.rematch, { matchId, askOwner: true }, { token }) : undefined;
+  const opened = await ask(owner);
+  const next = (await ask(seat)) ?? opened;
+  if (!next?.matchId) return "";
   saveTokens(next.matchId, { seat: next.seat?.token, owner: opened?.ownerToken });
   return next.matchId;
 }

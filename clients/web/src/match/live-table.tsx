@@ -1,5 +1,6 @@
 import * as v1 from "cardhall-client/v1";
 import { useState } from "preact/hooks";
+import { useSeenEnding } from "../lobby/own-matches";
 import { to } from "../routes";
 import { client, useCommand } from "../server";
 import { Confirmation, MainButton } from "../shell/controls";
@@ -12,6 +13,7 @@ import { newCardsOf, roundEndOf } from "../table/table-state";
 import { Clock } from "./clock";
 import type { LiveState } from "./follow";
 import { Hand } from "./hand";
+import { Meanwhile } from "./meanwhile";
 import { Rematch } from "./rematch";
 import { useTurn } from "./turn";
 import { TurnBar } from "./turn-bar";
@@ -19,16 +21,18 @@ import { TurnBar } from "./turn-bar";
 export function LiveTable({ state }: { state: LiveState }) {
   const { match, update, resume } = state;
   const turn = useTurn(state);
+  useSeenEnding(update);
   const mine = match.seats[update.seat ?? -1];
   const end = resume && roundEndOf(state);
   const summary = end ? (
     <RoundSummary key={end.round} state={state} end={end}>
+      {mine && <Meanwhile state={state} />}
       <MainButton onClick={resume}>Continue</MainButton>
     </RoundSummary>
   ) : (
     update.outcome && (
       <MatchSummary state={state} outcome={update.outcome}>
-        {mine && <Rematch state={state} />}
+        {(mine || tokensFor(match.matchId).owner) && <Rematch state={state} />}
         <a class="button" href={to.replay(match.matchId)}>
           Watch the replay
         </a>
@@ -54,7 +58,7 @@ export function LiveTable({ state }: { state: LiveState }) {
 
 function Resign({ state: { match, resume } }: { state: LiveState }) {
   const { matchId } = match;
-  const { run, error } = useCommand();
+  const { run, busy, error } = useCommand();
   const [asking, setAsking] = useState(false);
   const token = tokensFor(matchId).seat;
   async function resign() {
@@ -63,7 +67,9 @@ function Resign({ state: { match, resume } }: { state: LiveState }) {
   }
   return (
     <div class="resign">
-      {asking ? (
+      {busy ? (
+        <p aria-live="polite">Resigning…</p>
+      ) : asking ? (
         <Confirmation
           warning="You will rank below everybody still playing, whatever your score."
           action="Resign anyway"

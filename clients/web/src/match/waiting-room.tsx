@@ -1,7 +1,8 @@
 import * as v1 from "cardhall-client/v1";
 import { GameBanner } from "../lobby/banner";
+import { useSeenEnding } from "../lobby/own-matches";
 import { Name } from "../names";
-import { to } from "../routes";
+import { go, to } from "../routes";
 import { client, useCommand, useLoaded } from "../server";
 import { useTitle } from "../shell/catalog";
 import { Avatar, NameField, Panel, ShareLink } from "../shell/controls";
@@ -22,6 +23,7 @@ export function WaitingRoom({ state }: { state: TableState }) {
   const { run, busy, error } = useCommand();
   const title = useTitle(match.gameId);
   const oldSeat = useOwnSeat(match.origin?.rematchOf);
+  useSeenEnding(update);
   if (update.outcome) {
     return (
       <div class="page narrow">
@@ -65,6 +67,7 @@ export function WaitingRoom({ state }: { state: TableState }) {
     );
   const leave = async () => {
     await client.call(matches.leaveMatch, { matchId }, { token });
+    if (rematchOf && !owner) go(to.match(rematchOf)); // With no token, it may not see this table.
     saveTokens(matchId, { seat: "" });
   };
   const close = () => client.call(matches.abortMatch, { matchId }, { token: owner });

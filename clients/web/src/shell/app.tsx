@@ -1,9 +1,11 @@
 import type * as v1 from "cardhall-client/v1";
+import { useEffect } from "preact/hooks";
 import { SharedArt } from "../cards/card";
 import { addRenderers } from "../games";
 import { Lobby } from "../lobby/lobby";
 import { FollowOwnTables } from "../lobby/own-matches";
 import { Setup } from "../lobby/setup";
+import { finishPendingJoins } from "../match/join";
 import { Invitation, MatchScreen } from "../match/match";
 import { FileScreen } from "../replay/file";
 import { FileDrop } from "../replay/file-drop";
@@ -25,6 +27,7 @@ export function App() {
   const [route, visit] = useRoute();
   const connected = useConnected();
   const catalog = useLoaded<v1.ListGamesResponse>(() => loadCatalog().then(addRenderers), []);
+  useEffect(finishPendingJoins, []);
   const screen = <Screen key={visit} {...route} />;
   return (
     <>

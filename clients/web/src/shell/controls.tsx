@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { shareable } from "../routes";
 import { playerName } from "../storage";
 
@@ -146,6 +146,11 @@ interface ConfirmationProps {
 
 /** The harmless answer has the focus, so that one more Enter loses nothing. */
 export function Confirmation({ warning, action, onConfirm, onCancel }: ConfirmationProps) {
+  useLayoutEffect(() => {
+    const cancelOnEscape = ({ key }: KeyboardEvent) => key === "Escape" && onCancel();
+    addEventListener("keydown", cancelOnEscape);
+    return () => removeEventListener("keydown", cancelOnEscape);
+  });
   return (
     <div class="confirmation" role="alertdialog" aria-label="Are you sure?">
       <p>{warning}</p>

@@ -21,13 +21,23 @@ export function ErrorMessage({ error, lead = "" }: { error: unknown; lead?: stri
   useEffect(() => box.current?.scrollIntoView({ block: "nearest" }), [error]);
   if (error === undefined) return null;
   const reason = reasonOf(error);
-  const words = MESSAGES[reason] ?? (error instanceof Error ? error.message : String(error));
+  const words = MESSAGES[reason] ?? wordsOf(error);
   const keyRefused = apiKey.get() && (reason === "BAD_CREDENTIALS" || reason === "NOT_ALLOWED");
   return (
     <div ref={box} class="error" role="alert">
       <p>{asSentence(lead + words)}</p>
       {(keyRefused || reason === "NO_CREDENTIALS") && <ApiKeyForm />}
     </div>
+  );
+}
+
+/** The server counts seats from 0, and the page from 1. */
+function wordsOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (!reasonOf(error)) return error.message;
+  return error.message.replace(
+    /\b([Ss]eat) (\d+)\b/g,
+    (_, seat, at) => `${seat} ${Number(at) + 1}`,
   );
 }
 

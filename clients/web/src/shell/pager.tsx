@@ -12,9 +12,10 @@ interface PagerProps {
   name?: string;
   /** The next page's token, if there is one. */
   next?: string;
+  labels?: [string, string];
 }
 
-export function Pager({ query, name = "page", next }: PagerProps) {
+export function Pager({ query, name = "page", next, labels = ["Newer", "Older"] }: PagerProps) {
   const box = useRef<HTMLDivElement>(null);
   const tokens = query.get(name).split(" ").filter(Boolean);
   if (!next && !tokens.length) return null;
@@ -25,11 +26,11 @@ export function Pager({ query, name = "page", next }: PagerProps) {
   return (
     <div ref={box} class="buttons pager">
       <button type="button" disabled={!tokens.length} onClick={() => turnTo(tokens.slice(0, -1))}>
-        Newer
+        {labels[0]}
       </button>
       <small>Page {tokens.length + 1}</small>
       <button type="button" disabled={!next} onClick={() => next && turnTo([...tokens, next])}>
-        Older
+        {labels[1]}
       </button>
     </div>
   );

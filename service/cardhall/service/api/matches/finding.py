@@ -21,7 +21,7 @@ from cardhall.service.access.hidden_cards import sees_all_cards
 from cardhall.service.access.keys import Scope
 from cardhall.service.api.checks import check_labels
 from cardhall.service.api.context import ApiContext
-from cardhall.service.api.matches.rematching import find_rematch
+from cardhall.service.api.matches.rematching import find_rematch, request_to_owner
 from cardhall.service.limits import Limits
 from cardhall.service.store import Listing, Query, Tag
 from cardhall.service.store.tags import LOBBY, giver_of, tag
@@ -43,7 +43,8 @@ class ListingHandlers:
         shown = present(summary_of(match.position), match.record, caller, match.position)
         shown.sealed = await context.is_sealed(match.id, match.record)
         shown.hides_cards = not sees_all_cards(caller, shown, match.record)
-        if match.position.is_over and (offer := (await find_rematch(context, match.id))[1]):
+        found = (await find_rematch(context, match.id))[1] if match.position.is_over else None
+        if offer := found or request_to_owner(match.record):
             shown.rematch_id = offer.match_id
             shown.rematch.CopyFrom(offer)
         return v1.GetMatchResponse(match=shown)

@@ -55,7 +55,8 @@ class RematchHandlers:
             message = f"{_MOST_OFFERS} rematches of this match have been closed; create a new match"
             raise Refusal(Reason.MATCH_OVER, message)
         if offer is None:
-            self._check_may_open(caller, old)
+            if not self._may_open(caller, old):
+                return await self._ask_owner(caller, old, request.ask_owner)
             await self._open(caller, old, new_id)
         if caller.seat is not None:
             serial = await self._sit_again(old, await context.registry.find(new_id), caller.seat)
@@ -78,7 +79,7 @@ class RematchHandlers:
                 version = watched.changed.version
                 if (offer := _offer(summary_of(watched.position), watched.record)) is None:
                     continue  # It has just been closed.
-            response = v1.WatchRematchResponse(offer=offer)
+            response = v1.WatchRematchResponse(offer=offer or request_to_owner(old.record))
             if response != sent:
                 yield (sent := response)
             if response.offer.started:
@@ -110,17 +111,28 @@ class RematchHandlers:
             raise policy.refused(caller, "a seat's token, the match's owner or an admin")
         return match
 
-    def _check_may_open(self, caller: Caller, old: LiveMatch) -> None:
+    def _may_open(self, caller: Caller, old: LiveMatch) -> bool:
         """A token may make a match only on behalf of an API key that is still valid."""
         authenticator = self._context.authenticator
         if authenticator.admits_anybody or caller.key_id or caller.is_admin:
-            return
-        if caller.seat is None:
-            key_id = old.record.owner
-        else:
-            key_id = old.record.occupants[caller.seat].key_id if _is_shared(old) else ""
+            return True
+        is_own_key = caller.seat is not None and _is_shared(old)
+        key_id = old.record.occupants[caller.seat or 0].key_id if is_own_key else old.record.owner
         if not authenticator.keyring.is_valid(key_id):
+            message = "a rematch needs the API key behind this match, which is revoked or missing"
+            raise Refusal(Reason.NOT_ALLOWED, message)
+        return is_own_key or caller.seat is None
+
+    async def _ask_owner(self, caller: Caller, old: LiveMatch, asks: bool) -> v1.RematchResponse:
+        if not asks:
             raise policy.refused(caller, "the match's owner to open the rematch first")
+        if old.record.rematch_asked_by is None:
+            await self._note_asked_by(old, caller.seat)
+        return v1.RematchResponse()
+
+    async def _note_asked_by(self, old: LiveMatch, seat: int | None) -> None:
+        if old.record.rematch_asked_by != seat:
+            await old.rewrite(lambda record: replace(record, rematch_asked_by=seat))
 
     async def _open(self, caller: Caller, old: LiveMatch, new_id: str) -> None:
         context, origin = self._context, v1.Origin(rematch_of=old.id)
@@ -135,6 +147,7 @@ class RematchHandlers:
                     number, check_bot(context.limits, seat.bot, draft.position.setup.game)
                 )
         context.charge_for_match(caller)
+        await self._note_asked_by(old, None)
         with suppress(Conflict):  # Another seat opened it first.
             await context.registry.create(draft)
         old.changed.fire()
@@ -155,6 +168,10 @@ class RematchHandlers:
             return draft.issue_token(seat)
 
         return await new.change(sit)
+
+
+def request_to_owner(old: Record) -> v1.RematchOffer | None:
+    return None if (seat := old.rematch_asked_by) is None else v1.RematchOffer(offered_by=seat)
 
 
 def _is_shared(match: LiveMatch) -> bool:
