@@ -33,6 +33,8 @@ EVERY_ENTRY = GOLDEN / "logs/every-entry.format-1.jsonl"
 # Every kind of entry and every table rule, as this release writes them.
 NEWEST_FORMAT = GOLDEN / f"logs/every-entry-and-rule.format-{FORMAT_VERSION}.jsonl"
 PLUG_IN_GAMES = GOLDEN / "plug-in-games.format-2.jsonl"  # Reading it needs examples/games.
+HEARTS_IN_TURN = GOLDEN / "hearts.rules-1.format-2.jsonl"  # Release 0.2 wrote it.
+SEATS_AT_ONCE = GOLDEN / "seats-at-once.format-3.jsonl"
 DATABASE = GOLDEN / f"schema-{len(MIGRATIONS)}.db"
 POSTGRES_DUMP = GOLDEN / f"postgres-{len(schema.MIGRATIONS)}.sql"
 # These two also hold every kind of entry and every field of a match's record.
@@ -67,6 +69,30 @@ async def write_plug_in_games(db):
         for match in matches:
             await site.client.play_many(random_bot(), match.seats)
         await write_logs(site.admin, PLUG_IN_GAMES, *matches)
+
+
+async def write_seats_at_once(db):
+    """Hearts with a pass that times out, and Cheat both ways with a reaction that runs out."""
+    from example_games import cheat, hearts
+
+    register_game(cheat.GAME)
+    register_game(*hearts.VERSIONS)
+    seats, clocks = [Player(name="A"), Player(name="B"), "greedy", "random"], timing(move_limit=2)
+    async with running_site(db) as site:
+        matches = []
+        for game_id, options in [
+            ("hearts", {"target": 1}),
+            ("cheat", {"turns": 5}),
+            ("cheat", {"turns": 5, "challenger": "first"}),
+        ]:
+            match = await site.client.create_match(
+                game_id, seats, options=options, timing=clocks, seed="test"
+            )
+            await make_moves(site.client, match, 2 if game_id == "cheat" else 1)
+            await site.advance(2)
+            await site.client.play_many(random_bot(), match.seats)
+            matches.append(match)
+        await write_logs(site.admin, SEATS_AT_ONCE, *matches)
 
 
 async def fill_database(db, golden):
@@ -130,6 +156,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(Path(scratch)))
         asyncio.run(write_plug_in_games(Path(scratch, "plug-ins.db")))
+        asyncio.run(write_seats_at_once(Path(scratch, "at-once.db")))
     for dump in (POSTGRES_DUMP, COMPLETE_POSTGRES_DUMP):
         if not dump.exists():
             write_postgres_dump(dump)

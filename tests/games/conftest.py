@@ -12,8 +12,9 @@ def installed():
     """Registers games for one test."""
     ids = []
 
-    def install(game):
-        register_game(game)
+    def install(*versions):
+        game = versions[-1]
+        register_game(*versions)
         ids.append(game.id)
         return game
 
@@ -24,7 +25,7 @@ def installed():
 
 @pytest.fixture
 def examples(installed):
-    return [installed(module.GAME) for module in (kuhn_poker, hearts, euchre)]
+    return [installed(kuhn_poker.GAME), installed(*hearts.VERSIONS), installed(euchre.GAME)]
 
 
 @pytest.fixture

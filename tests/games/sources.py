@@ -19,6 +19,8 @@ def example(name):
 
 
 AUCTION = "\n\n".join(blocks("python"))
+JUMP_IN = (ROOT / "tests/support/jump_in.py").read_text(encoding="utf-8")
+CHEAT = example("cheat")
 KUHN_POKER, HEARTS, EUCHRE = map(example, ["kuhn_poker", "hearts", "euchre"])
 
 

@@ -8,8 +8,9 @@ from cardhall.engine import COMPILED, GAME_IDS, get_game
 from cardhall.match import game_faults
 from cardhall.match.updates.viewer import ALL_CARDS
 from cardhall.testing import GameCheckFailed, check, check_game, logs
-from example_games import euchre, hearts, kuhn_poker
-from tests.games.sources import AUCTION, EUCHRE, HEARTS, KUHN_POKER, game_from
+from example_games import cheat, euchre, hearts, kuhn_poker
+from tests.games.sources import AUCTION, CHEAT, EUCHRE, HEARTS, JUMP_IN, KUHN_POKER, game_from
+from tests.support import jump_in
 
 ENDS = "the game ends"
 CONSERVED = "cards are conserved"
@@ -67,6 +68,17 @@ FAULTS = {
         "        while self.turn != self.dealer and self.hand(self.turn)[0].rank != 9:\n"
         "            self.turn = self._left_of(self.turn)\n",
         *("default=10, low=1, high=21", "default=1, low=1, high=1"),
+    ),
+    "a reaction is offered only to seats that could make it": (
+        *(SECRECY, "whose turn it is", JUMP_IN),
+        "        self._offer_reaction(order,",
+        "        rank = move.cards[0].rank\n"
+        "        able = [it for it in order if any(c.rank == rank for c in self.hand(it))]\n"
+        "        self._offer_reaction(able or order,",
+    ),
+    "a view shows which seat is asked first": (
+        *("seats that are asked at once may answer in any order", "depends on `turn`", CHEAT),
+        *("player=self.player,", "player=self.turn,"),
     ),
     "a secret roll is in every view": (
         *(SECRECY, "depends on the roll 'bonus'", KUHN_POKER),
@@ -206,7 +218,9 @@ def test_a_failure_gives_the_shortest_playthrough_and_a_seed_that_repeats_it():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", [kuhn_poker, hearts, euchre], ids=lambda it: it.GAME.id)
+@pytest.mark.parametrize(
+    "example", [kuhn_poker, hearts, euchre, cheat, jump_in], ids=lambda it: it.GAME.id
+)
 def test_an_example_passes(example):
     assert check_game(example.GAME, games=1) > 0
 
@@ -221,3 +235,4 @@ def test_a_built_in_game_passes_as_a_plug_in(game_id):
 def test_the_examples_are_short():
     assert len(KUHN_POKER.splitlines()) <= 100
     assert len(HEARTS.splitlines()) <= 300
+    assert len(CHEAT.splitlines()) <= 300

@@ -1,10 +1,17 @@
 """A log that carries its game in an Any must read for ever, like any other."""
 
+import pytest
+
 from cardhall.match.log import log_lines, read_logs, verify
-from tests.write_golden import PLUG_IN_GAMES
+from example_games import cheat
+from tests.write_golden import HEARTS_IN_TURN, PLUG_IN_GAMES, SEATS_AT_ONCE
 
 
-def test_it_verifies_and_is_written_back_byte_for_byte(examples):
-    logs = list(read_logs(PLUG_IN_GAMES))
-    assert [verify(log).is_over for log in logs] == [True, True]
-    assert "".join(line for log in logs for line in log_lines(log)) == PLUG_IN_GAMES.read_text()
+@pytest.mark.parametrize(
+    ("path", "count"), [(PLUG_IN_GAMES, 2), (HEARTS_IN_TURN, 1), (SEATS_AT_ONCE, 3)]
+)
+def test_it_verifies_and_is_written_back_byte_for_byte(examples, installed, path, count):
+    installed(cheat.GAME)
+    logs = list(read_logs(path))
+    assert [verify(log).is_over for log in logs] == [True] * count
+    assert "".join(line for log in logs for line in log_lines(log)) == path.read_text()

@@ -116,7 +116,7 @@ async def test_options_by_name_are_applied_or_refused(site):
     stored = (await site.client.get_match(match)).options
     options = codec_for(get_game("hearts")).decode_options(stored)
     assert (options.target, options.passing) == (7, "across")
-    assert stored.plug_in.type_url == "type.googleapis.com/cardhall.games.hearts.v1.Options"
+    assert stored.plug_in.type_url == "type.googleapis.com/cardhall.games.hearts.v2.Options"
     for wrong, why in [({"tagret": 7}, "has no option"), ({"passing": "up"}, "must be one of")]:
         with refused("INVALID_ARGUMENT", "BAD_OPTION", why):
             await start(site.client, "hearts", options=wrong)
@@ -126,10 +126,17 @@ async def test_equal_options_are_stored_as_equal_bytes(site):
     codec = codec_for(get_game("hearts"))
     canonical = codec.encode_options(get_game("hearts").resolve_options({"target": 7}))
     padded = v1.GameOptions()
-    padded.plug_in.type_url = "elsewhere/cardhall.games.hearts.v1.Options"
+    padded.plug_in.type_url = "elsewhere/cardhall.games.hearts.v2.Options"
     padded.plug_in.value = b"\x08\x02" + b"\xf8\x07\x01" + b"\x08\x8e\x00"  # Twice, and unknown.
     match = await start(site.client, "hearts", options=padded)
     assert (await site.client.get_match(match)).options == canonical
+
+
+async def test_options_of_an_earlier_rules_version_carry_over(site):
+    first, newest = get_game("hearts", 1), get_game("hearts")
+    earlier = codec_for(first).encode_options(first.resolve_options({"target": 7}))
+    match = await site.client.get_match(await start(site.client, "hearts", options=earlier))
+    assert (match.rules_version, codec_for(newest).decode_options(match.options).target) == (2, 7)
 
 
 async def test_a_bot_that_needs_a_missing_part_is_refused_by_name(site):
@@ -202,8 +209,8 @@ async def test_a_family_of_moves_is_sent_as_labels_and_can_be_played_in_every_wa
     assert (len(plain.legal_moves), plain.ByteSize() < 8000) == (286, True)
 
     await site.client.submit(match.seats[0], plain, full.legal_moves[200].move)
+    await make_moves(site.client, match, 3)
     made = moves_in(await history(site.client, match.seats[0]))[0].move
     assert str(codec.decode_move(made)) == plain.legal_moves[200].label
-    await make_moves(site.client, match, 3)
     leader = (await look(site.client, match.match_id)).seat_to_act
     assert (await look(site.client, match.seats[leader])).legal_moves[0].HasField("move")

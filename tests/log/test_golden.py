@@ -8,10 +8,12 @@ import pytest
 
 from cardhall import v1
 from cardhall.engine import GAME_IDS
+from cardhall.engine.registry import register_game, unregister_game
 from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.match.setup import FORMAT_VERSION
 from cardhall.service.store.postgres.migration import migrate
 from cardhall.tournaments.api import TournamentService
+from example_games import cheat, hearts
 from tests.support.clock import FakeClock
 from tests.support.play import look
 from tests.support.postgres import psql
@@ -26,13 +28,14 @@ from tests.write_golden import (
     PLUG_IN_GAMES,
     POSTGRES_DUMP,
     REOPENING_TIME,
+    SEATS_AT_ONCE,
     golden_log,
 )
 
 
 def test_none_is_missing():
     wanted = [*map(golden_log, GAME_IDS), EVERY_ENTRY, NEWEST_FORMAT, DATABASE, POSTGRES_DUMP]
-    wanted += [PLUG_IN_GAMES, COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP]
+    wanted += [PLUG_IN_GAMES, SEATS_AT_ONCE, COMPLETE_DATABASE, COMPLETE_POSTGRES_DUMP]
     assert [path.name for path in wanted if not path.exists()] == [], "run `make golden`"
 
 
@@ -44,7 +47,14 @@ def test_a_golden_log_verifies_and_is_written_back_byte_for_byte(path):
 
 
 def test_the_golden_logs_hold_every_kind_of_entry_and_cause():
-    entries = [entry for log in read_logs(NEWEST_FORMAT) for entry in log.entries]
+    register_game(cheat.GAME)
+    register_game(*hearts.VERSIONS)
+    try:
+        logs = [*read_logs(NEWEST_FORMAT), *read_logs(SEATS_AT_ONCE)]
+    finally:
+        unregister_game("cheat")
+        unregister_game("hearts")
+    entries = [entry for log in logs for entry in log.entries]
     kinds = v1.LogEntry.DESCRIPTOR.oneofs_by_name["kind"].fields
     assert {entry.WhichOneof("kind") for entry in entries} == {kind.name for kind in kinds}
     assert {entry.move.cause for entry in entries} == set(v1.MoveMade.Cause.values())

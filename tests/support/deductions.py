@@ -25,7 +25,7 @@ class Table:
         seat, view, events = self.state.turn, self.state.view(None), []
         self.rounds[self.state.round].append((seat, move, view))
         self.state.apply(move, events)
-        self.transcript.add(seat, move, events)
+        self.transcript.add(seat, move, events, self.state.holds_answers)
 
     def play_at_random(self, moves, random):
         for _ in range(moves):

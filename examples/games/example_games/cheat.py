@@ -49,7 +49,7 @@ ANNOUNCE, CHALLENGE, BELIEVE = Move("announce"), Move("challenge"), Move("believ
 RankName = Literal["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
 RANKS: tuple[RankName, ...] = get_args(RankName)  # In the order in which they fall due.
 
-LAID = [private("laid", seat) for seat in range(8)]
+LAID = [private("laid cards", seat) for seat in range(8)]
 PILE = face_down("pile")
 TURNED_OVER = face_up("turned over")
 
@@ -57,9 +57,9 @@ TURNED_OVER = face_up("turned over")
 @dataclass(frozen=True)
 class CheatOptions(Options):
     challenger: str = choice(
-        "Of several who challenge, the first to speak or the nearest to the player's left.",
-        "first",
+        "Of several who challenge, the nearest to the player's left or the first to speak.",
         "nearest",
+        "first",
     )
     turns: int = number("The game ends after this many turns.", default=100, low=1, high=1000)
 
@@ -201,7 +201,7 @@ GAME = Game(
     view_type=CheatView,
     event_types=(Announced, Challenged),
     rules=RULES,
-    text=Text(describe),
+    text=Text(describe, goal=lambda options: "Be the first to be rid of your cards."),
     heuristic=Heuristic(worth, standings=lambda view: [-seat.hand_size for seat in view.seats]),
     encoding=view_encoding(NOTATION, LAID, scale=100),
 )

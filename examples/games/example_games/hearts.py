@@ -1,7 +1,7 @@
 """Hearts for four, with passing and shooting the moon."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from cardhall.engine import (
@@ -30,7 +30,7 @@ from cardhall.engine.tricks import Ranking
 from cardhall.engine.view_encoding import view_encoding
 
 RULES = """Each heart that you take costs 1 point, and the queen of spades 13. Fewest points wins.
-First pass three cards: left, then right, then across, and in every fourth round not at all.
+All first pass three cards: left, then right, then across, and in every fourth round not at all.
 The two of clubs leads. Follow suit if you can. The highest card of the suit led takes the trick.
 No points may be thrown on the first trick, and no heart led until a point has been played.
 Take all 26 points, and everybody else scores them instead."""
@@ -104,6 +104,11 @@ class Hearts(TrickState):
             self.passing = Direction[self.options.passing.upper()]
         if self.passing is Direction.NOWHERE:
             self._start_play()
+        else:
+            self._ask_for_passes()
+
+    def _ask_for_passes(self) -> None:
+        self._ask_at_once([(self.turn + step) % 4 for step in SEATS])
 
     def _list_moves(self) -> Sequence[Move]:
         if self.passing:
@@ -127,23 +132,19 @@ class Hearts(TrickState):
         return f"you must play one of {' '.join(it.cards[0].name for it in self.legal_moves())}"
 
     def _make(self, move: Move) -> None:
-        if self.passing:
-            self._pass(move, self.passing)
-            return
         if not self.hearts_broken and POINTS[move.codes[0]]:
             is_a_heart = move.cards[0] != QUEEN_OF_SPADES
             self.hearts_broken = is_a_heart or self.options.queen_breaks_hearts
         if trick := self._play_to_trick(move):
             self._score_trick(trick)
 
-    def _pass(self, move: Move, direction: Direction) -> None:
-        """The cards wait face down, so that nobody chooses after seeing what they will get."""
-        seat, self.turn = self.turn, self._left_of(self.turn)
-        self._transfer(move.cards, HAND_OF[seat], SET_ASIDE[seat])
-        self.passed[seat] = self.cards_in(SET_ASIDE[seat])
-        if all(self.passed):
+    def _make_answers(self, answers: dict[int, Move]) -> None:
+        for seat, move in answers.items():
+            self._transfer(move.cards, HAND_OF[seat], SET_ASIDE[seat])
+            self.passed[seat] = self.cards_in(SET_ASIDE[seat])
+        if self.passing and all(self.passed):
             for seat in SEATS:
-                self._gather([SET_ASIDE[seat]], HAND_OF[(seat + direction) % 4])
+                self._gather([SET_ASIDE[seat]], HAND_OF[(seat + self.passing) % 4])
             self._start_play()
 
     def _start_play(self) -> None:
@@ -183,6 +184,20 @@ class Hearts(TrickState):
         )
 
 
+class HeartsVersion1(Hearts):
+    """The seats passed one after another. It stays so that its matches replay."""
+
+    def _ask_for_passes(self) -> None:
+        pass
+
+    def _make(self, move: Move) -> None:
+        if self.passing:
+            seat, self.turn = self.turn, self._left_of(self.turn)
+            self._make_answers({seat: move})
+        else:
+            super()._make(move)
+
+
 def describe(event: HoldsTheLead | TrickTaken, style: Style) -> str:
     if isinstance(event, HoldsTheLead):
         return f"{style.seat(event.seat)} has the two of clubs."
@@ -210,7 +225,7 @@ GAME = Game(
     summary="Avoid taking hearts and the queen of spades; the lowest total wins.",
     min_seats=4,
     max_seats=4,
-    rules_version=1,
+    rules_version=2,
     notation=NOTATION,
     options_type=HeartsOptions,
     state_type=Hearts,
@@ -221,3 +236,4 @@ GAME = Game(
     heuristic=Heuristic(worth),
     encoding=view_encoding(NOTATION, [*PLAYED_BY[:4], LAST_TRICK], scale=100),
 )
+VERSIONS = (replace(GAME, rules_version=1, state_type=HeartsVersion1), GAME)

@@ -3,7 +3,7 @@
 import re
 import secrets
 from base64 import b32encode
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from hashlib import sha256
 from typing import Final
@@ -12,6 +12,7 @@ from cardhall import v1
 from cardhall.engine import Chance, Game, get_game
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf import Codec, codec_for
+from cardhall.engine.schema.oneofs import game_named_in
 from cardhall.match.milliseconds import millis, timestamp
 from cardhall.match.refusals import bad_request, engine_errors_as_refusals
 from cardhall.match.rules import Rules, rules_for
@@ -86,7 +87,7 @@ def new_header(
         seat_count = game.min_seats if seat_count is None else seat_count
         game.check_seats(seat_count)
         codec = codec_for(game)
-        resolved = codec.encode_options(codec.decode_options(options))
+        resolved = codec.encode_options(_asked_options(game, options))
     return v1.LogHeader(
         format_version=FORMAT_VERSION,
         match_id=_new_id(),
@@ -135,6 +136,15 @@ def _resolved_rules(asked: v1.TableRules | None) -> v1.TableRules:
     rules.end_when_one_remains = not rules.play_on
     rules.play_out_at_once = True
     return rules
+
+
+def _asked_options(game: Game, options: v1.GameOptions) -> Options:
+    """Those of an earlier rules version carry over by name, as for a rematch or an older client."""
+    game_id, version = game_named_in(options)
+    if game_id == game.id and version is not None and version < game.rules_version:
+        earlier = codec_for(get_game(game_id, version)).decode_options(options)
+        return game.resolve_options(asdict(earlier))
+    return codec_for(game).decode_options(options)
 
 
 def _options_in(codec: Codec, options: v1.GameOptions) -> Options:
