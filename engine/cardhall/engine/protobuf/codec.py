@@ -20,7 +20,7 @@ from cardhall.engine.errors import BadGame, MalformedMove
 from cardhall.engine.events import SHARED_EVENTS, CardsMoved, Event
 from cardhall.engine.families import MoveFamily
 from cardhall.engine.game import Game
-from cardhall.engine.model import Result, View
+from cardhall.engine.model import PileView, Result, View
 from cardhall.engine.moves import MOST_CODES, Move, NumberRange
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf.visibility import route_of
@@ -34,6 +34,7 @@ from cardhall.engine.schema.wire import (
     FieldWriter,
     MessageWriter,
     NestedWriter,
+    PilesWriter,
     TextWriter,
     field_of,
     fields_of,
@@ -293,7 +294,10 @@ class Codec:
                 writers.append(CardsWriter(name, field, many, self._card_bytes))
             else:
                 writer = MessageWriter(self._field_writers(described.message_type, item))
-                writers.append(NestedWriter(name, field, many, writer))
+                if item is PileView and many:
+                    writers.append(PilesWriter(name, field, writer))
+                else:
+                    writers.append(NestedWriter(name, field, many, writer))
         return writers
 
     def _decode(self, value: Any, kind: Any) -> Any:

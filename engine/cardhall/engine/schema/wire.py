@@ -10,6 +10,9 @@ from typing import Any, Final
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
+from cardhall.engine.hands import code_of
+from cardhall.engine.piles import Spot, spot_of
+
 _ONE_BYTE: Final = [bytes([number]) for number in range(128)]
 _LOW_DIGIT: Final = [bytes([number | 128]) for number in range(128)]
 _TWO_DIGITS: Final = 128**2
@@ -117,8 +120,7 @@ class CardsWriter(FieldWriter):
     def write(self, value: Any, out: list[bytes]) -> None:
         cards: tuple[Any, ...] = value if self.many else () if value is None else (value,)
         for card in cards:
-            code: int = card.code  # Typed, so that the compiled code indexes the list directly.
-            out.append(self._by_code[code])
+            out.append(self._by_code[code_of(card)])
 
 
 class MessageWriter:
@@ -143,3 +145,27 @@ class NestedWriter(FieldWriter):
         items: tuple[object, ...] = value if self.many else () if value is None else (value,)
         for item in items:
             out.append(self.field.wrap(self._writer.encode(item)))
+
+
+class PilesWriter(NestedWriter):
+    """For a view's piles. It keeps each place's last, since most look the same to the next seat."""
+
+    def __init__(self, name: str, field: Field, writer: MessageWriter) -> None:
+        super().__init__(name, field, True, writer)
+        self._last: dict[Spot, tuple[object, object, bytes]] = {}
+
+    def write(self, value: Any, out: list[bytes]) -> None:
+        piles: tuple[Any, ...] = value
+        for pile in piles:
+            spot, size, cards = spot_of(pile.place), pile.size, pile.cards
+            last = self._last.get(spot)
+            if last is None or last[0] != size or not _are_the_same(last[1], cards):
+                last = self._last[spot] = size, cards, self.field.wrap(self._writer.encode(pile))
+            out.append(last[2])
+
+
+def _are_the_same(cards: object, others: object) -> bool:
+    """By identity, since comparing two different cards is slow."""
+    if not isinstance(cards, tuple) or not isinstance(others, tuple) or len(cards) != len(others):
+        return False
+    return all(card is others[at] for at, card in enumerate(cards))
