@@ -106,12 +106,16 @@ async def test_a_position_of_a_file_is_described_on_request(site):
         assert (await client.call(client.logs.ReplayLog, request)).update.view.description.seats
 
 
-async def test_a_match_that_nobody_watches_is_shown_to_nobody(site, installed, monkeypatch):
+async def test_a_move_that_nobody_watches_makes_only_the_view_for_its_checksum(
+    site, installed, monkeypatch
+):
     viewers, view = [], hearts.Hearts.view
     monkeypatch.setattr(hearts.Hearts, "view", lambda it, to: viewers.append(to) or view(it, to))
-    game = installed(hearts.GAME)
-    match = await site.client.create_match(game.id, 4 * [v1.Player()])
-    await site.client.submit(match.seats[0], v1.Update(move_number=0), 0)
-    assert viewers == []
-    await look(site.client, match.seats[1])
-    assert viewers == [1]
+    client, game = site.client, installed(hearts.GAME)
+    match = await client.create_match(game.id, 4 * [v1.Player()], options={"passing": "nowhere"})
+    first = (await client.get_match(match)).seat_to_act
+    viewers.clear()
+    await client.submit(match.seats[first], v1.Update(move_number=0), 0)
+    assert viewers == [(first + 1) % 4]
+    await look(client, match.seats[first])
+    assert viewers[1:] == [first]
