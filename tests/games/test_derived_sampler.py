@@ -17,7 +17,7 @@ from cardhall.engine.history import Step
 from cardhall.engine.places import HAND_OF
 from cardhall.engine.sampling import NoDealFound, Sampler, derived
 from cardhall.engine.tracking import ImpossibleHistory
-from example_games import euchre, hearts
+from example_games import cheat, euchre, hanabi, hearts, holdem
 from tests.games import small_games
 from tests.games.sources import AUCTION, EUCHRE, game_from
 from tests.support.deductions import Table, contradictions
@@ -163,6 +163,16 @@ def test_a_long_round_of_hidden_moves_or_of_rolls(game, moves):
     table = Table(game, 0, seats=4).play_at_random(moves, Random(0))
     state, samples = table.state, samples_of(table, 3)
     assert not state.is_over
+    assert all(it.view(state.turn) == state.view(state.turn) for it in samples)
+    assert len(set(map(layout, samples))) == 3
+
+
+@pytest.mark.parametrize(("example", "moves"), [(hanabi, 45), (holdem, 9), (cheat, 150)])
+def test_the_examples_of_other_shapes_are_sampled_late_in_sensible_play(example, moves):
+    table = Table(example.GAME, 0, seats=3)
+    for _ in range(moves):
+        table.play(table.state.legal_moves()[greedy(turn_at(table))])
+    state, samples = table.state, samples_of(table, 3)
     assert all(it.view(state.turn) == state.view(state.turn) for it in samples)
     assert len(set(map(layout, samples))) == 3
 

@@ -105,7 +105,7 @@ class Found:
             other, is_another_game = self._replay_without([secret])
             if is_another_game:
                 return "free"
-            for _, got, wanted in [] if other.fault is None else other.fault.differences:
+            for got, wanted in [] if other.fault is None else other.fault.differences:
                 script = other.script.copy()
                 if secret.steer(script, got, wanted) and self._is_unchanged(secret, script):
                     return "shown"

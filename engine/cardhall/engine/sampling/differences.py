@@ -8,23 +8,22 @@ from cardhall.engine.cards import Card, Place
 
 
 class Difference(NamedTuple):
-    field: str  # The innermost that holds it.
     got: Any  # Compiled, a named tuple cannot have a field of the type `object`.
     wanted: Any
 
 
-def compare(got: Any, wanted: Any, found: list[Difference], field: str = "") -> int:
+def compare(got: Any, wanted: Any, found: list[Difference]) -> int:
     """A distance, which is 0 for equal values. The parts that differ are added to `found`."""
     if got == wanted:
         return 0
     if isinstance(got, list | tuple) and isinstance(wanted, list | tuple):
-        distance = sum([compare(*pair, found, field) for pair in zip_longest(got, wanted)])
+        distance = sum([compare(*pair, found) for pair in zip_longest(got, wanted)])
         # In a set, such as the places that a hint touches, each member counts by itself.
         return len({*got} ^ {*wanted}) if _is_set(got) and _is_set(wanted) else distance
     if type(got) is type(wanted) and is_dataclass(got) and not isinstance(got, Card | Place):
         names = [it.name for it in fields(got)]
-        return sum([compare(getattr(got, it), getattr(wanted, it), found, it) for it in names])
-    found.append(Difference(field, got, wanted))
+        return sum([compare(getattr(got, it), getattr(wanted, it), found) for it in names])
+    found.append(Difference(got, wanted))
     return 2
 
 

@@ -8,7 +8,7 @@ from cardhall.engine.chance.quick import QuickStream
 from cardhall.engine.events import CardsMoved
 from cardhall.engine.sampling.differences import Difference, cards_in
 from cardhall.engine.sampling.paths import Hop
-from cardhall.engine.sampling.replay import Outcome, Replay, are_alike
+from cardhall.engine.sampling.replay import Outcome, Replay
 from cardhall.engine.sampling.script import Script, Secret
 from cardhall.engine.state import State
 
@@ -132,7 +132,7 @@ class Mender:
 
     def _misplaced_in_view(self, outcome: Outcome) -> list[tuple[Hop, int]]:
         paths, wrong = self.replay.paths, list[tuple[Hop, int]]()
-        for _, got, wanted in outcome.differences if self._moves_cards_alike(outcome) else []:
+        for got, wanted in outcome.differences if self._moves_cards_alike(outcome) else []:
             if isinstance(got, Card) and isinstance(wanted, Card):
                 hop = paths.pin(paths.latest_copy(got.code))
                 hop.is_seen = False
@@ -145,7 +145,7 @@ class Mender:
             return True
         got = [it for it in outcome.events if isinstance(it, CardsMoved)]
         wanted = [it for it in stretch.steps[outcome.step].events if isinstance(it, CardsMoved)]
-        return len(got) == len(wanted) and all(map(are_alike, got, wanted))
+        return len(got) == len(wanted) and all(map(_are_alike, got, wanted))
 
     def _rewind(self, step: int) -> None:
         replay = self.replay
@@ -155,6 +155,10 @@ class Mender:
         if self.is_patched and (state := self._before[-1]) is not None:
             self._before[-1] = replay.lay_out(state, replay.paths.layout(step), replay.paths.codes)
         replay.paths.begin_step(step)
+
+
+def _are_alike(one: CardsMoved, other: CardsMoved) -> bool:
+    return one.count == other.count and one.source == other.source and one.target == other.target
 
 
 def vary(

@@ -181,7 +181,9 @@ class Replay:
         paths, seen = self.paths, self.stretch.steps[outcome.step]
         event = cast(CardsMoved, outcome.events[index])
         wanted: Any = seen.events[index] if index < len(seen.events) else None
-        shown = wanted.cards if isinstance(wanted, CardsMoved) and are_alike(event, wanted) else ()
+        # Where a card goes may depend on what it is, as when it is played unseen.
+        is_same = isinstance(wanted, CardsMoved) and wanted.source == event.source
+        shown = wanted.cards if is_same and wanted.count == event.count else ()
         source, target = paths.number_of(event.source), paths.number_of(event.target)
         block = paths.top_block(source, [card.code for card in event.cards])
         paths.tick()
@@ -311,10 +313,6 @@ class Replay:
             return events
         to_act = stretch.viewer if stretch.viewer in state.seats_to_act else state.seat_to_act
         return [*events, to_act, state.view(stretch.viewer)]
-
-
-def are_alike(one: CardsMoved, other: CardsMoved) -> bool:
-    return one.count == other.count and one.source == other.source and one.target == other.target
 
 
 def _count_alike(one: list[int], other: list[int]) -> int:
