@@ -73,11 +73,15 @@ def updates_of_a_match(game_id: str, seed: int, described: bool = False) -> list
         position = referee.join(position, 0, seat)
     position = referee.start(position, 0)
     while position.state and (to_act := position.seat_to_act) is not None:
-        index = int(random() * len(position.state.legal_moves()))
-        position = referee.move(position, 0, to_act, index, PLAYER)
+        index = int(random() * len(position.state.for_seat(to_act).legal_moves()))
+        steps = [referee.act(position, 0, to_act, index, PLAYER)]
+        while (made := referee.make_answer(steps[-1], 0)) is not None:
+            steps.append(made)
+        # As on a server, a seat that is still choosing is not sent its legal moves again.
+        position, is_new_turn = steps[-1], steps[-1].kind == "move"
         for seat in range(SEATS):
-            events = encoded_events(position, seat, described)
-            updates.append(encoded_update(position, seat, events, 0, True, None, described))
+            events = [it for step in steps for it in encoded_events(step, seat, described)]
+            updates.append(encoded_update(position, seat, events, 0, is_new_turn, None, described))
     return updates
 
 

@@ -104,6 +104,25 @@ async def test_all_answer_one_number_in_any_order_and_a_retry_changes_nothing(si
     assert not (await look(client, match)).seats_to_act
 
 
+@pytest.mark.parametrize(("each_move", "times_asked"), [(False, 1), (True, 3)])
+async def test_only_a_watch_of_each_move_is_asked_again_as_others_answer(
+    site, each_move, times_asked
+):
+    match = await table(site.client)
+    async with aclosing(
+        site.client.watch(match.seats[0], after=None, each_move=each_move)
+    ) as watch:
+        updates = [await anext(watch)]
+        for seat in match.seats[::-1]:
+            await choose(site.client, seat, "discard")
+            if each_move:
+                updates.append(await anext(watch))
+        while not updates[-1].move_number:
+            updates.append(await anext(watch))
+    assert sum(bool(it.legal_moves) for it in updates if not it.move_number) == times_asked
+    assert kinds(event for it in updates for event in it.events).count("seat_answered") == 3
+
+
 async def test_each_seat_has_its_own_deadline_and_bank(site):
     client = site.client
     match = await table(client, timing=timing(move_limit=2, time_bank=3, max_timeouts=1))

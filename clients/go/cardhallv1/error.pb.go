@@ -43,7 +43,8 @@ const (
 	ErrorReason_ERROR_REASON_ILLEGAL_MOVE ErrorReason = 7
 	// FAILED_PRECONDITION. The parameter `seat_to_act` says whose turn it is.
 	ErrorReason_ERROR_REASON_OUT_OF_TURN ErrorReason = 8
-	// ABORTED. The match is at another move, given by the parameter `move_number`.
+	// ABORTED. The match is at another move, given by the parameter `move_number`. Or this seat has
+	// answered otherwise, or another's claim has closed a chance to react.
 	ErrorReason_ERROR_REASON_STALE_MOVE ErrorReason = 9
 	// ABORTED. The seat ran out of time, and the server made that move.
 	ErrorReason_ERROR_REASON_TIMED_OUT ErrorReason = 10

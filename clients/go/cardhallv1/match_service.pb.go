@@ -1576,7 +1576,7 @@ type SubmitMoveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The move number that it answered.
 	MoveNumber *uint32 `protobuf:"varint,1,opt,name=move_number,json=moveNumber,proto3,oneof" json:"move_number,omitempty"`
-	// The sequence number of its MoveMade event.
+	// The sequence number of its MoveMade or SeatAnswered event. A reaction has neither, and gets 0.
 	Sequence      uint32 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -43,7 +43,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_OUT_OF_TURN: _ErrorReason.ValueType  # 8
     """FAILED_PRECONDITION. The parameter `seat_to_act` says whose turn it is."""
     ERROR_REASON_STALE_MOVE: _ErrorReason.ValueType  # 9
-    """ABORTED. The match is at another move, given by the parameter `move_number`."""
+    """ABORTED. The match is at another move, given by the parameter `move_number`. Or this seat has
+    answered otherwise, or another's claim has closed a chance to react.
+    """
     ERROR_REASON_TIMED_OUT: _ErrorReason.ValueType  # 10
     """ABORTED. The seat ran out of time, and the server made that move."""
     ERROR_REASON_SEAT_FORFEITED: _ErrorReason.ValueType  # 11
@@ -143,7 +145,9 @@ ERROR_REASON_ILLEGAL_MOVE: ErrorReason.ValueType  # 7
 ERROR_REASON_OUT_OF_TURN: ErrorReason.ValueType  # 8
 """FAILED_PRECONDITION. The parameter `seat_to_act` says whose turn it is."""
 ERROR_REASON_STALE_MOVE: ErrorReason.ValueType  # 9
-"""ABORTED. The match is at another move, given by the parameter `move_number`."""
+"""ABORTED. The match is at another move, given by the parameter `move_number`. Or this seat has
+answered otherwise, or another's claim has closed a chance to react.
+"""
 ERROR_REASON_TIMED_OUT: ErrorReason.ValueType  # 10
 """ABORTED. The seat ran out of time, and the server made that move."""
 ERROR_REASON_SEAT_FORFEITED: ErrorReason.ValueType  # 11

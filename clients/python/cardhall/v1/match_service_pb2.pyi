@@ -851,7 +851,7 @@ class SubmitMoveResponse(_message.Message):
     move_number: _builtins.int
     """The move number that it answered."""
     sequence: _builtins.int
-    """The sequence number of its MoveMade event."""
+    """The sequence number of its MoveMade or SeatAnswered event. A reaction has neither, and gets 0."""
     def __init__(
         self,
         *,

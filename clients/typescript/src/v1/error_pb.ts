@@ -121,7 +121,8 @@ export enum ErrorReason {
   OUT_OF_TURN = 8,
 
   /**
-   * ABORTED. The match is at another move, given by the parameter `move_number`.
+   * ABORTED. The match is at another move, given by the parameter `move_number`. Or this seat has
+   * answered otherwise, or another's claim has closed a chance to react.
    *
    * @generated from enum value: ERROR_REASON_STALE_MOVE = 9;
    */

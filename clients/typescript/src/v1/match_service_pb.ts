@@ -818,7 +818,7 @@ export type SubmitMoveResponse = Message<"cardhall.v1.SubmitMoveResponse"> & {
   moveNumber?: number | undefined;
 
   /**
-   * The sequence number of its MoveMade event.
+   * The sequence number of its MoveMade or SeatAnswered event. A reaction has neither, and gets 0.
    *
    * @generated from field: uint32 sequence = 2;
    */

@@ -37,7 +37,7 @@ class Decision:
     view: View
     legal_moves: tuple[Move, ...]  # Of a range, the suggested sizes and the one that was chosen.
     choice: Move
-    cause: str  # "player", "forced", "timeout", "stand_in", "bot" or "copied".
+    cause: str  # "player", "forced", "timeout", "stand_in", "bot", "copied" or "no_reaction".
     rank: int | None  # Where the seat finished. None if the match was not played to its end.
     options: Options | None = None
     # The game's events since the round began, as the seat saw them.

@@ -40,7 +40,7 @@ class Watcher:
         if self._seen < self._cursor.sequence:
             self._cursor = Position.opening(self._cursor.setup.header)
         self._events: list[bytes] = []
-        self._has_news = False  # Events, or the viewer's own secret answer.
+        self._has_news = False
         self._asked = -1  # The latest move number for which it was sent legal moves.
         self._seats_changed = True
         self._discards = match.discards
@@ -75,7 +75,7 @@ class Watcher:
     def _wants_news_now(self, latest: Position) -> bool:
         if not self.turns_only or self.ended or len(self._events) >= self._enough:
             return True
-        return latest.move_number > self._asked and latest.awaits_player(self.viewer)
+        return latest.awaits_player(self.viewer)
 
     def _check_seen_time(self, position: Position) -> None:
         if self._seen_time and position.sequence >= self._seen:
@@ -88,8 +88,14 @@ class Watcher:
         events = encoded_events(position, self.viewer, self._described)
         already_seen = self._seen - (position.sequence - len(events))
         self._events += events[already_seen:] if already_seen > 0 else events
-        is_own_answer = position.kind == "answer" and position.answers[-1].seat == self.viewer
-        self._has_news |= bool(self._events) or is_own_answer
+        if position.kind != "answer":
+            self._has_news |= bool(events)
+        elif position.answers[-1].seat == self.viewer:
+            self._has_news = True
+        elif events:
+            # A simple client answers every update that has legal moves, so it gets them only once.
+            is_choosing = self._asked == position.move_number and self.viewer in position.awaited
+            self._has_news |= self._enough == 1 or not is_choosing
         if position.changes_seats:
             private = position.kind == "forced_moves"
             self._seats_changed |= not private or position.entry.forced_moves.seat == self.viewer
