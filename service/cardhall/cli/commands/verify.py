@@ -78,7 +78,9 @@ def _examine_with_server(client: Client, match: LoggedMatch) -> SoundMatch | Log
         return result
     try:
         stored = client.get_match(result.match_id)
-        record = None if stored.hides_cards else client.get_log(result.match_id)
+        # The digest covers the whole log, which is needed only to say where they differ.
+        needs_log = stored.digest != result.digest and not stored.hides_cards
+        record = client.get_log(result.match_id) if needs_log else None
     except CardhallError as error:
         if error.reason not in ("UNKNOWN_MATCH", "MATCH_NOT_OVER", "MATCH_DAMAGED"):
             raise
