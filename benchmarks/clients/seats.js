@@ -15,6 +15,7 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
   const viewers = seats * matches.length + spectators;
   const [attached, finished] = [counter(), counter()];
   const fromNow = number(WatchOptions.from_now, 1);
+  const answered = new Map();
   const held = []; // Nobody moves until told, so that attaching is not measured.
   let [playing, random] = [false, 1];
   const whenPlaying = (send) => (playing ? send() : held.push(send));
@@ -32,6 +33,10 @@ directed(async ({ address, style, matches, spectators, lastMove, fields }) => {
     if (!playing) attached.tick();
     if (moveNumber === lastMove || isOver) finished.tick();
     if (moveNumber === lastMove || !choices) return null;
+    // While several seats are asked at once, each is asked again whenever another answers.
+    const asker = `${matchId} ${seat}`;
+    if (answered.get(asker) === moveNumber) return null;
+    answered.set(asker, moveNumber);
     tally.moves++;
     random = random * 48271 % 2147483647;
     // One of the first few, since the last might go out and end the match early.
