@@ -133,6 +133,7 @@ class Position:
         # Filled in by updates.py, when somebody is first sent this position.
         self.public_part: PublicPart | None = None
         self.described_part: PublicPart | None = None
+        self.seat_views: dict[int, bytes] | None = None  # Those that the checksum has encoded.
         self.fault: GameFailed | None = None  # Why the game could not show it.
 
     def add_to(self, transcript: Transcript) -> None:

@@ -77,7 +77,7 @@ def start(before: Position, time: int) -> Position:
         state = setup.rules.start(len(before.seats), setup.options, before.chance, events)
         if isinstance(state, TableState):
             state.splits_shared_attributes = setup.splits_shared_attributes
-        checksum = _checksum(before, state, events, is_new_deal=True)
+        checksum = _checksum_of_deal(before, state, events)
     except GAME_ERRORS as error:
         return fail(before, time, setup.rules.fault(error))
     started = v1.MatchStarted(commitment=commitment_to(setup.header.secret))
@@ -160,9 +160,11 @@ def record_move(
 
     made = _recorded(before, time, seats, seat, chosen, index, cause, played.move_number - 1)
     entry = wire.move_entry(before.number + 1, before.sequence + 1, made.time, made.encoded)
-    if (checksum := _checksum(before, played, events, is_new_round)) is not None:
-        entry += wire.checksum(checksum)
-    return before.followed_by(
+    views: dict[int, bytes] | None = None
+    if before.setup.has_checksums:
+        views = {}
+        entry += wire.checksum(before.setup.rules.checksum(played, events, is_new_round, views))
+    after = before.followed_by(
         "move",
         entry,
         time,
@@ -174,6 +176,8 @@ def record_move(
         recorded_move=made,
         answers=answers,
     )
+    after.seat_views = views
+    return after
 
 
 def _charged(before: Position, time: int, seat: int, cause: Cause) -> tuple[Seat, ...]:
@@ -246,7 +250,7 @@ def reseed(before: Position, time: int, secret: v1.Secret) -> Position:
     events: list[Event] = []
     try:
         state = before.setup.rules.reseed(state, chance, events)
-        checksum = _checksum(before, state, events, is_new_deal=True)
+        checksum = _checksum_of_deal(before, state, events)
     except GAME_ERRORS as error:
         return fail(before, time, before.setup.rules.fault(error))
     entry = v1.LogEntry(
@@ -426,9 +430,9 @@ def _check_cause(before: Position, time: int, seat: int, cause: Cause) -> None:
         raise bad_request("cause", f"does not apply to seat {seat} here")
 
 
-def _checksum(before: Position, state: State, events: list[Event], is_new_deal: bool) -> int | None:
+def _checksum_of_deal(before: Position, state: State, events: list[Event]) -> int | None:
     setup = before.setup
-    return setup.rules.checksum(state, events, is_new_deal) if setup.has_checksums else None
+    return setup.rules.checksum(state, events, True, {}) if setup.has_checksums else None
 
 
 def _ranks_after_forfeits(position: Position, ranks: Sequence[int]) -> Sequence[int]:

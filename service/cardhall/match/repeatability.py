@@ -55,9 +55,9 @@ def _checksums(game: Game) -> list[int | None]:
             events: list[Event] = []
             seats = game.max_seats if number % 2 else game.min_seats
             state = rules.start(seats, options, Chance(random.randbytes(32)), events)
-            found.append(rules.checksum(state, events, is_new_deal=True))
+            found.append(rules.checksum(state, events, is_new_deal=True, views={}))
             while not state.is_over and len(found) < _MOVES:
                 events = []
                 state = rules.move(state, random.choice(state.legal_moves()), events)
-                found.append(rules.checksum(state, events, is_new_deal=True))
+                found.append(rules.checksum(state, events, is_new_deal=True, views={}))
     return found

@@ -96,8 +96,13 @@ class Rules:
         """Then it gets no new match, and no call that play can do without."""
         return self.stalls >= MOST_STALLS
 
-    def checksum(self, state: State, events: Sequence[Event], is_new_deal: bool) -> int | None:
-        """Of what a step has shown to the seats, by which a replay notices changed rules."""
+    def checksum(
+        self, state: State, events: Sequence[Event], is_new_deal: bool, views: dict[int, bytes]
+    ) -> int | None:
+        """Of what a step has shown to the seats, by which a replay notices changed rules.
+
+        The views that it has had to encode are put in `views`, by seat.
+        """
         return None
 
     def time_limit(self, each_call: bool = False) -> NoLimit:
@@ -120,7 +125,9 @@ class GuardedRules(Rules):
         self.is_guarded = True
         self._package = game.state_type.__module__.partition(".")[0]
 
-    def checksum(self, state: State, events: Sequence[Event], is_new_deal: bool) -> int | None:
+    def checksum(
+        self, state: State, events: Sequence[Event], is_new_deal: bool, views: dict[int, bytes]
+    ) -> int | None:
         """Logs depend on every detail. Between deals, a seat's view is taken at its turn."""
         codec, is_over = self.codec, state.is_over
         with self.time_limit():
@@ -128,7 +135,8 @@ class GuardedRules(Rules):
             to_act = () if state.holds_answers else state.seats_to_act  # Each is covered once.
             for seat in range(state.seat_count) if is_new_deal or is_over else to_act:
                 view = state.view(seat)
-                parts.append(codec.view_bytes(view.hand, codec.table_bytes(view)))
+                views[seat] = codec.view_bytes(view.hand, codec.table_bytes(view))
+                parts.append(views[seat])
             count = 0
             for seat in to_act:
                 legal = without_sizes(state.for_seat(seat).legal_moves())  # They are only advice.

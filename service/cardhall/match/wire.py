@@ -78,7 +78,7 @@ def move_entry(number: int, sequence: int, time: bytes, made: bytes) -> bytes:
     )
 
 
-def checksum(value: int) -> bytes:
+def checksum(value: int | None) -> bytes:
     """To append to an entry."""
     return _ENTRY["checksum"].number(value)
 

@@ -209,6 +209,9 @@ def _view(
 ) -> bytes:
     if viewer is None and public.view is not None:
         return public.view
+    known = position.seat_views
+    if known is not None and not described and isinstance(viewer, int) and viewer in known:
+        return known[viewer]
     rules = position.setup.rules
     if viewer is ALL_CARDS:
         hand, table = state.hand_of(None), rules.codec.table_bytes(state.open_view())
