@@ -21,4 +21,8 @@ with Client(address) as client:
         match = client.create_match(game_id, [Player(), *others], seed="released")
         outcome = client.play(by_label, match.seats[0])
         assert outcome.status == v1.MATCH_STATUS_FINISHED, outcome
+    options = {"challenger": "first", "turns": 6}  # Its seats race, and the losers are refused.
+    match = client.create_match("cheat", [Player(), Player(), "greedy", Player()], options=options)
+    (outcome,) = client.play_many(by_label, match.seats).values()
+    assert outcome.status == v1.MATCH_STATUS_FINISHED, outcome
 print("done")

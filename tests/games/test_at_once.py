@@ -339,9 +339,10 @@ async def test_a_log_replays_forks_and_is_reviewed_without_the_others_answers(si
         *((seat, 1) for seat in range(3)),
         (0, 4),
     ]
-    asks = about(v1.GetPositionRequest, match, vantage={"move_number": 0, "seat": 2})
-    past = (await client.call(client.logs.GetPosition, *asks)).update
-    assert (past.seats_to_act, len(past.legal_moves)) == ([0, 1, 2], 6)
+    for number, seats_to_act in [(0, [0, 1, 2]), (2, [])]:
+        asks = about(v1.GetPositionRequest, match, vantage={"move_number": number, "seat": 2})
+        past = (await client.call(client.logs.GetPosition, *asks)).update
+        assert (past.seats_to_act, len(past.legal_moves)) == (seats_to_act, 6)
 
     for number, reseed in itertools.product((1, 4, 5), (False, True)):
         asks = about(v1.ForkMatchRequest, match, move_number=number, reseed=reseed)

@@ -32,7 +32,7 @@ def test_grpcurl_sends_and_reads_a_games_messages(server):
         command = [need("grpcurl"), "-plaintext", "-d", json.dumps(request), server.address]
         return json.loads(run(*command, f"cardhall.v1.MatchService/{method}"))["match"]
 
-    options = {"@type": "type.googleapis.com/cardhall.games.hearts.v1.Options", "target": 7}
+    options = {"@type": "type.googleapis.com/cardhall.games.hearts.v2.Options", "target": 7}
     made = call("CreateMatch", {"gameId": "hearts", "options": {"plugIn": options}})
     stored = call("GetMatch", {"matchId": made["match_id"]})["options"]["plug_in"]
     assert stored == {**options, "passing": "rotating", "queen_breaks_hearts": True}

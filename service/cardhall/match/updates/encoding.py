@@ -86,7 +86,7 @@ def encoded_update(
         try:
             with setup.rules.time_limit():
                 wire.add_view(_view(position, state, public, viewer, described), parts)
-                if with_moves and chooser is not None and chooser in position.awaited:
+                if with_moves and chooser is not None and _is_to_choose(position, state, chooser):
                     moves = _legal_moves(position, state.for_seat(chooser), described)
                     wire.add_moves(moves, parts)
                 elif position.answers and seat is not None:
@@ -98,6 +98,11 @@ def encoded_update(
         own = position.deadline_of(seat) if seat is not None and seat in position.awaited else None
         parts.append(wire.update_clock(position.turn_start, own or position.deadline, banks, now))
     return b"".join(parts)
+
+
+def _is_to_choose(position: Position, state: State, seat: int) -> bool:
+    """A replay can stand between the moves of answers, and then shows the next as still open."""
+    return seat in position.awaited or (position.kind == "move" and seat == state.seat_to_act)
 
 
 def _own_answer(position: Position, seat: int, described: bool) -> bytes:
