@@ -2942,7 +2942,8 @@ type PlayCommand_Move struct {
 	Seat    *uint32                `protobuf:"varint,1,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
 	Request *SubmitMoveRequest     `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
 	// A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
-	// as a SubmitMove call would be, in no particular order with other commands.
+	// as a SubmitMove call would be, in no particular order with other commands. But with a
+	// `match_id`, and the tag and token of an open Watch, it is handled as an attached seat's is.
 	Token         string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -1038,7 +1038,8 @@ class PlayCommand(_message.Message):
         seat: _builtins.int
         token: _builtins.str
         """A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
-        as a SubmitMove call would be, in no particular order with other commands.
+        as a SubmitMove call would be, in no particular order with other commands. But with a
+        `match_id`, and the tag and token of an open Watch, it is handled as an attached seat's is.
         """
         @_builtins.property
         def request(self) -> Global___SubmitMoveRequest: ...

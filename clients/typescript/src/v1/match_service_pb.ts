@@ -1066,7 +1066,8 @@ export type PlayCommand_Move = Message<"cardhall.v1.PlayCommand.Move"> & {
 
   /**
    * A seat's token, in place of `seat`. The seat need not be attached, and the move is handled
-   * as a SubmitMove call would be, in no particular order with other commands.
+   * as a SubmitMove call would be, in no particular order with other commands. But with a
+   * `match_id`, and the tag and token of an open Watch, it is handled as an attached seat's is.
    *
    * @generated from field: string token = 3;
    */
