@@ -8,3 +8,4 @@ async def test_no_acknowledged_move_is_lost_or_doubled(tmp_path):
     assert tally["kills"] == 5
     assert tally["matches"] >= 20
     assert tally["answers"]
+    assert tally["numbers"]

@@ -18,6 +18,8 @@ from cardhall.match.refusals import Refusal
 from cardhall.match.updates.encoding import ALL_CARDS
 from cardhall.service.api.matches import finding
 from cardhall.service.runtime import watcher as watcher_module
+from tests.games.conftest import from_file  # noqa: F401
+from tests.games.sources import example
 from tests.support.builds import pure_only
 from tests.support.servers import running_site
 
@@ -44,12 +46,14 @@ def at_a_real_table(event, viewer):
     """What the viewer's eyes would take in. This is the test's own reading, not the engine's."""
     if isinstance(event, CardsMoved):
         source, target = event.source, event.target
-        laid_face_up = target.zone in (Zone.DISCARD_PILE, Zone.SHOWN)
+        laid_face_up = target.zone in (Zone.DISCARD_PILE, Zone.SHOWN, Zone.FACE_UP)
         picked_up = target.zone is Zone.HAND and source.zone is Zone.DISCARD_PILE
         own = target.zone is Zone.HAND and target.seat == viewer
-        return source, target, event.cards if laid_face_up or picked_up or own else event.count
+        facing_us = target.zone is Zone.FACING_OUT and viewer not in (None, target.seat)
+        is_seen = laid_face_up or picked_up or own or facing_us
+        return source, target, event.cards if is_seen else event.count
     name = type(event).__name__
-    return event if name in ("CardCut", "WildTurned", "DieRolled") else name
+    return event if name in ("CardCut", "WildTurned", "DieRolled", "Showdown", "Told") else name
 
 
 @dataclass
@@ -112,8 +116,9 @@ class Worlds:
         moves = []
         for kind, takes in notation.kinds.items():
             sizes = {Takes.CARD: [1] * 15, Takes.CARDS: [1, 2, 3] * 10}.get(takes, [0])
-            number = int(takes is Takes.NUMBER)
-            moves += [Move(kind, tuple(rng.sample(cards, size)), number) for size in sizes]
+            form = notation.forms[kind]
+            number, choice = int(form.has_number), (*form.choices, "")[0]
+            moves += [Move(kind, tuple(rng.sample(cards, size)), number, choice) for size in sizes]
         legal = self.state.legal_moves() if self.viewer == self.state.turn else ()
         return [move for move in moves if move not in legal]
 
@@ -181,6 +186,7 @@ async def everything_sent(worlds, name, folder, monkeypatch):
 
         now = len(worlds.moves)
         choices = [{"move": codec.encode_move(move)} for move in worlds.probes()] + [{"index": 999}]
+        choices += [{"index": index, "number": -1} for index in range(4)]
         for choice in choices:
             await ask(
                 client.matches.SubmitMove, v1.SubmitMoveRequest(move_number=now, **choice, **named)
@@ -240,6 +246,25 @@ async def test_hidden_cards_change_no_byte(game_id, viewer, length, tmp_path, mo
     assert await leaks(worlds, tmp_path, monkeypatch) == set()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "viewer"), [("holdem", 1), ("hanabi", 1), ("hanabi", None)])
+async def test_bets_and_hands_that_face_out_leak_nothing(
+    name,
+    viewer,
+    from_file,  # noqa: F811
+    tmp_path,
+    monkeypatch,
+):
+    worlds = Worlds(from_file(example(name)), viewer, length=7)
+    seat = 1 if name == "hanabi" else 2  # In Hanabi, the viewer's own.
+    first, second = (
+        [it.cards for it in state.piles() if it.place.seat == seat]
+        for state in (worlds.state, worlds.second_state)
+    )
+    assert first != second, "the worlds must differ in that hand"
+    assert await leaks(worlds, tmp_path, monkeypatch) == set()
+
+
 def leak_in_events(monkeypatch):
     honest = watcher_module.encoded_events
     monkeypatch.setattr(
@@ -260,7 +285,7 @@ def leak_in_legal_moves(monkeypatch):
 
 
 def leak_in_errors(monkeypatch):
-    honest = referee.index_of
+    honest = referee._as_listed
 
     def leaky(position, *rest):
         try:
@@ -268,7 +293,7 @@ def leak_in_errors(monkeypatch):
         except Refusal as refusal:
             raise Refusal(refusal.reason, f"{refusal} in {position.state.hands}") from None
 
-    monkeypatch.setattr(referee, "index_of", leaky)
+    monkeypatch.setattr(referee, "_as_listed", leaky)
 
 
 def leak_in_summaries(monkeypatch):

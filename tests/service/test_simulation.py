@@ -25,6 +25,8 @@ def test_the_promises_hold_under_faults():
         "timeouts",
         "answers out of order",
         "reactions that ran out",
+        "numbers above the lowest",
+        "a game's own timeout moves",
         "watches started again",
         "duplicates answered",
         "refused as STALE_MOVE",

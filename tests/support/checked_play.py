@@ -6,14 +6,12 @@ from collections import Counter
 
 from cardhall import v1
 from cardhall.client import CardhallError, Player
-from cardhall.engine import GAME_IDS
+from cardhall.engine.protobuf import codec_for, game_in
 from cardhall.match.log import verify
-from tests.support import jump_in
-from tests.support.play import SHORT, random_bot, timing
+from tests.support.play import random_bot, timing
+from tests.support.plug_ins import GAMES, short_options
 
-GAMES = [*GAME_IDS, jump_in.GAME.id]
 LOST_RACE = "STALE_MOVE", v1.REACTION_FIRST_WINS
-SERVER_FLAGS = "--load-game", jump_in.__file__
 
 
 class CheckedPlay:
@@ -36,9 +34,14 @@ class CheckedPlay:
     async def play_a_match(self, table, caller, streamer):
         """One seat plays by unary calls, and the other on a Play stream."""
         game, seed = GAMES[table % len(GAMES)], str(self.rng.random())
-        options, patient = SHORT.get(game) or {"race": table % 2 == 0}, timing(reaction_limit=600)
+        options, patient = short_options(game, race=table % 2 == 0), timing(reaction_limit=600)
         match = await caller.create_match(
-            game, [Player()] * 2, options=options, seed=seed, timing=patient
+            game,
+            [Player()] * 2,
+            options=options,
+            seed=seed,
+            timing=patient,
+            table_rules=v1.TableRules(open_cards=True),
         )
         self.created.add(match.match_id)
         seen, acknowledged, chosen = {0: [], 1: []}, [], {}
@@ -50,7 +53,14 @@ class CheckedPlay:
 
         def bot(update):
             choice = random_bot(table)(update)
-            chosen[update.move_number, update.seat] = choice.move
+            move = choice.move
+            if choice.HasField("range"):
+                number = min(choice.range.lowest + update.move_number, choice.range.highest)
+                codec = codec_for(game_in(move))
+                move = codec.encode_move(codec.decode_move(move).with_number(number))
+                choice = choice, number
+                self.tally["numbers"] += 1
+            chosen[update.move_number, update.seat] = move
             return choice
 
         async def play_by_calls(seat):

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 from cardhall import v1
 from cardhall.client import AsyncClient, Player, Retry
-from tests.support import jump_in
-from tests.support.checked_play import SERVER_FLAGS, CheckedPlay
+from tests.support import plug_ins
+from tests.support.checked_play import CheckedPlay
 from tests.support.play import new_match, timing
 from tests.support.servers import ServerProcess
 from tests.tournaments.organizer import first_move, organize
@@ -21,12 +21,13 @@ class ClusterFaults(CheckedPlay):
         super().__init__(seed)
         self.postgres, url = postgres, postgres.new_database()
         self.servers = [
-            ServerProcess(url, *SERVER_FLAGS, log_path=folder / f"{n}.log") for n in range(3)
+            ServerProcess(url, *plug_ins.SERVER_FLAGS, log_path=folder / f"{n}.log")
+            for n in range(3)
         ]
 
     async def run(self, rounds, live_matches):
         """Each round has one fault of each kind."""
-        with ExitStack() as stack, jump_in.registered():
+        with ExitStack() as stack, plug_ins.registered():
             for server in self.servers:
                 stack.enter_context(server)
             async with asyncio.TaskGroup() as group:

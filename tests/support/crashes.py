@@ -3,18 +3,18 @@
 import asyncio
 
 from cardhall.client import AsyncClient
-from tests.support import jump_in
-from tests.support.checked_play import SERVER_FLAGS, CheckedPlay
+from tests.support import plug_ins
+from tests.support.checked_play import CheckedPlay
 from tests.support.servers import ServerProcess
 
 
 class Crashes(CheckedPlay):
     def __init__(self, folder, seed):
         super().__init__(seed)
-        self.server = ServerProcess(folder / "crashes.db", *SERVER_FLAGS)
+        self.server = ServerProcess(folder / "crashes.db", *plug_ins.SERVER_FLAGS)
 
     async def run(self, kills, live_matches):
-        with self.server, jump_in.registered():
+        with self.server, plug_ins.registered():
             async with (
                 AsyncClient(self.server.address) as self.client,
                 asyncio.TaskGroup() as group,

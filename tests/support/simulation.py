@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from cardhall import v1
-from cardhall.engine import GAME_IDS, get_game, new_game
+from cardhall.engine import get_game, new_game
 from cardhall.engine.protobuf import codec_for
 from cardhall.match.milliseconds import millis
 from cardhall.match.record import Occupant
@@ -26,9 +26,9 @@ from cardhall.service.runtime.follow import follow
 from cardhall.service.runtime.registry import MatchRegistry
 from cardhall.service.runtime.watcher import Watcher
 from cardhall.service.store import NOBODY, Conflict, StoredMatch, StoreError
-from tests.support import jump_in
+from tests.support import plug_ins
 from tests.support.clock import FakeClock
-from tests.support.play import SHORT, timing
+from tests.support.play import timing
 
 
 class UnreliableStore:
@@ -109,7 +109,7 @@ class Table:
     options: dict
     seen: dict = field(default_factory=lambda: {0: [], 1: [], None: []})
     asked: list = field(default_factory=list)  # Every update that invited a move, oldest first.
-    sent: set = field(default_factory=set)  # (move number, seat, index), unless surely refused.
+    sent: set = field(default_factory=set)  # (move number, seat, index, size), unless refused.
     acknowledged: dict = field(default_factory=dict)  # The same, to the sequence number given.
     backups: list = field(default_factory=list)
     was_restored: bool = False  # Then moves may be lost, but there must still be one history.
@@ -135,7 +135,7 @@ class Simulation:
 
     async def run(self, steps=400):
         await self.start_server()
-        for game in self.rng.sample([*GAME_IDS, jump_in.GAME.id], 3):
+        for game in self.rng.sample(plug_ins.GAMES, 3):
             await self.create(game)
         self.start_watchers()
         self.store.fault_rate = 0.08
@@ -163,7 +163,7 @@ class Simulation:
 
     async def create(self, game_id):
         game, seed = get_game(game_id), self.rng.randbytes(32)
-        chosen = SHORT.get(game_id) or {"race": self.rng.random() < 0.5}
+        chosen = plug_ins.short_options(game_id, race=self.rng.random() < 0.5)
         options = codec_for(game).encode_options(game.resolve_options(chosen))
         clocks = timing(move_limit=2, time_bank=1, max_timeouts=4)
         secret = v1.Secret(seed=seed.hex(), salt=seed.hex())
@@ -191,7 +191,8 @@ class Simulation:
             for _ in range(rng.choice([1, 1, 2, 3])):  # Duplicates and rivals.
                 seat = update.seat if rng.random() < 0.9 else 1 - update.seat
                 index = rng.randrange(len(update.legal_moves) + (rng.random() < 0.1))
-                self.calls.append(spawn(self.move(table, update.move_number, seat, index)))
+                size = self.size_for(update.legal_moves[index : index + 1])
+                self.calls.append(spawn(self.move(table, update.move_number, seat, index, size)))
         elif action == "cancel" and self.calls:
             self.tally["cancelled calls"] += self.calls[-1].cancel()
         elif action == "time":
@@ -202,6 +203,13 @@ class Simulation:
             self.back_up_or_restore(table)
         for _ in range(rng.randrange(8)):
             await asyncio.sleep(0)
+
+    def size_for(self, legal_moves):
+        """From a few, so that rivals often send the same one. The first is out of range."""
+        for move in legal_moves:
+            if move.HasField("range"):
+                return self.rng.choice([None, *range(move.range.lowest - 1, move.range.lowest + 3)])
+        return None
 
     def back_up_or_restore(self, table):
         """A backup may be of a history that has been lost since, as another server's would be."""
@@ -247,9 +255,9 @@ class Simulation:
         self.store.fault_rate = rate
         self.start_watchers()
 
-    async def move(self, table, number, seat, index):
-        key = number, seat, index
-        request = v1.SubmitMoveRequest(move_number=number, index=index)
+    async def move(self, table, number, seat, index, size):
+        key = number, seat, index, size
+        request = v1.SubmitMoveRequest(move_number=number, index=index, number=size)
         try:
             match = await self.registry.find(table.id)
             sequence = await moves.submit(match, request, lambda *_: seat)
@@ -329,7 +337,15 @@ class Simulation:
                 self.tally["reactions that ran out"] += seat not in answers
             elif choice.cause == v1.MoveMade.CAUSE_PLAYER:
                 index = model.for_seat(seat).index_of(move)
-                by_players[model.move_number, seat, index] = entry.sequence
+                listed = model.for_seat(seat).legal_moves()[index]
+                sizes = [None] * (move == listed) + [move.number] * move.has_number
+                keys = [(model.move_number, seat, index, size) for size in sizes]
+                assert table.sent.intersection(keys), "a refused move was made"
+                by_players |= dict.fromkeys(keys, entry.sequence)
+                self.tally["numbers above the lowest"] += move != listed
+            elif choice.cause == v1.MoveMade.CAUSE_TIMEOUT and table.game == "holdem":
+                assert move.kind in ("check", "fold"), "a timeout cost chips"
+                self.tally["a game's own timeout moves"] += 1
             self.tally["timeouts"] += choice.cause == v1.MoveMade.CAUSE_TIMEOUT
             if kind == "answer":
                 assert seat not in answers, "a seat answered twice"
@@ -339,16 +355,15 @@ class Simulation:
                 assert seat == model.seat_to_act
                 model.apply(move)
                 answers = answers if model.holds_answers else {}
-        outcome = entries[-1].end.outcome
+        outcome, has_opponents = entries[-1].end.outcome, get_game(table.game).has_opponents(3)
         if model.is_over:
             assert tuple(outcome.result.scores) == model.result.scores
         else:
             gone = [entry.forfeit.seat for entry in entries if entry.HasField("forfeit")]
             assert outcome.by_forfeit, "a match never finished"
-            assert [outcome.ranks[seat] for seat in gone] == [3, 2]
+            assert [outcome.ranks[seat] for seat in gone] == ([3, 2] if has_opponents else [1])
         is_kept = table.acknowledged.items() <= by_players.items()
         assert is_kept or table.was_restored, "an acknowledged move was lost"
-        assert set(by_players) <= table.sent, "a refused move was made"
         for seen in table.seen.values():
             assert [event.sequence for event in seen] == list(range(1, entries[-1].sequence + 1))
             told = [event.move_made.move for event in seen if event.HasField("move_made")]
@@ -361,7 +376,7 @@ def simulate(seed, store_type=UnreliableStore):
     gc.disable()
     gc.freeze()  # Keeps those collections quick.
     try:
-        with jump_in.registered():
+        with plug_ins.registered():
             return asyncio.run(Simulation(seed, store_type).run())
     except Exception as error:
         raise AssertionError(f"simulation seed {seed}: {error!r}") from error
