@@ -29,7 +29,7 @@ impl Client {
     /// Offers a rematch, or accepts one. With a seat's token, the answer has the new seat.
     pub async fn rematch(&self, target: &str) -> Result<v1::RematchResponse> {
         let (client, match_id) = self.locate(target);
-        client.call(v1::RematchRequest { match_id }).await
+        client.call(v1::RematchRequest { match_id, ..Default::default() }).await
     }
 
     /// The rematch, once it is offered and whenever it changes, until it starts.
