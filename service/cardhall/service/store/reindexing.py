@@ -16,7 +16,7 @@ def reindexed(
     match_id: str, summary: bytes, record: str, journal: bytes | None, now: int
 ) -> Append | None:
     """Only an unfinished match needs its journal. None for a damaged match, which stays so."""
-    listed = Listing.from_row((match_id, summary, record, *[None] * 5))
+    listed = Listing.from_row((match_id, summary, record, *[None] * 6))
     if listed.summary.damaged:
         return None
     try:
