@@ -67,6 +67,21 @@ def test_the_end_of_a_round_shows_that_rounds_melds(visit, client):
     expect(viewer.page.locator(".heading .tag").first).to_have_text("Round 1")
 
 
+def test_junipoaks_summary_says_what_a_bust_gave_to_whom(visit, client):
+    def bust_and_never_call(update):
+        return next((it for it in update.legal_moves if it.label == "bust"), 0)
+
+    players, options = [v1.Player(), v1.Player()], {"max_rounds": 2}
+    match = client.create_match("junipoak", players, options=options, seed="web")
+    client.play_many(bust_and_never_call, match.seats)
+    for entry in client.get_log(match.match_id).entries:
+        if any(it.junipoak.HasField("round_scored") for it in entry.events):
+            break
+    viewer = visit(f"#/replay/{match.match_id}?move={entry.move.move_number + 1}")
+    for points in ("+5 for not calling", "\u22125 for busting the holder"):
+        expect(viewer.page.locator(f"{ROUND_END} li", has_text=points)).to_have_count(1)
+
+
 def test_on_a_phone_a_late_table_leaves_the_hand_in_sight(visit, client):
     for game, options in (("junipoak", {"max_rounds": 2}), ("five-crowns-melds", {"rounds": 2})):
         address, last = finished(client, game, **options)

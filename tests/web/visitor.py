@@ -12,6 +12,7 @@ RESULT = "[role=dialog][aria-label=Result]"
 ROUND_END = "[role=dialog][aria-label='End of the round']"
 YOUR_TURN = ".bar.yours"
 CARD_TO_PICK = ".hand .fits[aria-pressed=false]"
+MAIN_MOVE = ".moves .primary, .moves:not(:has(.primary, :disabled)) > button"
 CORNER = {"x": 10, "y": 20}  # The next card may cover the rest.
 
 # The page tells a double press by the events' times, so the test sets them, whatever the load.
@@ -112,7 +113,7 @@ class Visitor:
                 self.press("Continue")
             found.wait_for_element_state("hidden")
         before = self.move_number()
-        main_move = page.locator(".moves .primary")
+        main_move = page.locator(MAIN_MOVE).first
         while not main_move.count():
             self._touch_or_click(page.locator(CARD_TO_PICK).first, position=CORNER)
         self._touch_or_click(main_move)

@@ -423,7 +423,9 @@ type ViewDescription_Pile struct {
 	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
 	Size  uint32 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
 	// The last is the top. Empty if the viewer does not see them.
-	Cards         []*CardFace `protobuf:"bytes,4,rep,name=cards,proto3" json:"cards,omitempty"`
+	Cards []*CardFace `protobuf:"bytes,4,rep,name=cards,proto3" json:"cards,omitempty"`
+	// What to write under each card, seen or not, such as "red, not 1". Empty in most games.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -482,6 +484,13 @@ func (x *ViewDescription_Pile) GetSize() uint32 {
 func (x *ViewDescription_Pile) GetCards() []*CardFace {
 	if x != nil {
 		return x.Cards
+	}
+	return nil
+}
+
+func (x *ViewDescription_Pile) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -829,7 +838,7 @@ const file_cardhall_v1_description_proto_rawDesc = "" +
 	"\x1dcardhall/v1/description.proto\x12\vcardhall.v1\x1a\x17cardhall/v1/place.proto\"0\n" +
 	"\bCardFace\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03ink\x18\x02 \x01(\tR\x03ink\"\x81\x06\n" +
+	"\x03ink\x18\x02 \x01(\tR\x03ink\"\x97\x06\n" +
 	"\x0fViewDescription\x12)\n" +
 	"\x04hand\x18\x01 \x03(\v2\x15.cardhall.v1.CardFaceR\x04hand\x127\n" +
 	"\x05seats\x18\x02 \x03(\v2!.cardhall.v1.ViewDescription.SeatR\x05seats\x127\n" +
@@ -837,12 +846,13 @@ const file_cardhall_v1_description_proto_rawDesc = "" +
 	"\x06hidden\x18\x04 \x03(\v2!.cardhall.v1.ViewDescription.PileR\x06hidden\x127\n" +
 	"\x05facts\x18\x05 \x03(\v2!.cardhall.v1.ViewDescription.FactR\x05facts\x12\x14\n" +
 	"\x05round\x18\x06 \x01(\rR\x05round\x12\x12\n" +
-	"\x04goal\x18\a \x01(\tR\x04goal\x1a\x87\x01\n" +
+	"\x04goal\x18\a \x01(\tR\x04goal\x1a\x9d\x01\n" +
 	"\x04Pile\x12(\n" +
 	"\x05place\x18\x01 \x01(\v2\x12.cardhall.v1.PlaceR\x05place\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x12\n" +
 	"\x04size\x18\x03 \x01(\rR\x04size\x12+\n" +
-	"\x05cards\x18\x04 \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x1a0\n" +
+	"\x05cards\x18\x04 \x03(\v2\x15.cardhall.v1.CardFaceR\x05cards\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a0\n" +
 	"\x04Fact\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x1a\xf6\x01\n" +

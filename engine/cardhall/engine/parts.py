@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
+from cardhall.engine.cards import Place
 from cardhall.engine.errors import BadGame
 from cardhall.engine.events import Event
 from cardhall.engine.features import CardCounts, Features
@@ -53,6 +54,7 @@ class Text:
     ending: Callable[[Any, Style], str | None] | None = None  # A result.
     move: Callable[[Move, Style], str | None] | None = None  # As an order: "play Q♠".
     goal: Callable[[Any], str | None] | None = None  # From the options: what wins this match.
+    notes: Callable[[Any, Place], Sequence[str] | None] | None = None  # From a view: one a card.
     teams: Sequence[str] = ()  # The name of each partnership.
 
 

@@ -15,20 +15,22 @@ from cardhall.engine import (
     MoveForm,
     Notation,
     Options,
+    Place,
     Points,
+    Result,
     Style,
     TableState,
     Text,
     first_of,
 )
 from cardhall.engine.features import CardCounts, Features
-from cardhall.engine.model import BySeat, SeatNumber, TableView
+from cardhall.engine.model import BySeat, Implied, SeatNumber, TableView
 from cardhall.engine.places import DECK, DISCARD_PILE, face_up, facing_out
 
 RULES = """Together, build a firework of each colour from 1 to 5. You see every hand but your own.
-In turn, do one of three things. "play 2" plays your second card: if it does not fit, a fuse burns.
-"discard 2" wins back a hint, as a finished firework does. Either way, you draw a new last card.
-"hint 1 red" spends one of 8 hints to tell seat 1 which of its cards are red. There must be one.
+In turn, do one of three things. Play a card, by its place from 1: if it does not fit, a fuse burns.
+Or discard one, which wins back a hint, as a finished firework does. A new card goes at the end.
+Or spend one of 8 hints to show another player all their cards of one colour or rank, at least one.
 After the last card is drawn, everybody has one more turn. Each card in a firework scores 1, and
 25 wins. If the third fuse burns, the game is lost with a score of 0."""
 
@@ -55,12 +57,12 @@ COUNTS = CardCounts(NOTATION, most_copies=3)
 
 @dataclass
 class HanabiView(TableView):
-    your_seat: int | None
+    your_seat: Implied[int | None]
     hints: int
     fuses: int
     turns_left: int | None  # Once the last card has been drawn.
     # For each card, the colours and ranks that the hints leave open, as in "R/? YGWB/12".
-    told: BySeat[str]
+    told: Implied[BySeat[str]]
 
 
 @dataclass
@@ -83,6 +85,10 @@ class Hanabi(TableState[Card]):
         super().__init__(NOTATION, seat_count, chance)
         self.hints, self.fuses, self.score = MOST_HINTS, 3, 0
         self.turns_left: int | None = None
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return (self.score if self.fuses else 0,) * self.seat_count
 
     def deck(self) -> list[int]:
         return [card.code for card in CARDS for _ in range(COPIES[card.code % 5])]
@@ -118,7 +124,7 @@ class Hanabi(TableState[Card]):
         else:
             self._give_up(move.number - 1, is_played=move.kind == "play")
         if not self.fuses or self.score == PERFECT or self.turns_left == 0:
-            self._finish_together(self.score if self.fuses else 0, won=self.score == PERFECT)
+            self._finish_together(self.scores[0], won=self.score == PERFECT)
         elif move.kind != "hint" and self.turns_left is None:
             self._draw()
         self.turn = self._left_of(self.turn)
@@ -153,9 +159,33 @@ class Hanabi(TableState[Card]):
 
 
 def describe(event: Told, style: Style) -> str:
-    return (
-        f"{style.seat(event.seat)} is shown its {event.hint}: {', '.join(map(str, event.cards))}."
-    )
+    which = f"card{'s' * (len(event.cards) > 1)} {', '.join(map(str, event.cards))}"
+    return f"{style.seat(event.seat)}'s {which}: {event.hint}."
+
+
+def ending(result: Result, style: Style) -> str:
+    if result.team_won:
+        return "All five fireworks are complete."
+    return "The cards ran out." if result.scores[0] else "The last fuse burnt, or no card fitted."
+
+
+def wording(move: Move, style: Style) -> str | None:
+    return f"hint {style.seat(move.number)} {move.choice}" if move.kind == "hint" else None
+
+
+def notes(view: HanabiView, place: Place) -> list[str] | None:
+    """What the hints say of each card in a hand, as in "red, not 1 2"."""
+    if place.seat is None:
+        return None
+    cards = [told.split("/") for told in view.told[place.seat].split()]
+    return [", ".join([in_words(left) for left in parts if left != "?"]) for parts in cards]
+
+
+def in_words(left: str) -> str:
+    if len(left) == 1:
+        return next((colour for colour, mark in COLOURS.items() if mark == left), left)
+    every = ANY_RANK if left.isdigit() else ANY_COLOUR
+    return "not " + " ".join([mark for mark in every if mark not in left])
 
 
 @lru_cache(maxsize=1024)
@@ -249,7 +279,7 @@ GAME = Game(
     opens_cards=True,
     rules=RULES,
     on_timeout=first_of("discard", "hint"),
-    text=Text(describe),
+    text=Text(describe, ending=ending, move=wording, notes=notes),
     heuristic=Heuristic(worth, plain_move_in=lambda state: plan(state.view(state.turn))[0]),
     encoding=Encoding(COUNTS, encode_table, encode_seat),
 )

@@ -26,6 +26,7 @@ from cardhall.engine.model import BySeat, SeatNumber, TableView
 from cardhall.engine.options import number
 from cardhall.engine.places import DECK, HAND_OF, face_down, face_up
 from cardhall.engine.playing_cards import ACE, PlayingCard, playing_cards
+from cardhall.engine.style import counted
 from cardhall.engine.view_encoding import view_encoding
 
 RULES = """The two after the dealer post the blinds. If only two play, the dealer posts the small.
@@ -46,8 +47,8 @@ BOARD, MUCK = face_up("board"), face_down("muck")
 @dataclass(frozen=True)
 class HoldemOptions(Options):
     stack: int = number("Everybody's chips at the start.", default=200, low=1, high=100_000_000)
-    small_blind: int = number("The big blind is twice this.", default=1, low=1, high=1_000_000)
-    hands: int = number("How many are dealt, at most.", default=10, low=1, high=1000)
+    small_blind: int = number("The small blind, half the big.", default=1, low=1, high=1_000_000)
+    hands: int = number("The most hands to be dealt.", default=10, low=1, high=1000)
 
 
 class Hand(IntEnum):
@@ -201,7 +202,10 @@ class Holdem(TableState[PlayingCard]):
             for seat in sharers:
                 self.stacks[seat] += pot // len(sharers)
         totals = [stack - self.options.stack for stack in self.stacks]
-        self._score_round(now - before for now, before in zip(totals, self.scores, strict=True))
+        gains = [now - before for now, before in zip(totals, self.scores, strict=True)]
+        wins = " ".join([f"Seat {seat} wins {it}." for seat, it in enumerate(gains) if it > 0])
+        summary = (wins or "The pot is shared.") + " The others folded." * (len(strengths) == 1)
+        self._score_round(gains, summary, [f"stack {it}" for it in self.stacks])
         self.bets, self.staked = [0] * self.seat_count, [0] * self.seat_count
         if self.round == self.options.hands or sum(stack > 0 for stack in self.stacks) == 1:
             self._finish(totals)
@@ -225,6 +229,11 @@ def describe(event: Showdown, style: Style) -> str:
         f"{event.hands[at].name.lower().replace('_', ' ')}."
         for at, seat in enumerate(event.seats)
     )
+
+
+def goal(options: HoldemOptions) -> str:
+    blinds = f"{options.small_blind} and {2 * options.small_blind}"
+    return f"Win the most chips in {counted(options.hands, 'hand')}. The blinds are {blinds}."
 
 
 def strength(view: HoldemView) -> float:
@@ -265,7 +274,7 @@ GAME = Game(
     points=Points("chips", lambda seats, options: (-options.stack, (seats - 1) * options.stack)),
     rules=RULES,
     on_timeout=first_of("check", "fold"),
-    text=Text(describe, ending=lambda result, style: "The last hand was played."),
+    text=Text(describe, goal=goal, ending=lambda result, style: "The last hand was played."),
     heuristic=Heuristic(worth),
     encoding=view_encoding(NOTATION, [BOARD], scale=200),
 )

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from cardhall.v1 import place_pb2 as cardhall_dot_v1_dot_place__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdhall/v1/description.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/place.proto\"%\n\x08\x43\x61rdFace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03ink\x18\x02 \x01(\t\"\xf3\x04\n\x0fViewDescription\x12#\n\x04hand\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x30\n\x05seats\x18\x02 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Seat\x12\x30\n\x05piles\x18\x03 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Pile\x12\x31\n\x06hidden\x18\x04 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Pile\x12\x30\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Fact\x12\r\n\x05round\x18\x06 \x01(\r\x12\x0c\n\x04goal\x18\x07 \x01(\t\x1al\n\x04Pile\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\r\x12$\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x1a#\n\x04\x46\x61\x63t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x1a\xc1\x01\n\x04Seat\x12\x16\n\thand_size\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x11H\x01\x88\x01\x01\x12\x14\n\x0cround_scores\x18\x03 \x03(\x11\x12\x11\n\x04team\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x30\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Fact\x12\x11\n\tteam_name\x18\x06 \x01(\tB\x0c\n\n_hand_sizeB\x08\n\x06_scoreB\x07\n\x05_team\"\\\n\x0fMoveDescription\x12\r\n\x05label\x18\x01 \x01(\t\x12$\n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x14\n\x0csecret_label\x18\x03 \x01(\t\"\xb7\x04\n\x10\x45ventDescription\x12\x0c\n\x04text\x18\x01 \x01(\t\x12?\n\x0b\x63\x61rds_moved\x18\x02 \x01(\x0b\x32(.cardhall.v1.EventDescription.CardsMovedH\x00\x12\x43\n\rround_started\x18\x03 \x01(\x0b\x32*.cardhall.v1.EventDescription.RoundStartedH\x00\x12\x41\n\x0cround_scored\x18\x04 \x01(\x0b\x32).cardhall.v1.EventDescription.RoundScoredH\x00\x12\x13\n\x0bsecret_text\x18\x05 \x01(\t\x12\x14\n\x0csecret_seats\x18\x06 \x03(\r\x1a\x89\x01\n\nCardsMoved\x12\"\n\x06source\x18\x01 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\"\n\x06target\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12$\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x1a=\n\x0cRoundStarted\x12\r\n\x05round\x18\x01 \x01(\r\x12\x13\n\x06\x64\x65\x61ler\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_dealer\x1aN\n\x0bRoundScored\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65tails\x18\x04 \x03(\tB\x06\n\x04kind\"!\n\x11ResultDescription\x12\x0c\n\x04text\x18\x01 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63\x61rdhall/v1/description.proto\x12\x0b\x63\x61rdhall.v1\x1a\x17\x63\x61rdhall/v1/place.proto\"%\n\x08\x43\x61rdFace\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03ink\x18\x02 \x01(\t\"\x82\x05\n\x0fViewDescription\x12#\n\x04hand\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x30\n\x05seats\x18\x02 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Seat\x12\x30\n\x05piles\x18\x03 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Pile\x12\x31\n\x06hidden\x18\x04 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Pile\x12\x30\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Fact\x12\r\n\x05round\x18\x06 \x01(\r\x12\x0c\n\x04goal\x18\x07 \x01(\t\x1a{\n\x04Pile\x12!\n\x05place\x18\x01 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0c\n\x04size\x18\x03 \x01(\r\x12$\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\r\n\x05notes\x18\x05 \x03(\t\x1a#\n\x04\x46\x61\x63t\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x1a\xc1\x01\n\x04Seat\x12\x16\n\thand_size\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x11H\x01\x88\x01\x01\x12\x14\n\x0cround_scores\x18\x03 \x03(\x11\x12\x11\n\x04team\x18\x04 \x01(\rH\x02\x88\x01\x01\x12\x30\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32!.cardhall.v1.ViewDescription.Fact\x12\x11\n\tteam_name\x18\x06 \x01(\tB\x0c\n\n_hand_sizeB\x08\n\x06_scoreB\x07\n\x05_team\"\\\n\x0fMoveDescription\x12\r\n\x05label\x18\x01 \x01(\t\x12$\n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x12\x14\n\x0csecret_label\x18\x03 \x01(\t\"\xb7\x04\n\x10\x45ventDescription\x12\x0c\n\x04text\x18\x01 \x01(\t\x12?\n\x0b\x63\x61rds_moved\x18\x02 \x01(\x0b\x32(.cardhall.v1.EventDescription.CardsMovedH\x00\x12\x43\n\rround_started\x18\x03 \x01(\x0b\x32*.cardhall.v1.EventDescription.RoundStartedH\x00\x12\x41\n\x0cround_scored\x18\x04 \x01(\x0b\x32).cardhall.v1.EventDescription.RoundScoredH\x00\x12\x13\n\x0bsecret_text\x18\x05 \x01(\t\x12\x14\n\x0csecret_seats\x18\x06 \x03(\r\x1a\x89\x01\n\nCardsMoved\x12\"\n\x06source\x18\x01 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\"\n\x06target\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.Place\x12\r\n\x05\x63ount\x18\x03 \x01(\r\x12$\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x15.cardhall.v1.CardFace\x1a=\n\x0cRoundStarted\x12\r\n\x05round\x18\x01 \x01(\r\x12\x13\n\x06\x64\x65\x61ler\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\t\n\x07_dealer\x1aN\n\x0bRoundScored\x12\r\n\x05round\x18\x01 \x01(\r\x12\x0e\n\x06scores\x18\x02 \x03(\x11\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65tails\x18\x04 \x03(\tB\x06\n\x04kind\"!\n\x11ResultDescription\x12\x0c\n\x04text\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,23 +35,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CARDFACE']._serialized_start=71
   _globals['_CARDFACE']._serialized_end=108
   _globals['_VIEWDESCRIPTION']._serialized_start=111
-  _globals['_VIEWDESCRIPTION']._serialized_end=738
+  _globals['_VIEWDESCRIPTION']._serialized_end=753
   _globals['_VIEWDESCRIPTION_PILE']._serialized_start=397
-  _globals['_VIEWDESCRIPTION_PILE']._serialized_end=505
-  _globals['_VIEWDESCRIPTION_FACT']._serialized_start=507
-  _globals['_VIEWDESCRIPTION_FACT']._serialized_end=542
-  _globals['_VIEWDESCRIPTION_SEAT']._serialized_start=545
-  _globals['_VIEWDESCRIPTION_SEAT']._serialized_end=738
-  _globals['_MOVEDESCRIPTION']._serialized_start=740
-  _globals['_MOVEDESCRIPTION']._serialized_end=832
-  _globals['_EVENTDESCRIPTION']._serialized_start=835
-  _globals['_EVENTDESCRIPTION']._serialized_end=1402
-  _globals['_EVENTDESCRIPTION_CARDSMOVED']._serialized_start=1114
-  _globals['_EVENTDESCRIPTION_CARDSMOVED']._serialized_end=1251
-  _globals['_EVENTDESCRIPTION_ROUNDSTARTED']._serialized_start=1253
-  _globals['_EVENTDESCRIPTION_ROUNDSTARTED']._serialized_end=1314
-  _globals['_EVENTDESCRIPTION_ROUNDSCORED']._serialized_start=1316
-  _globals['_EVENTDESCRIPTION_ROUNDSCORED']._serialized_end=1394
-  _globals['_RESULTDESCRIPTION']._serialized_start=1404
-  _globals['_RESULTDESCRIPTION']._serialized_end=1437
+  _globals['_VIEWDESCRIPTION_PILE']._serialized_end=520
+  _globals['_VIEWDESCRIPTION_FACT']._serialized_start=522
+  _globals['_VIEWDESCRIPTION_FACT']._serialized_end=557
+  _globals['_VIEWDESCRIPTION_SEAT']._serialized_start=560
+  _globals['_VIEWDESCRIPTION_SEAT']._serialized_end=753
+  _globals['_MOVEDESCRIPTION']._serialized_start=755
+  _globals['_MOVEDESCRIPTION']._serialized_end=847
+  _globals['_EVENTDESCRIPTION']._serialized_start=850
+  _globals['_EVENTDESCRIPTION']._serialized_end=1417
+  _globals['_EVENTDESCRIPTION_CARDSMOVED']._serialized_start=1129
+  _globals['_EVENTDESCRIPTION_CARDSMOVED']._serialized_end=1266
+  _globals['_EVENTDESCRIPTION_ROUNDSTARTED']._serialized_start=1268
+  _globals['_EVENTDESCRIPTION_ROUNDSTARTED']._serialized_end=1329
+  _globals['_EVENTDESCRIPTION_ROUNDSCORED']._serialized_start=1331
+  _globals['_EVENTDESCRIPTION_ROUNDSCORED']._serialized_end=1409
+  _globals['_RESULTDESCRIPTION']._serialized_start=1419
+  _globals['_RESULTDESCRIPTION']._serialized_end=1452
 # @@protoc_insertion_point(module_scope)

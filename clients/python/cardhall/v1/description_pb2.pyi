@@ -64,6 +64,7 @@ class ViewDescription(_message.Message):
         TITLE_FIELD_NUMBER: _builtins.int
         SIZE_FIELD_NUMBER: _builtins.int
         CARDS_FIELD_NUMBER: _builtins.int
+        NOTES_FIELD_NUMBER: _builtins.int
         title: _builtins.str
         """Such as "trick" or "draw pile"."""
         size: _builtins.int
@@ -73,6 +74,10 @@ class ViewDescription(_message.Message):
         def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardFace]:
             """The last is the top. Empty if the viewer does not see them."""
 
+        @_builtins.property
+        def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """What to write under each card, seen or not, such as "red, not 1". Empty in most games."""
+
         def __init__(
             self,
             *,
@@ -80,10 +85,11 @@ class ViewDescription(_message.Message):
             title: _builtins.str = ...,
             size: _builtins.int = ...,
             cards: _abc.Iterable[Global___CardFace] | None = ...,
+            notes: _abc.Iterable[_builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "place", b"place", "size", b"size", "title", b"title"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "notes", b"notes", "place", b"place", "size", b"size", "title", b"title"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -13,6 +13,7 @@ type Payload<Of extends Wrapper> = NonNullable<
   Exclude<Of["game"], { case: "plugIn" }>["value"] | Of["description"]
 >;
 type AnyView = Payload<v1.GameView>;
+export type AnyMove = Payload<v1.GameMove>;
 export type AnyEvent = Payload<v1.GameEvent>;
 
 /** A built-in game's own message, or for any other game the server's description of it. */
@@ -23,7 +24,7 @@ export function payloadOf<Of extends Wrapper>(wrapper?: Of): Payload<Of> | undef
 
 export interface GameRenderer<
   View extends AnyView = AnyView,
-  Move = Payload<v1.GameMove>,
+  Move = AnyMove,
   Event = AnyEvent,
   Result = Payload<v1.GameResult>,
 > {
@@ -53,6 +54,8 @@ export interface GameRenderer<
   lastCards?(past: Event[], effects: Event[], name: Names): ComponentChildren;
   /** `effects` are the events that it caused, once it has been made. Until then it has a `view`. */
   describeMove(move: Move, effects?: Event[], view?: View): MoveDisplay;
+  /** For a game whose moves may speak of seats. */
+  withNames?(text: string, name: Names): string;
   /** A question to ask before this move, out of these legal ones, is sent. */
   warnBefore?(move: Move, moves: Move[], view: View): string | undefined;
   /** What to tell the seat to act, whose legal moves these are. */
@@ -96,6 +99,8 @@ export interface MoveDisplay {
   pile?: v1.Zone;
   /** Too good to overlook. */
   highlighted?: boolean;
+  /** Coming first does not make it the likely choice. */
+  plain?: boolean;
 }
 
 export interface RoundEnd {

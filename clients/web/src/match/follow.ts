@@ -4,7 +4,14 @@ import { descriptionsFor, rendererOf } from "../games";
 import { namesOf } from "../names";
 import { client, delay } from "../server";
 import { openSummary } from "../storage";
-import { clearedTable, eventsOf, roundEndOf, type TableState } from "../table/table-state";
+import {
+  clearedTable,
+  eventsOf,
+  isShownMove,
+  type MatchEvent,
+  roundEndOf,
+  type TableState,
+} from "../table/table-state";
 import { millisecondsOf } from "../table-settings";
 
 export interface LiveState extends TableState {
@@ -41,16 +48,18 @@ export async function* follow(target: string, signal: AbortSignal): AsyncGenerat
   const after = state.update.sequence;
   let shownAt = 0;
   for await (const update of client.watch(target, { ...options, after, eachMove: true })) {
-    const ownMove = state.update.seatToAct === update.seat;
+    const ownMove = eventsOf(update).some((it) => isChoiceOf(update.seat, it));
     const holdMs = holdsTable(state) ? Math.max(gapMs, TRICK_MS) : gapMs;
     state = nextState(state, match, update);
+    const isMove = eventsOf(update).some(isShownMove);
     if (!skipsPauses(state)) {
       const waitMs = shownAt + holdMs - performance.now();
-      if (waitMs > 0 && !ownMove) await delay(waitMs);
+      // A chance to react is short, and must not be spent on watching.
+      if (waitMs > 0 && isMove && !ownMove && !update.reaction) await delay(waitMs);
       if (roundEndOf(state)) yield* showSummary(state, signal);
     }
     yield state;
-    if (update.events.length) shownAt = performance.now();
+    if (isMove) shownAt = performance.now();
   }
 }
 
@@ -70,6 +79,10 @@ function nextState(last: LiveState | undefined, match: v1.Match, update: v1.Upda
 /** The server's clock less this one's, by an update that has just arrived. */
 export function clockSkewOf({ clock }: v1.Update): number {
   return clock?.serverTime ? timestampMs(clock.serverTime) - Date.now() : -Infinity;
+}
+
+function isChoiceOf(seat: number | undefined, event: MatchEvent): boolean {
+  return event.case === "moveMade" && event.value.seat === seat;
 }
 
 /** A built-in game's views show all that happens, and a summary shows a round's last trick. */

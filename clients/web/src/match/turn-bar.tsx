@@ -2,14 +2,17 @@ import * as v1 from "cardhall-client/v1";
 import { useState } from "preact/hooks";
 import { to } from "../routes";
 import { client, useCommand, useConnected } from "../server";
-import { Check, Confirmation } from "../shell/controls";
+import { Check } from "../shell/controls";
 import { ErrorMessage } from "../shell/errors";
 import { skipsForcedMoves, tokensFor } from "../storage";
+import { latestLine } from "../table/feed";
 import { describeForfeit, forfeitsOf } from "../table/outcome";
-import { maxTimeoutsOf } from "../table-settings";
-import { pluralize } from "../text";
+import { seatsToAct } from "../table/table-state";
+import { describeClock, maxTimeoutsOf } from "../table-settings";
+import { asSentence, formatList, pluralize } from "../text";
 import { Clock } from "./clock";
 import type { LiveState } from "./follow";
+import { MoveButtons } from "./move-buttons";
 import type { Turn } from "./turn";
 
 /** Always on screen, so it holds all that a player must not miss. */
@@ -27,6 +30,7 @@ export function TurnBar({ state, turn }: { state: LiveState; turn: Turn }) {
         )}
         {detail}
       </p>
+      {update.reaction > 0 && turn.prompt && <Clock state={state} seat={update.seat ?? 0} />}
       <MoveButtons moveNumber={update.moveNumber} turn={turn} />
       {mine?.forfeited && (
         <a class="button" href={to.lobby}>
@@ -36,7 +40,7 @@ export function TurnBar({ state, turn }: { state: LiveState; turn: Turn }) {
       <ErrorMessage error={turn.refusal} lead="That move was refused: " />
       {mine && !mine.forfeited && (
         <footer>
-          {update.clock && <OwnClock state={state} seat={mine} />}
+          {describeClock(match.timing) && <OwnClock state={state} seat={mine} />}
           {match.tableRules?.hints && <Hint key={update.moveNumber} update={update} turn={turn} />}
           <ForcedMoves matchId={match.matchId} seat={mine} />
         </footer>
@@ -45,8 +49,12 @@ export function TurnBar({ state, turn }: { state: LiveState; turn: Turn }) {
   );
 }
 
-function statusOf(state: LiveState, { prompt }: Turn, connected: boolean): [string, string?] {
-  const { seat, seatToAct, clock, outcome } = state.update;
+function statusOf(
+  state: LiveState,
+  { prompt, chosen }: Turn,
+  connected: boolean,
+): [string, string?] {
+  const { seat, reaction, answer, outcome } = state.update;
   if (state.resume) return ["The round is over"];
   if (outcome) return ["The match is over"];
   const forfeit = forfeitsOf(state).find((it) => it.seat === seat);
@@ -55,15 +63,24 @@ function statusOf(state: LiveState, { prompt }: Turn, connected: boolean): [stri
     return [`You ${describeForfeit(forfeit.reason)}`, standing];
   }
   if (!connected) {
-    const stakes = clock
+    const stakes = describeClock(state.match.timing)
       ? "Your clock can still run out, unless the server itself is down."
       : "There is no clock, so the table will wait for you.";
     return ["Not connected", seat === undefined ? "This table may be out of date." : stakes];
   }
+  if (prompt && reaction) {
+    const race = reaction === v1.Reaction.FIRST_WINS ? "The first to speak is heard." : "";
+    return ["Your chance to react", `${asSentence(latestLine(state) ?? "")} ${race}`];
+  }
   if (prompt) return ["Your turn", prompt];
-  if (seatToAct === seat) return ["Making your move…"];
+  const waited = seatsToAct(state.update);
+  const others = waited.filter((it) => it !== seat).map(state.name);
+  const choice = chosen && `You chose: ${chosen}`;
+  if (reaction) return ["Waiting for any reaction…", choice];
+  if (!answer && waited.includes(seat ?? -1)) return ["Making your move…"];
   const watching = seat === undefined ? "You are watching, so hands are hidden." : undefined;
-  return [`${state.name(seatToAct)} is playing…`, watching];
+  const verb = others.length > 1 ? "are choosing" : "is playing";
+  return [others.length ? `${formatList(others)} ${verb}…` : "Playing…", choice ?? watching];
 }
 
 /** Whether a timeout has come since the player last chose a move. */
@@ -71,41 +88,6 @@ function timedOut({ history, update }: LiveState): boolean {
   const { FORCED, TIMEOUT } = v1.MoveMade_Cause;
   const moves = history.flatMap((it) => (it.case === "moveMade" ? [it.value] : []));
   return moves.findLast((it) => it.seat === update.seat && it.cause !== FORCED)?.cause === TIMEOUT;
-}
-
-function MoveButtons({ moveNumber, turn }: { moveNumber?: number; turn: Turn }) {
-  const { selection, make, unconfirmed, cancel } = turn;
-  if (unconfirmed) {
-    return (
-      <Confirmation
-        warning={unconfirmed.warning}
-        action={`${unconfirmed.label} anyway`}
-        onConfirm={() => make(unconfirmed)}
-        onCancel={cancel}
-      />
-    );
-  }
-  const { ready, options, picked } = selection;
-  const needsCards = options.some(({ cards }) => cards) && !ready.some(({ cards }) => cards);
-  return (
-    <div class="buttons moves">
-      {needsCards && (
-        <button type="button" disabled>
-          {picked.length ? "Pick another card" : "Pick a raised card"}
-        </button>
-      )}
-      {ready.map((option, at) => (
-        <button
-          key={`${moveNumber} ${option.legal.index}`}
-          type="button"
-          class={option.highlighted || (at === 0 && !needsCards) ? "primary" : ""}
-          onClick={() => turn.choose(option)}
-        >
-          {option.label}
-        </button>
-      ))}
-    </div>
-  );
 }
 
 function OwnClock({
@@ -118,7 +100,7 @@ function OwnClock({
   const left = maxTimeoutsOf(state.match.timing) - timeouts;
   return (
     <p class="own-clock">
-      <Clock state={state} seat={seat} />
+      {!state.update.reaction && <Clock state={state} seat={seat} />}
       {pluralize(left, timeouts ? "more timeout" : "timeout")} to forfeit
     </p>
   );
@@ -135,7 +117,8 @@ function Hint({ update: { matchId, moveNumber }, turn }: { update: v1.Update; tu
     const option = selection.options.find(({ legal }) => legal.index === hint.move?.index);
     if (!option || hint.moveNumber !== moveNumber) return;
     turn.onPick(selection.placesOf(option));
-    setLabel(option.label);
+    const { range } = option.legal;
+    setLabel(range ? `${range.name} ${hint.number}` : option.label);
   }
   if (selection.options.length < 2) return null;
   return (

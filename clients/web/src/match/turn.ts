@@ -1,22 +1,29 @@
+import { CardhallError } from "cardhall-client";
 import type * as v1 from "cardhall-client/v1";
 import { useEffect, useState } from "preact/hooks";
 import { payloadOf } from "../games/renderer";
 import { client } from "../server";
 import { useTurnTitle } from "../shell/turn-title";
 import { targetFor } from "../storage";
+import { displayOf } from "../table/table-state";
 import { CardSelection, type MoveOption } from "./card-selection";
 import type { LiveState } from "./follow";
 
 /** The player's part in a move: what is offered, what is picked, and what became of it. */
-export function useTurn({ renderer, update, resume }: LiveState) {
+export function useTurn(state: LiveState) {
+  const { renderer, update, resume } = state;
   const { moveNumber } = update;
   const [pick, setPick] = useState({ moveNumber, places: [] as readonly number[] });
-  const [answered, setAnswered] = useState<number>();
+  const [answered, setAnswered] = useState<{ label: string; moveNumber?: number }>();
   const [asked, setAsked] = useState<MoveOption>();
-  const [refusal, setRefusal] = useState<unknown>();
+  const [refused, setRefused] = useState<{ error: unknown; moveNumber?: number }>();
 
   const view = payloadOf(update.view);
-  const open = answered !== moveNumber && !resume;
+  const held = payloadOf(update.answer?.move);
+  // Reactions are secret until the chance closes, so no update follows this player's.
+  const sent = answered?.moveNumber === moveNumber ? answered?.label : undefined;
+  const chosen = held ? displayOf(held, state).label : sent;
+  const open = !chosen && !resume;
   const legal = (open ? update.legalMoves : []).flatMap((legal) => {
     const move = payloadOf(legal.move);
     return move ? [{ legal, move }] : [];
@@ -25,7 +32,7 @@ export function useTurn({ renderer, update, resume }: LiveState) {
   const selection = new CardSelection(
     view?.hand.map((card) => renderer.face(card, view)) ?? [],
     legal.map(({ legal, move }) => ({
-      ...renderer.describeMove(move, undefined, view),
+      ...displayOf(move, state),
       legal,
       warning: view && renderer.warnBefore?.(move, moves, view),
     })),
@@ -34,13 +41,16 @@ export function useTurn({ renderer, update, resume }: LiveState) {
   const prompt = view && moves.length ? renderer.prompt(moves, view) : undefined;
 
   async function make(option: MoveOption) {
-    setAnswered(moveNumber);
-    setRefusal(undefined);
+    setAnswered({ label: option.label, moveNumber });
+    setRefused(undefined);
     try {
       await client.submit(targetFor(update.matchId), update, option.legal);
     } catch (error) {
+      // A reaction that came too late is no fault, and the table shows what happened instead.
+      if (update.reaction && error instanceof CardhallError && error.reason === "STALE_MOVE")
+        return;
       setAnswered(undefined);
-      setRefusal(error);
+      setRefused({ error, moveNumber });
     }
   }
 
@@ -56,6 +66,7 @@ export function useTurn({ renderer, update, resume }: LiveState) {
   useTurnTitle(Boolean(prompt));
   useEffect(() => {
     if (!prompt) return;
+    setRefused((it) => (it?.moveNumber === moveNumber ? it : undefined));
     if (!unconfirmed) focusFirstChoice();
     bringHandIntoView();
   }, [moveNumber, prompt, asked]);
@@ -64,7 +75,19 @@ export function useTurn({ renderer, update, resume }: LiveState) {
     setPick({ moveNumber, places });
     cancel();
   }
-  return { selection, prompt, refusal, unconfirmed, onPick, choose, make, cancel, pileMove };
+  const refusal = refused?.error;
+  return {
+    selection,
+    prompt,
+    chosen,
+    refusal,
+    unconfirmed,
+    onPick,
+    choose,
+    make,
+    cancel,
+    pileMove,
+  };
 }
 
 export type Turn = ReturnType<typeof useTurn>;

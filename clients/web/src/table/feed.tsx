@@ -3,7 +3,7 @@ import { payloadOf } from "../games/renderer";
 import { Panel } from "../shell/controls";
 import { range } from "../text";
 import { describeForfeit, describeOutcome } from "./outcome";
-import { pastTenseAt, roundEndAt, type TableState } from "./table-state";
+import { isShownMove, pastTenseAt, roundEndAt, type TableState } from "./table-state";
 
 const MAX_EVENTS = 400;
 
@@ -46,6 +46,7 @@ function lineAt(index: number, state: TableState): string | undefined {
   const it = history[index];
   switch (it?.case) {
     case "moveMade": {
+      if (!isShownMove(it)) return;
       const mover = name(it.value.seat) + (renderer.quotesMoves ? ":" : "");
       return `${mover} ${pastTenseAt(index, state)}${CAUSES[it.value.cause] ?? ""}`;
     }

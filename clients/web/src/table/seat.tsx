@@ -6,7 +6,7 @@ import { isLong, Name } from "../names";
 import { Avatar } from "../shell/controls";
 import { capitalize, formatNumber, pluralize, range } from "../text";
 import { placeName } from "./piles";
-import { lastMoveOf, pastTenseAt, type TableState } from "./table-state";
+import { lastMoveOf, pastTenseAt, seatsToAct, type TableState } from "./table-state";
 
 const MAX_CARD_BACKS = 9;
 const MAX_ROOMY_SEATS = 3;
@@ -23,7 +23,8 @@ interface SeatProps {
 export function Seat({ state, seat, scene, clock, hand }: SeatProps) {
   const { match, renderer, name, update } = state;
   const { bot, forfeited } = match.seats[seat] ?? {};
-  const acting = update.seatToAct === seat;
+  const acting = seatsToAct(update).includes(seat);
+  const task = update.reaction ? "May react" : "To play";
   const titles = [...scene.titles, forfeited && "Forfeited"].filter(Boolean);
   const last = lastMoveOf(seat, state);
   const lastMove = last === undefined ? "" : capitalize(pastTenseAt(last, state));
@@ -35,7 +36,7 @@ export function Seat({ state, seat, scene, clock, hand }: SeatProps) {
           <h3>
             <Name>{name(seat)}</Name>
           </h3>
-          <p>{[acting && "To play", ...titles].filter(Boolean).join(" · ")}</p>
+          <p>{[acting && task, ...titles].filter(Boolean).join(" · ")}</p>
         </div>
         {clock}
         <b class="score" title={renderer.unit}>

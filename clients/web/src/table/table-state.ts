@@ -1,7 +1,14 @@
 /** What has happened in a match, whether it came from a watch or from a log. */
 
 import * as v1 from "cardhall-client/v1";
-import { type AnyEvent, type GameRenderer, movementsOf, payloadOf } from "../games/renderer";
+import {
+  type AnyEvent,
+  type AnyMove,
+  type GameRenderer,
+  type MoveDisplay,
+  movementsOf,
+  payloadOf,
+} from "../games/renderer";
 import type { Names } from "../names";
 
 export type MatchEvent = v1.Event["kind"];
@@ -18,6 +25,16 @@ export interface TableState {
 
 export function eventsOf({ events }: v1.Update): MatchEvent[] {
   return events.map(({ kind }) => kind);
+}
+
+/** Everybody who is waited for. */
+export function seatsToAct({ seatToAct, seatsToAct }: v1.Update): number[] {
+  return seatsToAct.length || seatToAct === undefined ? seatsToAct : [seatToAct];
+}
+
+/** Letting a chance to react pass is not worth telling. */
+export function isShownMove(event: MatchEvent): boolean {
+  return event.case === "moveMade" && event.value.cause !== v1.MoveMade_Cause.NO_REACTION;
 }
 
 export function gameEventsOf(history: readonly MatchEvent[]): AnyEvent[] {
@@ -73,7 +90,7 @@ export function clearedTable({ renderer, history }: TableState): boolean {
 
 /** The index of the seat's last move, while the round and the trick that it was made in last. */
 export function lastMoveOf(seat: number, { renderer, history }: TableState): number | undefined {
-  const moves = history.flatMap((it, index) => (it.case === "moveMade" ? [index] : []));
+  const moves = history.flatMap((it, index) => (isShownMove(it) ? [index] : []));
   for (const index of moves.toReversed()) {
     const [made, effects] = [history[index], effectsAt(index, history)];
     if (effects.some(({ kind }) => kind.case === "roundStarted")) return;
@@ -83,10 +100,22 @@ export function lastMoveOf(seat: number, { renderer, history }: TableState): num
 }
 
 /** What the seat did in the move at this index of the history, such as "drew a card". */
-export function pastTenseAt(index: number, { renderer, history }: TableState): string {
-  const made = history[index];
+export function pastTenseAt(index: number, state: TableState): string {
+  const made = state.history[index];
   const move = made?.case === "moveMade" && payloadOf(made.value.move);
-  return move ? renderer.describeMove(move, effectsAt(index, history)).pastTense : "moved";
+  return move ? displayOf(move, state, effectsAt(index, state.history)).pastTense : "moved";
+}
+
+/** A move that has had these `effects`, or without them one that could be made now. */
+export function displayOf(move: AnyMove, state: TableState, effects?: AnyEvent[]): MoveDisplay {
+  const { renderer, name, update } = state;
+  const display = renderer.describeMove(
+    move,
+    effects,
+    effects ? undefined : payloadOf(update.view),
+  );
+  const named = (text: string) => renderer.withNames?.(text, name) ?? text;
+  return { ...display, label: named(display.label), pastTense: named(display.pastTense) };
 }
 
 /** The events that the move at this index caused. */

@@ -13,7 +13,7 @@ from cardhall.engine.moves import Move
 from cardhall.engine.options import Options
 from cardhall.engine.schema.wire import Field, field_of, fields_of
 from cardhall.engine.state import State
-from cardhall.engine.table_state import scores_so_far
+from cardhall.engine.table_state import TableState, scores_so_far
 from cardhall.engine.text import Narrator
 from cardhall.engine.text.fields import seat_facts, table_facts, title_of
 
@@ -50,13 +50,14 @@ class Describer:
 
     def view(self, state: State, view: View, viewer: int | None, options: Options) -> bytes:
         """`view` is the viewer's, or the state's open view. Every pile's size is public."""
-        parts, totals = [self._cards(_VIEW["hand"], view.hand)], scores_so_far(state)
+        parts, totals = [self._cards(_VIEW["hand"], view.hand)], _totals(state)
         for seat in range(state.seat_count):
             parts.append(_VIEW["seats"].wrap(self._seat(state, view, seat, totals[seat])))
         for pile in state.piles():
             if pile.cards and pile.place.zone is not Zone.HAND:
                 is_seen = bool(view.hidden) or pile.place.is_seen_by(viewer)
-                parts.append(_VIEW["piles"].wrap(self._pile(pile, is_seen)))
+                notes = _texts(_PILE["notes"], self._narrator.notes(view, pile.place))
+                parts.append(_VIEW["piles"].wrap(self._pile(pile, is_seen) + notes))
         for pile in view.hidden:
             if pile.place.zone is Zone.HAND:
                 parts.append(_VIEW["hidden"].wrap(self._pile(pile, is_seen=True)))
@@ -89,7 +90,7 @@ class Describer:
         elif isinstance(seen, RoundScored):
             scored = _SCORED["round"].number(seen.round) + _SCORED["scores"].numbers(seen.scores)
             scored += _SCORED["summary"].text(seen.summary)
-            scored += b"".join([_SCORED["details"].wrap(it.encode()) for it in seen.details])
+            scored += _texts(_SCORED["details"], seen.details)
             described += _EVENT["round_scored"].wrap(scored)
         return _IN_EVENT.wrap(described)
 
@@ -124,9 +125,18 @@ def describer_for(game: Game) -> Describer:
     return Describer(game)
 
 
+def _totals(state: State) -> tuple[int, ...]:
+    """A game that is not scored by rounds may keep a running score of its own."""
+    return state.scores if isinstance(state, TableState) else scores_so_far(state)
+
+
 def _place(place: Place) -> bytes:
     zone, seat = _PLACE["zone"].number(place.zone), _PLACE["seat"].number(place.seat)
     return zone + seat + _PLACE["name"].text(place.name) + _PLACE["seen_by"].numbers(place.seen_by)
+
+
+def _texts(field: Field, texts: Iterable[str]) -> bytes:
+    return b"".join([field.wrap(text.encode()) for text in texts])
 
 
 def _facts(field: Field, facts: list[tuple[str, str]]) -> bytes:

@@ -1,5 +1,7 @@
 """Games in words: the game's own `Text` where it has any, and otherwise its fields spelled out."""
 
+from collections.abc import Sequence
+
 from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted, Withheld
 from cardhall.engine.game import Game
@@ -37,6 +39,10 @@ class Narrator:
 
     def goal(self, options: Options) -> str:
         return (self._text.goal and self._text.goal(options)) or self._game.summary
+
+    def notes(self, view: View, place: Place) -> Sequence[str]:
+        """What is written under each card of a pile, if anything."""
+        return (self._text.notes and self._text.notes(view, place)) or ()
 
     def team(self, seat: int) -> str:
         """The name of the seat's partnership, if the game has given it one."""
@@ -107,9 +113,11 @@ class Narrator:
         if target.zone is Zone.SHOWN and target.seat is not None:
             return f"{seat(target.seat)} shows {cards}."
         if target.face_up and source.zone is Zone.FACING_OUT:
-            return f"It is {cards}." if event.count == 1 else f"They are {cards}."
+            verb = "goes" if event.count == 1 else "go"
+            return f"{cards} {verb} to {self._place(target)}."
         if target.face_up:
-            return None if source.private or source.face_up else f"{cards} is turned up."
+            verb = "is" if event.count == 1 else "are"
+            return None if source.private or source.face_up else f"{cards} {verb} turned up."
         if source.face_up and target.zone is Zone.DRAW_PILE:
             return f"{many} from the table make a new draw pile."
         return None

@@ -55,7 +55,7 @@ function kindOf(place?: v1.Place): string {
   return placeName(place && { ...place, seat: undefined });
 }
 
-function isFaceUp(place?: v1.Place): boolean {
+export function isFaceUp(place?: v1.Place): boolean {
   return FACE_UP.includes(place?.zone ?? 0);
 }
 

@@ -1,21 +1,16 @@
 /** A described view, laid out on the felt. */
 
-import * as v1 from "cardhall-client/v1";
-import { Card, Spread } from "../../cards/card";
-import { Name, type Names } from "../../names";
-import { Captioned, placeName } from "../../table/piles";
-import { capitalize, formatList, pluralize } from "../../text";
+import type * as v1 from "cardhall-client/v1";
+import type { Names } from "../../names";
+import { placeName } from "../../table/piles";
+import { capitalize, formatList } from "../../text";
 import { movementsOf, type Scene } from "../renderer";
-import { face } from "./art";
-import { type Moment, passingMoment } from "./moments";
+import { isFaceUp, type Moment, passingMoment } from "./moments";
+import { PileOfCards } from "./pile";
 import { withNames } from "./sentences";
 
 type Pile = v1.ViewDescription_Pile;
 type Event = v1.EventDescription;
-
-const SPREAD_OUT = [v1.Zone.FACE_UP, v1.Zone.SHOWN, v1.Zone.PRIVATE, v1.Zone.SHARED];
-const MAX_SPREAD = 16;
-const MAX_STACKED = 4;
 
 export function scene(
   view: v1.ViewDescription,
@@ -36,6 +31,9 @@ export function scene(
     .filter(({ title }) => title === "trick")
     .sort((a, b) => whenPlayed(a) - whenPlayed(b));
   const inPlay = moment ?? { piles: trick, caption: "", targets: [] };
+  // Where the table has one face-up pile and nothing else to look at, it is drawn large.
+  const faceUp = shared.filter(({ place }) => isFaceUp(place));
+  const board = faceUp.length === 1 && !inPlay.piles.length ? faceUp : [];
   const pile = (it: Pile) => <PileOfCards key={placeName(it.place)} pile={it} />;
   return {
     stage: view.round ? `Round ${view.round}` : "",
@@ -43,9 +41,8 @@ export function scene(
     centre: (
       <div class="described">
         <CardsInPlay moment={inPlay} name={name} />
-        <div class={inPlay.piles.length || shared.length > 2 ? "piles lesser" : "piles"}>
-          {shared.map(pile)}
-        </div>
+        <div class="piles">{board.map(pile)}</div>
+        <div class="piles lesser">{shared.filter((it) => !board.includes(it)).map(pile)}</div>
         <ul class="facts">
           {view.facts.map((fact) => (
             <li key={fact.name}>{inWords(fact, name)}</li>
@@ -99,36 +96,7 @@ function partnership({ seats }: v1.ViewDescription, seat: number, name: Names): 
 }
 
 function inWords(fact: v1.ViewDescription_Fact, name: Names): string {
-  return capitalize(
-    fact.value === "yes" ? fact.name : `${fact.name}: ${withNames(fact.value, name)}`,
-  );
-}
-
-function PileOfCards({
-  pile: { place, title, size, cards },
-  owner,
-}: {
-  pile: Pile;
-  owner?: string;
-}) {
-  const shown = cards.slice(SPREAD_OUT.includes(place?.zone ?? 0) ? -MAX_SPREAD : -MAX_STACKED);
-  const label = (
-    <>
-      {owner ? <Name>{owner}</Name> : capitalize(title)}
-      {shown.length < size && <small>{pluralize(size, "card")}</small>}
-    </>
-  );
-  return (
-    <Captioned label={label}>
-      <span class="pile" data-place={placeName(place)}>
-        {shown.length ? (
-          <Spread faces={shown.map(face)} />
-        ) : (
-          <span class={size > 2 ? "stack deep" : "stack"}>
-            <Card />
-          </span>
-        )}
-      </span>
-    </Captioned>
-  );
+  if (fact.value === "yes") return capitalize(fact.name);
+  const space = /^-?\d+$/.test(fact.value) ? "\u00a0" : " ";
+  return capitalize(`${fact.name}:${space}${withNames(fact.value, name)}`);
 }

@@ -10,8 +10,8 @@ export function withNames(text: string, name: Names): string {
   return text.replace(SEAT, (_, seat: string, next = "", at: number) => {
     const who = name(Number(seat));
     if (who !== "You") return who + next;
-    const isSubject = at === 0 || /[.:!?] $/.test(text.slice(0, at));
-    const you = isSubject ? "You" : "you";
+    const isSubject = /(^|[.:!?] )$/.test(text.slice(0, at));
+    const you = isSubject && text[at - 2] !== ":" ? "You" : "you";
     return next === "'s" ? `${you}r` : you + (isSubject ? secondPerson(next) : next);
   });
 }

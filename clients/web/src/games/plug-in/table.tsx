@@ -20,13 +20,15 @@ export function plugInRenderer(game: v1.Game): Renderer {
   return {
     sampleCards: [...new Set(spaced)].flatMap((card) => (card ? [face(card)] : [])),
     goal: game.summary,
-    rules: (game.rules || game.summary).split("\n").filter(Boolean),
+    // A line that stops in mid-sentence was only wrapped.
+    rules: (game.rules || game.summary).trim().split(/(?<=[.!?:"”)])\n+/),
     unit: capitalize(game.pointsUnit) || "Score",
     defaultBot: ["greedy", "search"].find((bot) => game.bots.includes(bot)) ?? "random",
     hasTeams: game.teamCount > 0,
     quotesMoves: true,
     usesDescriptions: true,
     face,
+    withNames,
     scene,
     clearsTable: (effects) => Boolean(clearingIn(effects)),
     lastCards: (past, effects, name) => (
@@ -37,7 +39,7 @@ export function plugInRenderer(game: v1.Game): Renderer {
       // A move's cards may lie on the table, and then it is a button like any other.
       const held = cards.every((card) => view?.hand.some(({ name }) => name === card.name));
       const picked = cards.length && held ? cards.map(face) : undefined;
-      return { label: capitalize(label), pastTense: label, cards: picked };
+      return { label: capitalize(label), pastTense: label, cards: picked, plain: !picked };
     },
 
     prompt(moves, { hand }) {
