@@ -278,7 +278,7 @@ def leak_in_legal_moves(monkeypatch):
     honest = watcher_module.encoded_update
 
     def leaky(position, viewer, *rest):
-        moves = v1.Update.FromString(honest(position, ALL_CARDS, *rest)).legal_moves
+        moves = v1.Update.FromString(honest(position, ALL_CARDS, [], 0, True, None)).legal_moves
         return honest(position, viewer, *rest) + v1.Update(legal_moves=moves).SerializeToString()
 
     monkeypatch.setattr(watcher_module, "encoded_update", leaky)

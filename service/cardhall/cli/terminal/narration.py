@@ -47,8 +47,9 @@ class DescribedNarration:
         lines = [f"{it.name.capitalize()}: {it.value}" for it in table.facts]
         for number, seat in enumerate(table.seats):
             facts = "".join(f", {it.name} {it.value}" for it in seat.facts)
-            holds = counted(seat.hand_size, "card")
-            lines.append(f"Seat {number}: score {seat.score}, holds {holds}{facts}")
+            facing_out = [it for it in table.piles if it.place.zone == v1.ZONE_FACING_OUT]
+            size = seat.hand_size + sum(it.size for it in facing_out if it.place.seat == number)
+            lines.append(f"Seat {number}: score {seat.score}, holds {counted(size, 'card')}{facts}")
         lines = list(map(self._with_names, lines))
         for pile in [*table.piles, *table.hidden]:
             whose = f"Seat {pile.place.seat}'s" if pile.place.HasField("seat") else "the"
