@@ -118,7 +118,7 @@ def test_a_replay_of_hearts_tells_each_viewer_what_it_knew_and_explains_the_roun
         expect(page.locator(".feed p", has_text="face down")).to_have_count(hidden)
     expect(page.locator(".heading")).to_contain_text("When a total reaches 30")
     for button, text in (("Latest", "two of clubs"), ("How to play", "Follow suit")):
-        viewer.press(button)
+        page.get_by_role("button", name=button).tap()
         assert viewer.can_see(page.locator("dialog").get_by_text(text).first)
         page.keyboard.press("Escape")
 

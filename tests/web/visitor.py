@@ -46,7 +46,7 @@ class Visitor:
     def press(self, name):
         """The button or link with this name."""
         # Finding it by role would work out the name of every element, which is slow.
-        by_text = self.page.locator("button, a").filter(has_text=name)
+        by_text = self.page.locator("button:not(.latest > *), a").filter(has_text=name)
         by_label = self.page.locator(f'button[aria-label="{name}"]')
         self._touch_or_click(by_text.or_(by_label).first)
 

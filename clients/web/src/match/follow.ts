@@ -1,5 +1,5 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
-import type * as v1 from "cardhall-client/v1";
+import * as v1 from "cardhall-client/v1";
 import { descriptionsFor, rendererOf } from "../games";
 import { namesOf } from "../names";
 import { client, delay } from "../server";
@@ -82,7 +82,8 @@ export function clockSkewOf({ clock }: v1.Update): number {
 }
 
 function isChoiceOf(seat: number | undefined, event: MatchEvent): boolean {
-  return event.case === "moveMade" && event.value.seat === seat;
+  if (event.case !== "moveMade") return false;
+  return event.value.seat === seat && event.value.cause !== v1.MoveMade_Cause.FORCED;
 }
 
 /** A built-in game's views show all that happens, and a summary shows a round's last trick. */

@@ -42,6 +42,9 @@ export function ScorePlot({ recording, move, onSeek }: PlotProps) {
     return { scores, y, lines, ticks };
   }, [recording]);
 
+  // Its events then tell nothing of the scores on the way, and a flat line would be untrue.
+  if (renderer.usesDescriptions && !scores.slice(0, -1).flat().some(Boolean)) return null;
+
   function seek({ currentTarget, clientX }: PointerEvent) {
     const box = (currentTarget as Element).getBoundingClientRect();
     const at = (300 * (clientX - box.left)) / box.width;
