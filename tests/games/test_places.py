@@ -1,10 +1,13 @@
 """Places that chosen seats see."""
 
+from statistics import mean
+
 import pytest
 
 from cardhall import v1
+from cardhall.bots import greedy, play_game
 from cardhall.client import Player
-from cardhall.engine import CardsMoved, Move, new_game
+from cardhall.engine import CardsMoved, Move, Options, new_game
 from cardhall.engine.places import DECK, DISCARD_PILE, HAND_OF, face_down, facing_out, shared
 from cardhall.engine.protobuf import codec_for
 from cardhall.testing import GameCheckFailed, check_game
@@ -70,3 +73,10 @@ def test_check_game_finds_a_seat_that_is_shown_its_own_hand():
     leaky = game_from(example("hanabi"), "self.fuses, self.turns_left\n", f"{leak}, None\n")
     with pytest.raises(GameCheckFailed, match="nothing hidden is sent"):
         check_game(leaky)
+
+
+def test_greedy_keeps_its_convention_well_enough_to_score(installed):
+    game = installed(hanabi.GAME)
+    for seats in (2, 5):
+        games = [play_game(game, Options(), seed, [greedy] * seats) for seed in range(10)]
+        assert mean(it.result.scores[0] for it in games) > 13

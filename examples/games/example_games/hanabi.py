@@ -21,6 +21,7 @@ from cardhall.engine import (
     Style,
     TableState,
     Text,
+    Zone,
     first_of,
 )
 from cardhall.engine.features import CardCounts, Features
@@ -219,6 +220,13 @@ def trust_in(told: str, fitting: tuple[int, ...]) -> int:
     return 2 if all(fits) else int(was_pointed_at and any(fits))
 
 
+@lru_cache(maxsize=6**5)
+def progress(tops: frozenset[int]) -> tuple[set[int], tuple[int, ...]]:
+    """From the fireworks' top cards: the cards that they hold, and those that would fit."""
+    played = {code for top in tops for code in range(top - top % 5, top + 1)}
+    return played, tuple(sorted({*range(0, 25, 5), *(top + 1 for top in tops)} - played - {25}))
+
+
 def card_to_play(told: list[str], fitting: tuple[int, ...], fuses: int) -> int | None:
     """Greedy's convention: the newest that it trusts most. On the last fuse it must be sure."""
     trust, index = max([(trust_in(it, fitting), at) for at, it in enumerate(told)])
@@ -228,11 +236,10 @@ def card_to_play(told: list[str], fitting: tuple[int, ...], fuses: int) -> int |
 def plan(view: HanabiView) -> tuple[Move, bool]:
     """Greedy's move, and whether the convention demands it."""
     assert view.your_seat is not None
-    piles = {pile.place.name: pile.cards for pile in view.piles}
-    heights = [len(piles.get(firework.name, ())) for firework in FIREWORKS]
-    fitting = tuple([5 * colour + height for colour, height in enumerate(heights) if height < 5])
+    tops = {it.cards[-1].code for it in view.piles if it.place.zone is Zone.FACE_UP}
+    played, fitting = progress(frozenset(tops))
     own, seat = view.told[view.your_seat].split(), (view.your_seat + 1) % len(view.seats)
-    cards = next(pile.cards for pile in view.piles if pile.place == HAND[seat])
+    cards = next(pile.cards for pile in view.piles if pile.place.seat == seat)
     told = view.told[seat].split()
 
     def gain(told: list[str]) -> int:
@@ -242,15 +249,17 @@ def plan(view: HanabiView) -> tuple[Move, bool]:
     so_far, index = gain(told), card_to_play(own, fitting, view.fuses)
     if index is not None and (so_far >= 0 or not view.hints):
         return PLAYS[index], True
-    if view.hints == MOST_HINTS or (view.hints and so_far < 1):
+    must_hint = view.hints == MOST_HINTS
+    marks = "".join([it.name for it in cards if must_hint or so_far < 0 or it.code in fitting])
+    if must_hint or (view.hints and marks and so_far < 1):
         outcomes = []
-        for mark in dict.fromkeys("".join([card.name for card in cards])):
+        for mark in dict.fromkeys(marks):
             after = [after_hint(told[at], mark, mark in it.name) for at, it in enumerate(cards)]
             outcomes.append((gain(after), sum([trust_in(it, fitting) == 2 for it in after]), mark))
         best, _, mark = max(outcomes)
-        if best > so_far or view.hints == MOST_HINTS:
+        if best > so_far or must_hint:
             return HINTS[seat][mark], best > so_far
-    spent = [all(code % 5 < heights[code // 5] for code in could_be(it)) for it in own]
+    spent = [played.issuperset(could_be(it)) for it in own]
     return DISCARDS[spent.index(True) if any(spent) else 0], any(spent)
 
 

@@ -71,7 +71,7 @@ def choice_in(line: bytes, moves: Sequence[v1.LegalMove]) -> int | tuple[int, in
         wanted = form(answer)
         if len(found := [move.index for move in moves if form(move.label) == wanted]) == 1:
             return found[0]
-    if (numbered := with_number(answer, moves)) is not None:
+    if (numbered := _with_number(answer, moves)) is not None:
         move, number = numbered
         if move.range.lowest <= number <= move.range.highest:
             return move.index, number
@@ -84,7 +84,7 @@ def choice_in(line: bytes, moves: Sequence[v1.LegalMove]) -> int | tuple[int, in
     )
 
 
-def with_number(answer: str, moves: Sequence[v1.LegalMove]) -> tuple[v1.LegalMove, int] | None:
+def _with_number(answer: str, moves: Sequence[v1.LegalMove]) -> tuple[v1.LegalMove, int] | None:
     """The move with a range that an answer such as "2 57" or "raise 57" names, and the number."""
     words = _words(answer)
     for move in (it for it in moves if it.HasField("range")):

@@ -10,7 +10,6 @@ from cardhall import v1
 from cardhall.cli.terminal.commentary import Commentary
 from cardhall.cli.terminal.narration import DescribedNarration
 from cardhall.client import CardhallError, Choice, Client
-from cardhall.client._lines import with_number
 from cardhall.engine import MalformedMove
 
 
@@ -92,8 +91,9 @@ class Person:
                 return self._in_range(listed, " ".join(rest) or self._ask_for_number(listed))
             if not rest:
                 return listed.index
-        if (numbered := with_number(answer, update.legal_moves)) and not first.isdigit():
-            return self._in_range(numbered[0], str(numbered[1]))
+        for listed in update.legal_moves:
+            if rest and listed.range.name.lower().split() == [first, *rest[:-1]]:
+                return self._in_range(listed, rest[-1])
         if not answer or first.isdigit():
             self._say([f"Choose from 1 to {count}, or type a move as it is listed."])
             return None
