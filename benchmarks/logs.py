@@ -1,8 +1,9 @@
-"""Verifying, exporting and studying logs, against `json.loads` of the same lines. Linux only."""
+"""Verifying, moving and studying logs, against `json.loads` of the same lines. Linux only."""
 
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -27,7 +28,7 @@ for decision in read_decisions(sys.argv[1]):
 
 
 def costs(folder: Path, matches: int = MATCHES) -> dict[str, tuple[float, float]]:
-    """CPU seconds on one core, start-up included. An export counts its server's too."""
+    """CPU seconds on one core, start-up included. An export or import counts its server's too."""
     db, logs = _played(folder, matches), folder / "logs.jsonl"
     with on_cores([0]), ServerProcess(db) as server:
 
@@ -44,9 +45,24 @@ def costs(folder: Path, matches: int = MATCHES) -> dict[str, tuple[float, float]
             "logs: read_decisions": cpu_seconds_of(sys.executable, "-c", _READ_DECISIONS, logs),
             "logs: moves-csv": export("moves-csv"),
             "logs: decisions-parquet": export("decisions-parquet"),
+            "logs: check": cpu_seconds_of(CARDHALL, "check", f"--db={db}"),
+            "logs: import": _importing(logs),
         }
         parsing = cpu_seconds_of(sys.executable, "-c", _JSON_LOADS, logs)
     return {name: (seconds, parsing) for name, seconds in ours.items()}
+
+
+def _importing(logs: Path) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "empty.db")
+        with ServerProcess(
+            db, "--limit", f"import_bytes={2**30}", "--limit", f"message_bytes={2**26}"
+        ) as server:
+            before = cpu_seconds(server.process.pid)
+            client = cpu_seconds_of(
+                CARDHALL, "import", logs, f"--server={server.address}", f"--db={db}"
+            )
+            return client + cpu_seconds(server.process.pid) - before
 
 
 def on_every_core(folder: Path, matches: int = MATCHES) -> dict[str, tuple[float, float]]:
