@@ -108,7 +108,7 @@ def _contest(server: ServerProcess, bot: list[str], matches: int) -> Figures:
     done = subprocess.run(command, cwd=server.db.parent, capture_output=True, timeout=300)
     cpu = _cpu_with_workers(server.process.pid) - before
     assert done.returncode == 0, done.stderr.decode()
-    with server.connect_as_admin() as client:
+    with server.connect() as client:
         played: list[v1.Match] = list(islice(client.list_matches(), matches))  # The newest.
     assert len({it.tournament_id for it in played}) == 1
     assert all(it.outcome.HasField("result") for it in played), "a bot forfeited"
