@@ -78,7 +78,8 @@ class Client(BlockingCalls):
                 attempts.answered()
                 for turn in turns:
                     outbox.add(entrant.seats.answer(turn, bot(turn)))
-                outbox.flush(commands)
+                if commands or inbox.empty():
+                    outbox.flush(commands)
         finally:
             for stream in streams:
                 stream.cancel()

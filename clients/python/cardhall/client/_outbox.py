@@ -9,7 +9,7 @@ from typing import Final
 from cardhall import v1
 from cardhall.client._seats import in_batches
 
-_LONGEST_WAIT: Final = 0.002  # Seconds.
+_LONGEST_WAIT: Final = 0.01  # Seconds.
 
 
 class Outbox:
