@@ -17,6 +17,7 @@ from cardhall.match.log import LogError, log_lines, read_decisions, verify
 from cardhall.service.runtime import live
 from tests.cluster.conftest import pair  # noqa: F401
 from tests.support import jump_in
+from tests.support.builds import pure_only
 from tests.support.clock import START
 from tests.support.play import about, history, kinds, look, moves_in, random_bot, refused, timing
 from tests.support.servers import running_site
@@ -287,6 +288,7 @@ async def test_neither_bytes_nor_timing_show_who_could_have_reacted(tmp_path, de
     assert await told_to_seat_0(tmp_path / "could-not.db", seats, pass_at_once) == could
 
 
+@pure_only
 @pytest.mark.parametrize("hands", [CAN, CANNOT], ids=["could", "could not"])
 @pytest.mark.parametrize("is_quick", [True, False], ids=["quick", "still thinking"])
 async def test_a_bot_that_thinks_reacts_after_a_fixed_time(
