@@ -11,6 +11,7 @@ from google.protobuf import json_format
 from cardhall.engine import CardsMoved, Chance, Event, IllegalMove, Move, Place, State
 from cardhall.engine.events import RoundStarted
 from cardhall.engine.features import Features
+from cardhall.engine.model import TableView
 from cardhall.engine.places import DECK
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler
@@ -176,6 +177,12 @@ def _check_parts(
 ) -> None:
     game, narrator, view = play.game, Narrator(play.game), state.view(state.turn)
     narrator.table(view)
+    narrator.goal(play.options)
+    narrator.team(state.turn)
+    for pile in view.piles if isinstance(view, TableView) else ():
+        narrator.notes(view, pile.place)
+    if not state.is_over:
+        narrator.move(state.legal_moves()[-1])
     for event in events:
         narrator.event(event)
     if game.encoding:

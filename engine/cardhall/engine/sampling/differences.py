@@ -21,7 +21,7 @@ def compare(got: Any, wanted: Any, found: list[Difference]) -> int:
         # In a set, such as the places that a hint touches, each member counts by itself.
         return len({*got} ^ {*wanted}) if _is_set(got) and _is_set(wanted) else distance
     if type(got) is type(wanted) and is_dataclass(got) and not isinstance(got, Card | Place):
-        names = [it.name for it in fields(got)]
+        names = [it.name for it in fields(got) if it.compare]
         return sum([compare(getattr(got, it), getattr(wanted, it), found) for it in names])
     found.append(Difference(got, wanted))
     return 2
