@@ -35,6 +35,7 @@ NEWEST_FORMAT = GOLDEN / f"logs/every-entry-and-rule.format-{FORMAT_VERSION}.jso
 PLUG_IN_GAMES = GOLDEN / "plug-in-games.format-2.jsonl"  # Reading it needs examples/games.
 HEARTS_IN_TURN = GOLDEN / "hearts.rules-1.format-2.jsonl"  # Release 0.2 wrote it.
 SEATS_AT_ONCE = GOLDEN / "seats-at-once.format-3.jsonl"
+RANGES_AND_PLACES = GOLDEN / "ranges-and-places.format-3.jsonl"
 DATABASE = GOLDEN / f"schema-{len(MIGRATIONS)}.db"
 POSTGRES_DUMP = GOLDEN / f"postgres-{len(schema.MIGRATIONS)}.sql"
 # These two also hold every kind of entry and every field of a match's record.
@@ -93,6 +94,19 @@ async def write_seats_at_once(db):
             await site.client.play_many(random_bot(), match.seats)
             matches.append(match)
         await write_logs(site.admin, SEATS_AT_ONCE, *matches)
+
+
+async def write_ranges_and_places(db):
+    from example_games import hanabi, holdem
+
+    async with running_site(db) as site:
+        matches = []
+        for game in (holdem.GAME, hanabi.GAME):
+            register_game(game)
+            seats = [Player(name="A"), "greedy", "random"]
+            matches.append(await site.client.create_match(game.id, seats, seed="test"))
+            await site.client.play(random_bot(), matches[-1].seats[0])
+        await write_logs(site.admin, RANGES_AND_PLACES, *matches)
 
 
 async def fill_database(db, golden):
@@ -157,6 +171,7 @@ if __name__ == "__main__":
         asyncio.run(main(Path(scratch)))
         asyncio.run(write_plug_in_games(Path(scratch, "plug-ins.db")))
         asyncio.run(write_seats_at_once(Path(scratch, "at-once.db")))
+        asyncio.run(write_ranges_and_places(Path(scratch, "ranges.db")))
     for dump in (POSTGRES_DUMP, COMPLETE_POSTGRES_DUMP):
         if not dump.exists():
             write_postgres_dump(dump)

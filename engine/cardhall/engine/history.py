@@ -29,8 +29,8 @@ class Transcript:
     >>> transcript, events = Transcript(get_game("joker-poker")), []
     >>> state = new_game("joker-poker", 2, events=events)
     >>> transcript.add(None, None, events)
-    >>> transcript.seen_by(0)[0]
-    RoundStarted(round=1, dealer=1)
+    >>> transcript.seen_by(0)[0].count  # The cards of its own hand.
+    7
     """
 
     def __init__(self, game: Game) -> None:

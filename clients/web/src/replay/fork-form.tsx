@@ -1,6 +1,6 @@
 import type * as v1 from "cardhall-client/v1";
 import { useState } from "preact/hooks";
-import { namesOf } from "../names";
+import { Name, namesOf } from "../names";
 import { go, to } from "../routes";
 import { useCommand } from "../server";
 import { Check } from "../shell/controls";
@@ -41,7 +41,9 @@ export function ForkForm({ recording, update }: { recording: Recording; update: 
       <Check label="Shuffle the face-down piles again" checked={reseed} onChange={setReseed} />
       <p class="hint">Either way, every hand stays as it is.</p>
       <button type="button" class="primary" disabled={busy} onClick={() => run(fork)}>
-        Play on from here as {namesOf(match.seats)(mine)}
+        <span>
+          Play on from here as <Name>{namesOf(match.seats)(mine)}</Name>
+        </span>
       </button>
       <ErrorMessage error={error} />
     </div>
