@@ -34,9 +34,9 @@ def test_every_link_in_the_docs_leads_somewhere():
 
 def test_a_hot_module_pattern_that_matches_nothing_fails_the_build():
     package = ROOT / "engine/cardhall"
-    assert hot_files(package, ["engine/state.py"]) == [package / "engine/state.py"]
+    assert hot_files(package, ["engine/states/state.py"]) == [package / "engine/states/state.py"]
     with pytest.raises(RuntimeError, match=r"no file with engine/renamed\.py$"):
-        hot_files(package, ["engine/state.py", "engine/renamed.py"])
+        hot_files(package, ["engine/states/state.py", "engine/renamed.py"])
 
 
 def test_no_compiled_module_awaits_while_it_handles_an_exception():

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from cardhall.engine import BadOption, MalformedMove, Move, UnknownGame, get_game, new_game
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 from tests.engine.setups import every_game
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from cardhall.engine import CardsMoved, Chance, IllegalMove, Move, Zone
 from cardhall.engine.events import RoundStarted
-from cardhall.engine.moves import Takes
+from cardhall.engine.moves.notation import Takes
 from cardhall.engine.places import DECK, HAND_OF
 from cardhall.engine.text import Narrator
 from tests.engine import brute_force

@@ -11,7 +11,7 @@ import pytest
 
 from cardhall.engine import BadGame, Chance, IllegalMove, Move, Notation, Place, TableState, Takes
 from cardhall.engine.cards import Zone
-from cardhall.engine.families import moves_of_any
+from cardhall.engine.moves import moves_of_any
 from cardhall.engine.places import DECK, HAND_OF, face_up
 from cardhall.engine.playing_cards import Suit, playing_cards
 from cardhall.engine.trick_state import EARLIER_TRICKS, LAST_TRICK, TrickState

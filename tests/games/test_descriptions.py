@@ -7,7 +7,7 @@ import pytest
 from cardhall import v1
 from cardhall.engine import GAME_IDS, Chance, get_game
 from cardhall.engine.events import RoundScored
-from cardhall.engine.families import MoveFamily
+from cardhall.engine.moves.families import MoveFamily
 from cardhall.engine.protobuf import codec_for
 from cardhall.match.updates.encoding import ALL_CARDS, encoded_events, encoded_update
 from cardhall.testing.playthrough import Playthrough, after_move

@@ -12,7 +12,7 @@ from cardhall.engine import Move, get_game
 from cardhall.engine.errors import BadGame, MissingPart
 from cardhall.engine.features import Features
 from cardhall.engine.model import EndReason, TableResult
-from cardhall.engine.moves import MoveForm, Notation, Takes
+from cardhall.engine.moves.notation import MoveForm, Notation, Takes
 from cardhall.rl.environment import CardGameEnv
 from cardhall.rl.episode import rewards_of
 from cardhall.rl.spaces import Choice, Spaces, array_of, spaces_for

@@ -11,7 +11,7 @@ from google.protobuf.empty_pb2 import Empty
 from cardhall import v1
 from cardhall.client import CardhallError, Player
 from cardhall.engine import GAME_IDS, CardsMoved, Chance, IllegalMove, Move, Zone, get_game
-from cardhall.engine.moves import Takes
+from cardhall.engine.moves.notation import Takes
 from cardhall.engine.protobuf import codec_for
 from cardhall.match import position, referee
 from cardhall.match.refusals import Refusal

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 from cardhall.engine.chance.secret import Chance
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Heuristic
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 
 def draw_below(count: int, chance: Chance, move_number: int) -> int:

@@ -12,7 +12,7 @@ from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event
 from cardhall.engine.game import Game
 from cardhall.engine.history import Transcript
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.options import Options
 
 

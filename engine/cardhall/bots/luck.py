@@ -15,11 +15,11 @@ from cardhall.engine.chance.quick import QuickChance
 from cardhall.engine.chance.secret import SEED_BYTES, Chance, as_int
 from cardhall.engine.chance.seeds import Seed, seed_bytes
 from cardhall.engine.game import Game
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.options import Options
 from cardhall.engine.parts import Rounds
 from cardhall.engine.payoffs import final_standings, payoffs
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 _LONGEST_PLAYOUT: Final = 20_000  # Moves.
 

@@ -11,8 +11,8 @@ from cardhall.engine.chance.quick import PlayoutChance, stream_from
 from cardhall.engine.parts import Outlook
 from cardhall.engine.payoffs import final_standings
 from cardhall.engine.sampling.deals import Deals
-from cardhall.engine.state import State
-from cardhall.engine.table_state import scores_so_far
+from cardhall.engine.states.state import State
+from cardhall.engine.states.table_state import scores_so_far
 
 _LONGEST_ROUND: Final = 200  # Moves. Some options make rounds that hardly ever end.
 _LONGEST_GAME: Final = 5000

@@ -5,7 +5,7 @@ from typing import Final
 
 from cardhall.engine import Game, Options
 from cardhall.engine.chance.quick import QuickChance
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 
 _GAMES_WATCHED: Final = 4
 _LONGEST_GAME: Final = 5000

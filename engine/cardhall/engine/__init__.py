@@ -26,7 +26,7 @@ from cardhall.engine.errors import (
 from cardhall.engine.events import Announcement, CardsMoved, Event, PrivateEvent
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import Move, MoveForm, Notation, Takes
+from cardhall.engine.moves.notation import Move, MoveForm, Notation, Takes
 from cardhall.engine.options import Option, Options
 from cardhall.engine.parts import Encoding, Heuristic, Luck, Outlook, Points, Rounds, Text, first_of
 from cardhall.engine.registry import (
@@ -38,9 +38,9 @@ from cardhall.engine.registry import (
     new_game,
     register_game,
 )
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
+from cardhall.engine.states.table_state import TableState
 from cardhall.engine.style import Style
-from cardhall.engine.table_state import TableState
 
 # Whether mypyc's build of the engine is the one loaded.
 COMPILED: Final = not isinstance(State.apply, FunctionType)

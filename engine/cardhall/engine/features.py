@@ -7,7 +7,7 @@ from mypy_extensions import i64
 
 from cardhall.engine.cards import Card
 from cardhall.engine.chance.secret import as_int
-from cardhall.engine.moves import Notation
+from cardhall.engine.moves.notation import Notation
 
 _ONE: Final = pack("f", 1)
 

@@ -9,11 +9,11 @@ from cardhall.engine.chance.secret import Chance
 from cardhall.engine.errors import BadGame, BadOption, MissingPart
 from cardhall.engine.events import Event
 from cardhall.engine.model import Result, TableResult, TableView, View
-from cardhall.engine.moves import Notation
+from cardhall.engine.moves.notation import Notation
 from cardhall.engine.options import Option, Options
 from cardhall.engine.parts import Encoding, Heuristic, Luck, Points, Restore, Text, TimeoutMove
 from cardhall.engine.places import MOST_SEATS
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 from cardhall.engine.values import plain
 
 GAME_ID: Final = re.compile(r"(?=.{1,40}$)[a-z][a-z0-9]*(-[a-z0-9]+)*")

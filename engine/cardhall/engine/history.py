@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cardhall.engine.events import Event, RoundStarted
 from cardhall.engine.game import Game
-from cardhall.engine.moves import Move, Notation
+from cardhall.engine.moves.notation import Move, Notation
 
 
 class Step(NamedTuple):

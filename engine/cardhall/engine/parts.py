@@ -8,7 +8,7 @@ from cardhall.engine.cards import Place
 from cardhall.engine.errors import BadGame
 from cardhall.engine.events import Event
 from cardhall.engine.features import CardCounts, Features
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.style import Style
 from cardhall.engine.tracking import CardTracker
 

@@ -24,7 +24,7 @@ from cardhall.engine.events import Event
 from cardhall.engine.game import Game
 from cardhall.engine.schema.descriptors import schema_of
 from cardhall.engine.schema.oneofs import is_built_in
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 from cardhall.engine.values import whole_number
 
 ENTRY_POINT_GROUP: Final = "cardhall.games"

@@ -8,9 +8,9 @@ from mypy_extensions import mypyc_attr
 from cardhall.engine.cards import Place
 from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import CardsMoved, Event
-from cardhall.engine.moves import Notation
+from cardhall.engine.moves.notation import Notation
 from cardhall.engine.places import DECK, DISCARD_PILE, DRAW_PILE
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 
 def is_reshuffle(event: Event) -> bool:

@@ -7,11 +7,11 @@ from mypy_extensions import i64, mypyc_attr
 from cardhall.engine.cards import Place
 from cardhall.engine.chance.secret import Chance, as_int
 from cardhall.engine.hands import remove_card
-from cardhall.engine.moves import Move, Notation
-from cardhall.engine.piles import Spot, spot_of
+from cardhall.engine.moves.notation import Move, Notation
 from cardhall.engine.places import HAND_OF, MOST_SEATS, face_down, face_up
 from cardhall.engine.playing_cards import PlayingCard, Suit
-from cardhall.engine.table_state import TableState
+from cardhall.engine.states.piles import Spot, spot_of
+from cardhall.engine.states.table_state import TableState
 from cardhall.engine.tricks import Ranking
 
 PLAYED_BY: Final = [face_up("trick", seat) for seat in range(MOST_SEATS)]

@@ -6,7 +6,7 @@ from typing import Any
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.hands import code_of
-from cardhall.engine.moves import MOST_CODES
+from cardhall.engine.moves.notation import MOST_CODES
 from cardhall.engine.playing_cards import PlayingCard, Suit
 
 

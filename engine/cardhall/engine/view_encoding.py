@@ -10,7 +10,7 @@ from cardhall.engine.cards import Card, Place
 from cardhall.engine.errors import BadGame
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.model import TableView
-from cardhall.engine.moves import Notation
+from cardhall.engine.moves.notation import Notation
 from cardhall.engine.parts import Encoding
 from cardhall.engine.schema.attributes import SHOWN_OTHERWISE, Attribute, attributes_of
 

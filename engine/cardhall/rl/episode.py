@@ -8,7 +8,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.model import Result
 from cardhall.engine.options import Options
 from cardhall.engine.payoffs import final_standings
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 from cardhall.rl.spaces import Choice, Spaces
 
 

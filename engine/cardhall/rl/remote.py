@@ -6,8 +6,8 @@ from typing import TypeAlias
 from cardhall import v1
 from cardhall.bots import Bot, Turn
 from cardhall.engine import Game, Move, View
+from cardhall.engine.moves.ranges import find
 from cardhall.engine.protobuf import codec_for, game_in
-from cardhall.engine.ranges import find
 from cardhall.rl.spaces import Choice, Policy, spaces_for
 
 Answer: TypeAlias = v1.LegalMove | tuple[v1.LegalMove, int]

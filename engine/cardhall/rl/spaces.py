@@ -14,8 +14,8 @@ from cardhall.engine.errors import BadGame, IllegalMove
 from cardhall.engine.features import CardCounts, Features
 from cardhall.engine.game import Game
 from cardhall.engine.model import View
-from cardhall.engine.moves import HIGHEST, Move, MoveForm, Takes
-from cardhall.engine.state import State
+from cardhall.engine.moves.notation import HIGHEST, Move, MoveForm, Takes
+from cardhall.engine.states.state import State
 
 Observation: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.int8]

@@ -19,8 +19,8 @@ from cardhall.engine import (
     Takes,
     Text,
 )
-from cardhall.engine.families import moves_of_any
 from cardhall.engine.model import BySeat, SeatNumber, TableView
+from cardhall.engine.moves import moves_of_any
 from cardhall.engine.options import choice, flag, number
 from cardhall.engine.places import HAND_OF, private
 from cardhall.engine.playing_cards import PlayingCard, Suit, playing_cards

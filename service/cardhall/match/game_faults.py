@@ -8,7 +8,7 @@ from typing import Final
 
 from cardhall.engine import BadGame, Event, Game, State
 from cardhall.engine.protobuf import codec_for
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 from cardhall.workers.watchdog import TookTooLong
 
 GAME_ERRORS: Final = (Exception, SystemExit, TookTooLong)

@@ -9,7 +9,7 @@ from mypy_extensions import mypyc_attr
 from cardhall import v1
 from cardhall.engine import Chance, Event, Move, State
 from cardhall.engine.history import Transcript
-from cardhall.engine.question import Question
+from cardhall.engine.states.question import Question
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.setup import Setup, chance_from
 from cardhall.match.time_control import TimeControl

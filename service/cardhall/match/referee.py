@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from cardhall import v1
 from cardhall.engine import Event, Move, State, TableState
-from cardhall.engine.ranges import find, without_sizes
-from cardhall.engine.state import ranks_by
+from cardhall.engine.moves.ranges import find, without_sizes
+from cardhall.engine.states.state import ranks_by
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS, LONGEST_FAULT, GameFailed
 from cardhall.match.milliseconds import duration, timestamp

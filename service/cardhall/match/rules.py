@@ -17,9 +17,9 @@ from cardhall.engine import (
     Options,
     State,
 )
-from cardhall.engine.families import MoveFamily
+from cardhall.engine.moves.families import MoveFamily
+from cardhall.engine.moves.ranges import without_sizes
 from cardhall.engine.protobuf import codec_for
-from cardhall.engine.ranges import without_sizes
 from cardhall.engine.schema.oneofs import is_built_in
 from cardhall.match.game_faults import GAME_ERRORS, GameFailed, check_step, describe_fault
 from cardhall.workers.time_limit import NoLimit, TimeLimit

@@ -15,7 +15,7 @@ from cardhall.engine.model import TableView
 from cardhall.engine.places import DECK
 from cardhall.engine.protobuf import codec_for
 from cardhall.engine.sampling import Sampler
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 from cardhall.engine.text import Narrator
 from cardhall.match.game_faults import check_step
 from cardhall.testing.playthrough import (

@@ -17,7 +17,7 @@ from typing import Final, NamedTuple
 
 from cardhall.bots import BOT_NAMES, Bot, Turn
 from cardhall.engine import Move
-from cardhall.engine.ranges import find
+from cardhall.engine.moves.ranges import find
 
 Sources = Mapping[str, Path]  # For each bot, the folder to look in before the installed packages.
 

@@ -18,13 +18,13 @@ from cardhall import v1
 from cardhall.engine.cards import Card
 from cardhall.engine.errors import BadGame, MalformedMove
 from cardhall.engine.events import SHARED_EVENTS, CardsMoved, Event
-from cardhall.engine.families import MoveFamily
 from cardhall.engine.game import Game
 from cardhall.engine.model import PileView, Result, View
-from cardhall.engine.moves import MOST_CODES, Move, NumberRange
+from cardhall.engine.moves.families import MoveFamily
+from cardhall.engine.moves.notation import MOST_CODES, Move, NumberRange
+from cardhall.engine.moves.ranges import label_of, name_of, with_sizes, without_sizes
 from cardhall.engine.options import Options
 from cardhall.engine.protobuf.visibility import route_of
-from cardhall.engine.ranges import label_of, name_of, with_sizes, without_sizes
 from cardhall.engine.registry import get_game
 from cardhall.engine.schema.attributes import Attribute, attributes_of
 from cardhall.engine.schema.oneofs import GameField, WrongGame, game_named_in

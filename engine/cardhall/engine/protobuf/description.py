@@ -9,11 +9,11 @@ from cardhall.engine.cards import Card, Pile, Place, Zone
 from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted
 from cardhall.engine.game import Game
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.options import Options
 from cardhall.engine.schema.wire import Field, field_of, fields_of
-from cardhall.engine.state import State
-from cardhall.engine.table_state import TableState, scores_so_far
+from cardhall.engine.states.state import State
+from cardhall.engine.states.table_state import TableState, scores_so_far
 from cardhall.engine.text import Narrator
 from cardhall.engine.text.fields import seat_facts, table_facts, title_of
 

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 from cardhall.engine.chance.quick import QuickStream
 from cardhall.engine.chance.secret import Chance
 from cardhall.engine.events import Event, RoundStarted
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 from cardhall.engine.tracking import Dealer
 
 

@@ -24,7 +24,7 @@ from cardhall.engine.sampling.deals import Deals
 from cardhall.engine.sampling.mending import Mender, vary
 from cardhall.engine.sampling.replay import Replay, Stretch, first_deal
 from cardhall.engine.sampling.script import Script, ScriptedChance, Secret
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 _NOT_FOUND: Final = "no deal was found that agrees with all that the seat has seen"
 

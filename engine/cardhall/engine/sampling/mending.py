@@ -10,7 +10,7 @@ from cardhall.engine.sampling.differences import Difference, cards_in
 from cardhall.engine.sampling.paths import Hop
 from cardhall.engine.sampling.replay import Outcome, Replay
 from cardhall.engine.sampling.script import Script, Secret
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 _MOST_REWINDS: Final = 5  # For one step. Each goes four times as far back as the one before.
 _TRIES_WITH_OTHER_SECRETS: Final = 12

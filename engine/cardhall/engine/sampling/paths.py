@@ -11,7 +11,7 @@ from mypy_extensions import mypyc_attr
 
 from cardhall.engine.cards import Place, Zone
 from cardhall.engine.chance.quick import QuickStream
-from cardhall.engine.moves import Move, Notation
+from cardhall.engine.moves.notation import Move, Notation
 from cardhall.engine.places import DECK
 from cardhall.engine.sampling.script import Script
 

@@ -12,12 +12,12 @@ from cardhall.engine.errors import BadGame
 from cardhall.engine.events import CardsMoved, Event, RoundStarted
 from cardhall.engine.game import Game
 from cardhall.engine.history import Step
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.options import Options
 from cardhall.engine.sampling.differences import Difference, cards_in, compare
 from cardhall.engine.sampling.paths import Hop, Paths
 from cardhall.engine.sampling.script import Script, ScriptedChance, Secret
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 
 FAR: Final = 1 << 20  # The distance of a step that could not be played at all.
 

@@ -13,7 +13,7 @@ from cardhall.engine.options import Options
 from cardhall.engine.parts import Restore
 from cardhall.engine.sampling.deals import Deals, TrackedDeals, seen_since_deal
 from cardhall.engine.sampling.derived import DerivedDeals, Found, find_deal
-from cardhall.engine.state import State
+from cardhall.engine.states.state import State
 from cardhall.engine.tracking import CardTracker, ImpossibleHistory
 from cardhall.engine.values import whole_number
 

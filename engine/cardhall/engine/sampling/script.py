@@ -6,7 +6,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.chance.secret import Chance, Stream
 from cardhall.engine.events import Event
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 ShuffleKey: TypeAlias = tuple[int, str]  # The step and the label.
 

@@ -11,7 +11,7 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from cardhall.engine.hands import code_of
-from cardhall.engine.piles import Spot, spot_of
+from cardhall.engine.states.piles import Spot, spot_of
 
 _ONE_BYTE: Final = [bytes([number]) for number in range(128)]
 _LOW_DIGIT: Final = [bytes([number | 128]) for number in range(128)]

@@ -6,7 +6,7 @@ from cardhall.engine.cards import Place, Zone
 from cardhall.engine.events import CardsMoved, Event, RoundScored, RoundStarted, Withheld
 from cardhall.engine.game import Game
 from cardhall.engine.model import EndReason, Result, SeatView, TableView, View
-from cardhall.engine.moves import Move, Takes
+from cardhall.engine.moves.notation import Move, Takes
 from cardhall.engine.options import Options
 from cardhall.engine.schema.attributes import words_of
 from cardhall.engine.style import Style, counted

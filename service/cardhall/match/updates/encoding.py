@@ -9,9 +9,9 @@ from typing import Any, Final
 from cardhall import v1
 from cardhall.engine import Event, Move, State
 from cardhall.engine.events import Withheld
+from cardhall.engine.moves.ranges import without_sizes
 from cardhall.engine.protobuf.codec import label_and_range_bytes
 from cardhall.engine.protobuf.visibility import insiders_of
-from cardhall.engine.ranges import without_sizes
 from cardhall.match import wire
 from cardhall.match.game_faults import GAME_ERRORS
 from cardhall.match.milliseconds import timestamp

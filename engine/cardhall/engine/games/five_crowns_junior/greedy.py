@@ -16,7 +16,7 @@ from cardhall.engine.games.five_crowns_junior.cards import (
 )
 from cardhall.engine.games.five_crowns_junior.model import Options, View
 from cardhall.engine.games.five_crowns_junior.rules import FiveCrownsJunior
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 
 def worth(move: Move, view: View, options: Options) -> float:

@@ -24,10 +24,10 @@ from cardhall.engine.games.five_crowns_junior.model import (
     WildTurned,
 )
 from cardhall.engine.hands import different
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 from cardhall.engine.places import DISCARD_PILE, DRAW_PILE, SHOWN_BY
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 
 HAND_SIZE: Final = 5
 ROUNDS: Final = 5

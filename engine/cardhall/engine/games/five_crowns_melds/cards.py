@@ -8,7 +8,7 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
-from cardhall.engine.moves import Notation, Takes
+from cardhall.engine.moves.notation import Notation, Takes
 
 
 class Suit(IntEnum):

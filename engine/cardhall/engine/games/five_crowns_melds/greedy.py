@@ -20,7 +20,7 @@ from cardhall.engine.games.five_crowns_melds.cards import (
 from cardhall.engine.games.five_crowns_melds.model import Options, View
 from cardhall.engine.games.five_crowns_melds.rules import DRAW, END_TURN, MELD, FiveCrownsMelds
 from cardhall.engine.hands import NO_CARDS, bundled
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 
 def worth(move: Move, view: View, options: Options) -> float:

@@ -23,10 +23,10 @@ from cardhall.engine.games.five_crowns_melds.model import (
     Shape,
     View,
 )
-from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.moves.notation import Move, MovesOfCards
 from cardhall.engine.places import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 
 HAND_SIZE: Final = 5
 

@@ -16,7 +16,7 @@ from cardhall.engine.games.joker_poker.cards import (
 from cardhall.engine.games.joker_poker.model import Options, View
 from cardhall.engine.games.joker_poker.rules import PLAY_ONE, JokerPoker
 from cardhall.engine.hands import has_one_card, lowest_in
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 _EMPTY_HAND: Final = 3.0  # Only an empty hand wins, so it counts for more than its one card.
 _REDS: Final = 0x00FF_0000_FFFF  # Of the counts by suit.

@@ -27,10 +27,10 @@ from cardhall.engine.games.joker_poker.model import (
     View,
 )
 from cardhall.engine.hands import codes_in, different, has_one_card, lowest_in
-from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.moves.notation import Move, MovesOfCards
 from cardhall.engine.places import DISCARD_PILE, DRAW_PILE
 from cardhall.engine.shared_piles import SharedPilesState
-from cardhall.engine.state import ranks_by
+from cardhall.engine.states.state import ranks_by
 
 HAND_SIZE: Final = 7
 SEATS_PER_PACK: Final = 3

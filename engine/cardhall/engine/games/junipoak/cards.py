@@ -7,7 +7,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine import cards
 from cardhall.engine.hands import NO_CARDS, add_in_order, bundled, card_set
-from cardhall.engine.moves import Notation, Takes
+from cardhall.engine.moves.notation import Notation, Takes
 
 
 @mypyc_attr(native_class=False)

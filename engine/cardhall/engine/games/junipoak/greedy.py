@@ -19,7 +19,7 @@ from cardhall.engine.games.junipoak.cards import (
 )
 from cardhall.engine.games.junipoak.model import Options, View
 from cardhall.engine.games.junipoak.rules import DRAW, PASS, PLAY, Junipoak
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 _ALWAYS_BETTER_THAN_MORE: Final = 4  # Cards. A larger play can lose more in variety than it saves.
 

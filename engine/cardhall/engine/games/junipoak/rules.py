@@ -32,9 +32,9 @@ from cardhall.engine.games.junipoak.model import (
     View,
 )
 from cardhall.engine.hands import deal_from
-from cardhall.engine.moves import Move, MovesOfCards
+from cardhall.engine.moves.notation import Move, MovesOfCards
 from cardhall.engine.places import DECK, DISCARD_PILE, PILE_OF, SHOWN_BY
-from cardhall.engine.state import State, ranks_by
+from cardhall.engine.states.state import State, ranks_by
 
 HAND_SIZE: Final = 4
 BUST_POINTS: Final = 5

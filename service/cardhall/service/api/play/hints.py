@@ -6,7 +6,7 @@ from cardhall import v1
 from cardhall.bots import thinks
 from cardhall.bots.names import stand_in_for
 from cardhall.engine import Chance
-from cardhall.engine.ranges import find
+from cardhall.engine.moves.ranges import find
 from cardhall.match import referee
 from cardhall.match.game_faults import GameFailed
 from cardhall.match.refusals import Reason, Refusal

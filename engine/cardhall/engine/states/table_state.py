@@ -7,14 +7,14 @@ from mypy_extensions import i64, mypyc_attr
 
 from cardhall.engine.cards import Card, Place, Zone
 from cardhall.engine.chance.secret import Chance, as_int
-from cardhall.engine.copying import Copier, is_constant
 from cardhall.engine.events import Event, RoundScored, RoundStarted
 from cardhall.engine.hands import add_card, code_of, deal_from
 from cardhall.engine.model import EndReason, PileView, SeatView, TableResult, TableView, View
-from cardhall.engine.moves import Notation
-from cardhall.engine.piles import Piles, Spot, in_use, piles_of, spot_of
+from cardhall.engine.moves.notation import Notation
 from cardhall.engine.places import DECK, HAND_OF
-from cardhall.engine.state import State, ranks_by
+from cardhall.engine.states.copying import Copier, is_constant
+from cardhall.engine.states.piles import Piles, Spot, in_use, piles_of, spot_of
+from cardhall.engine.states.state import State, ranks_by
 
 CardType = TypeVar("CardType", bound=Card)
 
@@ -26,7 +26,7 @@ _NO_CODES: Final[list[int]] = []
 class TableState(State, Generic[CardType]):
     """A game with hands and any piles. Its rules supply _set_up(), _list_moves() and _make().
 
-    >>> from cardhall.engine.moves import Takes
+    >>> from cardhall.engine import Takes
     >>> from cardhall.engine.places import face_up
     >>> NOTATION = Notation([Card(0, "low", "red"), Card(1, "high", "red")], {"show": Takes.CARD})
     >>> class HighCard(TableState):

@@ -11,7 +11,7 @@ from mypy_extensions import mypyc_attr
 from cardhall.engine.cards import Card
 from cardhall.engine.chance.secret import as_int
 from cardhall.engine.hands import code_of
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 _MOST_PRINTED: Final = 10_000
 _LARGEST_HAND: Final = 64

@@ -10,13 +10,13 @@ from cardhall.engine.cards import Card, Pile, Place
 from cardhall.engine.chance.secret import Chance, as_int
 from cardhall.engine.errors import BadGame, IllegalMove
 from cardhall.engine.events import CardsMoved, Event
-from cardhall.engine.families import MoveFamily
 from cardhall.engine.hands import add_card, remove_card
 from cardhall.engine.model import Result, View
-from cardhall.engine.moves import Move, Notation
+from cardhall.engine.moves.families import MoveFamily
+from cardhall.engine.moves.notation import Move, Notation
+from cardhall.engine.moves.ranges import find, why_not_in_range, with_sizes
 from cardhall.engine.places import HAND_OF, MOST_SEATS
-from cardhall.engine.question import Question
-from cardhall.engine.ranges import find, why_not_in_range, with_sizes
+from cardhall.engine.states.question import Question
 
 _EVERY_SEAT: Final = 2**MOST_SEATS - 1
 _LONGEST_REACTION: Final = 600

@@ -2,7 +2,7 @@
 
 from mypy_extensions import mypyc_attr
 
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.notation import Move
 
 
 @mypyc_attr(serializable=True)

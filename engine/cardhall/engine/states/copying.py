@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from cardhall.engine.cards import Card, Place
 from cardhall.engine.chance.secret import Chance
-from cardhall.engine.moves import Move, Notation
+from cardhall.engine.moves.notation import Move, Notation
 from cardhall.engine.options import Options
 from cardhall.engine.tricks import Ranking
 

@@ -7,8 +7,8 @@ the rest, so whatever chooses by index can try a few sizes, and an update's inde
 from collections.abc import Sequence
 from typing import cast
 
-from cardhall.engine.families import MoveFamily
-from cardhall.engine.moves import Move
+from cardhall.engine.moves.families import MoveFamily
+from cardhall.engine.moves.notation import Move
 
 
 def with_sizes(listed: Sequence[Move]) -> Sequence[Move]:
