@@ -55,7 +55,7 @@ def test_neither_database_may_have_a_server(run, file, postgres_url, tmp_path):
 def test_a_damaged_match_is_named_and_nothing_lands(run, file, postgres_url, damage):
     with closing(sqlite3.connect(file)) as db, db:
         db.execute(damage)
-    run("migrate", file, postgres_url).fails(1, "does not replay")
+    run("migrate", file, postgres_url).fails(1, "is damaged")
     assert psql(postgres_url, ANY_TABLES) == "0"
 
 

@@ -36,7 +36,7 @@ COMMANDS: Final = {
     "protos": "Write out the protocol's .proto files.",
     "keys": "Make, list, rotate and revoke API keys.",
     "backup": "Copy a database while its server runs.",
-    "check": "Look for damage in a database, by replaying all its matches.",
+    "check": "Look for damage in a database.",
     "recover": "Make a sound SQLite file from a damaged one, and say what was lost.",
     "migrate": "Copy a SQLite file into PostgreSQL, and verify the copy.",
     "delete": "Delete matches from a server for good.",

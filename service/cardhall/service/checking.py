@@ -4,6 +4,9 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cardhall import v1
+from cardhall.engine.schema.oneofs import is_built_in
+from cardhall.match.replay.journal import digest_as_stored
 from cardhall.service.runtime.damage import damage_shown_by
 from cardhall.service.runtime.rebuilding import rebuilt
 from cardhall.service.store import (
@@ -11,10 +14,12 @@ from cardhall.service.store import (
     Listing,
     Query,
     Store,
+    StoredMatch,
     StoreError,
     digest_after,
     is_url,
     open_store,
+    short_digest,
 )
 from cardhall.service.store.sqlite.files import damaged_pages
 from cardhall.service.store.tags import tags_of
@@ -77,18 +82,28 @@ async def _problem_with_match(store: Store, listed: Listing) -> str | None:
     try:
         if (stored := await store.load(summary.match_id)) is None:
             return None  # It has been deleted meanwhile.
-        _, position = await rebuilt(stored)
+        outcome = await _outcome_of(stored)
     except Exception as error:
         if isinstance(error, StoreError) and not isinstance(error, Damaged):
             raise
         return damage_shown_by(error) or str(error)  # Such as a game that is not installed.
-    if summary.HasField("outcome") and summary.outcome != position.outcome:
+    if summary.HasField("outcome") and summary.outcome != outcome:
         return "its listing has another outcome than its log"
-    if stored.due is None and not position.is_over:
+    if stored.due is None and outcome is None:
         return "it is unfinished, but can take no more moves"
     if not await _is_found_by_its_tags(store, listed):
         return "a search by its labels, players or tournament misses it"
     return None
+
+
+async def _outcome_of(stored: StoredMatch) -> v1.Outcome | None:
+    """Raises if it is damaged. A built-in game's ended match needs only its digest checked."""
+    log = v1.Log.FromString(stored.journal)
+    if log.entries and is_built_in(log.header.game_id):
+        end, whole = log.entries[-1].end, digest_as_stored(log)
+        if (end.digest, stored.digest) == (whole.hex(), short_digest(whole)):
+            return end.outcome
+    return (await rebuilt(stored))[1].outcome
 
 
 async def _is_found_by_its_tags(store: Store, listed: Listing) -> bool:

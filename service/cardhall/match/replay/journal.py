@@ -25,10 +25,11 @@ def digest_as_stored(log: v1.Log) -> bytes:
     """Without the rules, so it tells a changed byte from a game that has changed."""
     digest = sha256(log.header.SerializeToString(deterministic=True)).digest()
     for entry in log.entries:
-        hashed = v1.LogEntry.FromString(entry.SerializeToString())
-        if hashed.HasField("end"):
+        hashed = entry
+        if entry.HasField("end"):
+            hashed = v1.LogEntry.FromString(entry.SerializeToString())
             hashed.end.digest = ""
-        digest = sha256(digest + hashed.SerializeToString(deterministic=True)).digest()
+        digest = sha256(digest + hashed.SerializeToString()).digest()
     return digest
 
 

@@ -10,11 +10,8 @@ from typing import Final
 from google.protobuf.message import DecodeError
 
 from cardhall import v1
-from cardhall.engine import EngineError
-from cardhall.match.position import Position
 from cardhall.match.record import Record
-from cardhall.match.refusals import Refusal
-from cardhall.match.replay.loop import replayed
+from cardhall.match.replay.journal import digest_as_stored
 from cardhall.service.errors import StartupError
 from cardhall.service.store.postgres import schema
 from cardhall.service.store.postgres.connecting import (
@@ -25,6 +22,7 @@ from cardhall.service.store.postgres.connecting import (
 from cardhall.service.store.postgres.rows import Row
 from cardhall.service.store.sqlite import matches as matches_sql
 from cardhall.service.store.sqlite.store import SqliteStore
+from cardhall.service.store.values import short_digest
 
 # The tables whose rows need no reshaping, as SQLite gives them.
 _ALIKE: Final = {
@@ -90,7 +88,7 @@ async def _migrate(source: sqlite3.Connection, target: Connection) -> dict[str, 
         await target.execute(
             f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
         )
-    await _replay_every_match(target)
+    await _check_every_digest(target)
     return {
         name: await target.fetchval(f"SELECT count(*) FROM {table}")
         for name, table in _COUNTED.items()
@@ -120,21 +118,21 @@ def _checksum(row: Row) -> int:
     return int.from_bytes(sha256(repr(row).encode()).digest())
 
 
-async def _replay_every_match(target: Connection) -> None:
-    statement = """SELECT match_id, body, number, summary, live.match IS NOT NULL
+async def _check_every_digest(target: Connection) -> None:
+    """A digest shows any changed byte, and needs neither a replay nor the game's rules."""
+    statement = """SELECT match_id, body, number, summary,
+        coalesce(live.digest, matches.digest), live.match IS NOT NULL
         FROM matches JOIN entries ON match = id LEFT JOIN live USING (match_id)"""
-    async for match_id, journal, entry_count, summary, live in target.cursor(statement):
+    async for match_id, journal, entry_count, summary, digest, live in target.cursor(statement):
         try:
-            log = v1.Log.FromString(journal)
-            final = Position.opening(log.header)
-            async for position in replayed(final, log.entries):
-                final = position
-            digest = "" if live else final.digest.hex()
-            found = final.number, not final.is_over, digest
-            if found != (entry_count, live, v1.Match.FromString(summary).digest):
-                raise ValueError
-        except (ValueError, DecodeError, EngineError, Refusal):
+            log, listed = v1.Log.FromString(journal), v1.Match.FromString(summary).digest
+        except DecodeError:
             raise _damaged(match_id) from None
+        whole = digest_as_stored(log)
+        stated = log.entries[-1].end.digest if log.entries else ""
+        is_sound = short_digest(whole) == digest and len(log.entries) == entry_count
+        if not (is_sound and stated == listed == ("" if live else whole.hex())):
+            raise _damaged(match_id)
 
 
 def _rows(source: sqlite3.Connection, statement: str) -> Iterator[Row]:
@@ -176,4 +174,4 @@ def _journal(source: sqlite3.Connection, match_id: str) -> tuple[bytes, int]:
 
 
 def _damaged(match_id: str) -> _Damaged:
-    return _Damaged(f"match {match_id} does not replay; remove it with `cardhall delete`")
+    return _Damaged(f"match {match_id} is damaged; remove it with `cardhall delete`")
