@@ -1,5 +1,6 @@
 """Long work is interrupted when one call into the game hangs, and not because it is long."""
 
+import sys
 from dataclasses import replace
 from threading import Thread
 
@@ -80,6 +81,16 @@ def test_one_long_pause_such_as_a_garbage_collection_costs_a_game_nothing():
 def test_a_call_that_only_sleeps_is_interrupted_too():
     with pytest.raises(GameFailed, match="took over"):
         call_that(lambda: let_pass(6, share_of_a_core=0))
+
+
+def test_an_interruption_leaves_the_interpreter_as_it_was():
+    with pytest.raises(GameFailed):
+        call_that(lambda: let_pass(1))
+    events = []
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    (lambda: None)()  # This never returns while an exception is thought to be on its way.
+    sys.setprofile(None)
+    assert (events[:2], sys.gettrace()) == (["call", "return"], None)
 
 
 def test_a_match_whose_luck_hangs_has_none(run, installed, caplog):

@@ -66,8 +66,10 @@ def start_in(process: int) -> None:
 def end_interrupted(block: Block) -> NoReturn:
     """For a block that the watchdog has taken out of `running`."""
     try:
-        with _interrupting:  # If its exception has not arrived yet, it must not arrive elsewhere.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(block.thread), None)
+        # An exception that is still on its way arrives here. Calling it off instead would leave
+        # CPython looking for it between instructions for ever.
+        with _interrupting:
+            time.sleep(0)
     finally:
         _interrupted.pop(block.thread, None)
         sys.settrace(None)
