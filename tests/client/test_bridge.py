@@ -52,7 +52,7 @@ async def test_a_turn_holds_what_the_manual_lists_and_each_event_once(bridge, si
     keys = {key for row in table.splitlines()[2:] for key in re.findall(r"\w+", row.split("|")[1])}
     assert (complaint, len(turns) > 2) == (None, True)
     for turn in turns:
-        assert set(turn) == keys - {"error"}
+        assert set(turn) == keys - {"error", "reaction"}
         assert (turn["match_id"], turn["game_id"], turn["seat"]) == (
             seat.match_id,
             "joker-poker",

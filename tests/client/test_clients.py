@@ -60,7 +60,8 @@ async def test_a_bots_mistakes_reach_its_author(site):
     seat = (await new_match(site.client)).seats[1]
     with refused("INVALID_ARGUMENT", "ILLEGAL_MOVE", "no legal move 7"):
         await site.client.play(lambda update: 7, seat)
-    with pytest.raises(TypeError, match="a move is a LegalMove, its index or a GameMove, not None"):
+    words = "a move is a LegalMove, its index, either with a number, or a GameMove, not None"
+    with pytest.raises(TypeError, match=words):
         await site.client.play(lambda update: None, seat)
     with pytest.raises(ZeroDivisionError):
         await site.client.play(lambda update: 1 // 0, seat)

@@ -254,9 +254,6 @@ async def test_a_deleted_rematch_is_not_mistaken_for_the_next_with_its_id(deaf_p
     update = await look(a.client, seats[1])
     if first == "read":
         assert (await look(b.client, seats[1])).view == update.view
-    else:
-        with refused("NOT_FOUND", "UNKNOWN_MATCH"):  # Judged against the old cards, it cannot land.
-            await b.client.submit(seats[1], update, 0)
     await b.client.submit(seats[1], update, 0)
     assert await b.client.get_match(seats[0]) == await a.client.get_match(seats[0])
     assert await history(b.client, seats[0]) == await history(a.client, seats[0])

@@ -54,6 +54,7 @@ def seeds_that_differ_only_in_the_bettors_card():
 
 async def everything_sent(db, seed, rules, monkeypatch):
     """By who asked and what, each answer after the fold, as bytes."""
+    monkeypatch.setattr(secrets, "randbelow", lambda limit: 1)  # The same tokens in both worlds.
     async with running_site(db, open_to_all=True) as site:
         client, sent = site.client, {}
         with monkeypatch.context() as patch:

@@ -84,7 +84,8 @@ class Result:
     ranks: tuple[int, ...]
     rounds: tuple[tuple[int, ...], ...]  # Each round's scores, in a game scored by round.
     reason: IntEnum
-    team_won: bool | None = field(default=None, kw_only=True)  # Set if there are no opponents.
+    # Set if there are no opponents.
+    team_won: bool | None = field(default=None, kw_only=True, repr=False)
 
 
 class EndReason(IntEnum):

@@ -9,6 +9,13 @@ import { displayOf } from "../table/table-state";
 import { CardSelection, type MoveOption } from "./card-selection";
 import type { LiveState } from "./follow";
 
+/** A refusal stays for one turn: the one that it was made on, or if it came late, the next. */
+interface Refusal {
+  error: unknown;
+  moveNumber?: number;
+  late?: boolean;
+}
+
 /** The player's part in a move: what is offered, what is picked, and what became of it. */
 export function useTurn(state: LiveState) {
   const { renderer, update, resume } = state;
@@ -16,7 +23,7 @@ export function useTurn(state: LiveState) {
   const [pick, setPick] = useState({ moveNumber, places: [] as readonly number[] });
   const [answered, setAnswered] = useState<{ label: string; moveNumber?: number }>();
   const [asked, setAsked] = useState<MoveOption>();
-  const [refused, setRefused] = useState<{ error: unknown; moveNumber?: number }>();
+  const [refused, setRefused] = useState<Refusal>();
 
   const view = payloadOf(update.view);
   const held = payloadOf(update.answer?.move);
@@ -46,11 +53,11 @@ export function useTurn(state: LiveState) {
     try {
       await client.submit(targetFor(update.matchId), update, option.legal);
     } catch (error) {
+      const late = error instanceof CardhallError && error.reason === "STALE_MOVE";
       // A reaction that came too late is no fault, and the table shows what happened instead.
-      if (update.reaction && error instanceof CardhallError && error.reason === "STALE_MOVE")
-        return;
+      if (update.reaction && late) return;
       setAnswered(undefined);
-      setRefused({ error, moveNumber });
+      setRefused({ error, moveNumber, late });
     }
   }
 
@@ -66,7 +73,10 @@ export function useTurn(state: LiveState) {
   useTurnTitle(Boolean(prompt));
   useEffect(() => {
     if (!prompt) return;
-    setRefused((it) => (it?.moveNumber === moveNumber ? it : undefined));
+    setRefused((it) => {
+      if (!it || it.moveNumber === moveNumber) return it;
+      return it.late ? { error: it.error, moveNumber } : undefined;
+    });
     if (!unconfirmed) focusFirstChoice();
     bringHandIntoView();
   }, [moveNumber, prompt, asked]);
