@@ -66,7 +66,7 @@ def _print(tournament: v1.Tournament) -> None:
     if explanations := wording.explanations(tournament):
         print("", *map(printable, explanations), sep="\n")
     scale = Scale(tournament.settings)
-    if 1 < len(standings) <= _WIDEST_CROSS_TABLE and tournament.settings.seat_count > 1:
+    if 1 < len(standings) <= _WIDEST_CROSS_TABLE and tournament.settings.seat_count != 1:
         print(f"\n{scale.cross_table}:")
         places = [str(place) for place in range(1, len(standings) + 1)]
         cross = []
