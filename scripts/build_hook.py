@@ -55,7 +55,6 @@ HOT_MODULES: Final = [
     "engine/states/copying.py",
     "engine/states/piles.py",
     "engine/states/question.py",
-    "engine/states/question.py",
     "engine/states/state.py",
     "engine/states/table_state.py",
     "engine/tracking.py",

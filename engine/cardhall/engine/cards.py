@@ -5,6 +5,7 @@ A state keeps each card as a small int, its code. Views, moves and events carry 
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from operator import index
 from typing import Final
 
 
@@ -62,6 +63,10 @@ class Place:
     seat: int | None = None
     name: str = ""
     seen_by: tuple[int, ...] = field(default=(), hash=False, repr=False)  # With Zone.SHARED.
+
+    def __post_init__(self) -> None:
+        if self.seat is not None and type(self.seat) is not int:  # Such as NumPy's integer.
+            object.__setattr__(self, "seat", index(self.seat))
 
     @property
     def face_up(self) -> bool:

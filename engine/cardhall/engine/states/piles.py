@@ -1,7 +1,6 @@
 """The cards of a TableState that are in no hand."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
@@ -9,7 +8,6 @@ from typing import Any, Final, TypeAlias
 from mypy_extensions import i64
 
 from cardhall.engine.cards import Place, Zone
-from cardhall.engine.chance.secret import as_int
 from cardhall.engine.hands import SLOTS, slot_of
 from cardhall.engine.places import MOST_SEATS
 
@@ -18,10 +16,9 @@ class Spot:
     """One object for all the places that are equal. Unlike a Place, it is quick to look up."""
 
     def __init__(self, place: Place) -> None:
-        seat: Any = place.seat  # It may be NumPy's integer.
-        self.place = place if seat is None else replace(place, seat=as_int(seat))
-        self.is_hand = place.zone is Zone.HAND and seat is not None
-        self.seat: i64 = 0 if seat is None else as_int(seat)
+        self.place = place
+        self.is_hand = place.zone is Zone.HAND and place.seat is not None
+        self.seat: i64 = 0 if place.seat is None else place.seat
         self.order = place.zone, place.name, int(self.seat)
         self._is_public = place.is_seen_by(None)
         self._seen_by: int = sum([1 << it for it in range(MOST_SEATS) if place.is_seen_by(it)])
