@@ -1,10 +1,19 @@
 import pytest
 
-from cardhall.engine.registry import load_games, register_game, unregister_game
+from cardhall.engine.registry import game_ids, load_games, register_game, unregister_game
 from example_games import euchre, hearts, kuhn_poker
 from tests.cli.conftest import run  # noqa: F401
 from tests.games.sources import edited
 from tests.service.conftest import either_site  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def forget_loaded_games():
+    """A command that is run in this process leaves the games of its files registered."""
+    before = game_ids()
+    yield
+    for game_id in {*game_ids()} - {*before}:
+        unregister_game(game_id)
 
 
 @pytest.fixture

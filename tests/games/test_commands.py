@@ -11,17 +11,9 @@ from pathlib import Path
 import pytest
 
 from cardhall.engine import BadGame, load_games
-from cardhall.engine.registry import SOURCES_VARIABLE, game_ids, unregister_game
+from cardhall.engine.registry import SOURCES_VARIABLE, game_ids
 from tests.games.sources import AUCTION, ROOT, blocks, edited
 from tests.support.servers import cardhall
-
-
-@pytest.fixture(autouse=True)
-def forget_loaded_games():
-    before = game_ids()
-    yield
-    for game_id in {*game_ids()} - {*before}:
-        unregister_game(game_id)
 
 
 @pytest.mark.slow
