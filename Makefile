@@ -79,7 +79,7 @@ $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SO
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@
 
-$(PEERS): constraints.txt benchmarks/peers/package.json | $(COMPILED)
+$(PEERS): pyproject.toml constraints.txt benchmarks/peers/package.json | $(COMPILED)
 	$(BIN)/uv pip install --quiet --python $(COMPILED_BIN)/python --constraint constraints.txt --group bench
 	cd benchmarks/peers && npm install --silent --no-package-lock --no-audit --no-fund
 	@touch $@
