@@ -17,19 +17,14 @@ def forget_loaded_games():
 
 
 @pytest.fixture
-def installed():
+def installed(forget_loaded_games):
     """Registers games for one test."""
-    ids = []
 
     def install(*versions):
-        game = versions[-1]
         register_game(*versions)
-        ids.append(game.id)
-        return game
+        return versions[-1]
 
-    yield install
-    for game_id in ids:
-        unregister_game(game_id)
+    return install
 
 
 @pytest.fixture
