@@ -83,3 +83,10 @@ def test_tournaments_past_the_newest_fifty_are_a_page_away(visit, own_server):
     viewer = visit("#/tournaments", at=own_server)
     viewer.press("Older")
     expect(viewer.page.locator(".rows b")).to_have_text(["Cup 0"])
+
+
+def test_an_address_that_changes_while_the_page_starts_is_followed(visit):
+    as_soon_as_drawn = """new MutationObserver(() => {
+      if (document.querySelector(".masthead")) location.hash = "#/new/junipoak";
+    }).observe(document, { childList: true, subtree: true });"""
+    expect(visit(script=as_soon_as_drawn).page.get_by_label("Seed")).to_be_visible()

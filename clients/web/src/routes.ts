@@ -1,6 +1,6 @@
 /** Addresses live in the fragment, which is never sent to a server. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 export interface Route {
   screen: string;
@@ -40,7 +40,8 @@ function parseAddress(): Route & { path: string; query: URLSearchParams } {
 /** The route, and a number that changes with every visit. */
 export function useRoute(): [Route, number] {
   const [state, setState] = useState<[Route, number]>([parseAddress(), 0]);
-  useEffect(() => {
+  // A plain effect waits for the next frame, and would miss a change made meanwhile.
+  useLayoutEffect(() => {
     const arrive = () => setState(([, visit]) => [parseAddress(), visit + 1]);
     addEventListener("hashchange", arrive);
     return () => removeEventListener("hashchange", arrive);

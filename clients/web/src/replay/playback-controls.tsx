@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 interface PlaybackProps {
   move: number;
@@ -21,7 +21,7 @@ const ICONS = {
 };
 
 export function PlaybackControls({ move, last, playing, onSeek, onPlay, marks }: PlaybackProps) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     function step({ key, target, altKey, metaKey }: KeyboardEvent) {
       if (altKey || metaKey || (target as Element).matches("input, select")) return;
       if (key === "ArrowLeft") onSeek(move - 1);
