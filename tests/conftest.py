@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import quick
 from tests.support.postgres import Postgres, psql
+from tests.support.seeding import seed_secrets
 from tests.support.servers import ServerProcess, running_site
 
 for name in [name for name in os.environ if name.startswith("CARDHALL_")]:
@@ -19,6 +20,11 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--quick"):
         config.pluginmanager.register(quick)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    seed_secrets(item.nodeid)
 
 
 @pytest.fixture

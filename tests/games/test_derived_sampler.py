@@ -223,6 +223,7 @@ async def test_a_remote_bot_samples_from_its_updates_alone(site, from_file):
         return greedy(turn)
 
     seats = [Player(name="remote"), "search:12", "greedy", "greedy"]
-    match = await site.client.create_match(from_file(EUCHRE), seats, options={"target": 3})
+    options = {"target": 5}  # No deal scores more than four.
+    match = await site.client.create_match(from_file(EUCHRE), seats, options=options, seed="deals")
     await site.client.play(RemoteBot(bot), match.seats[0])
     assert len(rounds) > 1

@@ -16,6 +16,7 @@ from cardhall.service.access.keys import make_key
 from cardhall.service.logger import make_logger
 from cardhall.service.store import open_store
 from tests.support.clock import FakeClock
+from tests.support.seeding import seeded_program
 from tests.support.stores import FaultyStore
 
 NO_RETRY = Retry(patience=0)
@@ -108,7 +109,7 @@ def free_port():
 
 def cardhall(*arguments, env=None, **options):
     """Run the command to its end."""
-    command = [sys.executable, "-m", "cardhall.cli", *map(str, arguments)]
+    command = [sys.executable, *seeded_program(), *map(str, arguments)]
     env = {**os.environ, **(env or {})}
     return subprocess.run(command, capture_output=True, text=True, timeout=120, env=env, **options)
 
@@ -116,7 +117,7 @@ def cardhall(*arguments, env=None, **options):
 class ServerProcess:
     """`cardhall serve`, which keeps its ports when it is started again."""
 
-    program = ("-m", "cardhall.cli")  # Python's arguments.
+    program = None  # Python's arguments, for a program other than `cardhall`.
 
     def __init__(self, db, *flags, log_path=None):
         """A database that is no file needs a `log_path`."""
@@ -128,7 +129,8 @@ class ServerProcess:
 
     def start(self):
         ports = [each.rpartition(":")[2] for each in (self.address, self.http_address)]
-        command = [sys.executable, *self.program, "serve", "--db", str(self.db)]
+        program = self.program or seeded_program()
+        command = [sys.executable, *program, "serve", "--db", str(self.db)]
         command += ["--port", ports[0], "--http-port", ports[1], *self.flags]
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
