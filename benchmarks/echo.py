@@ -1,4 +1,4 @@
-"""A gRPC server that only echoes: the least that any Python server pays for a message."""
+"""A grpcio server that only echoes: the least that a server built on it pays for a message."""
 
 import asyncio
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import grpc
 import uvloop
 
-from cardhall.service.tuning import tuned_process
+from cardhall.service.tuning import tune_process
 
 
 async def unary(request: bytes, context: Any) -> bytes:
@@ -28,8 +28,8 @@ async def serve() -> None:
     port = server.add_insecure_port("127.0.0.1:0")
     await server.start()
     print(port, flush=True)
-    with tuned_process():  # As `cardhall serve` is.
-        await asyncio.Event().wait()
+    tune_process()  # As `cardhall serve` does.
+    await asyncio.Event().wait()
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ Words pick cases by name.
 
 import asyncio
 import http.client
+import math
 import re
 import resource
 import statistics
@@ -45,6 +46,7 @@ IDLE_SHARE: Final = 0.01
 _LIMITS: Final = Limits()
 _JSON_ELEMENTS: Final = _LIMITS.message_elements // JSON_ELEMENT_WEIGHT
 _IDLE_SECONDS: Final = 5
+_QUIET_SECONDS: Final = 0.5
 _LONGEST_JSON_TEXT: Final = 2**20 - 1000
 _SUCCESSES: Final = ("OK", "done")
 Outcome = tuple[str, str]  # A status, and the limit that it names.
@@ -213,14 +215,17 @@ async def main(words: list[str]) -> bool:
             unfinished = Unfinished(server.address, server.http_address)
             for name, scenario in (unfinished.scenarios() | heavy.scenarios()).items():
                 if run.wants(name):
-                    await run.measure(name, partial(_done, scenario))
+                    await run.measure(name, partial(_done, scenario, process))
         status = Path(f"/proc/{process}/status").read_text()  # noqa: ASYNC240
         return report(run.rows, idle, int(status.partition("VmHWM:")[2].split()[0]) / 1024)
 
 
-async def _done(scenario: Callable[[], Awaitable[str]]) -> Outcome:
-    limit = await scenario()
-    await asyncio.sleep(0.5)  # The server may still be clearing up.
+async def _done(scenario: Callable[[], Awaitable[str]], process: int) -> Outcome:
+    """It lasts until the server has worked off what the kernel still held for it."""
+    limit, before = await scenario(), -math.inf
+    while (used := cpu_seconds(process)) - before > _QUIET_SECONDS / 2:
+        before = used
+        await asyncio.sleep(_QUIET_SECONDS)
     return "done", limit
 
 

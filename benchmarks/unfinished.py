@@ -9,21 +9,24 @@ from itertools import cycle, islice
 from typing import Any, Final
 
 from cardhall.service import Limits
-from cardhall.service.transports.grpc.port import WITH_OWN_QUEUE
 from tests.support import raw_clients
 from tests.support.costly_requests import every_method
-from tests.support.raw_clients import PLAY, frame, http2_link, link, post_head, raw_socket
+from tests.support.raw_clients import (
+    EMPTY_MESSAGES,
+    PLAY,
+    frame,
+    http2_link,
+    link,
+    post_head,
+    raw_socket,
+)
 
 _LARGEST: Final = Limits().message_bytes
 _FLOODERS: Final = 200
 _FLOOD_SECONDS: Final = 2
 _FLOOD_BYTES: Final = 2**16  # In each write.
 _PARTIAL_MESSAGES: Final = 200  # Together they would take 1.6 GiB.
-_QUEUED_PATHS: Final = [  # One for each of gRPC's queues.
-    f"/{method.containing_service.full_name}/{method.name}"
-    for method in every_method()
-    if method.name in {*WITH_OWN_QUEUE, "ListGames"}
-]
+_PATHS: Final = [f"/{it.containing_service.full_name}/{it.name}" for it in every_method()]
 
 
 @dataclass
@@ -39,6 +42,8 @@ class Unfinished:
             "partial Play messages, on a gRPC connection each": partial(self.grpc, PLAY, 200),
             "partial health checks": partial(self.grpc, "/grpc.health.v1.Health/Check", 1),
             "partial gRPC calls, 50,000 with headers only": partial(self.calls, cancel=False),
+            "flood of whole gRPC calls, never read": self.unread_calls,
+            "flood of empty Play messages over gRPC": partial(self.http2_flood, EMPTY_MESSAGES, 20),
             "partial messages on sockets": self.sockets,
             "partial HTTP bodies": self.bodies,
             "flood of one-byte HTTP chunks": partial(self.flood, link, *raw_clients.CHUNK_FLOOD),
@@ -68,7 +73,7 @@ class Unfinished:
     async def calls(self, cancel: bool) -> str:
         limit = ""
         async with AsyncExitStack() as held:
-            for path in islice(cycle(_QUEUED_PATHS), 50):
+            for path in islice(cycle(_PATHS), 50):
                 try:
                     client = await held.enter_async_context(http2_link(self.address))
                     await client.flush()
@@ -78,6 +83,14 @@ class Unfinished:
                     limit = "request_memory_bytes"
             await asyncio.sleep(_FLOOD_SECONDS)
         return limit
+
+    async def unread_calls(self) -> str:
+        calls = raw_clients.bare_calls(20_000, cancel=False, request=b"")
+        async with http2_link(self.address) as client:
+            await client.flush()
+            client.writer.write(calls)
+            await asyncio.sleep(_FLOOD_SECONDS)
+        return ""
 
     async def sockets(self) -> str:
         return await self._send_each(raw_socket, frame(0x82, bytes(_LARGEST - 1), _LARGEST))
@@ -105,10 +118,10 @@ class Unfinished:
             await _repeat(ends, repeated)
         return ""
 
-    async def http2_flood(self, repeated: bytes) -> str:
+    async def http2_flood(self, repeated: bytes, flooders: int = _FLOODERS) -> str:
         async with AsyncExitStack() as held:
             ends = []
-            for _ in range(_FLOODERS):
+            for _ in range(flooders):
                 client = await held.enter_async_context(http2_link(self.address))
                 client.open(PLAY)
                 await client.flush()

@@ -2,19 +2,20 @@
 
 import asyncio
 import itertools
-import sys
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 import pytest
 
-from cardhall.service.transports.grpc import process_use
 from tests.http.wire import until
 from tests.support.play_streams import socket_stream
 from tests.support.raw_clients import (
     CHUNK_FLOOD,
+    EMPTY_MESSAGES,
     HTTP2_FLOODS,
     PLAY,
     SOCKET_FLOODS,
+    bare_calls,
+    grpc_message,
     http2_link,
     link,
     raw_socket,
@@ -29,7 +30,7 @@ FLOODS["one-byte chunks"] = link, *CHUNK_FLOOD
 async def test_a_bystander_goes_ahead_of_a_flood(site, kind, monkeypatch):
     # By this clock, a slice of time is over after two turns.
     clock = itertools.count(step=0.0004).__next__
-    monkeypatch.setattr("cardhall.service.transports.http.turns.perf_counter", clock)
+    monkeypatch.setattr("cardhall.service.transports.turns.perf_counter", clock)
     connect, first, repeated = FLOODS[kind]
     address, connections = site.server.http_address, site.server._http.connections
     async with AsyncExitStack() as held, socket_stream(address) as bystander:
@@ -48,65 +49,33 @@ async def test_a_bystander_goes_ahead_of_a_flood(site, kind, monkeypatch):
             connection.unread.clear()
 
 
-@pytest.fixture
-def measure(site):
-    if sys.platform != "linux":
-        pytest.skip("it needs the kernel's counts")
-    site.server._grpc.measuring.cancel()
-    return site.server._grpc.connections.measure
+GRPC_FLOODS = {name: frames * 20_000 for name, frames in HTTP2_FLOODS.items()}
+del GRPC_FLOODS["settings"]  # nghttp2 closes the connection.
+GRPC_FLOODS["empty messages"] = EMPTY_MESSAGES * 20
 
 
-async def uploaders(site, held, count, credential=None):
-    clients = [await held.enter_async_context(http2_link(site.address)) for _ in range(count)]
-    for client in clients:
-        await client.send_all_but_a_byte(client.open(PLAY, credential), 100_000)
-        await client.round_trip()
-    return clients
-
-
-@pytest.mark.parametrize("kind", ["window updates", "priorities"])
-async def test_the_caller_whose_http2_frames_occupy_grpcs_threads_is_cut_off(site, measure, kind):
-    """gRPC itself closes a connection for many of the other kinds."""
-    async with AsyncExitStack() as held:
-        bystanders = await uploaders(site, held, 2, await site.key("read"))
-        flooders = [await held.enter_async_context(http2_link(site.address)) for _ in range(3)]
+@pytest.mark.parametrize("kind", [*GRPC_FLOODS, "bare calls", "cancelled calls", "whole calls"])
+async def test_a_grpc_bystander_goes_ahead_of_a_flood(site, kind, monkeypatch):
+    clock = itertools.count(step=0.0004).__next__
+    monkeypatch.setattr("cardhall.service.transports.turns.perf_counter", clock)
+    port = site.server._grpc
+    async with AsyncExitStack() as held, http2_link(site.address) as bystander:
+        flooders = [await held.enter_async_context(http2_link(site.address)) for _ in range(20)]
         for client in flooders:
-            client.open(PLAY)
+            if kind in GRPC_FLOODS:
+                client.open(PLAY)
             await client.flush()
-            client.writer.write(HTTP2_FLOODS[kind] * 6000)
-            await client.round_trip()
-        await measure(cpu=0.1)
         for client in flooders:
-            with suppress(ConnectionError):
-                await client.reader.read()
-        for client in bystanders:
-            await client.round_trip()
-
-
-@pytest.mark.parametrize(
-    ("connections", "cpu", "is_cut"), [(16, 0.001, False), (1, 1, False), (17, 0.001, True)]
-)
-async def test_messages_on_their_way_are_not_taken_for_a_flood(
-    site, measure, connections, cpu, is_cut
-):
-    async with AsyncExitStack() as held:
-        await uploaders(site, held, connections)
-        await measure(cpu=cpu)
-    assert ("closed a flood" in site.log.getvalue()) == is_cut
-
-
-@pytest.mark.parametrize(("waiting", "expected"), [(0.5, 0), (1.5, 0.5)])
-def test_threads_are_saturated_when_several_always_want_a_core(monkeypatch, waiting, expected):
-    seconds = 0
-    clocks = {
-        "monotonic": lambda: seconds,
-        "process_time": lambda: seconds,
-        "thread_time": lambda: seconds / 2,
-        "_nanoseconds_by_thread": lambda: {1: (5e8 * seconds, 1e9 * waiting * seconds)},
-    }
-    for name, clock in clocks.items():
-        monkeypatch.setattr(process_use, name, clock)
-    threads, seconds = process_use.NativeThreads(), 1
-    assert threads.cpu_if_saturated() == 0
-    seconds = 2
-    assert threads.cpu_if_saturated() == expected
+            request = b"" if kind == "whole calls" else None
+            calls = bare_calls(5000, cancel=kind == "cancelled calls", request=request)
+            client.writer.write(GRPC_FLOODS.get(kind, calls))
+        await until(lambda: sum(bool(it.unread) for it in port.connections.all()) == len(flooders))
+        with counting_calls() as counts:
+            stream = bystander.open("/grpc.health.v1.Health/Check")
+            bystander.state.send_data(stream, grpc_message(b""), end_stream=True)
+            assert (await bystander.ending(stream))["grpc-status"] == "0"
+        # All of any of these floods would take millions of calls.
+        assert sum(counts) < 400_000
+        assert sum(bool(it.unread or it.stream_bytes) for it in port.connections.all()) >= 10
+        for connection in port.connections.all():
+            connection.abort()

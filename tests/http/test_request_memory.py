@@ -1,18 +1,13 @@
 """What unfinished requests hold has one bound, and whoever fills it shuts nobody else out."""
 
 import asyncio
-import gzip
-import sys
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
-import grpc
 import pytest
 
-from cardhall import v1
 from cardhall.match.refusals import Refusal
 from cardhall.service import Limits
 from cardhall.service.api.resources.request_memory import Hold, RequestMemory
-from cardhall.service.transports.grpc.connections import WINDOW_BYTES
 from tests.http.wire import post_json, until
 from tests.support.play import new_match
 from tests.support.play_streams import GrpcStream, socket_stream, watch
@@ -30,28 +25,22 @@ from tests.support.raw_clients import (
 
 MESSAGE, BOUND = 2**18, 2**20
 LIST_GAMES = "/cardhall.v1.GameService/ListGames"
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs the kernel's counts")
 
 
 @pytest.fixture
 async def site(start):
     site = await start(limits={"message_bytes": MESSAGE, "request_memory_bytes": BOUND})
     site.memory = site.server.context.request_memory
-    site.server._grpc.measuring.cancel()
-    site.measure = site.server._grpc.connections.measure
     return site
 
 
-async def stall_on_grpc(site, held, path=PLAY, calls=1):
+async def stall_on_grpc(site, held, path=PLAY):
     client = await held.enter_async_context(http2_link(site.address))
-    for _ in range(calls):
-        await client.send_all_but_a_byte(client.open(path), MESSAGE)
+    await client.send_all_but_a_byte(stream := client.open(path), MESSAGE)
     await client.round_trip()
-    await site.measure()
 
     async def ended():
-        with suppress(ConnectionError):
-            await client.reader.read()
+        assert "request_memory_bytes" in (await client.ending(stream))["grpc-message"]
 
     return ended
 
@@ -91,7 +80,6 @@ STALLS = [stall_on_grpc, stall_in_a_unary_call, stall_in_a_health_check]
 STALLS += [stall_on_a_socket, stall_in_a_body]
 
 
-@on_linux
 @pytest.mark.parametrize(
     "stalls", [*([it] * 7 for it in STALLS), STALLS * 2], ids=lambda it: it[1].__name__
 )
@@ -114,46 +102,37 @@ async def test_a_caller_who_fills_the_memory_loses_its_own_requests(site, stalls
                 await stream.send(watch(1, token=large))
                 assert (await stream.reply("refusal")).refusal.reason == "BAD_CREDENTIALS"
             over_grpc.call.cancel()
-    while site.memory.total:
-        await site.measure(settle=True)
-        await asyncio.sleep(0)
+    await until(lambda: not site.memory.total)
 
 
-@on_linux
-async def test_partial_messages_count_together_however_long_they_have_waited(site):
-    async with AsyncExitStack() as held:
-        await stall_on_grpc(site, held, calls=3)
+async def test_partial_messages_on_one_connection_count_together(site):
+    async with http2_link(site.address) as client:
         for _ in range(3):
-            await site.measure(settle=True)
-        assert 3 * (MESSAGE - WINDOW_BYTES) <= site.memory.total <= 3 * MESSAGE
-        await (await stall_on_grpc(site, held, calls=5))()
+            await client.send_all_but_a_byte(client.open(PLAY), MESSAGE)
+        await client.round_trip()
+        assert site.memory.total == 3 * MESSAGE
 
 
-@on_linux
-async def test_calls_that_send_no_request_count_too(site):
+@pytest.mark.parametrize("request_", [None, b""], ids=["unsent requests", "unread responses"])
+async def test_calls_that_are_never_finished_count_too(site, request_):
     async with http2_link(site.address) as client:
         await client.flush()
-        client.writer.write(bare_calls(30, cancel=False))
-        closed = asyncio.create_task(client.reader.read())
-        while not closed.done():
-            await site.measure()
-            await asyncio.sleep(0)
-        closed.exception()
-    assert "request_memory_bytes" in site.log.getvalue()
+        client.writer.write(bare_calls(500, cancel=False, request=request_))
+        assert b"request_memory_bytes" in await client.reader.read()
     assert await site.client.list_games()
+    await until(lambda: not site.memory.total)
 
 
-async def test_calls_that_stall_hold_up_no_seat_at_the_same_address(site):
+async def test_calls_that_stall_hold_up_nobody_at_the_same_address(site):
     await site.restart(limits={"message_bytes": MESSAGE, "bytes_at_once": MESSAGE})
     match = await new_match(site.client)
     async with http2_link(site.address) as client:
-        await client.flush()
-        client.writer.write(bare_calls(2, cancel=False))
-        await until(lambda: site.server.context.receiving_slots._waiting)
+        for _ in range(3):
+            await client.send_all_but_a_byte(client.open(LIST_GAMES), MESSAGE)
+        await client.round_trip()
         assert await site.client.get_match(match.seats[0])
 
 
-@on_linux
 async def test_a_busy_connection_is_not_charged_for_what_it_has_finished_with(site):
     async with http2_link(site.address) as client:
         for _ in range(3 * BOUND // MESSAGE):
@@ -161,28 +140,13 @@ async def test_a_busy_connection_is_not_charged_for_what_it_has_finished_with(si
             client.state.reset_stream(stream)
             await client.round_trip()
             await until(lambda: not len(site.server.context.streams))
-            for _ in range(3):
-                await site.measure(settle=True)
             assert site.memory.total == 0
     stream = GrpcStream(site.client)
     for _ in range(3 * BOUND // MESSAGE):
         await stream.send(watch(1, token="x" * (MESSAGE - 100)))
         await stream.reply("refusal")
-        await site.measure()
         assert site.memory.total <= MESSAGE
     stream.call.cancel()
-
-
-async def test_a_compressed_grpc_request_is_read_up_to_the_limit(site):
-    async with grpc.aio.insecure_channel(site.address, compression=grpc.Compression.Gzip) as zipped:
-        create = zipped.unary_unary("/cardhall.v1.MatchService/CreateMatch")
-        for size, words in [(1000, "there is no game"), (MESSAGE, "too large once unzipped")]:
-            request = v1.CreateMatchRequest(game_id="x", seed="x" * size)
-            assert words in await create(request.SerializeToString()).details()
-        assert "one gzip member" in await create(gzip.compress(b"")[:-1]).details()
-        request = v1.PlayRequest(commands=[watch(7, token="x" * 1000)]).SerializeToString()
-        response = await zipped.stream_stream(PLAY)([request]).read()
-        assert v1.PlayResponse.FromString(response).replies[0].tag == 7
 
 
 def test_requests_being_carried_out_leave_room_for_those_arriving():

@@ -59,9 +59,9 @@ async def until(condition):
         await asyncio.sleep(0)
 
 
-async def seconds_pass(site, seconds):
-    """For the HTTP port's heartbeats and timeouts, which from now on ignore real time."""
-    port = site.server._http
+async def seconds_pass(site, seconds, port=None):
+    """For a port's heartbeats and timeouts, which from now on ignore real time."""
+    port = port or site.server._http
     port.sweeping.cancel()
     for _ in range(seconds):
         await port.sweep()

@@ -243,7 +243,7 @@ async def test_tls_from_certificate_files(site, tmp_path):
         ((chain, tmp_path / "no"), "cannot read"),
     ]:
         with pytest.raises(StartupError, match=message):
-            Settings(tls_cert=files[0], tls_key=files[1]).tls_key_and_chain()
+            Settings(tls_cert=files[0], tls_key=files[1]).check_ports()
 
 
 def bytes_on_disk(site):

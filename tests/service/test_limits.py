@@ -11,10 +11,9 @@ import grpc
 import pytest
 
 from cardhall import v1
-from cardhall.client import AsyncClient, CardhallError, Player
+from cardhall.client import AsyncClient, Player
 from cardhall.match.position import Position
 from cardhall.service import Limits
-from tests.http.wire import until
 from tests.support.play import about, finished_match, look, make_moves, new_match, refused
 from tests.support.servers import NO_RETRY
 
@@ -47,24 +46,8 @@ async def test_names_and_labels(site):
 
 async def test_message_size(site):
     await site.restart(limits={"message_bytes": 1000})
-    with pytest.raises(CardhallError, match="larger than max") as caught:
+    with exceeds("message_bytes"):
         await site.client.create_match("junipoak", 2, seed="x" * 1000)
-    assert caught.value.code is grpc.StatusCode.RESOURCE_EXHAUSTED
-
-
-async def test_a_callers_grpc_requests_are_received_only_as_there_is_room(site):
-    await site.restart(limits={"message_bytes": 1000, "bytes_at_once": 1000})
-    slots, other = site.server.context.receiving_slots, site.connect(api_key=await site.key("read"))
-    async with grpc.aio.insecure_channel(site.address) as channel:
-        unsent = channel.stream_unary("/cardhall.v1.GameService/ListGames")()
-        await until(lambda: slots._held)
-        queued = asyncio.create_task(site.client.list_games())
-        await until(lambda: slots._waiting)
-        assert await other.list_games()
-        assert not queued.done()
-        await unsent.done_writing()
-        assert await unsent.details() == "request is missing"
-    assert await queued
 
 
 @pytest.mark.slow

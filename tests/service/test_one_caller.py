@@ -11,7 +11,6 @@ import pytest
 
 from cardhall import v1
 from cardhall.cli.extensions import EXTENSIONS
-from cardhall.service.transports.grpc.port import WITH_OWN_QUEUE
 from tests.support.costly_requests import Subjects, cases_of, every_method, send
 from tests.support.servers import running_site
 from tests.support.turns import counting_calls
@@ -67,7 +66,3 @@ async def test_a_handler_that_works_through_a_list_at_once_is_caught(tmp_path, i
     methods = [method for method in every_method() if method.name == "ListMatches"]
     _, calls = (await busiest_turns(tmp_path, methods, planted))["ListMatches", "filter.statuses"]
     assert (calls <= MOST_CALLS_IN_A_TURN) == in_slices
-
-
-def test_each_method_with_a_queue_of_its_own_exists():
-    assert WITH_OWN_QUEUE - {method.name for method in every_method()} == set()

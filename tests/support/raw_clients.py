@@ -115,22 +115,30 @@ HTTP2_FLOODS = {
     "empty data": http2.DataFrame(1).serialize(),
     "resets": http2.RstStreamFrame(1).serialize(),
 }
+EMPTY_MESSAGES = http2.DataFrame(1, bytes(5000)).serialize()  # A thousand of them.
 
 
-def _call_headers(path, credential=None):
+def grpc_message(body, size=None, is_compressed=False):
+    """`size` is what its prefix claims."""
+    return struct.pack("!?I", is_compressed, len(body) if size is None else size) + body
+
+
+def _call_headers(path, credential=None, changed=None):
     headers = {":method": "POST", ":scheme": "http", ":path": path, ":authority": "localhost"}
     headers |= {"content-type": "application/grpc", "te": "trailers"}
     headers |= {"authorization": f"Bearer {credential}"} if credential else {}
-    return list(headers.items())
+    return list((headers | (changed or {})).items())
 
 
 @cache
-def bare_calls(count, cancel, path="/cardhall.v1.GameService/ListGames"):
-    """The frames that start calls on a new connection, and send no request."""
+def bare_calls(count, cancel, path="/cardhall.v1.GameService/ListGames", request=None):
+    """The frames that start calls on a new connection."""
     encoder, frames = hpack.Encoder(), []
     for stream in range(1, 2 * count, 2):
         block = encoder.encode(_call_headers(path))
         frames.append(http2.HeadersFrame(stream, block, flags=["END_HEADERS"]))
+        if request is not None:
+            frames.append(http2.DataFrame(stream, grpc_message(request), flags=["END_STREAM"]))
         frames += [http2.RstStreamFrame(stream, error_code=8)] * cancel
     return b"".join(it.serialize() for it in frames)
 
@@ -142,16 +150,24 @@ class Http2:
         self.reader, self.writer = reader, writer
         self.state = h2.connection.H2Connection()
         self.state.initiate_connection()
+        self.events = []
         self._ended = set()
 
-    def open(self, path, credential=None):
+    def open(self, path, credential=None, headers=None):
         stream = self.state.get_next_available_stream_id()
-        self.state.send_headers(stream, _call_headers(path, credential))
+        self.state.send_headers(stream, _call_headers(path, credential, headers))
         return stream
+
+    async def ending(self, stream):
+        """The response's headers and trailers."""
+        while stream not in self._ended:
+            await self._exchange()
+        said = [it for it in self.events if getattr(it, "stream_id", 0) == stream]
+        return {k.decode(): v.decode() for it in said for k, v in getattr(it, "headers", ())}
 
     async def send_all_but_a_byte(self, stream, size):
         """Of a message of this size, unless the server ends the call first."""
-        left = memoryview(b"\0" + size.to_bytes(4) + bytes(size - 1))
+        left = memoryview(grpc_message(bytes(size - 1), size))
         while left and stream not in self._ended:
             window = self.state.local_flow_control_window(stream)
             if room := min(window, self.state.max_outbound_frame_size):
@@ -178,6 +194,7 @@ class Http2:
         if not (data := await self.reader.read(2**16)):
             raise ConnectionResetError
         events = self.state.receive_data(data)
+        self.events += events
         for event in events:
             if isinstance(event, h2.events.ConnectionTerminated):
                 raise ConnectionResetError

@@ -23,11 +23,11 @@ from cardhall.service.runtime.uptime import LONGEST_SILENCE
 from cardhall.service.settings import Settings
 from cardhall.service.store import Damaged, Store, StoreError, open_store, without_password
 from cardhall.service.transports.addresses import ClientAddresses
-from cardhall.service.transports.grpc.port import GrpcTransport
+from cardhall.service.transports.grpc.port import GrpcPort
 from cardhall.service.transports.open_files import most_connections
 
 if TYPE_CHECKING:
-    from cardhall.service.transports.http import HttpTransport
+    from cardhall.service.transports.http import HttpPort
 
 _DRAIN_SECONDS: Final = 5
 _FOR_EVER: Final = 2**60
@@ -67,7 +67,7 @@ class Server:
         self._clock = clock
         self._store = store
         self._make_extensions = extensions
-        self._http: HttpTransport | None = None
+        self._http: HttpPort | None = None
         self._next_sweep: Timer | None = None
         self._closers = AsyncExitStack()
 
@@ -101,10 +101,7 @@ class Server:
     async def _start(self, closers: AsyncExitStack) -> None:
         settings = self._settings
         self._load_games()
-        tls = settings.tls_key_and_chain()
-        settings.check_port(settings.port, "--port")
-        if settings.http_port is not None:
-            settings.check_port(settings.http_port, "--http-port")
+        settings.check_ports()
 
         store = self._store or await open_store(settings.db)
         closers.push_async_callback(store.close)
@@ -126,21 +123,16 @@ class Server:
         served = routes(self.context, self._extensions)
         addresses = ClientAddresses(settings.trusted_proxies)
         most_grpc, most_http = most_connections(serves_http=settings.http_port is not None)
-        self._grpc = GrpcTransport(self.context, served, addresses, most_grpc)
-        authenticator = self.context.authenticator
-        authenticator.port = settings.port  # Calls can come before start() has returned.
-        try:
-            authenticator.port = await self._grpc.start(settings.address(settings.port), tls)
-        except RuntimeError:
-            raise StartupError(f"cannot listen on {settings.address(settings.port)}") from None
-        self.address = settings.address(authenticator.port)
+        self._grpc = GrpcPort(self.context, served, settings, addresses, most_grpc)
+        self.context.authenticator.port = port = self._grpc.start(settings.port)
+        self.address = settings.address(port)
         closers.push_async_callback(self._drain)
         if settings.http_port is not None:
             # Only now, since the private server of a command has no HTTP and should start fast.
-            from cardhall.service.transports.http import HttpTransport
+            from cardhall.service.transports.http import HttpPort
 
-            http = HttpTransport(self.context, served, settings, addresses, most_http)
-            self.http_address = settings.address(await http.start(settings.http_port))
+            http = HttpPort(self.context, served, settings, addresses, most_http)
+            self.http_address = settings.address(http.start(settings.http_port))
             self._http = http
         await self._sweep()
 
@@ -168,10 +160,7 @@ class Server:
     async def _sweep(self) -> None:
         """Everything that is done once a second."""
         context, runtime = self.context, self.context.runtime
-        if_stuck = runtime.clock.call_at(
-            runtime.clock.now() + LONGEST_SILENCE,
-            lambda: runtime.tasks.spawn(self._report_health()),
-        )
+        if_stuck = runtime.clock.call_at(runtime.clock.now() + LONGEST_SILENCE, self._report_health)
         try:
             await context.registry.sweep()
             with runtime.damage.tolerating_store_errors():
@@ -185,8 +174,7 @@ class Server:
             context.replays.forget_idle()
             runtime.metrics.matches_in_memory.set(len(context.registry))
             runtime.metrics.open_streams.set(len(context.streams))
-            self._grpc.warn_if_full(len(self._http.connections) if self._http else 0)
-            await self._report_health()
+            self._report_health()
         finally:
             if_stuck.cancel()
             if not runtime.closing:
@@ -194,10 +182,10 @@ class Server:
                     runtime.clock.now() + SECOND, lambda: runtime.tasks.spawn(self._sweep())
                 )
 
-    async def _report_health(self) -> None:
+    def _report_health(self) -> None:
         runtime = self.context.runtime
         runtime.metrics.store_healthy.set(runtime.healthy)
-        await self._grpc.report_health(runtime.healthy)
+        self._grpc.health.report(runtime.healthy)
 
     async def _drain(self) -> None:
         """Let calls under way finish, and end streams so that their clients resume."""
@@ -205,7 +193,7 @@ class Server:
         runtime.closing = True
         if self._next_sweep is not None:
             self._next_sweep.cancel()
-        await self._grpc.report_health(False)
+        self._grpc.health.report(False)
         with suppress(StoreError, TimeoutError):  # A frozen store must not keep clients here.
             await asyncio.wait_for(runtime.uptime.beat(), 1)
         self.context.streams.cut_all()

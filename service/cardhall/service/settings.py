@@ -50,10 +50,12 @@ class Settings:
     def is_loopback(self) -> bool:
         return all(ip_address(address[0]).is_loopback for _, address in self._resolve(self.port))
 
-    def check_port(self, port: int, flag: str) -> None:
-        """Fail with the system's reason, which gRPC would not give."""
-        for listener in self.listen(port, flag):
-            listener.close()
+    def check_ports(self) -> None:
+        """Fail before the database is opened, and perhaps migrated."""
+        self.tls_context("h2")
+        for port, flag in [(self.port, "--port"), (self.http_port, "--http-port")]:
+            for listener in [] if port is None else self.listen(port, flag):
+                listener.close()
 
     def listen(self, port: int, flag: str) -> list[socket.socket]:
         """A socket for each address of the host, all on one port."""
@@ -71,14 +73,17 @@ class Settings:
                 listeners.append(_listener(family, (host, port, *scope)))
         return listeners
 
-    def tls_key_and_chain(self) -> tuple[bytes, bytes] | None:
+    def tls_context(self, protocol: str) -> ssl.SSLContext | None:
         if self.tls_cert is None and self.tls_key is None:
             return None
         if self.tls_cert is None or self.tls_key is None:
             raise StartupError("TLS needs both --tls-cert and --tls-key")
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.set_alpn_protocols([protocol])
         try:
-            pair = self.tls_key.read_bytes(), self.tls_cert.read_bytes()
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.tls_cert, self.tls_key, "")
+            for file in (self.tls_cert, self.tls_key):
+                file.open("rb").close()  # OpenSSL would not say which it cannot read.
+            context.load_cert_chain(self.tls_cert, self.tls_key, "")
         except ssl.SSLError:
             files = f"{self.tls_cert} and {self.tls_key}"
             raise StartupError(
@@ -86,7 +91,7 @@ class Settings:
             ) from None
         except OSError as error:
             raise StartupError(f"cannot read {error.filename}: {error.strerror}") from None
-        return pair
+        return context
 
     def _resolve(self, port: int) -> list[tuple[socket.AddressFamily, tuple[Any, ...]]]:
         try:

@@ -26,7 +26,7 @@ from cardhall.service import Limits, Server, Settings
 from cardhall.service.logger import Logger, make_logger
 from cardhall.service.store import without_password
 from cardhall.service.transports.open_files import raise_open_file_limit
-from cardhall.service.tuning import share_one_heap, tuned_process
+from cardhall.service.tuning import tune_process
 
 if sys.platform == "win32":
     from asyncio import run
@@ -99,7 +99,6 @@ def command(
         keep_matches=None if keep_matches is None else _duration(keep_matches),
     )
     raise_open_file_limit()
-    share_one_heap()
     run(_serve(settings, make_logger(log_level)))
 
 
@@ -109,8 +108,8 @@ async def _serve(settings: Settings, log: Logger) -> None:
         db = without_password(settings.db)
         log.info("listening", grpc=server.address, http=server.http_address, db=db)
         print(_welcome(server, settings), flush=True)
-        with tuned_process():
-            await stop.wait()
+        tune_process()
+        await stop.wait()
         log.info("stopping")
     log.info("stopped")
 

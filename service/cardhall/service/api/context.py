@@ -48,9 +48,6 @@ class ApiContext:
         self.registry = MatchRegistry(runtime)
         self.streams = Streams(runtime.limits, runtime.clock)
         self.request_memory = RequestMemory(runtime.limits)
-        largest_at_once = runtime.limits.bytes_at_once // runtime.limits.message_bytes
-        # gRPC holds each request twice while it hands it over.
-        self.receiving_slots = FairSlots(per_caller=max(1, largest_at_once // 2))
         self.parsing_slots = FairSlots(per_caller=1)
         self.replays = Replays(runtime.limits, runtime.clock)
         self.creations = RateLimiter(runtime.limits, "creations_per_minute", "new matches")

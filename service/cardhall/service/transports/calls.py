@@ -17,7 +17,7 @@ from cardhall.service.access.callers import Caller
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.resources.request_memory import FREE_BYTES, Hold
 from cardhall.service.api.routes import Route, answering
-from cardhall.service.transports.parsing import GZIP_MAGIC, RequestParser, unzipped
+from cardhall.service.transports.parsing import RequestParser
 
 Response: TypeAlias = Message | bytes  # A handler may serialize its response itself.
 Send: TypeAlias = Callable[[Response], Awaitable[bool]]  # False if the client has gone.
@@ -26,7 +26,6 @@ Receive: TypeAlias = Callable[[str], Awaitable[bytes | None]]  # For a holder. N
 # Play's commands carry credentials of their own.
 _NEED_NO_CREDENTIALS: Final = ("ListGames", "Play")
 _SLOW_JSON_BYTES: Final = 2**12
-_RECEIVED_BYTES_A_SECOND: Final = 2**27
 
 
 @dataclass(slots=True)
@@ -54,7 +53,7 @@ class Method:
         with answering(self._context, self.name) as facts:
             caller = await self.identify(call.authorization, call.address)
             with Hold(self._context.request_memory, holder(caller, call.address)) as hold:
-                request = await self._request(call, caller, facts, hold)
+                request = await self._request(call, facts, hold)
                 response: Response = await self.handler(caller, request)
                 return response
 
@@ -67,7 +66,7 @@ class Method:
                 context.streams.open(caller) as stream,
                 Hold(context.request_memory, holder(caller, call.address), stream.cut) as hold,
             ):
-                request = await self._request(call, caller, facts, hold)
+                request = await self._request(call, facts, hold)
                 async with aclosing(self.handler(caller, request)) as responses:
                     async for response in responses:
                         stream.sending_since = context.clock.now()
@@ -97,57 +96,30 @@ class Method:
                 # The thread slows every other, so it may run only half of the time.
                 await asyncio.sleep(perf_counter() - began)
 
-    async def _request(self, call: Call, caller: Caller, facts: dict[str, str], hold: Hold) -> Any:
-        body = call.body
+    async def _request(self, call: Call, facts: dict[str, str], hold: Hold) -> Any:
         if call.receive is None:
-            _keep(body, hold)
+            body: bytes | None = call.body
         elif self._takes_many:
             return self._parse_each(call.receive, call.address, hold)
         else:
-            body = await self._receive(call.receive, caller, call.authorization or "", hold)
+            body = await call.receive(hold.caller)
+        if body is None:
+            raise bad_request("request", "is missing")
+        _keep(body, hold)
         request = await self.parse(body, call.is_json, call.address)
         if match_id := getattr(request, "match_id", ""):
             facts["match_id"] = match_id[:16]
         return request
-
-    async def _receive(
-        self, receive: Receive, caller: Caller, credential: str, hold: Hold
-    ) -> bytes:
-        """gRPC tells a request's size only when it has all of it, so few may arrive at once.
-
-        Each token has its own slots, so that calls that stall hold up nobody else at the address.
-        """
-        with await self._context.receiving_slots.take(caller.identity + credential):
-            if (body := await receive(hold.caller)) is None:
-                raise bad_request("request", "is missing")
-            try:
-                _keep(body, hold)
-            finally:
-                if len(body) > FREE_BYTES:
-                    # Or several large ones would be copied in every turn of the event loop.
-                    async with self._context.parsing_slots.hold(caller.identity):
-                        await asyncio.sleep(len(body) / _RECEIVED_BYTES_A_SECOND)
-            return await self._inflate(body, hold) if body.startswith(GZIP_MAGIC) else body
 
     async def _parse_each(
         self, receive: Receive, address: str, hold: Hold
     ) -> AsyncIterator[Message]:
         while (body := await receive(hold.caller)) is not None:
             _keep(body, hold)  # Until the next, which takes its place.
-            if body.startswith(GZIP_MAGIC):
-                body = await self._inflate(body, hold)
             if len(body) < FREE_BYTES:
                 yield self.parser.from_binary(body)
             else:
                 yield await self.parse(body, False, address)
-
-    async def _inflate(self, body: bytes, hold: Hold) -> bytes:
-        limits = self._context.limits
-        async with self._context.parsing_slots.hold(hold.caller):
-            if len(body := unzipped(body, limits.message_bytes)) > limits.message_bytes:
-                raise limits.exceeded("message_bytes", "the request is too large once unzipped")
-            _keep(body, hold)
-            return body
 
 
 def holder(caller: Caller, address: str) -> str:

@@ -1,6 +1,5 @@
 """Sharing the process's open files between the ports, so that neither can use them all up."""
 
-import os
 import sys
 from contextlib import suppress
 from typing import Final
@@ -40,10 +39,3 @@ def most_connections(serves_http: bool) -> tuple[int, int]:
     room = limit - min(_RESERVED_FILES, limit // 2)
     for_http = room * 2 // 3 if serves_http else 0
     return room - for_http, for_http
-
-
-def count_open_files() -> int:
-    """Zero on a system that does not tell."""
-    with suppress(OSError):
-        return len(os.listdir("/dev/fd"))  # noqa: PTH208  # A Path for each would be slow.
-    return 0

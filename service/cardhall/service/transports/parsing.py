@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections import Counter
+from contextlib import suppress
 from typing import Any, Final
 
 from google.protobuf import json_format, message_factory
@@ -20,7 +21,7 @@ from cardhall.service.transports.field_count import binary_exceeds, json_exceeds
 _MOST_JSON_BYTES: Final = 2**20
 # Its JSON parser is Python, and takes 5 µs an element.
 JSON_ELEMENT_WEIGHT: Final = 4
-GZIP_MAGIC: Final = b"\x1f\x8b"  # No protobuf message starts so: 0x1f has no wire type.
+COMPRESSIONS: Final = {"gzip": 31, "deflate": 15}  # As zlib numbers them.
 _PLAY_FACTOR: Final = 4  # So that a gateway can send a move for each of 10,000 matches at once.
 _UNKNOWN_FIELD: Final = re.compile(
     r'Message type "(?P<type>[\w.]+)" has no field named "(?P<name>.*?)" at "(?P<path>.*?)"', re.S
@@ -80,21 +81,14 @@ class RequestParser:
         return self._limits.exceeded("message_elements", problem)
 
 
-def gunzip(data: bytes | bytearray | memoryview, most: int) -> bytes:
+def decompressed(data: bytes | bytearray | memoryview, most: int, compression: str) -> bytes:
     """It stops one byte past `most`. Only one member is read, since a great many would be slow."""
-    reader = zlib.decompressobj(wbits=31)
-    plain = reader.decompress(data, most + 1)
-    if data and len(plain) <= most and (reader.unused_data or not reader.eof):
-        raise ValueError("the body is not exactly one gzip member")
-    return plain
-
-
-def unzipped(message: bytes, most: int) -> bytes:
-    """A gRPC message, which grpcio hands over without the flag that says if it is compressed."""
-    try:
-        return gunzip(message, most) if message.startswith(GZIP_MAGIC) else message
-    except (ValueError, zlib.error):
-        raise bad_request("request", "is not exactly one gzip member") from None
+    reader = zlib.decompressobj(wbits=COMPRESSIONS[compression])
+    with suppress(zlib.error):
+        plain = reader.decompress(data, most + 1)
+        if not data or len(plain) > most or (reader.eof and not reader.unused_data):
+            return plain
+    raise ValueError(f"the body is not exactly one {compression} member")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -68,12 +68,12 @@ class Hold:
         self._memory = memory
         self._charged = 0  # To the caller's own allowance.
 
-    def resize(self, size: int, is_estimate: bool = False) -> None:
-        """An estimate counts only toward the bound for all callers."""
+    def resize(self, size: int, is_shared: bool = False) -> None:
+        """What several callers share counts only toward the bound for all callers."""
         if size == self.size:
             return
         try:
-            self._charge(0 if is_estimate else max(0, size - FREE_BYTES))
+            self._charge(0 if is_shared else max(0, size - FREE_BYTES))
             self._memory.count(self, size)
         except Refusal as refusal:
             if self.drop is None:
@@ -83,10 +83,10 @@ class Hold:
 
     def transfer(self, caller: str) -> None:
         if caller != self.caller:
-            size, is_estimate = self.size, not self._charged
+            size, is_shared = self.size, not self._charged
             self.release()
             self.caller = caller
-            self.resize(size, is_estimate)
+            self.resize(size, is_shared)
 
     def refuse(self, refusal: Refusal) -> None:
         assert self.drop is not None

@@ -5,8 +5,8 @@ from contextlib import aclosing
 from functools import partial
 from typing import Any, Final
 
-import grpc
 from google.protobuf.message import DecodeError, Message
+from grpc import StatusCode
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
@@ -14,10 +14,9 @@ from cardhall.match.refusals import bad_request
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.resources.streams import shutting_down
 from cardhall.service.transports.calls import Call, Send
-from cardhall.service.transports.grpc.calls import GrpcCalls, NoSuchService
+from cardhall.service.transports.grpc.calls import BareStatus, Endpoint
 from cardhall.service.transports.grpc.health import Health
 from cardhall.service.transports.grpc.reflection import REFLECTION_SERVICES, reflector
-from cardhall.service.transports.parsing import unzipped
 
 _HEALTH_SERVICE: Final = "grpc.health.v1.Health"
 _MOST_BYTES: Final = 2**12  # Of a request, which holds a name or two.
@@ -29,20 +28,21 @@ class StandardServices:
         self._context = context
         self._reflect = reflector([*services, _HEALTH_SERVICE])
 
-    def handlers(self, calls: GrpcCalls) -> dict[str, dict[str, "grpc.RpcMethodHandler[Any, Any]"]]:
-        """By service and method."""
-        watch = calls.stream(partial(self._stream, HealthCheckRequest, self._watch), False)
-        reflect = calls.stream(partial(self._stream, ServerReflectionRequest, self._reflect), True)
+    def endpoints(self) -> dict[str, Endpoint]:
+        """By path."""
+        watch = Endpoint(partial(self._stream, HealthCheckRequest, self._watch), is_stream=True)
+        reflect = Endpoint(partial(self._stream, ServerReflectionRequest, self._reflect), True)
         return {
-            _HEALTH_SERVICE: {"Check": calls.unary(self._check), "Watch": watch},
-            **{name: {"ServerReflectionInfo": reflect} for name in REFLECTION_SERVICES},
+            f"/{_HEALTH_SERVICE}/Check": Endpoint(self._check, is_stream=False),
+            f"/{_HEALTH_SERVICE}/Watch": watch,
+            **{f"/{name}/ServerReflectionInfo": reflect for name in REFLECTION_SERVICES},
         }
 
     async def _check(self, call: Call) -> HealthCheckResponse:
         request = await _first(_requests(HealthCheckRequest, call))
         response = self.health.check(request.service)
         if response.status == HealthCheckResponse.SERVICE_UNKNOWN:
-            raise NoSuchService
+            raise BareStatus(StatusCode.NOT_FOUND, "there is no such service")
         return response
 
     async def _watch(self, requests: AsyncGenerator[Any, None]) -> AsyncGenerator[Message, None]:
@@ -71,7 +71,7 @@ class StandardServices:
 async def _requests(kind: type[Message], call: Call) -> AsyncGenerator[Any, None]:
     assert call.receive is not None
     while (body := await call.receive(call.address)) is not None:
-        if len(body := unzipped(body, _MOST_BYTES)) > _MOST_BYTES:
+        if len(body) > _MOST_BYTES:
             raise bad_request("request", f"may have {_MOST_BYTES} bytes at most")
         try:
             request = kind.FromString(body)

@@ -11,7 +11,7 @@ from connectrpc.errors import ConnectError
 from google.protobuf.message import Message
 
 from cardhall.match.proto_json.messages import to_json
-from cardhall.service.transports.parsing import gunzip
+from cardhall.service.transports.parsing import decompressed
 
 _SLOW_BYTES: Final = 2**12  # At worst about 5 ms of work, where the writer needs json_format.
 _REMEMBERED: Final = 32
@@ -59,7 +59,7 @@ class Gzip(GzipCompression):
     ) -> bytes:
         """connectrpc's own takes quadratic time over a great many gzip members."""
         assert read_max_bytes is not None
-        plain = gunzip(data, read_max_bytes)
+        plain = decompressed(data, read_max_bytes, "gzip")
         if len(plain) > read_max_bytes:
             message = f"message is larger than configured max {read_max_bytes}"
             raise ConnectError(Code.RESOURCE_EXHAUSTED, message)

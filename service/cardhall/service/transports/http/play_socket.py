@@ -17,14 +17,14 @@ from cardhall.service.api.resources.streams import Stream, shutting_down
 from cardhall.service.api.routes import answering
 from cardhall.service.transports.addresses import ClientAddresses
 from cardhall.service.transports.calls import Method, holder
-from cardhall.service.transports.http.connections import Connections
+from cardhall.service.transports.connections import Connections
 from cardhall.service.transports.http.encoding import JsonEncoder
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.origins import Origins
 from cardhall.service.transports.http.request_heads import BadHttp, Head
 from cardhall.service.transports.http.rpc import authorization_in, client_address
-from cardhall.service.transports.http.turns import SLICE_SECONDS
 from cardhall.service.transports.http.websocket import WebSocket, handshake
+from cardhall.service.transports.turns import SLICE_SECONDS
 
 BINARY_SUBPROTOCOL: Final = "cardhall.v1.proto"
 JSON_SUBPROTOCOL: Final = "cardhall.v1.json"

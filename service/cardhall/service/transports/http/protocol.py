@@ -1,9 +1,6 @@
 """One HTTP connection. It hands uvicorn one request at a time, and upgrades to WebSockets."""
 
 import asyncio
-import socket
-import ssl
-from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, Final
 
@@ -11,7 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardhall.match.refusals import Refusal
-from cardhall.service.transports.http.connections import Connection, Connections
+from cardhall.service.transports.connections import Connection, Connections
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.play_socket import PlaySockets
 from cardhall.service.transports.http.request_heads import BadHttp, take_chunk_size, take_head
@@ -38,19 +35,6 @@ class HttpConnection(Connection):
         self._is_answering = False
         self._is_last_request = False
         self._idle_seconds = 0
-
-    def open(self, accepted: socket.socket, tls: ssl.SSLContext | None) -> None:
-        """It counts as a connection from now, so one that never finishes TLS is closed too."""
-        self._accepted = accepted
-        self.connections.add(self)
-        self._opening = asyncio.create_task(self._open(tls))
-
-    async def _open(self, tls: ssl.SSLContext | None) -> None:
-        loop = asyncio.get_running_loop()
-        try:
-            await loop.connect_accepted_socket(lambda: self, self._accepted, ssl=tls)
-        except OSError:
-            self.connections.discard(self)
 
     # Requests
 
@@ -191,13 +175,6 @@ class HttpConnection(Connection):
             self.abort()
         elif not self._is_answering:
             self.close()
-
-    def abort(self) -> None:
-        if hasattr(self, "transport"):
-            super().abort()
-        else:
-            with suppress(OSError):
-                self._accepted.shutdown(socket.SHUT_RDWR)
 
 
 class _Link(asyncio.Transport):

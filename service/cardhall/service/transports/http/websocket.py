@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import socket
 import struct
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, Final
 
 from websockets.datastructures import Headers
@@ -17,12 +15,11 @@ from websockets.server import ServerProtocol
 
 from cardhall.match.refusals import Refusal, bad_request
 from cardhall.service.limits import Limits
-from cardhall.service.transports.http.connections import TURN_BYTES, Connection, Connections
+from cardhall.service.transports.connections import TURN_BYTES, Connection, Connections
 
 HEARTBEAT_SECONDS: Final = 4
 DEAD_SECONDS: Final = 9
 
-_RECEIVE_BUFFER_BYTES: Final = 2**16  # Bounds what one read can bring.
 _CLOSE_REASON_BYTES: Final = 123
 _FIRST_OWN_CLOSE_CODE: Final = 4000
 _FINAL: Final = 0x80
@@ -102,9 +99,6 @@ class WebSocket(Connection):
     # Opening and closing
 
     def take_over(self, transport: asyncio.Transport, response: bytes, unread: bytearray) -> None:
-        with suppress(OSError):
-            raw = transport.get_extra_info("socket")
-            raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
         transport.set_protocol(self)
         self.connection_made(transport)
         self.connections.add(self)

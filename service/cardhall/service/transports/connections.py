@@ -1,22 +1,26 @@
-"""The HTTP port's connections: paced reading, counted memory, closing, and their number."""
+"""A port's connections: paced reading, counted memory, closing, and their number."""
 
 import asyncio
+import socket
+import ssl
 from collections import OrderedDict
+from contextlib import suppress
 from typing import Any, ClassVar, Final
 
 from cardhall.match.refusals import Refusal
 from cardhall.service.api.resources.request_memory import Hold, RequestMemory
-from cardhall.service.transports.http.turns import Turns
+from cardhall.service.transports.turns import Turns
 
 TURN_BYTES: Final = 2**11  # Even as empty frames, they take only about a millisecond.
 
+_READ_BYTES: Final = 2**16  # Every connection may be read once before any takes its turn.
 _QUIET_SECONDS: Final = 1
 _SWEPT_AT_A_TIME: Final = 200
 _CONSIDERED_FOR_CLOSING: Final = 1000
 
 
-class Connection(asyncio.Protocol):
-    """What HTTP and WebSockets share. A subclass takes its input from `unread`, in its turns."""
+class Connection(asyncio.BufferedProtocol):
+    """What every protocol shares. A subclass takes its input from `unread`, in its turns."""
 
     transport: asyncio.Transport
     most_seconds_closing: ClassVar[int]
@@ -59,10 +63,31 @@ class Connection(asyncio.Protocol):
         """Close it once what is under way has been answered."""
         raise NotImplementedError
 
-    # Reading
+    # Opening
+
+    def open(self, accepted: socket.socket, tls: ssl.SSLContext | None) -> None:
+        """It counts as a connection from now, so one that never finishes TLS is closed too."""
+        self._accepted = accepted
+        self.connections.add(self)
+        self._opening = asyncio.create_task(self._open(tls))
+
+    async def _open(self, tls: ssl.SSLContext | None) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            await loop.connect_accepted_socket(lambda: self, self._accepted, ssl=tls)
+        except OSError:
+            self.connections.discard(self)
 
     def connection_made(self, transport: Any) -> None:
         self.transport = transport
+
+    # Reading
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self.connections.read_buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self.data_received(bytes(self.connections.read_buffer[:nbytes]))
 
     def data_received(self, data: bytes) -> None:
         self.seconds_since_received = 0
@@ -77,7 +102,10 @@ class Connection(asyncio.Protocol):
     def request_turn(self) -> None:
         if not self._is_in_line:
             self._is_in_line = True
-            self.connections.turns.request(self, min(len(self.unread), TURN_BYTES))
+            self.connections.turns.request(self, self.next_turn_bytes())
+
+    def next_turn_bytes(self) -> int:
+        return min(len(self.unread), TURN_BYTES)
 
     def take_turn(self) -> bool:
         self._is_in_line = False
@@ -130,7 +158,11 @@ class Connection(asyncio.Protocol):
 
     def abort(self) -> None:
         self.unread.clear()
-        self.transport.abort()
+        if hasattr(self, "transport"):
+            self.transport.abort()
+        else:
+            with suppress(OSError):
+                self._accepted.shutdown(socket.SHUT_RDWR)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.connections.discard(self)
@@ -142,6 +174,7 @@ class Connections:
     def __init__(self, most: int, memory: RequestMemory) -> None:
         self.memory = memory
         self.turns = Turns()
+        self.read_buffer = memoryview(bytearray(_READ_BYTES))
         self.most = most
         self.overflow = 0  # Connections closed or turned away for lack of room.
         self.none_left = asyncio.Event()

@@ -1,4 +1,4 @@
-"""Taking in what the HTTP port's clients send, a little from each in turn."""
+"""Taking in what a port's clients send, a little from each in turn."""
 
 import asyncio
 from heapq import heappop, heappush
@@ -8,14 +8,14 @@ from typing import Final, Protocol
 
 # Another caller's request takes some twenty turns of the event loop, and waits a slice in each.
 SLICE_SECONDS: Final = 0.001
-_READS_IN_A_SLICE: Final = 8
+_BUSY_TURNS_IN_A_SLICE: Final = 8
 
 
 class Reader(Protocol):
     served_until: int  # Its place in the line, which only Turns touches.
 
     def take_turn(self) -> bool:
-        """Whether it has asked for more input, which the event loop will take time to read."""
+        """Whether it has left work for the event loop, such as more input to read."""
 
 
 class Turns:
@@ -37,12 +37,12 @@ class Turns:
             self._loop.call_soon(self._serve_for_a_while)
 
     def _serve_for_a_while(self) -> None:
-        line, reads, deadline = self._line, 0, perf_counter() + SLICE_SECONDS
+        line, busy, deadline = self._line, 0, perf_counter() + SLICE_SECONDS
         try:
-            while line and reads < _READS_IN_A_SLICE and perf_counter() < deadline:
+            while line and busy < _BUSY_TURNS_IN_A_SLICE and perf_counter() < deadline:
                 _, _, start, reader = heappop(line)
                 self._served_until = max(self._served_until, start)
-                reads += reader.take_turn()
+                busy += reader.take_turn()
         finally:
             self._is_scheduled = bool(line)
             if line:
