@@ -25,10 +25,10 @@ from cardhall.tournaments.reports.ladder import history_rows
 from cardhall.tournaments.runner.handle import TournamentHandle
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling.ladder import candidates, draw_table
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.settings import resolve_settings
+from cardhall.workers.slices import at_once
 from tests.support.servers import ServerProcess, running_site
 from tests.tournaments.organizer import organize
 

@@ -17,8 +17,8 @@ from cardhall.match.record import Record
 from cardhall.service.store import open_store
 from cardhall.service.store.postgres.migration import migrate
 from cardhall.tournaments.api import TournamentService
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
+from cardhall.workers.slices import at_once
 from tests.compatibility.complete_database import answer_to
 from tests.support.clock import FakeClock
 from tests.support.postgres import postgres_program, psql

@@ -1,63 +1,60 @@
 """When players' moves wait so that they can share a commit."""
 
+import asyncio
 from types import SimpleNamespace
 
 import pytest
 
-from cardhall import v1
+from cardhall.service.runtime import commit_delay
 from cardhall.service.runtime.commit_delay import CommitDelay
-from tests.support.play import new_match
+from tests.http.wire import until
+from tests.support.play import make_moves, new_match
 
 
-@pytest.mark.parametrize(
-    ("matches", "group", "seconds_apart", "waits"),
-    [
-        (100, 1, 0.001, True),
-        (100, 8, 0.01, True),
-        (32, 1, 0.001, True),
-        (31, 1, 0.001, False),
-        (1, 1, 0, False),
-        (100, 1, 0.01, False),
-    ],
-)
-def test_moves_wait_only_while_many_matches_send_them_quickly(matches, group, seconds_apart, waits):
+def after_moves_of(match_count, seconds):
     time = SimpleNamespace(now=0)
-    delay, answers = CommitDelay(lambda: time.now), []
-    for first in range(0, 128, group):
-        answers += [any(delay.waits([]))] * group
-        delay.count([str(move % matches) for move in range(first, first + group)])
-        time.now += seconds_apart
-    assert answers == [False] * 64 + [waits] * 64
-
-
-def test_the_first_move_after_a_busy_spell_does_not_wait():
-    delay = CommitDelay(iter([0, 0, 1]).__next__)
-    delay.count([str(match) for match in range(70)])
-    assert [list(delay.waits([])), list(delay.waits([]))] == [[0.003], []]
+    delay = CommitDelay(lambda: time.now)
+    for _ in range(5):
+        delay.count(map(str, range(match_count)))
+    time.now = seconds
+    return delay
 
 
 @pytest.mark.parametrize(
-    ("size", "arrivals", "steps"), [(32, 0, 0), (1, 2, 1), (1, 3, 5), (1, 16, 2)]
+    ("matches", "seconds", "enough"),
+    [(1, 0.01, 0), (7, 0.01, 0), (8, 0.01, 6), (16, 0.015, 12), (500, 0.01, 32), (500, 0.02, 0)],
 )
-def test_the_wait_goes_on_while_a_small_group_grows_quickly(size, arrivals, steps):
-    delay, group, waited = CommitDelay(lambda: 0), [None] * size, []
-    delay.count([str(match) for match in range(70)])
-    for seconds in delay.waits(group):
+def test_moves_wait_for_most_of_the_matches_that_have_just_moved(matches, seconds, enough):
+    delay = after_moves_of(matches, seconds)
+    assert [size for size in range(1, 100) if delay.is_worthwhile(size)] == list(range(1, enough))
+
+
+@pytest.mark.parametrize(("arrivals", "steps"), [(0, 1), (1, 3), (6, 2), (20, 1)])
+async def test_the_wait_goes_on_while_a_small_group_grows(monkeypatch, arrivals, steps):
+    delay, group, waited = after_moves_of(16, 0.01), [None], []
+
+    def call_later(seconds, callback):
         waited.append(seconds)
-        group += [None] * arrivals
-    assert waited == [0.003] * steps
+        group.extend([None] * arrivals)
+        return loop.call_soon(callback)
+
+    assert delay.is_worthwhile(len(group))
+    with monkeypatch.context() as patch:
+        patch.setattr(loop := asyncio.get_running_loop(), "call_later", call_later)
+        await delay.wait(group)
+    assert waited == [0.001] * steps
 
 
-@pytest.mark.parametrize(("match_count", "may_wait"), [(1, True), (2, False)])
-async def test_moves_that_share_a_request_do_not_wait(site, monkeypatch, match_count, may_wait):
-    asked, commands = [], []
-    monkeypatch.setattr(CommitDelay, "waits", lambda self, group: asked.append(group) or ())
-    for _ in range(match_count):
-        match = await new_match(site.client)
-        seat = (await site.client.get_match(match)).seat_to_act
-        request = {"match_id": match.match_id, "move_number": 0, "index": 0}
-        commands.append({"move": {"token": match.seats[seat].token, "request": request}})
-    responses = site.client.matches.Play([v1.PlayRequest(commands=commands)])
-    replies = [reply.WhichOneof("kind") async for each in responses for reply in each.replies]
-    assert replies == ["move_accepted"] * match_count
-    assert bool(asked) == may_wait
+async def test_the_move_that_makes_enough_ends_the_wait(site, monkeypatch):
+    matches = [await new_match(site.client) for _ in range(2)]
+    for match in matches:
+        await make_moves(site.client, match, 1)
+    for name in ("_STEP_SECONDS", "_PERIOD_SECONDS"):
+        monkeypatch.setattr(commit_delay, name, 10**6)
+    delay = site.server.context.registry._runner._delay
+    delay.enough, delay._step = 2, None
+    first = asyncio.create_task(make_moves(site.client, matches[0], 1))
+    await until(lambda: delay._step)
+    assert (await site.client.get_match(matches[0])).move_number == 1
+    await make_moves(site.client, matches[1], 1)
+    await first

@@ -126,6 +126,29 @@ async def test_a_brief_write_holds_the_loop_only_while_the_disk_is_quick_and_fre
     await committer.close()
 
 
+async def test_brief_reads_hold_the_loop_for_a_millisecond_at_most(tmp_path, monkeypatch):
+    committer = GroupCommitter(schema.connect(tmp_path / "a.db"))
+    monkeypatch.setattr(group_commit, "perf_counter", itertools.count(0, 0.0003).__next__)
+    counting = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ?) SELECT max(i) FROM n"
+
+    def count_to(number):
+        def work(db):
+            assert db.execute(counting, (number,)).fetchone() == (number,)
+            return threading.current_thread() is threading.main_thread()
+
+        return committer.read_briefly(work)
+
+    await committer.write(lambda db: matches_sql.append(db, creation("a")))
+    assert await asyncio.gather(*map(count_to, [5] * 5)) == [True] * 3 + [False] * 2
+    assert await asyncio.gather(*map(count_to, [5, 100_000, 5])) == [True, False, False]
+    writing = committer.write(lambda db: matches_sql.append(db, creation("b")))
+    assert await committer.read_briefly(lambda db: matches_sql.number_of(db, "b"))
+    await writing
+    with pytest.raises(StoreError):
+        await committer.read_briefly(lambda db: db.execute("SELECT * FROM nothing"))
+    await committer.close()
+
+
 def test_a_large_group_stays_within_the_variables_of_an_old_sqlite(tmp_path):
     with closing(schema.connect(tmp_path / "a.db")) as db:
         db.execute("BEGIN")

@@ -11,10 +11,10 @@ from cardhall.service.tournament_host import Limits
 from cardhall.tournaments.reports.ladder import history_rows
 from cardhall.tournaments.reports.standings import with_entrants, with_results
 from cardhall.tournaments.runtime.ladder_dealer import LadderDealer
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.ladder import LadderState
 from cardhall.tournaments.state.settings import resolve_settings
+from cardhall.workers.slices import at_once
 from tests.support.clock import START
 from tests.tournaments.organizer import BUILT_IN, GAME
 

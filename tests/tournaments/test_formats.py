@@ -10,11 +10,11 @@ from cardhall.bots import get_bot, play_game
 from cardhall.engine import GAME_IDS, get_game
 from cardhall.match.log import verify
 from cardhall.tournaments.scheduling.assignment import Assignment
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.matches import Fixture
 from cardhall.tournaments.state.tournament import TournamentState
 from cardhall.tournaments.workers import offline
+from cardhall.workers.slices import at_once
 from tests.support.play import SHORT, refused
 from tests.tournaments.organizer import GAME, first_move, last_move, moves_by_deal, organize
 

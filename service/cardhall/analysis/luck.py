@@ -13,6 +13,7 @@ from cardhall.match.position import Position
 from cardhall.match.replay.loop import positions_in_journal
 from cardhall.match.rules import catching_faults
 from cardhall.match.setup import Setup, chance_from
+from cardhall.workers.slices import Sliced, at_once
 
 _DECIMALS: Final = 4
 
@@ -75,12 +76,21 @@ def _results(final: Position) -> list[float]:
 
 def luck_in_journal(journal: bytes) -> list[float]:
     """For a finished match as the store keeps it. It can run in a worker."""
+    return at_once(luck_in_slices(journal))
+
+
+def luck_in_slices(journal: bytes) -> Sliced[list[float]]:
+    """As luck_in_journal(). A plug-in's time limit would run on between the slices."""
     positions = positions_in_journal(journal)
-    return luck_from(next(positions).setup, (it.state for it in positions if it.state is not None))
+    return _measure(next(positions).setup, (it.state for it in positions if it.state is not None))
 
 
 def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
     """`states` must have the one after each deal. Empty if a plug-in game fails in a playout."""
+    return at_once(_measure(setup, states))
+
+
+def _measure(setup: Setup, states: Iterable[State]) -> Sliced[list[float]]:
     header = setup.header
     chance = chance_from(header.secret)
     meter = LuckMeter(setup.game, setup.options, chance)
@@ -89,6 +99,7 @@ def luck_from(setup: Setup, states: Iterable[State]) -> list[float]:
             meter.see(setup.game.start(header.seat_count, setup.options, chance))
             for state in states if meter.needs_more else ():
                 meter.see(state)
+                yield
     except GameFailed:
         return []
     return [round(luck, _DECIMALS) + 0.0 for luck in meter.luck]

@@ -2,9 +2,9 @@
 
 from cardhall import v1
 from cardhall.tournaments.reports.standings import summary_of
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.formats import new_state
+from cardhall.workers.slices import at_once
 
 
 def read_tournament(tournament_id: str, commits: list[bytes]) -> tuple[v1.Tournament, str, str]:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from cardhall import v1
 from cardhall.match import wire
 from cardhall.match.position import Position, RecordedMove
-from cardhall.match.replay.loop import replayed
+from cardhall.match.replay.paced import replayed
 
 
 def encode(positions: Iterable[Position]) -> list[bytes]:

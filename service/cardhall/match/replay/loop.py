@@ -1,7 +1,6 @@
 """From entries back to positions."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from cardhall import v1
@@ -11,8 +10,6 @@ from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal, bad_request
 from cardhall.match.replay.known_moves import redo_move
 from cardhall.match.replay.wrong_entries import WrongEntry, difference
-
-_ENTRIES_BETWEEN_YIELDS = 50
 
 
 def redo(before: Position, entry: v1.LogEntry) -> Position:
@@ -81,14 +78,6 @@ def positions_in_journal(journal: bytes) -> Iterator[Position]:
     log = v1.Log.FromString(journal)
     opening = Position.opening(log.header)
     return chain([opening], replay(opening, log.entries))
-
-
-async def replayed(start: Position, entries: Iterable[v1.LogEntry]) -> AsyncIterator[Position]:
-    """As replay(), but a long log does not hold up the event loop."""
-    for position in replay(start, entries):
-        yield position
-        if position.number % _ENTRIES_BETWEEN_YIELDS == 0:
-            await asyncio.sleep(0)
 
 
 def full_entry(position: Position) -> v1.LogEntry:

@@ -7,7 +7,7 @@ from typing import Final
 
 from cardhall import v1
 from cardhall.match.position import Position
-from cardhall.match.replay.loop import replayed
+from cardhall.match.replay.paced import replayed
 from cardhall.match.updates.at_move import PositionAtMove
 
 _ENTRIES_BETWEEN_CHECKPOINTS: Final = 32

@@ -3,7 +3,6 @@
 Moves by unary call or by stream, bots, timeouts, joins and forfeits all go through ChangeRunner.
 """
 
-import asyncio
 from contextlib import suppress
 from time import perf_counter
 from typing import Final
@@ -28,7 +27,7 @@ class Change(LockWaiter):
         self.runner = runner
         self.match = match
         self.attempts_left = attempts
-        self.is_lone_move = False  # A player's move that had a request to itself.
+        self.is_players_move = False
         self.has_read_store = False
         self.refusal: Refusal | None = None
 
@@ -58,6 +57,8 @@ class ChangeRunner:
         if not self._ready:
             self._runtime.tasks.spawn(self._run())
         self._ready.append(change)
+        if len(self._ready) == self._delay.enough:
+            self._delay.end_step()
 
     async def _run(self) -> None:
         runtime = self._runtime
@@ -167,9 +168,8 @@ class ChangeRunner:
 
     async def _next_group(self) -> list[Change]:
         ready = self._ready
-        if any(it.is_lone_move for it in ready):
-            for seconds in self._delay.waits(ready):
-                await asyncio.sleep(seconds)
+        if all(it.is_players_move for it in ready) and self._delay.is_worthwhile(len(ready)):
+            await self._delay.wait(ready)
         self._ready = []
-        self._delay.count([it.match.id for it in ready if it.is_lone_move])
+        self._delay.count([it.match.id for it in ready if it.is_players_move])
         return ready

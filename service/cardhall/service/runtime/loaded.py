@@ -11,7 +11,8 @@ from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import Refusal, unknown_match
 from cardhall.match.replay.journal import Journal, encode
-from cardhall.match.replay.loop import redo, replayed
+from cardhall.match.replay.loop import redo
+from cardhall.match.replay.paced import replayed
 from cardhall.service.runtime.context import Runtime
 from cardhall.service.runtime.draft import Draft
 from cardhall.service.runtime.match_lock import MatchLock

@@ -23,6 +23,7 @@ SeatCheck: TypeAlias = Callable[[Position, Record], int]
 class PlayerMove(Change):
     def __init__(self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> None:
         super().__init__(match.runner, match, ATTEMPTS)
+        self.is_players_move = True
         self.request = request
         self.sequence = 0  # Of the move's event. A secret answer has none.
         self._seat_in = seat_in
@@ -56,7 +57,6 @@ class PlayerMove(Change):
 class _AwaitedMove(PlayerMove):
     def __init__(self, match: LiveMatch, request: v1.SubmitMoveRequest, seat_in: SeatCheck) -> None:
         super().__init__(match, request, seat_in)
-        self.is_lone_move = True
         self.outcome: asyncio.Future[Exception | None] = asyncio.get_running_loop().create_future()
 
     def on_done(self, error: Exception | None) -> None:

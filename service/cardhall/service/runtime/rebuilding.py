@@ -6,7 +6,7 @@ from cardhall import v1
 from cardhall.match.position import Position
 from cardhall.match.refusals import Refusal
 from cardhall.match.replay.journal import Journal, encode
-from cardhall.match.replay.loop import replayed
+from cardhall.match.replay.paced import replayed
 from cardhall.service.logger import Logger
 from cardhall.service.runtime.damage import Damage, blame_for, lacks_its_rules
 from cardhall.service.store import Damaged, Store, StoredMatch, short_digest

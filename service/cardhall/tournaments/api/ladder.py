@@ -22,11 +22,11 @@ from cardhall.tournaments.api.reading import page_start
 from cardhall.tournaments.runtime.scheduler import Decision
 from cardhall.tournaments.scheduling.assignment import Assignment
 from cardhall.tournaments.scheduling.decisions import check_not_over
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.entries import NO_ENTRANT, PracticeDealt, RateChanged
 from cardhall.tournaments.state.formats import State
 from cardhall.tournaments.state.ladder import LadderState, RatingPoint
 from cardhall.tournaments.state.settings import check_rate
+from cardhall.workers.slices import Sliced
 
 _MOST_PRACTICE_MATCHES: Final = 4  # Under way, for each entrant.
 _VERSIONS_IN_A_PAGE: Final = 100

@@ -31,11 +31,11 @@ from cardhall.tournaments.runtime.keeper import Keeper
 from cardhall.tournaments.runtime.scheduler import Decision, Scheduler
 from cardhall.tournaments.scheduling import decisions
 from cardhall.tournaments.scheduling.replays import Outage
-from cardhall.tournaments.slices import at_once
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.formats import State, new_state
 from cardhall.tournaments.state.settings import resolve_settings
+from cardhall.workers.slices import at_once
 
 # Gives a request's entries, and the one number that it takes to answer the request again.
 _Decision = Callable[[State], Awaitable[tuple[Sequence[Entry], int]]]

@@ -20,10 +20,10 @@ from cardhall.tournaments.api.access import (
     token_fetches,
 )
 from cardhall.tournaments.runtime.live import unknown_tournament
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.base import OVER, BaseState
 from cardhall.tournaments.state.entries import NO_ENTRANT
 from cardhall.tournaments.state.matches import DealtMatch
+from cardhall.workers.slices import Sliced
 
 _DEFAULT_PAGE: Final = 50
 _LARGEST_PAGE: Final = 500

@@ -17,9 +17,9 @@ from cardhall.tournaments.scheduling.ladder import (
     has_better_opponent,
     unsettled_built_ins,
 )
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.entries import Entry, LadderDealt, RatingsRecorded
 from cardhall.tournaments.state.ladder import LadderState
+from cardhall.workers.slices import Sliced
 
 _MOST_AT_ONCE: Final = 64
 _MOST_BUILT_IN_TABLES: Final = 16  # Slow built-in bots must not fill the ladder's concurrency.

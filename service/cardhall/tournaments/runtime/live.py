@@ -22,10 +22,10 @@ from cardhall.service.tournament_host import (
 )
 from cardhall.tournaments.reports.standings import summary_of, with_entrants, with_results
 from cardhall.tournaments.scheduling import decisions
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.formats import State, new_state
+from cardhall.workers.slices import Sliced
 
 T = TypeVar("T")
 S = TypeVar("S", bound=State)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Final
 
 from cardhall import v1
-from cardhall.analysis.luck import luck_in_journal
+from cardhall.analysis.luck import luck_in_journal, luck_in_slices
 from cardhall.engine import get_game
 from cardhall.match.milliseconds import SECOND
 from cardhall.match.replay.wrong_entries import WrongEntry
@@ -79,11 +79,13 @@ class ResultCollector:
 
     async def _luck(self, state: BaseState, match_id: str, journal: bytes) -> list[float]:
         game = get_game(state.settings.game_id, state.created.rules_version)
-        is_long = rules_for(game).is_guarded or len(journal) > _LONG_JOURNAL
         try:
-            return await self._host.off_the_loop(
-                luck_in_journal, journal, caller=state.created.creator, is_long=is_long
-            )
+            if rules_for(game).is_guarded or len(journal) > _LONG_JOURNAL:
+                caller = state.created.creator
+                return await self._host.in_worker(
+                    luck_in_journal, journal, caller=caller, kind="luck"
+                )
+            return await self._host.in_slices(luck_in_slices(journal))
         except (BrokenExecutor, WrongEntry) as error:  # The result must count all the same.
             self._host.log.warning("luck was not measured", match_id=match_id, cause=str(error))
             return []

@@ -10,10 +10,10 @@ from cardhall.tournaments.runtime.batches import BatchRunner
 from cardhall.tournaments.runtime.live import LiveTournament
 from cardhall.tournaments.scheduling import pairings, selection
 from cardhall.tournaments.scheduling.assignment import Assignment
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.entries import Entry, RoundPaired
 from cardhall.tournaments.state.tournament import TournamentState
 from cardhall.tournaments.workers.executors import WorkerSetup
+from cardhall.workers.slices import Sliced
 
 _BATCH_LEASE: Final = 6 * SECOND
 _LARGEST_QUICK_SWISS: Final = 24

@@ -11,11 +11,11 @@ from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.service.tournament_host import Limits, check_bot, check_text, check_workers_have
 from cardhall.tournaments import imported_bots
 from cardhall.tournaments.scheduling import pairings, replays
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.entries import Entry
 from cardhall.tournaments.state.settings import check_enough, check_size, has_table_of_built_ins
+from cardhall.workers.slices import Sliced
 
 # What the owner asks for.
 

@@ -7,9 +7,9 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from cardhall import v1
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.matches import Deal, DealtMatch
+from cardhall.workers.slices import Sliced
 
 
 class Outage(NamedTuple):

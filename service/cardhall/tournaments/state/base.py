@@ -7,13 +7,13 @@ from typing import ClassVar, Final
 
 from cardhall import v1
 from cardhall.service.tournament_host import Limits
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.matches import Deal, DealtMatch
 from cardhall.tournaments.state.schedule import Schedule
 from cardhall.tournaments.state.settings import table_size
 from cardhall.tournaments.statistics.scoring import Scoring
 from cardhall.tournaments.statistics.sprt import Sprt
+from cardhall.workers.slices import Sliced
 
 OVER: Final = (
     v1.TOURNAMENT_STATUS_FINISHED,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from cardhall.tournaments.slices import Sliced
+from cardhall.workers.slices import Sliced
 
 NO_ENTRANT: Final = -1
 

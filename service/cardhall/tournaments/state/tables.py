@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, combinations_with_replacement, islice
 from typing import Final, TypeAlias
 
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state.schedule import Table
+from cardhall.workers.slices import Sliced
 
 TableSet: TypeAlias = int
 

@@ -6,7 +6,6 @@ from itertools import count, takewhile
 from typing import Final
 
 from cardhall import v1
-from cardhall.tournaments.slices import Sliced
 from cardhall.tournaments.state import entries
 from cardhall.tournaments.state.base import BaseState
 from cardhall.tournaments.state.matches import Deal, DealtMatch, Fixture
@@ -15,6 +14,7 @@ from cardhall.tournaments.state.settings import is_duplicate, seat_twice
 from cardhall.tournaments.state.tables import Tables, WaitingSlots, gauntlet, round_robin
 from cardhall.tournaments.statistics.sprt import Sprt, new_sprt
 from cardhall.tournaments.statistics.tally import Totals
+from cardhall.workers.slices import Sliced
 
 _MOST_EXTRA_ABORTS: Final = 20
 

@@ -8,7 +8,8 @@ from cardhall import v1
 from cardhall.match.position import Position
 from cardhall.match.record import Record
 from cardhall.match.refusals import bad_request
-from cardhall.match.replay.loop import full_entry, replayed
+from cardhall.match.replay.loop import full_entry
+from cardhall.match.replay.paced import replayed
 from cardhall.match.updates.at_move import viewer_of, wanted_move
 from cardhall.match.updates.descriptions import described_entry
 from cardhall.service.access import policy

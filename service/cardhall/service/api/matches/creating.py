@@ -9,7 +9,7 @@ from cardhall.match.position import Position
 from cardhall.match.record import Occupant, Record
 from cardhall.match.refusals import Reason, Refusal, bad_request
 from cardhall.match.replay.journal import encode
-from cardhall.match.replay.loop import replayed
+from cardhall.match.replay.paced import replayed
 from cardhall.match.setup import new_header, new_secret
 from cardhall.service.access import policy
 from cardhall.service.access.callers import Caller

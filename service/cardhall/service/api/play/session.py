@@ -133,7 +133,7 @@ class PlaySession:
         command = commands[0]
         if not command.HasField("move"):
             return False
-        self._start_move(command.tag, command.move, is_lone=True)
+        self._start_move(command.tag, command.move)
         return True
 
     async def carry_out(self, request: v1.PlayRequest) -> None:
@@ -149,7 +149,7 @@ class PlaySession:
                     self._room = None
                 kind = command.WhichOneof("kind")
                 if kind == "move":
-                    self._start_move(command.tag, command.move, is_lone=False)
+                    self._start_move(command.tag, command.move)
                     continue
                 if kind in ("attach", "watch") and not loaded:
                     await self._load_together(commands)
@@ -239,17 +239,15 @@ class PlaySession:
 
     # Moves
 
-    def _start_move(self, tag: int, move: v1.PlayCommand.Move, is_lone: bool) -> None:
+    def _start_move(self, tag: int, move: v1.PlayCommand.Move) -> None:
         request, token = move.request, move.token
         if token:
             subscription = self._subscriptions.get(tag)
             if subscription is not None and subscription.is_for(token, request.match_id):
-                self._submit(tag, subscription, request, is_lone)
+                self._submit(tag, subscription, request)
             else:
                 self._owed += 1
-                self._context.runtime.tasks.spawn(
-                    self._start_move_by_token(tag, request, token, is_lone)
-                )
+                self._context.runtime.tasks.spawn(self._start_move_by_token(tag, request, token))
             return
         seat: int = move.seat
         if not seat and not move.HasField("seat"):
@@ -258,26 +256,26 @@ class PlaySession:
             message = "that seat is not attached to this stream, or its match is over"
             self._refuse(tag, Refusal(Reason.NOT_ATTACHED, message))
         else:
-            self._submit(tag, subscription, request, is_lone)
+            self._submit(tag, subscription, request)
 
     def _submit(
-        self, tag: int, subscription: "_Subscription", request: v1.SubmitMoveRequest, is_lone: bool
+        self, tag: int, subscription: "_Subscription", request: v1.SubmitMoveRequest
     ) -> None:
         self._owed += 1
         match = subscription.watcher.match
         match.changed.add(subscription)  # The mover hears of it first.
-        move = _StreamMove(self, tag, subscription.caller, match, request, is_lone)
+        move = _StreamMove(self, tag, subscription.caller, match, request)
         move.is_acknowledged = not subscription.watcher.turns_only
         move.submit()
 
     async def _start_move_by_token(
-        self, tag: int, request: v1.SubmitMoveRequest, token: str, is_lone: bool
+        self, tag: int, request: v1.SubmitMoveRequest, token: str
     ) -> None:
         context = self._context
         try:
             caller = await context.authenticator.holder_of(token, self._caller.identity)
             match = await context.open_match(caller, request.match_id, allow_stale=True)
-            _StreamMove(self, tag, caller, match, request, is_lone).submit()
+            _StreamMove(self, tag, caller, match, request).submit()
         except Refusal as refusal:
             self._reply(_refusal_reply(tag, refusal))
         except Exception as error:
@@ -306,10 +304,8 @@ class _StreamMove(PlayerMove):
         caller: Caller,
         match: LiveMatch,
         request: v1.SubmitMoveRequest,
-        is_lone: bool,
     ) -> None:
         super().__init__(match, request, partial(policy.seat_of, caller))
-        self.is_lone_move = is_lone
         self.is_acknowledged = True
         self.session = session
         self.tag = tag

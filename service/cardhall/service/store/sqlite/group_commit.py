@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 _QUICK_COMMIT_SECONDS: Final = 0.001
 _COMMITS_AVERAGED: Final = 16
+_BRIEF_READS_SECONDS: Final = 0.001  # For all of those in one turn of the event loop.
+_STEPS_BETWEEN_CHECKS: Final = 2000  # Of SQLite's virtual machine.
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -27,6 +29,7 @@ class _Job:
     work: Callable[..., Any]
     writes: bool
     future: asyncio.Future[Any]
+    is_brief: bool = False
     result: Any = None
     error: Exception | None = None
 
@@ -40,6 +43,7 @@ class GroupCommitter:
         self._loop = asyncio.get_running_loop()
         self._waiting: list[_Job] = []
         self._busy = False  # The thread has a group, or is about to be handed one.
+        self._is_in_use = False  # By the thread, or by a write that waits for it.
         self._closed = False
         self._refusal = ""
         self._commit_seconds = _QUICK_COMMIT_SECONDS  # A moving average.
@@ -52,6 +56,10 @@ class GroupCommitter:
         """It runs outside any transaction, and sees every write asked for before it."""
         return self._submit(work, writes=False)
 
+    def read_briefly(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
+        """As read(), for what is usually a few rows. The work may be interrupted and run again."""
+        return self._submit(work, writes=False, is_brief=True)
+
     def write(self, work: Callable[[sqlite3.Connection], T]) -> asyncio.Future[T]:
         """Work that raises anything but an sqlite3.Error must do so before it writes."""
         return self._submit(work, writes=True)
@@ -61,7 +69,7 @@ class GroupCommitter:
 
         Waking the thread and being woken by it costs more than such a commit.
         """
-        if self._busy or self._refusal or self._commit_seconds >= _QUICK_COMMIT_SECONDS:
+        if not self._may_work_on_the_loop():
             return self.write(work)
         job = _Job(work, True, self._loop.create_future())
         try:
@@ -85,11 +93,18 @@ class GroupCommitter:
             self._groups.put(None)
             self._thread.join()
 
-    def _submit(self, work: Callable[..., Any], writes: bool) -> asyncio.Future[Any]:
+    def _may_work_on_the_loop(self) -> bool:
+        is_free = not (self._is_in_use or self._refusal)
+        return is_free and self._commit_seconds < _QUICK_COMMIT_SECONDS
+
+    def _submit(
+        self, work: Callable[..., Any], writes: bool, is_brief: bool = False
+    ) -> asyncio.Future[Any]:
         if self._refusal:
             raise StoreError(self._refusal)
         future = self._loop.create_future()
-        self._waiting.append(_Job(work, writes, future))
+        self._waiting.append(_Job(work, writes, future, is_brief))
+        self._is_in_use |= not is_brief
         if not self._busy:
             self._busy = True
             self._loop.call_soon(self._hand_over)  # After the other tasks that are ready now.
@@ -97,7 +112,25 @@ class GroupCommitter:
 
     def _hand_over(self) -> None:
         group, self._waiting = self._waiting, []
-        self._groups.put(group)
+        if self._may_work_on_the_loop():
+            done = self._read_on_the_loop(group)
+            self._answer(group[:done], last_of_group=done == len(group))
+            del group[:done]
+        if group:
+            self._is_in_use = True
+            self._groups.put(group)
+
+    def _read_on_the_loop(self, jobs: list[_Job]) -> int:
+        """How many it finished. Whatever is slow, locked or failing is left to the thread."""
+        done, deadline = 0, perf_counter() + _BRIEF_READS_SECONDS
+        with suppress(Exception):
+            self._wait_for_locks(False)
+            self._db.set_progress_handler(lambda: perf_counter() > deadline, _STEPS_BETWEEN_CHECKS)
+            while done < len(jobs) and perf_counter() < deadline:
+                jobs[done].result = jobs[done].work(self._db)
+                done += 1
+        self._db.set_progress_handler(None, 0)
+        return done
 
     def _answer(self, jobs: list[_Job], last_of_group: bool) -> None:
         for job in jobs:
@@ -109,6 +142,7 @@ class GroupCommitter:
                 job.future.set_exception(job.error)
         if last_of_group:
             self._busy = bool(self._waiting)
+            self._is_in_use = not all(job.is_brief for job in self._waiting)
             if self._busy:
                 self._loop.call_soon(self._hand_over)
 

@@ -131,14 +131,14 @@ class SqliteStore:
             await damage.index_moves(self._db)
 
     async def load(self, match_id: str) -> StoredMatch | None:
-        return await self._db.read(lambda db: matches_sql.load(db, match_id))
+        return await self._db.read_briefly(lambda db: matches_sql.load(db, match_id))
 
     async def describe(self, match_id: str) -> Listing | None:
         def describe(db: sqlite3.Connection) -> Listing | None:
             number = matches_sql.number_of(db, match_id)
             return None if number is None else matches_sql.listing(db, (0, number))
 
-        return await self._db.read(describe)
+        return await self._db.read_briefly(describe)
 
     async def find(self, query: Query) -> list[Listing]:
         query = await with_rarest_tag_first(
@@ -225,7 +225,7 @@ class SqliteStore:
         self._lock.release(force=True)
 
     async def _rows(self, statement: str, *values: object) -> list[Any]:
-        return await self._db.read(lambda db: db.execute(statement, values).fetchall())
+        return await self._db.read_briefly(lambda db: db.execute(statement, values).fetchall())
 
     def _check_not_replaced(self) -> None:
         """SQLite would go on writing to the old file, which no longer has a name."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 from cardhall import v1
 from cardhall.match.milliseconds import millis
@@ -19,6 +19,8 @@ from cardhall.service.store.tournaments import (
 )
 from cardhall.service.store.values import Query
 
+_FEW_BYTES: Final = 2**12  # About eight new matches.
+
 
 class SqliteTournaments:
     def __init__(self, db: GroupCommitter) -> None:
@@ -28,7 +30,11 @@ class SqliteTournaments:
         await self._db.write(lambda db: _create(db, new))
 
     async def append(self, change: TournamentAppend) -> None:
-        await self._db.write(lambda db: _append(db, change))
+        size = len(change.body) + sum(len(match.body) for match in change.matches)
+        write = (
+            self._db.write if size > _FEW_BYTES or change.is_snapshot else self._db.write_briefly
+        )
+        await write(lambda db: _append(db, change))
 
     async def load(self, tournament_id: str, after: int) -> StoredTournament | None:
         rows = await self._rows(
@@ -61,7 +67,7 @@ class SqliteTournaments:
         await self._db.write(lambda db: db.execute(statement, (tournament_id, before)).close())
 
     async def live_matches(self, creator: str) -> int:
-        return await self._db.read(lambda db: _live_matches(db, creator))
+        return await self._db.read_briefly(lambda db: _live_matches(db, creator))
 
     async def attend(self, tournament_id: str, attendance: Attendance) -> None:
         statement = "INSERT OR REPLACE INTO attendance VALUES (?, ?, ?, ?, ?, ?)"
@@ -80,7 +86,7 @@ class SqliteTournaments:
         ]
 
     async def _rows(self, statement: str, *values: object) -> list[Any]:
-        return await self._db.read(lambda db: db.execute(statement, values).fetchall())
+        return await self._db.read_briefly(lambda db: db.execute(statement, values).fetchall())
 
 
 def _create(db: sqlite3.Connection, new: NewTournament) -> None:
