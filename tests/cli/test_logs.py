@@ -14,6 +14,8 @@ from cardhall.engine import GAME_IDS, get_game
 from cardhall.match.log import log_lines, read_logs, verify
 from cardhall.match.position import Position
 from cardhall.match.replay.loop import full_entry, redo
+from cardhall.service import Limits
+from cardhall.service.embedded import embedded_server
 from tests.write_golden import EVERY_ENTRY, golden_log
 
 POKER = golden_log("joker-poker")
@@ -106,6 +108,22 @@ def test_verify_with_a_server_tells_the_true_log_from_another_that_replays(run, 
         1, "entry 9: it replays, but differs from the server's record"
     )
     run("import", "forged.jsonl").fails(1, "already has a different match")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", [{"message_bytes": 4500}, {"import_bytes": 50_000}], ids=str)
+def test_a_file_too_large_for_one_upload_is_imported_in_several(run, limit):
+    whole = "".join(golden_log(game_id).read_text() for game_id in GAME_IDS)
+    Path("all.jsonl").write_text(whole)
+    Path("cut.jsonl").write_text(whole[:-200])
+    with embedded_server(limits=Limits(**limit)) as server:
+        stopped = run("import", "cut.jsonl", "--server", server.address)
+        assert (stopped.code, "cut.jsonl: match" in stopped.err) == (1, True)
+        first = int(re.match(r"Imported (\d) logs? first", stopped.err)[1])
+        done = run("import", "all.jsonl", "--server", server.address, "--json").json
+    assert (len(done["present"]), len(done["imported"])) == (first, 4 - first)
+    with embedded_server(limits=Limits(**dict.fromkeys(limit, 1000))) as server:
+        run("import", "all.jsonl", "--server", server.address).fails(1, *limit)
 
 
 @pytest.mark.slow

@@ -1,8 +1,12 @@
 """cardhall import"""
 
 import gzip
+from collections.abc import Iterator
 from io import BytesIO
+from itertools import accumulate, chain, groupby
+from math import inf
 from pathlib import Path
+from typing import Final, NamedTuple
 
 import grpc
 
@@ -11,15 +15,25 @@ from cardhall.cli import flags
 from cardhall.cli.failures import Failure
 from cardhall.cli.local_admin import connect_as_admin
 from cardhall.cli.log_files import Files, log_file
-from cardhall.cli.terminal.output import print_json
-from cardhall.client import CardhallError
+from cardhall.cli.terminal.output import note, print_json
+from cardhall.client import CardhallError, Client
 from cardhall.engine.text import counted
 from cardhall.match.log import read_matches
 from cardhall.match.log.json_values import text_chunks
 from cardhall.match.log.reading import opened
+from cardhall.match.log.sections import Splitter
 
-_TIMEOUT_SECONDS = 900
-_GZIP_LEVEL = 6
+_TIMEOUT_SECONDS: Final = 900
+_GZIP_LEVEL: Final = 6
+_FRAMING_BYTES: Final = 100  # Of a request, besides its file.
+
+
+class _Part(NamedTuple):
+    """A match of a file, as gzipped UTF-8 to which another part can be added."""
+
+    path: Path
+    packed: bytes
+    size: int  # Unpacked.
 
 
 def command(
@@ -31,20 +45,18 @@ def command(
     tls_ca: flags.TlsCa = None,
     json: flags.Json = False,
 ) -> None:
-    # One call for all the files, so that they are stored together or not at all.
-    packed = [(path, _packed(path)) for path in files]
-    request = v1.ImportLogsRequest(file=b"".join(file for _, file in packed))
+    parts, answer = [part for path in files for part in _parts_of(path)], v1.ImportLogsResponse()
     with connect_as_admin(server, key, tls, tls_ca, db) as client:
         try:
-            answer = client.call(client.logs.ImportLogs, request, timeout=_TIMEOUT_SECONDS)
+            for each in _uploads(client, parts):
+                answer.MergeFrom(each)
         except CardhallError as error:
-            if error.code is grpc.StatusCode.RESOURCE_EXHAUSTED:
+            if count := len(answer.imported_match_ids):
+                note(f"Imported {counted(count, 'log')} first. Another try will pass over those.")
+            if error.code is grpc.StatusCode.RESOURCE_EXHAUSTED and not error.reason:  # A proxy's.
                 raise Failure(f"{error}; import fewer matches at a time") from None
-            if error.reason == "BAD_LOG":  # The server cannot say in which file.
-                for path, file in packed:
-                    with log_file(path):
-                        for match in read_matches(BytesIO(file)):
-                            match.final()
+            if error.reason == "BAD_LOG":
+                _find_bad_log(parts)
             raise
     imported, present = list(answer.imported_match_ids), list(answer.present_match_ids)
     if json:
@@ -56,13 +68,44 @@ def command(
         print(f"{match_id} is private. Its invitation code is {code}")
 
 
-def _packed(path: Path) -> bytes:
-    """Its text as gzipped UTF-8, to which another file's can be added."""
-    packed = BytesIO()
+def _uploads(client: Client, parts: list[_Part]) -> Iterator[v1.ImportLogsResponse]:
+    """As few as the server's limits allow, since each is stored whole or not at all."""
+    most = {"message_bytes": inf, "import_bytes": inf}  # A refusal tells each.
+    while parts:
+        packed = accumulate((len(it.packed) for it in parts), initial=_FRAMING_BYTES)
+        sizes = zip(packed, accumulate((it.size for it in parts), initial=0), strict=True)
+        fit = sum(a <= most["message_bytes"] and b <= most["import_bytes"] for a, b in sizes) - 1
+        sent = parts[: max(1, fit)]
+        request = v1.ImportLogsRequest(file=b"".join(it.packed for it in sent))
+        try:
+            yield client.call(client.logs.ImportLogs, request, timeout=_TIMEOUT_SECONDS)
+        except CardhallError as error:
+            if most.get(limit := error.parameters.get("limit", "")) != inf:
+                raise
+            most[limit] = int(error.parameters["max"])
+        else:
+            parts = parts[len(sent) :]
+
+
+def _parts_of(path: Path) -> list[_Part]:
     with log_file(path) as source, opened(source) as file:
-        with gzip.open(packed, "wt", _GZIP_LEVEL, "utf-8", newline="") as upload:
-            upload.writelines(text_chunks(file, None))
-            upload.write("\n")
+        splitter = Splitter(chain(text_chunks(file, None), "\n"))
+        parts = [_part(path, section.text) for section in splitter]
+        if splitter.has_rest:
+            parts.append(_part(path, "".join(splitter.rest())))
         # Or an empty file would go unnoticed, and a headless one continue the one before.
-        next(read_matches(BytesIO(packed.getvalue())), None)
-    return packed.getvalue()
+        next(read_matches(BytesIO(b"".join(it.packed for it in parts))), None)
+    return parts
+
+
+def _part(path: Path, text: str) -> _Part:
+    data = text.encode()
+    return _Part(path, gzip.compress(data, _GZIP_LEVEL), len(data))
+
+
+def _find_bad_log(parts: list[_Part]) -> None:
+    """Fail with its file and line, which the server cannot tell."""
+    for path, of_file in groupby(parts, lambda part: part.path):
+        with log_file(path):
+            for match in read_matches(BytesIO(b"".join(it.packed for it in of_file))):
+                match.final()
