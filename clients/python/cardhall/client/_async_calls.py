@@ -256,7 +256,7 @@ class AsyncCalls(ABC):
                 yield match
             if not page.next_page_token:
                 return
-            request.page_token = page.next_page_token
+            request.page_token, request.page_size = page.next_page_token, 2 * len(page.matches)
 
     async def read_feed(self, after: str = "") -> AsyncGenerator[v1.FeedItem, None]:
         """What has changed in the API key's matches since a cursor, until it has caught up."""
