@@ -16,7 +16,7 @@ from typing import Final, NamedTuple
 import pytest
 
 from benchmarks.load import GAME
-from benchmarks.server import HERE, Figures, boardgame_io, cpu_seconds, on_cores
+from benchmarks.server import HERE, Figures, boardgame_io, cpu_with_workers, on_cores
 from cardhall import v1
 from tests.clients.examples import example_bot
 from tests.support.servers import ServerProcess
@@ -104,9 +104,9 @@ def _contest(server: ServerProcess, bot: list[str], matches: int) -> Figures:
     command = [sys.executable, "-m", "cardhall.cli", "tournament", "--server", server.address]
     command += ["--game", GAME, "--players", "2", "--deals", str(matches), "--fresh"]
     command += [f"--command={name}={shlex.join(bot)}" for name in ("first", "second")]
-    before = _cpu_with_workers(server.process.pid)
+    before = cpu_with_workers(server.process.pid)
     done = subprocess.run(command, cwd=server.db.parent, capture_output=True, timeout=300)
-    cpu = _cpu_with_workers(server.process.pid) - before
+    cpu = cpu_with_workers(server.process.pid) - before
     assert done.returncode == 0, done.stderr.decode()
     with server.connect() as client:
         played: list[v1.Match] = list(islice(client.list_matches(), matches))  # The newest.
@@ -116,9 +116,3 @@ def _contest(server: ServerProcess, bot: list[str], matches: int) -> Figures:
     began = min(it.create_time.ToMilliseconds() for it in played)
     ended = max(it.end_time.ToMilliseconds() for it in played)
     return {"cpu": 1e6 * cpu / moves, "rate": 1000 * moves / (ended - began)}
-
-
-def _cpu_with_workers(process: int) -> float:
-    lists = Path(f"/proc/{process}/task").glob("*/children")
-    children = [int(child) for each in lists for child in each.read_text().split()]
-    return cpu_seconds(process) + sum(map(_cpu_with_workers, children))

@@ -46,6 +46,12 @@ def cpu_seconds(process: int) -> float:
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
+def cpu_with_workers(process: int) -> float:
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    children = [int(child) for each in lists for child in each.read_text().split()]
+    return cpu_seconds(process) + sum(map(cpu_with_workers, children))
+
+
 @contextmanager
 def on_cores(cores: Iterable[int]) -> Iterator[None]:
     """For a process started in the block."""

@@ -138,9 +138,9 @@ class Http2Stream:
         return self._h2.queued_body_size(self.id) > 0
 
     async def drain(self) -> None:
-        drained = self.connection.loop.create_future()
-        self.connection.when_drained[self] = lambda: drained.done() or drained.set_result(None)
-        await drained
+        drained = asyncio.Event()
+        self.connection.when_drained[self] = drained.set
+        await drained.wait()
 
     def write(self, data: bytes) -> None:
         if self.is_open:
@@ -189,7 +189,7 @@ class Http2Connection(Connection):
         self.loop = asyncio.get_running_loop()
         self.h2 = ngh2.Connection(ngh2.Role.SERVER, _CONFIGURATION)
         self.stream_bytes = 0
-        self.when_drained: dict[Http2Stream, Callable[[], object]] = {}
+        self.when_drained: dict[Http2Stream, Callable[[], None]] = {}
         self._start = start
         self._streams: dict[int, Http2Stream] = {}
         self._line: deque[Http2Stream] = deque()
