@@ -57,6 +57,8 @@ async def test_each_version_has_its_own_rating_and_history(site):
     assert (ada.version, ada.matches, ada.rating) == ("v2", 3, ada.versions[1].latest.rating)
     assert (anchor.matches, anchor.rating, anchor.low, anchor.high) == (5, 0, 0, 0)
     assert ada.low < ada.rating < ada.high
+    bare = (await ladder.call("GetTournament", omit_results=True)).tournament.standings
+    assert (bare[ada.entrant].version, bare[ada.entrant].matches) == ("v2", 0)
     history = await history_of(ladder, entrants=[ada.entrant])
     assert [(it.version, it.latest.matches) for it in history] == played
     assert [point.matches for point in history[1].history][-2:] == [2, 3]

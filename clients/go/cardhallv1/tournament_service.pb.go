@@ -2505,8 +2505,11 @@ func (*DeleteTournamentResponse) Descriptor() ([]byte, []int) {
 
 // Names a tournament.
 type GetTournamentRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	TournamentId  string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	TournamentId string                 `protobuf:"bytes,1,opt,name=tournament_id,json=tournamentId,proto3" json:"tournament_id,omitempty"`
+	// The standings are then in order of registration, with no ratings, scores or counts of matches.
+	// It spares the server working those out.
+	OmitResults   bool `protobuf:"varint,2,opt,name=omit_results,json=omitResults,proto3" json:"omit_results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2546,6 +2549,13 @@ func (x *GetTournamentRequest) GetTournamentId() string {
 		return x.TournamentId
 	}
 	return ""
+}
+
+func (x *GetTournamentRequest) GetOmitResults() bool {
+	if x != nil {
+		return x.OmitResults
+	}
+	return false
 }
 
 // The tournament.
@@ -4671,9 +4681,10 @@ const file_cardhall_v1_tournament_service_proto_rawDesc = "" +
 	"\x16ReportThinkingResponse\">\n" +
 	"\x17DeleteTournamentRequest\x12#\n" +
 	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\"\x1a\n" +
-	"\x18DeleteTournamentResponse\";\n" +
+	"\x18DeleteTournamentResponse\"^\n" +
 	"\x14GetTournamentRequest\x12#\n" +
-	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\"P\n" +
+	"\rtournament_id\x18\x01 \x01(\tR\ftournamentId\x12!\n" +
+	"\fomit_results\x18\x02 \x01(\bR\vomitResults\"P\n" +
 	"\x15GetTournamentResponse\x127\n" +
 	"\n" +
 	"tournament\x18\x01 \x01(\v2\x17.cardhall.v1.TournamentR\n" +

@@ -64,7 +64,8 @@ class ServerMatches:
 
     def tournament(self, tournament_id: str) -> v1.Tournament | None:
         """None for one that has been deleted, or that the caller may not see."""
-        client, request = self._client, v1.GetTournamentRequest(tournament_id=tournament_id)
+        client = self._client
+        request = v1.GetTournamentRequest(tournament_id=tournament_id, omit_results=True)
         try:
             return client.call(client.tournaments.GetTournament, request, self._token).tournament
         except CardhallError as error:

@@ -103,8 +103,7 @@ class FairSlots:
 class RestingSlots(FairSlots):
     """A slot stays taken after its work for as long again, though the answer does not wait.
 
-    gRPC admits one call of a method in each turn of the event loop. If a burst's work filled
-    every turn, another caller's call of that method would wait for the whole burst.
+    Another caller's call takes several turns of the event loop, and a burst would fill them all.
     """
 
     @contextmanager

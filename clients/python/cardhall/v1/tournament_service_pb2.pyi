@@ -1859,15 +1859,21 @@ class GetTournamentRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    OMIT_RESULTS_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
+    omit_results: _builtins.bool
+    """The standings are then in order of registration, with no ratings, scores or counts of matches.
+    It spares the server working those out.
+    """
     def __init__(
         self,
         *,
         tournament_id: _builtins.str = ...,
+        omit_results: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["omit_results", b"omit_results", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

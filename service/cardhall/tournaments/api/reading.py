@@ -19,6 +19,7 @@ from cardhall.tournaments.api.access import (
     owns,
     token_fetches,
 )
+from cardhall.tournaments.reports.standings import with_entrants
 from cardhall.tournaments.runtime.live import unknown_tournament
 from cardhall.tournaments.state.base import OVER, BaseState
 from cardhall.tournaments.state.entries import NO_ENTRANT
@@ -39,8 +40,11 @@ class ReadingHandlers:
         self, caller: Caller, request: v1.GetTournamentRequest
     ) -> v1.GetTournamentResponse:
         tournament = (await self._access.open(caller, request.tournament_id)).tournament
-        shown = as_seen_by(caller, tournament.state, await tournament.shown())
-        return v1.GetTournamentResponse(tournament=shown)
+        if request.omit_results:
+            shown = with_entrants(tournament.state, tournament.present.keys())
+        else:
+            shown = await tournament.shown()
+        return v1.GetTournamentResponse(tournament=as_seen_by(caller, tournament.state, shown))
 
     async def list_tournaments(
         self, caller: Caller, request: v1.ListTournamentsRequest

@@ -39,6 +39,7 @@ def with_entrants(state: BaseState, present: Set[int]) -> v1.Tournament:
     tournament = summary_of(state)
     if state.sprt is not None:
         tournament.sprt.CopyFrom(state.sprt.to_message())
+    versions = state.version_names()
     for number, entrant in enumerate(state.entrants):
         faults, (moves, cpu_seconds, timeouts) = state.faults[number], entrant.thinking
         thinking = v1.Thinking(moves=int(moves), cpu_seconds=cpu_seconds, timeouts=int(timeouts))
@@ -46,6 +47,7 @@ def with_entrants(state: BaseState, present: Set[int]) -> v1.Tournament:
             entrant=number,
             name=entrant.name,
             bot=entrant.bot,
+            version=versions[number],
             connected=bool(entrant.bot) or number in present,
             disqualified=number in state.disqualified,
             byes=entrant.byes,

@@ -114,6 +114,10 @@ class BaseState:
         """What makes the entrant's next matches count for that version of its bot."""
         return []
 
+    def version_names(self) -> list[str]:
+        """By entrant, the version that its standing is for."""
+        return [""] * len(self.entrants)
+
     def version_name(self, match: DealtMatch, seat: int) -> str:
         return ""
 

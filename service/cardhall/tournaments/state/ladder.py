@@ -100,16 +100,23 @@ class LadderState(BaseState):
 
     def totals(self) -> LadderTotals:
         versions = [(it.entrant, it.name, it.matches) for it in self.versions]
-        present, provisional_matches = self.version_of[:], self.settings.ladder.provisional_matches
-        if provisional_matches:
+        present, rows = self._shown_versions(), self.meetings.rows[:]
+        provisional_matches = self.settings.ladder.provisional_matches
+        return LadderTotals(
+            self.table_size, versions, present, rows, provisional_matches, self.scoring
+        )
+
+    def version_names(self) -> list[str]:
+        return [self.versions[number].name for number in self._shown_versions()]
+
+    def _shown_versions(self) -> list[int]:
+        present = self.version_of[:]
+        if self.settings.ladder.provisional_matches:
             # Merely entering as a version changes no rating, so the matches alone give them all.
             for number, version in enumerate(self.versions):
                 if version.latest_match > self.versions[present[version.entrant]].latest_match:
                     present[version.entrant] = number
-        rows = self.meetings.rows[:]
-        return LadderTotals(
-            self.table_size, versions, present, rows, provisional_matches, self.scoring
-        )
+        return present
 
     def version_change(
         self, entrant: int, name: str, now: int, limits: Limits
