@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.http.wire import until
+from tests.http.wire import seconds_pass, until
 from tests.support.play_streams import socket_stream
 from tests.support.raw_clients import (
     CHUNK_FLOOD,
@@ -79,3 +79,20 @@ async def test_a_grpc_bystander_goes_ahead_of_a_flood(site, kind, monkeypatch):
         assert sum(bool(it.unread or it.stream_bytes) for it in port.connections.all()) >= 10
         for connection in port.connections.all():
             connection.abort()
+
+
+@pytest.mark.parametrize("is_grpc", [False, True])
+async def test_what_a_client_sent_before_its_reset_is_not_worked_through(
+    site, is_grpc, monkeypatch
+):
+    port = site.server._grpc if is_grpc else site.server._http
+    await seconds_pass(site, 0, port)
+    async with link(site.address if is_grpc else site.server.http_address) as (_, writer):
+        monkeypatch.setattr(port.connections.turns, "request", lambda *_: None)  # A long line.
+        writer.write(bytes(10_000))
+        await until(lambda: any(it.unread for it in port.connections.all()))
+        await seconds_pass(site, 1, port)
+        assert len(port.connections) == 1
+    await asyncio.sleep(0)  # In which the link is closed.
+    await seconds_pass(site, 1, port)
+    await until(lambda: not len(port.connections))

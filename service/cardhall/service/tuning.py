@@ -11,5 +11,6 @@ def tune_process() -> None:
     # the loop, so a run of turns that are shorter than this can keep it waiting throughout.
     sys.setswitchinterval(0.00005)
     # Nearly all garbage is freed by its count, so frequent collections only walk live matches.
+    # But one of the middle generation holds everybody up, by about 0.7 µs for each object.
     gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
+    gc.set_threshold(20_000, 3, 50)

@@ -148,6 +148,13 @@ class Connection(asyncio.BufferedProtocol):
     def _on_quiet(self) -> None:
         self.transport.close() if self.is_reading else self._close_when_quiet()
 
+    def has_been_reset(self) -> bool:
+        """The event loop would tell only after all that the kernel holds had been read."""
+        if self.is_reading or self.transport.is_closing():
+            return False
+        link = self.transport.get_extra_info("socket")
+        return bool(link.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR))
+
     def second_passed(self) -> None:
         if not self.is_closing:
             self.sweep()

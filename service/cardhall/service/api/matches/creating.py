@@ -67,6 +67,7 @@ class CreationHandlers:
         find = self._opened_origin if request.log_id else self._stored_origin
         final, positions = await find(caller, request)
         _check_fork(final, request)
+        _check_seating(request.seating, len(final.seats))
         seating = [*request.seating]
         seating += [v1.Seating()] * (len(final.seats) - len(seating))
         seating = [
@@ -111,8 +112,7 @@ class CreationHandlers:
         labels: Mapping[str, str],
     ) -> Draft:
         limits = self._context.limits
-        if len(seating) > header.seat_count:
-            raise bad_request("seating", f"lists {len(seating)} for {header.seat_count} seats")
+        _check_seating(seating, header.seat_count)
         draft = first_draft(header, caller.key_id, caller.identity, check_labels(limits, labels))
         for seat, plan in enumerate(seating):
             if plan.HasField("bot"):
@@ -138,6 +138,11 @@ def first_draft(header: v1.LogHeader, owner: str, creator: str, labels: Mapping[
     opening = Position.opening(header)
     record = Record((Occupant(),) * header.seat_count, owner, creator, labels)
     return Draft(opening, record, opening.time)
+
+
+def _check_seating(seating: Sequence[v1.Seating], seat_count: int) -> None:
+    if len(seating) > seat_count:
+        raise bad_request("seating", f"lists {len(seating)} for {seat_count} seats")
 
 
 def _check_fork(source: Position, request: v1.ForkMatchRequest) -> None:

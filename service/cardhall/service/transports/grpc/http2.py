@@ -342,7 +342,8 @@ class Http2Connection(Connection):
         self.seconds_since_received += 1
         if self._seconds_to_greet is not None:
             self._seconds_to_greet -= 1
-        if self._seconds_to_greet == 0 or self.seconds_since_received >= DEAD_SECONDS:
+        is_dead = self.seconds_since_received >= DEAD_SECONDS or self.has_been_reset()
+        if is_dead or self._seconds_to_greet == 0:
             self.abort()
         elif self.seconds_since_received == PING_SECONDS:
             self.h2.ping()

@@ -163,7 +163,9 @@ class HttpConnection(Connection):
         return not self._is_answering or self._is_in_body or self.is_closing
 
     def sweep(self) -> None:
-        if self.is_idle():
+        if self.has_been_reset():
+            self.abort()
+        elif self.is_idle():
             self._idle_seconds += 1
             most = FIRST_REQUEST_SECONDS if self._http is None else KEEP_ALIVE_SECONDS
             if self._idle_seconds >= most:
