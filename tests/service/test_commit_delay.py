@@ -29,7 +29,7 @@ def test_moves_wait_for_most_of_the_matches_that_have_just_moved(matches, second
     assert [size for size in range(1, 100) if delay.is_worthwhile(size)] == list(range(1, enough))
 
 
-@pytest.mark.parametrize(("arrivals", "steps"), [(0, 1), (1, 3), (6, 2), (20, 1)])
+@pytest.mark.parametrize(("arrivals", "steps"), [(0, 1), (1, 8), (6, 2), (20, 1)])
 async def test_the_wait_goes_on_while_a_small_group_grows(monkeypatch, arrivals, steps):
     delay, group, waited = after_moves_of(16, 0.01), [None], []
 

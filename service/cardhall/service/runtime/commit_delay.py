@@ -14,7 +14,7 @@ _FEWEST_MATCHES: Final = 8  # With fewer, one slow bot would too often hold up a
 _SHARE_AWAITED: Final = 0.75
 _LARGE_GROUP: Final = 32
 _STEP_SECONDS: Final = 0.001
-_MOST_STEPS: Final = 3
+_MOST_STEPS: Final = 8
 
 
 class CommitDelay:
