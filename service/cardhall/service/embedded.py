@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from cardhall.service.api.context import ApiContext
 from cardhall.service.api.routes import Extension
+from cardhall.service.event_loop import run
 from cardhall.service.limits import Limits
 from cardhall.service.logger import make_logger
 from cardhall.service.server import Server
@@ -41,7 +42,7 @@ def embedded_server(
 
     with TemporaryDirectory(prefix="cardhall-") as folder:
         settings = Settings(db or Path(folder, "cardhall.db"), port=0, limits=limits or Limits())
-        thread = threading.Thread(target=asyncio.run, args=[serve(settings)], daemon=True)
+        thread = threading.Thread(target=run, args=[serve(settings)], daemon=True)
         thread.start()
         try:
             yield started.result()

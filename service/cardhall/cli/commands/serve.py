@@ -23,15 +23,11 @@ from cardhall.cli.extensions import EXTENSIONS
 from cardhall.cli.failures import WrongUse
 from cardhall.engine import GAME_IDS, load_games
 from cardhall.service import Limits, Server, Settings
+from cardhall.service.event_loop import run
 from cardhall.service.logger import Logger, make_logger
 from cardhall.service.store import without_password
 from cardhall.service.transports.open_files import raise_open_file_limit
 from cardhall.service.tuning import tune_process
-
-if sys.platform == "win32":
-    from asyncio import run
-else:
-    from uvloop import run
 
 _STOP_SECONDS = 8
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
