@@ -81,7 +81,7 @@ class _GrpcCall:
     ) -> None:
         self._context = context
         self._stream = stream
-        self._compression = headers.get(b"grpc-encoding", b"identity").decode("latin-1")
+        self._compression = headers.get(b"grpc-encoding", b"")[:16].decode("latin-1")
         self._dropped_by: Refusal | None = None
         self._deadline: asyncio.TimerHandle | None = None
         loop, credential = stream.connection.loop, headers.get(b"authorization")
