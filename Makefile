@@ -74,7 +74,7 @@ $(COMPILED): $(BIN)/uv pyproject.toml constraints.txt scripts/build_hook.py $(SO
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-compiled
 	@$(BIN)/uv pip install --quiet --compile-bytecode --python $(COMPILED_BIN)/python \
 		--constraint constraints.txt --reinstall-package cardhall \
-		"$$(echo build/wheel/*.whl)[parquet,postgres,rl]" pytest pytest-asyncio pytest-timeout pytest-xdist trustme websockets
+		"$$(echo build/wheel/*.whl)[parquet,postgres,rl]" h2 pytest pytest-asyncio pytest-timeout pytest-xdist trustme websockets
 	@$(COMPILED_BIN)/cardhall --version | grep -q compiled || \
 		echo "The engine is pure Python, which is slower. docs/engine.md says what compiling needs."
 	@touch $@

@@ -10,7 +10,7 @@ import pytest
 from cardhall import v1
 from cardhall.match.log import LogError, positions_of, read_logs, verify
 from cardhall.match.record import Record
-from cardhall.match.replay import loop as replay
+from cardhall.match.replay import paced
 from cardhall.match.updates.at_move import PositionAtMove
 from cardhall.match.updates.encoding import ALL_CARDS
 from cardhall.service.access.callers import Caller
@@ -142,8 +142,10 @@ async def test_a_step_replays_as_little_at_the_end_of_a_long_match_as_at_its_sta
         return (await client.call(client.logs.GetPosition, request)).update
 
     await position_at(move_number=0)
-    redone, redo = [], replay.redo
-    monkeypatch.setattr(replay, "redo", lambda *given: redone.append(1) or redo(*given))
+    redone, replay = [], paced.replay
+    monkeypatch.setattr(
+        paced, "replay", lambda *given: (redone.append(1) or it for it in replay(*given))
+    )
     (moves,) = {it.move_number for it in await asyncio.gather(*(position_at() for _ in range(4)))}
     assert 1000 < moves < len(redone) < moves + 150
     await site.advance(30)  # An ended match that nobody steps through is unloaded by now.
