@@ -21,6 +21,7 @@ from cardhall.service.api.resources.request_memory import FREE_BYTES
 from tests.http.wire import PROTOCOLS, Call, fetch, post_json, seconds_pass, until
 from tests.support.play import about, make_moves, new_match, refused
 from tests.support.play_streams import socket_stream, watch
+from tests.support.raw_clients import http_response, post_head
 from tests.support.servers import free_port
 
 
@@ -130,6 +131,13 @@ async def test_an_unfinished_upload_leaves_its_address_room_only_for_small_reque
         await stream.send(watch(1, token=large))
         assert (await stream.ending()).parameters["limit"] == "bytes_at_once"
     assert (await post_json(site, "GameService/ListGames", " " * 60_000)).status == 200
+    reader, late = await asyncio.open_connection(*site.server.http_address.split(":"))
+    served = site.server._http.connections.all
+    late.write(post_head("GameService/ListGames", "content-length: 60000"))
+    await until(lambda: any(getattr(it, "_body_left", 0) == 60_000 for it in served()))
+    late.write(b" " * 60_000)  # Apart from its head, as a slower client's comes.
+    assert (await http_response(reader))[0] == 200
+    late.close()
 
     writer.close()
     await until(lambda: not held)

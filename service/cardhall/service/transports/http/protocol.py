@@ -8,6 +8,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardhall.match.refusals import Refusal
+from cardhall.service.api.resources.request_memory import FREE_BYTES
 from cardhall.service.transports.connections import Connection, Connections
 from cardhall.service.transports.http.errors import HttpRefusal
 from cardhall.service.transports.http.play_socket import PlaySockets
@@ -109,6 +110,11 @@ class HttpConnection(Connection):
         """The application counts the body."""
         is_unfinished = self._is_answering and self._is_in_body and not self.is_closing
         return _UNFINISHED_REQUEST_BYTES + self._head_bytes if is_unfinished else 0
+
+    def count_memory(self) -> None:
+        """What it takes besides its input must not make a small request count as a large one."""
+        unread = len(self.unread)
+        self.hold.resize(unread + self.held_bytes(), is_shared=unread <= FREE_BYTES)
 
     def pause_writing(self) -> None:
         if self._http is not None:
