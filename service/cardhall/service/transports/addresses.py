@@ -1,6 +1,6 @@
 """The network address that a caller's limits count against."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from ipaddress import ip_address, ip_network
 
@@ -9,6 +9,10 @@ class ClientAddresses:
     def __init__(self, trusted_proxies: Sequence[str]) -> None:
         self._trusted = [ip_network(network, strict=False) for network in trusted_proxies]
         self.of = lru_cache(1024)(self._client_address)
+
+    def of_request(self, peer: str, headers: Iterable[tuple[bytes, bytes]]) -> str:
+        forwarded = [value for name, value in headers if name == b"x-forwarded-for"]
+        return self.of(peer, b",".join(forwarded).decode("latin-1"))
 
     def _client_address(self, peer: str, forwarded_for: str) -> str:
         """`peer` is the connection's host, and `forwarded_for` its X-Forwarded-For values.

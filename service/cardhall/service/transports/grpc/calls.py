@@ -63,8 +63,7 @@ class GrpcCalls:
             unknown = _trailers(StatusCode.UNIMPLEMENTED, "there is no such method")
             stream.finish([*_RESPONSE, *unknown])
             return
-        forwarded = [value for name, value in stream.headers if name == b"x-forwarded-for"]
-        address = self._addresses.of(stream.connection.host, b",".join(forwarded).decode("latin-1"))
+        address = self._addresses.of_request(stream.connection.host, stream.headers)
         task = _GrpcCall(self._context, stream, endpoint, headers, address).task
         self.tasks.add(task)
         task.add_done_callback(self.tasks.discard)

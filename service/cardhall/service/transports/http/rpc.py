@@ -242,9 +242,7 @@ class _Connect(ConnectASGIApplication[None]):
 
 
 def client_address(scope: Scope, addresses: ClientAddresses) -> str:
-    forwarded = [value for name, value in scope["headers"] if name == b"x-forwarded-for"]
-    peer = scope["client"][0] if scope["client"] else ""
-    return addresses.of(peer, b",".join(forwarded).decode("latin-1"))
+    return addresses.of_request(scope["client"][0] if scope["client"] else "", scope["headers"])
 
 
 def authorization_in(scope: Scope) -> str | None:
