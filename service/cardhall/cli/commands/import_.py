@@ -1,7 +1,7 @@
 """cardhall import"""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import accumulate, chain, groupby
 from math import inf
@@ -76,7 +76,7 @@ def _uploads(client: Client, parts: list[_Part]) -> Iterator[v1.ImportLogsRespon
         sizes = zip(packed, accumulate((it.size for it in parts), initial=0), strict=True)
         fit = sum(a <= most["message_bytes"] and b <= most["import_bytes"] for a, b in sizes) - 1
         sent = parts[: max(1, fit)]
-        request = v1.ImportLogsRequest(file=b"".join(it.packed for it in sent))
+        request = v1.ImportLogsRequest(file=_joined(sent))
         try:
             yield client.call(client.logs.ImportLogs, request, timeout=_TIMEOUT_SECONDS)
         except CardhallError as error:
@@ -94,7 +94,7 @@ def _parts_of(path: Path) -> list[_Part]:
         if splitter.has_rest:
             parts.append(_part(path, "".join(splitter.rest())))
         # Or an empty file would go unnoticed, and a headless one continue the one before.
-        next(read_matches(BytesIO(b"".join(it.packed for it in parts))), None)
+        next(read_matches(BytesIO(_joined(parts))), None)
     return parts
 
 
@@ -103,9 +103,13 @@ def _part(path: Path, text: str) -> _Part:
     return _Part(path, gzip.compress(data, _GZIP_LEVEL), len(data))
 
 
+def _joined(parts: Iterable[_Part]) -> bytes:
+    return b"".join(part.packed for part in parts)
+
+
 def _find_bad_log(parts: list[_Part]) -> None:
     """Fail with its file and line, which the server cannot tell."""
     for path, of_file in groupby(parts, lambda part: part.path):
         with log_file(path):
-            for match in read_matches(BytesIO(b"".join(it.packed for it in of_file))):
+            for match in read_matches(BytesIO(_joined(of_file))):
                 match.final()
